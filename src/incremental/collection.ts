@@ -1,0 +1,101 @@
+import { Cell, type CellOwner } from './cell.ts';
+import { equal } from './equal.ts';
+
+export type ChangeListener<T> = (key: string, value: T | undefined, previous: T | undefined) => void;
+
+/** Values by key. An absent key reads as `undefined`, and such a read is recorded like any other. */
+export abstract class Collection<T> implements CellOwner {
+  readonly name: string;
+  /** The keys that the current batch has changed, each with the value that it had before. */
+  readonly changed = new Map<string, T | undefined>();
+  protected readonly cells = new Map<string, Cell<T>>();
+  protected readonly dirty = new Set<string>();
+  readonly #abandoned = new Set<string>();
+  readonly #listeners: ChangeListener<never>[] = [];
+
+  constructor(name: string) {
+    this.name = name;
+  }
+
+  /** The settled value, for use outside derivations. Inside one, use its `Reader`. */
+  get(key: string): T | undefined {
+    return this.cells.get(key)?.value;
+  }
+
+  *entries(): Generator<[string, T]> {
+    for (const [key, cell] of this.cells) {
+      if (cell.value !== undefined) yield [key, cell.value];
+    }
+  }
+
+  *values(): Generator<T> {
+    for (const [, value] of this.entries()) yield value;
+  }
+
+  /** The number of keys held, whether for their value or for a reader. */
+  get footprint(): number {
+    return this.cells.size;
+  }
+
+  /** Calls `listener` for each changed key, once the whole batch has settled. */
+  onChange(listener: ChangeListener<T>): void {
+    this.#listeners.push(listener);
+  }
+
+  /** Brings the collection up to date with earlier ones, yielding wherever the work may be paused. */
+  abstract settle(): Iterable<void>;
+
+  cell(key: string): Cell<T> {
+    let cell = this.cells.get(key);
+    if (!cell) {
+      cell = new Cell(this, key);
+      this.cells.set(key, cell);
+    }
+    return cell;
+  }
+
+  /** The cell that a derivation is about to read. Collections that work on demand start their work here. */
+  demand(key: string): Cell<T> {
+    return this.cell(key);
+  }
+
+  invalidate(key: string): void {
+    this.dirty.add(key);
+  }
+
+  abandon(key: string): void {
+    this.#abandoned.add(key);
+  }
+
+  /** Forgets the cells that nothing needs any longer. */
+  sweep(): void {
+    for (const key of this.#abandoned) {
+      const cell = this.cells.get(key);
+      if (cell && !cell.isRead && this.release(cell)) this.cells.delete(key);
+    }
+    this.#abandoned.clear();
+  }
+
+  announce(): void {
+    for (const listener of this.#listeners as ChangeListener<T>[]) {
+      for (const [key, previous] of this.changed) listener(key, this.get(key), previous);
+    }
+    this.changed.clear();
+  }
+
+  /** Decides whether a cell without readers can go, and lets go of what it holds if so. */
+  protected release(cell: Cell<T>): boolean {
+    return cell.value === undefined;
+  }
+
+  protected store(cell: Cell<T>, value: T | undefined): void {
+    if (value === undefined) this.abandon(cell.key);
+    const same = equal(cell.value, value);
+    if (same && !cell.unknown) return;
+    cell.unknown = false;
+    cell.invalidateReaders();
+    if (same) return;
+    if (!this.changed.has(cell.key)) this.changed.set(cell.key, cell.value);
+    cell.value = value;
+  }
+}

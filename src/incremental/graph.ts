@@ -1,0 +1,107 @@
+import type { Collection } from './collection.ts';
+import { Computed, Derived, type ErrorHandler, Memo } from './computed.ts';
+import { type Feed, Grouped } from './grouped.ts';
+import { Input } from './input.ts';
+import { ONLY, type Reader } from './reader.ts';
+
+const rethrow: ErrorHandler = (error) => {
+  throw error;
+};
+
+/**
+ * Collections and the derivations between them. A collection may read only those made before it, so one pass in that
+ * order settles a batch. All of them must be made before the first batch.
+ */
+export class Graph {
+  readonly #collections: Collection<unknown>[] = [];
+  readonly #inputs: Input<unknown>[] = [];
+  readonly #settledListeners: (() => void)[] = [];
+  readonly #onError: ErrorHandler;
+  #onWrite: () => void = () => {};
+  #written = true;
+
+  constructor(onError: ErrorHandler = rethrow) {
+    this.#onError = onError;
+  }
+
+  input<T>(name: string): Input<T> {
+    const input = new Input<T>(name, () => {
+      this.#written = true;
+      this.#onWrite();
+    });
+    this.#inputs.push(input);
+    return this.#add(input);
+  }
+
+  /** One value for each key of `source`; `undefined` leaves the key out. */
+  derive<S, T>(
+    name: string,
+    source: Collection<S>,
+    compute: (value: S, read: Reader, key: string) => T | undefined,
+  ): Collection<T> {
+    return this.#add(new Derived(name, source, compute, this.#onError));
+  }
+
+  /** Values computed when a derivation reads their key. Only pinned keys can be seen from outside. */
+  memo<T>(name: string, compute: (key: string, read: Reader) => T | undefined, pinned: string[] = []): Collection<T> {
+    return this.#add(new Memo(name, compute, pinned, this.#onError));
+  }
+
+  /** One value, under the key `ONLY`. */
+  single<T>(name: string, compute: (read: Reader) => T): Collection<T> {
+    return this.memo(name, (_, read) => compute(read), [ONLY]);
+  }
+
+  group<T>(name: string, ...feeds: Feed<T>[]): Collection<readonly T[]> {
+    return this.#add(new Grouped(name, feeds));
+  }
+
+  get hasWrites(): boolean {
+    return this.#written;
+  }
+
+  /** Whether some derivation is waiting for an input that loads on demand. */
+  get isLoading(): boolean {
+    return this.#inputs.some((input) => input.isLoading);
+  }
+
+  onWrite(listener: () => void): void {
+    this.#onWrite = listener;
+  }
+
+  /** Calls `listener` after each batch, once the collections have announced their changes. */
+  onSettled(listener: () => void): void {
+    this.#settledListeners.push(listener);
+  }
+
+  /** Settles the writes made so far. It yields wherever the caller may pause; listeners run only at the end. */
+  *batch(): Generator<void> {
+    this.#written = false;
+    for (const input of this.#inputs) input.seal();
+    for (const collection of this.#collections) yield* collection.settle();
+    for (const collection of this.#collections.toReversed()) collection.sweep();
+    for (const collection of this.#collections) collection.announce();
+    for (const listener of this.#settledListeners) listener();
+  }
+
+  /** Settles without a pause, including the writes that loaders and listeners make meanwhile. */
+  settle(): void {
+    while (this.#written) {
+      for (const _pause of this.batch());
+    }
+  }
+
+  /** For each collection, the keys that it holds and how often its function has run. */
+  statistics(): Record<string, { keys: number; computations: number }> {
+    const rows = this.#collections.map((collection) => {
+      const computations = collection instanceof Computed ? collection.computations : 0;
+      return [collection.name, { keys: collection.footprint, computations }];
+    });
+    return Object.fromEntries(rows);
+  }
+
+  #add<C extends Collection<unknown>>(collection: C): C {
+    this.#collections.push(collection);
+    return collection;
+  }
+}
