@@ -1,0 +1,63 @@
+export interface ObjectRef {
+  kind: 'Ingress' | 'ConfigMap' | 'IngressClass';
+  /** `namespace/name`, or the bare name of a cluster-wide object. */
+  key: string;
+}
+
+/** An error breaks what the object asks for, a warning probably does, and a notice is only worth knowing. */
+export type Severity = 'error' | 'warning' | 'notice';
+
+const SEVERITIES = {
+  InvalidValue: 'error',
+  RoutesClosed: 'error',
+  Conflict: 'error',
+  UnsupportedPath: 'error',
+  RejectedByProxy: 'error',
+  MissingService: 'warning',
+  MissingPort: 'warning',
+  MissingSecret: 'warning',
+  MissingConfigMap: 'warning',
+  UnusableCertificate: 'warning',
+  CertificateMismatch: 'warning',
+  OrphanCanary: 'warning',
+  UnknownAnnotation: 'warning',
+  ForeignAnnotation: 'warning',
+  Unsupported: 'warning',
+  Overridden: 'warning',
+  SuspiciousPath: 'warning',
+  ClassDisagreement: 'warning',
+  SeveralClasses: 'warning',
+  NoEffect: 'notice',
+} as const satisfies Record<string, Severity>;
+
+export type Reason = keyof typeof SEVERITIES;
+
+/** A fault, told to the object that owns it. */
+export interface Problem {
+  object: ObjectRef;
+  /** Such as `spec.rules[0].http.paths[1].path`, `metadata.annotations[NAME]` or `data[KEY]`. Empty for the whole. */
+  field: string;
+  reason: Reason;
+  /** What is wrong and what follows from it, as sentences. */
+  message: string;
+  /** What to do about it, as a sentence. */
+  fix: string;
+  /** Set when the fault makes routes refuse their traffic, whatever its reason. */
+  closes?: true;
+}
+
+export const REASONS = Object.keys(SEVERITIES) as Reason[];
+
+export function severityOf(problem: Problem): Severity {
+  return problem.closes ? 'error' : SEVERITIES[problem.reason];
+}
+
+/** The key under which the model lists an object's problems. */
+export function ownerKey(object: ObjectRef): string {
+  return `${object.kind} ${object.key}`;
+}
+
+export function describeProblem(problem: Problem): string {
+  const where = problem.field === '' ? '' : `${problem.field}: `;
+  return `${where}${problem.message} ${problem.fix}`;
+}
