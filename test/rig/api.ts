@@ -1,0 +1,82 @@
+// A small client for the test cluster's API server, independent of the one under test.
+import { readFileSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { assertPrivateNetwork } from './network.ts';
+import { scratch } from './scratch.ts';
+
+export const API_SERVER = {
+  url: 'https://127.0.0.1:6443',
+  token: 'test-admin',
+  caFile: join(scratch, 'pki/apiserver.crt'),
+};
+
+export interface Manifest {
+  apiVersion: string;
+  kind: string;
+  metadata: { name?: string; namespace?: string; [field: string]: unknown };
+  [field: string]: unknown;
+}
+
+const CLUSTER_SCOPED = new Set([
+  'ClusterRole',
+  'ClusterRoleBinding',
+  'CustomResourceDefinition',
+  'GatewayClass',
+  'IngressClass',
+  'Namespace',
+  'Node',
+  'ValidatingAdmissionPolicy',
+  'ValidatingAdmissionPolicyBinding',
+  'ValidatingWebhookConfiguration',
+]);
+
+let agent: https.Agent | undefined;
+
+/** Sends one request as the administrator. Any answer but a success is thrown. */
+export async function call<T>(method: string, path: string, body?: unknown, type = 'application/json'): Promise<T> {
+  assertPrivateNetwork();
+  agent ??= new https.Agent({ keepAlive: true, ca: readFileSync(API_SERVER.caFile) });
+  const headers = { authorization: `Bearer ${API_SERVER.token}`, 'content-type': type };
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const request = https.request(API_SERVER.url + path, { method, agent, headers }, resolve);
+    request.on('error', reject).end(JSON.stringify(body));
+  });
+  const answer = await text(response);
+  if (Number(response.statusCode) >= 300) throw new Error(`API server: ${method} ${path}: ${answer.slice(0, 600)}`);
+  return answer.startsWith('{') ? JSON.parse(answer) : (answer as T);
+}
+
+/** Drops the connections to the API server, and reads its certificate anew at the next call. */
+export function disconnect(): void {
+  agent?.destroy();
+  agent = undefined;
+}
+
+function pluralOf(kind: string): string {
+  const name = kind.toLowerCase();
+  if (name.endsWith('ss')) return `${name}es`;
+  if (/[^a]y$/.test(name)) return `${name.slice(0, -1)}ies`;
+  return `${name}s`;
+}
+
+export function pathOf({ apiVersion, kind, metadata: { namespace = 'default', name = '' } }: Manifest): string {
+  const root = apiVersion === 'v1' ? 'api' : 'apis';
+  const scope = CLUSTER_SCOPED.has(kind) ? '' : `/namespaces/${namespace}`;
+  return `/${root}/${apiVersion}${scope}/${pluralOf(kind)}/${name}`;
+}
+
+/** Reads the object or, without a name, the list of its kind. */
+export function get<T = Manifest>(object: Manifest): Promise<T> {
+  return call('GET', pathOf(object));
+}
+
+export function apply<T = Manifest>(object: Manifest): Promise<T> {
+  return call('PATCH', `${pathOf(object)}?fieldManager=test&force=true`, object, 'application/apply-patch+yaml');
+}
+
+export async function remove(object: Manifest): Promise<void> {
+  await call('DELETE', pathOf(object));
+}

@@ -1,0 +1,24 @@
+// A node:test reporter that keeps the totals in the file $PORTICO_TEST_TOTALS.
+// It writes synchronously, since --test-force-exit cuts short the reports that Node itself writes to files.
+import { writeFileSync } from 'node:fs';
+import type { TestEvent } from 'node:test/reporters';
+
+export interface Totals {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+export default async function* report(events: AsyncIterable<TestEvent>): AsyncGenerator<string> {
+  const totals: Totals = { passed: 0, failed: 0, skipped: 0 };
+  for await (const { type, data } of events) {
+    if (type !== 'test:pass' && type !== 'test:fail') continue;
+    const isSuite = data.details.type === 'suite';
+    if (data.skip || data.todo) totals.skipped++;
+    else if (type === 'test:pass') totals.passed += Number(!isSuite);
+    // A suite counts only for a failure of its own, such as a hook's.
+    else if (!isSuite || Reflect.get(data.details.error, 'failureType') !== 'subtestsFailed') totals.failed++;
+    writeFileSync(String(process.env.PORTICO_TEST_TOTALS), JSON.stringify(totals));
+  }
+  yield '';
+}
