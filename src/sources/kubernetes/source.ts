@@ -1,0 +1,140 @@
+import type { Input } from '../../incremental/input.ts';
+import { UserError } from '../../support/errors.ts';
+import type { Logger } from '../../support/log.ts';
+import { type Objects, splitKey } from '../objects.ts';
+import type { Source } from '../source.ts';
+import {
+  trimConfigMap,
+  trimEndpointSlice,
+  trimIngress,
+  trimIngressClass,
+  trimIngressStatus,
+  trimNamespace,
+  trimSecret,
+  trimService,
+} from '../trim.ts';
+import type { ApiClient } from './client.ts';
+import { type Sink, watchAll, watchOne } from './full-mirror.ts';
+import { DEFAULT_TIMING, type Timing, type WatchContext } from './list-watch.ts';
+import { OnDemand } from './on-demand.ts';
+import {
+  CONFIG_MAPS,
+  ENDPOINT_SLICES,
+  INGRESS_CLASSES,
+  INGRESSES,
+  isNamespacedKey,
+  NAMESPACES,
+  SECRETS,
+  SERVICES,
+} from './resources.ts';
+
+export interface KubernetesSourceOptions {
+  client: ApiClient;
+  objects: Objects;
+  log: Logger;
+  /** The one namespace to watch; all of them if absent or empty. */
+  namespace?: string;
+  /** Whether to supply the Namespaces themselves, for their labels. */
+  watchNamespaces: boolean;
+  /** False lists once, and makes `start` reject where it would retry. */
+  watch?: boolean;
+  timing?: Partial<Timing>;
+}
+
+interface Watcher {
+  readonly isConnected: boolean;
+  start(): Promise<void>;
+  stop(): void;
+}
+
+/** Fills `Objects` from a cluster. It must be made before the graph's first batch. */
+export class KubernetesSource implements Source {
+  readonly #context: WatchContext;
+  readonly #objects: Objects;
+  readonly #namespace: string | undefined;
+  readonly #watchers: Map<string, Watcher>;
+  #started = false;
+
+  constructor({ client, objects, log, namespace, watchNamespaces, watch = true, timing }: KubernetesSourceOptions) {
+    this.#context = { client, log, watch, timing: { ...DEFAULT_TIMING, ...timing } };
+    this.#objects = objects;
+    this.#namespace = namespace || undefined;
+    this.#watchers = new Map(Object.entries(createWatchers(this.#context, objects, this.#namespace)));
+    if (watchNamespaces) {
+      const scope = { resource: NAMESPACES, options: {} };
+      this.#watchers.set('namespaces', watchAll(this.#context, scope, into(objects.namespaces, trimNamespace)));
+    }
+  }
+
+  /** For each collection of `Objects` that is watched, whether its changes are arriving. */
+  get connections(): Record<string, boolean> {
+    return Object.fromEntries([...this.#watchers].map(([name, watcher]) => [name, watcher.isConnected]));
+  }
+
+  /** Supplies this Service even if it lies outside the watched namespace. Call it before `start`. */
+  watchService(key: string): void {
+    if (this.#started) throw new Error('watchService must be called before start');
+    if (!isNamespacedKey(key)) throw new UserError(`"${key}" does not name a Service. Write it as NAMESPACE/NAME.`);
+    if (this.#namespace === undefined || splitKey(key)[0] === this.#namespace) return;
+    const sink = into(this.#objects.services, trimService);
+    this.#watchers.set(`services/${key}`, watchOne(this.#context, SERVICES, key, sink));
+  }
+
+  async start(): Promise<void> {
+    this.#started = true;
+    try {
+      await Promise.all([...this.#watchers.values()].map((watcher) => watcher.start()));
+    } catch (error) {
+      await this.stop();
+      throw error;
+    }
+  }
+
+  async stop(): Promise<void> {
+    for (const watcher of this.#watchers.values()) watcher.stop();
+  }
+}
+
+function createWatchers(context: WatchContext, objects: Objects, namespace?: string): Record<string, Watcher> {
+  const options = { namespace };
+  return {
+    ingresses: watchAll(
+      context,
+      { resource: INGRESSES, options },
+      {
+        trim: (object) => ({ ingress: trimIngress(object), status: trimIngressStatus(object) }),
+        write: (key, value) => {
+          objects.ingresses.set(key, value?.ingress);
+          objects.ingressStatuses.set(key, value?.status);
+        },
+      },
+    ),
+    ingressClasses: watchAll(
+      context,
+      { resource: INGRESS_CLASSES, options: {} },
+      {
+        ...into(objects.ingressClasses, trimIngressClass),
+        onForbidden: () => objects.forbidden.set('ingressClasses', true),
+        onLoaded: () => objects.forbidden.set('ingressClasses', undefined),
+      },
+    ),
+    services: watchAll(context, { resource: SERVICES, options }, into(objects.services, trimService)),
+    endpointSlices: watchAll(
+      context,
+      { resource: ENDPOINT_SLICES, options },
+      // Kubernetes gives FQDN slices no meaning, and their names could lead Envoy anywhere.
+      into(objects.endpointSlices, (slice) => (slice.addressType === 'FQDN' ? undefined : trimEndpointSlice(slice))),
+    ),
+    secrets: new OnDemand(context, { resource: SECRETS, namespace, input: objects.secrets, trim: trimSecret }),
+    configMaps: new OnDemand(context, {
+      resource: CONFIG_MAPS,
+      namespace,
+      input: objects.configMaps,
+      trim: trimConfigMap,
+    }),
+  };
+}
+
+function into<R, T>(input: Input<T>, trim: (object: R) => T | undefined): Sink<R, T> {
+  return { trim, write: (key, value) => input.set(key, value) };
+}
