@@ -1,0 +1,108 @@
+import { type FileFault, type Place, TextFault } from './faults.ts';
+import type { Entry } from './kinds.ts';
+import { MAX_ALIAS_VALUES } from './limits.ts';
+import { type Findings, readManifest } from './manifests.ts';
+import { checkJson, parseLargeJson, withoutComments } from './parse-json.ts';
+import { type Parsed, parseYaml, TooManyAliases } from './parse-yaml.ts';
+import { type FieldPath, lineOf, type Outline, outlineOf } from './positions.ts';
+import { isServiceList, readServiceList } from './service-list.ts';
+import { splitDocuments } from './split.ts';
+
+const NO_FAULTS: readonly never[] = [];
+
+/** One document of a file, read and checked. */
+export class Document {
+  readonly file: string;
+  readonly text: string;
+  /** The line of the file on which it begins, which changes when the text above it does. */
+  line: number;
+  readonly entries: readonly Entry[];
+  /** How much of the file's allowance for aliases it uses. */
+  aliasValues = 0;
+  /** Their lines are counted within the document. */
+  readonly #faults: readonly { line: number; message: string }[];
+  #outline: WeakRef<Outline> | undefined;
+
+  constructor(file: string, text: string, line: number, aliasBudget: number) {
+    this.file = file;
+    this.text = text;
+    this.line = line;
+    try {
+      const { entries, faults } = this.#read(aliasBudget);
+      // An array that has been pushed to holds room for more.
+      this.entries = [...entries];
+      const placed = faults.map(({ path, message }) => ({ line: this.#lineOf(path), message }));
+      this.#faults = placed.length === 0 ? NO_FAULTS : placed.sort((a, b) => a.line - b.line);
+    } catch (error) {
+      if (!(error instanceof TextFault)) throw error;
+      this.entries = [];
+      this.#faults = [{ line: error.line, message: error.message }];
+      if (error instanceof TooManyAliases) this.aliasValues = Number.POSITIVE_INFINITY;
+    }
+  }
+
+  get isSound(): boolean {
+    return this.#faults.length === 0;
+  }
+
+  get faults(): FileFault[] {
+    return this.#faults.map(({ line, message }) => ({ file: this.file, line: this.line + line - 1, message }));
+  }
+
+  locate(path: FieldPath): Place {
+    return { file: this.file, line: this.line + this.#lineOf(path) - 1 };
+  }
+
+  #read(aliasBudget: number): Findings {
+    const { value, aliasValues } = this.#parse(aliasBudget);
+    this.aliasValues = aliasValues;
+    const found: Findings = { entries: [], faults: [] };
+    if (value != null && typeof value !== 'object') {
+      found.faults.push({ path: [], message: 'holds bare text, not an object. Check that the file is complete.' });
+    } else if (isServiceList(value, this.file)) {
+      readServiceList(value, found);
+    } else {
+      readManifest(value, [], found);
+    }
+    return found;
+  }
+
+  #parse(aliasBudget: number): Parsed {
+    const value = parseLargeJson(this.text);
+    if (value !== undefined) return { value, aliasValues: 0 };
+    if (!this.#isJson) return parseYaml(this.text, aliasBudget);
+    checkJson(this.text);
+    return parseYaml(withoutComments(this.text), aliasBudget);
+  }
+
+  get #isJson(): boolean {
+    return /\.json$/i.test(this.file);
+  }
+
+  #lineOf(path: FieldPath): number {
+    const outline = this.#outline?.deref() ?? outlineOf(this.#isJson ? withoutComments(this.text) : this.text);
+    this.#outline = new WeakRef(outline);
+    return lineOf(outline, path);
+  }
+}
+
+/** Reads a file's documents. Those that `previous` holds unchanged are not parsed again. */
+export function readDocuments(file: string, text: string, previous: readonly Document[]): Document[] {
+  const unclaimed = new Map(previous.filter((known) => known.isSound).map((known) => [known.text, known]));
+  const documents: Document[] = [];
+  let aliasBudget = MAX_ALIAS_VALUES;
+  for (const { text: part, line } of splitDocuments(text)) {
+    let document = unclaimed.get(part);
+    if (document && document.aliasValues <= aliasBudget) {
+      unclaimed.delete(part);
+      document.line = line;
+    } else {
+      // A slice of a string keeps the whole alive, so without a copy each edit would retain a version of the file.
+      document = new Document(file, structuredClone(part), line, aliasBudget);
+    }
+    documents.push(document);
+    aliasBudget -= document.aliasValues;
+    if (aliasBudget < 0) break;
+  }
+  return documents;
+}

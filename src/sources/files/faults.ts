@@ -1,0 +1,46 @@
+import { UserError } from '../../support/errors.ts';
+import { MAX_NESTING } from './limits.ts';
+
+const FAULTS_SHOWN = 20;
+
+export const TOO_DEEP = `nests more than ${MAX_NESTING} levels deep. Flatten it.`;
+
+export interface Place {
+  file: string;
+  /** Counted from 1. It is 0 for a file that could not be read at all. */
+  line: number;
+}
+
+export interface FileFault extends Place {
+  /** `field: reason. Fix.` It never quotes a Secret's value. */
+  message: string;
+}
+
+export function describePlace({ file, line }: Place): string {
+  return line === 0 ? file : `${file}:${line}`;
+}
+
+export function describeFault(fault: FileFault): string {
+  return `${describePlace(fault)}: ${fault.message}`;
+}
+
+export class FileFaults extends UserError {
+  readonly faults: readonly FileFault[];
+
+  constructor(faults: readonly FileFault[]) {
+    const lines = faults.slice(0, FAULTS_SHOWN).map(describeFault);
+    if (faults.length > FAULTS_SHOWN) lines.push(`... and ${faults.length - FAULTS_SHOWN} more.`);
+    super(lines.join('\n'));
+    this.faults = faults;
+  }
+}
+
+/** Text that cannot be read any further. The line is counted within that text. */
+export class TextFault extends Error {
+  readonly line: number;
+
+  constructor(line: number, message: string) {
+    super(message);
+    this.line = line;
+  }
+}

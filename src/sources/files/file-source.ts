@@ -1,0 +1,81 @@
+import { createReadStream, statSync } from 'node:fs';
+import type { Logger } from '../../support/log.ts';
+import type { Objects } from '../objects.ts';
+import type { Source } from '../source.ts';
+import { idOf } from './catalog.ts';
+import type { FileFault, Place } from './faults.ts';
+import { FileSet } from './file-set.ts';
+import type { Kind } from './kinds.ts';
+import { parseField } from './positions.ts';
+import { scan } from './scan.ts';
+import { readStreamText } from './text.ts';
+import { Watcher } from './watcher.ts';
+
+export interface FileSourceOptions {
+  /** Files, folders, or `-` for standard input. */
+  paths: readonly string[];
+  objects: Objects;
+  log: Logger;
+  watch: boolean;
+  /** Loads the good objects and lists the rest in `faults`, where `start` would otherwise reject with `FileFaults`. */
+  tolerant?: boolean;
+}
+
+/** Objects from manifests and `services.json`. */
+export class FileSource implements Source {
+  readonly #options: FileSourceOptions;
+  readonly #files: FileSet;
+  #watcher: Watcher | undefined;
+  #isStopped = false;
+
+  constructor(options: FileSourceOptions) {
+    this.#options = options;
+    this.#files = new FileSet(options.objects, options.log);
+  }
+
+  /** What is wrong with the files now. */
+  get faults(): FileFault[] {
+    return this.#files.faults;
+  }
+
+  async start(): Promise<void> {
+    const { paths, log, watch, tolerant = false } = this.#options;
+    const roots: string[] = [];
+    for (const path of new Set(paths)) {
+      if (path === '-') await this.#files.addStream('(standard input)', readStreamText(process.stdin));
+      else if (isStream(path)) await this.#files.addStream(path, readStreamText(createReadStream(path)));
+      else roots.push(path);
+    }
+    if (watch && !this.#isStopped) {
+      this.#watcher = new Watcher(roots, log, (sightings, isComplete) => this.#files.update(sightings, isComplete));
+    }
+    try {
+      this.#files.load(this.#watcher?.scan() ?? scan(roots), tolerant);
+    } catch (error) {
+      await this.stop();
+      throw error;
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    this.#watcher?.close();
+    this.#files.stop();
+  }
+
+  /** Where an object's field is written, or else its nearest parent. `field` is spelt as in a `Problem`. */
+  locate(kind: Kind, key: string, field = ''): Place | undefined {
+    return this.#files.catalog.locate(idOf({ kind, key }), parseField(field));
+  }
+}
+
+/** Such as the shell's `<(helm template ...)`. */
+function isStream(path: string): boolean {
+  try {
+    const stats = statSync(path);
+    return !stats.isFile() && !stats.isDirectory();
+  } catch {
+    // The scan reports it.
+    return false;
+  }
+}

@@ -1,0 +1,82 @@
+import { distance } from 'fastest-levenshtein';
+import { objectKey } from '../objects.ts';
+import { trimIngressStatus } from '../trim.ts';
+import { type Entry, isKind, KINDS, type Kind } from './kinds.ts';
+import type { FieldPath } from './positions.ts';
+import { type FieldFault, isMapping, quote, validate } from './validate.ts';
+
+export interface Findings {
+  entries: Entry[];
+  faults: FieldFault[];
+}
+
+type Mapping = Record<string, unknown>;
+
+const INGRESS_CONVERSION =
+  'Use networking.k8s.io/v1: give each path a pathType, write a backend as ' +
+  '"service: {name: NAME, port: {number: PORT}}", and rename spec.backend to spec.defaultBackend. ' +
+  '"kubectl convert -f FILE" does all this.';
+
+/** Adds the objects in a manifest or a list of them. The items of a typed list take their type from `implied`. */
+export function readManifest(value: unknown, path: FieldPath, found: Findings, implied?: Mapping): void {
+  if (Array.isArray(value)) {
+    for (const [at, item] of value.entries()) readManifest(item, [...path, at], found, implied);
+    return;
+  }
+  if (!isMapping(value)) return;
+  const manifest = implied ? { ...implied, ...value } : value;
+  const { kind, apiVersion } = manifest;
+  const fault = (field: string, reason: string | undefined): void => {
+    if (reason) found.faults.push({ path: [...path, field], message: `${field}: ${reason}` });
+  };
+  const itemKind = typeof kind === 'string' && kind.endsWith('List') ? kind.slice(0, -'List'.length) : undefined;
+
+  if (itemKind === '' || isKind(itemKind)) {
+    if (manifest.items !== null && !Array.isArray(manifest.items)) fault('items', 'must be a list. Add the objects.');
+    else readManifest(manifest.items, [...path, 'items'], found, itemKind ? { kind: itemKind, apiVersion } : undefined);
+  } else if (!isKind(kind)) {
+    fault('kind', kindFault(manifest));
+  } else if (apiVersion === KINDS[kind].apiVersion) {
+    readObject(kind, manifest, path, found);
+  } else {
+    fault('apiVersion', versionFault(kind, manifest));
+  }
+}
+
+function readObject(kind: Kind, manifest: Mapping, path: FieldPath, found: Findings): void {
+  const { schema, trim, clusterWide } = KINDS[kind];
+  const checked = validate(schema, manifest, path, found.faults);
+  const value = checked && trim(checked as never);
+  if (!checked || value === undefined) return;
+  const { name, namespace } = checked.metadata;
+  const entry: Entry = { kind, key: clusterWide ? name : objectKey(namespace || 'default', name), value, path };
+  if (kind === 'Ingress') entry.status = trimIngressStatus(checked as never);
+  found.entries.push(entry);
+}
+
+/** Other kinds are ignored, but one of ours that is misspelt or cut short must not vanish in silence. */
+function kindFault({ kind, apiVersion, metadata, items }: Mapping): string | undefined {
+  const candidates = Object.entries(KINDS).filter(([, rules]) => rules.apiVersion === apiVersion);
+  if (candidates.length === 0) return undefined;
+  if (typeof kind !== 'string') {
+    // A Helm chart's description also says `apiVersion: v1`.
+    const isManifest = apiVersion !== 'v1' || metadata !== undefined || items !== undefined;
+    return isManifest ? 'is missing. Add it, and check that the file is complete.' : undefined;
+  }
+  const isLike = (name: string): boolean =>
+    name.startsWith(kind) || distance(name.toLowerCase(), kind.toLowerCase()) <= 2;
+  const likely = candidates.map(([name]) => name).find(isLike);
+  return likely && `${quote(kind)} is not a kind. Did you mean "${likely}"?`;
+}
+
+function versionFault(kind: Kind, { apiVersion, metadata }: Mapping): string | undefined {
+  const expected = KINDS[kind].apiVersion;
+  // Helm values may have a `kind` too.
+  if (apiVersion == null) return metadata === undefined ? undefined : `is missing. Add "apiVersion: ${expected}".`;
+  if (kind === 'Ingress' && (apiVersion === 'extensions/v1beta1' || apiVersion === 'networking.k8s.io/v1beta1')) {
+    return `${apiVersion} was removed in Kubernetes 1.22. ${INGRESS_CONVERSION}`;
+  }
+  // Such as Knative's Service.
+  const isCustom = typeof apiVersion === 'string' && apiVersion.includes('.') && distance(apiVersion, expected) > 6;
+  return isCustom ? undefined : `${quote(apiVersion)} has no ${kind}. Use ${expected}.`;
+}

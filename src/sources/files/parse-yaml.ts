@@ -1,0 +1,78 @@
+import {
+  CORE_SCHEMA,
+  constructFromEvents,
+  defineMappingTag,
+  defineScalarTag,
+  defineSequenceTag,
+  EVENT_ID,
+  mergeTag,
+  parseEvents,
+  YAMLException,
+} from 'js-yaml';
+import { TextFault, TOO_DEEP } from './faults.ts';
+import { MAX_ALIAS_VALUES, MAX_NESTING } from './limits.ts';
+import { lineAt } from './text.ts';
+
+/** Other tools' files have tags of their own, such as `!Ref`. They are a fault only in a field that Portico reads. */
+const TAGGED = Symbol('tagged');
+const anyTag = { matchByTagPrefix: true, identify: () => false, create: () => TAGGED };
+const SCHEMA = CORE_SCHEMA.withTags(
+  mergeTag,
+  defineScalarTag('!', { ...anyTag, resolve: () => TAGGED }),
+  defineSequenceTag('!', { ...anyTag, addItem: () => {} }),
+  defineMappingTag('!', { ...anyTag, addPair: () => '', has: () => false, keys: () => [], get: () => undefined }),
+);
+
+const TOO_MANY_ALIASES = `aliases expand to more than ${MAX_ALIAS_VALUES.toLocaleString('en')} values. Use fewer.`;
+/** A long text costs as much to check as many values. */
+const CHARACTERS_PER_VALUE = 100;
+
+export class TooManyAliases extends TextFault {}
+
+export interface Parsed {
+  value: unknown;
+  /** How many values its aliases add. */
+  aliasValues: number;
+}
+
+/** Parses one document, whose aliases may add up to `aliasBudget` values. */
+export function parseYaml(text: string, aliasBudget: number): Parsed {
+  try {
+    const events = parseEvents(text, { maxDepth: MAX_NESTING });
+    const [value] = constructFromEvents(events, { source: text, schema: SCHEMA, maxTotalMergeKeys: MAX_ALIAS_VALUES });
+    const alias = text.includes('*') ? events.find((event) => event.type === EVENT_ID.ALIAS) : undefined;
+    if (!alias) return { value, aliasValues: 0 };
+    const written = events.length + text.length / CHARACTERS_PER_VALUE;
+    const aliasValues = Math.max(0, countValues(value, written + aliasBudget, 0) - written);
+    if (aliasValues > aliasBudget) throw new TooManyAliases(lineAt(text, alias.anchorStart), TOO_MANY_ALIASES);
+    return { value, aliasValues };
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const line = lineAt(text, error.mark?.position ?? 0);
+    if (error.reason.includes('maxTotalMergeKeys')) throw new TooManyAliases(line, TOO_MANY_ALIASES);
+    throw new TextFault(line, explain(error.reason, text));
+  }
+}
+
+/** Stops counting once past `limit`. An alias within its own anchor counts as endless. */
+function countValues(value: unknown, limit: number, depth: number): number {
+  if (typeof value === 'string') return 1 + value.length / CHARACTERS_PER_VALUE;
+  if (typeof value !== 'object' || value === null) return 1;
+  if (depth > MAX_NESTING) return Number.POSITIVE_INFINITY;
+  let count = 1;
+  for (const item of Object.values(value)) {
+    count += countValues(item, limit - count, depth + 1);
+    if (count > limit) break;
+  }
+  return count;
+}
+
+function explain(reason: string, text: string): string {
+  if (reason.includes('maxDepth')) return TOO_DEEP;
+  // The parser quotes aliases and tags, and an unquoted password that begins with * or ! is read as one.
+  const safeReason = reason.replace(/ ".*"| !<.*>|(?<=characters): .*/s, '');
+  const fix = text.includes('{{')
+    ? 'If this is a Helm template, render it first.'
+    : 'Check the indentation and quoting, and that the file is complete.';
+  return `invalid YAML: ${safeReason}. ${fix}`;
+}

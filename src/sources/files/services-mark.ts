@@ -1,0 +1,7 @@
+// Apart from the reader, so that the translation can import these without loading any parser.
+
+/** The namespace of the objects that stand for a `services.json`. */
+export const SERVICES_NAMESPACE = 'services';
+
+/** The annotation that their Ingresses carry. They have no class. */
+export const SERVICES_MARK = { annotation: 'portico.dev/from', value: 'services.json' } as const;
