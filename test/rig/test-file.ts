@@ -4,9 +4,11 @@ import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { ENTER } from './network.ts';
 import type { Totals } from './totals-reporter.ts';
 
+const LOADER = fileURLToPath(new URL('load-test-file.ts', import.meta.url));
 const REPORTER = new URL('totals-reporter.ts', import.meta.url);
 const FILE_LIMIT_MS = 10 * 60_000;
 
@@ -26,6 +28,7 @@ export async function runTestFile(file: string, { privateNetwork, write }: Optio
     '--test-reporter-destination=stdout',
     `--test-reporter=${REPORTER}`,
     '--test-reporter-destination=stderr',
+    LOADER,
     file,
   ];
   const env = { ...process.env, PORTICO_TEST_TOTALS: report };

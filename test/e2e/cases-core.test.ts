@@ -1,0 +1,3 @@
+import { casesIn, testCases } from '../rig/case-suite.ts';
+
+testCases(casesIn('core'));
