@@ -1,0 +1,23 @@
+import type { LogLevel } from '../support/log.ts';
+
+/** Escaping keeps a message on one line, so that text from a request cannot pose as a line of its own. */
+export const LOG_FORMAT_ARGUMENTS = ['--log-format', '[%l][%n] %v', '--log-format-escaped'];
+
+const LINE = /^\[(\w+)\]\[(\w*)\] (.*)$/s;
+const LEVELS: Record<string, LogLevel> = { trace: 'debug', debug: 'debug', info: 'info', warning: 'warn' };
+/** Envoy calls each 413 an error, but it is the client's, and the access log has it. */
+const BODY_TOO_LARGE = /^(content length|request size) exceeds maximum/;
+
+export interface EnvoyLogLine {
+  level: LogLevel;
+  component?: string;
+  message: string;
+}
+
+export function parseLogLine(line: string): EnvoyLogLine {
+  const [, envoyLevel, component, text] = LINE.exec(line) ?? [];
+  // Only complaints bypass the format: a bad flag, a missing library, the reason for an exit.
+  if (envoyLevel === undefined || text === undefined) return { level: 'error', message: line.trim() };
+  const message = text.replace(/\\(["'])/g, '$1');
+  return { level: BODY_TOO_LARGE.test(message) ? 'debug' : (LEVELS[envoyLevel] ?? 'error'), component, message };
+}

@@ -1,0 +1,31 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { FairQueue, Overloaded } from '../../../src/sidecar/fair-queue.ts';
+
+async function runAll(limits, lanes) {
+  const queue = new FairQueue(limits);
+  const order = [];
+  const results = await Promise.allSettled([...lanes].map((lane) => queue.run(lane, async () => order.push(lane))));
+  const refused = results.flatMap((result, at) => (result.reason instanceof Overloaded ? [at] : []));
+  return { order: order.join(''), refused };
+}
+
+test('a newcomer goes ahead of a backlog', async () => {
+  assert.deepEqual(await runAll({ perLane: 9, total: 9 }, 'aaaab'), { order: 'abaaa', refused: [] });
+});
+
+test('a full lane refuses only its own jobs', async () => {
+  assert.deepEqual(await runAll({ perLane: 2, total: 9 }, 'aaaab'), { order: 'abaa', refused: [3] });
+});
+
+test('in a full queue, the longest lane gives up a place', async () => {
+  assert.deepEqual(await runAll({ perLane: 9, total: 3 }, 'aaaab'), { order: 'abaa', refused: [3] });
+});
+
+test('a job that fails does not stop the queue', async () => {
+  const queue = new FairQueue({ perLane: 9, total: 9 });
+  const failing = queue.run('a', () => Promise.reject(new Error('broken')));
+  const next = queue.run('a', async () => 'done');
+  await assert.rejects(failing, /broken/);
+  assert.equal(await next, 'done');
+});
