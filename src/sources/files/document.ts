@@ -3,11 +3,12 @@ import type { Entry } from './kinds.ts';
 import { MAX_ALIAS_VALUES } from './limits.ts';
 import { type Findings, readManifest } from './manifests.ts';
 import { checkJson, parseLargeJson, withoutComments } from './parse-json.ts';
-import { type Parsed, parseYaml, TooManyAliases } from './parse-yaml.ts';
+import { type Parsed, parseYaml, parseYamlBatch, TooManyAliases } from './parse-yaml.ts';
 import { type FieldPath, lineOf, type Outline, outlineOf } from './positions.ts';
 import { isServiceList, readServiceList } from './service-list.ts';
 import { splitDocuments } from './split.ts';
 
+const BATCH_SIZE = 100;
 const NO_FAULTS: readonly never[] = [];
 
 /** One document of a file, read and checked. */
@@ -15,7 +16,7 @@ export class Document {
   readonly file: string;
   readonly text: string;
   /** The line of the file on which it begins, which changes when the text above it does. */
-  line: number;
+  line = 1;
   readonly entries: readonly Entry[];
   /** How much of the file's allowance for aliases it uses. */
   aliasValues = 0;
@@ -23,12 +24,11 @@ export class Document {
   readonly #faults: readonly { line: number; message: string }[];
   #outline: WeakRef<Outline> | undefined;
 
-  constructor(file: string, text: string, line: number, aliasBudget: number) {
+  constructor(file: string, text: string, parseText: () => Parsed) {
     this.file = file;
     this.text = text;
-    this.line = line;
     try {
-      const { entries, faults } = this.#read(aliasBudget);
+      const { entries, faults } = this.#read(parseText());
       // An array that has been pushed to holds room for more.
       this.entries = [...entries];
       const placed = faults.map(({ path, message }) => ({ line: this.#lineOf(path), message }));
@@ -53,8 +53,7 @@ export class Document {
     return { file: this.file, line: this.line + this.#lineOf(path) - 1 };
   }
 
-  #read(aliasBudget: number): Findings {
-    const { value, aliasValues } = this.#parse(aliasBudget);
+  #read({ value, aliasValues }: Parsed): Findings {
     this.aliasValues = aliasValues;
     const found: Findings = { entries: [], faults: [] };
     if (value != null && typeof value !== 'object') {
@@ -67,20 +66,8 @@ export class Document {
     return found;
   }
 
-  #parse(aliasBudget: number): Parsed {
-    const value = parseLargeJson(this.text);
-    if (value !== undefined) return { value, aliasValues: 0 };
-    if (!this.#isJson) return parseYaml(this.text, aliasBudget);
-    checkJson(this.text);
-    return parseYaml(withoutComments(this.text), aliasBudget);
-  }
-
-  get #isJson(): boolean {
-    return /\.json$/i.test(this.file);
-  }
-
   #lineOf(path: FieldPath): number {
-    const outline = this.#outline?.deref() ?? outlineOf(this.#isJson ? withoutComments(this.text) : this.text);
+    const outline = this.#outline?.deref() ?? outlineOf(isJson(this.file) ? withoutComments(this.text) : this.text);
     this.#outline = new WeakRef(outline);
     return lineOf(outline, path);
   }
@@ -89,20 +76,40 @@ export class Document {
 /** Reads a file's documents. Those that `previous` holds unchanged are not parsed again. */
 export function readDocuments(file: string, text: string, previous: readonly Document[]): Document[] {
   const unclaimed = new Map(previous.filter((known) => known.isSound).map((known) => [known.text, known]));
+  const parts = splitDocuments(text).map(({ text, line }) => {
+    const known = unclaimed.get(text);
+    if (known) unclaimed.delete(text);
+    // A slice of a string keeps the whole alive, so without a copy each edit would retain a version of the file.
+    return { known, text: known?.text ?? structuredClone(text), line };
+  });
   const documents: Document[] = [];
   let aliasBudget = MAX_ALIAS_VALUES;
-  for (const { text: part, line } of splitDocuments(text)) {
-    let document = unclaimed.get(part);
-    if (document && document.aliasValues <= aliasBudget) {
-      unclaimed.delete(part);
+  for (let start = 0; start < parts.length; start += BATCH_SIZE) {
+    const batch = parts.slice(start, start + BATCH_SIZE);
+    const fresh = batch.filter(({ known }) => !known).map(({ text }) => text);
+    const parsed = fresh.length > 1 && !isJson(file) ? parseYamlBatch(fresh) : undefined;
+    for (const { known, text, line } of batch) {
+      const isReusable = known !== undefined && known.aliasValues <= aliasBudget;
+      const document = isReusable
+        ? known
+        : new Document(file, text, () => parsed?.get(text) ?? parse(file, text, aliasBudget));
       document.line = line;
-    } else {
-      // A slice of a string keeps the whole alive, so without a copy each edit would retain a version of the file.
-      document = new Document(file, structuredClone(part), line, aliasBudget);
+      documents.push(document);
+      aliasBudget -= document.aliasValues;
+      if (aliasBudget < 0) return documents;
     }
-    documents.push(document);
-    aliasBudget -= document.aliasValues;
-    if (aliasBudget < 0) break;
   }
   return documents;
+}
+
+function parse(file: string, text: string, aliasBudget: number): Parsed {
+  const value = parseLargeJson(text);
+  if (value !== undefined) return { value, aliasValues: 0 };
+  if (!isJson(file)) return parseYaml(text, aliasBudget);
+  checkJson(text);
+  return parseYaml(withoutComments(text), aliasBudget);
+}
+
+export function isJson(file: string): boolean {
+  return /\.json$/i.test(file);
 }

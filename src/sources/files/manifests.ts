@@ -64,7 +64,7 @@ function kindFault({ kind, apiVersion, metadata, items }: Mapping): string | und
     return isManifest ? 'is missing. Add it, and check that the file is complete.' : undefined;
   }
   const isLike = (name: string): boolean =>
-    name.startsWith(kind) || distance(name.toLowerCase(), kind.toLowerCase()) <= 2;
+    name.startsWith(kind) || distance(name.toLowerCase(), kind.normalize('NFKC').toLowerCase()) <= 2;
   const likely = candidates.map(([name]) => name).find(isLike);
   return likely && `${quote(kind)} is not a kind. Did you mean "${likely}"?`;
 }

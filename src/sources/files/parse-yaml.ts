@@ -5,6 +5,7 @@ import {
   defineScalarTag,
   defineSequenceTag,
   EVENT_ID,
+  loadAll,
   mergeTag,
   parseEvents,
   YAMLException,
@@ -26,6 +27,7 @@ const SCHEMA = CORE_SCHEMA.withTags(
 const TOO_MANY_ALIASES = `aliases expand to more than ${MAX_ALIAS_VALUES.toLocaleString('en')} values. Use fewer.`;
 /** A long text costs as much to check as many values. */
 const CHARACTERS_PER_VALUE = 100;
+const LARGEST_BATCHED = 10_000;
 
 export class TooManyAliases extends TextFault {}
 
@@ -51,6 +53,21 @@ export function parseYaml(text: string, aliasBudget: number): Parsed {
     const line = lineAt(text, error.mark?.position ?? 0);
     if (error.reason.includes('maxTotalMergeKeys')) throw new TooManyAliases(line, TOO_MANY_ALIASES);
     throw new TextFault(line, explain(error.reason, text));
+  }
+}
+
+/**
+ * Parses in one call those documents that need no special care, since a call costs more than a small document does.
+ * If any is faulty, none is returned, and `parseYaml` finds out which.
+ */
+export function parseYamlBatch(texts: readonly string[]): Map<string, Parsed> {
+  const plain = texts.filter((text) => text.length < LARGEST_BATCHED && text.endsWith('\n') && !text.includes('&'));
+  try {
+    const values = loadAll(plain.map((text) => `---\n${text}`).join(''), { schema: SCHEMA, maxDepth: MAX_NESTING });
+    if (values.length !== plain.length) return new Map();
+    return new Map(plain.map((text, at) => [text, { value: values[at], aliasValues: 0 }]));
+  } catch {
+    return new Map();
   }
 }
 

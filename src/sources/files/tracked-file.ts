@@ -1,11 +1,11 @@
-import { type Document, readDocuments } from './document.ts';
+import { type Document, isJson, readDocuments } from './document.ts';
 import type { FileFault } from './faults.ts';
 import { REMOVAL_GRACE_MS } from './limits.ts';
 import { asTextFault } from './text.ts';
 
 export const NO_DOCUMENTS: readonly Document[] = [];
 
-const EMPTIED = 'is empty, as in the middle of a save. To remove its objects, delete it or leave only a comment.';
+const EMPTIED = 'is empty, as in the middle of a save. If it should hold nothing, delete it or leave only a comment.';
 
 /** One file: what it holds now, and what it held when it was last good. */
 export class TrackedFile {
@@ -60,7 +60,9 @@ export class TrackedFile {
     }
     if (!isSame) this.latest = documents;
     this.isMissing = false;
-    const wasEmptied = !/\S/.test(text) && this.lastGood.some((document) => document.entries.length > 0);
+    // An empty file is valid YAML, and suspect only if it had objects.
+    const wasEmptied =
+      !/\S/.test(text) && (isJson(this.path) || this.lastGood.some(({ entries }) => entries.length > 0));
     this.faults = wasEmptied
       ? [{ file: this.path, line: 1, message: EMPTIED }]
       : documents.filter((document) => !document.isSound).flatMap((document) => document.faults);

@@ -21,7 +21,9 @@ const TYPE_NAMES: Record<string, string> = {
 
 /** Returns the checked value, or adds to `faults`. `at` is the value's place in its document. */
 export function validate<T>(schema: z.ZodType<T>, value: unknown, at: FieldPath, faults: FieldFault[]): T | undefined {
-  const result = schema.safeParse(value, { error: explainType });
+  // Options slow zod down, so only a value that has failed is checked with them.
+  const quick = schema.safeParse(value);
+  const result = quick.success ? quick : schema.safeParse(value, { error: explainType });
   if (result.success) return result.data;
   for (const issue of result.error.issues) {
     const path = issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;

@@ -31,6 +31,8 @@ const YAML_FAULTS = [
   [edited('networking.k8s.io/v1', 'extensions/v1beta1'), '1: apiVersion: extensions/v1beta1 was removed in'],
   [edited('networking.k8s.io/v1', 'networking.k8s.io'), '1: apiVersion: "networking.k8s.io" has no Ingress.'],
   [edited('Ingress', 'ingress'), '2: kind: "ingress" is not a kind. Did you mean "Ingress"?'],
+  [edited('Ingress', 'Ｉｎｇｒｅｓｓ'), '2: kind: "Ｉｎｇｒｅｓｓ" is not a kind.'],
+  [`${ingress('b')}---\nkey: [\n---\n${ingress('c')}`, '18: invalid YAML:'],
   [edited('kind: Ingress', ''), '1: kind: is missing.'],
   [edited('  name: a', '  name: a\n  name: b'), '5: invalid YAML: duplicated mapping key.'],
   [edited('  name: a', '\tname: a'), '4: invalid YAML:'],
@@ -49,6 +51,7 @@ const YAML_FAULTS = [
 ];
 
 const JSON_FAULTS = [
+  ['', '1: is empty'],
   [listed({ weight: 'banana' }), '9: services[0].servers[0].weight: "banana" is not a weight. Use a whole number'],
   [listed({ weight: 1.5 }), '9: services[0].servers[0].weight: 1.5 is not a weight.'],
   [listed({ weight: -1 }), '9: services[0].servers[0].weight: -1 is not a weight.'],
