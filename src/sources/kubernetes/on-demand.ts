@@ -3,6 +3,7 @@ import { backoffMs } from '../../support/backoff.ts';
 import { WorkQueue } from '../../support/work-queue.ts';
 import { splitKey } from '../objects.ts';
 import { explainFailure, hasStatus } from './api-error.ts';
+import { BulkLoad } from './bulk-load.ts';
 import { watchOne } from './full-mirror.ts';
 import { ListWatch, latestVersion, type Mirror, type Scope, type WatchContext } from './list-watch.ts';
 import { type ApiObject, isNamespacedKey, keyOf, type Resource, versionOf } from './resources.ts';
@@ -13,6 +14,8 @@ export interface OnDemandKind<R extends ApiObject, T> {
   namespace: string | undefined;
   input: Input<T>;
   trim(object: R): T;
+  /** A field selector for small objects that are wanted in their thousands, and so are worth listing. */
+  bulkSelector?: string;
 }
 
 interface Wanted {
@@ -39,6 +42,7 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
   /** Wanted objects outside the watched namespace, each with a watch of its own. */
   readonly #outsiders = new Map<string, ListWatch<R>>();
   readonly #fetches: WorkQueue;
+  readonly #bulk: BulkLoad<R> | undefined;
   /** A fetch must follow the start of the watch, or a change between the two would be missed. */
   #mayFetch: boolean;
 
@@ -54,6 +58,10 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
       work: (key) => this.#fetch(key),
       onError: (error, key, failures) => this.#report(error, key, failures),
     });
+    if (kind.bulkSelector) {
+      const scope = { ...this.#scope, options: { namespace: kind.namespace, fieldSelector: kind.bulkSelector } };
+      this.#bulk = new BulkLoad(context, scope, (key, object) => this.#storeListed(key, object));
+    }
     kind.input.loadOnDemand(this);
   }
 
@@ -68,6 +76,7 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
   stop(): void {
     this.#mayFetch = false;
     this.#metadata.stop();
+    this.#bulk?.cancel();
     for (const key of [...this.#wanted.keys(), ...this.#outsiders.keys()]) this.release(key);
     this.#fetches.clear();
   }
@@ -82,6 +91,7 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
       void watch.start();
     } else {
       this.#wanted.set(key, { version: undefined, refusals: 0 });
+      this.#bulk?.include(key);
       if (this.#mayFetch) this.#fetches.add(key);
     }
   }
@@ -90,11 +100,14 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
     this.#outsiders.get(key)?.stop();
     this.#outsiders.delete(key);
     this.#wanted.delete(key);
+    this.#bulk?.exclude(key);
     this.#fetches.drop(key);
   }
 
   async load(signal: AbortSignal): Promise<string> {
     const version = await latestVersion(this.#context.client, this.#scope, signal);
+    // A snapshot from before the gap may lack changes that no event will report.
+    this.#bulk?.cancel();
     await this.#checkWanted(signal);
     this.#mayFetch = true;
     return version;
@@ -104,7 +117,9 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
   apply(object: R, deleted: boolean): void {
     const key = keyOf(object);
     const wanted = this.#wanted.get(key);
-    if (wanted && (deleted || wanted.version !== versionOf(object))) this.#fetches.add(key);
+    if (!wanted || (!deleted && wanted.version === versionOf(object))) return;
+    this.#bulk?.exclude(key);
+    this.#fetches.add(key);
   }
 
   /** What differs is fetched here and now, so the watch need not stop. */
@@ -131,6 +146,8 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
   async #fetch(key: string): Promise<void> {
     const wanted = this.#wanted.get(key);
     if (!wanted) return;
+    this.#bulk?.exclude(key);
+    this.#bulk?.startIfWorthwhile();
     try {
       const object = await this.#context.client.get(this.#kind.resource, key);
       // The key may have been released meanwhile, and even be wanted anew.
@@ -140,6 +157,12 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
       if (!hasStatus(error, 403)) throw error;
       if (this.#wanted.get(key) === wanted) this.#refused(key, wanted, error);
     }
+  }
+
+  #storeListed(key: string, object: R): void {
+    const wanted = this.#wanted.get(key);
+    if (wanted) this.#store(key, wanted, object);
+    this.#fetches.drop(key);
   }
 
   #store(key: string, wanted: Wanted, object: R | undefined): void {

@@ -125,7 +125,13 @@ function createWatchers(context: WatchContext, objects: Objects, namespace?: str
       // Kubernetes gives FQDN slices no meaning, and their names could lead Envoy anywhere.
       into(objects.endpointSlices, (slice) => (slice.addressType === 'FQDN' ? undefined : trimEndpointSlice(slice))),
     ),
-    secrets: new OnDemand(context, { resource: SECRETS, namespace, input: objects.secrets, trim: trimSecret }),
+    secrets: new OnDemand(context, {
+      resource: SECRETS,
+      namespace,
+      input: objects.secrets,
+      trim: trimSecret,
+      bulkSelector: 'type=kubernetes.io/tls',
+    }),
     configMaps: new OnDemand(context, {
       resource: CONFIG_MAPS,
       namespace,
