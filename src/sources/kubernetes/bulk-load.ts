@@ -6,7 +6,7 @@ import { type ApiObject, keyOf } from './resources.ts';
 const WORTH_A_PAGE = 100;
 
 /**
- * Answers a crowd of waiting keys from a list, which costs an eighth as much for each object as fetching it. Single
+ * Answers a crowd of waiting keys from a list, which costs far less for each object than fetching it. Single
  * fetches go on meanwhile, so a list that holds mostly other objects delays nothing, and ends when they have caught up.
  */
 export class BulkLoad<R extends ApiObject> {
