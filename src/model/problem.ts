@@ -21,6 +21,7 @@ const SEVERITIES = {
   CertificateMismatch: 'warning',
   OrphanCanary: 'warning',
   UnknownAnnotation: 'warning',
+  UnknownKey: 'warning',
   ForeignAnnotation: 'warning',
   Unsupported: 'warning',
   Overridden: 'warning',

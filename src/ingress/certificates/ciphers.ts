@@ -1,0 +1,75 @@
+import type { TlsParameters, TlsVersion } from '../../model/backend.ts';
+import { type Parser, ValueError } from '../options/option.ts';
+import { listOf, oneOf } from '../options/parsers.ts';
+
+/** What Envoy's TLS library offers for TLS 1.2 and below, strongest first. */
+const SUITES = [
+  'ECDHE-ECDSA-AES256-GCM-SHA384',
+  'ECDHE-RSA-AES256-GCM-SHA384',
+  'ECDHE-ECDSA-CHACHA20-POLY1305',
+  'ECDHE-RSA-CHACHA20-POLY1305',
+  'ECDHE-ECDSA-AES128-GCM-SHA256',
+  'ECDHE-RSA-AES128-GCM-SHA256',
+  'ECDHE-ECDSA-AES256-SHA',
+  'ECDHE-RSA-AES256-SHA',
+  'ECDHE-ECDSA-AES128-SHA',
+  'ECDHE-RSA-AES128-SHA',
+  'AES256-GCM-SHA384',
+  'AES128-GCM-SHA256',
+  'AES256-SHA',
+  'AES128-SHA',
+];
+
+/** OpenSSL's names for families of suites. A name that is not here stands for none of those above. */
+const FAMILIES: [names: RegExp, members: RegExp][] = [
+  [/^(ALL|DEFAULT|HIGH)$/, /./],
+  [/^k?(EECDH|ECDHE|ECDH)$/, /^ECDHE/],
+  [/^a?ECDSA$/, /ECDSA/],
+  [/^aRSA$/, /^(ECDHE-RSA|AES)/],
+  [/^k?RSA$/, /^AES/],
+  [/^AES$/, /AES/],
+  [/^AES128$/, /AES128/],
+  [/^AES256$/, /AES256/],
+  [/^AESGCM$/, /GCM/],
+  [/^CHACHA20$/, /CHACHA20/],
+  [/^(SHA1?|CBC)$/, /SHA$/],
+  [/^SSLv3$/, /^AES.*SHA$/],
+  [/^TLSv1(\.0)?$/, /^ECDHE.*SHA$/],
+  [/^TLSv1\.2$/, /GCM|CHACHA20/],
+];
+
+function suitesNamed(term: string): string[] {
+  const belongs = (suite: string, name: string): boolean =>
+    suite === name || FAMILIES.some(([names, members]) => names.test(name) && members.test(suite));
+  return SUITES.filter((suite) => term.split('+').every((name) => belongs(suite, name)));
+}
+
+/** Works out an OpenSSL cipher list, such as `HIGH:!aNULL:!SHA1`. */
+export const cipherList: Parser<string[]> = (text) => {
+  let chosen: string[] = [];
+  const banned = new Set<string>();
+  for (const word of text.replace(/^["']|["']$/g, '').split(/[:,\s]+/)) {
+    const [, sign, term = ''] = /^([!+-]?)(.*)$/.exec(word) ?? [];
+    const named = suitesNamed(term);
+    const others = chosen.filter((suite) => !named.includes(suite));
+    if (sign === '!') for (const suite of named) banned.add(suite);
+    if (sign === '') chosen = [...new Set([...chosen, ...named])];
+    else chosen = sign === '+' ? [...others, ...chosen.filter((suite) => named.includes(suite))] : others;
+  }
+  chosen = chosen.filter((suite) => !banned.has(suite));
+  if (chosen.length === 0)
+    throw new ValueError('leaves no cipher that Envoy has', `List some of ${SUITES.slice(0, 6).join(':')}.`);
+  return chosen;
+};
+
+const VERSIONS = { TLSv1: '1.0', 'TLSv1.1': '1.1', 'TLSv1.2': '1.2', 'TLSv1.3': '1.3' } as const;
+
+export const tlsVersions: Parser<TlsParameters> = (text) => {
+  const names = listOf(oneOf('SSLv2', 'SSLv3', 'TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'), /\s/)(text);
+  const versions = names.flatMap((name): TlsVersion[] =>
+    name === 'SSLv2' || name === 'SSLv3' ? [] : [VERSIONS[name]],
+  );
+  const [minVersion, maxVersion] = [versions.sort().at(0), versions.at(-1)];
+  if (!minVersion || !maxVersion) throw new ValueError('names no TLS version', 'Write "TLSv1.2 TLSv1.3".');
+  return { minVersion, maxVersion };
+};

@@ -1,0 +1,129 @@
+import type { Collection } from '../incremental/collection.ts';
+import type { Reader } from '../incremental/reader.ts';
+import type { Problem, Reason } from '../model/problem.ts';
+import { type Objects, objectKey, splitKey } from '../sources/objects.ts';
+import type { BackendFacts } from './backend-facts.ts';
+import type { CheckedKeyPair } from './certificates/key-pair.ts';
+import type { ControllerOptions } from './controller-options.ts';
+import { policyOptions } from './features/policy.ts';
+import { type Option, ValueError } from './options/option.ts';
+import { faultIn, given, problemWith, type Values, valueIn } from './options/values.ts';
+import type { Claim, IngressInfo } from './site.ts';
+
+/** Thrown when a guard cannot be built. Whoever throws it has reported why. */
+export class Closed extends Error {}
+
+/** The collections that the translation of a host reads. */
+export interface Lookups {
+  objects: Objects;
+  claims: Collection<readonly Claim[]>;
+  /** By `backendKey`. */
+  backendFacts: Collection<BackendFacts>;
+  /** By the key of a target of pods. */
+  hasEndpoints: Collection<boolean>;
+  /** By the Secret's key; absent if the Secret is. */
+  keyPairs: Collection<CheckedKeyPair>;
+  /** The id of the certificate that a wildcard host has, if it has TLS. */
+  wildcardCertificates: Collection<string>;
+}
+
+/** What all contexts of one derivation share. */
+export interface Environment {
+  read: Reader;
+  lookups: Lookups;
+  controller: ControllerOptions;
+  settings: Values;
+  problems: Problem[];
+  /** `false` keeps the ConfigMap from giving annotations their defaults. */
+  inherits?: false;
+}
+
+/** A feature's view of one Ingress, or of none: its options, the objects they name, and where faults go. */
+export class Context {
+  readonly env: Environment;
+  readonly ingress: IngressInfo | undefined;
+
+  constructor(env: Environment, ingress?: IngressInfo) {
+    this.env = env;
+    this.ingress = ingress;
+  }
+
+  /** The annotation, else the ConfigMap's key, else the default. */
+  value<T>(option: Option<T>): T {
+    const holder = this.holderOf(option);
+    if (holder.broken.length > 0 && holder.broken.includes(this.#nameIn(holder, option))) {
+      throw new Closed(`${this.#nameIn(holder, option)} in ${holder.owner.kind} ${holder.owner.key} is not valid`);
+    }
+    return valueIn(holder, option);
+  }
+
+  /** The annotation alone. */
+  annotated<T>(option: Option<T>): T | undefined {
+    return this.ingress && given(this.ingress.values, option);
+  }
+
+  /** Builds something from an option that has a value. A `ValueError` is reported, and closes if the option guards. */
+  use<T, R>(option: Option<T>, build: (value: NonNullable<T>) => R): R | undefined {
+    const value = this.value(option);
+    if (value === undefined || value === null) return undefined;
+    try {
+      return build(value);
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      this.fail(option, error);
+      return undefined;
+    }
+  }
+
+  fail(option: Option<unknown>, error: ValueError): void {
+    const holder = this.holderOf(option);
+    this.env.problems.push(faultIn(holder, option, error));
+    if (option.guards) {
+      throw new Closed(`${this.#nameIn(holder, option)} in ${holder.owner.kind} ${holder.owner.key} ${error.message}`);
+    }
+  }
+
+  report(option: Option<unknown>, reason: Reason, message: string, fix: string): void {
+    this.env.problems.push(problemWith(this.holderOf(option), option, reason, message, fix));
+  }
+
+  /** Whether the value comes from a tenant's Ingress, as against the operator's ConfigMap. */
+  isTenants(option: Option<unknown>): boolean {
+    return this.holderOf(option) !== this.env.settings;
+  }
+
+  holderOf(option: Option<unknown>): Values {
+    const own = this.ingress?.values;
+    if (!own || option.annotation === undefined) return this.env.settings;
+    const isSet = given(own, option) !== undefined || own.broken.includes(option.annotation);
+    return isSet || option.setting === undefined || this.env.inherits === false ? own : this.env.settings;
+  }
+
+  /** The Secret or ConfigMap that `reference`, the value of `option`, names. Throws a `ValueError` without it. */
+  named(option: Option<unknown>, reference: string): { key: string; data: Record<string, string> } {
+    const holder = this.holderOf(option);
+    const key = referenceKey(holder, reference);
+    const kind = option.names ?? 'Secret';
+    if (!mayRefer(holder, key, this.env.settings)) {
+      const fix = 'Copy it into this namespace, or set allow-cross-namespace-resources in the ConfigMap.';
+      throw new ValueError(`names the ${kind} ${key}, which is in another namespace`, fix);
+    }
+    const { secrets, configMaps } = this.env.lookups.objects;
+    const found = this.env.read.get(kind === 'Secret' ? secrets : configMaps, key);
+    if (!found) throw new ValueError(`names the ${kind} ${key}, which does not exist`, 'Create it.', `Missing${kind}`);
+    return { key, data: found.data };
+  }
+
+  #nameIn(holder: Values, option: Option<unknown>): string {
+    return (holder === this.env.settings ? option.setting : option.annotation) ?? '';
+  }
+}
+
+export function referenceKey(holder: Values, reference: string): string {
+  return reference.includes('/') ? reference : objectKey(splitKey(holder.owner.key)[0], reference);
+}
+
+export function mayRefer(holder: Values, key: string, settings: Values): boolean {
+  const isOwn = splitKey(key)[0] === splitKey(holder.owner.key)[0];
+  return isOwn || holder === settings || valueIn(settings, policyOptions.crossNamespace);
+}

@@ -1,0 +1,37 @@
+import type { RequestMetrics } from '../model/edge.ts';
+
+export const DEFAULT_ANNOTATIONS_PREFIX = 'nginx.ingress.kubernetes.io';
+
+export interface ClassOptions {
+  controllerClass: string;
+  ingressClass: string;
+  byName: boolean;
+  /** Serve no IngressClass but the one named by `ingressClass`. */
+  only: boolean;
+  withoutClass: boolean;
+}
+
+/** What the flags decide about the translation. References are `namespace/name`. */
+export interface ControllerOptions {
+  /** Without it, every Ingress is served. */
+  classes?: ClassOptions;
+  watchNamespace?: string;
+  selectsNamespace?: (labels: Record<string, string>) => boolean;
+  annotationsPrefix: string;
+  configMap?: string;
+  tcpServicesConfigMap?: string;
+  udpServicesConfigMap?: string;
+  defaultBackendService?: string;
+  defaultCertificate?: string;
+  sslPassthrough: boolean;
+  disableCatchAll: boolean;
+  disableExternalName: boolean;
+  httpPort: number;
+  httpsPort: number;
+  ipv6: boolean;
+  /** The proxy's private ports. No backend may have one of these numbers, whatever its name resolves to. */
+  reservedPorts: number[];
+  /** Whoever writes the files owns the machine, so they may name its own addresses, and need no IngressClass. */
+  fromFiles: boolean;
+  metrics?: RequestMetrics;
+}

@@ -1,0 +1,163 @@
+import { type HeaderEdit, setHeader } from '../model/headers.ts';
+import type { Route } from '../model/route.ts';
+import { encodePath, type Text } from '../model/text.ts';
+import { Closed, type Environment } from './context.ts';
+import { guardsOf } from './features/access.ts';
+import { accessLogOptions } from './features/access-log.ts';
+import { bodyLimitsOf } from './features/body.ts';
+import { withCors } from './features/cors.ts';
+import { errorPagesOf } from './features/error-pages.ts';
+import { firewallOptions } from './features/firewall.ts';
+import { customResponseHeaders, globalRequestHeaders, globalResponseHeaders } from './features/headers.ts';
+import { absolute, annotatedRedirect, httpsRedirect } from './features/redirects.ts';
+import { rewriteOf, rewrites, rewriteTo, withQuery } from './features/rewrite.ts';
+import { snippetOptions } from './features/snippets.ts';
+import { tracingOf } from './features/tracing.ts';
+import { upstreamOptions } from './features/upstream.ts';
+import { servingRoutes } from './forward.ts';
+import { entryAfterRewrite } from './restart.ts';
+import { type Entry, type HostFacts, onlyWhen, RouteContext, reply } from './route-context.ts';
+import { type Effects, inherit } from './snippets/effects.ts';
+import { type Outcome, pathIn, runSnippet, thenRun } from './snippets/run.ts';
+
+// One entry's routes, with the features in the order in which nginx applies them.
+
+/** The most routes that one path may come to, so that no Ingress can make its host unreasonably large. */
+export const MAX_ROUTES_PER_PATH = 500;
+
+/** A host, as seen by the requests that have passed its gates in one particular way. */
+export interface HostView {
+  env: Environment;
+  host: HostFacts;
+  entries: readonly Entry[];
+  /** What backends and auth services are told about the client's certificate. */
+  callerHeaders: readonly HeaderEdit[];
+  /** Of the host's snippets. */
+  outcome: Outcome;
+}
+
+/** Gives a route what every response of its entry has. */
+export function decorate(context: RouteContext, route: Route, effects: Effects): Route {
+  const { action } = route;
+  const hasBody = action.kind === 'reply' && action.body !== undefined;
+  const type = hasBody ? [setHeader('content-type', effects.contentType ?? 'text/html')] : [];
+  const own = [...type, ...effects.responseHeaders, ...effects.addedHeaders, ...customResponseHeaders(context)];
+  const shared = globalResponseHeaders(context);
+  const decorated: Route = { ...route, ...bodyLimitsOf(context, effects.maxBodyBytes) };
+  decorated.responseHeaders = own.length === 0 ? shared : [...shared, ...own];
+
+  const [errorPages, tracing] = [errorPagesOf(context), tracingOf(context)];
+  const isDefault = context.host.isCatchAll && !context.ingress;
+  if (errorPages) decorated.errorPages = errorPages;
+  if (tracing) decorated.tracing = tracing;
+  if (effects.unlogged || !context.value(isDefault ? accessLogOptions.defaultBackend : accessLogOptions.enable)) {
+    decorated.unlogged = true;
+  }
+  return decorated;
+}
+
+function proxied(view: HostView, context: RouteContext, outcome: Outcome, rewritten?: Text): Route[] {
+  const { effects } = outcome;
+  const inherited = view.outcome.effects;
+  const { callerHeaders } = view;
+  const guards = guardsOf(context, {
+    ownRules: effects.addressRules,
+    inheritedRules: inherited.addressRules,
+    callerHeaders,
+  });
+  if (outcome.unserved || context.entry.snippet) {
+    return guards.protect([context.route(reply(404, "a snippet's location has no backend"))]);
+  }
+  const redirect = annotatedRedirect(context);
+  if (redirect) return [context.route(redirect)];
+
+  const target = outcome.rewrite?.to ?? rewritten;
+  const annotated = rewriteOf(context);
+  if (!target && 'redirect' in annotated) return [context.route(annotated.redirect)];
+  const { rewrite, headers } =
+    target || 'redirect' in annotated ? { rewrite: target && rewriteTo(target), headers: [] } : annotated;
+  const requestHeaders = [
+    ...globalRequestHeaders(context),
+    ...headers,
+    ...inherited.requestHeaders,
+    ...callerHeaders,
+    ...guards.requestHeaders,
+    ...effects.requestHeaders,
+  ];
+  const authority = effects.authority ?? context.use(upstreamOptions.vhost, (parts) => context.text(parts));
+  return [...httpsRedirect(context), ...servingRoutes(context, { requestHeaders, rewrite, authority }, guards)];
+}
+
+/** The routes for the requests of `from` whose path a snippet has rewritten to `to`. */
+export function restartedRoutes(view: HostView, from: RouteContext, to: Text): Route[] {
+  const entry = entryAfterRewrite(view.entries, pathIn(to));
+  if (entry && !rewrites(entry.ingress, entry.rule)) {
+    return entryRoutes(view, { ...entry, match: from.entry.match, when: [], captures: undefined }, to);
+  }
+  const option = from.value(snippetOptions.configuration) ? snippetOptions.configuration : snippetOptions.server;
+  const message =
+    'A rewrite leads to a path whose route cannot be known beforehand. The requests that it matches get 503.';
+  from.report(
+    option,
+    'RoutesClosed',
+    message,
+    'End it with "break" in a configuration-snippet, or use rewrite-target.',
+  );
+  return [from.route(reply(503, "a snippet's rewrite leads to a path whose route cannot be known beforehand"))];
+}
+
+function outcomesOf(context: RouteContext, isReentry: boolean): Outcome[] {
+  const place = isReentry ? 'reentry' : 'location';
+  const { snippet } = context.entry;
+  if (snippet) return runSnippet(context, snippet.holder, snippet.option, place, snippet.directives);
+  const own = runSnippet(context, context, snippetOptions.configuration, place);
+  return thenRun(own, (defined) => runSnippet(context.defining(defined), context, snippetOptions.everyLocation, place));
+}
+
+function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Route[] {
+  const { entry } = context;
+  const closedBecause = entry.closedBecause ?? entry.ingress?.closedBecause;
+  if (closedBecause) throw new Closed(closedBecause);
+  context.value(firewallOptions.enable);
+  context.value(firewallOptions.coreRules);
+  if (entry.addsSlash) {
+    const location = absolute(context, withQuery([encodePath(entry.path)]));
+    const redirect = reply(301, `the rule's path is ${entry.path}, with a final slash`, { location });
+    return [decorate(context, context.route(redirect), view.outcome.effects)];
+  }
+
+  const routes = outcomesOf(context, rewritten !== undefined).flatMap((outcome) => {
+    const here = context.defining(outcome.defined);
+    if (outcome.rewrite?.restart && !outcome.reply && !rewritten) {
+      return onlyWhen(outcome.when, restartedRoutes(view, here, outcome.rewrite.to));
+    }
+    const effects = inherit(view.outcome.effects, outcome.effects);
+    const bare = outcome.reply ? [here.route(outcome.reply)] : proxied(view, here, outcome, rewritten);
+    return onlyWhen(
+      outcome.when,
+      bare.map((route) => decorate(here, route, effects)),
+    );
+  });
+  const all = withCors(context, routes, (route) => decorate(context, route, view.outcome.effects));
+  if (all.length <= MAX_ROUTES_PER_PATH) return all;
+  const message = `Its snippets and annotations make more than ${MAX_ROUTES_PER_PATH} cases of one path. Its routes are closed.`;
+  context.report(snippetOptions.configuration, 'RoutesClosed', message, 'Use fewer tests in the snippet.');
+  throw new Closed('its snippets make too many cases');
+}
+
+/** Together they take every request that the entry matches. `rewritten` is the path that a snippet came here with. */
+export function entryRoutes(view: HostView, entry: Entry, rewritten?: Text): Route[] {
+  const extra = rewritten ? { uri: pathIn(rewritten) } : entry.captures;
+  const context = new RouteContext(
+    view.env,
+    view.host,
+    entry,
+    view.outcome.defined ? { ...view.outcome.defined, ...extra } : extra,
+  );
+  try {
+    return onlyWhen(entry.when, openRoutes(view, context, rewritten));
+  } catch (error) {
+    if (!(error instanceof Closed)) throw error;
+    return [context.route(reply(503, `the route is closed: ${error.message}`), entry.when)];
+  }
+}

@@ -1,0 +1,53 @@
+import type { AccessLog } from '../../model/edge.ts';
+import type { Problem } from '../../model/problem.ts';
+import { annotation, setting } from '../options/option.ts';
+import { boolean, headerValue, listOf } from '../options/parsers.ts';
+import { problemWith, type Values, valueIn } from '../options/values.ts';
+import { meaningOf, template } from '../template.ts';
+
+const DEFAULT_FORMAT = [
+  '$remote_addr - $remote_user [$time_local] "$request" $status $body_bytes_sent "$http_referer" "$http_user_agent"',
+  '$request_length $request_time [$proxy_upstream_name] [$proxy_alternative_upstream_name] $upstream_addr',
+  '$upstream_response_length $upstream_response_time $upstream_status $req_id',
+].join(' ');
+
+export const accessLogOptions = {
+  enable: annotation('enable-access-log', {
+    parse: boolean,
+    default: 'true',
+    help: '`false` leaves the routes out of the log.',
+  }),
+  disable: setting('disable-access-log', { parse: boolean, default: 'false', help: 'Turns the access log off.' }),
+  disableHttp: setting('disable-http-access-log', { parse: boolean, default: 'false', help: 'The same.' }),
+  format: setting('log-format-upstream', {
+    parse: (text) => template(text.replace(/\s*\n\s*/g, ' ')),
+    default: DEFAULT_FORMAT,
+    help: 'The format of a line. A variable that is not known here is written as missing.',
+    differs: 'After retries, only `$upstream_addr` lists every attempt.',
+  }),
+  escapeJson: setting('log-format-escape-json', { parse: boolean, default: 'false', help: 'Escapes values for JSON.' }),
+  escapeNone: setting('log-format-escape-none', { parse: boolean, default: 'false', help: 'Escapes nothing.' }),
+  skip: setting('skip-access-log-urls', { parse: listOf(headerValue), help: 'URIs that are not logged.' }),
+  defaultBackend: setting('enable-access-log-for-default-backend', {
+    parse: boolean,
+    default: 'false',
+    help: 'Logs the requests that no Ingress serves.',
+  }),
+};
+
+const options = accessLogOptions;
+
+export function accessLogOf(settings: Values, problems: Problem[]): AccessLog | undefined {
+  if (valueIn(settings, options.disable) || valueIn(settings, options.disableHttp)) return undefined;
+  const isJson = valueIn(settings, options.escapeJson);
+  const format = valueIn(settings, options.format).flatMap((part) => {
+    if (typeof part === 'string') return [part];
+    const meaning = meaningOf(part.name, { afterResponse: true });
+    if (meaning) return meaning;
+    const message = `The variable $${part.name} is not known here, and is written as missing.`;
+    problems.push(problemWith(settings, options.format, 'Unsupported', message, 'Remove it.'));
+    return [isJson ? '' : '-'];
+  });
+  const escaping = valueIn(settings, options.escapeNone) ? 'none' : 'hex';
+  return { format, escape: isJson ? 'json' : escaping, skipUris: valueIn(settings, options.skip) ?? [] };
+}

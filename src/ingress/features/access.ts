@@ -1,0 +1,66 @@
+import type { Access, AddressRule } from '../../model/access.ts';
+import { type HeaderEdit, removeHeader } from '../../model/headers.ts';
+import type { Route } from '../../model/route.ts';
+import { annotation } from '../options/option.ts';
+import { oneOf } from '../options/parsers.ts';
+import { ALWAYS, onlyWhen, type RouteContext } from '../route-context.ts';
+import { basicAuthOf } from './basic-auth.ts';
+import { externalAuthOf } from './external-auth.ts';
+import { externalAuthOptions } from './external-auth-options.ts';
+import { rateLimitOf } from './rate-limit.ts';
+import { addressRulesOf, sourceRangeOptions } from './source-ranges.ts';
+
+export const accessOptions = {
+  satisfy: annotation('satisfy', {
+    parse: oneOf('all', 'any'),
+    default: 'all',
+    help: '`any` admits a request that passes one of the allow list, basic auth and external auth.',
+  }),
+};
+
+export interface AccessInputs {
+  /** From snippets for this route; they follow the annotations' lists. */
+  ownRules: readonly AddressRule[];
+  /** From snippets for the host; they hold where the route has no list at all. */
+  inheritedRules: readonly AddressRule[];
+  /** What an auth service is told about the client's certificate. */
+  callerHeaders: readonly HeaderEdit[];
+}
+
+/** The entry's guards, worked out once and put in front of whatever serves it. */
+export interface Guards {
+  isGuarded: boolean;
+  /** What the guards tell the backend, and keep from it. */
+  requestHeaders: HeaderEdit[];
+  protect(routes: Route[]): Route[];
+}
+
+export function guardsOf(context: RouteContext, inputs: AccessInputs): Guards {
+  const isExempt = context.value(externalAuthOptions.exemptPaths).some((path) => context.entry.path.startsWith(path));
+  const basic = isExempt ? undefined : basicAuthOf(context);
+  const plan = isExempt ? undefined : externalAuthOf(context, inputs.callerHeaders);
+  const own = [...addressRulesOf(context), ...inputs.ownRules];
+  const rules = own.length > 0 ? own : [...inputs.inheritedRules];
+  const blocked = context.value(sourceRangeOptions.blockedRanges);
+  const rateLimit = rateLimitOf(context);
+  const isGuarded = Boolean(basic || plan || blocked || rateLimit || rules.length > 0);
+  if (!isGuarded) return { isGuarded, requestHeaders: [], protect: (routes) => routes };
+
+  const anyOf = context.value(accessOptions.satisfy) === 'any' && (basic || plan) ? true : undefined;
+  const common: Access = {
+    blocked,
+    addresses: rules.length > 0 ? rules : undefined,
+    basic,
+    anyOf,
+    signIn: plan?.signIn,
+  };
+  const protect = (routes: Route[]): Route[] =>
+    (plan?.variants ?? [{ when: ALWAYS }]).flatMap(({ when, external, refusal }) => {
+      if (refusal) return [context.route(refusal, when)];
+      const hasPassedOne = anyOf && plan && !external;
+      const access = hasPassedOne ? { blocked } : { ...common, external };
+      return onlyWhen(when, routes).map((route) => ({ ...route, rateLimit, access }));
+    });
+  const requestHeaders = [...(basic ? [removeHeader('authorization')] : []), ...(plan?.requestHeaders ?? [])];
+  return { isGuarded, requestHeaders, protect };
+}

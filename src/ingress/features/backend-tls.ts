@@ -1,0 +1,107 @@
+import type { BackendTls } from '../../model/backend.ts';
+import { literalOf } from '../../model/text.ts';
+import { cipherList, tlsVersions } from '../certificates/ciphers.ts';
+import { readCertificates } from '../certificates/pem.ts';
+import { Context } from '../context.ts';
+import { annotation, setting, ValueError } from '../options/option.ts';
+import { boolean, hostName, integer, objectName, onOff, within } from '../options/parsers.ts';
+import type { RouteContext } from '../route-context.ts';
+import { template } from '../template.ts';
+
+export const backendTlsOptions = {
+  secret: annotation('proxy-ssl-secret', {
+    parse: objectName,
+    names: 'Secret',
+    guards: true,
+    risk: 'Medium',
+    help: 'Holds the CA (`ca.crt`) and the client certificate for TLS to the pods. The other `proxy-ssl-*` need it.',
+    differs: "Only the host's Ingresses in the same namespace inherit it.",
+  }),
+  verify: annotation('proxy-ssl-verify', {
+    parse: onOff,
+    default: 'off',
+    guards: true,
+    help: "Checks the pod's certificate for its issuer and `proxy-ssl-name`.",
+  }),
+  depth: annotation('proxy-ssl-verify-depth', {
+    parse: integer(0, 100),
+    default: '1',
+    help: "The most intermediate CAs in the pod's chain.",
+  }),
+  name: annotation('proxy-ssl-name', {
+    parse: template,
+    guards: true,
+    risk: 'High',
+    help: "The name to check in the pod's certificate.",
+    differs: 'Its variables must be the same for every request, as `$host` is on an exact host.',
+  }),
+  sendName: annotation('proxy-ssl-server-name', { parse: onOff, default: 'off', help: 'Sends that name as SNI.' }),
+  ciphers: annotation('proxy-ssl-ciphers', {
+    parse: cipherList,
+    risk: 'Medium',
+    help: 'The ciphers offered to the pods.',
+    differs: 'Those that Envoy lacks are left out.',
+  }),
+  protocols: annotation('proxy-ssl-protocols', {
+    parse: tlsVersions,
+    default: 'TLSv1.2 TLSv1.3',
+    help: 'The TLS versions offered to the pods.',
+  }),
+  locationOnly: setting('proxy-ssl-location-only', {
+    parse: boolean,
+    default: 'false',
+    help: "Keeps `proxy-ssl-secret` from applying to the host's other Ingresses.",
+  }),
+};
+
+const options = backendTlsOptions;
+
+function holderOf(context: RouteContext): Context {
+  if (context.value(options.secret) !== undefined || context.value(options.locationOnly)) return context;
+  const siblings = context.host.ingresses.filter(({ namespace }) => namespace === context.ingress?.namespace);
+  return (
+    siblings.map((ingress) => new Context(context.env, ingress)).find((other) => other.annotated(options.secret)) ??
+    context
+  );
+}
+
+function nameOf(holder: Context, context: RouteContext): string | undefined {
+  return holder.use(options.name, (parts) => {
+    const name = literalOf(context.text(parts));
+    if (name === undefined) throw new ValueError('differs from request to request', 'Write the name itself.');
+    return hostName(name).replace(/\.$/, '');
+  });
+}
+
+/** How TLS is spoken to the pods, and the key of the Secret that this comes from. */
+export function backendTlsOf(context: RouteContext): { tls: BackendTls; secret?: string } {
+  const holder = holderOf(context);
+  const found = holder.use(options.secret, (reference) => {
+    const { key, data } = holder.named(options.secret, reference);
+    const lead = `names the Secret ${key}, which`;
+    const pair = data['tls.crt'] ? context.env.read.get(context.env.lookups.keyPairs, key) : undefined;
+    if (pair && 'unusable' in pair) throw new ValueError(`${lead} ${pair.unusable}`, 'Issue it again.');
+    const ca =
+      data['ca.crt'] || !pair ? within(lead, () => readCertificates(data['ca.crt'] ?? '', 'ca.crt').pem) : undefined;
+    return { key, ca, identity: pair && { chain: pair.certificate.chain, key: pair.certificate.key } };
+  });
+  const verifies = holder.value(options.verify);
+  if (verifies && !found?.ca) {
+    const message = "The pod's certificate is not checked, since no proxy-ssl-secret gives a ca.crt.";
+    holder.report(options.verify, 'Overridden', message, 'Name a Secret that has one.');
+  }
+  if (!found) return { tls: {} };
+
+  const name = nameOf(holder, context);
+  const parameters = { ...holder.value(options.protocols), ciphers: holder.value(options.ciphers) };
+  const tls: BackendTls = {
+    identity: found.identity,
+    parameters,
+    serverName: holder.value(options.sendName) ? name : undefined,
+  };
+  if (verifies && found.ca) {
+    if (name !== undefined) tls.verify = { ca: found.ca, name, depth: Math.max(1, holder.value(options.depth)) };
+    else holder.fail(options.verify, new ValueError('has no name to check', "Set proxy-ssl-name to the pod's name."));
+  }
+  return { tls, secret: found.key };
+}

@@ -1,0 +1,52 @@
+import { DEFAULT_MAX_BODY_BYTES, type Route } from '../../model/route.ts';
+import type { Context } from '../context.ts';
+import { annotation } from '../options/option.ts';
+import { integer, onOff, size } from '../options/parsers.ts';
+import { upstreamOptions } from './upstream.ts';
+
+/** Envoy buffers in memory, where nginx spills to disk. */
+const MAX_BUFFERED_BYTES = 16 * 1024 * 1024;
+
+export const bodyOptions = {
+  maxSize: annotation('proxy-body-size', {
+    parse: size,
+    default: '1m',
+    setting: true,
+    risk: 'Medium',
+    help: 'A larger request body gets 413; 0 is unlimited. WebSockets are not counted.',
+  }),
+  requestBuffering: annotation('proxy-request-buffering', {
+    parse: onOff,
+    setting: true,
+    help: '`on` reads the whole body first, so that the backend gets a Content-Length.',
+    differs: 'Bodies are streamed unless this is set, and always where the limit is above 16 MiB.',
+  }),
+  responseBuffering: annotation('proxy-buffering', {
+    parse: onOff,
+    default: 'off',
+    setting: true,
+    help: '`on` lets `limit-rate` apply.',
+    differs: 'Responses are always streamed.',
+  }),
+  rate: annotation('limit-rate', {
+    parse: integer(),
+    default: '0',
+    setting: true,
+    help: 'Caps each response at that many KiB a second, if `proxy-buffering` is on.',
+  }),
+};
+
+/** `maxBytes` is a snippet's own limit. */
+export function bodyLimitsOf(context: Context, maxBytes?: number): Pick<Route, 'maxBodyBytes' | 'bufferBody'> {
+  const limit = maxBytes ?? context.value(bodyOptions.maxSize);
+  const mayBuffer =
+    limit > 0 && limit <= MAX_BUFFERED_BYTES && !context.value(upstreamOptions.protocol).startsWith('GRPC');
+  return {
+    ...(limit !== DEFAULT_MAX_BODY_BYTES && { maxBodyBytes: limit }),
+    ...(mayBuffer && context.value(bodyOptions.requestBuffering) && { bufferBody: true }),
+  };
+}
+
+export function responseRateOf(context: Context): number | undefined {
+  return (context.value(bodyOptions.responseBuffering) && context.value(bodyOptions.rate)) || undefined;
+}

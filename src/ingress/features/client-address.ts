@@ -1,0 +1,59 @@
+import type { Edge } from '../../model/edge.ts';
+import { setting } from '../options/option.ts';
+import { boolean, cidrs, headerName } from '../options/parsers.ts';
+import { type Values, valueIn } from '../options/values.ts';
+
+export const clientAddressOptions = {
+  forwardedHeaders: setting('use-forwarded-headers', {
+    parse: boolean,
+    default: 'false',
+    help: "Takes the client's address, scheme, port and host from the X-Forwarded headers of trusted proxies.",
+    differs:
+      "Only peers in `proxy-real-ip-cidr` are believed, and X-Forwarded-Host does not become the backend's Host.",
+  }),
+  realIp: setting('enable-real-ip', {
+    parse: boolean,
+    default: 'false',
+    help: "Takes only the client's address from trusted proxies.",
+  }),
+  trusted: setting('proxy-real-ip-cidr', {
+    parse: cidrs,
+    default: '0.0.0.0/0',
+    whenInvalid: [],
+    help: 'The trusted proxies. With the default, any client can choose its address.',
+    differs: 'A PROXY header is believed from any peer.',
+  }),
+  header: setting('forwarded-for-header', {
+    parse: headerName,
+    default: 'X-Forwarded-For',
+    help: "The header with the client's address.",
+  }),
+  fullChain: setting('compute-full-forwarded-for', {
+    parse: boolean,
+    default: 'false',
+    help: 'Appends the peer to X-Forwarded-For instead of replacing the list.',
+  }),
+  proxyProtocol: setting('use-proxy-protocol', {
+    parse: boolean,
+    default: 'false',
+    help: 'Demands a PROXY header, version 1 or 2, on both ports.',
+  }),
+};
+
+const options = clientAddressOptions;
+
+export function clientAddressOf(settings: Values): Pick<Edge, 'proxyProtocol' | 'trustedProxies'> {
+  const believeOrigin = valueIn(settings, options.forwardedHeaders);
+  const ranges = valueIn(settings, options.trusted);
+  const trustedProxies = {
+    ranges,
+    addressHeader: valueIn(settings, options.header),
+    believeOrigin,
+    keepChain: believeOrigin && valueIn(settings, options.fullChain),
+  };
+  const trusts = (believeOrigin || valueIn(settings, options.realIp)) && ranges.length > 0;
+  return {
+    proxyProtocol: valueIn(settings, options.proxyProtocol),
+    trustedProxies: trusts ? trustedProxies : undefined,
+  };
+}

@@ -1,0 +1,118 @@
+import { type HeaderEdit, setHeader } from '../../model/headers.ts';
+import type { ClientCa } from '../../model/host.ts';
+import type { Condition, Reply } from '../../model/route.ts';
+import { readCertificates, readRevocations } from '../certificates/pem.ts';
+import { regexConditions } from '../conditions.ts';
+import type { Context } from '../context.ts';
+import { annotation } from '../options/option.ts';
+import { boolean, integer, matching, objectName, oneOf, regex, within } from '../options/parsers.ts';
+import { ALWAYS, OVER_HTTP, reply } from '../route-context.ts';
+
+const scope = 'host';
+
+export const clientCertificateOptions = {
+  secret: annotation('auth-tls-secret', {
+    parse: objectName,
+    names: 'Secret',
+    guards: true,
+    scope,
+    risk: 'Medium',
+    help: 'Asks for a client certificate issued by `ca.crt` and not revoked in `ca.crl`. Plain HTTP is not checked.',
+  }),
+  verify: annotation('auth-tls-verify-client', {
+    parse: oneOf('on', 'off', 'optional', 'optional_no_ca'),
+    default: 'on',
+    scope,
+    risk: 'Medium',
+    help: '`optional` admits a client without a certificate, and `optional_no_ca` also one with a foreign one.',
+    differs: '`ssl-client-verify` gives no reason after `FAILED:` beyond that the certificate is not trusted.',
+  }),
+  depth: annotation('auth-tls-verify-depth', {
+    parse: integer(0, 100),
+    default: '1',
+    scope,
+    help: "The most intermediate CAs in a client's chain.",
+  }),
+  subject: annotation('auth-tls-match-cn', {
+    parse: (text) => regex(matching(/^CN=/, 'a pattern that begins with CN=', 'CN=(till|scanner)')(text)),
+    guards: true,
+    scope,
+    risk: 'High',
+    help: "A regex that the certificate's subject must hold; otherwise 403.",
+  }),
+  passOn: annotation('auth-tls-pass-certificate-to-upstream', {
+    parse: boolean,
+    default: 'false',
+    scope,
+    help: 'Sends the certificate as `ssl-client-cert`.',
+    differs: "A client's own `ssl-client-*` headers are removed on every host.",
+  }),
+  errorPage: annotation('auth-tls-error-page', {
+    parse: matching(/^(https?:\/\/|\/)[\x21-\x7e]{0,2000}$/, 'a URL', 'https://example.com/no-certificate'),
+    scope,
+    risk: 'High',
+    help: 'A URL to redirect to in place of the 400.',
+    differs: 'A bare path is ignored, since it would be refused too.',
+  }),
+};
+
+const options = clientCertificateOptions;
+
+/** What becomes of the requests that meet `when`: they are refused, or go on with these headers. */
+export type Gate = { when: readonly Condition[] } & ({ refusal: Reply } | { headers: HeaderEdit[] });
+
+export function clientCaOf(context: Context): ClientCa | undefined {
+  return context.use(options.secret, (reference) => {
+    const { key, data } = context.named(options.secret, reference);
+    const depth = Math.max(1, context.value(options.depth));
+    return within(`names the Secret ${key}, which`, () => ({
+      id: `${key}:${depth}`,
+      certificates: readCertificates(data['ca.crt'] ?? '', 'ca.crt').pem,
+      revocations: data['ca.crl'] ? readRevocations(data['ca.crl'], 'ca.crl') : undefined,
+      depth,
+    }));
+  });
+}
+
+function describing(context: Context, verdict: string): HeaderEdit[] {
+  return [
+    setHeader('ssl-client-verify', verdict),
+    setHeader('ssl-client-subject-dn', { fact: 'clientSubject' }),
+    setHeader('ssl-client-issuer-dn', { fact: 'clientIssuer' }),
+    ...(context.value(options.passOn) ? [setHeader('ssl-client-cert', { fact: 'clientCertificate' })] : []),
+  ];
+}
+
+export function clientCertificateGates(context: Context, ca: ClientCa): Gate[] {
+  const mode = context.value(options.verify);
+  const subject = context.value(options.subject);
+  const page = context.value(options.errorPage);
+  const unwanted = reply(403, 'auth-tls-match-cn does not match the client certificate');
+  const refuse = (when: readonly Condition[], cause: string): Gate => ({
+    when,
+    refusal: page?.startsWith('http') ? reply(302, cause, { location: [page] }) : reply(400, cause),
+  });
+  const admit = (when: Condition[], verdict: string): Gate[] => {
+    const headers = describing(context, verdict);
+    if (!subject) return [{ when, headers }];
+    return [
+      { when: [...when, ...regexConditions({ fact: 'clientSubject' }, subject)], headers },
+      { when, refusal: unwanted },
+    ];
+  };
+  const anonymous = (when: readonly Condition[]): Gate =>
+    subject ? { when, refusal: unwanted } : { when, headers: [setHeader('ssl-client-verify', 'NONE')] };
+  if (mode === 'off') return [anonymous(ALWAYS)];
+
+  const elsewhere: Condition = { subject: { fact: 'clientCa' }, test: { equals: ca.id }, negate: true };
+  const presented: Condition[] = [{ connection: 'certified' }];
+  return [
+    anonymous([{ connection: 'plain' }, OVER_HTTP]),
+    { when: [elsewhere], refusal: reply(421, 'the connection was made for a host that asks for no such certificate') },
+    ...admit([{ connection: 'verified' }], 'SUCCESS'),
+    ...(mode === 'optional_no_ca'
+      ? admit(presented, 'FAILED:certificate is not trusted')
+      : [refuse(presented, 'the client certificate is not trusted')]),
+    mode === 'on' ? refuse(ALWAYS, 'a client certificate is required') : anonymous(ALWAYS),
+  ];
+}

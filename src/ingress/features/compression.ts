@@ -1,0 +1,57 @@
+import type { Compression } from '../../model/edge.ts';
+import { setting } from '../options/option.ts';
+import { boolean, integer, listOf, matching } from '../options/parsers.ts';
+import { type Values, valueIn } from '../options/values.ts';
+
+const types = listOf(matching(/^(\*|[\w.+-]+\/[\w.+-]+)$/, 'a content type', 'text/css'), /\s/);
+
+const COMMON_TYPES = [
+  'application/atom+xml application/javascript application/x-javascript application/json application/rss+xml',
+  'application/vnd.ms-fontobject application/x-font-ttf application/x-web-app-manifest+json application/xhtml+xml',
+  'application/xml font/opentype image/svg+xml image/x-icon text/css text/javascript text/plain text/x-component',
+].join(' ');
+
+export const compressionOptions = {
+  gzip: setting('use-gzip', { parse: boolean, default: 'false', help: 'Compresses responses with gzip.' }),
+  gzipLevel: setting('gzip-level', { parse: integer(1, 9), default: '1', help: 'From 1 to 9.' }),
+  gzipMinLength: setting('gzip-min-length', {
+    parse: integer(),
+    default: '256',
+    help: 'The smallest response, in bytes.',
+  }),
+  gzipTypes: setting('gzip-types', {
+    parse: types,
+    default: COMMON_TYPES,
+    help: 'Content types besides HTML, or `*`.',
+  }),
+  brotli: setting('enable-brotli', { parse: boolean, default: 'false', help: 'Compresses responses with brotli.' }),
+  brotliLevel: setting('brotli-level', { parse: integer(0, 11), default: '4', help: 'From 0 to 11.' }),
+  brotliMinLength: setting('brotli-min-length', {
+    parse: integer(),
+    default: '20',
+    help: 'The smallest response, in bytes.',
+  }),
+  brotliTypes: setting('brotli-types', {
+    parse: types,
+    default: COMMON_TYPES,
+    help: 'Content types besides HTML, or `*`.',
+  }),
+};
+
+const options = compressionOptions;
+
+const ENCODINGS = [
+  ['br', options.brotli, options.brotliLevel, options.brotliMinLength, options.brotliTypes],
+  ['gzip', options.gzip, options.gzipLevel, options.gzipMinLength, options.gzipTypes],
+] as const;
+
+export function compressionOf(settings: Values): Compression[] {
+  return ENCODINGS.filter(([, enabled]) => valueIn(settings, enabled)).map(
+    ([encoding, , level, minLength, listed]) => ({
+      encoding,
+      level: valueIn(settings, level),
+      minBytes: valueIn(settings, minLength),
+      contentTypes: [...new Set(['text/html', ...valueIn(settings, listed)])],
+    }),
+  );
+}

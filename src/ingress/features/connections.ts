@@ -1,0 +1,61 @@
+import { setting, ValueError } from '../options/option.ts';
+import { boolean, duration, integer, size } from '../options/parsers.ts';
+
+function totalKb(text: string): number {
+  const [count, each, ...extra] = text.split(/\s+/);
+  if (!count || !each || extra.length > 0)
+    throw new ValueError('is not a number and a size', 'Write something like "4 16k".');
+  return Math.ceil((integer(1)(count) * size(each)) / 1024);
+}
+
+export const connectionOptions = {
+  http2: setting('use-http2', { parse: boolean, default: 'true', help: 'Offers HTTP/2 over TLS.' }),
+  streams: setting('http2-max-concurrent-streams', {
+    parse: integer(1),
+    default: '128',
+    help: 'Requests at once on an HTTP/2 connection.',
+  }),
+  keepAlive: setting('keep-alive', {
+    parse: integer(),
+    default: '75',
+    help: "Seconds that a client's idle connection is kept; 0 closes it after each request.",
+  }),
+  keepAliveRequests: setting('keep-alive-requests', {
+    parse: integer(),
+    default: '1000',
+    help: "Requests on one client's connection.",
+  }),
+  headerTimeout: setting('client-header-timeout', {
+    parse: integer(1),
+    default: '60',
+    help: "Seconds for a request's headers to arrive.",
+  }),
+  headerBuffers: setting('large-client-header-buffers', {
+    parse: totalKb,
+    default: '4 8k',
+    help: "A number and a size, whose product limits a request's headers.",
+    differs: 'One header may take it all, and at least 60 KiB is always allowed.',
+  }),
+  underscores: setting('enable-underscores-in-headers', {
+    parse: boolean,
+    default: 'false',
+    help: 'Passes on request headers with an underscore in their name.',
+  }),
+  ignoreInvalid: setting('ignore-invalid-headers', {
+    parse: boolean,
+    default: 'true',
+    help: '`false` passes on request headers with a dot or an underscore in their name.',
+  }),
+  requestId: setting('generate-request-id', {
+    parse: boolean,
+    default: 'true',
+    help: 'Makes up an X-Request-ID where the client sent none.',
+    differs: 'It is a UUID, with dashes.',
+  }),
+  disableIpv6: setting('disable-ipv6', { parse: boolean, default: 'false', help: 'Listens on IPv4 only.' }),
+  streamTimeout: setting('proxy-stream-timeout', {
+    parse: duration,
+    default: '600s',
+    help: 'How long a TCP, UDP or passthrough connection may be idle.',
+  }),
+};

@@ -1,0 +1,104 @@
+import type { ExternalAuth } from '../../model/access.ts';
+import { type HeaderEdit, removeHeader, setHeader } from '../../model/headers.ts';
+import type { Condition, Reply } from '../../model/route.ts';
+import type { Text } from '../../model/text.ts';
+import { Context } from '../context.ts';
+import { ALWAYS, OVER_HTTP, type RouteContext } from '../route-context.ts';
+import { runSnippet } from '../snippets/run.ts';
+import { PLAIN_SETTINGS } from '../targets.ts';
+import { splitTemplate, withoutCaptures } from '../template.ts';
+import { destinationOf, type ServiceUrl } from '../urls.ts';
+import { externalAuthOptions as options } from './external-auth-options.ts';
+import { editableRequestHeader, headersFromConfigMap } from './headers.ts';
+import { absolute } from './redirects.ts';
+
+/** What happens to the requests that meet `when`: they are asked about, admitted unasked, or refused unasked. */
+export interface AuthVariant {
+  when: readonly Condition[];
+  external?: ExternalAuth;
+  refusal?: Reply;
+}
+
+export interface ExternalAuthPlan {
+  variants: AuthVariant[];
+  signIn?: Text;
+  /** For the backend. */
+  requestHeaders: HeaderEdit[];
+}
+
+const AUTH_SETTINGS = { ...PLAIN_SETTINGS, maxResponseHeaderKb: 256 };
+
+function subrequestHeaders(context: RouteContext, holder: Context): HeaderEdit[] {
+  const redirect = holder.use(options.requestRedirect, (parts) => withoutCaptures(context.text(parts)));
+  const withMethod = [setHeader('x-original-uri', { fact: 'rawUri' }), setHeader('x-scheme', { fact: 'scheme' })];
+  return [
+    removeHeader('x-forwarded-proto'),
+    ...(holder.value(options.method) ? withMethod : [removeHeader('x-original-uri'), removeHeader('x-scheme')]),
+    setHeader('x-original-url', { fact: 'scheme' }, '://', { fact: 'authority' }, { fact: 'rawUri' }),
+    setHeader('x-original-method', { fact: 'method' }),
+    setHeader('x-sent-from', 'nginx-ingress-controller'),
+    setHeader('x-auth-request-redirect', ...(redirect ?? [{ fact: 'rawUri' }])),
+    ...headersFromConfigMap(holder, options.extraHeaders, (value) =>
+      withoutCaptures(context.text(splitTemplate(value))),
+    ),
+  ];
+}
+
+function signInOf(context: RouteContext, holder: Context): Text | undefined {
+  return holder.use(options.signIn, (url): Text => {
+    const parameter = holder.value(options.signInParameter);
+    const [, query] = url.split('?');
+    const location = absolute(context, withoutCaptures(context.text(splitTemplate(url))));
+    if (new URLSearchParams(query).get(parameter)) return location;
+    const wayBack: Text = [{ fact: 'scheme' }, '://', { fact: 'authority' }, { fact: 'escapedUri' }];
+    return [...location, `${query === undefined ? '?' : '&'}${parameter}=`, ...wayBack];
+  });
+}
+
+function cacheOf(context: RouteContext, holder: Context, url: ServiceUrl): ExternalAuth['cache'] {
+  const key = holder.use(options.cacheKey, (parts) => withoutCaptures(context.text(parts)));
+  const route = JSON.stringify([context.host.ruleName, context.ingress?.key, context.entry.path, url.text]);
+  return key && { key: [route, { fact: 'host' }, ' ', ...key], secondsByStatus: holder.value(options.cacheDuration) };
+}
+
+function callsTo(context: RouteContext, holder: Context, url: ServiceUrl, headers: HeaderEdit[]): AuthVariant[] {
+  const call = (secure: boolean): ExternalAuth => ({
+    url: url.text,
+    ...destinationOf(context, url, { secure, isTenants: holder.isTenants(options.url), settings: AUTH_SETTINGS }),
+    method: holder.value(options.method) ?? 'GET',
+    headers,
+    alwaysSetCookies: holder.value(options.alwaysSetCookie),
+    cache: cacheOf(context, holder, url),
+  });
+  const overHttp = url.scheme === 'client' ? [{ when: [OVER_HTTP], external: call(false) }] : [];
+  return [...overHttp, { when: ALWAYS, external: call(url.scheme !== 'http') }];
+}
+
+/** An Ingress with `auth-url` takes none of the `global-auth-*` keys, and one without takes only those. */
+function holderOf(context: RouteContext): Context | undefined {
+  if (context.annotated(options.url)) return new Context({ ...context.env, inherits: false }, context.ingress);
+  return context.value(options.enableGlobal) ? new Context(context.env) : undefined;
+}
+
+/** `callerHeaders` are what the subrequest is told about the client besides. */
+export function externalAuthOf(
+  context: RouteContext,
+  callerHeaders: readonly HeaderEdit[],
+): ExternalAuthPlan | undefined {
+  const holder = holderOf(context);
+  return holder?.use(options.url, (url) => {
+    const headers = [...subrequestHeaders(context, holder), ...callerHeaders];
+    const outcomes = runSnippet(context, holder, options.snippet, 'subrequest');
+    const variants = outcomes.flatMap(({ when, reply, effects }): AuthVariant[] => {
+      if (reply?.status && reply.status < 300) return [{ when }];
+      if (reply)
+        return [{ when, refusal: { ...reply, status: [401, 403].includes(reply.status) ? reply.status : 500 } }];
+      const host = effects.authority ? [setHeader('host', ...effects.authority)] : [];
+      const all = [...headers, ...effects.requestHeaders, ...host];
+      return callsTo(context, holder, url, all).map((call) => ({ ...call, when: [...when, ...call.when] }));
+    });
+    const names = holder.use(options.responseHeaders, (list) => list.map(editableRequestHeader)) ?? [];
+    const requestHeaders = names.map((name) => setHeader(name, { fact: 'authHeader', name }));
+    return { variants, signIn: signInOf(context, holder), requestHeaders };
+  });
+}

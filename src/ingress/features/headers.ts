@@ -1,0 +1,106 @@
+import { type HeaderEdit, removeHeader, setHeader } from '../../model/headers.ts';
+import type { Text } from '../../model/text.ts';
+import type { Context } from '../context.ts';
+import { annotation, type Option, setting, ValueError } from '../options/option.ts';
+import { boolean, headerName, headerValue, listOf, objectName, within } from '../options/parsers.ts';
+import type { RouteContext } from '../route-context.ts';
+import { resolve, splitTemplate } from '../template.ts';
+
+export const headerOptions = {
+  custom: annotation('custom-headers', {
+    parse: objectName,
+    names: 'ConfigMap',
+    guards: true,
+    risk: 'Medium',
+    help: 'A ConfigMap whose entries replace response headers. Each must be in `global-allowed-response-headers`.',
+  }),
+  allowedCustom: setting('global-allowed-response-headers', {
+    parse: listOf(headerName),
+    help: 'The headers that `custom-headers` may set.',
+  }),
+  request: setting('proxy-set-headers', {
+    parse: objectName,
+    names: 'ConfigMap',
+    help: 'A ConfigMap whose entries are set on every request. Values may hold variables.',
+  }),
+  response: setting('add-headers', {
+    parse: objectName,
+    names: 'ConfigMap',
+    help: 'A ConfigMap whose entries are set on every response. Values may hold variables.',
+  }),
+  hidden: setting('hide-headers', { parse: listOf(headerName), help: 'Headers removed from every response.' }),
+  backendServer: setting('allow-backend-server-header', {
+    parse: boolean,
+    default: 'false',
+    help: "Passes on the backend's Server header.",
+  }),
+  originalUri: setting('proxy-add-original-uri-header', {
+    parse: boolean,
+    default: 'false',
+    help: 'Sends X-Original-URI to backends.',
+  }),
+};
+
+/** Headers that frame the message. Envoy sets them itself, and a second opinion would corrupt the connection. */
+export const FRAMING_HEADERS = /^(connection|upgrade|keep-alive|transfer-encoding|content-length|te|proxy-connection)$/;
+
+/** These steer the proxy. */
+const INTERNAL_HEADERS = /^(host|x-portico-.*|x-envoy-.*)$/;
+
+export function editableRequestHeader(name: string): string {
+  if (!FRAMING_HEADERS.test(name) && !INTERNAL_HEADERS.test(name)) return name;
+  throw new ValueError(`sets the header ${name}, which the proxy keeps for itself`, 'Leave that header out.');
+}
+
+/** Sets a header for each entry of the ConfigMap that the option names. */
+export function headersFromConfigMap(
+  context: Context,
+  option: Option<string | undefined>,
+  toText: (value: string, name: string) => Text,
+): HeaderEdit[] {
+  const edits = context.use(option, (reference) => {
+    const { key, data } = context.named(option, reference);
+    return Object.keys(data)
+      .sort()
+      .flatMap((written) => {
+        try {
+          return within(`names the ConfigMap ${key}, whose entry "${written}"`, () => {
+            const name = editableRequestHeader(headerName(written));
+            return [setHeader(name, ...toText(headerValue(data[written]?.trim() ?? ''), name))];
+          });
+        } catch (error) {
+          if (!(error instanceof ValueError)) throw error;
+          context.fail(option, error);
+          return [];
+        }
+      });
+  });
+  return edits ?? [];
+}
+
+export function globalRequestHeaders(context: RouteContext): HeaderEdit[] {
+  const originalUri = context.value(headerOptions.originalUri) ? [setHeader('x-original-uri', { fact: 'rawUri' })] : [];
+  return [
+    ...originalUri,
+    ...headersFromConfigMap(context, headerOptions.request, (value) => context.text(splitTemplate(value))),
+  ];
+}
+
+const WITHOUT_SERVER = [removeHeader('server')];
+
+export function globalResponseHeaders(context: RouteContext): readonly HeaderEdit[] {
+  const scope = { ...context.scope, afterResponse: true };
+  const hidden = (context.value(headerOptions.hidden) ?? []).filter(
+    (name) => !FRAMING_HEADERS.test(name) && name !== 'host',
+  );
+  const added = headersFromConfigMap(context, headerOptions.response, (value) => resolve(splitTemplate(value), scope));
+  const server = context.value(headerOptions.backendServer) ? [] : WITHOUT_SERVER;
+  return hidden.length + added.length === 0 ? server : [...server, ...hidden.map(removeHeader), ...added];
+}
+
+export function customResponseHeaders(context: Context): HeaderEdit[] {
+  return headersFromConfigMap(context, headerOptions.custom, (value, name) => {
+    if (context.value(headerOptions.allowedCustom)?.includes(name)) return [value];
+    throw new ValueError('is not an allowed header', "Add it to the ConfigMap's global-allowed-response-headers.");
+  });
+}

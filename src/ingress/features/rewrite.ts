@@ -1,0 +1,82 @@
+import { type HeaderEdit, setHeader } from '../../model/headers.ts';
+import type { Reply, Rewrite } from '../../model/route.ts';
+import { encodePath, type Text } from '../../model/text.ts';
+import { annotation, setting } from '../options/option.ts';
+import { boolean, matching } from '../options/parsers.ts';
+import { given, valueIn } from '../options/values.ts';
+import { type RouteContext, reply } from '../route-context.ts';
+import { DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule } from '../site.ts';
+import { splitTemplate, template } from '../template.ts';
+
+export const rewriteOptions = {
+  useRegex: annotation('use-regex', {
+    parse: boolean,
+    default: 'false',
+    scope: 'host',
+    help: 'Makes every path of the host, from any Ingress, a regex that ignores case and is anchored at its start.',
+    differs: 'A regex with no RE2 equivalent is reported and not served.',
+  }),
+  target: annotation('rewrite-target', {
+    parse: matching(/^[\w.~/:${}-]{1,2000}$/, 'a path of letters, digits, -._~/: and variables', '/$2'),
+    risk: 'Medium',
+    help: 'Replaces the whole path, with `$1` to `$9` filled in, and turns on `use-regex`. A URL redirects.',
+  }),
+  forwardedPrefix: annotation('x-forwarded-prefix', {
+    parse: template,
+    risk: 'Medium',
+    help: 'Sent as X-Forwarded-Prefix on the routes that `rewrite-target` rewrites.',
+  }),
+  trailingSlashRedirect: setting('trailing-slash-redirect', {
+    parse: boolean,
+    default: 'true',
+    help: '`/foo` is redirected to a path `/foo/`. With `false`, a Prefix `/foo/` serves it, as the specification says.',
+    differs: 'Only Portico has this key.',
+  }),
+};
+
+export function rewrites(ingress: IngressInfo | undefined, rule: PathRule | undefined): boolean {
+  const target = ingress && given(ingress.values, rewriteOptions.target);
+  return target !== undefined && rule !== undefined && rule.field !== DEFAULT_BACKEND_FIELD && target !== rule.path;
+}
+
+export function asksForRegexes(ingress: IngressInfo, rule: PathRule): boolean {
+  return valueIn(ingress.values, rewriteOptions.useRegex) || rewrites(ingress, rule);
+}
+
+const QUERY: Text = [{ fact: 'queryMark' }, { fact: 'query' }];
+
+export function isAbsoluteUrl([first, second]: Text): boolean {
+  if (typeof first === 'string') return /^https?:\/\//.test(first);
+  return first?.fact === 'scheme' && typeof second === 'string' && second.startsWith('://');
+}
+
+/** As nginx does it: the request's query is added to the target's own, unless the target ends in a question mark. */
+export function withQuery(target: Text): Text {
+  const last = target.at(-1);
+  if (typeof last === 'string' && last.endsWith('?')) return [...target.slice(0, -1), last.slice(0, -1)];
+  return hasQuery(target) ? [...target, { fact: 'queryJoiner' }, { fact: 'query' }] : [...target, ...QUERY];
+}
+
+function hasQuery(target: Text): boolean {
+  return target.some((part) => (typeof part === 'string' ? part.includes('?') : part.fact === 'rawUri'));
+}
+
+export function rewriteTo(target: Text): Rewrite {
+  const [first] = target;
+  const rooted = typeof first === 'string' && !first.startsWith('/') ? ['/', ...target] : target;
+  const path = rooted.map((part) => (typeof part === 'string' ? part.replace(/[^?%]+/g, encodePath) : part));
+  if (path.some((part) => typeof part !== 'string' && part.fact === 'rawUri')) return { path, dropQuery: true };
+  return hasQuery(path) ? { path: withQuery(path), dropQuery: true } : { path: path.length > 0 ? path : ['/'] };
+}
+
+export type RewriteOutcome = { redirect: Reply } | { rewrite?: Rewrite; headers: HeaderEdit[] };
+
+export function rewriteOf(context: RouteContext): RewriteOutcome {
+  if (!rewrites(context.ingress, context.entry.rule)) return { headers: [] };
+  const target = context.use(rewriteOptions.target, (text) => context.text(splitTemplate(text)));
+  if (!target) return { headers: [] };
+  if (isAbsoluteUrl(target))
+    return { redirect: reply(302, 'rewrite-target is a URL', { location: withQuery(target) }) };
+  const prefix = context.use(rewriteOptions.forwardedPrefix, (parts) => context.text(parts));
+  return { rewrite: rewriteTo(target), headers: prefix ? [setHeader('x-forwarded-prefix', ...prefix)] : [] };
+}

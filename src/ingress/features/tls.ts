@@ -1,0 +1,68 @@
+import type { Edge } from '../../model/edge.ts';
+import { cipherList, tlsVersions } from '../certificates/ciphers.ts';
+import { annotation, setting } from '../options/option.ts';
+import { boolean, integer } from '../options/parsers.ts';
+import { type Values, valueIn } from '../options/values.ts';
+
+export const tlsOptions = {
+  ciphers: annotation('ssl-ciphers', {
+    parse: cipherList,
+    setting: true,
+    scope: 'host',
+    help: 'The ciphers for TLS 1.2 and below, as an OpenSSL list.',
+    differs: 'Those that Envoy lacks, such as all DHE ones, are left out.',
+  }),
+  preferServer: annotation('ssl-prefer-server-ciphers', {
+    parse: boolean,
+    default: 'true',
+    scope: 'host',
+    help: "Whether the server's order of ciphers beats the client's.",
+  }),
+  passthrough: annotation('ssl-passthrough', {
+    parse: boolean,
+    default: 'false',
+    guards: true,
+    scope: 'host',
+    help: 'With `--enable-ssl-passthrough`, hands TLS connections unopened to the Service at `/`. No guard applies to them.',
+  }),
+  protocols: setting('ssl-protocols', {
+    parse: tlsVersions,
+    default: 'TLSv1.2 TLSv1.3',
+    help: 'The TLS versions that clients may use.',
+  }),
+  tickets: setting('ssl-session-tickets', {
+    parse: boolean,
+    default: 'true',
+    help: 'Lets clients resume a session by ticket.',
+    differs: 'On by default, since Envoy resumes TLS 1.3 in no other way.',
+  }),
+  rejectHandshake: setting('ssl-reject-handshake', {
+    parse: boolean,
+    default: 'false',
+    help: 'Closes TLS connections for names that no `tls` section covers.',
+  }),
+  hsts: setting('hsts', { parse: boolean, default: 'true', help: 'Sends Strict-Transport-Security over TLS.' }),
+  hstsMaxAge: setting('hsts-max-age', { parse: integer(), default: '31536000', help: 'Its `max-age`.' }),
+  hstsSubdomains: setting('hsts-include-subdomains', {
+    parse: boolean,
+    default: 'true',
+    help: 'Adds `includeSubDomains`.',
+  }),
+  hstsPreload: setting('hsts-preload', { parse: boolean, default: 'false', help: 'Adds `preload`.' }),
+};
+
+const options = tlsOptions;
+
+export function edgeTlsOf(settings: Values): Pick<Edge, 'tls' | 'sessionTickets' | 'rejectUnknownNames' | 'hsts'> {
+  const hsts = [
+    `max-age=${valueIn(settings, options.hstsMaxAge)}`,
+    ...(valueIn(settings, options.hstsSubdomains) ? ['includeSubDomains'] : []),
+    ...(valueIn(settings, options.hstsPreload) ? ['preload'] : []),
+  ];
+  return {
+    tls: { ...valueIn(settings, options.protocols), ciphers: valueIn(settings, options.ciphers) },
+    sessionTickets: valueIn(settings, options.tickets),
+    rejectUnknownNames: valueIn(settings, options.rejectHandshake),
+    hsts: valueIn(settings, options.hsts) ? hsts.join('; ') : undefined,
+  };
+}

@@ -1,0 +1,183 @@
+import type { Backend, BackendSettings } from '../model/backend.ts';
+import { type HeaderEdit, setHeader } from '../model/headers.ts';
+import type { Affinity, Forward, Route, Share } from '../model/route.ts';
+import type { BackendFacts } from './backend-facts.ts';
+import { isReady, type Resolved, serviceBackend, serviceFaultProblem } from './backends.ts';
+import type { Canary } from './canary-pairs.ts';
+import { Closed } from './context.ts';
+import type { Guards } from './features/access.ts';
+import { affinityOf, affinityTag, pinnedTo } from './features/affinity.ts';
+import { affinityOptions } from './features/affinity-options.ts';
+import { backendTlsOf } from './features/backend-tls.ts';
+import { balancingOf, reportOverriddenBalancing } from './features/balancing.ts';
+import { responseRateOf } from './features/body.ts';
+import { canaryOptions, canarySplits, type Split } from './features/canary.ts';
+import { errorHeaders, errorPageOptions, globalDefaultBackend, standInOf } from './features/error-pages.ts';
+import { mirrorOf } from './features/mirror.ts';
+import { responseRewritesOf } from './features/response-rewrites.ts';
+import { timeoutsOf } from './features/timeouts.ts';
+import { connectionSettings, type Protocol, upstreamOptions } from './features/upstream.ts';
+import { problemWith, valueIn } from './options/values.ts';
+import { ALWAYS, OVER_HTTP, onlyWhen, type RouteContext, reply } from './route-context.ts';
+import { backendKey, DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule } from './site.ts';
+
+/** What is done to a request on its way to whichever backend. */
+export type Delivery = Pick<Forward, 'requestHeaders' | 'rewrite' | 'authority'>;
+
+/** A Service port that can take traffic. */
+interface Side {
+  key: string;
+  facts: BackendFacts;
+  resolved: Resolved;
+}
+
+function backendField({ field }: PathRule): string {
+  return field === DEFAULT_BACKEND_FIELD ? `${field}.service` : `${field}.backend.service`;
+}
+
+function forwardTo(context: RouteContext, shares: Share[], delivery: Delivery): Forward {
+  const forward: Forward = { kind: 'forward', shares, ...delivery, ...timeoutsOf(context) };
+  const extras = {
+    mirror: mirrorOf(context),
+    responseRewrites: responseRewritesOf(context),
+    responseKibPerSecond: responseRateOf(context),
+  };
+  return Object.values(extras).some(Boolean) ? { ...forward, ...extras } : forward;
+}
+
+function plainRoute(context: RouteContext, backend: Backend, delivery: Delivery, headers: HeaderEdit[] = []): Route {
+  const requestHeaders = [...delivery.requestHeaders, ...headers];
+  return context.route(forwardTo(context, [{ backend, weight: 1 }], { ...delivery, requestHeaders }));
+}
+
+/** As in nginx, a backend that is not there answers before any guard is asked. */
+function unavailable(context: RouteContext, cause: string, delivery: Delivery, guards: Guards): Route[] {
+  const standIn = standInOf(context);
+  if (!standIn) return [context.route(reply(503, cause))];
+  return guards.protect([
+    plainRoute(context, standIn, delivery, [setHeader('x-code', '503'), ...errorHeaders(context)]),
+  ]);
+}
+
+function canarySideOf(context: RouteContext, main: BackendFacts): (Side & Canary) | undefined {
+  const { read, lookups, problems } = context.env;
+  const [canary, ...younger] = main.canaries ?? [];
+  if (!canary) return undefined;
+  for (const { ingress } of younger) {
+    const message = `The older canary ${canary.ingress.key} has the same main backend, so this one gets no traffic.`;
+    problems.push(problemWith(ingress.values, canaryOptions.canary, 'Conflict', message, 'Remove one of them.'));
+  }
+  const key = backendKey(canary.ingress.namespace, canary.rule.backend);
+  const facts = read.require(lookups.backendFacts, key);
+  if ('fault' in facts.resolution) {
+    problems.push(
+      serviceFaultProblem(
+        canary.ingress,
+        backendField(canary.rule),
+        facts.resolution.fault,
+        'The canary gets no traffic.',
+      ),
+    );
+    return undefined;
+  }
+  return isReady(context, facts.resolution) ? { ...canary, key, facts, resolved: facts.resolution } : undefined;
+}
+
+function shareOf(
+  context: RouteContext,
+  side: Side,
+  protocol: Protocol,
+  affinity?: Affinity,
+  role?: BackendSettings['role'],
+): Share {
+  const own = balancingOf(context, side.facts.balancing).algorithm;
+  const balancing = affinity ? (affinity.mode === 'hash' ? 'hash' : 'round-robin') : own;
+  const settings = connectionSettings(context, protocol, balancing);
+  const { tls, secret } = backendTlsOf(context);
+  const isSecure = protocol.endsWith('S');
+  if (isSecure) settings.tls = tls;
+  if (role) settings.role = role;
+  const backend = serviceBackend(side.key, side.resolved, settings, isSecure ? secret : undefined);
+  return affinity ? { backend, weight: 1, affinityTag: affinityTag(side.resolved.place) } : { backend, weight: 1 };
+}
+
+function splitsOf(
+  context: RouteContext,
+  main: Side,
+  canary: (Side & Canary) | undefined,
+  protocol: Protocol,
+  affinity?: Affinity,
+): Split[] {
+  const mainShare = shareOf(context, main, protocol, affinity);
+  if (!canary) return [{ when: ALWAYS, shares: [mainShare] }];
+  const isSticky = valueIn(canary.ingress.values, affinityOptions.canaryBehavior) === 'sticky';
+  const canaryShare = shareOf(context, canary, protocol, isSticky ? affinity : undefined, 'canary');
+  const pinned = [mainShare, canaryShare].flatMap((share): Split[] => {
+    if (!affinity || !isSticky || share.affinityTag === undefined) return [];
+    return [
+      { when: [pinnedTo(affinity, share.affinityTag)], shares: [share], cause: 'the affinity cookie names this side' },
+    ];
+  });
+  return [...pinned, ...canarySplits(canary.ingress.values, mainShare, canaryShare)];
+}
+
+function serviceRoutes(context: RouteContext, main: Side, delivery: Delivery): Route[] {
+  const canary = canarySideOf(context, main.facts);
+  const affinity = affinityOf(context, main.facts.affinity, canary !== undefined);
+  const hashOf = (side?: Side): Forward['hash'] => side && balancingOf(context, side.facts.balancing).hash;
+  const hash = affinity ? undefined : (hashOf(main) ?? hashOf(canary));
+  const speaking = (protocol: Protocol): Route[] =>
+    splitsOf(context, main, canary, protocol, affinity).map(({ when, shares, cause }) => {
+      const forward = forwardTo(context, shares, delivery);
+      return context.route(cause || hash || affinity ? { ...forward, cause, hash, affinity } : forward, when);
+    });
+
+  const protocol = context.value(upstreamOptions.protocol);
+  if (protocol === 'AUTO_HTTP') return [...onlyWhen([OVER_HTTP], speaking('HTTP')), ...speaking('HTTPS')];
+  if (protocol !== 'FCGI') return speaking(protocol);
+  const message = 'Stock Envoy does not speak FastCGI. Its routes are closed.';
+  const problem = problemWith(
+    context.holderOf(upstreamOptions.protocol),
+    upstreamOptions.protocol,
+    'Unsupported',
+    message,
+    'Put an HTTP server in the pod.',
+  );
+  context.env.problems.push({ ...problem, closes: true });
+  throw new Closed('stock Envoy does not speak FastCGI');
+}
+
+function ruleRoutes(
+  context: RouteContext,
+  ingress: IngressInfo,
+  rule: PathRule,
+  delivery: Delivery,
+  guards: Guards,
+): Route[] {
+  const key = backendKey(ingress.namespace, rule.backend);
+  const facts = context.env.read.require(context.env.lookups.backendFacts, key);
+  const { resolution } = facts;
+  if ('fault' in resolution) {
+    context.env.problems.push(
+      serviceFaultProblem(ingress, backendField(rule), resolution.fault, 'Its requests get 503.'),
+    );
+    return unavailable(context, resolution.fault.clause, delivery, guards);
+  }
+  reportOverriddenBalancing(context, facts.balancing);
+  // Elsewhere Envoy answers 503 by itself, and the route need not change when pods come and go.
+  const readinessMatters = guards.isGuarded || facts.canaries || context.value(errorPageOptions.backend);
+  const routes = serviceRoutes(context, { key, facts, resolved: resolution }, delivery);
+  if (!readinessMatters || isReady(context, resolution)) return guards.protect(routes);
+  return unavailable(context, `the Service ${key} has no ready pod`, delivery, guards);
+}
+
+/** The routes that take an entry's requests to its backend, behind its guards. */
+export function servingRoutes(context: RouteContext, delivery: Delivery, guards: Guards): Route[] {
+  const { ingress, rule } = context.entry;
+  if (ingress && rule) return ruleRoutes(context, ingress, rule, delivery, guards);
+  const backend = globalDefaultBackend(context);
+  const cause = context.host.isCatchAll
+    ? 'no Ingress has a rule for this host and path'
+    : 'no rule of this host has this path';
+  return guards.protect([backend ? plainRoute(context, backend, delivery) : context.route(reply(404, cause))]);
+}

@@ -1,0 +1,68 @@
+import { type ClientCa, DEFAULT_CERTIFICATE, type Handshake } from '../model/host.ts';
+import { VIA_CLUSTER_IP } from './backend-facts.ts';
+import { serviceBackend } from './backends.ts';
+import { Context, type Environment } from './context.ts';
+import { tlsOptions } from './features/tls.ts';
+import { holderFor } from './host-routes.ts';
+import { isGuarded } from './options/catalog.ts';
+import { given } from './options/values.ts';
+import type { HostFacts } from './route-context.ts';
+import { backendKey, type Site } from './site.ts';
+import { PLAIN_SETTINGS } from './targets.ts';
+
+function passthroughOf(env: Environment, host: HostFacts, sites: readonly Site[]): Handshake | undefined {
+  const asking = host.ingresses.find(({ values }) => given(values, tlsOptions.passthrough));
+  if (!asking) return undefined;
+  const warn = (message: string, fix: string): undefined =>
+    void new Context(env, asking).report(tlsOptions.passthrough, 'Overridden', message, fix);
+  if (!env.controller.sslPassthrough)
+    return warn('TLS is terminated as usual.', 'Start Portico with --enable-ssl-passthrough.');
+  if (host.literal === undefined) return warn('Only an exact host can be passed through.', 'Name the host.');
+
+  const rules = sites.flatMap(({ ingress, paths }) => paths.map((rule) => ({ ingress, rule })));
+  const root = rules.find(({ rule }) => rule.path === '/');
+  if (!root) return warn('The host has no path /, so TLS is terminated as usual.', 'Add that path.');
+  // Otherwise one tenant could open another's Service to the world, past its guards.
+  if (root.ingress.namespace !== asking.namespace) {
+    return warn(
+      `The path / belongs to ${root.ingress.key}, in another namespace, so TLS is terminated.`,
+      'Set it there.',
+    );
+  }
+  if (root.ingress.closedBecause) return undefined;
+  if (host.ingresses.some(isGuarded))
+    warn("The host's guards do not apply to connections that are passed through.", 'Enforce them in the pod.');
+  const key = backendKey(root.ingress.namespace, root.rule.backend);
+  const { resolution } = env.read.require(env.lookups.backendFacts, `${key}${VIA_CLUSTER_IP}`);
+  if ('fault' in resolution) return undefined;
+  return { kind: 'passthrough', backend: serviceBackend(key, resolution, { ...PLAIN_SETTINGS, protocol: 'stream' }) };
+}
+
+export interface HandshakeParts {
+  /** The id of the host's own certificate, if a `tls` section covers it. */
+  own?: string;
+  /** That of the wildcard host above it. */
+  inherited?: string;
+  clientCa?: ClientCa;
+}
+
+export function handshakeOf(
+  env: Environment,
+  host: HostFacts,
+  sites: readonly Site[],
+  parts: HandshakeParts,
+): Handshake | undefined {
+  const passthrough = passthroughOf(env, host, sites);
+  if (passthrough) return passthrough;
+  const ciphers = holderFor(env, host.ingresses, tlsOptions.ciphers).annotated(tlsOptions.ciphers);
+  const prefersServer = holderFor(env, host.ingresses, tlsOptions.preferServer).value(tlsOptions.preferServer);
+  if (!parts.own && !parts.clientCa && !ciphers && prefersServer) return undefined;
+  const certificate = parts.own ?? parts.inherited ?? DEFAULT_CERTIFICATE;
+  return {
+    kind: 'terminate',
+    certificate,
+    clientCa: parts.clientCa,
+    ciphers,
+    preferClientCiphers: prefersServer ? undefined : true,
+  };
+}

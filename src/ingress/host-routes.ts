@@ -1,0 +1,131 @@
+import type { HeaderEdit } from '../model/headers.ts';
+import type { ClientCa } from '../model/host.ts';
+import { EVERY_PATH, type Reply, type Route } from '../model/route.ts';
+import { Closed, Context, type Environment } from './context.ts';
+import { entriesOf } from './entries.ts';
+import { decorate, entryRoutes, type HostView, restartedRoutes } from './entry-routes.ts';
+import {
+  clientCaOf,
+  clientCertificateGates,
+  clientCertificateOptions,
+  type Gate,
+} from './features/client-certificates.ts';
+import { appRootRedirect, redirectOptions } from './features/redirects.ts';
+import { snippetOptions } from './features/snippets.ts';
+import { blockedHeaders } from './features/source-ranges.ts';
+import type { Option } from './options/option.ts';
+import { ALWAYS, type Entry, type HostFacts, onlyWhen, RouteContext, reply } from './route-context.ts';
+import type { IngressInfo, Site } from './site.ts';
+import { noEffects } from './snippets/effects.ts';
+import { kindOf } from './snippets/kinds.ts';
+import { locationOf } from './snippets/locations.ts';
+import { type Outcome, runSnippet, thenRun } from './snippets/run.ts';
+
+// What holds for a whole host, in nginx's order: the client's certificate, blocked headers, the server's snippets and
+// app-root, and only then the choice of a path.
+
+/** The oldest Ingress that sets a host's annotation, even badly, decides; the others are told. */
+export function holderFor(env: Environment, ingresses: readonly IngressInfo[], option: Option<unknown>): Context {
+  const name = option.annotation ?? '';
+  const [first, ...later] = ingresses.filter(({ values }) => name in values.byName || values.broken.includes(name));
+  for (const ingress of later) {
+    if (JSON.stringify(ingress.values.byName[name]) === JSON.stringify(first?.values.byName[name])) continue;
+    const message = `This is ignored: it holds for a whole host, and the older Ingress ${first?.key} sets it too.`;
+    new Context(env, ingress).report(option, 'Overridden', message, 'Set it on one Ingress of the host.');
+  }
+  return new Context(env, first);
+}
+
+function wholeHost(env: Environment, host: HostFacts, ingress?: IngressInfo): RouteContext {
+  return new RouteContext(env, host, { match: EVERY_PATH, when: ALWAYS, path: '/', ingress });
+}
+
+function serverOutcomes(context: RouteContext): Outcome[] {
+  const { main, http, everyServer, server } = snippetOptions;
+  const [first, ...rest] = [main, http, server, everyServer];
+  let outcomes = runSnippet(context, context, first, 'server');
+  for (const option of rest) {
+    outcomes = thenRun(outcomes, (defined) => runSnippet(context.defining(defined), context, option, 'server'));
+  }
+  return outcomes;
+}
+
+/** The `location` blocks of the server's snippets, which take no annotation of any Ingress. */
+function snippetEntries(holder: Context): Entry[] {
+  return [snippetOptions.server, snippetOptions.everyServer].flatMap((option) => {
+    const locations = holder.use(option, (list) =>
+      list.filter((directive) => kindOf(directive) === 'location').map(locationOf),
+    );
+    return (locations ?? []).flatMap((location): Entry[] => {
+      if (!location) return [];
+      const { directives, beatsRegexes, ...place } = location;
+      return [{ ...place, snippet: { holder, option, directives, beatsRegexes } }];
+    });
+  });
+}
+
+function routesBehind(view: HostView, context: RouteContext): Route[] {
+  const { env, host, outcome, entries } = view;
+  if (outcome.reply) return [decorate(context, context.route(outcome.reply), outcome.effects)];
+  if (outcome.rewrite) return restartedRoutes(view, context, outcome.rewrite.to);
+  const root = wholeHost(env, host, holderFor(env, host.ingresses, redirectOptions.appRoot).ingress);
+  const redirect = appRootRedirect(root);
+  const appRoot: Route[] = redirect ? [{ ...root.route(redirect), path: { kind: 'exact', path: '/' } }] : [];
+  return [...appRoot, ...entries.flatMap((entry) => entryRoutes(view, entry))];
+}
+
+function pathRoutes(env: Environment, host: HostFacts, sites: readonly Site[], callerHeaders: HeaderEdit[]): Route[] {
+  const holder = holderFor(env, host.ingresses, snippetOptions.server);
+  const verdict = callerHeaders.find((edit) => edit.name === 'ssl-client-verify');
+  const defined = verdict?.action === 'set' ? { ssl_client_verify: verdict.value } : undefined;
+  const context = wholeHost(env, host, holder.ingress).defining(defined);
+  const entries = entriesOf(env, sites, snippetEntries(holder), host.isCatchAll);
+  const blocked = blockedHeaders(context).map(({ condition, cause }) => context.route(reply(403, cause), [condition]));
+  const routes = serverOutcomes(context).flatMap((outcome) => {
+    // nginx hands a location neither the server's Host nor its body limit, since each location sets its own.
+    const effects = { ...outcome.effects, authority: undefined, maxBodyBytes: undefined };
+    const view = { env, host, entries, callerHeaders, outcome: { ...outcome, effects } };
+    return onlyWhen(outcome.when, routesBehind(view, context));
+  });
+  return [...blocked, ...routes];
+}
+
+export function answerAll(env: Environment, host: HostFacts, answer: Reply): Route[] {
+  const context = wholeHost(env, host);
+  return [decorate(context, context.route(answer), noEffects())];
+}
+
+function unlessClosed(env: Environment, host: HostFacts, status: number, build: () => Route[]): Route[] {
+  try {
+    return build();
+  } catch (error) {
+    if (!(error instanceof Closed)) throw error;
+    return answerAll(env, host, reply(status, `the host is closed: ${error.message}`));
+  }
+}
+
+const OPEN_GATE: Gate[] = [{ when: ALWAYS, headers: [] }];
+
+/** `claimants` include the canaries, whose `auth-tls-*` hold for the host. */
+export function hostRoutes(
+  env: Environment,
+  host: HostFacts,
+  sites: readonly Site[],
+  claimants: readonly IngressInfo[],
+): { routes: Route[]; clientCa?: ClientCa } {
+  let clientCa: ClientCa | undefined;
+  const routes = unlessClosed(env, host, 403, () => {
+    const holder = holderFor(env, claimants, clientCertificateOptions.secret);
+    const ca = clientCaOf(holder);
+    const gates = ca ? clientCertificateGates(holder, ca) : OPEN_GATE;
+    if (holder.value(clientCertificateOptions.verify) !== 'off') clientCa = ca;
+    return gates.flatMap((gate) => {
+      if ('refusal' in gate) return onlyWhen(gate.when, answerAll(env, host, gate.refusal));
+      return onlyWhen(
+        gate.when,
+        unlessClosed(env, host, 503, () => pathRoutes(env, host, sites, gate.headers)),
+      );
+    });
+  });
+  return { routes, clientCa };
+}

@@ -1,0 +1,147 @@
+import ipaddr from 'ipaddr.js';
+import type { Cidr } from '../../model/access.ts';
+import { RegexError } from '../../regex/tokens.ts';
+import { type RegexOptions, type Translation, translateRegex } from '../../regex/translate.ts';
+import { type Parser, ValueError } from './option.ts';
+
+export const anything: Parser<string> = (text) => text;
+
+export const boolean: Parser<boolean> = (text) => {
+  if (/^(1|t|T|true|TRUE|True)$/.test(text)) return true;
+  if (/^(0|f|F|false|FALSE|False)$/.test(text)) return false;
+  throw new ValueError('is not a boolean', 'Write "true" or "false".');
+};
+
+export function oneOf<const T extends string>(...choices: T[]): Parser<T> {
+  return (text) => {
+    const choice = choices.find((candidate) => candidate.toLowerCase() === text.toLowerCase());
+    if (choice === undefined) throw new ValueError('is not a known value', `Write one of: ${choices.join(', ')}.`);
+    return choice;
+  };
+}
+
+export const onOff: Parser<boolean> = (text) => oneOf('on', 'off')(text) === 'on';
+
+const INT32_MAX = 2 ** 31 - 1;
+
+export function integer(min = 0, max = INT32_MAX): Parser<number> {
+  return (text) => {
+    const value = /^[+-]?\d+$/.test(text) ? Number(text) : Number.NaN;
+    if (value >= min && value <= max) return value;
+    const range = max === INT32_MAX ? `of at least ${min}` : `from ${min} to ${max}`;
+    throw new ValueError(`is not a whole number ${range}`, 'Write digits only, with no unit.');
+  };
+}
+
+export const fraction: Parser<number> = (text) => {
+  if (/^\d*\.?\d+$/.test(text) && Number(text) <= 1) return Number(text);
+  throw new ValueError('is not a number from 0 to 1', 'Write a fraction such as 0.1.');
+};
+
+const BYTES: Record<string, number> = { '': 1, b: 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30 };
+
+export const size: Parser<number> = (text) => {
+  const [, digits, unit = ''] = /^(\d{1,15})([bkmg]?)$/.exec(text.toLowerCase()) ?? [];
+  if (digits === undefined) throw new ValueError('is not a size', 'Write digits and k, m or g, such as 8m.');
+  return Math.min(Number(digits) * (BYTES[unit] ?? 1), Number.MAX_SAFE_INTEGER);
+};
+
+const SECONDS: Record<string, number> = {
+  '': 1,
+  s: 1,
+  m: 60,
+  h: 3600,
+  d: 86_400,
+  w: 604_800,
+  M: 2_592_000,
+  y: 31_536_000,
+};
+
+/** nginx's notation, such as `90`, `5m` or `1h30m`, in seconds. */
+export const duration: Parser<number> = (text) => {
+  if (!/^(\d{1,9}[smhdwMy])*(\d{1,9})?$/.test(text) || text === '') {
+    throw new ValueError('is not a duration', 'Write digits and s, m, h or d, such as 5m.');
+  }
+  const parts = [...text.matchAll(/(\d+)(\D?)/g)];
+  const total = parts.reduce((sum, [, digits, unit = '']) => sum + Number(digits) * (SECONDS[unit] ?? 1), 0);
+  return Math.min(total, INT32_MAX);
+};
+
+export function matching(pattern: RegExp, what: string, example: string): Parser<string> {
+  return (text) => {
+    if (pattern.test(text)) return text;
+    throw new ValueError(`is not ${what}`, `Write something like ${example}.`);
+  };
+}
+
+/** Envoy refuses longer header values. */
+const MAX_HEADER_VALUE_LENGTH = 8000;
+
+export const headerValue: Parser<string> = (text) => {
+  if (Buffer.byteLength(text) > MAX_HEADER_VALUE_LENGTH) {
+    throw new ValueError(`is longer than ${MAX_HEADER_VALUE_LENGTH} bytes`, 'Shorten it.');
+  }
+  if (/[^\t\P{Cc}]|\p{Cs}/u.test(text)) {
+    throw new ValueError('holds a line break or a control character', 'Write it on one line.');
+  }
+  return text;
+};
+
+const TOKEN = /^[\w!#$&'*+.^`|~-]{1,256}$/;
+
+export const headerName: Parser<string> = (text) => matching(TOKEN, 'a header name', 'X-Team')(text).toLowerCase();
+export const cookieName: Parser<string> = matching(TOKEN, 'a cookie name', 'session');
+
+const DNS_NAME = /^(?=.{1,253}$)[a-z0-9_][a-z0-9_-]{0,62}(\.[a-z0-9_][a-z0-9_-]{0,62})*\.?$/i;
+
+export const hostName: Parser<string> = (text) =>
+  matching(DNS_NAME, 'a host name', 'app.example.com')(text).toLowerCase();
+
+export const objectName: Parser<string> = matching(
+  /^([a-z0-9-]{1,63}\/)?[a-z0-9][a-z0-9.-]{0,252}$/,
+  'the name of an object',
+  'name or namespace/name',
+);
+
+export function listOf<T>(parse: Parser<T>, separator: RegExp = /,/): Parser<T[]> {
+  return (text) => {
+    const items = text.split(separator).map((item) => item.trim());
+    return items.filter((item) => item !== '').map((item) => within(`has "${item}", which`, () => parse(item)));
+  };
+}
+
+/** Says which part of a larger value a fault is about. */
+export function within<T>(lead: string, parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    throw error instanceof ValueError ? new ValueError(`${lead} ${error.message}`, error.fix, error.reason) : error;
+  }
+}
+
+export const cidr: Parser<Cidr> = (text) => {
+  const [address = '', length, ...extra] = text.split('/');
+  const isV4 = ipaddr.IPv4.isValidFourPartDecimal(address);
+  const bits = isV4 ? 32 : 128;
+  const prefixLength = length === undefined ? bits : /^\d{1,3}$/.test(length) ? Number(length) : Number.NaN;
+  const isAddress = isV4 || (ipaddr.IPv6.isValid(address) && !address.includes('%'));
+  if (!isAddress || extra.length > 0 || !(prefixLength <= bits)) {
+    throw new ValueError('is not an IP address or range', 'Write something like 10.0.0.0/8 or 2001:db8::1.');
+  }
+  return { address: ipaddr.parse(address).toString(), prefixLength };
+};
+
+export const cidrs: Parser<Cidr[]> = (text) => {
+  const ranges = listOf(cidr)(text);
+  if (ranges.length === 0) throw new ValueError('lists no address', 'List at least one, or remove it.');
+  return ranges;
+};
+
+export function regex(text: string, options?: RegexOptions): Translation {
+  try {
+    return translateRegex(text, options);
+  } catch (error) {
+    if (!(error instanceof RegexError)) throw error;
+    throw new ValueError(`is a regex that Envoy cannot run: it ${error.message}`, 'Rewrite it in RE2 syntax.');
+  }
+}

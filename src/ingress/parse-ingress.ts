@@ -1,0 +1,113 @@
+import type { Reader } from '../incremental/reader.ts';
+import { CATCH_ALL } from '../model/host.ts';
+import type { Problem } from '../model/problem.ts';
+import { type Ingress, type Objects, objectKey } from '../sources/objects.ts';
+import { parseAnnotations } from './annotations.ts';
+import { classDisagreement } from './classes.ts';
+import { mayRefer, referenceKey } from './context.ts';
+import type { ControllerOptions } from './controller-options.ts';
+import { canaryOptions } from './features/canary.ts';
+import { ANNOTATIONS } from './options/catalog.ts';
+import { type Values, valueIn } from './options/values.ts';
+import {
+  DEFAULT_BACKEND_FIELD,
+  type IngressInfo,
+  type ParsedIngress,
+  type Site,
+  type SiteTls,
+  type TlsEntry,
+} from './site.ts';
+
+function tlsChooser({ tls, namespace }: Ingress): (host: string) => SiteTls | undefined {
+  const listed = new Map<string, TlsEntry>();
+  const candidates = tls.map(({ hosts, secretName }, index) => {
+    const entry = { secret: secretName ? objectKey(namespace, secretName) : undefined, field: `spec.tls[${index}]` };
+    for (const host of hosts) if (!listed.has(host.toLowerCase())) listed.set(host.toLowerCase(), entry);
+    return entry;
+  });
+  return (host) => {
+    const entry = listed.get(host);
+    if (entry) return { listed: entry };
+    return candidates.length > 0 && host !== CATCH_ALL ? { candidates } : undefined;
+  };
+}
+
+function sitesOf(ingress: Ingress, info: IngressInfo, problems: Problem[]): Site[] {
+  if (ingress.rules.length === 0 && info.defaultBackend) {
+    const paths = [{ path: '/', exact: false, backend: info.defaultBackend, field: DEFAULT_BACKEND_FIELD }];
+    return [{ kind: 'rules', host: CATCH_ALL, ingress: info, paths }];
+  }
+  const tlsFor = tlsChooser(ingress);
+  const sites = new Map<string, Site>();
+  for (const [ruleIndex, rule] of ingress.rules.entries()) {
+    const host = rule.host || CATCH_ALL;
+    const site = sites.get(host) ?? { kind: 'rules', host, ingress: info, paths: [], tls: tlsFor(host) };
+    sites.set(host, site);
+    for (const [pathIndex, { path, pathType, backend }] of rule.paths.entries()) {
+      const field = `spec.rules[${ruleIndex}].http.paths[${pathIndex}]`;
+      if (backend !== 'resource') {
+        site.paths.push({ path: path || '/', exact: pathType === 'Exact', backend, field });
+        continue;
+      }
+      const message = 'A resource backend cannot be served, so the path is skipped.';
+      problems.push({
+        object: info.values.owner,
+        field: `${field}.backend`,
+        reason: 'Unsupported',
+        message,
+        fix: 'Name a Service.',
+      });
+    }
+  }
+  return [...sites.values()];
+}
+
+/** Waits for the Secrets and ConfigMaps that the Ingress names, so that its hosts change once, and completely. */
+function awaitReferences(ingress: Ingress, values: Values, settings: Values, read: Reader, objects: Objects): void {
+  const named = { Secret: [] as string[], ConfigMap: [] as string[] };
+  for (const { secretName } of ingress.tls) {
+    if (secretName) named.Secret.push(objectKey(ingress.namespace, secretName));
+  }
+  for (const [name, value] of Object.entries(values.byName)) {
+    const kind = ANNOTATIONS.get(name)?.names;
+    const key = kind && referenceKey(values, String(value));
+    if (kind && key && mayRefer(values, key, settings)) named[kind].push(key);
+  }
+  read.getAll(objects.secrets, named.Secret);
+  read.getAll(objects.configMaps, named.ConfigMap);
+}
+
+export interface ParseInputs {
+  objects: Objects;
+  controller: ControllerOptions;
+  settings: Values;
+}
+
+export function parseIngress(
+  key: string,
+  ingress: Ingress,
+  read: Reader,
+  { objects, controller, settings }: ParseInputs,
+): ParsedIngress {
+  const owner = { kind: 'Ingress', key } as const;
+  const { values, problems, closedBecause } = parseAnnotations(
+    owner,
+    ingress.annotations,
+    controller.annotationsPrefix,
+    settings,
+  );
+  awaitReferences(ingress, values, settings, read, objects);
+  const { namespace, name, created } = ingress;
+  const defaultBackend = ingress.defaultBackend === 'resource' ? undefined : ingress.defaultBackend;
+  const isCanary = valueIn(values, canaryOptions.canary);
+  const info = { key, namespace, name, created, values, isCanary, defaultBackend, closedBecause };
+
+  const disagreement = classDisagreement(key, ingress);
+  if (disagreement) problems.push(disagreement);
+  if (controller.disableCatchAll && ingress.defaultBackend) {
+    const message = 'Portico runs with --disable-catch-all, so an Ingress with a default backend is not served.';
+    problems.push({ object: owner, field: DEFAULT_BACKEND_FIELD, reason: 'InvalidValue', message, fix: 'Remove it.' });
+    return { info: { ...info, defaultBackend: undefined }, sites: [], problems };
+  }
+  return { info, sites: sitesOf(ingress, info, problems), problems };
+}

@@ -1,0 +1,45 @@
+import type { Collection } from '../incremental/collection.ts';
+import type { Graph } from '../incremental/graph.ts';
+import { feed } from '../incremental/grouped.ts';
+import { ONLY, type Reader } from '../incremental/reader.ts';
+import { SERVICES_MARK } from '../sources/files/services-mark.ts';
+import type { Ingress, IngressClass, Objects } from '../sources/objects.ts';
+import { ownsClass, servesIngress, severalClasses } from './classes.ts';
+import type { ControllerOptions } from './controller-options.ts';
+import { type ParsedSettings, parseSettings } from './settings.ts';
+
+// Which objects are this controller's.
+
+export function isOurs(ingress: Ingress, read: Reader, objects: Objects, controller: ControllerOptions): boolean {
+  const { classes, watchNamespace, selectsNamespace, fromFiles } = controller;
+  if (fromFiles && ingress.annotations[SERVICES_MARK.annotation] === SERVICES_MARK.value) return true;
+  if (watchNamespace !== undefined && ingress.namespace !== watchNamespace) return false;
+  if (selectsNamespace) {
+    const namespace = read.get(objects.namespaces, ingress.namespace);
+    if (!namespace || !selectsNamespace(namespace.labels)) return false;
+  }
+  const lookUp = (name: string): IngressClass | undefined | 'unknowable' =>
+    read.get(objects.ingressClasses, name) ??
+    (fromFiles || read.get(objects.forbidden, 'ingressClasses') ? 'unknowable' : undefined);
+  return !classes || servesIngress(classes, ingress, lookUp);
+}
+
+/** The settings of `--configmap`, or else of the ConfigMap that our IngressClass's parameters name. */
+export function selectSettings(
+  graph: Graph,
+  objects: Objects,
+  controller: ControllerOptions,
+): Collection<ParsedSettings> {
+  const { classes } = controller;
+  const ownClasses = graph.group(
+    'ownClasses',
+    feed(objects.ingressClasses, (found) => (!classes || ownsClass(classes, found) ? [[ONLY, found] as const] : [])),
+  );
+  return graph.single('parsedSettings', (read) => {
+    const owned = read.get(ownClasses, ONLY) ?? [];
+    const main = owned.find(({ name }) => name === classes?.ingressClass) ?? owned[0];
+    const key = controller.configMap ?? main?.parametersConfigMap;
+    const { values, problems } = parseSettings(key, key === undefined ? undefined : read.get(objects.configMaps, key));
+    return { values, problems: [...problems, ...(classes ? severalClasses(classes, owned) : [])] };
+  });
+}

@@ -1,0 +1,81 @@
+import type { Problem } from '../model/problem.ts';
+import type { ServiceReference } from '../sources/objects.ts';
+import type { Values } from './options/values.ts';
+
+// An Ingress, parsed and cut up by host, so that editing one rule touches one host.
+
+export interface Aged {
+  /** `namespace/name`. */
+  key: string;
+  created: string;
+}
+
+/** Oldest first. Within one second, ingress-nginx puts the greater key first. */
+export function byAge(left: Aged, right: Aged): number {
+  if (left.created !== right.created) return left.created < right.created ? -1 : 1;
+  return left.key === right.key ? 0 : left.key > right.key ? -1 : 1;
+}
+
+export interface IngressInfo extends Aged {
+  namespace: string;
+  name: string;
+  values: Values;
+  isCanary: boolean;
+  defaultBackend?: ServiceReference;
+  /** Why none of its routes may be served. */
+  closedBecause?: string;
+}
+
+export interface PathRule {
+  path: string;
+  exact: boolean;
+  backend: ServiceReference;
+  /** Where the rule stands in the Ingress. */
+  field: string;
+}
+
+export const DEFAULT_BACKEND_FIELD = 'spec.defaultBackend';
+
+export interface TlsEntry {
+  /** `namespace/name`; absent if the entry names no Secret. */
+  secret?: string;
+  field: string;
+}
+
+/** The entry that lists the host, or failing that all entries, of which one may have a certificate that covers it. */
+export type SiteTls = { listed: TlsEntry } | { candidates: TlsEntry[] };
+
+/** What one Ingress says about one host. */
+export interface Site {
+  kind: 'rules';
+  host: string;
+  ingress: IngressInfo;
+  paths: PathRule[];
+  tls?: SiteTls;
+}
+
+/** A reason for a host name to exist. */
+export type Claim =
+  | Site
+  /** The name may stand for, or redirect to, some of these hosts. */
+  | { kind: 'alias' | 'twin'; hosts: string[] }
+  | { kind: 'always' };
+
+export interface ParsedIngress {
+  info: IngressInfo;
+  sites: Site[];
+  problems: Problem[];
+}
+
+/** The sites among a host's claims, oldest first. */
+export function sitesIn(claims: readonly Claim[] = []): Site[] {
+  return claims.filter((claim) => claim.kind === 'rules').sort((left, right) => byAge(left.ingress, right.ingress));
+}
+
+export function backendKey(namespace: string, { service, port }: ServiceReference): string {
+  return `${namespace}/${service}:${port}`;
+}
+
+export function routeKey(rule: Pick<PathRule, 'path' | 'exact'>): string {
+  return `${rule.exact ? '=' : ' '}${rule.path}`;
+}

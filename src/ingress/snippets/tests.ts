@@ -1,0 +1,119 @@
+import { equal } from '../../incremental/equal.ts';
+import type { Condition } from '../../model/route.ts';
+import { encodePath, literalOf, type Text, type Variable } from '../../model/text.ts';
+import { search } from '../../regex/match.ts';
+import { literalPrefix, type Translation } from '../../regex/translate.ts';
+import { capturesOf, regexConditions, requestCaptures } from '../conditions.ts';
+import { ValueError } from '../options/option.ts';
+import { regex } from '../options/parsers.ts';
+import { resolve, type Scope, splitTemplate } from '../template.ts';
+
+/** One way that a test can turn out. The first case whose conditions hold applies; the last has none. */
+export interface Case {
+  when: Condition[];
+  holds: boolean;
+  captures?: Record<string, Text>;
+}
+
+/** A test of something that is known only once parts of a request have been put together. */
+export class Undecidable extends ValueError {
+  constructor() {
+    super('tests a value that Envoy cannot match on', '');
+  }
+}
+
+const MATCHABLE =
+  /^(method|scheme|authority|host|rawUri|path|query|clientAddress|clientSubject|header|cookie|queryParameter)$/;
+
+function subjectOf(text: Text, expected: string): Variable {
+  const [variable, ...rest] = text.filter((part) => part !== '');
+  if (typeof variable !== 'object' || rest.length > 0 || !MATCHABLE.test(variable.fact)) throw new Undecidable();
+  // Testing the normalised URI keeps other spellings from getting round a guard, unless spelling is what is tested.
+  const isAboutSpelling = /%|\/\/|\.\\?\./.test(expected.replace(/\.[*+?]/g, ''));
+  return variable.fact === 'rawUri' && !isAboutSpelling ? { fact: 'uri' } : variable;
+}
+
+function casesFor(subject: Variable, when: Condition[], holdsIfEmpty: boolean, captures?: Case['captures']): Case[] {
+  const matched = { when, holds: true, captures };
+  const absenceFails = subject.fact === 'cookie' || subject.fact === 'queryParameter';
+  if (!absenceFails || !holdsIfEmpty) return [matched, { when: [], holds: false }];
+  return [matched, { when: [{ subject, test: { present: true } }], holds: false }, { when: [], holds: true }];
+}
+
+export function groupsIn({ pattern, constraints }: Translation, text: string): string[] | undefined {
+  const isAllowed = constraints.every((look) => (search(look.pattern, text) === undefined) === look.negate);
+  return isAllowed ? search(pattern, text) : undefined;
+}
+
+/** Whether a regex is anchored to another beginning than the text's. */
+function beginsOtherwise(text: Text, pcre: string): boolean {
+  const [first] = text;
+  if (typeof first !== 'string' || !pcre.startsWith('^')) return false;
+  const [known, wanted] = [first.toLowerCase(), literalPrefix(pcre.slice(1)).toLowerCase()];
+  return !known.startsWith(wanted) && !wanted.startsWith(known);
+}
+
+export function matchCases(text: Text, pcre: string, ignoreCase: boolean): Case[] {
+  const known = literalOf(text);
+  if (known !== undefined) {
+    const translation = regex(pcre, { ignoreCase });
+    const groups = groupsIn(translation, known);
+    return [
+      {
+        when: [],
+        holds: Boolean(groups),
+        captures: groups && capturesOf(translation.groups, (at) => [groups[at] ?? '']),
+      },
+    ];
+  }
+  if (beginsOtherwise(text, pcre)) return [{ when: [], holds: false }];
+  const subject = subjectOf(text, pcre);
+  const translation = regex(pcre, { ignoreCase, forPath: subject.fact === 'path' });
+  if (translation.constraints.length > 0 && /^(cookie|queryParameter)$/.test(subject.fact)) throw new Undecidable();
+  const holdsIfEmpty = groupsIn(translation, '') !== undefined;
+  return casesFor(subject, regexConditions(subject, translation), holdsIfEmpty, requestCaptures(subject, translation));
+}
+
+function equalCases(left: Text, right: Text): Case[] {
+  const [known, expected] = [literalOf(left), literalOf(right)];
+  if (equal(left, right)) return [{ when: [], holds: true }];
+  if (expected === undefined) throw new Undecidable();
+  if (known !== undefined) return [{ when: [], holds: known === expected }];
+  const subject = subjectOf(left, expected);
+  const equals = subject.fact === 'path' ? encodePath(expected) : expected;
+  return casesFor(subject, [{ subject, test: { equals } }], expected === '');
+}
+
+const negated = (cases: Case[]): Case[] => cases.map(({ when, holds }) => ({ when, holds: !holds }));
+
+/** The cases of an `if`, from its arguments. */
+export function casesOf(args: string[], scope: Scope): Case[] {
+  const words = [...args];
+  if (!words[0]?.startsWith('(') || !words.at(-1)?.endsWith(')')) throw new ValueError('lacks its parentheses', '');
+  words[0] = words[0].slice(1);
+  if (words[0] === '') words.shift();
+  const last = words.pop()?.slice(0, -1) ?? '';
+  const [variable = '', operator, operand = '', ...extra] = last === '' ? words : [...words, last];
+  if (!variable.startsWith('$') || extra.length > 0) throw new ValueError('is not a test of a variable', '');
+
+  const text = resolve(splitTemplate(variable), scope);
+  if (operator === undefined) return negated(matchCases(text, '^0?$', false));
+  if (!/^(!?=|!?~\*?)$/.test(operator)) throw new ValueError(`uses the operator ${operator}`, '');
+  const cases = operator.endsWith('=')
+    ? equalCases(text, resolve(splitTemplate(operand), scope))
+    : matchCases(text, operand, operator.endsWith('*'));
+  return operator.startsWith('!') ? negated(cases) : cases;
+}
+
+/** Whether what a branch already demands leaves no room for the condition. */
+export function contradicts(demanded: readonly Condition[], condition: Condition): boolean {
+  if (!('subject' in condition && 'equals' in condition.test) || condition.negate) return false;
+  return demanded.some(
+    (other) =>
+      'subject' in other &&
+      'equals' in other.test &&
+      !other.negate &&
+      equal(other.subject, condition.subject) &&
+      !equal(other.test, condition.test),
+  );
+}

@@ -1,0 +1,75 @@
+import type { Collection } from '../incremental/collection.ts';
+import type { Reader } from '../incremental/reader.ts';
+import type { Stream } from '../model/host.ts';
+import type { Problem } from '../model/problem.ts';
+import type { ConfigMap } from '../sources/objects.ts';
+import { serviceBackend } from './backends.ts';
+import { ValueError } from './options/option.ts';
+import { resolveService, type ServiceLookups } from './services.ts';
+import { PLAIN_SETTINGS } from './targets.ts';
+
+const ENTRY = /^([a-z0-9-]+\/[a-z0-9-]+):([a-z0-9-]+)(?::(PROXY)?(?::(PROXY)?)?)?$/i;
+
+function streamOf(
+  protocol: Stream['protocol'],
+  name: string,
+  text: string,
+  read: Reader,
+  lookups: ServiceLookups,
+): Stream {
+  const { controller } = lookups;
+  const port = /^[1-9]\d{0,4}$/.test(name) ? Number(name) : 0;
+  if (port === 0 || port > 65_535) throw new ValueError('The key is not a port', 'Write a number from 1 to 65535.');
+  const taken = [controller.httpPort, controller.httpsPort, ...controller.reservedPorts];
+  if (protocol === 'tcp' && taken.includes(port))
+    throw new ValueError('The proxy uses this port itself', 'Use another.');
+  const [, service, servicePort, expectsHeader, sendsHeader] = ENTRY.exec(text.trim()) ?? [];
+  if (!service || !servicePort) throw new ValueError('The value names no Service', 'Write namespace/service:port.');
+
+  const resolution = resolveService(read, lookups, {
+    service,
+    port: servicePort,
+    protocol: protocol === 'tcp' ? 'TCP' : 'UDP',
+  });
+  if ('fault' in resolution) {
+    const { clause, fix, reason } = resolution.fault;
+    throw new ValueError(clause.replace(/^t/, 'T'), fix, reason);
+  }
+  const proxyProtocol = protocol === 'tcp' && sendsHeader ? true : undefined;
+  const backend = serviceBackend(`${service}:${servicePort}`, resolution, {
+    ...PLAIN_SETTINGS,
+    protocol: 'stream',
+    proxyProtocol,
+  });
+  return { protocol, port, backend, proxyProtocol: protocol === 'tcp' && expectsHeader !== undefined };
+}
+
+/** The ports that `--tcp-services-configmap` and `--udp-services-configmap` open. */
+export function streamsOf(
+  read: Reader,
+  configMaps: Collection<ConfigMap>,
+  lookups: ServiceLookups,
+): { streams: Stream[]; problems: Problem[] } {
+  const { tcpServicesConfigMap: tcp, udpServicesConfigMap: udp } = lookups.controller;
+  const streams: Stream[] = [];
+  const problems: Problem[] = [];
+  for (const [protocol, key] of [
+    ['tcp', tcp],
+    ['udp', udp],
+  ] as const) {
+    const data = key === undefined ? {} : (read.get(configMaps, key)?.data ?? {});
+    for (const name of Object.keys(data).sort()) {
+      try {
+        streams.push(streamOf(protocol, name, data[name] ?? '', read, lookups));
+      } catch (error) {
+        if (!(error instanceof ValueError)) throw error;
+        const [object, message] = [
+          { kind: 'ConfigMap', key: key ?? '' } as const,
+          `${error.message}. The port stays closed.`,
+        ];
+        problems.push({ object, field: `data[${name}]`, reason: error.reason, message, fix: error.fix });
+      }
+    }
+  }
+  return { streams, problems };
+}

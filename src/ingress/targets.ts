@@ -1,0 +1,50 @@
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+import type { Backend, BackendSettings, Target } from '../model/backend.ts';
+import { shortHash } from '../support/hash.ts';
+import type { ControllerOptions } from './controller-options.ts';
+import { ValueError } from './options/option.ts';
+
+export const PLAIN_SETTINGS: BackendSettings = {
+  protocol: 'http1',
+  balancing: 'round-robin',
+  connectTimeoutSeconds: 5,
+  idleTimeoutSeconds: 60,
+  maxRequestsPerConnection: 10_000,
+};
+
+// Keys and CAs stay out of a backend's id, which is shown, and which should outlive their renewal.
+const withoutPem = (_: string, value: unknown): unknown =>
+  typeof value === 'string' && value.startsWith('-----BEGIN') ? true : value;
+
+const PLAIN_JSON = JSON.stringify(PLAIN_SETTINGS);
+
+/** `place` names the target. `variant` tells apart settings that differ only in their certificates. */
+export function makeBackend(
+  place: string,
+  label: string,
+  target: Target,
+  settings: BackendSettings,
+  variant = '',
+): Backend {
+  const json = settings.tls ? JSON.stringify(settings, withoutPem) : JSON.stringify(settings);
+  if (json === PLAIN_JSON) return { id: place, label, target, settings: PLAIN_SETTINGS };
+  return { id: `${place}~${shortHash(json + variant)}`, label, target, settings };
+}
+
+function isLocal(host: string): boolean {
+  if (!isIP(host)) return /(^|\.)localhost\.?$/.test(host) || ipaddr.IPv4.isValid(host);
+  return ['loopback', 'linkLocal', 'unspecified'].includes(ipaddr.process(host).range());
+}
+
+/** A name can resolve to anything, so the proxy's private ports are refused by number, whatever the host. */
+export function checkPort(port: number, controller: ControllerOptions): void {
+  if (!controller.reservedPorts.includes(port)) return;
+  throw new ValueError(`leads to port ${port}, a number that the proxy keeps for itself`, 'Use another port.');
+}
+
+/** For an address that a tenant chose. */
+export function checkHost(host: string, controller: ControllerOptions): void {
+  if (controller.fromFiles || !isLocal(host)) return;
+  throw new ValueError(`leads to ${host}, an address of the proxy's own pod or node`, 'Name a Service instead.');
+}

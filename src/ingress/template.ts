@@ -1,0 +1,158 @@
+import type { Origin } from '../model/route.ts';
+import type { RequestFact, ResponseFact, Text, Variable } from '../model/text.ts';
+import { type Parser, ValueError } from './options/option.ts';
+import { headerValue } from './options/parsers.ts';
+
+/** Text with nginx variables, not yet given a meaning. */
+export type Template = readonly (string | { name: string })[];
+
+export function splitTemplate(text: string): Template {
+  const parts: (string | { name: string })[] = [];
+  let position = 0;
+  for (const match of text.matchAll(/\$(?:([1-9])|([a-zA-Z_]\w*)|\{(\w+)\})/g)) {
+    if (match.index > position) parts.push(text.slice(position, match.index));
+    const name = match[1] ?? match[2] ?? match[3] ?? '';
+    parts.push({ name: /^(cookie|arg)_/.test(name) ? name : name.toLowerCase() });
+    position = match.index + match[0].length;
+  }
+  if (position < text.length) parts.push(text.slice(position));
+  return parts;
+}
+
+export const template: Parser<Template> = (text) => splitTemplate(headerValue(text));
+
+export function spellTemplate(parts: Template): string {
+  return parts.map((part) => (typeof part === 'string' ? part : `$${part.name}`)).join('');
+}
+
+const REQUEST_FACTS: Record<string, RequestFact> = {
+  remote_addr: 'clientAddress',
+  binary_remote_addr: 'clientAddress',
+  the_real_ip: 'clientAddress',
+  remote_port: 'clientPort',
+  realip_remote_addr: 'peerAddress',
+  proxy_protocol_addr: 'peerAddress',
+  server_addr: 'serverAddress',
+  server_port: 'serverPort',
+  scheme: 'scheme',
+  pass_access_scheme: 'scheme',
+  request_method: 'method',
+  server_protocol: 'protocol',
+  http_host: 'authority',
+  host: 'host',
+  best_http_host: 'publicAuthority',
+  pass_port: 'publicPort',
+  pass_server_port: 'publicPort',
+  request_uri: 'rawUri',
+  escaped_request_uri: 'escapedUri',
+  uri: 'path',
+  document_uri: 'path',
+  args: 'query',
+  query_string: 'query',
+  is_args: 'queryMark',
+  req_id: 'requestId',
+  request_id: 'requestId',
+  remote_user: 'user',
+  ssl_server_name: 'serverName',
+  ssl_protocol: 'tlsVersion',
+  ssl_cipher: 'tlsCipher',
+  ssl_client_s_dn: 'clientSubject',
+  ssl_client_i_dn: 'clientIssuer',
+  ssl_client_serial: 'clientSerial',
+  ssl_client_fingerprint: 'clientFingerprint',
+  ssl_client_escaped_cert: 'clientCertificate',
+  msec: 'unixTime',
+  time_iso8601: 'isoTime',
+  time_local: 'localTime',
+  connection: 'connectionId',
+  hostname: 'proxyName',
+};
+
+const RESPONSE_FACTS: Record<string, ResponseFact> = {
+  status: 'status',
+  body_bytes_sent: 'bodyBytesSent',
+  bytes_sent: 'bytesSent',
+  request_length: 'bytesReceived',
+  request_time: 'duration',
+  upstream_addr: 'backendAddress',
+  upstream_status: 'backendStatus',
+  upstream_response_length: 'backendBytes',
+  upstream_response_time: 'backendDuration',
+  upstream_header_time: 'backendDuration',
+  proxy_upstream_name: 'backendName',
+  proxy_host: 'backendName',
+  proxy_alternative_upstream_name: 'canaryName',
+  opentelemetry_trace_id: 'traceId',
+  opentelemetry_span_id: 'spanId',
+};
+
+const ORIGIN_FIELDS: Record<string, keyof Origin> = {
+  namespace: 'namespace',
+  ingress_name: 'ingress',
+  service_name: 'service',
+  service_port: 'port',
+  location_path: 'path',
+};
+
+const header = (name: string): Variable => ({ fact: 'header', name });
+
+const COMPOSED: Record<string, Text> = {
+  request: [{ fact: 'method' }, ' ', { fact: 'rawUri' }, ' ', { fact: 'protocol' }],
+  content_type: [header('content-type')],
+  content_length: [header('content-length')],
+  literal_dollar: ['$'],
+  // The list that the proxy has worked out, whose last entry can be believed.
+  proxy_add_x_forwarded_for: [{ fact: 'forwardedFor' }],
+  full_x_forwarded_for: [{ fact: 'forwardedFor' }],
+};
+
+/** What the variables mean at the place where a template is used. */
+export interface Scope {
+  /** Without it, the origin's fields stay variables. */
+  origin?: Origin;
+  /** The host's name, if every request here has the same one. */
+  host?: string;
+  /** Set by a snippet or a regex; these come first. */
+  defined?: Readonly<Record<string, Text>>;
+  /** Whether the response is known by then. */
+  afterResponse?: boolean;
+}
+
+function own<T>(table: Readonly<Record<string, T>> | undefined, name: string): T | undefined {
+  return table && Object.hasOwn(table, name) ? table[name] : undefined;
+}
+
+function prefixed(name: string, scope: Scope): Variable | undefined {
+  const [, family, rest = ''] = /^(http|cookie|arg|upstream_http|sent_http)_(\w+)$/.exec(name) ?? [];
+  if (family === 'http') return header(rest.replaceAll('_', '-'));
+  if (family === 'cookie') return { fact: 'cookie', name: rest };
+  if (family === 'arg') return { fact: 'queryParameter', name: rest };
+  return family && scope.afterResponse ? { fact: 'responseHeader', name: rest.replaceAll('_', '-') } : undefined;
+}
+
+export function meaningOf(name: string, scope: Scope): Text | undefined {
+  const known = own(scope.defined, name) ?? own(COMPOSED, name);
+  if (known) return known;
+  if (/^\d$/.test(name)) return [];
+  if (name === 'host' || name === 'server_name') return [scope.host ?? { fact: 'host' }];
+  const field = own(ORIGIN_FIELDS, name);
+  if (field) return [scope.origin?.[field] ?? { fact: 'origin', name: field }];
+  const fact = own(REQUEST_FACTS, name) ?? (scope.afterResponse ? own(RESPONSE_FACTS, name) : undefined);
+  const variable = fact ? { fact } : prefixed(name, scope);
+  return variable && [variable];
+}
+
+export function resolve(parts: Template, scope: Scope): Text {
+  return parts.flatMap((part) => {
+    const meaning = typeof part === 'string' ? [part] : meaningOf(part.name, scope);
+    if (meaning) return meaning;
+    const message = `uses the variable ${spellTemplate([part])}, which is not known here`;
+    throw new ValueError(message, 'Use one of those that docs/snippets.md lists.', 'Unsupported');
+  });
+}
+
+/** For the places where the proxy cannot work out a regex's groups. */
+export function withoutCaptures(text: Text): Text {
+  if (text.every((part) => typeof part === 'string' || part.fact !== 'capture')) return text;
+  throw new ValueError('uses a group of a regex, which is not known here', 'Use $request_uri or $uri.', 'Unsupported');
+}

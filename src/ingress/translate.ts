@@ -1,0 +1,104 @@
+import type { Collection } from '../incremental/collection.ts';
+import type { Graph } from '../incremental/graph.ts';
+import { feed } from '../incremental/grouped.ts';
+import { assembleModel } from '../model/assemble.ts';
+import { CATCH_ALL, DEFAULT_CERTIFICATE } from '../model/host.ts';
+import type { Model } from '../model/model.ts';
+import type { Problem } from '../model/problem.ts';
+import type { Objects } from '../sources/objects.ts';
+import { backendFactsOf, backendUsers } from './backend-facts.ts';
+import { type CanaryPairs, pairCanary } from './canary-pairs.ts';
+import { chooseCertificate } from './certificates/choose.ts';
+import { checkKeyPair } from './certificates/key-pair.ts';
+import type { Lookups } from './context.ts';
+import type { ControllerOptions } from './controller-options.ts';
+import { edgeOf } from './edge.ts';
+import { claimsOf, hostOf } from './hosts.ts';
+import type { Values } from './options/values.ts';
+import { parseIngress } from './parse-ingress.ts';
+import { isOurs, selectSettings } from './selection.ts';
+import { endpointsOf, type ServiceLookups } from './services.ts';
+import { type Claim, type ParsedIngress, sitesIn } from './site.ts';
+import { streamsOf } from './streams.ts';
+
+export interface Translation {
+  model: Model;
+  /** The Ingresses of this controller, by key. */
+  served: Collection<ParsedIngress>;
+  /** One value. */
+  settings: Collection<Values>;
+}
+
+function lookupsOf(
+  graph: Graph,
+  objects: Objects,
+  services: ServiceLookups,
+  { served, settings }: Omit<Translation, 'model'>,
+): { lookups: Lookups; pairs: Collection<CanaryPairs> } {
+  const claims = graph.group<Claim>(
+    'claims',
+    feed(served, claimsOf),
+    feed(settings, () => [[CATCH_ALL, { kind: 'always' }]]),
+  );
+  const pairs = graph.derive('canaryPairs', served, (parsed, read) =>
+    parsed.info.isCanary ? pairCanary(parsed, read, claims, read.require(settings)) : undefined,
+  );
+  const canaries = graph.group(
+    'canaries',
+    feed(pairs, (found) => found.pairs),
+  );
+  const users = graph.group('backendUsers', feed(served, backendUsers));
+  const backendLookups = { ...services, settings, users, canaries };
+  const backendFacts = graph.memo('backendFacts', (key, read) => backendFactsOf(key, read, backendLookups));
+  const hasEndpoints = graph.memo('hasEndpoints', (key, read) => endpointsOf(read, services.slices, key).length > 0);
+  const keyPairs = graph.memo('keyPairs', (key, read) => {
+    const secret = read.get(objects.secrets, key);
+    return secret && checkKeyPair(secret.data);
+  });
+  const wildcardCertificates = graph.memo(
+    'wildcardCertificates',
+    (name, read) => chooseCertificate(read, keyPairs, sitesIn(read.get(claims, name)))?.id,
+  );
+  const lookups: Lookups = { objects, claims, backendFacts, hasEndpoints, keyPairs, wildcardCertificates };
+  return { lookups, pairs };
+}
+
+/** Derives the model from Ingresses and what they refer to. */
+export function translateIngresses(graph: Graph, objects: Objects, controller: ControllerOptions): Translation {
+  const parsedSettings = selectSettings(graph, objects, controller);
+  const settings = graph.single('settings', (read) => read.require(parsedSettings).values);
+  const served = graph.derive('served', objects.ingresses, (ingress, read, key) => {
+    if (!isOurs(ingress, read, objects, controller)) return undefined;
+    return parseIngress(key, ingress, read, { objects, controller, settings: read.require(settings) });
+  });
+  const slices = graph.group(
+    'slicesByService',
+    feed(objects.endpointSlices, (slice) => [[slice.service, slice] as const]),
+  );
+  const services = { services: objects.services, slices, controller };
+  const { lookups, pairs } = lookupsOf(graph, objects, services, { served, settings });
+
+  const hosts = graph.derive('hostsWithProblems', lookups.claims, (claims, read, name) => {
+    const problems: Problem[] = [];
+    const host = hostOf({ read, lookups, controller, settings: read.require(settings), problems }, name, claims);
+    return host && { host, problems };
+  });
+  const edge = graph.single('edgeWithProblems', (read) => edgeOf(read.require(settings), controller));
+  const streams = graph.single('streamsWithProblems', (read) => streamsOf(read, objects.configMaps, services));
+
+  const model = assembleModel(graph, {
+    edge: graph.derive('edge', edge, (found) => found.edge),
+    hosts: graph.derive('hosts', hosts, (found) => found.host),
+    streams: graph.derive('streams', streams, (found) => found.streams),
+    reporters: [served, parsedSettings, pairs, hosts, edge, streams],
+    endpointsOf: (key, read) => endpointsOf(read, slices, key),
+    certificateOf(id, read) {
+      for (const key of [id, controller.defaultCertificate]) {
+        const pair = key === undefined || key === DEFAULT_CERTIFICATE ? undefined : read.get(lookups.keyPairs, key);
+        if (pair && 'certificate' in pair) return pair.certificate;
+      }
+      return 'self-signed';
+    },
+  });
+  return { model, served, settings };
+}

@@ -1,0 +1,84 @@
+import { isIP } from 'node:net';
+import type { Backend, BackendSettings } from '../model/backend.ts';
+import { literalOf, type Text } from '../model/text.ts';
+import { type Parser, ValueError } from './options/option.ts';
+import { headerValue, hostName, within } from './options/parsers.ts';
+import type { RouteContext } from './route-context.ts';
+import { checkHost, checkPort, makeBackend } from './targets.ts';
+import { splitTemplate, type Template, withoutCaptures } from './template.ts';
+
+/** A URL that the proxy itself sends requests to. */
+export interface ServiceUrl {
+  text: string;
+  scheme: 'http' | 'https' | 'client';
+  host: Template;
+  port?: number;
+  uri: Template;
+}
+
+const URL_PARTS =
+  /^(https?|\$scheme|\$pass_access_scheme):\/\/(\[[\da-f:.]+\]|[\w.${}-]+?)(?::(\d{1,5}))?((?:[/?]|\$\{?(?:request_)?uri\b)[\x21\x22\x24-\x7e]*)?$/i;
+
+export const serviceUrl: Parser<ServiceUrl> = (text) => {
+  const [, scheme, host = '', digits, uri = ''] = URL_PARTS.exec(headerValue(text)) ?? [];
+  const port = digits === undefined ? undefined : Number(digits);
+  if (scheme === undefined || port === 0 || (port ?? 0) > 65_535) {
+    throw new ValueError('is not an absolute URL', 'Write something like http://auth.team.svc.cluster.local/check.');
+  }
+  return {
+    text,
+    scheme: scheme.startsWith('$') ? 'client' : scheme.length === 'http'.length ? 'http' : 'https',
+    host: splitTemplate(host.replace(/(\$\{?)(?:best_)?http_host\b/, '$1host')),
+    port,
+    uri: splitTemplate(uri.startsWith('$') || uri.startsWith('/') ? uri : `/${uri}`),
+  };
+};
+
+export interface Destination {
+  backend: Backend;
+  /** For the Host header. */
+  authority: Text;
+  uri: Text;
+}
+
+export interface DestinationOptions {
+  secure: boolean;
+  /** The URL comes from an Ingress, not from the operator. */
+  isTenants: boolean;
+  settings: BackendSettings;
+}
+
+export function destinationOf(context: RouteContext, url: ServiceUrl, options: DestinationOptions): Destination {
+  const { controller } = context.env;
+  const { secure, settings } = options;
+  const port = url.port ?? (secure ? 443 : 80);
+  checkPort(port, controller);
+  const authority = context.text(url.host);
+  const uri = withoutCaptures(context.text(url.uri));
+  const name = literalOf(authority);
+  if (name === undefined) {
+    checkVariableHost(context, authority);
+    const backend = makeBackend(
+      'any-host',
+      'any-host',
+      { kind: 'anyHost' },
+      secure ? { ...settings, tls: {} } : settings,
+    );
+    return { backend, authority: url.port === undefined ? authority : [...authority, `:${port}`], uri };
+  }
+
+  const bare = name.replace(/^\[(.*)\]$/, '$1');
+  const address = isIP(bare) ? bare : within(`has the host "${name}", which`, () => hostName(name));
+  if (options.isTenants) checkHost(address, controller);
+  const tls = secure ? { tls: isIP(address) ? {} : { serverName: address.replace(/\.$/, '') } } : {};
+  const place = `${address}:${port}`;
+  const backend = makeBackend(place, place, { kind: 'servers', servers: [{ address, port }] }, { ...settings, ...tls });
+  return { backend, authority: [name], uri };
+}
+
+/** Whoever chooses the host chooses the answer, so a client may choose only within the Ingress's own wildcard. */
+function checkVariableHost(context: RouteContext, authority: Text): void {
+  const isBounded = authority.every((part) => typeof part === 'string' || part.fact === 'host');
+  if (isBounded && !context.host.isCatchAll) return;
+  throw new ValueError('has a host that the client could choose', 'Write the host itself, or give the rule a host.');
+}

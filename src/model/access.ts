@@ -1,0 +1,56 @@
+import type { Backend } from './backend.ts';
+import type { HeaderEdit } from './headers.ts';
+import type { Text } from './text.ts';
+
+export interface Cidr {
+  address: string;
+  prefixLength: number;
+}
+
+/** The first rule that holds the client's address decides. */
+export interface AddressRule {
+  allow: boolean;
+  ranges: Cidr[] | 'all';
+}
+
+export interface BasicAuth {
+  realm: string;
+  /** Lines of `user:hash`. Never to be shown. */
+  passwordFile: string;
+}
+
+export interface ExternalAuth {
+  /** For people to read. */
+  url: string;
+  backend: Backend;
+  method: string;
+  /** The Host of the subrequest. */
+  authority: Text;
+  uri: Text;
+  /** Applied to a copy of the client's headers. */
+  headers: HeaderEdit[];
+  /** Relay the service's cookies on every status, not only on successes and redirects. */
+  alwaysSetCookies: boolean;
+  cache?: { key: Text; secondsByStatus: Record<string, number> };
+}
+
+/** The checks that a request must pass, in this order. */
+export interface Access {
+  /** Refused whatever `anyOf` says. */
+  blocked?: Cidr[];
+  addresses?: AddressRule[];
+  basic?: BasicAuth;
+  external?: ExternalAuth;
+  /** One passed check is enough. An address then passes only by a rule that allows it. */
+  anyOf?: true;
+  /** Where a 401 is redirected to. */
+  signIn?: Text;
+}
+
+/** Token buckets for each client address, shared by the routes of a host that have the same key. */
+export interface RateLimit {
+  key: string;
+  buckets: { requests: number; perSeconds: number; burst: number }[];
+  exempt: Cidr[];
+  status: number;
+}

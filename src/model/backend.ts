@@ -1,0 +1,59 @@
+export interface Endpoint {
+  /** An IP address, or among `servers` also a DNS name. */
+  address: string;
+  port: number;
+  weight?: number;
+}
+
+export type Target =
+  /** Addresses that change apart from the backend: `Model.endpoints` has them under the backend's id. */
+  | { kind: 'pods'; key: string }
+  | { kind: 'servers'; servers: Endpoint[] }
+  /** Whichever public name the caller gives as its Host. */
+  | { kind: 'anyHost' };
+
+export type TlsVersion = '1.0' | '1.1' | '1.2' | '1.3';
+
+export interface TlsParameters {
+  minVersion: TlsVersion;
+  maxVersion: TlsVersion;
+  /** OpenSSL's names, for TLS 1.2 and below. */
+  ciphers?: string[];
+}
+
+export interface KeyPair {
+  /** PEM, leaf first. */
+  chain: string;
+  key: string;
+}
+
+export interface BackendTls {
+  serverName?: string;
+  /** Without it, any certificate is accepted. */
+  verify?: { ca: string; name: string; depth: number };
+  identity?: KeyPair;
+  parameters?: TlsParameters;
+}
+
+export interface BackendSettings {
+  protocol: 'http1' | 'http2' | 'stream';
+  tls?: BackendTls;
+  balancing: 'round-robin' | 'least-request' | 'hash';
+  connectTimeoutSeconds: number;
+  idleTimeoutSeconds: number;
+  /** 0 is unlimited. */
+  maxRequestsPerConnection: number;
+  maxResponseHeaderKb?: number;
+  /** Begin each connection with a PROXY header. */
+  proxyProtocol?: true;
+  role?: 'canary' | 'mirror';
+}
+
+/** Somewhere that requests go, and how it is spoken to. Routes that agree on both share one. */
+export interface Backend {
+  id: string;
+  /** For logs and metrics. */
+  label: string;
+  target: Target;
+  settings: BackendSettings;
+}

@@ -1,0 +1,80 @@
+import type { Cidr } from './access.ts';
+import type { Backend, TlsParameters } from './backend.ts';
+import type { Text } from './text.ts';
+
+/** Proxies in front of this one, whose headers are believed. */
+export interface TrustedProxies {
+  ranges: Cidr[];
+  /** The header that lists the client and the proxies after it. */
+  addressHeader: string;
+  /** Also believe X-Forwarded-Proto, -Port and -Host. */
+  believeOrigin: boolean;
+  /** Extend X-Forwarded-For for the backend instead of replacing it. */
+  keepChain: boolean;
+}
+
+export interface Compression {
+  encoding: 'gzip' | 'br';
+  level: number;
+  minBytes: number;
+  /** `*` stands for all. */
+  contentTypes: string[];
+}
+
+export interface AccessLog {
+  format: Text;
+  /** How quotes and backslashes in clients' text are written. */
+  escape: 'hex' | 'json' | 'none';
+  skipUris: string[];
+}
+
+export interface TraceExport {
+  collector: Backend;
+  serviceName: string;
+  /** From 0 to 1. */
+  ratio: number;
+  /** Follow the sampling decision of the client's span. */
+  followParent: boolean;
+  /** Continue the client's trace. */
+  trustClient: boolean;
+}
+
+export interface RequestMetrics {
+  perHost: boolean;
+  /** Report `2xx` in place of `200`. */
+  statusClasses: boolean;
+  /** The most series of each kind. */
+  maxSeries: number;
+  /** Labels that are the same on every series. */
+  controllerClass: string;
+}
+
+/** How the proxy meets clients, whatever the host. */
+export interface Edge {
+  httpPort: number;
+  httpsPort: number;
+  ipv6: boolean;
+  proxyProtocol: boolean;
+  trustedProxies?: TrustedProxies;
+  tls: TlsParameters;
+  sessionTickets: boolean;
+  /** Refuse the handshake of a name that no host has a certificate for. */
+  rejectUnknownNames: boolean;
+  http2: boolean;
+  maxConcurrentStreams: number;
+  /** The value of Strict-Transport-Security on TLS connections. */
+  hsts?: string;
+  allowUnderscores: boolean;
+  allowDots: boolean;
+  generateRequestId: boolean;
+  maxRequestHeaderKb: number;
+  headerTimeoutSeconds: number;
+  idleTimeoutSeconds: number;
+  maxRequestsPerConnection: number;
+  /** How long a connection that is passed on unread may be idle. */
+  streamTimeoutSeconds: number;
+  compression: Compression[];
+  accessLog?: AccessLog;
+  tracing?: TraceExport;
+  metrics?: RequestMetrics;
+}

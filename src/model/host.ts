@@ -1,0 +1,67 @@
+import type { Backend, KeyPair } from './backend.ts';
+import type { Route } from './route.ts';
+
+/** The name of the host that takes every request that no other host names. */
+export const CATCH_ALL = '_';
+
+/** The id of the certificate for clients that name no host with one of its own. */
+export const DEFAULT_CERTIFICATE = 'default';
+
+export interface Certificate extends KeyPair {
+  /** The DNS names that it covers: its SANs and its CN. */
+  names: string[];
+  /** Seconds since 1970. */
+  notAfter: number;
+}
+
+/** What a certificate's id stands for. `self-signed` is made at random by each controller. */
+export type ServedCertificate = Certificate | 'self-signed';
+
+/** Whom clients' certificates must come from. Routes decide what a missing or invalid one means. */
+export interface ClientCa {
+  id: string;
+  certificates: string;
+  revocations?: string;
+  depth: number;
+}
+
+/** What happens to a TLS connection that names the host. */
+export type Handshake =
+  | {
+      kind: 'terminate';
+      /** An id in `Model.certificates`. */
+      certificate: string;
+      clientCa?: ClientCa;
+      ciphers?: string[];
+      preferClientCiphers?: true;
+    }
+  | { kind: 'passthrough'; backend: Backend };
+
+export interface Host {
+  /** A DNS name, `*.` and a name for any one label under it, or `CATCH_ALL`. */
+  name: string;
+  /** Without one, the wildcard host above it decides, and failing that the default certificate is served. */
+  handshake?: Handshake;
+  /** The last one matches every request. */
+  routes: Route[];
+}
+
+/** The wildcard host that covers a name. */
+export function wildcardOver(name: string): string | undefined {
+  const dot = name.indexOf('.');
+  return dot > 0 && !name.startsWith('*.') ? `*${name.slice(dot)}` : undefined;
+}
+
+export function covers(certificate: Certificate, host: string): boolean {
+  const wildcard = wildcardOver(host);
+  return certificate.names.some((name) => name === host || name === wildcard);
+}
+
+/** A port whose bytes or datagrams go to a backend unread. */
+export interface Stream {
+  protocol: 'tcp' | 'udp';
+  port: number;
+  backend: Backend;
+  /** Clients begin with a PROXY header. */
+  proxyProtocol: boolean;
+}

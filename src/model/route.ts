@@ -1,0 +1,168 @@
+import type { Access, RateLimit } from './access.ts';
+import type { Backend } from './backend.ts';
+import type { HeaderEdit } from './headers.ts';
+import type { Pattern, Text, Variable } from './text.ts';
+
+/** Matched against the normalised path. */
+export type PathMatch =
+  | { kind: 'exact'; path: string }
+  /** The path itself and everything below it. It does not end in a slash. */
+  | { kind: 'segments'; path: string }
+  | { kind: 'startsWith'; path: string }
+  | { kind: 'pattern'; pattern: Pattern };
+
+export const EVERY_PATH: PathMatch = { kind: 'startsWith', path: '/' };
+
+export type Test = { equals: string } | { matches: Pattern } | { present: true };
+
+/**
+ * An absent header counts as empty; an absent cookie or query parameter fails every test.
+ * Conditions on those two cannot be negated.
+ */
+export type Condition =
+  | { subject: Variable; test: Test; negate?: true }
+  /** Of the connection itself, whatever a proxy says: no TLS, any client certificate, or a trusted one. */
+  | { connection: 'plain' | 'certified' | 'verified' };
+
+export interface Share {
+  backend: Backend;
+  weight: number;
+  /** Names this side in the affinity cookie. A side without one is not sticky. */
+  affinityTag?: string;
+}
+
+export interface Affinity {
+  /** `hash` spreads a random key over the pods; `pod` names the pod itself. */
+  mode: 'hash' | 'pod';
+  cookie: string;
+  /** Such as `Path=/; HttpOnly`. `Secure` is added on TLS connections. */
+  attributes: string;
+  secure: boolean;
+  expiresSeconds?: number;
+  /** Leave out `SameSite=None` for the browsers that mishandle it. */
+  spareOldBrowsers: boolean;
+  /** Issue the cookie again when another side than its own answers. */
+  tracksSide: boolean;
+}
+
+export interface Retries {
+  /** After the first attempt. */
+  count: number;
+  onError: boolean;
+  onTimeout: boolean;
+  onStatuses: number[];
+  /** Repeat POST, PATCH and LOCK even when they have been sent. */
+  nonIdempotent: boolean;
+}
+
+export interface Rewrite {
+  path: Text;
+  /** The request's query is not appended: `path` holds all that is wanted. */
+  dropQuery?: true;
+}
+
+export interface Mirror {
+  backend: Backend;
+  authority: string;
+  uri: Text;
+  withBody: boolean;
+}
+
+export interface Replacement {
+  from: string;
+  to: string;
+}
+
+/** Changes to what the backend's response refers to. */
+export interface ResponseRewrites {
+  /** A prefix of Location and Refresh. */
+  location?: { from: string; to: Text };
+  cookieDomain?: Replacement;
+  /** A prefix of a cookie's Path. */
+  cookiePath?: Replacement;
+}
+
+export interface Forward {
+  kind: 'forward';
+  shares: Share[];
+  /** Why these shares apply, where a condition chose them. */
+  cause?: string;
+  requestHeaders: readonly HeaderEdit[];
+  readTimeoutSeconds: number;
+  sendTimeoutSeconds: number;
+  retries: Retries;
+  /** Without it, the backend gets the path as it was sent. */
+  rewrite?: Rewrite;
+  authority?: Text;
+  /** `spread` sends one key to that many pods. */
+  hash?: { key: Text; spread?: number };
+  affinity?: Affinity;
+  mirror?: Mirror;
+  responseRewrites?: ResponseRewrites;
+  responseKibPerSecond?: number;
+}
+
+/** An answer by the proxy itself. */
+export interface Reply {
+  kind: 'reply';
+  status: number;
+  /** Why, for people: "the Service shop/web has no ready pod". */
+  cause: string;
+  location?: Text;
+  body?: Text;
+}
+
+/** Responses that are replaced by the answer of another backend, asked at `/`. */
+export interface ErrorPages {
+  statuses: number[];
+  /** Leave the backend's own errors alone. */
+  onlyOwnErrors: boolean;
+  /** Without one, the page is the plain 404. */
+  backend?: Backend;
+  headers: HeaderEdit[];
+}
+
+/** The rule that a route comes from. All fields are empty for what the controller adds itself. */
+export interface Origin {
+  namespace: string;
+  ingress: string;
+  path: string;
+  service: string;
+  port: string;
+}
+
+export const NO_ORIGIN: Origin = { namespace: '', ingress: '', path: '', service: '', port: '' };
+
+export interface Tracing {
+  enabled: boolean;
+  operation?: string;
+  /** Begin a new trace instead of continuing the client's. */
+  distrustClient?: true;
+}
+
+/** The first route whose path and conditions hold takes the request. Its parts apply in the order listed. */
+export interface Route {
+  origin: Origin;
+  path: PathMatch;
+  when: readonly Condition[];
+  /** 0 is unlimited; absent means `DEFAULT_MAX_BODY_BYTES`. */
+  maxBodyBytes?: number;
+  /** Read the whole body before contacting the backend. */
+  bufferBody?: true;
+  rateLimit?: RateLimit;
+  access?: Access;
+  action: Forward | Reply;
+  errorPages?: ErrorPages;
+  responseHeaders: readonly HeaderEdit[];
+  unlogged?: true;
+  tracing?: Tracing;
+}
+
+export const DEFAULT_MAX_BODY_BYTES = 1024 * 1024;
+
+export function backendsOf({ action, access, errorPages }: Route): Backend[] {
+  const forward = action.kind === 'forward' ? action : undefined;
+  const shares = forward?.shares.map((share) => share.backend) ?? [];
+  const others = [forward?.mirror?.backend, access?.external?.backend, errorPages?.backend];
+  return [...shares, ...others.filter((backend) => backend !== undefined)];
+}

@@ -1,0 +1,113 @@
+/** An RE2 pattern that is searched for: it matches anywhere unless it anchors itself. */
+export interface Pattern {
+  source: string;
+  ignoreCase?: boolean;
+}
+
+/** Facts of a request that are known when it arrives. */
+export type RequestFact =
+  | 'clientAddress'
+  | 'clientPort'
+  /** Whoever opened the connection, or the address in its PROXY header. */
+  | 'peerAddress'
+  | 'serverAddress'
+  | 'serverPort'
+  /** `http` or `https` as the client saw it, which a trusted proxy may tell. */
+  | 'scheme'
+  | 'method'
+  | 'protocol'
+  /** The Host header as sent. */
+  | 'authority'
+  /** The Host in lower case, without port or final dot. */
+  | 'host'
+  /** The Host that the client asked a trusted proxy for, and otherwise `authority`. */
+  | 'publicAuthority'
+  /** `publicAuthority` without its port. */
+  | 'publicHost'
+  | 'publicPort'
+  /** The X-Forwarded-For that the backend gets. */
+  | 'forwardedFor'
+  /** Path and query as sent. */
+  | 'rawUri'
+  /** `rawUri` less one final slash. */
+  | 'trimmedUri'
+  /** `rawUri`, escaped to be the value of a query parameter. */
+  | 'escapedUri'
+  /** `path` with the query. */
+  | 'uri'
+  /** The normalised path; see `encodePath`. */
+  | 'path'
+  /** The query without its question mark. */
+  | 'query'
+  /** `?` if there is a query. */
+  | 'queryMark'
+  /** `&` if there is a query. */
+  | 'queryJoiner'
+  | 'requestId'
+  /** The user name in a basic Authorization header. */
+  | 'user'
+  | 'serverName'
+  | 'tlsVersion'
+  | 'tlsCipher'
+  /** The id of the `ClientCa` that the connection's handshake asked for. */
+  | 'clientCa'
+  | 'clientSubject'
+  | 'clientIssuer'
+  | 'clientSerial'
+  | 'clientFingerprint'
+  /** The client's certificate as URL-encoded PEM. */
+  | 'clientCertificate'
+  | 'unixTime'
+  | 'isoTime'
+  | 'localTime'
+  | 'connectionId'
+  | 'proxyName';
+
+/** Facts that are known once there is a response. */
+export type ResponseFact =
+  | 'status'
+  | 'bodyBytesSent'
+  | 'bytesSent'
+  | 'bytesReceived'
+  | 'duration'
+  | 'backendAddress'
+  | 'backendStatus'
+  | 'backendBytes'
+  | 'backendDuration'
+  | 'backendName'
+  /** The backend's name if it is a canary. */
+  | 'canaryName'
+  | 'traceId'
+  | 'spanId';
+
+export type Variable =
+  | { fact: RequestFact | ResponseFact }
+  /** `header` is a request header as the client sent it; `authHeader` is one of the auth service's answer. */
+  | { fact: 'header' | 'cookie' | 'queryParameter' | 'responseHeader' | 'authHeader'; name: string }
+  /** A part of the serving route's origin, for formats that all routes share. */
+  | { fact: 'origin'; name: 'namespace' | 'ingress' | 'service' | 'port' | 'path' }
+  | { fact: 'capture'; of: Variable; pattern: Pattern; group: number };
+
+/** Literal text with parts that are filled in for each request. */
+export type Text = readonly (string | Variable)[];
+
+/** The text as a string, if no part of it varies. */
+export function literalOf(text: Text): string | undefined {
+  return text.every((part) => typeof part === 'string') ? text.join('') : undefined;
+}
+
+export function variablesOf(text: Text): Variable[] {
+  return text.filter((part) => typeof part !== 'string');
+}
+
+const ESCAPED_IN_PATHS = /[^\x21-\x7e]|["#%<>?\\^`{|}]/gu;
+
+/**
+ * Routes match a request's path after it is decoded, its slashes are merged, its dots are resolved, and it is encoded
+ * again by this function. `envoy/normalise-path.lua` does the same to requests.
+ */
+export function encodePath(decoded: string): string {
+  return decoded.replace(ESCAPED_IN_PATHS, (character) =>
+    Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&'),
+  );
+}

@@ -1,0 +1,121 @@
+/** Why a regular expression cannot be used. The message completes "it ...". */
+export class RegexError extends Error {}
+
+export type GroupKind = 'capture' | 'plain' | 'atomic' | 'ahead' | 'not-ahead' | 'behind' | 'not-behind';
+
+/** A piece of a PCRE pattern. `source` is its spelling in RE2. */
+export type Token =
+  | { kind: 'literal'; source: string; character: string }
+  | { kind: 'open'; source: string; group: GroupKind }
+  | { kind: 'repeat'; source: string; fixed: boolean; possessive: boolean }
+  | { kind: 'set' | 'start' | 'end' | 'boundary' | 'flags' | 'bar' | 'close'; source: string };
+
+export function quote(text: string): string {
+  return text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
+}
+
+export function literal(character: string): Token {
+  const code = character.codePointAt(0) ?? 0;
+  const isControl = code < 0x20 || code === 0x7f;
+  const source = isControl ? `\\x${code.toString(16).padStart(2, '0')}` : quote(character);
+  return { kind: 'literal', source, character };
+}
+
+const CONTROLS: Record<string, string> = { a: '\x07', e: '\x1b', f: '\f', n: '\n', r: '\r', t: '\t' };
+const NAMED_SETS: Record<string, string> = { h: '[ \\t]', H: '[^ \\t]', N: '.', R: '[\\r\\n]', v: '[\\n-\\r]' };
+const LOOKS: Record<string, GroupKind> = {
+  '>': 'atomic',
+  '=': 'ahead',
+  '!': 'not-ahead',
+  '<=': 'behind',
+  '<!': 'not-behind',
+};
+
+const refuse = (reason: string) => (): never => {
+  throw new RegexError(reason);
+};
+
+function set(source: string): Token[] {
+  if (/[^\x20-\x7e]|\\[pP]|\\x\{|\\[0-9]/.test(source)) {
+    throw new RegexError('has a character class with characters beyond ASCII');
+  }
+  const withBlanks = source.replace(/\\./g, (sequence) => (sequence === '\\h' ? ' \\t' : sequence));
+  return [{ kind: 'set', source: withBlanks }];
+}
+
+function repeat([, count = '', mode = '']: string[]): Token[] {
+  const source = mode === '?' ? `${count}?` : count;
+  return [{ kind: 'repeat', source, fixed: /^\{\d+\}$/.test(count), possessive: mode === '+' }];
+}
+
+const open = (group: GroupKind, source = '(?:'): Token[] => [{ kind: 'open', group, source }];
+
+/** Tried in order at each position. */
+const RULES: [RegExp, (match: string[]) => Token[]][] = [
+  [/\\Q(.*?)(?:\\E|$)/sy, ([, text = '']) => [...text].map(literal)],
+  [/\(\?#[^)]*\)|\\E/y, () => []],
+  [/\\[dDwWsS]|\./y, ([source = '']) => [{ kind: 'set', source }]],
+  [/\\([hHNRv])/y, ([, name = '']) => [{ kind: 'set', source: NAMED_SETS[name] ?? '' }]],
+  [/\\[bB]/y, ([source = '']) => [{ kind: 'boundary', source }]],
+  [/\^|\\A/y, () => [{ kind: 'start', source: '^' }]],
+  [/\$|\\[zZ]/y, () => [{ kind: 'end', source: '$' }]],
+  [/\\([aefnrt])/y, ([, name = '']) => [literal(CONTROLS[name] ?? '')]],
+  [/\\x([0-7][\da-fA-F])/y, ([, hex = '']) => [literal(String.fromCharCode(Number.parseInt(hex, 16)))]],
+  [/\\[1-9gk]|\(\?P=/y, refuse('uses a back-reference')],
+  [/\\[a-zA-Z0-9]/y, ([sequence]) => refuse(`uses the escape ${sequence}`)()],
+  [/\\(.)/suy, ([, character = '']) => [literal(character)]],
+  [/\\/y, refuse('ends in a backslash')],
+  [/\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]\\])*\]/sy, ([source = '']) => set(source)],
+  [/\[/y, refuse('has a [ that is never closed')],
+  [/\(\?(>|=|!|<=|<!)/y, ([, sign = '']) => open(LOOKS[sign] ?? 'plain')],
+  [/\(\?(?:P?<\w+>|'\w+')/y, () => open('capture', '(')],
+  [/\(\?[is]*(?:-[is]+)?:/y, ([source]) => open('plain', source)],
+  [/\(\?[is]*(?:-[is]+)?\)/y, ([source = '']) => [{ kind: 'flags', source }]],
+  [/\([?*]/y, refuse('uses a kind of group that RE2 does not have')],
+  [/\(/y, () => open('capture', '(')],
+  [/\)/y, () => [{ kind: 'close', source: ')' }]],
+  [/\|/y, () => [{ kind: 'bar', source: '|' }]],
+  [/([*+?]|\{\d+(?:,\d*)?\})([?+]?)/y, repeat],
+  [/./suy, ([character = '']) => [literal(character)]],
+];
+
+export function tokenize(pcre: string): Token[] {
+  const tokens: Token[] = [];
+  let position = 0;
+  while (position < pcre.length) {
+    for (const [rule, build] of RULES) {
+      rule.lastIndex = position;
+      const match = rule.exec(pcre);
+      if (!match) continue;
+      position += match[0].length;
+      tokens.push(...build(match));
+      break;
+    }
+  }
+  return tokens;
+}
+
+export function spell(tokens: readonly Token[]): string {
+  return tokens.map((token) => token.source).join('');
+}
+
+/** The position of the token that closes the group opened at `start`. */
+export function closeOf(tokens: readonly Token[], start: number): number {
+  let depth = 0;
+  for (let at = start; at < tokens.length; at++) {
+    if (tokens[at]?.kind === 'open') depth++;
+    if (tokens[at]?.kind === 'close' && --depth === 0) return at;
+  }
+  throw new RegexError('has a ( that is never closed');
+}
+
+/** Whether the tokens hold a `|` outside any group. */
+export function hasAlternatives(tokens: readonly Token[]): boolean {
+  let depth = 0;
+  for (const { kind } of tokens) {
+    if (kind === 'open') depth++;
+    if (kind === 'close' && --depth < 0) throw new RegexError('has a ) that closes nothing');
+    if (kind === 'bar' && depth === 0) return true;
+  }
+  return false;
+}
