@@ -1,0 +1,9 @@
+import type { KeyPair } from '../model/backend.ts';
+
+/** What the configuration depends on besides the model. */
+export interface RenderOptions {
+  /** Where the sidecar checks passwords, on Envoy's loopback. */
+  sidecarPort: number;
+  /** Stands in for a missing certificate. Without it, such a secret has no key, as in `portico render`. */
+  selfSigned?: KeyPair;
+}

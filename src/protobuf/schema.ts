@@ -1,0 +1,21 @@
+import { readdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import protobuf from 'protobufjs';
+
+const DIRECTORY = fileURLToPath(new URL('../../proto/', import.meta.url));
+
+function load(): protobuf.Root {
+  const root = new protobuf.Root();
+  const files = readdirSync(DIRECTORY).filter((name) => name.endsWith('.proto'));
+  root.loadSync(
+    files.sort().map((name) => DIRECTORY + name),
+    { keepCase: true },
+  );
+  root.resolveAll();
+  return root;
+}
+
+/** Portico's subset of Envoy's API. */
+export const schema: protobuf.Root = load();
+
+export const TYPE_URL_PREFIX = 'type.googleapis.com/';
