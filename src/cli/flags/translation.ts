@@ -1,0 +1,114 @@
+import { type Command, Option } from 'commander';
+import {
+  type ClassOptions,
+  type ControllerOptions,
+  DEFAULT_ANNOTATIONS_PREFIX,
+} from '../../ingress/controller-options.ts';
+import { UserError } from '../../support/errors.ts';
+import { DEFAULT_PORTS } from '../../support/ports.ts';
+import { parseLabelSelector } from './label-selector.ts';
+import { parsePort, parseReference, switchFlag } from './parsers.ts';
+
+/** The flags that decide what the objects mean. Every command that builds the model takes them. */
+export interface TranslationFlags {
+  ingressClass?: string;
+  controllerClass?: string;
+  ingressClassByName: boolean;
+  ingressClassOnly: boolean;
+  watchIngressWithoutClass: boolean;
+  watchNamespace?: string;
+  watchNamespaceSelector?: string;
+  annotationsPrefix: string;
+  configmap?: string;
+  tcpServicesConfigmap?: string;
+  udpServicesConfigmap?: string;
+  defaultBackendService?: string;
+  defaultSslCertificate?: string;
+  enableSslPassthrough: boolean;
+  disableCatchAll: boolean;
+  disableSvcExternalName: boolean;
+  httpPort: number;
+  httpsPort: number;
+}
+
+export const DEFAULT_INGRESS_CLASS = 'portico';
+export const DEFAULT_CONTROLLER_CLASS = 'portico.dev/controller';
+
+function reference(name: string, description: string): Option {
+  return new Option(`${name} <namespace/name>`, description).argParser(parseReference);
+}
+
+function checkedSelector(text: string): string {
+  if (text !== '') parseLabelSelector(text);
+  return text;
+}
+
+export function addTranslationFlags(command: Command, ports = { http: 80, https: 443 }): Command {
+  return command
+    .optionsGroup('Which Ingresses:')
+    .option('--ingress-class <name>', `the class in the legacy annotation (default: ${DEFAULT_INGRESS_CLASS})`)
+    .option(
+      '--controller-class <id>',
+      `the spec.controller of our IngressClasses (default: ${DEFAULT_CONTROLLER_CLASS})`,
+    )
+    .addOption(switchFlag('--ingress-class-by-name', 'also serve the IngressClass named by --ingress-class'))
+    .addOption(switchFlag('--ingress-class-only', 'serve no IngressClass but the one named by --ingress-class'))
+    .addOption(switchFlag('--watch-ingress-without-class', 'also serve Ingresses that name no class'))
+    .option('--watch-namespace <namespace>', 'serve this namespace alone')
+    .option('--watch-namespace-selector <selector>', 'serve the namespaces with these labels', checkedSelector)
+    .optionsGroup('How they are served:')
+    .addOption(reference('--configmap', 'the ConfigMap of settings'))
+    .addOption(reference('--tcp-services-configmap', 'the ConfigMap of TCP ports'))
+    .addOption(reference('--udp-services-configmap', 'the ConfigMap of UDP ports'))
+    .addOption(reference('--default-backend-service', 'the Service for requests that no rule takes'))
+    .addOption(reference('--default-ssl-certificate', 'the Secret for hosts without a certificate'))
+    .option('--annotations-prefix <prefix>', 'what annotations begin with', DEFAULT_ANNOTATIONS_PREFIX)
+    .addOption(switchFlag('--enable-ssl-passthrough', 'obey the ssl-passthrough annotation'))
+    .addOption(switchFlag('--disable-catch-all', 'serve no Ingress that has a defaultBackend'))
+    .addOption(switchFlag('--disable-svc-external-name', 'refuse Services of type ExternalName'))
+    .option('--http-port <port>', "Envoy's port for HTTP", parsePort, ports.http)
+    .option('--https-port <port>', "Envoy's port for HTTPS", parsePort, ports.https)
+    .optionsGroup('Options:');
+}
+
+function classesOf(flags: TranslationFlags, fromFiles: boolean): ClassOptions | undefined {
+  const { ingressClass, controllerClass, ingressClassByName, ingressClassOnly, watchIngressWithoutClass } = flags;
+  const isGiven = ingressClass || controllerClass || ingressClassByName || ingressClassOnly || watchIngressWithoutClass;
+  if (fromFiles && !isGiven) return undefined;
+  return {
+    ingressClass: ingressClass || DEFAULT_INGRESS_CLASS,
+    controllerClass: controllerClass || DEFAULT_CONTROLLER_CLASS,
+    byName: ingressClassByName,
+    only: ingressClassOnly,
+    withoutClass: watchIngressWithoutClass,
+  };
+}
+
+/** What the flags leave open is as in the Helm chart's pods. */
+export function controllerOptionsOf(flags: TranslationFlags, fromFiles: boolean): ControllerOptions {
+  if (flags.watchNamespace && flags.watchNamespaceSelector) {
+    throw new UserError('--watch-namespace and --watch-namespace-selector exclude each other. Leave one out.');
+  }
+  if (flags.httpPort === flags.httpsPort) {
+    throw new UserError(`--http-port and --https-port are both ${flags.httpPort}. Give each a port of its own.`);
+  }
+  return {
+    classes: classesOf(flags, fromFiles),
+    watchNamespace: flags.watchNamespace || undefined,
+    selectsNamespace: flags.watchNamespaceSelector ? parseLabelSelector(flags.watchNamespaceSelector) : undefined,
+    annotationsPrefix: flags.annotationsPrefix,
+    configMap: flags.configmap || undefined,
+    tcpServicesConfigMap: flags.tcpServicesConfigmap || undefined,
+    udpServicesConfigMap: flags.udpServicesConfigmap || undefined,
+    defaultBackendService: flags.defaultBackendService || undefined,
+    defaultCertificate: flags.defaultSslCertificate || undefined,
+    sslPassthrough: flags.enableSslPassthrough,
+    disableCatchAll: flags.disableCatchAll,
+    disableExternalName: flags.disableSvcExternalName,
+    httpPort: flags.httpPort,
+    httpsPort: flags.httpsPort,
+    ipv6: false,
+    reservedPorts: [DEFAULT_PORTS.admin, DEFAULT_PORTS.sidecar],
+    fromFiles,
+  };
+}

@@ -1,0 +1,41 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { UserError } from '../support/errors.ts';
+import { CHECKING_COMMANDS } from './checking-commands.ts';
+import { spellOutSwitches } from './flags/parsers.ts';
+import { SERVING_COMMANDS } from './serving-commands.ts';
+import { TRACING_COMMANDS } from './tracing-commands.ts';
+
+const BAD_USAGE = 2;
+
+const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
+  version: string;
+};
+
+const program = new Command('portico')
+  .description("A Kubernetes Ingress controller for Envoy that runs ingress-nginx's manifests unchanged.")
+  .version(version)
+  .showHelpAfterError('Add --help to see the usage.')
+  .exitOverride();
+
+// Each command's file declares its flags, and imports what it runs only when it is run.
+for (const addCommand of [...SERVING_COMMANDS, ...CHECKING_COMMANDS, ...TRACING_COMMANDS]) addCommand(program);
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+try {
+  await program.parseAsync(spellOutSwitches(process.argv.slice(2)), { from: 'user' });
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
+  } else if (error instanceof UserError) {
+    console.error(error.message);
+    process.exitCode = 1;
+  } else {
+    throw error;
+  }
+}
