@@ -23,6 +23,8 @@ export interface Draft {
   clusters?: readonly string[];
   /** A cluster that serves only once Envoy has asked DNS. */
   resolves?: true;
+  /** Stands in for the hash, where replicas differ in their bytes and any of them will do. */
+  version?: string;
 }
 
 /** A resource, encoded once for all proxies. */
@@ -36,8 +38,8 @@ export interface Resource extends Omit<Draft, 'message'> {
 /** Every resource, by kind and name. A cluster's endpoints have the cluster's name. */
 export type Resources<T = Resource> = Record<ResourceKind, Collection<T>>;
 
-export function encodeResource(kind: ResourceKind, { message, clusters, resolves }: Draft): Resource {
+export function encodeResource(kind: ResourceKind, { message, clusters, resolves, version }: Draft): Resource {
   const encoded = encode(MESSAGE_TYPES[kind], message);
   const bytes = Buffer.from(encoded.buffer, encoded.byteOffset, encoded.byteLength).toString('latin1');
-  return { version: shortHash(encoded), bytes, clusters, resolves };
+  return { version: version ?? shortHash(encoded), bytes, clusters, resolves };
 }

@@ -1,0 +1,168 @@
+import type { Resource } from './resource.ts';
+
+/** In place of a version: the proxy waits for this resource, whatever it has. */
+const OWED = 'owed';
+/** In place of a version: it was in a response that the proxy refused, and may have applied in part. */
+const REFUSED = 'refused';
+
+type ClusterLists = readonly (readonly string[])[];
+const NO_CLUSTERS: ClusterLists = [];
+
+interface Entry {
+  /** What the proxy has, or will have once it accepts what is under way. */
+  version: string | undefined;
+  /** The clusters of the earlier versions that the proxy may still be using. */
+  uses: ClusterLists;
+  /** The latest response that holds it, until that is answered. */
+  delivery: Delivery | undefined;
+  wasRefused: boolean;
+}
+
+/** A response that the proxy has yet to answer. */
+export interface Delivery {
+  names: readonly string[];
+  sentAt: number;
+  /** When the oldest change in it reached the controller. Absent if it only answers a subscription. */
+  changedAt?: number;
+  isRetry: boolean;
+}
+
+/** How one proxy differs from the catalog, in one kind of resource. It holds nothing about what the proxy has accepted. */
+export class Ledger {
+  /** The names to send, oldest first. */
+  readonly dirty = new Set<string>();
+  /** By nonce, oldest first. */
+  readonly inFlight = new Map<string, Delivery>();
+  readonly #entries = new Map<string, Entry>();
+  /** The halves of refused responses. */
+  readonly #retries: string[][] = [];
+  #changedAt: number | undefined;
+  #owes = false;
+
+  /** Whether the proxy waits for one of the dirty names. */
+  get owes(): boolean {
+    return this.#owes && this.dirty.size > 0;
+  }
+
+  get isSettled(): boolean {
+    return this.dirty.size === 0 && this.inFlight.size === 0 && this.#retries.length === 0;
+  }
+
+  /** Since when the proxy has lacked something. */
+  get behindSince(): number | undefined {
+    const [oldest] = this.inFlight.values();
+    if (oldest) return oldest.changedAt ?? oldest.sentAt;
+    return this.dirty.size > 0 ? this.#changedAt : undefined;
+  }
+
+  change(name: string, current: Resource | undefined, previous: Resource | undefined, changedAt: number): void {
+    const entry = this.#entry(name, previous?.version);
+    if (previous?.clusters && entry.version === previous.version) entry.uses = [...entry.uses, previous.clusters];
+    if (entry.version !== current?.version) {
+      this.#add(name);
+      this.#changedAt ??= changedAt;
+      return;
+    }
+    this.dirty.delete(name);
+    if (!entry.delivery) this.#entries.delete(name);
+  }
+
+  /** The proxy has come with another version than the catalog's, or with none. */
+  differs(name: string, version: string | undefined, uses: ClusterLists = NO_CLUSTERS): void {
+    this.#entry(name, version).uses = uses;
+    this.#add(name);
+  }
+
+  owe(name: string): void {
+    this.#entry(name, OWED).version = OWED;
+    this.#add(name);
+    this.#owes = true;
+  }
+
+  isOwed(name: string): boolean {
+    return this.#entries.get(name)?.version === OWED;
+  }
+
+  wasRefused(name: string): boolean {
+    return this.#entries.get(name)?.wasRefused ?? false;
+  }
+
+  /** Stops tracking a name, and returns the version that the proxy has. */
+  forget(name: string): string | undefined {
+    const version = this.#entries.get(name)?.version;
+    this.#entries.delete(name);
+    this.dirty.delete(name);
+    return version;
+  }
+
+  /** The clusters that the proxy may be using although the catalog's resources do not. */
+  *clusterLists(): Generator<readonly string[]> {
+    for (const { uses } of this.#entries.values()) yield* uses;
+  }
+
+  /** The names of the next retry that are still in doubt. */
+  nextRetry(): string[] | undefined {
+    for (let names = this.#retries.shift(); names; names = this.#retries.shift()) {
+      const doubtful = names.filter((name) => this.#entries.get(name)?.version === REFUSED && !this.dirty.has(name));
+      if (doubtful.length > 0) return doubtful;
+    }
+    return undefined;
+  }
+
+  /** `versionOf` gives nothing for a removal. */
+  sent(nonce: string, names: string[], versionOf: (name: string) => string | undefined, isRetry: boolean): void {
+    const changedAt = names.some((name) => this.dirty.has(name)) ? this.#changedAt : undefined;
+    const delivery = { names, sentAt: performance.now(), changedAt, isRetry };
+    this.inFlight.set(nonce, delivery);
+    for (const name of names) {
+      const entry = this.#entry(name, undefined);
+      entry.version = versionOf(name);
+      entry.delivery = delivery;
+      this.dirty.delete(name);
+    }
+  }
+
+  accepted(delivery: Delivery): void {
+    for (const name of this.#close(delivery)) {
+      if (!this.dirty.has(name)) this.#entries.delete(name);
+    }
+  }
+
+  /** Splits the response in two, to be sent again. Returns the resource at fault, once it is alone and still current. */
+  refused(delivery: Delivery): string | undefined {
+    const names = this.#close(delivery).filter((name) => !this.isOwed(name));
+    for (const name of names) Object.assign(this.#entry(name, REFUSED), { version: REFUSED, wasRefused: true });
+    const unchanged = names.filter((name) => !this.dirty.has(name));
+    if (delivery.names.length === 1) return unchanged[0];
+    const half = Math.ceil(unchanged.length / 2);
+    this.#retries.push(unchanged.slice(0, half), unchanged.slice(half));
+    return undefined;
+  }
+
+  /** Returns the names that no later response holds. */
+  #close(delivery: Delivery): string[] {
+    return delivery.names.filter((name) => {
+      const entry = this.#entries.get(name);
+      if (entry?.delivery !== delivery) return false;
+      entry.delivery = undefined;
+      return true;
+    });
+  }
+
+  #add(name: string): void {
+    if (this.dirty.size === 0) {
+      this.#changedAt = undefined;
+      this.#owes = false;
+    }
+    this.dirty.add(name);
+  }
+
+  #entry(name: string, version: string | undefined): Entry {
+    let entry = this.#entries.get(name);
+    if (!entry) {
+      entry = { version, uses: NO_CLUSTERS, delivery: undefined, wasRefused: false };
+      this.#entries.set(name, entry);
+    }
+    return entry;
+  }
+}

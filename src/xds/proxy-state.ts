@@ -1,0 +1,102 @@
+import type { Catalog } from './catalog.ts';
+import { Ledger } from './ledger.ts';
+import { RESOURCE_KINDS, type Resource, type ResourceKind } from './resource.ts';
+import { Retirement } from './retirement.ts';
+import type { Request } from './wire.ts';
+
+/** The kinds of which a proxy gets every resource, and is told of removals. It asks for the others by name. */
+export const WILDCARD_KINDS: readonly ResourceKind[] = ['clusters', 'listeners', 'scopes'];
+
+/** What one proxy has subscribed to, and what it lacks. */
+export class ProxyState {
+  readonly ledgers = Object.fromEntries(RESOURCE_KINDS.map((kind) => [kind, new Ledger()])) as Record<
+    ResourceKind,
+    Ledger
+  >;
+  /** The kinds that it has asked for. Envoy drops a response of any other kind, and does not answer it. */
+  readonly open = new Set<ResourceKind>();
+  /** The wildcard kinds for whose first response it waits. It takes that one to be complete. */
+  readonly starting = new Set<ResourceKind>();
+  readonly retirement: Retirement;
+  readonly #catalog: Catalog;
+  /** Endpoints need no such list: a proxy has every cluster, and so wants them all. */
+  readonly #subscribed: Partial<Record<ResourceKind, Set<string>>> = { secrets: new Set(), extensions: new Set() };
+
+  constructor(catalog: Catalog, graceMs: number, onRetired: () => void) {
+    this.#catalog = catalog;
+    const inUse = (): (readonly string[])[] =>
+      Object.values(this.ledgers).flatMap((ledger) => [...ledger.clusterLists()]);
+    this.retirement = new Retirement({ graceMs, inUse, onDue: onRetired });
+  }
+
+  get isInSync(): boolean {
+    const hasAskedForAll = WILDCARD_KINDS.every((kind) => this.open.has(kind));
+    return hasAskedForAll && this.starting.size === 0 && [...this.open].every((kind) => this.ledgers[kind].isSettled);
+  }
+
+  change(
+    kind: ResourceKind,
+    name: string,
+    current: Resource | undefined,
+    previous: Resource | undefined,
+    at: number,
+  ): void {
+    if (!this.open.has(kind) || this.#subscribed[kind]?.has(name) === false) return;
+    const ledger = this.ledgers[kind];
+    if (!current && !WILDCARD_KINDS.includes(kind)) {
+      // The proxy lets go of these itself, along with what uses them.
+      if (kind !== 'endpoints' || !ledger.isOwed(name)) ledger.forget(name);
+      return;
+    }
+    const retired = kind === 'clusters' ? this.retirement.recall(name) : undefined;
+    if (retired !== undefined) ledger.differs(name, retired);
+    ledger.change(name, current, previous, at);
+    if (kind === 'clusters' && !current) this.#retire(name);
+  }
+
+  subscribe(kind: ResourceKind, request: Request): void {
+    const isFirst = !this.open.has(kind);
+    this.open.add(kind);
+    if (!WILDCARD_KINDS.includes(kind)) this.#subscribeByName(kind, request);
+    else if (isFirst || request.subscribe.includes('*')) this.#subscribeToAll(kind, request.versions);
+  }
+
+  #subscribeToAll(kind: ResourceKind, versions: Request['versions']): void {
+    const held = new Map(Object.entries(versions));
+    if (held.size === 0) this.starting.add(kind);
+    // What an unknown version uses is unknown, so it keeps every cluster that the proxy came with.
+    const uses = kind === 'clusters' || held.size === 0 ? undefined : [this.retirement.names];
+    for (const name of this.#catalog.names(kind)) {
+      const version = held.get(name);
+      held.delete(name);
+      if (version !== this.#catalog.get(kind, name)?.version) this.ledgers[kind].differs(name, version, uses);
+    }
+    for (const [name, version] of held) {
+      if (kind === 'clusters') this.retirement.add(name, version);
+      else this.ledgers[kind].differs(name, version, uses);
+    }
+  }
+
+  #subscribeByName(kind: ResourceKind, { subscribe, unsubscribe, versions }: Request): void {
+    const ledger = this.ledgers[kind];
+    const subscribed = this.#subscribed[kind];
+    for (const name of unsubscribe) {
+      // A cluster that is removed and added again may have been sent its endpoints before this arrives.
+      if (subscribed?.delete(name)) ledger.forget(name);
+    }
+    // Envoy asks for clusters first, unless one is warming: it then waits for endpoints that it seems to have.
+    const isWarming = kind === 'endpoints' && !this.open.has('clusters');
+    for (const name of subscribe) {
+      subscribed?.add(name);
+      const held = Object.hasOwn(versions, name) ? versions[name] : undefined;
+      const current = this.#catalog.get(kind, name);
+      const needsAnswer = current ? isWarming || held !== current.version : kind === 'endpoints' && held === undefined;
+      if (needsAnswer) ledger.owe(name);
+    }
+  }
+
+  #retire(name: string): void {
+    const version = this.ledgers.clusters.forget(name);
+    if (version !== undefined) this.retirement.add(name, version);
+  }
+}

@@ -1,0 +1,164 @@
+import type { Catalog } from './catalog.ts';
+import type { Delivery } from './ledger.ts';
+import { ProxyState, WILDCARD_KINDS } from './proxy-state.ts';
+import type { Resource, ResourceKind } from './resource.ts';
+import { Warming } from './warming.ts';
+import { disguiseScope, noEndpoints, type Request, type Response } from './wire.ts';
+
+/** What is used goes before what uses it. Listeners go last, because Envoy is slow to apply them. */
+const ORDER: readonly ResourceKind[] = ['clusters', 'endpoints', 'secrets', 'scopes', 'extensions', 'listeners'];
+
+/** How many responses may await their answer. Changes coalesce meanwhile. Envoy may withhold a cluster's for ever. */
+const WINDOWS: Partial<Record<ResourceKind, number>> = { endpoints: 4, scopes: 2, listeners: 1 };
+
+/** Bounds what a refusal spoils, and how long Envoy is deaf to other changes. */
+const MAX_RESOURCES = 1000;
+
+export interface Timing {
+  /** How long a cluster stays after the last resource that used it has been replaced. */
+  graceMs: number;
+  /** How long a resource waits for a cluster to resolve its names. */
+  warmingMs: number;
+}
+
+export interface Peer {
+  /** Returns false once the socket is full. `Session.drained` says when it no longer is. */
+  write(response: Response): boolean;
+  onAccepted(kind: ResourceKind, delivery: Delivery): void;
+  /** `culprit` is the resource at fault, once it is known. */
+  onRefused(kind: ResourceKind, delivery: Delivery, reason: string, culprit: string | undefined): void;
+}
+
+/** One proxy's stream: it decides what is sent when. */
+export class Session {
+  readonly state: ProxyState;
+  readonly #catalog: Catalog;
+  readonly #peer: Peer;
+  readonly #warming: Warming;
+  #responses = 0;
+  #isHeld = false;
+
+  constructor(catalog: Catalog, peer: Peer, { graceMs, warmingMs }: Timing) {
+    this.#catalog = catalog;
+    this.#peer = peer;
+    this.state = new ProxyState(catalog, graceMs, () => this.flush());
+    this.#warming = new Warming(warmingMs, () => this.flush());
+  }
+
+  receive(request: Request): void {
+    const { kind, nonce, error } = request;
+    if (!kind) return;
+    const ledger = this.state.ledgers[kind];
+    const delivery = ledger.inFlight.get(nonce);
+    if (delivery) {
+      ledger.inFlight.delete(nonce);
+      this.#warming.end(nonce);
+      if (error === undefined) {
+        ledger.accepted(delivery);
+        this.#peer.onAccepted(kind, delivery);
+      } else {
+        this.#peer.onRefused(kind, delivery, error, ledger.refused(delivery));
+      }
+    }
+    this.state.subscribe(kind, request);
+    this.flush();
+  }
+
+  drained(): void {
+    this.#isHeld = false;
+    this.flush();
+  }
+
+  /** Sends all that may go. Each response starts the order afresh, so a full socket never lets one overtake another. */
+  flush(): void {
+    while (!this.#isHeld && ORDER.some((kind) => this.#sendNext(kind)));
+    const retired = this.#isHeld ? [] : this.state.retirement.takeDue();
+    if (retired.length > 0) this.#send('clusters', retired);
+  }
+
+  close(): void {
+    this.#isHeld = true;
+    this.state.retirement.stop();
+    this.#warming.stop();
+  }
+
+  #sendNext(kind: ResourceKind): boolean {
+    const { ledgers, open, starting } = this.state;
+    if (!open.has(kind)) return false;
+    if (starting.delete(kind)) {
+      this.#send(kind, [...ledgers[kind].dirty]);
+      return true;
+    }
+    const retry = ledgers[kind].nextRetry();
+    if (retry) {
+      this.#send(kind, retry, true);
+      return true;
+    }
+    const names = ledgers[kind].dirty.size > 0 && this.#isDue(kind) ? this.#sendable(kind) : [];
+    // Envoy forgets a scope that a refused response removes, yet goes on serving it. So those go on their own.
+    const isApart = (name: string): boolean => kind === 'scopes' && !this.#catalog.get(kind, name);
+    for (const part of [names.filter((name) => !isApart(name)), names.filter(isApart)]) {
+      if (part.length > 0) this.#send(kind, part);
+    }
+    return names.length > 0;
+  }
+
+  #isDue(kind: ResourceKind): boolean {
+    const { ledgers } = this.state;
+    if (kind === 'listeners') return this.#hasRoom(kind) && !this.#waitsForRoom('scopes');
+    if (kind !== 'endpoints') return this.#hasRoom(kind);
+    const precedesScopes = ledgers.scopes.dirty.size > 0 && this.#hasRoom('scopes');
+    const precedesListeners = ledgers.listeners.dirty.size > 0 && this.#hasRoom('listeners');
+    return this.#hasRoom(kind) || ledgers.endpoints.owes || precedesScopes || precedesListeners;
+  }
+
+  #hasRoom(kind: ResourceKind): boolean {
+    return this.state.ledgers[kind].inFlight.size < (WINDOWS[kind] ?? Number.POSITIVE_INFINITY);
+  }
+
+  #waitsForRoom(kind: ResourceKind): boolean {
+    return this.state.ledgers[kind].dirty.size > 0 && !this.#hasRoom(kind);
+  }
+
+  #sendable(kind: ResourceKind): string[] {
+    const names: string[] = [];
+    for (const name of this.state.ledgers[kind].dirty) {
+      if (kind === 'clusters' || !this.#warming.includesAny(this.#catalog.get(kind, name)?.clusters)) names.push(name);
+      if (names.length === MAX_RESOURCES) break;
+    }
+    return names;
+  }
+
+  #send(kind: ResourceKind, names: string[], isRetry = false): void {
+    const nonce = String(++this.#responses);
+    const resources = new Map<string, Resource>();
+    for (const name of names) {
+      const resource = this.#resourceToSend(kind, name);
+      if (resource) resources.set(name, resource);
+    }
+    const removed = WILDCARD_KINDS.includes(kind) ? names.filter((name) => !resources.has(name)) : [];
+    this.state.ledgers[kind].sent(nonce, names, (name) => resources.get(name)?.version, isRetry);
+    if (kind === 'clusters') this.#followClusters(nonce, resources);
+    if (!this.#peer.write({ kind, nonce, resources: [...resources], removed })) this.#isHeld = true;
+  }
+
+  #resourceToSend(kind: ResourceKind, name: string): Resource | undefined {
+    const resource = this.#catalog.get(kind, name);
+    if (kind === 'endpoints') return resource ?? noEndpoints(name);
+    return resource && kind === 'scopes' && this.state.ledgers.scopes.wasRefused(name)
+      ? disguiseScope(resource)
+      : resource;
+  }
+
+  /** A cluster that is added or changed waits for its endpoints, and Envoy does not ask again for those it has. */
+  #followClusters(nonce: string, clusters: ReadonlyMap<string, Resource>): void {
+    const canPush = this.state.open.has('endpoints');
+    const slow: string[] = [];
+    for (const [name, cluster] of clusters) {
+      const hasEndpoints = this.#catalog.get('endpoints', name) !== undefined;
+      if (hasEndpoints) this.state.ledgers.endpoints.owe(name);
+      if (cluster.resolves || (hasEndpoints && !canPush)) slow.push(name);
+    }
+    this.#warming.begin(nonce, slow);
+  }
+}

@@ -1,0 +1,96 @@
+import { schema, TYPE_URL_PREFIX } from '../protobuf/schema.ts';
+import { encodeResource, MESSAGE_TYPES, RESOURCE_KINDS, type Resource, type ResourceKind } from './resource.ts';
+
+export const ADS_METHOD = '/envoy.service.discovery.v3.AggregatedDiscoveryService/DeltaAggregatedResources';
+
+/** A DeltaDiscoveryRequest. */
+export interface Request {
+  nodeId?: string;
+  /** Absent for a type that Portico does not serve. */
+  kind?: ResourceKind;
+  subscribe: readonly string[];
+  unsubscribe: readonly string[];
+  /** What a proxy that reconnects already has, by name. */
+  versions: Readonly<Record<string, string>>;
+  /** Of the response that it answers; empty if none. */
+  nonce: string;
+  /** Why that response was refused. */
+  error?: string;
+}
+
+/** A DeltaDiscoveryResponse. */
+export interface Response {
+  kind: ResourceKind;
+  nonce: string;
+  resources: readonly (readonly [name: string, resource: Resource])[];
+  removed: readonly string[];
+}
+
+interface DecodedRequest {
+  node: { id: string } | null;
+  type_url: string;
+  resource_names_subscribe: string[];
+  resource_names_unsubscribe: string[];
+  initial_resource_versions: Record<string, string>;
+  response_nonce: string;
+  error_detail: { message: string } | null;
+}
+
+const REQUEST_TYPE = schema.lookupType('envoy.service.discovery.v3.DeltaDiscoveryRequest');
+
+export const typeUrlOf = (kind: ResourceKind): string => TYPE_URL_PREFIX + MESSAGE_TYPES[kind];
+const KINDS_BY_URL = new Map(RESOURCE_KINDS.map((kind) => [typeUrlOf(kind), kind]));
+
+export function decodeRequest(bytes: Buffer): Request {
+  const decoded = REQUEST_TYPE.decode(bytes) as unknown as DecodedRequest;
+  return {
+    nodeId: decoded.node?.id,
+    kind: KINDS_BY_URL.get(decoded.type_url),
+    subscribe: decoded.resource_names_subscribe,
+    unsubscribe: decoded.resource_names_unsubscribe,
+    versions: decoded.initial_resource_versions,
+    nonce: decoded.response_nonce,
+    error: decoded.error_detail?.message,
+  };
+}
+
+// Like a resource's bytes, the strings below hold one byte in each character.
+
+function varint(value: number): string {
+  return value < 128 ? String.fromCharCode(value) : String.fromCharCode((value & 127) | 128) + varint(value >>> 7);
+}
+
+function field(id: number, bytes: string): string {
+  return String.fromCharCode((id << 3) | 2) + varint(bytes.length) + bytes;
+}
+
+function textField(id: number, text: string): string {
+  return field(id, Buffer.byteLength(text) === text.length ? text : Buffer.from(text).toString('latin1'));
+}
+
+/** Frames the resources' bytes as they are. The numbers are those in envoy.service.discovery.v3.proto. */
+export function encodeResponse({ kind, nonce, resources, removed }: Response): Buffer {
+  const url = typeUrlOf(kind);
+  const anyType = textField(1, url);
+  const parts = [textField(4, url), textField(5, nonce)];
+  for (const [name, { version, bytes }] of resources) {
+    parts.push(field(2, textField(1, version) + field(2, anyType + field(2, bytes)) + textField(3, name)));
+  }
+  for (const name of removed) parts.push(textField(6, name));
+  return Buffer.from(parts.join(''), 'latin1');
+}
+
+/** The answer for a cluster that has gone, which would otherwise wait for its endpoints. */
+export function noEndpoints(name: string): Resource {
+  return encodeResource('endpoints', { message: { cluster_name: name } });
+}
+
+/**
+ * Envoy remembers the good scopes of a response that it refused, and skips them if they come again unchanged. A field
+ * that occurs twice takes its last value, so this renames the route table without decoding it.
+ */
+export function disguiseScope(scope: Resource): Resource {
+  const name = `resent-${Math.random().toString(36).slice(2)}`;
+  const { bytes } = encodeResource('scopes', { message: { route_configuration: { name } } });
+  return { ...scope, bytes: scope.bytes + bytes };
+}
