@@ -1,0 +1,47 @@
+import { classDisagreement } from '../../ingress/classes.ts';
+import type { Ingress } from '../../sources/objects.ts';
+import { claimsOn, defaultClassesIn, isContested } from '../survey/claims.ts';
+import { classFaultOf } from '../survey/class-faults.ts';
+import { nameOf, type Survey } from '../survey/survey.ts';
+import type { Findings } from './findings.ts';
+
+export function checkDefaultClasses({ inventory }: Survey, findings: Findings): void {
+  const names = defaultClassesIn(inventory.objects).map(({ name }) => name);
+  for (const name of names.length > 1 ? names : []) {
+    findings.add('IngressClass', name, {
+      severity: 'warning',
+      reason: 'SeveralDefaultClasses',
+      field: 'metadata.annotations[ingressclass.kubernetes.io/is-default-class]',
+      message: `The classes ${names.join(', ')} are all default. A new Ingress without a class gets the newest.`,
+      fix: 'Keep the annotation on one of them.',
+    });
+  }
+}
+
+/** Returns whether nobody serves the Ingress. */
+export function checkClass(key: string, ingress: Ingress, survey: Survey, findings: Findings): boolean {
+  const { cluster, objects } = survey.inventory;
+  const claims = claimsOn(ingress, survey);
+  const disagreement = classDisagreement(key, ingress);
+  if (disagreement) {
+    const { reason, field, message, fix } = disagreement;
+    findings.add('Ingress', key, { severity: 'warning', reason, field, message, fix });
+  }
+  if (isContested(claims)) {
+    const names = [...claims.controllers.map(nameOf), ...claims.others].join(', ');
+    findings.add('Ingress', key, {
+      severity: 'warning',
+      reason: 'SeveralControllers',
+      field: 'spec.ingressClassName',
+      message: `Several controllers claim it, so its address may flap: ${names}.`,
+      fix: 'Name one class that has one controller, or let only one of them write status.',
+    });
+  }
+  const fault = classFaultOf(ingress, claims, survey);
+  if (!fault) return false;
+  // An address suggests a controller that was not recognised, such as a cloud's own.
+  const hasAddress = Boolean(objects.ingressStatuses.get(key)?.addresses.length);
+  const isCertain = cluster !== undefined && !hasAddress && !survey.inventory.isPartial;
+  findings.add('Ingress', key, { severity: isCertain ? 'error' : 'warning', ...fault });
+  return claims.controllers.length === 0;
+}

@@ -1,0 +1,22 @@
+import type { Finding, ObjectReport } from './report.ts';
+
+/** Findings by object. A fault that two controllers or two passes meet is kept once. */
+export class Findings {
+  readonly #byObject = new Map<string, Map<string, Finding>>();
+
+  add(kind: ObjectReport['kind'], key: string, finding: Finding): void {
+    const found = this.#byObject.get(`${kind} ${key}`) ?? new Map<string, Finding>();
+    found.set(`${finding.field} ${finding.message}`, finding);
+    this.#byObject.set(`${kind} ${key}`, found);
+  }
+
+  of(kind: ObjectReport['kind'], key: string): Finding[] {
+    return [...(this.#byObject.get(`${kind} ${key}`)?.values() ?? [])];
+  }
+
+  /** The keys of the objects of one kind that have findings. */
+  keysOf(kind: ObjectReport['kind']): string[] {
+    const ids = [...this.#byObject.keys()].filter((id) => id.startsWith(`${kind} `));
+    return ids.map((id) => id.slice(kind.length + 1));
+  }
+}

@@ -1,0 +1,72 @@
+import { likelySpelling } from '../../ingress/options/spelling.ts';
+import { type Problem, type Reason, severityOf } from '../../model/problem.ts';
+import { objectKey, splitKey } from '../../sources/objects.ts';
+import type { Inventory } from '../survey/survey.ts';
+import type { Finding } from './report.ts';
+
+// The model's problems, weighed by how much of the world was seen.
+
+const MISSING: ReadonlySet<Reason> = new Set(['MissingService', 'MissingSecret', 'MissingConfigMap']);
+const NAMED_OBJECT = /\b(Service|Secret|ConfigMap) ([^\s/]+\/[^\s,]+)/;
+/** Comparing every missing name with more than these would be slow. */
+const MOST_SPELLINGS = 300;
+
+export class ProblemJudge {
+  readonly #inventory: Inventory;
+  readonly #servicesByNamespace = new Map<string, string[]>();
+
+  constructor(inventory: Inventory) {
+    this.#inventory = inventory;
+    for (const [key] of inventory.objects.services.entries()) {
+      const [namespace, name] = splitKey(key);
+      const names = this.#servicesByNamespace.get(namespace) ?? [];
+      names.push(name);
+      this.#servicesByNamespace.set(namespace, names);
+    }
+  }
+
+  findingOf(problem: Problem): Finding {
+    const { reason, field, message, fix, closes } = problem;
+    const finding: Finding = { severity: severityOf(problem), reason, field, message, fix };
+    if (closes || reason === 'RoutesClosed') finding.closes = true;
+    if (MISSING.has(reason)) return this.#missing(finding);
+    if (reason === 'MissingPort') return { ...finding, severity: 'error' };
+    return this.#restsOnUnseenSecret(problem) ? notChecked(field, 'Its Secrets could not all be read.') : finding;
+  }
+
+  #missing(finding: Finding): Finding {
+    const { cluster, refused } = this.#inventory;
+    const [named, kind, key = ''] = NAMED_OBJECT.exec(finding.message) ?? [];
+    if (named && refused.has(named)) return notChecked(finding.field, `You may not read the ${named}.`);
+    const suggestion = kind === 'Service' ? this.#suggestService(key) : undefined;
+    if (cluster) return { ...finding, severity: 'error', fix: suggestion ?? finding.fix };
+    const effect = finding.closes ? ' Without it, routes are closed.' : '';
+    return {
+      severity: 'warning',
+      reason: finding.reason,
+      field: finding.field,
+      message: named ? `The ${named} is not in these files.${effect}` : finding.message,
+      fix: suggestion ?? 'Add it, or make sure that the cluster has it.',
+    };
+  }
+
+  #suggestService(key: string): string | undefined {
+    const [namespace, name] = splitKey(key);
+    const names = this.#servicesByNamespace.get(namespace) ?? [];
+    const meant = names.length <= MOST_SPELLINGS ? likelySpelling(name, names) : undefined;
+    return meant && `Did you mean ${meant}?`;
+  }
+
+  /** A host that no `tls` entry lists still gets the certificate of an entry that covers it. */
+  #restsOnUnseenSecret({ object, reason, field }: Problem): boolean {
+    if (reason !== 'CertificateMismatch' || field !== 'spec.tls') return false;
+    const { objects, refused } = this.#inventory;
+    const ingress = objects.ingresses.get(object.key);
+    const isRefused = (name = ''): boolean => refused.has(`Secret ${objectKey(ingress?.namespace ?? '', name)}`);
+    return ingress?.tls.some(({ secretName }) => isRefused(secretName)) ?? false;
+  }
+}
+
+function notChecked(field: string, cause: string): Finding {
+  return { severity: 'notice', reason: 'NotChecked', field, message: `${cause} What depends on that was not checked.` };
+}

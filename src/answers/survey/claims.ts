@@ -1,0 +1,64 @@
+import { Reader } from '../../incremental/reader.ts';
+import { CLASS_ANNOTATION, ownsClass } from '../../ingress/classes.ts';
+import { isOurs } from '../../ingress/selection.ts';
+import { SERVICES_MARK } from '../../sources/files/services-mark.ts';
+import type { Ingress, IngressClass, Objects } from '../../sources/objects.ts';
+import type { Controller, Survey } from './survey.ts';
+
+const OTHER_PRODUCTS =
+  /(^|[^a-z])(alb|gce|traefik|haproxy|kong|contour|istio|cilium|apisix|tailscale|azure|openshift|nginx\.org)([^a-z]|$)/;
+
+/** Whether the name of a class or of its controller is that of a well-known other product. */
+export function isOtherProduct(name: string): boolean {
+  return OTHER_PRODUCTS.test(name);
+}
+
+export function classNameOf(ingress: Ingress): string | undefined {
+  return ingress.className ?? ingress.annotations[CLASS_ANNOTATION];
+}
+
+export function isFromServiceList(ingress: Ingress): boolean {
+  return ingress.annotations[SERVICES_MARK.annotation] === SERVICES_MARK.value;
+}
+
+export function defaultClassesIn(objects: Objects): IngressClass[] {
+  return [...objects.ingressClasses.values()].filter(({ isDefault }) => isDefault);
+}
+
+export function serves({ options }: Controller, ingress: Ingress, objects: Objects): boolean {
+  return isOurs(ingress, new Reader(), objects, options);
+}
+
+export interface Claims {
+  /** The installations of ingress-nginx and Portico that serve the Ingress. */
+  controllers: Controller[];
+  /** The other controllers that it names, whose flags are unknown. */
+  others: string[];
+}
+
+/** Most other controllers obey the annotation even beside the field, and their default class takes what has neither. */
+function othersNamedBy(ingress: Ingress, { inventory: { objects }, controllers }: Survey): string[] {
+  const names = [ingress.className, ingress.annotations[CLASS_ANNOTATION]].filter((name) => name !== undefined);
+  if (names.length === 0) names.push(...defaultClassesIn(objects).map(({ name }) => name));
+  const others = names.flatMap((name) => {
+    const found = objects.ingressClasses.get(name);
+    const isKnown = controllers.some(({ options: { classes } }) =>
+      found ? ownsClass(classes, found) : classes.ingressClass === name,
+    );
+    if (isKnown) return [];
+    if (found) return [found.controller];
+    return isOtherProduct(name) ? [name] : [];
+  });
+  return [...new Set(others)];
+}
+
+export function claimsOn(ingress: Ingress, survey: Survey): Claims {
+  const controllers = survey.controllers.filter((controller) => serves(controller, ingress, survey.inventory.objects));
+  if (isFromServiceList(ingress)) return { controllers: controllers.slice(0, 1), others: [] };
+  return { controllers, others: othersNamedBy(ingress, survey) };
+}
+
+/** A controller that writes no status, as Portico beside ingress-nginx, disputes nothing. */
+export function isContested({ controllers, others }: Claims): boolean {
+  return controllers.filter(({ writesStatus }) => writesStatus).length + others.length > 1;
+}

@@ -1,0 +1,71 @@
+import type { Graph } from '../../incremental/graph.ts';
+import type { ClassOptions, ControllerOptions } from '../../ingress/controller-options.ts';
+import type { Translation } from '../../ingress/translate.ts';
+import type { FileFault, Place } from '../../sources/files/faults.ts';
+import type { Kind } from '../../sources/files/kinds.ts';
+import type { Objects } from '../../sources/objects.ts';
+
+/** The objects that a command was pointed at. */
+export interface Inventory {
+  objects: Objects;
+  /** The API server's address. Without one there are only files, and what they lack may well exist. */
+  cluster?: string;
+  /** The user may not list the cluster's classes or workloads, so there may be controllers that are not seen. */
+  isPartial?: boolean;
+  /** The objects that the user may not read, such as `Secret shop/tls`. It grows as they are asked for. */
+  refused: ReadonlySet<string>;
+  /** The Ingresses of files that were given the default class, as the API server would give it. */
+  defaulted: ReadonlySet<string>;
+  faults: FileFault[];
+  /** Where the object is written, if it comes from a file. */
+  locate(kind: Kind, key: string, field?: string): Place | undefined;
+}
+
+/** An installation of ingress-nginx or Portico. */
+export interface Controller {
+  /** Such as `Deployment ingress-nginx/controller`. Without one, the controller is only assumed from a class. */
+  workload?: string;
+  options: ControllerOptions & { classes: ClassOptions };
+  writesStatus: boolean;
+}
+
+/** What a controller makes of the objects. */
+export interface Translated {
+  controller: Controller;
+  graph: Graph;
+  objects: Objects;
+  translation: Translation;
+  /** The ConfigMap of settings, if one is named. */
+  settings?: string;
+  /** The settings could not be read. They are taken to be the defaults, with snippets allowed. */
+  assumesSettings: boolean;
+}
+
+/** Which objects there are, and who serves them. */
+export interface Survey {
+  inventory: Inventory;
+  controllers: Controller[];
+  /** Those among them that the flags ask about. */
+  chosen: Controller[];
+  /** The flags leave out some namespaces, so it is no fault that Ingresses there are not served. */
+  isNarrowed: boolean;
+  /** What could not be seen or had to be assumed, as sentences. */
+  notes: string[];
+}
+
+export function nameOf({ workload, options }: Controller): string {
+  return workload ?? `class ${options.classes.ingressClass}`;
+}
+
+/** Orders the entries of a collection. */
+export function byKey([left]: [string, unknown], [right]: [string, unknown]): number {
+  return left < right ? -1 : 1;
+}
+
+/** What the user should know of a translation whose settings are assumed. */
+export function settingsNote({ controller, settings, assumesSettings }: Translated): string[] {
+  if (!assumesSettings) return [];
+  const cause = settings ? `The ConfigMap ${settings} could not be read` : 'No ConfigMap of settings was found';
+  const fix = settings ? 'Supply it' : 'Name it with --configmap';
+  return [`${cause} for ${nameOf(controller)}, so the defaults are assumed, with snippets allowed. ${fix} to be sure.`];
+}

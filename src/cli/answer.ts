@@ -1,0 +1,42 @@
+import { type Command, Option } from 'commander';
+import { clearProgress } from '../answers/progress.ts';
+import { printableLines, toJson } from '../answers/terminal.ts';
+import { messageOf, UserError } from '../support/errors.ts';
+import { addClusterFlags, type ClusterFlags } from './flags/cluster.ts';
+import { addTranslationFlags, type TranslationFlags } from './flags/translation.ts';
+
+// What check, list and diff have in common.
+
+export interface AnswerFlags extends ClusterFlags, TranslationFlags {
+  output: 'text' | 'json';
+}
+
+export interface Answer {
+  json: unknown;
+  text(): string;
+  /** 0 or 1. */
+  exitCode: number;
+}
+
+const NO_ANSWER = 2;
+
+export function addAnswerFlags(command: Command): Command {
+  const output = new Option('-o, --output <format>', 'for a person or a program').choices(['text', 'json']);
+  return addClusterFlags(addTranslationFlags(command.addOption(output.default('text'))));
+}
+
+/** Exit code 1 is an answer, so whatever keeps the command from answering gives 2, even a bug. */
+export async function printAnswer({ output }: AnswerFlags, find: () => Promise<Answer>): Promise<void> {
+  try {
+    const { json, text, exitCode } = await find();
+    const printed = output === 'json' ? toJson(json) : text();
+    clearProgress();
+    if (printed !== '') process.stdout.write(`${printed}\n`);
+    process.exitCode = exitCode;
+  } catch (error) {
+    clearProgress();
+    const isBug = error instanceof Error && !(error instanceof UserError);
+    console.error(printableLines(isBug ? String(error.stack) : messageOf(error)));
+    process.exitCode = NO_ANSWER;
+  }
+}
