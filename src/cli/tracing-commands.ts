@@ -1,3 +1,5 @@
 import type { Command } from 'commander';
+import { addCompareCommand } from './compare.ts';
+import { addExplainCommand } from './explain.ts';
 
-export const TRACING_COMMANDS: ((program: Command) => void)[] = [];
+export const TRACING_COMMANDS: ((program: Command) => void)[] = [addExplainCommand, addCompareCommand];

@@ -1,0 +1,17 @@
+import { SERVICES_NAMESPACE } from '../../sources/files/services-mark.ts';
+import { type Objects, splitKey } from '../../sources/objects.ts';
+
+/** An address that no pod can have. */
+export const ASSUMED_POD = '0.0.0.0';
+
+/**
+ * Manifests seldom list pods, since the cluster adds them, and every answer would then be 503. Files that do list pods
+ * are taken at their word. The graph must be settled again afterwards.
+ */
+export function assumePodsIfNoneAreListed(objects: Objects): void {
+  if (!objects.endpointSlices.values().next().done) return;
+  for (const [service, { ports }] of objects.services.entries()) {
+    if (splitKey(service)[0] === SERVICES_NAMESPACE) continue;
+    objects.endpointSlices.set(service, { service, ports, endpoints: [{ address: ASSUMED_POD }] });
+  }
+}

@@ -1,0 +1,48 @@
+import type { Condition, Test } from '../../model/route.ts';
+import type { Variable } from '../../model/text.ts';
+
+// A snippet may guard a route by comparing a header, cookie or query with a secret. So a value is shown only where it
+// is known to be harmless.
+const OPEN_FACTS: Partial<Record<Variable['fact'], string>> = {
+  scheme: 'the scheme',
+  method: 'the method',
+  host: 'the host',
+  authority: 'the Host header',
+  path: 'the path',
+  clientAddress: "the client's address",
+  clientSubject: "the client certificate's subject",
+  clientCa: "the handshake's client CA",
+};
+const OPEN_HEADERS = new Set(['origin', 'user-agent', 'referer', 'x-forwarded-proto', 'upgrade']);
+const OPEN_VALUES = new Set(['always', 'never', '']);
+
+const CONNECTIONS = {
+  plain: 'the connection has no TLS',
+  certified: 'the client has a certificate',
+  verified: 'the client has a trusted certificate',
+};
+
+function describeSubject(subject: Variable): string {
+  if (subject.fact === 'capture') return `a part of ${describeSubject(subject.of)}`;
+  const kind = subject.fact.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+  return 'name' in subject ? `the ${kind} ${subject.name}` : (OPEN_FACTS[subject.fact] ?? `the ${kind}`);
+}
+
+function describeTest(test: Test, isOpen: boolean, negate: boolean): string {
+  const is = negate ? 'is not' : 'is';
+  if ('present' in test) return `${is} present`;
+  if ('matches' in test)
+    return `${negate ? 'does not match' : 'matches'} ${isOpen ? test.matches.source : 'a pattern'}`;
+  return `${is} ${isOpen || OPEN_VALUES.has(test.equals) ? JSON.stringify(test.equals) : 'a set value'}`;
+}
+
+function describeCondition(condition: Condition): string {
+  if ('connection' in condition) return CONNECTIONS[condition.connection];
+  const { subject, test, negate = false } = condition;
+  const isOpen = subject.fact === 'header' ? OPEN_HEADERS.has(subject.name.toLowerCase()) : subject.fact in OPEN_FACTS;
+  return `${describeSubject(subject)} ${describeTest(test, isOpen, negate)}`;
+}
+
+export function describeConditions(conditions: readonly Condition[]): string {
+  return [...new Set(conditions.map(describeCondition))].join(' and ');
+}

@@ -1,0 +1,71 @@
+import { CATCH_ALL, type Host } from '../../model/host.ts';
+import { ownerKey } from '../../model/problem.ts';
+import type { Explanation, ProblemSummary } from './explanation.ts';
+import { handshakeFor, summariseHandshake } from './handshake.ts';
+import { losersOf } from './losers.ts';
+import { edgeOf, hostsFor, namesFor, routeFor } from './matching.ts';
+import { normalisePath } from './normalise-path.ts';
+import { followRoute } from './outcome.ts';
+import { hostIn, type Question } from './question.ts';
+import type { Routing } from './routing.ts';
+import { summariseProblem, summariseRule, summariseShares } from './summaries.ts';
+import { TracedRequest } from './traced-request.ts';
+
+const MAX_PROBLEMS = 20;
+
+function summariseHost({ name }: Host): Explanation['host'] {
+  if (name === CATCH_ALL) return { name, match: 'catch-all' };
+  return { name, match: name.startsWith('*.') ? 'wildcard' : 'exact' };
+}
+
+/** Those of the winning Ingress, then of the others that name the host, such as canaries. */
+function problemsAround({ model, served }: Routing, name: string, winner?: string): ProblemSummary[] {
+  const names = namesFor(name).filter((other) => other !== CATCH_ALL);
+  const keys = new Set(winner === undefined ? [] : [winner]);
+  for (const [key, { sites }] of served.entries()) {
+    if (sites.some((site) => names.includes(site.host))) keys.add(key);
+  }
+  return [...keys]
+    .flatMap((key) => model.problems.get(ownerKey({ kind: 'Ingress', key })) ?? [])
+    .map(summariseProblem)
+    .filter(({ severity }) => severity !== 'notice')
+    .slice(0, MAX_PROBLEMS);
+}
+
+/** Follows one request through the model. It sends nothing. */
+export function explain(routing: Routing, question: Question): Explanation {
+  const { model } = routing;
+  const { overTls, serverName, authority, rawUri, method } = question;
+  const handshake = overTls ? handshakeFor(model, serverName) : undefined;
+  const url = `${overTls ? 'https' : 'http'}://${authority}${rawUri}`;
+  const asked = { method, url, clientAddress: question.peerAddress };
+  const tls = overTls ? summariseHandshake(model, serverName, handshake) : undefined;
+  const endsEarly = (outcome: Explanation['outcome']): Explanation => {
+    return { request: asked, tls, checks: [], outcome, losers: [], problems: problemsAround(routing, serverName) };
+  };
+
+  if (overTls && !handshake) {
+    return endsEarly({ kind: 'no-connection', cause: `no host has a certificate for ${serverName}` });
+  }
+  if (handshake?.kind === 'passthrough') {
+    const backends = summariseShares(model, [{ backend: handshake.backend, weight: 1 }]);
+    return endsEarly({ kind: 'passthrough', backends });
+  }
+  const normalised = normalisePath(rawUri.replace(/\?.*/, ''));
+  if ('fault' in normalised) return endsEarly({ kind: 'reply', status: 400, cause: normalised.fault });
+
+  const request = new TracedRequest(question, normalised.path, edgeOf(model), handshake?.clientCa);
+  const hosts = hostsFor(model, hostIn(authority));
+  const [host] = hosts;
+  const route = routeFor(host, request);
+  const rule = summariseRule(route);
+  return {
+    request: { ...asked, clientAddress: request.fact('clientAddress'), normalisedPath: normalised.path },
+    tls,
+    host: summariseHost(host),
+    rule,
+    ...followRoute(model, host.routes, route, request),
+    losers: losersOf(routing, hosts, route, request),
+    problems: problemsAround(routing, hostIn(authority), rule?.ingress),
+  };
+}

@@ -1,0 +1,107 @@
+import type { Severity } from '../../model/problem.ts';
+
+// What `explain --output json` prints and the web page shows. It holds no key, hash or header value.
+
+export interface RuleSummary {
+  /** `namespace/name`. */
+  ingress: string;
+  /** As written. */
+  path: string;
+  match: 'exact' | 'prefix' | 'regex';
+  /** `name:port`. Absent where no rule has the path, and the Ingress only lends its annotations. */
+  service?: string;
+}
+
+export interface CertificateSummary {
+  /** The Secret that the host names. Absent where it is served the default certificate. */
+  secret?: string;
+  /** `generated` is the self-signed certificate that the controller makes when it has no other. */
+  source: 'secret' | 'default' | 'generated';
+  names: string[];
+  /** RFC 3339. */
+  expires?: string;
+}
+
+export type TlsSummary =
+  | { mode: 'passthrough' | 'refused'; serverName: string }
+  | {
+      mode: 'terminate';
+      serverName: string;
+      certificate: CertificateSummary;
+      coversName: boolean;
+      expired: boolean;
+      asksForClientCertificate: boolean;
+    };
+
+export interface BackendSummary {
+  /** `namespace/service:port`, or `host:port` for what is not a Service. */
+  name: string;
+  percent: number;
+  canary: boolean;
+  /** The ready addresses, with their ports. Absent where the files list no pods. */
+  pods?: string[];
+}
+
+export interface Check {
+  kind: 'condition' | 'body-size' | 'rate-limit' | 'blocked-addresses' | 'addresses' | 'basic-auth' | 'external-auth';
+  /** `assumed` is what only a real request can settle; the explanation goes on as if it had passed. */
+  result: 'passed' | 'failed' | 'assumed';
+  detail: string;
+}
+
+export interface ReplyOutcome {
+  kind: 'reply';
+  status: number;
+  cause: string;
+  location?: string;
+  /** The backend whose answer replaces this one. */
+  errorPage?: string;
+}
+
+export interface ForwardOutcome {
+  kind: 'forward';
+  /** With the query, as the backend receives it. */
+  path: string;
+  host: string;
+  backends: BackendSummary[];
+  cause?: string;
+  mirror?: string;
+  /** Where the request would have gone with other headers or cookies. */
+  otherwise: { when: string; backends: string[] }[];
+}
+
+export type Outcome =
+  | ReplyOutcome
+  | ForwardOutcome
+  | { kind: 'passthrough'; backends: BackendSummary[] }
+  | { kind: 'no-connection'; cause: string };
+
+/** A rule that came near to taking the request. */
+export interface Loser {
+  host: string;
+  ingress?: string;
+  path?: string;
+  reason: string;
+}
+
+export interface ProblemSummary {
+  /** Such as `Ingress retail/shop`. */
+  object: string;
+  severity: Severity;
+  reason: string;
+  field: string;
+  message: string;
+  fix: string;
+}
+
+export interface Explanation {
+  request: { method: string; url: string; clientAddress: string; normalisedPath?: string };
+  tls?: TlsSummary;
+  host?: { name: string; match: 'exact' | 'wildcard' | 'catch-all' };
+  rule?: RuleSummary;
+  /** In the order in which the proxy makes them. */
+  checks: Check[];
+  outcome: Outcome;
+  losers: Loser[];
+  problems: ProblemSummary[];
+}

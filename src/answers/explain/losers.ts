@@ -1,0 +1,96 @@
+import { distance } from 'fastest-levenshtein';
+import { CLASS_ANNOTATION } from '../../ingress/classes.ts';
+import { CATCH_ALL, type Host } from '../../model/host.ts';
+import type { Model } from '../../model/model.ts';
+import type { PathMatch, Route } from '../../model/route.ts';
+import type { Loser, RuleSummary } from './explanation.ts';
+import { matchesPath, namesFor, routeFor, takes } from './matching.ts';
+import type { Routing } from './routing.ts';
+import { summariseRule } from './summaries.ts';
+import type { TracedRequest } from './traced-request.ts';
+
+const MAX_OF_A_KIND = 3;
+const MAX_TYPOS = 2;
+
+function loserOf(host: Host, route: Route, reason: string | undefined): Loser[] {
+  const rule = summariseRule(route);
+  return reason && rule?.service ? [{ host: host.name, ingress: rule.ingress, path: rule.path, reason }] : [];
+}
+
+function nearMiss(match: PathMatch, path: string): string | undefined {
+  if (match.kind === 'pattern') return undefined;
+  if (matchesPath({ ...match, path: match.path.toLowerCase() }, path.toLowerCase())) return 'the case differs';
+  if (!path.startsWith(match.path)) return undefined;
+  return match.kind === 'exact' ? 'it matches only that exact path' : 'a prefix matches only whole segments';
+}
+
+function onSameHost(host: Host, winner: Route, request: TracedRequest): Loser[] {
+  const isRegex = winner.path.kind === 'pattern';
+  const outranked = isRegex ? 'regexes are tried longest first' : 'exact and longer paths are tried first';
+  const reasonFor = (route: Route): string | undefined => {
+    if (!matchesPath(route.path, request.path)) return nearMiss(route.path, request.path);
+    if (!takes(route, request)) return undefined;
+    return winner.origin.service === '' ? 'the host answers before it is tried' : `it matches, but ${outranked}`;
+  };
+  const isWinner = ({ origin }: Route): boolean => JSON.stringify(origin) === JSON.stringify(winner.origin);
+  return host.routes.flatMap((route) => {
+    const reason = reasonFor(route);
+    return reason && !isWinner(route) ? loserOf(host, route, reason) : [];
+  });
+}
+
+function duplicates({ served }: Routing, host: Host, winner?: RuleSummary): Loser[] {
+  if (!winner?.service) return [];
+  return [...served.values()].flatMap(({ info, sites }) => {
+    if (info.isCanary || info.key === winner.ingress) return [];
+    const paths = sites.find((site) => site.host === host.name)?.paths ?? [];
+    const isSame = paths.some(({ path, exact }) => path === winner.path && exact === (winner.match === 'exact'));
+    const reason = `${winner.ingress} has the same host and path, and keeps them`;
+    return isSame ? [{ host: host.name, ingress: info.key, path: winner.path, reason }] : [];
+  });
+}
+
+function unserved({ ingresses, served }: Routing, name: string): Loser[] {
+  const names = namesFor(name);
+  return [...ingresses.entries()].flatMap(([key, ingress]) => {
+    const rule = served.get(key) ? undefined : ingress.rules.find(({ host }) => names.includes(host));
+    if (!rule) return [];
+    const className = ingress.className ?? ingress.annotations[CLASS_ANNOTATION];
+    const has = className === undefined ? 'it has no class' : `its class is ${JSON.stringify(className)}`;
+    return [{ host: rule.host, ingress: key, reason: `this controller does not serve it; ${has}` }];
+  });
+}
+
+function similarHosts(model: Model, name: string): Loser[] {
+  const reasonFor = (other: string): string | undefined => {
+    if (other.startsWith('*.') && name.endsWith(other.slice(1))) return 'a wildcard covers exactly one label';
+    if (other === `*.${name}`) return 'a wildcard does not cover the bare name';
+    const isNear = other === `www.${name}` || name === `www.${other}` || distance(other, name) <= MAX_TYPOS;
+    return isNear && other !== CATCH_ALL ? 'its name is similar' : undefined;
+  };
+  const similar = [...model.hosts.values()].flatMap(({ name: host }) => {
+    const reason = reasonFor(host);
+    return reason ? [{ host, reason }] : [];
+  });
+  return similar.sort((left, right) => distance(left.host, name) - distance(right.host, name));
+}
+
+function firstFew(losers: Loser[]): Loser[] {
+  const byRule = new Map(losers.map((loser) => [`${loser.host} ${loser.ingress} ${loser.path}`, loser]));
+  return [...byRule.values()].slice(0, MAX_OF_A_KIND);
+}
+
+/** `hosts` are those that could have taken the request, best first. */
+export function losersOf(routing: Routing, hosts: [Host, ...Host[]], winner: Route, request: TracedRequest): Loser[] {
+  const [host, ...broader] = hosts;
+  const name = request.fact('host');
+  const isUnknown = host.name === CATCH_ALL && winner.origin.service === '';
+  const hidden = `the host ${host.name} is closer, and a request never falls through to another`;
+  return [
+    duplicates(routing, host, summariseRule(winner)),
+    onSameHost(host, winner, request),
+    broader.flatMap((other) => loserOf(other, routeFor(other, request), hidden)),
+    unserved(routing, name),
+    isUnknown ? similarHosts(routing.model, name) : [],
+  ].flatMap(firstFew);
+}

@@ -1,0 +1,96 @@
+import { STATUS_CODES } from 'node:http';
+import { CATCH_ALL } from '../../model/host.ts';
+import type { BackendSummary, Explanation, Loser, Outcome, RuleSummary, TlsSummary } from './explanation.ts';
+
+/** A part of an explanation in words, for the terminal and the page alike. */
+export interface Section {
+  title: string;
+  lines: string[];
+}
+
+const MAX_LISTED = 8;
+
+const HOST_MATCHES = {
+  exact: (name: string) => name,
+  wildcard: (name: string) => `${name}, a wildcard`,
+  'catch-all': () => 'no host has this name, so the rules without a host apply',
+};
+
+function listed(items: readonly string[]): string {
+  const shown = items.slice(0, MAX_LISTED).join(', ');
+  return items.length > MAX_LISTED ? `${shown} and ${items.length - MAX_LISTED} more` : shown;
+}
+
+function requestLines({ method, url, clientAddress, normalisedPath }: Explanation['request']): string[] {
+  const sentPath = url.replace(/^\w+:\/\/[^/]*|\?.*/g, '');
+  const differs = normalisedPath !== undefined && normalisedPath !== sentPath;
+  return [`${method} ${url} from ${clientAddress}`, ...(differs ? [`matched as ${normalisedPath}`] : [])];
+}
+
+function tlsLines(tls: TlsSummary): string[] {
+  if (tls.mode !== 'terminate') return [];
+  const { secret, source, names, expires } = tls.certificate;
+  const served = {
+    secret: `the certificate in the Secret ${secret}`,
+    default: 'the default certificate',
+    generated: "Portico's self-signed certificate",
+  }[source];
+  const lines = [expires ? `${served}, for ${listed(names)}, valid until ${expires.slice(0, 10)}` : served];
+  if (secret && source === 'generated') lines.push(`the Secret ${secret} is missing or unusable`);
+  if (tls.expired) lines.push('it has expired');
+  if (!tls.coversName) lines.push(`it does not cover ${tls.serverName}, so clients will object`);
+  if (tls.asksForClientCertificate) lines.push('the client is asked for a certificate');
+  return lines;
+}
+
+function ruleLine({ ingress, path, match, service }: RuleSummary): string {
+  if (service === undefined) return `none; the settings of the Ingress ${ingress} apply`;
+  return `${path} (${match}) of the Ingress ${ingress}, to ${service}`;
+}
+
+function backendLine({ name, percent, canary, pods }: BackendSummary): string {
+  const where = pods ? listed(pods) || 'no ready pod' : 'the files list no pods, so one is assumed';
+  return `${percent}% ${name}${canary ? ' (canary)' : ''}: ${where}`;
+}
+
+function outcomeSections(outcome: Outcome): Section[] {
+  const result = (...lines: (string | undefined)[]): Section => {
+    return { title: 'Result', lines: lines.filter((line) => line !== undefined) };
+  };
+  if (outcome.kind === 'no-connection') return [result(`the handshake is refused: ${outcome.cause}`)];
+  if (outcome.kind === 'reply') {
+    const { status, cause, location, errorPage } = outcome;
+    const answer = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
+    const page = errorPage && `the client gets the error page of ${errorPage} instead`;
+    return [result(`${answer}: ${cause}`, location && `Location: ${location}`, page)];
+  }
+  const backends = { title: 'Backends', lines: outcome.backends.map(backendLine) };
+  if (outcome.kind === 'passthrough') return [result('the connection is passed on without being decrypted'), backends];
+  const { path, host, cause, mirror, otherwise } = outcome;
+  return [
+    result(`forwarded as ${path} with Host: ${host}`, cause, mirror && `a copy goes to ${mirror}`),
+    backends,
+    { title: 'Otherwise', lines: otherwise.map((other) => `${other.backends.join(', ')} when ${other.when}`) },
+  ];
+}
+
+function loserLine({ host, ingress, path = '', reason }: Loser): string {
+  const place = host === CATCH_ALL ? `${path} without a host` : host + path;
+  return `${place}${ingress ? ` of ${ingress}` : ''}: ${reason}`;
+}
+
+export function sectionsOf({ request, tls, host, rule, checks, outcome, losers, problems }: Explanation): Section[] {
+  const problemLines = problems.map(({ severity, object, field, message, fix }) => {
+    return `${severity}: ${object}${field && `, ${field}`}: ${message} ${fix}`;
+  });
+  return [
+    { title: 'Request', lines: requestLines(request) },
+    { title: 'TLS', lines: tls ? tlsLines(tls) : [] },
+    { title: 'Host', lines: host ? [HOST_MATCHES[host.match](host.name)] : [] },
+    { title: 'Rule', lines: rule ? [ruleLine(rule)] : [] },
+    { title: 'Checks', lines: checks.map(({ result, detail }) => `${result}: ${detail}`) },
+    ...outcomeSections(outcome),
+    { title: 'Not chosen', lines: losers.map(loserLine) },
+    { title: 'Problems', lines: problemLines },
+  ].filter(({ lines }) => lines.length > 0);
+}

@@ -1,0 +1,75 @@
+import { isIPv6 } from 'node:net';
+import type { ExternalAuth, RateLimit } from '../../model/access.ts';
+import type { Backend, Endpoint } from '../../model/backend.ts';
+import { DEFAULT_CERTIFICATE } from '../../model/host.ts';
+import type { Model } from '../../model/model.ts';
+import { ownerKey, type Problem, severityOf } from '../../model/problem.ts';
+import type { Route, Share } from '../../model/route.ts';
+import { ASSUMED_POD } from './assumed-pods.ts';
+import type { BackendSummary, CertificateSummary, ProblemSummary, RuleSummary } from './explanation.ts';
+
+// Parts of the model, reduced to what may be shown.
+
+const MATCHES = { exact: 'exact', segments: 'prefix', startsWith: 'prefix', pattern: 'regex' } as const;
+
+export function summariseRule({ origin, path }: Route): RuleSummary | undefined {
+  if (origin.ingress === '') return undefined;
+  return {
+    ingress: `${origin.namespace}/${origin.ingress}`,
+    path: origin.path,
+    match: MATCHES[path.kind],
+    service: origin.service === '' ? undefined : `${origin.service}:${origin.port}`,
+  };
+}
+
+/** Its id, less what tells apart the ways of speaking to it. */
+export function nameOf(backend: Backend): string {
+  return backend.id.replace(/(:\d+)\/.*|~.*/, '$1');
+}
+
+export function endpointsOf(model: Model, { id, target }: Backend): Endpoint[] {
+  return target.kind === 'servers' ? target.servers : (model.endpoints.get(id) ?? []);
+}
+
+function addressOf({ address, port }: Endpoint): string {
+  return isIPv6(address) ? `[${address}]:${port}` : `${address}:${port}`;
+}
+
+export function summariseShares(model: Model, shares: readonly Share[]): BackendSummary[] {
+  const total = shares.reduce((sum, { weight }) => sum + weight, 0);
+  return shares.map(({ backend, weight }) => {
+    const endpoints = endpointsOf(model, backend);
+    return {
+      name: nameOf(backend),
+      percent: Number(((100 * weight) / total).toPrecision(6)),
+      canary: backend.settings.role === 'canary',
+      pods: endpoints[0]?.address === ASSUMED_POD ? undefined : endpoints.map(addressOf),
+    };
+  });
+}
+
+export function summariseCertificate(model: Model, id: string): CertificateSummary {
+  const secret = id === DEFAULT_CERTIFICATE ? undefined : id;
+  const served = model.certificates.get(id);
+  if (served === undefined || served === 'self-signed') return { secret, source: 'generated', names: [] };
+  const fallback = model.certificates.get(DEFAULT_CERTIFICATE);
+  const isDefault = typeof fallback === 'object' && fallback.chain === served.chain;
+  const expires = new Date(served.notAfter * 1000).toISOString();
+  return { secret, source: isDefault ? 'default' : 'secret', names: served.names, expires };
+}
+
+export function summariseProblem(problem: Problem): ProblemSummary {
+  const { reason, field, message, fix } = problem;
+  return { object: ownerKey(problem.object), severity: severityOf(problem), reason, field, message, fix };
+}
+
+/** Without the query, which may hold a token. */
+export function authUrlOf({ url }: ExternalAuth): string {
+  return url.replace(/\?.*/s, '');
+}
+
+export function describeRate({ buckets }: RateLimit): string {
+  return buckets
+    .map(({ requests, perSeconds, burst }) => `${requests} requests in ${perSeconds} s, ${burst} at once`)
+    .join(' and ');
+}

@@ -1,0 +1,136 @@
+import type { Edge } from '../../model/edge.ts';
+import type { ClientCa } from '../../model/host.ts';
+import type { Condition, Route, Test } from '../../model/route.ts';
+import type { RequestFact, Text, Variable } from '../../model/text.ts';
+import { search } from '../../regex/match.ts';
+import { clientBehind, rangeHolding } from './addresses.ts';
+import { hostIn, type Question } from './question.ts';
+
+type Facts = Partial<Record<RequestFact, string>>;
+
+function keptHeaders({ headers }: Question, edge: Edge): Map<string, string> {
+  const isKept = (name: string): boolean =>
+    (edge.allowUnderscores || !name.includes('_')) && (edge.allowDots || !name.includes('.'));
+  return new Map([...headers].filter(([name]) => isKept(name)));
+}
+
+function uriFacts(rawUri: string, path: string): Facts {
+  const mark = rawUri.indexOf('?');
+  const query = mark < 0 ? '' : rawUri.slice(mark + 1);
+  return {
+    rawUri,
+    trimmedUri: rawUri.replace(/\/$/, ''),
+    escapedUri: encodeURIComponent(rawUri),
+    uri: mark < 0 ? path : `${path}?${query}`,
+    path,
+    query,
+    queryMark: query && '?',
+    queryJoiner: query && '&',
+  };
+}
+
+/** Who asked, and for what: as the connection shows it, or as a trusted proxy tells it. */
+function originFacts(question: Question, edge: Edge, headers: ReadonlyMap<string, string>): Facts {
+  const { authority, peerAddress, overTls } = question;
+  const proxies = edge.trustedProxies;
+  const isBelieved = proxies?.believeOrigin && rangeHolding(proxies.ranges, peerAddress);
+  const told = (name: string): string | undefined =>
+    (isBelieved && headers.get(`x-forwarded-${name}`)?.split(',')[0]?.trim()) || undefined;
+  const listed = proxies && headers.get(proxies.addressHeader.toLowerCase());
+  const clientAddress = proxies ? clientBehind(proxies, peerAddress, listed) : peerAddress;
+  const publicAuthority = told('host') ?? authority;
+  return {
+    clientAddress,
+    peerAddress,
+    forwardedFor: proxies?.keepChain && listed ? `${listed}, ${peerAddress}` : clientAddress,
+    scheme: told('proto') ?? (overTls ? 'https' : 'http'),
+    authority,
+    host: hostIn(authority),
+    publicAuthority,
+    publicHost: publicAuthority.replace(/:\d*$/, ''),
+    publicPort: told('port') ?? String(overTls ? 443 : edge.httpPort),
+    serverPort: String(overTls ? edge.httpsPort : edge.httpPort),
+  };
+}
+
+/** The first value of that name in a list of `name=value`. */
+function pick(list: string | undefined, separator: string, name: string): string | undefined {
+  const pair = list?.split(separator).find((item) => item.trimStart().startsWith(`${name}=`));
+  return pair?.slice(pair.indexOf('=') + 1);
+}
+
+function passes(test: Test, value: string): boolean {
+  if ('equals' in test) return value === test.equals;
+  return 'matches' in test ? search(test.matches, value) !== undefined : value !== '';
+}
+
+/** What the model's variables and conditions come to for one request. */
+export class TracedRequest {
+  /** Normalised. */
+  readonly path: string;
+  readonly #headers: ReadonlyMap<string, string>;
+  readonly #facts: Facts;
+  readonly #connection: Record<'plain' | 'certified' | 'verified', boolean>;
+
+  /** `clientCa` is what the handshake asked for. A client shows its certificate only when asked. */
+  constructor(question: Question, path: string, edge: Edge, clientCa?: ClientCa) {
+    const subject = clientCa && question.clientSubject;
+    const isCertified = subject !== undefined;
+    this.path = path;
+    this.#headers = keptHeaders(question, edge);
+    this.#connection = { plain: !question.overTls, certified: isCertified, verified: isCertified };
+    this.#facts = {
+      ...uriFacts(question.rawUri, path),
+      ...originFacts(question, edge, this.#headers),
+      method: question.method,
+      protocol: 'HTTP/1.1',
+      requestId: this.header('x-request-id'),
+      user: this.user ?? '',
+      serverName: question.overTls ? question.serverName : '',
+      clientCa: clientCa?.id ?? '',
+      clientSubject: subject ?? '',
+    };
+  }
+
+  /** The name in a basic Authorization header. */
+  get user(): string | undefined {
+    const [, encoded] = /^basic +(\S+)$/i.exec(this.header('authorization') ?? '') ?? [];
+    return encoded && Buffer.from(encoded, 'base64').toString().split(':')[0];
+  }
+
+  header(name: string): string | undefined {
+    return name === 'host' ? this.#facts.authority : this.#headers.get(name);
+  }
+
+  /** A fact that only a real request has, such as its time, reads as its name in angle brackets. */
+  fact(name: string): string {
+    return this.#facts[name as RequestFact] ?? `<${name}>`;
+  }
+
+  fill(text: Text, route: Route): string {
+    return text.map((part) => (typeof part === 'string' ? part : (this.#valueOf(part, route) ?? ''))).join('');
+  }
+
+  meets(condition: Condition, route: Route): boolean {
+    if ('connection' in condition) return this.#connection[condition.connection];
+    const value = this.#valueOf(condition.subject, route);
+    return value !== undefined && passes(condition.test, value) !== Boolean(condition.negate);
+  }
+
+  #valueOf(variable: Variable, route: Route): string | undefined {
+    switch (variable.fact) {
+      case 'header':
+        return this.header(variable.name.toLowerCase()) ?? '';
+      case 'cookie':
+        return pick(this.header('cookie'), ';', variable.name)?.replace(/^"(.*)"$/, '$1');
+      case 'queryParameter':
+        return pick(this.#facts.query, '&', variable.name);
+      case 'origin':
+        return route.origin[variable.name];
+      case 'capture':
+        return search(variable.pattern, this.#valueOf(variable.of, route) ?? '')?.[variable.group] ?? '';
+      default:
+        return this.fact(variable.fact);
+    }
+  }
+}
