@@ -1,0 +1,33 @@
+import { latestOnly, Refusal } from './api.js';
+import { byId, element, show } from './dom.js';
+
+const askLatest = latestOnly();
+let question;
+
+function sectionOf({ title, lines }) {
+  return element(
+    'div',
+    element('dt', title),
+    lines.map((line) => element('dd', line)),
+  );
+}
+
+/** Answers the last question again, since the routing may have changed. */
+export async function refreshExplanation() {
+  if (!question) return;
+  try {
+    const sections = await askLatest('explain', question);
+    if (sections) show(byId('explanation'), element('dl', sections.map(sectionOf)));
+  } catch (error) {
+    const message = error instanceof Refusal ? error.message : 'The controller gave no explanation.';
+    show(byId('explanation'), element('p.refusal', message));
+  }
+}
+
+export function startExplainBox() {
+  byId('explain').addEventListener('submit', async (event) => {
+    event.preventDefault();
+    question = Object.fromEntries(new FormData(event.target));
+    await refreshExplanation();
+  });
+}
