@@ -33,13 +33,14 @@ function unknown(owner: ObjectRef, key: string, prefix: string): Problem | undef
   if (!isForeign && (domain === '' || likelySpelling(domain, [prefix]) === undefined)) return undefined;
   const meant = likelySpelling(name, ANNOTATIONS.keys());
   const fix = meant ? `Did you mean ${prefix}/${meant}?` : 'Remove it, or see docs/annotations.md.';
-  if (isForeign)
+  if (isForeign) {
     return {
       ...common,
       reason: 'ForeignAnnotation',
       message: "This is another controller's annotation, and does nothing here.",
       fix,
     };
+  }
   return { ...common, reason: 'UnknownAnnotation', message: 'No annotation has this name, so it does nothing.', fix };
 }
 

@@ -1,9 +1,10 @@
 import type { Collection } from '../incremental/collection.ts';
+import { equal } from '../incremental/equal.ts';
 import type { Reader } from '../incremental/reader.ts';
 import type { Problem, Reason } from '../model/problem.ts';
 import { type Objects, objectKey, splitKey } from '../sources/objects.ts';
 import type { BackendFacts } from './backend-facts.ts';
-import type { CheckedKeyPair } from './certificates/key-pair.ts';
+import type { CheckedKeyPair, Coverage } from './certificates/key-pair.ts';
 import type { ControllerOptions } from './controller-options.ts';
 import { policyOptions } from './features/policy.ts';
 import { type Option, ValueError } from './options/option.ts';
@@ -23,6 +24,8 @@ export interface Lookups {
   hasEndpoints: Collection<boolean>;
   /** By the Secret's key; absent if the Secret is. */
   keyPairs: Collection<CheckedKeyPair>;
+  /** Likewise. */
+  coverage: Collection<Coverage>;
   /** The id of the certificate that a wildcard host has, if it has TLS. */
   wildcardCertificates: Collection<string>;
 }
@@ -87,6 +90,10 @@ export class Context {
     this.env.problems.push(problemWith(this.holderOf(option), option, reason, message, fix));
   }
 
+  reportClosing(option: Option<unknown>, reason: Reason, message: string, fix: string): void {
+    this.env.problems.push({ ...problemWith(this.holderOf(option), option, reason, message, fix), closes: true });
+  }
+
   /** Whether the value comes from a tenant's Ingress, as against the operator's ConfigMap. */
   isTenants(option: Option<unknown>): boolean {
     return this.holderOf(option) !== this.env.settings;
@@ -121,6 +128,15 @@ export class Context {
 
 export function referenceKey(holder: Values, reference: string): string {
   return reference.includes('/') ? reference : objectKey(splitKey(holder.owner.key)[0], reference);
+}
+
+/** Whether two Ingresses agree on an annotation. One bare name in two namespaces is two objects. */
+export function meansTheSame(option: Option<unknown>, left: Values, right: Values): boolean {
+  const meaningIn = (values: Values): unknown => {
+    const value = valueIn(values, option);
+    return option.names && typeof value === 'string' ? referenceKey(values, value) : value;
+  };
+  return equal(meaningIn(left), meaningIn(right));
 }
 
 export function mayRefer(holder: Values, key: string, settings: Values): boolean {

@@ -9,7 +9,7 @@ import { asksForRegexes, rewriteOptions } from './features/rewrite.ts';
 import { isGuarded } from './options/catalog.ts';
 import { valueIn } from './options/values.ts';
 import { ALWAYS, type Entry } from './route-context.ts';
-import { DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule, routeKey, type Site } from './site.ts';
+import { DEFAULT_BACKEND_FIELD, greaterFirst, type IngressInfo, type PathRule, routeKey, type Site } from './site.ts';
 
 // Which paths a host has, who keeps each, and in which order they are tried.
 
@@ -54,14 +54,33 @@ function textEntry(claim: Claimed, redirectsSlash: boolean, problems: Problem[])
     );
   }
   const path = encodePath(rule.path);
-  const stem = redirectsSlash ? path : path.replace(/\/+$/, '');
+  const stem = redirectsSlash ? path : path.replace(/(?<!\/)\/+$/, '');
   let match: PathMatch = { kind: 'segments', path: stem };
   if (rule.exact) match = { kind: 'exact', path };
   else if (stem.endsWith('/') || stem === '') match = path === '/' ? EVERY_PATH : { kind: 'startsWith', path };
   return { match, when: ALWAYS, path: rule.path, ingress: claim.ingress, rule };
 }
 
-function regexEntry(claim: Claimed, env: Environment): Entry[] {
+const MAX_CLOSED_PREFIX_LENGTH = 200;
+
+/** What a guarded Ingress's path would have matched must not fall to a route without the guard. */
+function untranslatedEntries(claim: Claimed, error: RegexError, problems: Problem[]): Entry[] {
+  const { ingress, rule } = claim;
+  const lead = `Envoy cannot run this path as a regex: it ${error.message}.`;
+  const rest = { reason: 'UnsupportedPath', fix: 'Rewrite it in RE2 syntax.' } as const;
+  if (!isGuarded(ingress)) {
+    problems.push(pathProblem(claim, { ...rest, message: `${lead} It is not served.` }));
+    return [];
+  }
+  const prefix = [...literalPrefix(rule.path)].slice(0, MAX_CLOSED_PREFIX_LENGTH).join('');
+  const message = `${lead} Since the Ingress has a guard, every path that begins with "${prefix}" is closed in its place.`;
+  problems.push(pathProblem(claim, { ...rest, message, closes: true }));
+  const match: PathMatch = { kind: 'pattern', pattern: { source: `^${quote(encodePath(prefix))}`, ignoreCase: true } };
+  const closedBecause = 'its path is a regex that Envoy cannot run';
+  return [{ path: rule.path, ingress, rule, match, when: ALWAYS, closedBecause }];
+}
+
+function regexEntries(claim: Claimed, problems: Problem[]): Entry[] {
   const { ingress, rule } = claim;
   const common = { path: rule.path, ingress, rule };
   if (rule.path === '/') return [{ ...common, match: EVERY_PATH, when: ALWAYS }];
@@ -72,31 +91,13 @@ function regexEntry(claim: Claimed, env: Environment): Entry[] {
     return [{ ...common, match: { kind: 'pattern', pattern: translation.pattern }, when, captures }];
   } catch (error) {
     if (!(error instanceof RegexError)) throw error;
-    const lead = `Envoy cannot run this path as a regex: it ${error.message}.`;
-    const rest = { reason: 'UnsupportedPath', fix: 'Rewrite it in RE2 syntax.' } as const;
-    if (!isGuarded(ingress)) {
-      env.problems.push(pathProblem(claim, { ...rest, message: `${lead} It is not served.` }));
-      return [];
-    }
-    // What the path would have matched must not fall to a route without the guard.
-    const prefix = literalPrefix(rule.path).slice(0, 200);
-    const message = `${lead} Since the Ingress has a guard, every path that begins with "${prefix}" is closed in its place.`;
-    env.problems.push(pathProblem(claim, { ...rest, message, closes: true }));
-    const pattern = { source: `^${quote(encodePath(prefix))}`, ignoreCase: true };
-    return [
-      {
-        ...common,
-        match: { kind: 'pattern', pattern },
-        when: ALWAYS,
-        closedBecause: 'its path is a regex that Envoy cannot run',
-      },
-    ];
+    return untranslatedEntries(claim, error, problems);
   }
 }
 
 function byLengthThenBytes(left: Entry, right: Entry): number {
   const longer = Buffer.byteLength(right.path) - Buffer.byteLength(left.path);
-  return longer || (left.path === right.path ? 0 : left.path > right.path ? -1 : 1);
+  return longer || greaterFirst(left.path, right.path);
 }
 
 /** nginx redirects `/foo` to a path `/foo/`, unless `/foo` is a path too. */
@@ -147,7 +148,7 @@ export function entriesOf(env: Environment, sites: readonly Site[], locations: E
   const asRegexes = winners.some(({ ingress, rule }) => asksForRegexes(ingress, rule));
   const redirectsSlash = valueIn(env.settings, rewriteOptions.trailingSlashRedirect);
   const own = asRegexes
-    ? winners.flatMap((claim) => regexEntry(claim, env))
+    ? winners.flatMap((claim) => regexEntries(claim, env.problems))
     : winners.map((claim) => textEntry(claim, redirectsSlash, env.problems));
   const redirects = redirectsSlash && !asRegexes ? slashRedirects(own) : [];
   const root = implicitRoot(isCatchAll ? undefined : sites[0]?.ingress);

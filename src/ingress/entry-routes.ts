@@ -18,7 +18,8 @@ import { servingRoutes } from './forward.ts';
 import { entryAfterRewrite } from './restart.ts';
 import { type Entry, type HostFacts, onlyWhen, RouteContext, reply } from './route-context.ts';
 import { type Effects, inherit } from './snippets/effects.ts';
-import { type Outcome, pathIn, runSnippet, thenRun } from './snippets/run.ts';
+import { pathIn } from './snippets/flow.ts';
+import { type Outcome, runSnippet, thenRun } from './snippets/run.ts';
 
 // One entry's routes, with the features in the order in which nginx applies them.
 
@@ -61,7 +62,7 @@ function proxied(view: HostView, context: RouteContext, outcome: Outcome, rewrit
   const inherited = view.outcome.effects;
   const { callerHeaders } = view;
   const guards = guardsOf(context, {
-    ownRules: effects.addressRules,
+    effects,
     inheritedRules: inherited.addressRules,
     callerHeaders,
   });
@@ -72,10 +73,9 @@ function proxied(view: HostView, context: RouteContext, outcome: Outcome, rewrit
   if (redirect) return [context.route(redirect)];
 
   const target = outcome.rewrite?.to ?? rewritten;
-  const annotated = rewriteOf(context);
-  if (!target && 'redirect' in annotated) return [context.route(annotated.redirect)];
-  const { rewrite, headers } =
-    target || 'redirect' in annotated ? { rewrite: target && rewriteTo(target), headers: [] } : annotated;
+  const change = target ? { rewrite: rewriteTo(target), headers: [] } : rewriteOf(context);
+  if ('redirect' in change) return [context.route(change.redirect)];
+  const { rewrite, headers } = change;
   const requestHeaders = [
     ...globalRequestHeaders(context),
     ...headers,
@@ -97,12 +97,8 @@ export function restartedRoutes(view: HostView, from: RouteContext, to: Text): R
   const option = from.value(snippetOptions.configuration) ? snippetOptions.configuration : snippetOptions.server;
   const message =
     'A rewrite leads to a path whose route cannot be known beforehand. The requests that it matches get 503.';
-  from.report(
-    option,
-    'RoutesClosed',
-    message,
-    'End it with "break" in a configuration-snippet, or use rewrite-target.',
-  );
+  const fix = 'End it with "break" in a configuration-snippet, or use rewrite-target.';
+  from.report(option, 'RoutesClosed', message, fix);
   return [from.route(reply(503, "a snippet's rewrite leads to a path whose route cannot be known beforehand"))];
 }
 
@@ -111,7 +107,7 @@ function outcomesOf(context: RouteContext, isReentry: boolean): Outcome[] {
   const { snippet } = context.entry;
   if (snippet) return runSnippet(context, snippet.holder, snippet.option, place, snippet.directives);
   const own = runSnippet(context, context, snippetOptions.configuration, place);
-  return thenRun(own, (defined) => runSnippet(context.defining(defined), context, snippetOptions.everyLocation, place));
+  return thenRun(own, context, snippetOptions.everyLocation, place);
 }
 
 function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Route[] {
@@ -133,10 +129,8 @@ function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Ro
     }
     const effects = inherit(view.outcome.effects, outcome.effects);
     const bare = outcome.reply ? [here.route(outcome.reply)] : proxied(view, here, outcome, rewritten);
-    return onlyWhen(
-      outcome.when,
-      bare.map((route) => decorate(here, route, effects)),
-    );
+    const decorated = bare.map((route) => decorate(here, route, effects));
+    return onlyWhen(outcome.when, decorated);
   });
   const all = withCors(context, routes, (route) => decorate(context, route, view.outcome.effects));
   if (all.length <= MAX_ROUTES_PER_PATH) return all;
@@ -148,12 +142,8 @@ function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Ro
 /** Together they take every request that the entry matches. `rewritten` is the path that a snippet came here with. */
 export function entryRoutes(view: HostView, entry: Entry, rewritten?: Text): Route[] {
   const extra = rewritten ? { uri: pathIn(rewritten) } : entry.captures;
-  const context = new RouteContext(
-    view.env,
-    view.host,
-    entry,
-    view.outcome.defined ? { ...view.outcome.defined, ...extra } : extra,
-  );
+  const defined = view.outcome.defined ? { ...view.outcome.defined, ...extra } : extra;
+  const context = new RouteContext(view.env, view.host, entry, defined);
   try {
     return onlyWhen(entry.when, openRoutes(view, context, rewritten));
   } catch (error) {

@@ -4,7 +4,7 @@ import type { Affinity, Forward, Route, Share } from '../model/route.ts';
 import type { BackendFacts } from './backend-facts.ts';
 import { isReady, type Resolved, serviceBackend, serviceFaultProblem } from './backends.ts';
 import type { Canary } from './canary-pairs.ts';
-import { Closed } from './context.ts';
+
 import type { Guards } from './features/access.ts';
 import { affinityOf, affinityTag, pinnedTo } from './features/affinity.ts';
 import { affinityOptions } from './features/affinity-options.ts';
@@ -16,7 +16,7 @@ import { errorHeaders, errorPageOptions, globalDefaultBackend, standInOf } from 
 import { mirrorOf } from './features/mirror.ts';
 import { responseRewritesOf } from './features/response-rewrites.ts';
 import { timeoutsOf } from './features/timeouts.ts';
-import { connectionSettings, type Protocol, upstreamOptions } from './features/upstream.ts';
+import { connectionSettings, type Protocol, protocolOf } from './features/upstream.ts';
 import { problemWith, valueIn } from './options/values.ts';
 import { ALWAYS, OVER_HTTP, onlyWhen, type RouteContext, reply } from './route-context.ts';
 import { backendKey, DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule } from './site.ts';
@@ -70,18 +70,14 @@ function canarySideOf(context: RouteContext, main: BackendFacts): (Side & Canary
   const key = backendKey(canary.ingress.namespace, canary.rule.backend);
   const facts = read.require(lookups.backendFacts, key);
   if ('fault' in facts.resolution) {
-    problems.push(
-      serviceFaultProblem(
-        canary.ingress,
-        backendField(canary.rule),
-        facts.resolution.fault,
-        'The canary gets no traffic.',
-      ),
-    );
+    const field = backendField(canary.rule);
+    problems.push(serviceFaultProblem(canary.ingress, field, facts.resolution.fault, 'The canary gets no traffic.'));
     return undefined;
   }
   return isReady(context, facts.resolution) ? { ...canary, key, facts, resolved: facts.resolution } : undefined;
 }
+
+const AFFINITY_BALANCING = { hash: 'hash', pod: 'round-robin' } as const;
 
 function shareOf(
   context: RouteContext,
@@ -90,11 +86,10 @@ function shareOf(
   affinity?: Affinity,
   role?: BackendSettings['role'],
 ): Share {
-  const own = balancingOf(context, side.facts.balancing).algorithm;
-  const balancing = affinity ? (affinity.mode === 'hash' ? 'hash' : 'round-robin') : own;
+  const balancing = affinity ? AFFINITY_BALANCING[affinity.mode] : balancingOf(context, side.facts.balancing).algorithm;
   const settings = connectionSettings(context, protocol, balancing);
-  const { tls, secret } = backendTlsOf(context);
   const isSecure = protocol.endsWith('S');
+  const { tls, secret } = backendTlsOf(context, isSecure);
   if (isSecure) settings.tls = tls;
   if (role) settings.role = role;
   const backend = serviceBackend(side.key, side.resolved, settings, isSecure ? secret : undefined);
@@ -132,19 +127,9 @@ function serviceRoutes(context: RouteContext, main: Side, delivery: Delivery): R
       return context.route(cause || hash || affinity ? { ...forward, cause, hash, affinity } : forward, when);
     });
 
-  const protocol = context.value(upstreamOptions.protocol);
+  const protocol = protocolOf(context);
   if (protocol === 'AUTO_HTTP') return [...onlyWhen([OVER_HTTP], speaking('HTTP')), ...speaking('HTTPS')];
-  if (protocol !== 'FCGI') return speaking(protocol);
-  const message = 'Stock Envoy does not speak FastCGI. Its routes are closed.';
-  const problem = problemWith(
-    context.holderOf(upstreamOptions.protocol),
-    upstreamOptions.protocol,
-    'Unsupported',
-    message,
-    'Put an HTTP server in the pod.',
-  );
-  context.env.problems.push({ ...problem, closes: true });
-  throw new Closed('stock Envoy does not speak FastCGI');
+  return speaking(protocol);
 }
 
 function ruleRoutes(

@@ -15,8 +15,9 @@ function passthroughOf(env: Environment, host: HostFacts, sites: readonly Site[]
   if (!asking) return undefined;
   const warn = (message: string, fix: string): undefined =>
     void new Context(env, asking).report(tlsOptions.passthrough, 'Overridden', message, fix);
-  if (!env.controller.sslPassthrough)
+  if (!env.controller.sslPassthrough) {
     return warn('TLS is terminated as usual.', 'Start Portico with --enable-ssl-passthrough.');
+  }
   if (host.literal === undefined) return warn('Only an exact host can be passed through.', 'Name the host.');
 
   const rules = sites.flatMap(({ ingress, paths }) => paths.map((rule) => ({ ingress, rule })));
@@ -30,8 +31,9 @@ function passthroughOf(env: Environment, host: HostFacts, sites: readonly Site[]
     );
   }
   if (root.ingress.closedBecause) return undefined;
-  if (host.ingresses.some(isGuarded))
+  if (host.ingresses.some(isGuarded)) {
     warn("The host's guards do not apply to connections that are passed through.", 'Enforce them in the pod.');
+  }
   const key = backendKey(root.ingress.namespace, root.rule.backend);
   const { resolution } = env.read.require(env.lookups.backendFacts, `${key}${VIA_CLUSTER_IP}`);
   if ('fault' in resolution) return undefined;

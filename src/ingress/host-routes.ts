@@ -1,7 +1,7 @@
 import type { HeaderEdit } from '../model/headers.ts';
 import type { ClientCa } from '../model/host.ts';
 import { EVERY_PATH, type Reply, type Route } from '../model/route.ts';
-import { Closed, Context, type Environment } from './context.ts';
+import { Closed, Context, type Environment, meansTheSame } from './context.ts';
 import { entriesOf } from './entries.ts';
 import { decorate, entryRoutes, type HostView, restartedRoutes } from './entry-routes.ts';
 import {
@@ -9,6 +9,7 @@ import {
   clientCertificateGates,
   clientCertificateOptions,
   type Gate,
+  reportIdleClientOptions,
 } from './features/client-certificates.ts';
 import { appRootRedirect, redirectOptions } from './features/redirects.ts';
 import { snippetOptions } from './features/snippets.ts';
@@ -29,7 +30,7 @@ export function holderFor(env: Environment, ingresses: readonly IngressInfo[], o
   const name = option.annotation ?? '';
   const [first, ...later] = ingresses.filter(({ values }) => name in values.byName || values.broken.includes(name));
   for (const ingress of later) {
-    if (JSON.stringify(ingress.values.byName[name]) === JSON.stringify(first?.values.byName[name])) continue;
+    if (first && meansTheSame(option, first.values, ingress.values)) continue;
     const message = `This is ignored: it holds for a whole host, and the older Ingress ${first?.key} sets it too.`;
     new Context(env, ingress).report(option, 'Overridden', message, 'Set it on one Ingress of the host.');
   }
@@ -42,12 +43,8 @@ function wholeHost(env: Environment, host: HostFacts, ingress?: IngressInfo): Ro
 
 function serverOutcomes(context: RouteContext): Outcome[] {
   const { main, http, everyServer, server } = snippetOptions;
-  const [first, ...rest] = [main, http, server, everyServer];
-  let outcomes = runSnippet(context, context, first, 'server');
-  for (const option of rest) {
-    outcomes = thenRun(outcomes, (defined) => runSnippet(context.defining(defined), context, option, 'server'));
-  }
-  return outcomes;
+  const first = runSnippet(context, context, main, 'server');
+  return [http, server, everyServer].reduce((outcomes, option) => thenRun(outcomes, context, option, 'server'), first);
 }
 
 /** The `location` blocks of the server's snippets, which take no annotation of any Ingress. */
@@ -64,14 +61,33 @@ function snippetEntries(holder: Context): Entry[] {
   });
 }
 
+export function answerAll(env: Environment, host: HostFacts, answer: Reply, ingress?: IngressInfo): Route[] {
+  return [decorate(wholeHost(env, host), wholeHost(env, host, ingress).route(answer), noEffects())];
+}
+
+function appRootRoutes(env: Environment, host: HostFacts): Route[] {
+  const { ingress } = holderFor(env, host.ingresses, redirectOptions.appRoot);
+  const redirect = appRootRedirect(wholeHost(env, host, ingress));
+  const routes = redirect ? answerAll(env, host, redirect, ingress) : [];
+  return routes.map((route) => ({ ...route, path: { kind: 'exact', path: '/' } }));
+}
+
 function routesBehind(view: HostView, context: RouteContext): Route[] {
   const { env, host, outcome, entries } = view;
   if (outcome.reply) return [decorate(context, context.route(outcome.reply), outcome.effects)];
   if (outcome.rewrite) return restartedRoutes(view, context, outcome.rewrite.to);
-  const root = wholeHost(env, host, holderFor(env, host.ingresses, redirectOptions.appRoot).ingress);
-  const redirect = appRootRedirect(root);
-  const appRoot: Route[] = redirect ? [{ ...root.route(redirect), path: { kind: 'exact', path: '/' } }] : [];
-  return [...appRoot, ...entries.flatMap((entry) => entryRoutes(view, entry))];
+  return [...appRootRoutes(env, host), ...entries.flatMap((entry) => entryRoutes(view, entry))];
+}
+
+/** Each way through the host's snippets repeats all its routes. This is the most that the repeats may come to. */
+export const MAX_REPEATED_ROUTES = 10_000;
+
+function checkRepeats(holder: Context, repeated: number): void {
+  if (repeated <= MAX_REPEATED_ROUTES) return;
+  const option = holder.ingress ? snippetOptions.server : snippetOptions.everyServer;
+  const message = `Its tests add more than ${MAX_REPEATED_ROUTES} routes to a host. The host is closed.`;
+  holder.report(option, 'RoutesClosed', message, 'Use fewer tests in the snippet.');
+  throw new Closed('its snippets make too many cases');
 }
 
 function pathRoutes(env: Environment, host: HostFacts, sites: readonly Site[], callerHeaders: HeaderEdit[]): Route[] {
@@ -80,19 +96,20 @@ function pathRoutes(env: Environment, host: HostFacts, sites: readonly Site[], c
   const defined = verdict?.action === 'set' ? { ssl_client_verify: verdict.value } : undefined;
   const context = wholeHost(env, host, holder.ingress).defining(defined);
   const entries = entriesOf(env, sites, snippetEntries(holder), host.isCatchAll);
-  const blocked = blockedHeaders(context).map(({ condition, cause }) => context.route(reply(403, cause), [condition]));
+  const blocked = blockedHeaders(context).flatMap(({ condition, cause }) =>
+    onlyWhen([condition], answerAll(env, host, reply(403, cause))),
+  );
+  let [total, largest] = [0, 0];
   const routes = serverOutcomes(context).flatMap((outcome) => {
     // nginx hands a location neither the server's Host nor its body limit, since each location sets its own.
     const effects = { ...outcome.effects, authority: undefined, maxBodyBytes: undefined };
-    const view = { env, host, entries, callerHeaders, outcome: { ...outcome, effects } };
-    return onlyWhen(outcome.when, routesBehind(view, context));
+    const behind = routesBehind({ env, host, entries, callerHeaders, outcome: { ...outcome, effects } }, context);
+    total += behind.length;
+    largest = Math.max(largest, behind.length);
+    checkRepeats(holder, total - largest);
+    return onlyWhen(outcome.when, behind);
   });
   return [...blocked, ...routes];
-}
-
-export function answerAll(env: Environment, host: HostFacts, answer: Reply): Route[] {
-  const context = wholeHost(env, host);
-  return [decorate(context, context.route(answer), noEffects())];
 }
 
 function unlessClosed(env: Environment, host: HostFacts, status: number, build: () => Route[]): Route[] {
@@ -116,15 +133,14 @@ export function hostRoutes(
   let clientCa: ClientCa | undefined;
   const routes = unlessClosed(env, host, 403, () => {
     const holder = holderFor(env, claimants, clientCertificateOptions.secret);
+    reportIdleClientOptions(holder, claimants);
     const ca = clientCaOf(holder);
     const gates = ca ? clientCertificateGates(holder, ca) : OPEN_GATE;
     if (holder.value(clientCertificateOptions.verify) !== 'off') clientCa = ca;
     return gates.flatMap((gate) => {
       if ('refusal' in gate) return onlyWhen(gate.when, answerAll(env, host, gate.refusal));
-      return onlyWhen(
-        gate.when,
-        unlessClosed(env, host, 503, () => pathRoutes(env, host, sites, gate.headers)),
-      );
+      const behind = unlessClosed(env, host, 503, () => pathRoutes(env, host, sites, gate.headers));
+      return onlyWhen(gate.when, behind);
     });
   });
   return { routes, clientCa };

@@ -1,8 +1,9 @@
-import { CATCH_ALL, covers, type Host, wildcardOver } from '../model/host.ts';
+import { CATCH_ALL, covers, DEFAULT_CERTIFICATE, type Host, wildcardOver } from '../model/host.ts';
 import { NO_ORIGIN, type Route } from '../model/route.ts';
 import { chooseCertificate } from './certificates/choose.ts';
 import { Context, type Environment } from './context.ts';
 import { type Alias, aliasConditions, aliasOptions } from './features/aliases.ts';
+import { lendsBackendTls } from './features/backend-tls.ts';
 import { redirectOptions, wwwRedirect, wwwTwinOf } from './features/redirects.ts';
 import { handshakeOf } from './handshake.ts';
 import { answerAll, holderFor, hostRoutes } from './host-routes.ts';
@@ -61,17 +62,19 @@ function aliasesOf(env: Environment, rules: Rules): Alias[] {
 /** Another name for a host has the host's certificate only if that covers it. */
 function certificateOf(env: Environment, name: string, rules: Rules): string | undefined {
   if (rules.name === CATCH_ALL) return undefined;
-  const choice = chooseCertificate(env.read, env.lookups.keyPairs, rules.sites);
+  const choice = chooseCertificate(env.read, env.lookups.coverage, rules.sites);
   env.problems.push(...(choice?.problems ?? []));
   if (!choice || name === rules.name) return choice?.id;
-  const pair = choice.id.includes('/') ? env.read.get(env.lookups.keyPairs, choice.id) : undefined;
-  return pair && 'certificate' in pair && covers(pair.certificate, name) ? choice.id : undefined;
+  const coverage = choice.id === DEFAULT_CERTIFICATE ? undefined : env.read.get(env.lookups.coverage, choice.id);
+  return coverage && 'names' in coverage && covers(coverage, name) ? choice.id : undefined;
 }
 
 function factsOf(name: string | undefined, rules: Rules, hasTls: boolean): HostFacts {
   const literal = name === CATCH_ALL || name?.startsWith('*') ? undefined : name;
   const ingresses = rules.sites.map(({ ingress }) => ingress);
-  return { ruleName: rules.name, literal, isCatchAll: rules.name === CATCH_ALL, hasTls, ingresses };
+  const lendBackendTls = ingresses.filter(lendsBackendTls);
+  const isCatchAll = rules.name === CATCH_ALL;
+  return { ruleName: rules.name, literal, isCatchAll, isOpenEnded: isCatchAll, hasTls, ingresses, lendBackendTls };
 }
 
 const claimantsOf = (rules: Rules): Site['ingress'][] => rules.all.map(({ ingress }) => ingress);
@@ -109,8 +112,9 @@ function catchAllHost(env: Environment, rules: Rules): Host {
   );
   const aliasRoutes = patterns
     .sort((left, right) => left.rank - right.rank)
-    .flatMap(({ pattern, aliased }) => {
-      const { routes } = hostRoutes(env, factsOf(undefined, aliased, false), aliased.sites, claimantsOf(aliased));
+    .flatMap(({ pattern, isOpenEnded, aliased }) => {
+      const facts = { ...factsOf(undefined, aliased, false), isOpenEnded };
+      const { routes } = hostRoutes(env, facts, aliased.sites, claimantsOf(aliased));
       return onlyWhen(aliasConditions(pattern), routes);
     });
   const ownsHealth = rules.sites.some(({ paths }) => paths.some(({ path }) => path === '/healthz'));

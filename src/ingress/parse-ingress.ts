@@ -1,7 +1,8 @@
+import type { Collection } from '../incremental/collection.ts';
 import type { Reader } from '../incremental/reader.ts';
 import { CATCH_ALL } from '../model/host.ts';
 import type { Problem } from '../model/problem.ts';
-import { type Ingress, type Objects, objectKey } from '../sources/objects.ts';
+import { type Ingress, objectKey } from '../sources/objects.ts';
 import { parseAnnotations } from './annotations.ts';
 import { classDisagreement } from './classes.ts';
 import { mayRefer, referenceKey } from './context.ts';
@@ -62,8 +63,15 @@ function sitesOf(ingress: Ingress, info: IngressInfo, problems: Problem[]): Site
   return [...sites.values()];
 }
 
+export interface ParseInputs {
+  /** Reading a key waits until that object has been loaded. */
+  references: Record<'Secret' | 'ConfigMap', Collection<unknown>>;
+  controller: ControllerOptions;
+  settings: Values;
+}
+
 /** Waits for the Secrets and ConfigMaps that the Ingress names, so that its hosts change once, and completely. */
-function awaitReferences(ingress: Ingress, values: Values, settings: Values, read: Reader, objects: Objects): void {
+function awaitReferences(ingress: Ingress, values: Values, read: Reader, { references, settings }: ParseInputs): void {
   const named = { Secret: [] as string[], ConfigMap: [] as string[] };
   for (const { secretName } of ingress.tls) {
     if (secretName) named.Secret.push(objectKey(ingress.namespace, secretName));
@@ -73,30 +81,16 @@ function awaitReferences(ingress: Ingress, values: Values, settings: Values, rea
     const key = kind && referenceKey(values, String(value));
     if (kind && key && mayRefer(values, key, settings)) named[kind].push(key);
   }
-  read.getAll(objects.secrets, named.Secret);
-  read.getAll(objects.configMaps, named.ConfigMap);
+  read.getAll(references.Secret, named.Secret);
+  read.getAll(references.ConfigMap, named.ConfigMap);
 }
 
-export interface ParseInputs {
-  objects: Objects;
-  controller: ControllerOptions;
-  settings: Values;
-}
-
-export function parseIngress(
-  key: string,
-  ingress: Ingress,
-  read: Reader,
-  { objects, controller, settings }: ParseInputs,
-): ParsedIngress {
+export function parseIngress(key: string, ingress: Ingress, read: Reader, inputs: ParseInputs): ParsedIngress {
+  const { controller, settings } = inputs;
   const owner = { kind: 'Ingress', key } as const;
-  const { values, problems, closedBecause } = parseAnnotations(
-    owner,
-    ingress.annotations,
-    controller.annotationsPrefix,
-    settings,
-  );
-  awaitReferences(ingress, values, settings, read, objects);
+  const prefix = controller.annotationsPrefix;
+  const { values, problems, closedBecause } = parseAnnotations(owner, ingress.annotations, prefix, settings);
+  awaitReferences(ingress, values, read, inputs);
   const { namespace, name, created } = ingress;
   const defaultBackend = ingress.defaultBackend === 'resource' ? undefined : ingress.defaultBackend;
   const isCanary = valueIn(values, canaryOptions.canary);

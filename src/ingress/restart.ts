@@ -23,8 +23,9 @@ function takesPathsFrom(match: PathMatch, start: string): 'all' | 'some' | 'none
     const [wanted, known] = [literalPrefix(match.pattern.source.slice(1)).toLowerCase(), start.toLowerCase()];
     return wanted.startsWith(known) || known.startsWith(wanted) ? 'some' : 'none';
   }
-  if (match.kind !== 'exact' && start.startsWith(match.kind === 'segments' ? `${match.path}/` : match.path))
+  if (match.kind !== 'exact' && start.startsWith(match.kind === 'segments' ? `${match.path}/` : match.path)) {
     return 'all';
+  }
   return match.path.startsWith(start) ? 'some' : 'none';
 }
 

@@ -13,10 +13,14 @@ export interface HostFacts {
   literal?: string;
   /** Whether any Host at all arrives here. */
   isCatchAll: boolean;
+  /** Whether a client can arrive here with a Host in a domain of its own. */
+  isOpenEnded: boolean;
   /** Whether a `tls` section covers the host, which is what turns the HTTPS redirect on. */
   hasTls: boolean;
   /** The Ingresses that have rules for it, oldest first. */
   ingresses: IngressInfo[];
+  /** Those of them that have a `proxy-ssl-secret`. */
+  lendBackendTls: IngressInfo[];
 }
 
 /** A path of a host, and who serves it. */

@@ -103,8 +103,13 @@ export function resolveService(read: Reader, lookups: ServiceLookups, query: Ser
   return { place, target: { kind: 'pods', key } };
 }
 
-/** The ready addresses behind the key of a target of pods. A pod may stand in two slices while it moves. */
-export function endpointsOf(read: Reader, slices: ServiceLookups['slices'], key: string): Endpoint[] {
+/** The ready addresses behind the key of a target of pods. A cluster's slices of DNS names are left out. */
+export function podsOf(read: Reader, slices: ServiceLookups['slices'], key: string): Endpoint[] {
+  return endpointsOf(read, slices, key).filter(({ address }) => isIP(address) !== 0);
+}
+
+/** A pod may stand in two slices while it moves. */
+function endpointsOf(read: Reader, slices: ServiceLookups['slices'], key: string): Endpoint[] {
   const [service = '', protocol, portName] = key.split(' ');
   const found = new Map<string, Endpoint>();
   for (const slice of read.get(slices, service) ?? []) {

@@ -13,7 +13,12 @@ export interface Aged {
 /** Oldest first. Within one second, ingress-nginx puts the greater key first. */
 export function byAge(left: Aged, right: Aged): number {
   if (left.created !== right.created) return left.created < right.created ? -1 : 1;
-  return left.key === right.key ? 0 : left.key > right.key ? -1 : 1;
+  return greaterFirst(left.key, right.key);
+}
+
+export function greaterFirst(left: string, right: string): number {
+  if (left === right) return 0;
+  return left > right ? -1 : 1;
 }
 
 export interface IngressInfo extends Aged {

@@ -21,8 +21,9 @@ function streamOf(
   const port = /^[1-9]\d{0,4}$/.test(name) ? Number(name) : 0;
   if (port === 0 || port > 65_535) throw new ValueError('The key is not a port', 'Write a number from 1 to 65535.');
   const taken = [controller.httpPort, controller.httpsPort, ...controller.reservedPorts];
-  if (protocol === 'tcp' && taken.includes(port))
+  if (protocol === 'tcp' && taken.includes(port)) {
     throw new ValueError('The proxy uses this port itself', 'Use another.');
+  }
   const [, service, servicePort, expectsHeader, sendsHeader] = ENTRY.exec(text.trim()) ?? [];
   if (!service || !servicePort) throw new ValueError('The value names no Service', 'Write namespace/service:port.');
 
@@ -53,20 +54,16 @@ export function streamsOf(
   const { tcpServicesConfigMap: tcp, udpServicesConfigMap: udp } = lookups.controller;
   const streams: Stream[] = [];
   const problems: Problem[] = [];
-  for (const [protocol, key] of [
-    ['tcp', tcp],
-    ['udp', udp],
-  ] as const) {
+  for (const protocol of ['tcp', 'udp'] as const) {
+    const key = protocol === 'tcp' ? tcp : udp;
     const data = key === undefined ? {} : (read.get(configMaps, key)?.data ?? {});
     for (const name of Object.keys(data).sort()) {
       try {
         streams.push(streamOf(protocol, name, data[name] ?? '', read, lookups));
       } catch (error) {
         if (!(error instanceof ValueError)) throw error;
-        const [object, message] = [
-          { kind: 'ConfigMap', key: key ?? '' } as const,
-          `${error.message}. The port stays closed.`,
-        ];
+        const object = { kind: 'ConfigMap', key: key ?? '' } as const;
+        const message = `${error.message}. The port stays closed.`;
         problems.push({ object, field: `data[${name}]`, reason: error.reason, message, fix: error.fix });
       }
     }

@@ -142,12 +142,26 @@ export function meaningOf(name: string, scope: Scope): Text | undefined {
   return variable && [variable];
 }
 
-export function resolve(parts: Template, scope: Scope): Text {
+/** Variables that a snippet sets from each other can double in size at each step. Envoy's limit is 16 KiB. */
+export const MAX_TEXT_BYTES = 12_000;
+const BYTES_PER_VARIABLE = 50;
+
+function sizeOf(part: Text[number]): number {
+  if (typeof part === 'string') return Math.max(1, Buffer.byteLength(part));
+  return BYTES_PER_VARIABLE + (part.fact === 'capture' ? part.pattern.source.length : 0);
+}
+
+export function resolve(parts: Template, scope: Scope, maxBytes = MAX_TEXT_BYTES): Text {
+  let size = 0;
   return parts.flatMap((part) => {
     const meaning = typeof part === 'string' ? [part] : meaningOf(part.name, scope);
-    if (meaning) return meaning;
-    const message = `uses the variable ${spellTemplate([part])}, which is not known here`;
-    throw new ValueError(message, 'Use one of those that docs/snippets.md lists.', 'Unsupported');
+    if (!meaning) {
+      const message = `uses the variable ${spellTemplate([part])}, which is not known here`;
+      throw new ValueError(message, 'Use one of those that docs/snippets.md lists.', 'Unsupported');
+    }
+    for (const piece of meaning) size += sizeOf(piece);
+    if (size > maxBytes) throw new ValueError(`comes to more than ${maxBytes} bytes`, 'Shorten it.');
+    return meaning;
   });
 }
 

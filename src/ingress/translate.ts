@@ -9,7 +9,7 @@ import type { Objects } from '../sources/objects.ts';
 import { backendFactsOf, backendUsers } from './backend-facts.ts';
 import { type CanaryPairs, pairCanary } from './canary-pairs.ts';
 import { chooseCertificate } from './certificates/choose.ts';
-import { checkKeyPair } from './certificates/key-pair.ts';
+import { checkKeyPair, coverageOf } from './certificates/key-pair.ts';
 import type { Lookups } from './context.ts';
 import type { ControllerOptions } from './controller-options.ts';
 import { edgeOf } from './edge.ts';
@@ -17,7 +17,7 @@ import { claimsOf, hostOf } from './hosts.ts';
 import type { Values } from './options/values.ts';
 import { parseIngress } from './parse-ingress.ts';
 import { isOurs, selectSettings } from './selection.ts';
-import { endpointsOf, type ServiceLookups } from './services.ts';
+import { podsOf, type ServiceLookups } from './services.ts';
 import { type Claim, type ParsedIngress, sitesIn } from './site.ts';
 import { streamsOf } from './streams.ts';
 
@@ -50,16 +50,20 @@ function lookupsOf(
   const users = graph.group('backendUsers', feed(served, backendUsers));
   const backendLookups = { ...services, settings, users, canaries };
   const backendFacts = graph.memo('backendFacts', (key, read) => backendFactsOf(key, read, backendLookups));
-  const hasEndpoints = graph.memo('hasEndpoints', (key, read) => endpointsOf(read, services.slices, key).length > 0);
+  const hasEndpoints = graph.memo('hasEndpoints', (key, read) => podsOf(read, services.slices, key).length > 0);
   const keyPairs = graph.memo('keyPairs', (key, read) => {
     const secret = read.get(objects.secrets, key);
     return secret && checkKeyPair(secret.data);
   });
+  const coverage = graph.memo('coverage', (key, read) => {
+    const pair = read.get(keyPairs, key);
+    return pair && coverageOf(pair);
+  });
   const wildcardCertificates = graph.memo(
     'wildcardCertificates',
-    (name, read) => chooseCertificate(read, keyPairs, sitesIn(read.get(claims, name)))?.id,
+    (name, read) => chooseCertificate(read, coverage, sitesIn(read.get(claims, name)))?.id,
   );
-  const lookups: Lookups = { objects, claims, backendFacts, hasEndpoints, keyPairs, wildcardCertificates };
+  const lookups: Lookups = { objects, claims, backendFacts, hasEndpoints, keyPairs, coverage, wildcardCertificates };
   return { lookups, pairs };
 }
 
@@ -67,9 +71,11 @@ function lookupsOf(
 export function translateIngresses(graph: Graph, objects: Objects, controller: ControllerOptions): Translation {
   const parsedSettings = selectSettings(graph, objects, controller);
   const settings = graph.single('settings', (read) => read.require(parsedSettings).values);
+  const existingSecrets = graph.memo('existingSecrets', (key, read) => read.get(objects.secrets, key) !== undefined);
   const served = graph.derive('served', objects.ingresses, (ingress, read, key) => {
     if (!isOurs(ingress, read, objects, controller)) return undefined;
-    return parseIngress(key, ingress, read, { objects, controller, settings: read.require(settings) });
+    const references = { Secret: existingSecrets, ConfigMap: objects.configMaps };
+    return parseIngress(key, ingress, read, { references, controller, settings: read.require(settings) });
   });
   const slices = graph.group(
     'slicesByService',
@@ -91,7 +97,7 @@ export function translateIngresses(graph: Graph, objects: Objects, controller: C
     hosts: graph.derive('hosts', hosts, (found) => found.host),
     streams: graph.derive('streams', streams, (found) => found.streams),
     reporters: [served, parsedSettings, pairs, hosts, edge, streams],
-    endpointsOf: (key, read) => endpointsOf(read, slices, key),
+    endpointsOf: (key, read) => podsOf(read, slices, key),
     certificateOf(id, read) {
       for (const key of [id, controller.defaultCertificate]) {
         const pair = key === undefined || key === DEFAULT_CERTIFICATE ? undefined : read.get(lookups.keyPairs, key);

@@ -19,6 +19,11 @@ export interface ServiceUrl {
 const URL_PARTS =
   /^(https?|\$scheme|\$pass_access_scheme):\/\/(\[[\da-f:.]+\]|[\w.${}-]+?)(?::(\d{1,5}))?((?:[/?]|\$\{?(?:request_)?uri\b)[\x21\x22\x24-\x7e]*)?$/i;
 
+function schemeOf(written: string): ServiceUrl['scheme'] {
+  if (written.startsWith('$')) return 'client';
+  return written.toLowerCase() === 'http' ? 'http' : 'https';
+}
+
 export const serviceUrl: Parser<ServiceUrl> = (text) => {
   const [, scheme, host = '', digits, uri = ''] = URL_PARTS.exec(headerValue(text)) ?? [];
   const port = digits === undefined ? undefined : Number(digits);
@@ -27,7 +32,7 @@ export const serviceUrl: Parser<ServiceUrl> = (text) => {
   }
   return {
     text,
-    scheme: scheme.startsWith('$') ? 'client' : scheme.length === 'http'.length ? 'http' : 'https',
+    scheme: schemeOf(scheme),
     host: splitTemplate(host.replace(/(\$\{?)(?:best_)?http_host\b/, '$1host')),
     port,
     uri: splitTemplate(uri.startsWith('$') || uri.startsWith('/') ? uri : `/${uri}`),
@@ -58,12 +63,8 @@ export function destinationOf(context: RouteContext, url: ServiceUrl, options: D
   const name = literalOf(authority);
   if (name === undefined) {
     checkVariableHost(context, authority);
-    const backend = makeBackend(
-      'any-host',
-      'any-host',
-      { kind: 'anyHost' },
-      secure ? { ...settings, tls: {} } : settings,
-    );
+    const own = secure ? { ...settings, tls: {} } : settings;
+    const backend = makeBackend('any-host', 'any-host', { kind: 'anyHost' }, own);
     return { backend, authority: url.port === undefined ? authority : [...authority, `:${port}`], uri };
   }
 
@@ -79,6 +80,6 @@ export function destinationOf(context: RouteContext, url: ServiceUrl, options: D
 /** Whoever chooses the host chooses the answer, so a client may choose only within the Ingress's own wildcard. */
 function checkVariableHost(context: RouteContext, authority: Text): void {
   const isBounded = authority.every((part) => typeof part === 'string' || part.fact === 'host');
-  if (isBounded && !context.host.isCatchAll) return;
+  if (isBounded && !context.host.isOpenEnded) return;
   throw new ValueError('has a host that the client could choose', 'Write the host itself, or give the rule a host.');
 }

@@ -52,7 +52,7 @@ export function wildcardOver(name: string): string | undefined {
   return dot > 0 && !name.startsWith('*.') ? `*${name.slice(dot)}` : undefined;
 }
 
-export function covers(certificate: Certificate, host: string): boolean {
+export function covers(certificate: Pick<Certificate, 'names'>, host: string): boolean {
   const wildcard = wildcardOver(host);
   return certificate.names.some((name) => name === host || name === wildcard);
 }

@@ -1,7 +1,8 @@
-import { encodePath, type Pattern } from '../model/text.ts';
+import type { Pattern } from '../model/text.ts';
 import { messageOf } from '../support/errors.ts';
+import { forEncodedPath } from './encoded.ts';
 import { compile, search } from './match.ts';
-import { closeOf, hasAlternatives, literal, RegexError, spell, type Token, tokenize } from './tokens.ts';
+import { closeOf, hasAlternatives, RegexError, spell, type Token, tokenize } from './tokens.ts';
 
 export const MAX_REGEX_LENGTH = 4096;
 /** Counted repeats multiply a program's size, and Envoy's programs can be a hundred times larger than this measure. */
@@ -28,30 +29,33 @@ export interface RegexOptions {
 /** Turns a PCRE pattern into RE2 patterns that accept the same texts, or throws a `RegexError`. */
 export function translateRegex(pcre: string, { ignoreCase, forPath }: RegexOptions = {}): Translation {
   if (pcre.length > MAX_REGEX_LENGTH) throw new RegexError(`is longer than ${MAX_REGEX_LENGTH} characters`);
-  const tokens = forPath ? tokenize(pcre).flatMap(encodeLiteral) : tokenize(pcre);
+  const tokens = forPath ? tokenize(pcre).flatMap(forEncodedPath) : tokenize(pcre);
   const constraints: Constraint[] = [];
   for (let at = tokens.findIndex(isLook); at >= 0; at = tokens.findIndex(isLook)) {
-    const { condition, negate } = extractLook(tokens, at, ignoreCase);
+    const { condition, negate } = extractLook(tokens, at);
     constraints.push({ pattern: checked(condition, ignoreCase), negate });
   }
   const groups = tokens.filter((token) => token.kind === 'open' && token.group === 'capture').length;
   return { pattern: checked(tokens, ignoreCase), constraints, groups };
 }
 
+function hasOuterBar(pcre: string): boolean {
+  if (/\\Q|\(\?[#x]/.test(pcre)) return pcre.includes('|');
+  let depth = 0;
+  for (const character of pcre.replace(/\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]/gs, '')) {
+    if (character === '(') depth++;
+    if (character === ')') depth--;
+    if (character === '|' && depth <= 0) return true;
+  }
+  return false;
+}
+
 /** A text with which every match of `^pcre` begins, even if the pattern cannot be translated. */
 export function literalPrefix(pcre: string): string {
-  if (/^[^()]*\||\|[^()]*$|\)[^()]*\|[^()]*\(/.test(pcre)) return '';
+  if (pcre.length > MAX_REGEX_LENGTH ? pcre.includes('|') : hasOuterBar(pcre)) return '';
   const plain = /^[^\\.+*?()|[\]{}^$]*/.exec(pcre)?.[0] ?? '';
   const lastIsOptional = /^[*?{]/.test(pcre.slice(plain.length));
   return lastIsOptional ? [...plain].slice(0, -1).join('') : plain;
-}
-
-function encodeLiteral(token: Token): Token[] {
-  if (token.kind !== 'literal') return [token];
-  const encoded = encodePath(token.character);
-  if (encoded === token.character) return [token];
-  const open: Token = { kind: 'open', group: 'plain', source: '(?:' };
-  return [open, ...[...encoded].map(literal), { kind: 'close', source: ')' }];
 }
 
 function isLook(token: Token): boolean {
@@ -59,7 +63,7 @@ function isLook(token: Token): boolean {
 }
 
 /** Removes the look-around at `at` from the tokens, and returns what it demands of the whole text. */
-function extractLook(tokens: Token[], at: number, ignoreCase?: boolean): { condition: Token[]; negate: boolean } {
+function extractLook(tokens: Token[], at: number): { condition: Token[]; negate: boolean } {
   const { group } = tokens[at] as Token & { kind: 'open' };
   const look = tokens.splice(at, closeOf(tokens, at) - at + 1);
   const negate = group.startsWith('not-');
@@ -73,7 +77,7 @@ function extractLook(tokens: Token[], at: number, ignoreCase?: boolean): { condi
   if (isSimple && group.endsWith('behind') && spell(tokens.slice(at)) === '$') {
     return { condition: [...look, { kind: 'end', source: '$' }], negate };
   }
-  const unclosed = isSimple && group.endsWith('ahead') ? groupsOpenAtFixedPlace(tokens, at, ignoreCase) : undefined;
+  const unclosed = isSimple && group.endsWith('ahead') ? groupsOpenAtFixedPlace(tokens, at) : undefined;
   if (unclosed === undefined) throw new RegexError('uses a look-around at a place that is not fixed');
   return { condition: [...tokens.slice(0, at), ...look, ...tokenize(')'.repeat(unclosed))], negate };
 }
@@ -81,12 +85,12 @@ function extractLook(tokens: Token[], at: number, ignoreCase?: boolean): { condi
 const SLASH_OR_END = '(/|$)';
 
 /** If the tokens before `end` can match in one way only, the number of groups that they leave open. */
-function groupsOpenAtFixedPlace(tokens: Token[], end: number, ignoreCase?: boolean): number | undefined {
+function groupsOpenAtFixedPlace(tokens: Token[], end: number): number | undefined {
   if (tokens[0]?.kind !== 'start') return undefined;
   let unclosed = 0;
   for (let at = 1; at < end; at++) {
     const token = tokens[at] as Token;
-    if (token.kind === 'repeat' && !token.fixed && !(at + 1 < end && neverBacktracks(tokens, at, ignoreCase))) {
+    if (token.kind === 'repeat' && !token.fixed && !isEndedBefore(end, tokens, at)) {
       return undefined;
     }
     if (token.kind !== 'open') continue;
@@ -99,21 +103,33 @@ function groupsOpenAtFixedPlace(tokens: Token[], end: number, ignoreCase?: boole
   return unclosed;
 }
 
-/** Whether the repeat at `at` is followed by something that it cannot swallow, so that giving back never helps. */
-function neverBacktracks(tokens: Token[], at: number, ignoreCase?: boolean): boolean {
-  const repeated = tokens[at - 1];
-  if (repeated?.kind !== 'set' && repeated?.kind !== 'literal') return false;
+/** The position of what must come right after the repeat at `at`. */
+function successorOf(tokens: Token[], at: number): number {
   let next = at + 1;
   while (tokens[next]?.kind === 'close' && tokens[next + 1]?.kind !== 'repeat') next++;
+  return next;
+}
+
+/** Whether the repeat at `at` is followed by something that it cannot swallow, so that giving back never helps. */
+function neverBacktracks(tokens: Token[], at: number): boolean {
+  const repeated = tokens[at - 1];
+  if (repeated?.kind !== 'set' && repeated?.kind !== 'literal') return false;
+  const next = successorOf(tokens, at);
   const following = tokens[next];
   if (following === undefined || following.kind === 'end') return true;
   if (following.kind !== 'literal' || tokens[next + 1]?.kind === 'repeat') return false;
-  return search(checked([repeated], ignoreCase), following.character) === undefined;
+  // Flags within the pattern may switch case either way.
+  const spellings = [following.character.toLowerCase(), following.character.toUpperCase()];
+  return spellings.every((character) => search(checked([repeated]), character) === undefined);
+}
+
+function isEndedBefore(end: number, tokens: Token[], at: number): boolean {
+  return successorOf(tokens, at) < end && neverBacktracks(tokens, at);
 }
 
 function checked(tokens: Token[], ignoreCase?: boolean): Pattern {
   for (const [at, token] of tokens.entries()) {
-    if (token.kind === 'repeat' && token.possessive && !neverBacktracks(tokens, at, ignoreCase)) {
+    if (token.kind === 'repeat' && token.possessive && !neverBacktracks(tokens, at)) {
       throw new RegexError('uses a possessive quantifier that changes what it matches');
     }
     if (token.kind === 'open' && token.group === 'atomic') {

@@ -3,7 +3,7 @@ import type { Reader } from '../../incremental/reader.ts';
 import { covers, DEFAULT_CERTIFICATE } from '../../model/host.ts';
 import type { Problem, Reason } from '../../model/problem.ts';
 import type { Site, TlsEntry } from '../site.ts';
-import type { CheckedKeyPair } from './key-pair.ts';
+import type { Coverage } from './key-pair.ts';
 
 export interface CertificateChoice {
   /** The Secret's key, or `DEFAULT_CERTIFICATE`. */
@@ -16,14 +16,14 @@ const MEANWHILE = 'The default certificate is served.';
 /** The oldest Ingress with a `tls` section decides; without one there is no choice. `sites` are oldest first. */
 export function chooseCertificate(
   read: Reader,
-  keyPairs: Collection<CheckedKeyPair>,
+  coverage: Collection<Coverage>,
   sites: readonly Site[],
 ): CertificateChoice | undefined {
   const [site, ...later] = sites.filter(({ tls, ingress }) => tls && !ingress.isCanary);
   if (!site?.tls) return undefined;
   const fits = ({ secret }: TlsEntry): boolean => {
-    const pair = secret === undefined ? undefined : read.get(keyPairs, secret);
-    return pair !== undefined && 'certificate' in pair && covers(pair.certificate, site.host);
+    const pair = secret === undefined ? undefined : read.get(coverage, secret);
+    return pair !== undefined && 'names' in pair && covers(pair, site.host);
   };
   const entry = 'listed' in site.tls ? site.tls.listed : site.tls.candidates.find(fits);
   const problems = later.flatMap((other) => overridden(other, site, entry));
@@ -31,11 +31,12 @@ export function chooseCertificate(
     problems.push({ object: site.ingress.values.owner, field, reason, message: `${message} ${MEANWHILE}`, fix });
   };
 
-  if (!entry)
+  if (!entry) {
     fault('spec.tls', 'CertificateMismatch', `No entry lists or covers ${site.host}.`, 'Add the host to one.');
+  }
   if (entry?.secret === undefined) return { id: DEFAULT_CERTIFICATE, problems };
   const [field, subject] = [`${entry.field}.secretName`, `The Secret ${entry.secret}`];
-  const pair = read.get(keyPairs, entry.secret);
+  const pair = read.get(coverage, entry.secret);
   if (!pair) fault(field, 'MissingSecret', `${subject} does not exist.`, 'Create it, or correct the name.');
   else if ('unusable' in pair) fault(field, 'UnusableCertificate', `${subject} ${pair.unusable}.`, 'Issue it again.');
   else if (!fits(entry)) {

@@ -57,8 +57,9 @@ export const cipherList: Parser<string[]> = (text) => {
     else chosen = sign === '+' ? [...others, ...chosen.filter((suite) => named.includes(suite))] : others;
   }
   chosen = chosen.filter((suite) => !banned.has(suite));
-  if (chosen.length === 0)
+  if (chosen.length === 0) {
     throw new ValueError('leaves no cipher that Envoy has', `List some of ${SUITES.slice(0, 6).join(':')}.`);
+  }
   return chosen;
 };
 

@@ -6,6 +6,13 @@ import { pemBlocks, readCertificates } from './pem.ts';
 /** `unusable` completes "the Secret ...". */
 export type CheckedKeyPair = { certificate: Certificate } | { unusable: string };
 
+/** What routing needs to know of a key pair. It outlasts a renewal. */
+export type Coverage = { names: string[] } | { unusable: string };
+
+export function coverageOf(pair: CheckedKeyPair): Coverage {
+  return 'certificate' in pair ? { names: pair.certificate.names } : pair;
+}
+
 // Node accepts more than Envoy does and does not expose these details, so they are looked for in the DER.
 const CURVE_OIDS: Record<string, string> = {
   prime256v1: '06082a8648ce3d030107',
@@ -30,8 +37,9 @@ function checkRsa(key: KeyObject): void {
 
 function checkEllipticCurve(leaf: X509Certificate, key: KeyObject): void {
   const oid = CURVE_OIDS[key.asymmetricKeyDetails?.namedCurve ?? ''];
-  if (!oid || !leaf.raw.includes(oid, 0, 'hex'))
+  if (!oid || !leaf.raw.includes(oid, 0, 'hex')) {
     throw unusable('has a key on a curve other than P-256, P-384 or P-521');
+  }
   const usage = KEY_USAGE.exec(leaf.raw.toString('hex'))?.[1];
   if (usage !== undefined && (Number.parseInt(usage, 16) & DIGITAL_SIGNATURE) === 0) {
     throw unusable('has a certificate whose key usage lacks digitalSignature');

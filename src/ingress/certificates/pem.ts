@@ -50,7 +50,8 @@ export function readRevocations(text: string, key: string): string {
   const blocks = pemBlocks(text, /^X509 CRL$/);
   const isWhole = (block: string): boolean =>
     derTags(Buffer.from(block.replace(/-----.*-----/g, ''), 'base64')).join() === SIGNED_STRUCTURE;
-  if (blocks.length === 0 || !blocks.every(isWhole))
+  if (blocks.length === 0 || !blocks.every(isWhole)) {
     throw new ValueError(`has no whole revocation list in ${key}`, FIX);
+  }
   return blocks.join('');
 }

@@ -1,7 +1,7 @@
 import type { AccessLog } from '../../model/edge.ts';
 import type { Problem } from '../../model/problem.ts';
 import { annotation, setting } from '../options/option.ts';
-import { boolean, headerValue, listOf } from '../options/parsers.ts';
+import { boolean, headerValue, listOf, oneLine } from '../options/parsers.ts';
 import { problemWith, type Values, valueIn } from '../options/values.ts';
 import { meaningOf, template } from '../template.ts';
 
@@ -18,9 +18,13 @@ export const accessLogOptions = {
     help: '`false` leaves the routes out of the log.',
   }),
   disable: setting('disable-access-log', { parse: boolean, default: 'false', help: 'Turns the access log off.' }),
-  disableHttp: setting('disable-http-access-log', { parse: boolean, default: 'false', help: 'The same.' }),
+  disableHttp: setting('disable-http-access-log', {
+    parse: boolean,
+    default: 'false',
+    help: 'The same as `disable-access-log`.',
+  }),
   format: setting('log-format-upstream', {
-    parse: (text) => template(text.replace(/\s*\n\s*/g, ' ')),
+    parse: (text) => template(oneLine(text)),
     default: DEFAULT_FORMAT,
     help: 'The format of a line. A variable that is not known here is written as missing.',
     differs: 'After retries, only `$upstream_addr` lists every attempt.',

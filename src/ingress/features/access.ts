@@ -4,6 +4,7 @@ import type { Route } from '../../model/route.ts';
 import { annotation } from '../options/option.ts';
 import { oneOf } from '../options/parsers.ts';
 import { ALWAYS, onlyWhen, type RouteContext } from '../route-context.ts';
+import type { Effects } from '../snippets/effects.ts';
 import { basicAuthOf } from './basic-auth.ts';
 import { externalAuthOf } from './external-auth.ts';
 import { externalAuthOptions } from './external-auth-options.ts';
@@ -19,8 +20,8 @@ export const accessOptions = {
 };
 
 export interface AccessInputs {
-  /** From snippets for this route; they follow the annotations' lists. */
-  ownRules: readonly AddressRule[];
+  /** Of the route's snippets. Their rules follow the annotations' lists, unless they replace them. */
+  effects: Pick<Effects, 'addressRules' | 'replacesLists'>;
   /** From snippets for the host; they hold where the route has no list at all. */
   inheritedRules: readonly AddressRule[];
   /** What an auth service is told about the client's certificate. */
@@ -39,7 +40,8 @@ export function guardsOf(context: RouteContext, inputs: AccessInputs): Guards {
   const isExempt = context.value(externalAuthOptions.exemptPaths).some((path) => context.entry.path.startsWith(path));
   const basic = isExempt ? undefined : basicAuthOf(context);
   const plan = isExempt ? undefined : externalAuthOf(context, inputs.callerHeaders);
-  const own = [...addressRulesOf(context), ...inputs.ownRules];
+  const listed = addressRulesOf(context);
+  const own = [...(inputs.effects.replacesLists ? [] : listed), ...inputs.effects.addressRules];
   const rules = own.length > 0 ? own : [...inputs.inheritedRules];
   const blocked = context.value(sourceRangeOptions.blockedRanges);
   const rateLimit = rateLimitOf(context);

@@ -5,27 +5,46 @@ import { regexConditions } from '../conditions.ts';
 import { annotation, type Parser } from '../options/option.ts';
 import { hostName, listOf, regex } from '../options/parsers.ts';
 
-/** A name, or a pattern for names. Among patterns the lowest rank is tried first. */
-export type Alias = { name: string } | { pattern: Translation; rank: number };
+export interface PatternAlias {
+  pattern: Translation;
+  /** The lowest is tried first. */
+  rank: number;
+  /** It also matches names in domains that the Ingress's owner does not hold. */
+  isOpenEnded: boolean;
+}
+
+export type Alias = { name: string } | PatternAlias;
 
 const MAX_NAME_LENGTH = 256;
+/** A comma inside a regex's `{1,3}` separates nothing. */
+const SEPARATOR = /,(?!\d*\})|\s/;
+
+/** nginx's order. Among wildcards of one kind, the longest comes first. */
+const KINDS = ['leading wildcard', 'trailing wildcard', 'regex'] as const;
+
+function patternAlias(kind: (typeof KINDS)[number], source: string, length = 0): PatternAlias {
+  return {
+    pattern: regex(source, { ignoreCase: true }),
+    rank: KINDS.indexOf(kind) * MAX_NAME_LENGTH - length,
+    isOpenEnded: kind !== 'leading wildcard',
+  };
+}
 
 const alias: Parser<Alias[]> = (text) => {
-  const wildcard = (source: string, group: number): Alias => ({
-    pattern: regex(source, { ignoreCase: true }),
-    rank: group * MAX_NAME_LENGTH - text.length,
-  });
-  if (text.startsWith('~')) return [{ pattern: regex(text.slice(1), { ignoreCase: true }), rank: 3 * MAX_NAME_LENGTH }];
-  if (text.endsWith('.*')) return [wildcard(`^${quote(hostName(text.slice(0, -2)))}\\.`, 2)];
+  if (text.startsWith('~')) return [patternAlias('regex', text.slice(1))];
+  if (text.endsWith('.*')) {
+    return [patternAlias('trailing wildcard', `^${quote(hostName(text.slice(0, -2)))}\\.`, text.length)];
+  }
   const [, lead, rest = ''] = /^(\*?\.)?(.*)$/s.exec(text) ?? [];
   const name = hostName(rest).replace(/\.$/, '');
   if (!lead) return [{ name }];
-  return [wildcard(`\\.${quote(name)}$`, 1), ...(lead === '.' ? [{ name }] : [])];
+  const below = patternAlias('leading wildcard', `\\.${quote(name)}$`, name.length);
+  return lead === '.' ? [below, { name }] : [below];
 };
 
 export const aliasOptions = {
   aliases: annotation('server-alias', {
-    parse: (text) => listOf(alias, /,(?![^{]*\})|\s/)(text).flat(),
+    parse: (text) => listOf(alias, SEPARATOR)(text).flat(),
     scope: 'host',
     risk: 'High',
     help: 'More names for every host of the Ingress: names, wildcards of any depth, and `~regexes`.',

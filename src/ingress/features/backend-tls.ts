@@ -5,7 +5,9 @@ import { readCertificates } from '../certificates/pem.ts';
 import { Context } from '../context.ts';
 import { annotation, setting, ValueError } from '../options/option.ts';
 import { boolean, hostName, integer, objectName, onOff, within } from '../options/parsers.ts';
+import { given } from '../options/values.ts';
 import type { RouteContext } from '../route-context.ts';
+import type { IngressInfo } from '../site.ts';
 import { template } from '../template.ts';
 
 export const backendTlsOptions = {
@@ -22,6 +24,7 @@ export const backendTlsOptions = {
     default: 'off',
     guards: true,
     help: "Checks the pod's certificate for its issuer and `proxy-ssl-name`.",
+    differs: 'A value other than `on` or `off`, such as `true`, closes the routes instead of counting as `off`.',
   }),
   depth: annotation('proxy-ssl-verify-depth', {
     parse: integer(0, 100),
@@ -56,13 +59,15 @@ export const backendTlsOptions = {
 
 const options = backendTlsOptions;
 
+/** The route's own Ingress, or else the host's oldest in that namespace that names a Secret. */
 function holderOf(context: RouteContext): Context {
   if (context.value(options.secret) !== undefined || context.value(options.locationOnly)) return context;
-  const siblings = context.host.ingresses.filter(({ namespace }) => namespace === context.ingress?.namespace);
-  return (
-    siblings.map((ingress) => new Context(context.env, ingress)).find((other) => other.annotated(options.secret)) ??
-    context
-  );
+  const lender = context.host.lendBackendTls.find(({ namespace }) => namespace === context.ingress?.namespace);
+  return lender ? new Context(context.env, lender) : context;
+}
+
+export function lendsBackendTls({ values }: IngressInfo): boolean {
+  return given(values, options.secret) !== undefined;
 }
 
 function nameOf(holder: Context, context: RouteContext): string | undefined {
@@ -74,8 +79,8 @@ function nameOf(holder: Context, context: RouteContext): string | undefined {
 }
 
 /** How TLS is spoken to the pods, and the key of the Secret that this comes from. */
-export function backendTlsOf(context: RouteContext): { tls: BackendTls; secret?: string } {
-  const holder = holderOf(context);
+export function backendTlsOf(context: RouteContext, isSecure: boolean): { tls: BackendTls; secret?: string } {
+  const holder = isSecure ? holderOf(context) : context;
   const found = holder.use(options.secret, (reference) => {
     const { key, data } = holder.named(options.secret, reference);
     const lead = `names the Secret ${key}, which`;

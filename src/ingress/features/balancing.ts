@@ -1,3 +1,4 @@
+import { equal } from '../../incremental/equal.ts';
 import type { BackendSettings } from '../../model/backend.ts';
 import type { Forward } from '../../model/route.ts';
 import { Context } from '../context.ts';
@@ -67,7 +68,7 @@ export function balancingOf(context: RouteContext, owner: Values | undefined): B
 export function reportOverriddenBalancing(context: Context, owner: Values | undefined): void {
   for (const option of Object.values(balancingOptions)) {
     const own = context.annotated<unknown>(option);
-    if (own === undefined || JSON.stringify(own) === JSON.stringify(owner && given<unknown>(owner, option))) continue;
+    if (own === undefined || equal(own, owner && given<unknown>(owner, option))) continue;
     const message = 'This is ignored: the oldest Ingress that names a Service port decides how it is balanced.';
     context.report(option, 'Overridden', message, 'Set it on every Ingress that names the port.');
   }

@@ -53,8 +53,9 @@ function usersIn(context: Context, key: string, data: Record<string, string>): [
 
 export function basicAuthOf(context: Context): BasicAuth | undefined {
   const [type, secret] = [context.value(options.type), context.value(options.secret)];
-  if (type && !secret)
+  if (type && !secret) {
     context.fail(options.type, new ValueError('has no auth-secret to go with it', 'Name the Secret.'));
+  }
   return context.use(options.secret, (reference) => {
     if (!type) throw new ValueError('has no auth-type to go with it', 'Set auth-type to basic, or remove auth-secret.');
     const { key, data } = context.named(options.secret, reference);

@@ -3,10 +3,11 @@ import type { ClientCa } from '../../model/host.ts';
 import type { Condition, Reply } from '../../model/route.ts';
 import { readCertificates, readRevocations } from '../certificates/pem.ts';
 import { regexConditions } from '../conditions.ts';
-import type { Context } from '../context.ts';
+import { Context, meansTheSame } from '../context.ts';
 import { annotation } from '../options/option.ts';
 import { boolean, integer, matching, objectName, oneOf, regex, within } from '../options/parsers.ts';
 import { ALWAYS, OVER_HTTP, reply } from '../route-context.ts';
+import type { IngressInfo } from '../site.ts';
 
 const scope = 'host';
 
@@ -72,6 +73,24 @@ export function clientCaOf(context: Context): ClientCa | undefined {
       depth,
     }));
   });
+}
+
+/** Only the Ingress whose CA holds for the host is read, and a stricter wish on another must not go unremarked. */
+export function reportIdleClientOptions(holder: Context, ingresses: readonly IngressInfo[]): void {
+  const owner = holder.ingress;
+  const message = owner
+    ? `This is ignored: the Ingress ${owner.key} decides how the host checks client certificates.`
+    : 'This is ignored, since no auth-tls-secret goes with it.';
+  const fix = owner ? 'Set it there.' : 'Name the Secret of the CA.';
+  for (const ingress of ingresses) {
+    const context = new Context(holder.env, ingress);
+    const asksForCa = context.annotated(options.secret) !== undefined;
+    for (const option of [options.verify, options.subject, options.depth]) {
+      const isSet = asksForCa || context.annotated<unknown>(option) !== undefined;
+      if (!isSet || (owner && meansTheSame(option, owner.values, ingress.values))) continue;
+      context.report(option, 'Overridden', message, fix);
+    }
+  }
 }
 
 function describing(context: Context, verdict: string): HeaderEdit[] {

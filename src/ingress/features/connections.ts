@@ -3,8 +3,9 @@ import { boolean, duration, integer, size } from '../options/parsers.ts';
 
 function totalKb(text: string): number {
   const [count, each, ...extra] = text.split(/\s+/);
-  if (!count || !each || extra.length > 0)
+  if (!count || !each || extra.length > 0) {
     throw new ValueError('is not a number and a size', 'Write something like "4 16k".');
+  }
   return Math.ceil((integer(1)(count) * size(each)) / 1024);
 }
 

@@ -34,7 +34,8 @@ export const externalAuthOptions = {
     guards: true,
     risk: 'High',
     help: 'Asked before each request: 2xx admits it, 401 and 403 are passed on, and anything else gives 500.',
-    differs: 'Its host may vary only by `$host`, and not on a rule without a host. X-Forwarded-Host cannot be forged.',
+    differs:
+      'Its host may vary only by `$host`, and only on an exact or wildcard host. X-Forwarded-Host cannot be forged.',
   }),
   method: annotation('auth-method', {
     parse: oneOf('GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'TRACE'),
@@ -113,6 +114,7 @@ export const externalAuthOptions = {
   exemptPaths: setting('no-auth-locations', {
     parse: listOf(anything),
     default: '/.well-known/acme-challenge',
+    mayBeEmpty: true,
     help: 'Routes whose own path begins with one of these need no password or external auth.',
   }),
 };

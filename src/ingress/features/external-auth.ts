@@ -91,8 +91,9 @@ export function externalAuthOf(
     const outcomes = runSnippet(context, holder, options.snippet, 'subrequest');
     const variants = outcomes.flatMap(({ when, reply, effects }): AuthVariant[] => {
       if (reply?.status && reply.status < 300) return [{ when }];
-      if (reply)
+      if (reply) {
         return [{ when, refusal: { ...reply, status: [401, 403].includes(reply.status) ? reply.status : 500 } }];
+      }
       const host = effects.authority ? [setHeader('host', ...effects.authority)] : [];
       const all = [...headers, ...effects.requestHeaders, ...host];
       return callsTo(context, holder, url, all).map((call) => ({ ...call, when: [...when, ...call.when] }));

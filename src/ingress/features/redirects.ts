@@ -87,6 +87,7 @@ export const redirectOptions = {
   exemptPaths: setting('no-tls-redirect-locations', {
     parse: listOf(anything),
     default: '/.well-known/acme-challenge',
+    mayBeEmpty: true,
     help: 'Routes whose own path begins with one of these are not redirected to HTTPS.',
   }),
 };
@@ -98,11 +99,16 @@ function portOf(context: Context): Text {
   return context.value(options.usePort) ? [':', { fact: 'serverPort' }] : [];
 }
 
+function isPath([first]: Text): boolean {
+  if (typeof first === 'string') return first.startsWith('/');
+  // As in `rewrite ^(/app)$ $1/ redirect`.
+  if (first?.fact === 'capture') return first.group === 1 && /^\^\(\/[\w/-]+\)\$$/.test(first.pattern.source);
+  return first?.fact === 'path' || first?.fact === 'rawUri';
+}
+
 /** What nginx makes of a redirect to a bare path. */
 export function absolute(context: RouteContext, location: Text): Text {
-  const [first] = location;
-  const isPath = typeof first === 'string' ? first.startsWith('/') : /^(path|rawUri)$/.test(first?.fact ?? '');
-  if (!isPath || context.value(options.relative)) return location;
+  if (!isPath(location) || context.value(options.relative)) return location;
   return [...SCHEME, context.host.literal ?? { fact: 'host' }, ...portOf(context), ...location];
 }
 

@@ -8,8 +8,9 @@ import { absolute } from './redirects.ts';
 const replacement: Parser<Replacement | 'off'> = (text) => {
   if (text === 'off') return text;
   const [, from, to] = /^([\w./:-][\w.~/:-]*) +([\w.~/:-]+)$/.exec(text) ?? [];
-  if (from === undefined || to === undefined)
+  if (from === undefined || to === undefined) {
     throw new ValueError('is not two plain words', 'Write "FROM TO", or off.');
+  }
   return { from, to };
 };
 

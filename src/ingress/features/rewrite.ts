@@ -75,8 +75,9 @@ export function rewriteOf(context: RouteContext): RewriteOutcome {
   if (!rewrites(context.ingress, context.entry.rule)) return { headers: [] };
   const target = context.use(rewriteOptions.target, (text) => context.text(splitTemplate(text)));
   if (!target) return { headers: [] };
-  if (isAbsoluteUrl(target))
+  if (isAbsoluteUrl(target)) {
     return { redirect: reply(302, 'rewrite-target is a URL', { location: withQuery(target) }) };
+  }
   const prefix = context.use(rewriteOptions.forwardedPrefix, (parts) => context.text(parts));
   return { rewrite: rewriteTo(target), headers: prefix ? [setHeader('x-forwarded-prefix', ...prefix)] : [] };
 }

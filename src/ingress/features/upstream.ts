@@ -1,5 +1,5 @@
 import type { BackendSettings } from '../../model/backend.ts';
-import type { Context } from '../context.ts';
+import { Closed, type Context } from '../context.ts';
 import { annotation, setting, ValueError } from '../options/option.ts';
 import { integer, oneOf, size } from '../options/parsers.ts';
 import { template } from '../template.ts';
@@ -60,6 +60,14 @@ export const upstreamOptions = {
     differs: 'Other numbers set no limit on idle connections.',
   }),
 };
+
+export function protocolOf(context: Context): Protocol | 'AUTO_HTTP' {
+  const spoken = context.value(upstreamOptions.protocol);
+  if (spoken !== 'FCGI') return spoken;
+  const message = 'Stock Envoy does not speak FastCGI. Its routes are closed.';
+  context.reportClosing(upstreamOptions.protocol, 'Unsupported', message, 'Put an HTTP server in the pod.');
+  throw new Closed('stock Envoy does not speak FastCGI');
+}
 
 const ENVOYS_HEADER_KB = 60;
 const MAX_HEADER_KB = 8192;

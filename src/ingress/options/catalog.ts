@@ -75,6 +75,7 @@ const ACCESS_CONTROLS: Option<unknown>[] = [
   sourceRangeOptions.allowOld,
   sourceRangeOptions.deny,
   basicAuthOptions.type,
+  basicAuthOptions.secret,
   externalAuthOptions.url,
   clientCertificateOptions.secret,
 ];

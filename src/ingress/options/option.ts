@@ -31,6 +31,8 @@ interface Declaration<T> {
   ignored?: 'no effect' | 'unsupported';
   /** A value that cannot be used closes the routes, where otherwise the default applies. */
   guards?: true;
+  /** An empty value replaces the default, where otherwise it counts as absent. */
+  mayBeEmpty?: true;
   /** What a value that does not parse counts as, where that is safer than the default. */
   whenInvalid?: NoInfer<T>;
 }

@@ -87,6 +87,12 @@ export const headerValue: Parser<string> = (text) => {
   return text;
 };
 
+/** Joins the lines of a value that YAML or a snippet has wrapped. */
+export function oneLine(text: string): string {
+  const lines = text.split('\n').map((line) => line.trim());
+  return lines.filter((line) => line !== '').join(' ');
+}
+
 const TOKEN = /^[\w!#$&'*+.^`|~-]{1,256}$/;
 
 export const headerName: Parser<string> = (text) => matching(TOKEN, 'a header name', 'X-Team')(text).toLowerCase();
@@ -103,10 +109,16 @@ export const objectName: Parser<string> = matching(
   'name or namespace/name',
 );
 
+const MAX_QUOTED_ITEM_LENGTH = 80;
+
+function leadOf(item: string, items: readonly string[]): string {
+  return items.length === 1 ? '' : `has ${JSON.stringify(item.slice(0, MAX_QUOTED_ITEM_LENGTH))}, which`;
+}
+
 export function listOf<T>(parse: Parser<T>, separator: RegExp = /,/): Parser<T[]> {
   return (text) => {
     const items = text.split(separator).map((item) => item.trim());
-    return items.filter((item) => item !== '').map((item) => within(`has "${item}", which`, () => parse(item)));
+    return items.filter((item) => item !== '').map((item) => within(leadOf(item, items), () => parse(item)));
   };
 }
 
@@ -115,17 +127,18 @@ export function within<T>(lead: string, parse: () => T): T {
   try {
     return parse();
   } catch (error) {
-    throw error instanceof ValueError ? new ValueError(`${lead} ${error.message}`, error.fix, error.reason) : error;
+    if (!(error instanceof ValueError)) throw error;
+    throw new ValueError(`${lead} ${error.message}`.trimStart(), error.fix, error.reason);
   }
 }
 
 export const cidr: Parser<Cidr> = (text) => {
-  const [address = '', length, ...extra] = text.split('/');
+  const [, address = '', length] = /^([^/%]*)(?:\/(\d{1,3}))?$/.exec(text) ?? [];
   const isV4 = ipaddr.IPv4.isValidFourPartDecimal(address);
   const bits = isV4 ? 32 : 128;
-  const prefixLength = length === undefined ? bits : /^\d{1,3}$/.test(length) ? Number(length) : Number.NaN;
-  const isAddress = isV4 || (ipaddr.IPv6.isValid(address) && !address.includes('%'));
-  if (!isAddress || extra.length > 0 || !(prefixLength <= bits)) {
+
+  const prefixLength = Number(length ?? bits);
+  if (!(isV4 || ipaddr.IPv6.isValid(address)) || prefixLength > bits) {
     throw new ValueError('is not an IP address or range', 'Write something like 10.0.0.0/8 or 2001:db8::1.');
   }
   return { address: ipaddr.parse(address).toString(), prefixLength };

@@ -50,6 +50,12 @@ export function faultIn(values: Values, option: Option<unknown>, error: ValueErr
 }
 
 const MAX_QUOTED_LENGTH = 80;
+const NO_EFFECT = { reason: 'NoEffect', lead: 'This has no effect.', fix: 'It can be removed.' } as const;
+const UNSUPPORTED = {
+  reason: 'Unsupported',
+  lead: 'This is not supported and is ignored.',
+  fix: 'Check that you can do without it.',
+} as const;
 
 /** Collects the values of one object. */
 export class ValuesBuilder {
@@ -64,7 +70,7 @@ export class ValuesBuilder {
 
   add(option: Option<unknown>, written: string): void {
     const text = written.trim();
-    if (text === '') return;
+    if (text === '' && !option.mayBeEmpty) return;
     try {
       const value = option.parse(text);
       this.#byName[nameIn(this.values, option) ?? ''] = value;
@@ -72,11 +78,11 @@ export class ValuesBuilder {
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
       const isShort = text.length <= MAX_QUOTED_LENGTH && !/[\n@]/.test(text);
-      this.refuse(option, error, isShort ? JSON.stringify(text) : 'The value');
+      this.#refuse(option, error, isShort ? JSON.stringify(text) : 'The value');
     }
   }
 
-  refuse(option: Option<unknown>, error: ValueError, subject: string): void {
+  #refuse(option: Option<unknown>, error: ValueError, subject: string): void {
     const name = nameIn(this.values, option) ?? '';
     if (option.whenInvalid !== undefined) {
       this.#byName[name] = option.whenInvalid;
@@ -89,10 +95,7 @@ export class ValuesBuilder {
   }
 
   #reportIgnored(option: Option<unknown>): void {
-    const [reason, message, fix]: [Reason, string, string] =
-      option.ignored === 'no effect'
-        ? ['NoEffect', `This has no effect. ${option.help}`, 'It can be removed.']
-        : ['Unsupported', `This is not supported and is ignored. ${option.help}`, 'Check that you can do without it.'];
-    this.problems.push(problemWith(this.values, option, reason, message, fix));
+    const { reason, lead, fix } = option.ignored === 'no effect' ? NO_EFFECT : UNSUPPORTED;
+    this.problems.push(problemWith(this.values, option, reason, `${lead} ${option.help}`, fix));
   }
 }

@@ -3,7 +3,7 @@ import { type HeaderEdit, removeHeader, setHeader } from '../../model/headers.ts
 import { literalOf, type Text } from '../../model/text.ts';
 import { editableRequestHeader, FRAMING_HEADERS } from '../features/headers.ts';
 import { ValueError } from '../options/option.ts';
-import { cidr, duration, headerName, headerValue, size } from '../options/parsers.ts';
+import { cidr, duration, headerName, headerValue, oneLine, size } from '../options/parsers.ts';
 import { resolve, type Scope, splitTemplate } from '../template.ts';
 import { type Directive, translating } from './syntax.ts';
 
@@ -14,6 +14,8 @@ export interface Effects {
   /** From `add_header`: a block that has any does not inherit those of the block around it. */
   addedHeaders: HeaderEdit[];
   addressRules: AddressRule[];
+  /** The rules stand in a nested block, where they replace the annotations' lists instead of following them. */
+  replacesLists?: true;
   authority?: Text;
   maxBodyBytes?: number;
   contentType?: string;
@@ -37,7 +39,7 @@ export function inherit(outer: Effects, inner: Effects): Effects {
 }
 
 function textOf(written: string, scope: Scope): Text {
-  return resolve(splitTemplate(headerValue(written.replace(/\s*\n\s*/g, ' ').trim())), scope);
+  return resolve(splitTemplate(headerValue(oneLine(written))), scope);
 }
 
 function setRequestHeader(effects: Effects, written: string, value: string, scope: Scope): void {
@@ -78,6 +80,10 @@ function cacheControlOf(expiry: string): string {
   return `max-age=${expiry === 'max' ? TEN_YEARS : duration(expiry.replace(/^\+/, ''))}`;
 }
 
+function appended(name: string, value: Text, always: boolean): HeaderEdit {
+  return always ? { action: 'append', name, value } : { action: 'append', name, value, onlyOnSuccess: true };
+}
+
 type Apply = (effects: Effects, args: string[], scope: Scope) => void;
 
 const address =
@@ -86,12 +92,10 @@ const address =
     effects.addressRules.push({ allow, ranges: range === 'all' ? 'all' : [cidr(range)] });
   };
 const proxySet: Apply = (effects, [name = '', value = ''], scope) => setRequestHeader(effects, name, value, scope);
-const clear: Apply = (effects, args, scope) =>
-  setResponseHeaders(
-    effects,
-    fieldsOf(args).map(([name]) => [name, '']),
-    scope,
-  );
+const clear: Apply = (effects, args, scope) => {
+  const emptied = fieldsOf(args).map(([name]): [string, string] => [name, '']);
+  setResponseHeaders(effects, emptied, scope);
+};
 
 const DIRECTIVES: Record<string, Apply> = {
   allow: address(true),
@@ -113,8 +117,7 @@ const DIRECTIVES: Record<string, Apply> = {
     const name = responseHeaderName(written);
     const text = textOf(value, { ...scope, afterResponse: true });
     if (name === 'content-type') effects.contentType = literalOf(text);
-    else if (name)
-      effects.addedHeaders.push({ action: 'append', name, value: text, ...(!always && { onlyOnSuccess: true }) });
+    else if (name) effects.addedHeaders.push(appended(name, text, always !== undefined));
   },
   expires(effects, [expiry = '']) {
     if (expiry === 'off') return;

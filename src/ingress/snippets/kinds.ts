@@ -42,8 +42,9 @@ const COOKIE_RELAY =
 
 export function kindOf({ name, args, foreign }: Directive): DirectiveKind {
   if (foreign !== undefined) return COOKIE_RELAY.test(foreign.trim().replace(/\s+/g, ' ')) ? 'tuning' : 'unknown';
-  if (args[0] === 'off' && /^((proxy|grpc)_ssl_verify|modsecurity|autoindex|proxy_redirect)$/.test(name))
+  if (args[0] === 'off' && /^((proxy|grpc)_ssl_verify|modsecurity|autoindex|proxy_redirect)$/.test(name)) {
     return 'tuning';
+  }
   return KINDS.find(([pattern]) => pattern.test(name))?.[1] ?? 'unknown';
 }
 

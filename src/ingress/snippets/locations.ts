@@ -20,8 +20,9 @@ export interface Location {
 export function locationOf(directive: Directive): Location | undefined {
   return translating(directive, () => {
     const [, modifier = '', path = ''] = /^(=|\^~|~\*?)? ?(.*)$/s.exec(directive.args.join(' ')) ?? [];
-    if (!directive.block || path === '' || directive.args.length > 2)
+    if (!directive.block || path === '' || directive.args.length > 2) {
       throw new ValueError('has no path or no block', '');
+    }
     if (path.startsWith('@')) return undefined;
     const common = { path, beatsRegexes: modifier === '^~', directives: directive.block };
     if (!modifier.startsWith('~')) {

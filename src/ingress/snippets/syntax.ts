@@ -2,6 +2,7 @@ import { type Parser, ValueError } from '../options/option.ts';
 
 export const MAX_SNIPPET_LENGTH = 65_536;
 export const MAX_SNIPPET_DEPTH = 8;
+export const MAX_DIRECTIVES = 1000;
 
 export interface Directive {
   name: string;
@@ -21,6 +22,7 @@ class SnippetReader {
   readonly #text: string;
   #position = 0;
   #line = 1;
+  #count = 0;
 
   constructor(text: string) {
     this.#text = text;
@@ -29,16 +31,18 @@ class SnippetReader {
   block(depth: number): Directive[] {
     if (depth > MAX_SNIPPET_DEPTH) throw this.#fault(`nests blocks more than ${MAX_SNIPPET_DEPTH} deep`);
     const found: Directive[] = [];
-    for (let next = this.#peek(); next !== '}' && next !== undefined; next = this.#peek())
+    for (let next = this.#peek(); next !== '}' && next !== undefined; next = this.#peek()) {
       found.push(this.#directive(depth));
+    }
     const isClosed = this.#peek() === '}';
-    if (isClosed !== depth > 0)
-      throw this.#fault(isClosed ? 'has a } that closes nothing' : 'has a { that is never closed');
+    if (isClosed && depth === 0) throw this.#fault('has a } that closes nothing');
+    if (!isClosed && depth > 0) throw this.#fault('has a { that is never closed');
     this.#position++;
     return found;
   }
 
   #directive(depth: number): Directive {
+    if (++this.#count > MAX_DIRECTIVES) throw this.#fault(`has more than ${MAX_DIRECTIVES} directives`);
     const line = this.#line;
     const words: string[] = [];
     for (let next = this.#peek(); next !== ';' && next !== '{'; next = this.#peek()) {
@@ -63,7 +67,7 @@ class SnippetReader {
   #foreignBlock(): string {
     const start = this.#position;
     for (let depth = 1; depth > 0; ) {
-      const [piece] = this.#take(/--[^\n]*/y) ?? this.#take(QUOTED) ?? this.#take(/./sy) ?? [];
+      const [piece] = this.#take(/--[^\n]*/y) ?? this.#take(QUOTED) ?? this.#take(/[^"']/y) ?? [];
       if (piece === undefined) throw this.#fault('has a { that is never closed');
       if (piece === '{') depth++;
       if (piece === '}') depth--;
@@ -90,8 +94,9 @@ class SnippetReader {
 }
 
 export const directives: Parser<Directive[]> = (text) => {
-  if (text.length > MAX_SNIPPET_LENGTH)
+  if (text.length > MAX_SNIPPET_LENGTH) {
     throw new ValueError(`is longer than ${MAX_SNIPPET_LENGTH} characters`, 'Shorten it.');
+  }
   return new SnippetReader(text).block(0);
 };
 

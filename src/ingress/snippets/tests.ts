@@ -58,13 +58,8 @@ export function matchCases(text: Text, pcre: string, ignoreCase: boolean): Case[
   if (known !== undefined) {
     const translation = regex(pcre, { ignoreCase });
     const groups = groupsIn(translation, known);
-    return [
-      {
-        when: [],
-        holds: Boolean(groups),
-        captures: groups && capturesOf(translation.groups, (at) => [groups[at] ?? '']),
-      },
-    ];
+    const captures = groups && capturesOf(translation.groups, (at) => [groups[at] ?? '']);
+    return [{ when: [], holds: groups !== undefined, captures }];
   }
   if (beginsOtherwise(text, pcre)) return [{ when: [], holds: false }];
   const subject = subjectOf(text, pcre);
