@@ -1,49 +1,45 @@
-import type { Command } from 'commander';
-import { parseQuestion, type Question, UNNAMED_CLIENT } from '../answers/explain/question.ts';
-import type { Section } from '../answers/explain/sections.ts';
-import { UserError } from '../support/errors.ts';
-import { addTracingFlags, printJson, printLines, readRouting, repeatable, type TracingFlags } from './tracing-io.ts';
+import { explain } from '../answers/explain/explain.ts';
+import { parseQuestion } from '../answers/explain/question.ts';
+import type { Routing } from '../answers/explain/routing.ts';
+import { type Section, sectionsOf } from '../answers/explain/sections.ts';
+import { joinSections, noteLines, paint, printable } from '../answers/terminal.ts';
+import type { Answer, AnswerFlags } from './answer.ts';
+import { readRouting } from './read-routing.ts';
+import type { GivenFlags } from './survey/survey.ts';
 
-interface ExplainFlags extends TracingFlags {
+export interface ExplainFlags extends AnswerFlags {
   request: string;
   header?: string[];
   clientAddress: string;
   clientCertificate?: string;
 }
 
-function questionOf(url: string, flags: ExplainFlags, command: Command): Question {
-  const { request: method, header: headers, clientAddress, clientCertificate } = flags;
-  try {
-    return parseQuestion({ url, method, headers, clientAddress, clientCertificate });
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return command.error(`error: ${error.message}`);
-  }
-}
+const ASSUMED_PODS = 'The files list no pods, so each Service is assumed to have a ready one. With none, it gives 503.';
+const HOST_SCORES = { exact: 4, wildcard: 2, 'catch-all': 0 };
 
 function layOut(sections: Section[]): string[] {
   const width = Math.max(...sections.map(({ title }) => title.length));
-  return sections.flatMap(({ title, lines }) => lines.map((line, at) => `${(at ? '' : title).padEnd(width)}  ${line}`));
+  return sections.flatMap(({ title, lines }) =>
+    lines.map((line, at) => `${paint('bold', (at === 0 ? title : '').padEnd(width))}  ${printable(line)}`),
+  );
 }
 
-async function run(url: string, paths: string[], flags: ExplainFlags, command: Command): Promise<void> {
-  const question = questionOf(url, flags, command);
-  const { explain } = await import('../answers/explain/explain.ts');
-  const { sectionsOf } = await import('../answers/explain/sections.ts');
-  const explanation = explain(await readRouting(paths, flags), question);
-  if (flags.output === 'json') printJson(explanation);
-  else printLines(layOut(sectionsOf(explanation)));
-}
-
-export function addExplainCommand(program: Command): void {
-  const command = program
-    .command('explain')
-    .description('Say what becomes of one request, and why. Nothing is sent.')
-    .argument('<url>', 'such as https://shop.example.com/cart')
-    .argument('[paths...]', 'files, folders, or - for standard input (default: the cluster)')
-    .option('-X, --request <method>', "the request's method", 'GET')
-    .option('-H, --header <header>', 'a header, as "Name: value"; repeat it for more', repeatable)
-    .option('--client-address <ip>', 'where the request comes from', UNNAMED_CLIENT)
-    .option('--client-certificate <subject>', 'the client has a trusted certificate, such as CN=till');
-  addTracingFlags(command).action(run);
+export async function explainUrl(
+  url: string,
+  paths: readonly string[],
+  flags: ExplainFlags,
+  given: GivenFlags,
+): Promise<Answer> {
+  const { request: method, header: headers, clientAddress, clientCertificate } = flags;
+  const question = parseQuestion({ url, method, headers, clientAddress, clientCertificate });
+  const closeness = (routing: Routing): number => {
+    const { host, rule, tls } = explain(routing, question);
+    if (tls?.mode === 'passthrough') return HOST_SCORES.exact;
+    return HOST_SCORES[host?.match ?? 'catch-all'] + (rule?.service ? 1 : 0);
+  };
+  const { routing, notes, assumesPods } = await readRouting(paths, flags, given, closeness);
+  const explanation = explain(routing, question);
+  if (assumesPods && 'backends' in explanation.outcome) notes.push(ASSUMED_PODS);
+  const text = (): string => joinSections([layOut(sectionsOf(explanation)), noteLines(notes)]);
+  return { json: { ...explanation, notes }, text, exitCode: 0 };
 }

@@ -30,7 +30,7 @@ export interface CompareOptions {
   new: ProxyClient;
   /** In lower case. */
   ignoredHeaders: ReadonlySet<string>;
-  onCompared(): void;
+  onProgress(done: number): void;
 }
 
 type Finding = { differences: Difference[] } | { reason: string };
@@ -57,7 +57,7 @@ export async function compare({ probes, skipped }: Plan, options: CompareOptions
   const work = async (): Promise<void> => {
     for (const probe of queue) {
       findings.set(probe, await examine(probe, options));
-      options.onCompared();
+      options.onProgress(findings.size);
     }
   };
   await Promise.all(Array.from({ length: REQUESTS_AT_ONCE }, work));

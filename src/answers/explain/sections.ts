@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { CATCH_ALL } from '../../model/host.ts';
+import { someOf } from '../terminal.ts';
 import type { BackendSummary, Explanation, Loser, Outcome, RuleSummary, TlsSummary } from './explanation.ts';
 
 /** A part of an explanation in words, for the terminal and the page alike. */
@@ -8,18 +9,13 @@ export interface Section {
   lines: string[];
 }
 
-const MAX_LISTED = 8;
+const MAX_PODS = 8;
 
 const HOST_MATCHES = {
   exact: (name: string) => name,
   wildcard: (name: string) => `${name}, a wildcard`,
   'catch-all': () => 'no host has this name, so the rules without a host apply',
 };
-
-function listed(items: readonly string[]): string {
-  const shown = items.slice(0, MAX_LISTED).join(', ');
-  return items.length > MAX_LISTED ? `${shown} and ${items.length - MAX_LISTED} more` : shown;
-}
 
 function requestLines({ method, url, clientAddress, normalisedPath }: Explanation['request']): string[] {
   const sentPath = url.replace(/^\w+:\/\/[^/]*|\?.*/g, '');
@@ -35,7 +31,7 @@ function tlsLines(tls: TlsSummary): string[] {
     default: 'the default certificate',
     generated: "Portico's self-signed certificate",
   }[source];
-  const lines = [expires ? `${served}, for ${listed(names)}, valid until ${expires.slice(0, 10)}` : served];
+  const lines = [expires ? `${served}, for ${someOf(names)}, valid until ${expires.slice(0, 10)}` : served];
   if (secret && source === 'generated') lines.push(`the Secret ${secret} is missing or unusable`);
   if (tls.expired) lines.push('it has expired');
   if (!tls.coversName) lines.push(`it does not cover ${tls.serverName}, so clients will object`);
@@ -49,8 +45,8 @@ function ruleLine({ ingress, path, match, service }: RuleSummary): string {
 }
 
 function backendLine({ name, percent, canary, pods }: BackendSummary): string {
-  const where = pods ? listed(pods) || 'no ready pod' : 'the files list no pods, so one is assumed';
-  return `${percent}% ${name}${canary ? ' (canary)' : ''}: ${where}`;
+  const where = pods ? `: ${someOf(pods, MAX_PODS) || 'no ready pod'}` : '';
+  return `${percent}% ${name}${canary ? ' (canary)' : ''}${where}`;
 }
 
 function outcomeSections(outcome: Outcome): Section[] {
