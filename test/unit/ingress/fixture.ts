@@ -5,10 +5,13 @@ import { type Translation, translateIngresses } from '../../../src/ingress/trans
 import type { Host } from '../../../src/model/host.ts';
 import type { Model } from '../../../src/model/model.ts';
 import type { Problem } from '../../../src/model/problem.ts';
+import type { Forward } from '../../../src/model/route.ts';
 import { isKind, KINDS } from '../../../src/sources/files/kinds.ts';
 import { createObjects, type Objects } from '../../../src/sources/objects.ts';
 import type { Manifest } from '../../rig/api.ts';
 import { endpointSliceObject, ingressObject, type ShortIngress, serviceObject } from '../../rig/objects.ts';
+
+import { spellRoute } from './spelling.ts';
 
 export const CONTROLLER: ControllerOptions = {
   annotationsPrefix: DEFAULT_ANNOTATIONS_PREFIX,
@@ -91,6 +94,23 @@ export class World {
     return host;
   }
 
+  routes(name?: string): string[] {
+    return this.host(name).routes.map(spellRoute);
+  }
+
+  /** What the first route to a backend does. */
+  forward(name?: string): Forward {
+    const found = this.host(name)
+      .routes.map(({ action }) => action)
+      .find((action) => action.kind === 'forward');
+    if (!found) throw new Error('no route leads to a backend');
+    return found;
+  }
+
+  messages(owner?: string): string[] {
+    return this.problems(owner).map(({ message }) => message);
+  }
+
   /** Of one owner, such as `Ingress default/web`, or of all. */
   problems(owner?: string): Problem[] {
     const { problems } = this.model;
@@ -100,4 +120,9 @@ export class World {
   reasons(owner?: string): string[] {
     return this.problems(owner).map((problem) => problem.reason);
   }
+}
+
+/** The Service `app`, and the Ingress `web` that sends `a.test/` to it. */
+export function annotated(annotations: ShortIngress['annotations'], short: Partial<ShortIngress> = {}): World {
+  return new World().service('app').ingress({ annotations, ...short });
 }

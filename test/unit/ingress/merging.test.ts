@@ -1,0 +1,169 @@
+import assert from 'node:assert/strict';
+import { describe, it } from 'node:test';
+import { annotated, World } from './fixture.ts';
+
+const shop = () => new World().service('app').service('other').service('next', ['10.0.0.2']);
+
+describe('paths', () => {
+  it('go exact first, then longest first, and end in a 404', () => {
+    const paths = [
+      '/a',
+      { path: '/a/b', type: 'ImplementationSpecific' },
+      { path: '/a', type: 'Exact', service: 'other' },
+    ];
+    assert.deepEqual(shop().ingress({ paths }).routes(), ['=/a -> other', '/a/b -> app', '/a -> app', '/* -> 404']);
+  });
+
+  it('with a final slash redirect, unless the ConfigMap asks for the specification', () => {
+    const world = shop().ingress({ paths: ['/a/'] });
+    assert.deepEqual(world.routes(), ['=/a -> 301 {scheme}://a.test/a/{queryMark}{query}', '/a/* -> app', '/* -> 404']);
+    assert.deepEqual(world.settings({ 'trailing-slash-redirect': 'false' }).routes(), ['/a -> app', '/* -> 404']);
+  });
+
+  it('all become regexes once one Ingress of the host rewrites', () => {
+    const world = shop()
+      .ingress({ name: 'plain', paths: [{ path: '/z', type: 'Exact' }], service: 'other' })
+      .ingress({ paths: ['/api(/|$)(.*)'], annotations: { 'rewrite-target': '/$2' } });
+    assert.deepEqual(world.routes(), ['~^/api(/|$)(.*) -> app /{$2}', '~^/z -> other', '/* -> 404']);
+  });
+
+  it('carry a look-ahead as a condition', () => {
+    assert.equal(
+      annotated({ 'use-regex': true }, { paths: ['/(?!api)'] }).routes()[0],
+      '~^/ if path!~^/(?:api) -> app',
+    );
+  });
+});
+
+describe('Ingresses of one host', () => {
+  it('leave a path to the oldest, and the loser keeps its others', () => {
+    const world = shop()
+      .ingress({ name: 'old', paths: ['/a'] })
+      .ingress({ name: 'new', paths: ['/a', '/b'], service: 'other' });
+    assert.deepEqual(world.routes(), ['/a -> app', '/b -> other', '/* -> 404']);
+    assert.deepEqual(world.messages('Ingress default/new'), [
+      'host "a.test" and path "/a" is already defined in ingress default/old, which keeps it.',
+    ]);
+    world.objects.ingresses.set('default/old', undefined);
+    assert.deepEqual([world.routes()[0], world.problems()], ['/a -> other', []]);
+  });
+
+  it("give unmatched paths the oldest one's guards and default backend", () => {
+    const world = shop()
+      .ingress({ paths: ['/a'], defaultBackend: 'next', annotations: { 'denylist-source-range': '10.0.0.0/8' } })
+      .ingress({ name: 'new', paths: ['/b'] });
+    assert.deepEqual(world.routes(), ['/a [deny 10.0.0.0/8] -> app', '/b -> app', '/* [deny 10.0.0.0/8] -> next']);
+  });
+
+  it('are all redirected to HTTPS by the tls section of one, except for an ACME challenge', () => {
+    const world = shop()
+      .ingress({ tls: 'cert' })
+      .ingress({ name: 'solver', paths: ['/.well-known/acme-challenge/x'] });
+    const redirect = '/* if scheme=http -> 308 https://{publicHost}{trimmedUri}';
+    assert.deepEqual(world.routes(), ['/.well-known/acme-challenge/x -> app', redirect, '/* -> app']);
+  });
+});
+
+describe('hosts', () => {
+  it('without a name lose their / to an Ingress that has only a default backend', () => {
+    const world = shop()
+      .ingress({ host: undefined })
+      .ingress({ name: 'last', host: undefined, defaultBackend: 'other' });
+    assert.deepEqual(world.routes('_'), ['=/healthz -> 200', '/* -> other']);
+  });
+
+  it('in a rule beat an alias, which beats a www twin', () => {
+    const world = shop().ingress({ annotations: { 'from-to-www-redirect': true } });
+    assert.deepEqual(world.routes('www.a.test'), ['/* -> 308 {scheme}://a.test{trimmedUri}']);
+    world.ingress({ name: 'alias', host: 'b.test', service: 'other', annotations: { 'server-alias': 'www.a.test' } });
+    assert.deepEqual(world.routes('www.a.test'), ['/* -> other']);
+    assert.deepEqual(world.ingress({ name: 'rule', host: 'www.a.test', service: 'next' }).routes('www.a.test'), [
+      '/* -> next',
+    ]);
+  });
+
+  it("with pattern aliases are tried in nginx's order, before the catch-all", () => {
+    assert.deepEqual(annotated({ 'server-alias': '~^x{1,2}$,shop.*, *.b.test' }).routes('_').slice(0, 4), [
+      '/* if host~\\.b\\.test$ -> app',
+      '/* if host~^shop\\. -> app',
+      '/* if host~^x{1,2}$ -> app',
+      '=/healthz -> 200',
+    ]);
+  });
+});
+
+describe('a canary', () => {
+  const canary = (annotations = {}) => ({
+    name: 'canary',
+    service: 'next',
+    annotations: { canary: true, 'canary-weight': 20, ...annotations },
+  });
+
+  it('is chosen by header, then cookie, then weight', () => {
+    const world = shop()
+      .ingress()
+      .ingress(canary({ 'canary-by-header': 'X-Try', 'canary-by-header-value': 'yes', 'canary-by-cookie': 'try' }));
+    assert.deepEqual(world.routes(), [
+      '/* if header:x-try=yes -> next',
+      '/* if cookie:try=always -> next',
+      '/* if cookie:try=never -> app',
+      '/* -> app:80 next:20',
+    ]);
+  });
+
+  it("runs under the main Ingress's guards, even if it is older", () => {
+    const world = shop()
+      .ingress(canary())
+      .ingress({ annotations: { 'auth-url': 'http://gate.test/' } });
+    assert.deepEqual(world.routes(), ['/* [ask http://gate.test/] -> app:80 next:20']);
+  });
+
+  it('without pods gets nothing, and does not stand in for a main backend without pods', () => {
+    assert.deepEqual(shop().service('next', []).ingress().ingress(canary()).routes(), ['/* -> app']);
+    assert.deepEqual(shop().service('app', []).ingress().ingress(canary()).routes(), ['/* -> 503']);
+  });
+
+  it('alone creates no host', () => {
+    const world = shop().ingress(canary());
+    assert.deepEqual([world.model.hosts.get('a.test'), world.reasons()], [undefined, ['OrphanCanary']]);
+  });
+
+  it('in another namespace needs allow-cross-namespace-resources', () => {
+    const world = shop()
+      .service('next', ['10.0.0.3'], 'team')
+      .ingress()
+      .ingress({ ...canary(), namespace: 'team' });
+    assert.deepEqual([world.routes(), world.reasons()], [['/* -> app'], ['OrphanCanary']]);
+    assert.deepEqual(world.settings({ 'allow-cross-namespace-resources': 'true' }).routes(), [
+      '/* -> app:80 team-next:20',
+    ]);
+  });
+
+  it('loses to an older one', () => {
+    const world = shop()
+      .ingress()
+      .ingress(canary())
+      .ingress({ ...canary(), name: 'second', service: 'other' });
+    assert.deepEqual(
+      [world.routes(), world.reasons('Ingress default/second')],
+      [['/* -> app:80 next:20'], ['Conflict']],
+    );
+  });
+});
+
+describe('backends', () => {
+  it('are shared by every way of naming a port, and split by settings that differ', () => {
+    const world = shop().ingress({ paths: ['/a', { path: '/b', port: 'http' }, { path: '/c', port: 8080 }] });
+    assert.deepEqual([...world.model.endpoints.entries()], [['default/app:80', [{ address: '10.0.0.1', port: 8080 }]]]);
+    world.ingress({ name: 'grpc', paths: ['/d'], annotations: { 'backend-protocol': 'GRPC' } });
+    assert.deepEqual(
+      [...world.model.backends.values()].map(({ settings }) => settings.protocol),
+      ['http1', 'http2'],
+    );
+  });
+
+  it("leave out a cluster's endpoints that are names", () => {
+    const { endpoints } = new World().service('app', ['pod.test', '10.0.0.1']).ingress().model;
+    assert.deepEqual(endpoints.get('default/app:80'), [{ address: '10.0.0.1', port: 8080 }]);
+  });
+});

@@ -1,0 +1,130 @@
+import assert from 'node:assert/strict';
+import { describe, it } from 'node:test';
+import fc from 'fast-check';
+import { encodePath } from '../../../src/model/text.ts';
+import { confine } from '../../../src/regex/confine.ts';
+import { search } from '../../../src/regex/match.ts';
+import { RegexError } from '../../../src/regex/tokens.ts';
+import { literalPrefix, type Translation, translateRegex } from '../../../src/regex/translate.ts';
+
+function accepts({ pattern, constraints }: Translation, text: string): boolean {
+  const isAllowed = constraints.every((look) => (search(look.pattern, text) === undefined) === look.negate);
+  return isAllowed && search(pattern, text) !== undefined;
+}
+
+function translated(pcre: string, ignoreCase = false): Translation | undefined {
+  try {
+    return translateRegex(pcre, { ignoreCase });
+  } catch (error) {
+    if (error instanceof RegexError) return undefined;
+    throw error;
+  }
+}
+
+/** Every text of up to four of these letters. */
+function textsOf(letters: string[], length = 4): string[] {
+  return length === 0
+    ? ['']
+    : ['', ...textsOf(letters, length - 1).flatMap((rest) => letters.map((one) => one + rest))];
+}
+
+const atom = fc.constantFrom('a', 'b', '/', 'A', '.', '[^/]', '[ab]', '\\w');
+const repeat = fc.constantFrom('', '', '', '*', '+', '?', '*?', '{2}');
+const piece = fc.tuple(atom, repeat).map((parts) => parts.join(''));
+const run = fc.array(piece, { minLength: 1, maxLength: 2 }).map((pieces) => pieces.join(''));
+const choice = fc.array(run, { minLength: 1, maxLength: 2 }).map((runs) => runs.join('|'));
+const look = fc.tuple(fc.constantFrom('(?!', '(?=', '(?<!'), choice).map(([open, inner]) => `${open}${inner})`);
+const group = fc
+  .oneof(
+    choice,
+    fc.tuple(look, run).map((parts) => parts.join('')),
+  )
+  .map((inner) => `(${inner})`);
+const pattern = fc
+  .tuple(
+    fc.constantFrom('^', '^', ''),
+    fc.array(fc.oneof(piece, look, group), { maxLength: 4 }),
+    fc.constantFrom('', '$'),
+  )
+  .map(([start, middle, end]) => start + middle.join('') + end);
+
+describe('a PCRE pattern', () => {
+  it("accepts the texts that JavaScript's RegExp does, if it is translated at all", () => {
+    const texts = textsOf(['a', 'b', '/']);
+    let withLooks = 0;
+    const property = fc.property(pattern, fc.boolean(), (pcre, ignoreCase) => {
+      const translation = translated(pcre, ignoreCase);
+      if (!translation) return;
+      if (translation.constraints.length > 0) withLooks++;
+      const oracle = new RegExp(pcre, ignoreCase ? 'i' : '');
+      for (const text of texts) assert.equal(accepts(translation, text), oracle.test(text), `on "${text}"`);
+    });
+    fc.assert(property, { seed: 1, numRuns: 1500, examples: [['^/([^/]+)(?!b)/', false]] });
+    assert.ok(withLooks > 100, `only ${withLooks} patterns had a look-around`);
+  });
+
+  const IN_THE_WILD: [pcre: string, accepted: string, refused: string][] = [
+    ['^/(?!api)', '/app', '/api/v1'],
+    ['^/((?!api|auth).*)', '/home', '/auth/login'],
+    ['^/shop(/|$)(?!admin)(.*)', '/shop/cart', '/shop/admin'],
+    ['^/[^/]+/(?!private)', '/team/public', '/team/private'],
+    ['^/.*(?<!\\.map)$', '/app.js', '/app.js.map'],
+    ['^/(?<name>\\d++)/x', '/12/x', '/a/x'],
+    ['^\\Q/a.b\\E\\z', '/a.b', '/axb'],
+    ['^/(?i)admin\\/(?#any)', '/ADMIN/', '/admin'],
+  ];
+  for (const [pcre, accepted, refused] of IN_THE_WILD) {
+    it(`${pcre} takes ${accepted} and not ${refused}`, () => {
+      const translation = translateRegex(pcre);
+      assert.deepEqual([accepts(translation, accepted), accepts(translation, refused)], [true, false]);
+    });
+  }
+
+  it('keeps the numbers of its groups when a look-ahead had some', () => {
+    assert.equal(search(translateRegex('^/(?!(api|auth))(.*)').pattern, '/home')?.[2], 'home');
+  });
+
+  it('is refused with the reason', () => {
+    const reasons = {
+      '(a)\\1': 'uses a back-reference',
+      '^/.*(?!x)y': 'uses a look-around at a place that is not fixed',
+      'a++a': 'uses a possessive quantifier that changes what it matches',
+      '(?>a|ab)c': 'uses an atomic group',
+      '/[a': 'has a [ that is never closed',
+      '([a-z]{30}){30}x{200}': 'repeats too much',
+      ['a'.repeat(5000)]: 'is longer than 4096 characters',
+    };
+    for (const [pcre, message] of Object.entries(reasons)) assert.throws(() => translateRegex(pcre), { message });
+  });
+
+  it('meets a path as it is encoded', () => {
+    const pairs = { '^/a b+$': '/a bb', '^/é+$': '/éé', '^/[\\w -]+$': '/a b-c', '[<>]': '/a<b', '\\s': '/a b' };
+    for (const [pcre, path] of Object.entries(pairs)) {
+      assert.ok(accepts(translateRegex(pcre, { forPath: true }), encodePath(path)), `${pcre} misses ${path}`);
+    }
+  });
+});
+
+it('literalPrefix is what every match begins with', () => {
+  const prefixes = {
+    '/admin/(a|b)\\1': '/admin/',
+    '/apps?': '/app',
+    '/a|/b': '',
+    '/a\\(|/b\\)': '',
+    '/a[(]|/b[)]': '',
+  };
+  for (const [pcre, prefix] of Object.entries(prefixes)) assert.equal(literalPrefix(pcre), prefix, pcre);
+});
+
+it('a confined pattern judges the path alone, whatever the query', () => {
+  const paths = textsOf(['a', 'b', '/'], 3);
+  const property = fc.property(fc.constantFrom('^', ''), choice, fc.constantFrom('', '$'), (start, middle, end) => {
+    const source = start + middle + end;
+    const whole = { source: `^(?:${confine({ source }, '?')})$` };
+    for (const path of paths) {
+      const verdicts = ['', '?', '?ab/a'].map((query) => search(whole, path + query) !== undefined);
+      assert.deepEqual(verdicts, Array(3).fill(new RegExp(source).test(path)), `on "${path}"`);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
+});
