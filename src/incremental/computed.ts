@@ -42,19 +42,23 @@ export abstract class Computed<T> extends Collection<T> {
 export class Derived<S, T> extends Computed<T> {
   readonly #source: Collection<S>;
   readonly #compute: (value: S, read: Reader, key: string) => T | undefined;
+  readonly #fixed: Readonly<Record<string, T>>;
 
   constructor(
     name: string,
     source: Collection<S>,
     compute: (value: S, read: Reader, key: string) => T | undefined,
+    fixed: Readonly<Record<string, T>>,
     onError: ErrorHandler,
   ) {
     super(name, onError);
     this.#source = source;
     this.#compute = compute;
+    this.#fixed = fixed;
   }
 
   *settle(): Iterable<void> {
+    for (const [key, value] of Object.entries(this.#fixed)) this.store(this.cell(key), value);
     for (const key of this.#source.changed.keys()) this.dirty.add(key);
     for (const key of this.dirty) {
       const cell = this.cell(key);
@@ -71,7 +75,7 @@ export class Derived<S, T> extends Computed<T> {
   }
 
   protected override release(cell: Cell<T>): boolean {
-    return this.#source.get(cell.key) === undefined;
+    return this.#source.get(cell.key) === undefined && !Object.hasOwn(this.#fixed, cell.key);
   }
 }
 

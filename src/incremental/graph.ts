@@ -33,13 +33,14 @@ export class Graph {
     return this.#add(input);
   }
 
-  /** One value for each key of `source`; `undefined` leaves the key out. */
+  /** One value for each key of `source`; `undefined` leaves the key out. `fixed` adds keys that it never has. */
   derive<S, T>(
     name: string,
     source: Collection<S>,
     compute: (value: S, read: Reader, key: string) => T | undefined,
+    fixed: Readonly<Record<string, T>> = {},
   ): Collection<T> {
-    return this.#add(new Derived(name, source, compute, this.#onError));
+    return this.#add(new Derived(name, source, compute, fixed, this.#onError));
   }
 
   /** Values computed when a derivation reads their key. Only pinned keys can be seen from outside. */

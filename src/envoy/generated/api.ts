@@ -547,6 +547,7 @@ export interface RetryPolicyRetryBackOff {
 }
 
 export interface RedirectAction {
+  strip_query?: boolean;
   path_redirect?: string;
 }
 

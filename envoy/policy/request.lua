@@ -1,0 +1,47 @@
+-- All that a route asks of Lua before the request goes on. `state` is kept for the response.
+
+local access = require("access")
+local affinity = require("affinity")
+local subrequest = require("subrequest")
+local text = require("text")
+
+--- Leaves values where the route's formats find them.
+local function expose(request, variables, answer)
+  for index, variable in ipairs(variables or {}) do
+    local value
+    if variable.fact == "authHeader" then
+      value = table.concat(answer and answer[variable.name] or {}, ", ")
+    else
+      value = text.valueOf(request, variable)
+    end
+    if variable.inUri then value = text.forUri(value) end
+    request:streamInfo():dynamicMetadata():set("portico", "v" .. index, value)
+  end
+end
+
+local function steer(request, settings, state)
+  if settings.affinity then state.affinity = affinity.follow(request, settings.affinity) end
+  if settings.hash then
+    local key = text.fill(request, settings.hash.key)
+    affinity.hashBy(request, key .. " " .. math.random(settings.hash.spread or 1))
+  end
+end
+
+--- Returns a refusal, or nothing if the request may go on.
+return function(request, settings, state)
+  local refusal, answer
+  if settings.access then refusal, answer = access(request, settings.access) end
+  expose(request, settings.expose, answer)
+  state.cookies = answer and answer["set-cookie"]
+  if refusal then
+    local signIn = refusal.status == 401 and settings.access.signIn
+    return signIn and { status = 302, location = text.fill(request, signIn) } or refusal
+  end
+
+  steer(request, settings, state)
+  if settings.location then state.location = text.fill(request, settings.location) end
+  if settings.mirror then
+    pcall(subrequest.tell, request, settings.mirror.cluster, subrequest.headersFor(request, settings.mirror))
+  end
+  if settings.dropQuery then request:headers():replace(":path", text.valueOf(request, { fact = "path" })) end
+end

@@ -1,0 +1,37 @@
+-- All that a route asks of Lua once there is a response, be it the backend's or the proxy's own.
+
+local affinity = require("affinity")
+local rewrites = require("rewrites")
+
+local function isAmong(status, statuses)
+  for _, candidate in ipairs(statuses or {}) do
+    if candidate == status then return true end
+  end
+  return false
+end
+
+--- The route has worked out these headers' values, and holds them under other names.
+local function release(headers, edits, isSuccess)
+  for index, edit in ipairs(edits or {}) do
+    local value = headers:get("x-portico-held-" .. index)
+    headers:remove("x-portico-held-" .. index)
+    if isSuccess and edit.action == "set" then headers:remove(edit.name) end
+    if isSuccess and value then headers:add(edit.name, value) end
+  end
+end
+
+return function(response, settings, state)
+  local headers = response:headers()
+  local isSuccess = isAmong(tonumber(headers:get(":status")), settings.successes)
+  if state.location then rewrites.location(headers, settings.locationFrom, state.location) end
+  if settings.cookieDomain or settings.cookiePath then
+    rewrites.cookies(headers, settings.cookieDomain, settings.cookiePath)
+  end
+  release(headers, settings.held, isSuccess)
+  if isSuccess or settings.alwaysSetCookies then
+    for _, cookie in ipairs(state.cookies or {}) do
+      headers:add("set-cookie", cookie)
+    end
+  end
+  if settings.affinity then affinity.issue(response, settings.affinity, state.affinity) end
+end

@@ -1,0 +1,60 @@
+-- Requests without a body that the proxy sends on a client's behalf.
+
+local text = require("text")
+
+local M = {}
+
+local LEFT_OUT = {}
+for name in ([[
+  connection content-length expect keep-alive te transfer-encoding upgrade
+  x-forwarded-host x-forwarded-port x-forwarded-scheme x-original-forwarded-for x-original-forwarded-host
+]]):gmatch("%S+") do
+  LEFT_OUT[name] = true
+end
+
+local function isPassedOn(name)
+  return not (LEFT_OUT[name] or name:find("^:") or name:find("^x%-portico%-") or name:find("^x%-envoy%-"))
+end
+
+local function add(headers, name, value)
+  headers[name] = headers[name] or {}
+  table.insert(headers[name], value)
+end
+
+--- The client's headers after the call's edits, in the form that httpCall takes.
+function M.headersFor(request, call)
+  local headers = {}
+  for name, value in pairs(request:headers()) do
+    if isPassedOn(name) then add(headers, name, value) end
+  end
+  for _, edit in ipairs(call.headers or {}) do
+    if edit.action ~= "append" then headers[edit.name] = nil end
+    local value = edit.value and text.fill(request, edit.value) or ""
+    if value ~= "" then add(headers, edit.name, value) end
+  end
+  local uri = text.forUri(text.fill(request, call.uri))
+  headers[":method"] = call.method or request:headers():get(":method")
+  headers[":path"] = uri:find("^/") and uri or "/" .. uri
+  headers[":authority"] = headers.host and headers.host[1] or text.fill(request, call.authority)
+  headers.host = nil
+  return headers
+end
+
+--- Returns the answer's headers, each as a list. The status of no answer is 503 or 504.
+function M.ask(request, cluster, headers)
+  -- A pooled connection may close just as it is taken.
+  headers["x-envoy-retry-on"] = "connect-failure,reset"
+  headers["x-envoy-max-retries"] = "2"
+  local options = { timeout_ms = 60000, return_duplicate_headers = true, send_xff = false }
+  local answer = request:httpCall(cluster, headers, nil, options)
+  for name, value in pairs(answer) do
+    if type(value) == "string" then answer[name] = { value } end
+  end
+  return tonumber(answer[":status"][1]), answer
+end
+
+function M.tell(request, cluster, headers)
+  request:httpCall(cluster, headers, nil, { timeout_ms = 60000, asynchronous = true, send_xff = false })
+end
+
+return M

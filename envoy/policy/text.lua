@@ -1,0 +1,105 @@
+-- Fills in a text: a list of strings and variables. A variable names a header, or one of the facts below.
+
+local M = {}
+
+local function header(request, name)
+  return request:headers():get(name) or ""
+end
+
+local function percentEncode(value, pattern)
+  return (value:gsub(pattern, function(byte) return string.format("%%%02X", byte:byte()) end))
+end
+
+local function splitAddress(address)
+  local ip, port = address:match("^%[?(.-)%]?:(%d+)$")
+  return ip, port
+end
+
+local function query(request)
+  return header(request, ":path"):match("%?(.*)$") or ""
+end
+
+local function tlsFact(method)
+  return function(request)
+    local tls = request:streamInfo():downstreamSslConnection()
+    return tls and tls[method](tls)
+  end
+end
+
+local function findPair(list, separator, name)
+  for pair in list:gmatch("[^" .. separator .. "]+") do
+    local key, value = pair:match("^%s*([^=]*)=(.*)$")
+    if key == name then return value end
+  end
+end
+
+local facts = {
+  clientSubject = tlsFact("subjectPeerCertificate"),
+  clientIssuer = tlsFact("issuerPeerCertificate"),
+  clientSerial = tlsFact("serialNumberPeerCertificate"),
+  clientFingerprint = tlsFact("sha256PeerCertificateDigest"),
+  clientCertificate = tlsFact("urlEncodedPemEncodedPeerCertificate"),
+  tlsVersion = tlsFact("tlsVersion"),
+  tlsCipher = tlsFact("ciphersuiteString"),
+}
+
+function facts.clientAddress(request) return (splitAddress(request:streamInfo():downstreamRemoteAddress())) end
+function facts.clientPort(request) return select(2, splitAddress(request:streamInfo():downstreamRemoteAddress())) end
+function facts.serverAddress(request) return (splitAddress(request:streamInfo():downstreamLocalAddress())) end
+function facts.serverPort(request) return select(2, splitAddress(request:streamInfo():downstreamLocalAddress())) end
+function facts.serverName(request) return request:streamInfo():requestedServerName() end
+function facts.protocol(request) return request:streamInfo():protocol() end
+function facts.path(request) return header(request, ":path"):match("^[^?]*") end
+function facts.query(request) return query(request) end
+function facts.queryMark(request) return query(request) ~= "" and "?" or "" end
+function facts.queryJoiner(request) return query(request) ~= "" and "&" or "" end
+function facts.queryParameter(request, name) return findPair(query(request), "&", name) end
+function facts.cookie(request, name) return findPair(header(request, "cookie"), ";", name) end
+function facts.trimmedUri(request) return (header(request, "x-portico-uri"):gsub("/$", "")) end
+function facts.escapedUri(request) return percentEncode(header(request, "x-portico-uri"), "[^%w._~-]") end
+function facts.unixTime(request) return string.format("%.3f", request:timestamp() / 1000) end
+function facts.isoTime() return os.date("!%Y-%m-%dT%H:%M:%S+00:00") end
+function facts.localTime() return os.date("!%d/%b/%Y:%H:%M:%S +0000") end
+function facts.proxyName() return os.getenv("HOSTNAME") end
+
+function facts.peerAddress(request)
+  return request:headers():get("x-portico-peer") or facts.clientAddress(request)
+end
+
+function facts.publicHost(request)
+  local authority = header(request, "x-forwarded-host")
+  return authority:match("^%[.-%]") or authority:match("^[^:,]*")
+end
+
+function facts.user(request)
+  local encoded = header(request, "authorization"):match("^[Bb][Aa][Ss][Ii][Cc] +(%S+)$")
+  local credentials = encoded and request:base64Decode(encoded)
+  return credentials and credentials:match("^([^:%c]+):")
+end
+
+function M.valueOf(request, variable)
+  if variable.header then return header(request, variable.header) end
+  local fact = facts[variable.fact]
+  local value = fact and fact(request, variable.name)
+  return value or ""
+end
+
+--- Keeps a value from ending the request line that it becomes part of.
+function M.forUri(value)
+  return percentEncode(value, "[%c #\128-\255]")
+end
+
+--- For the access log, which cannot escape it.
+function M.forLog(value)
+  return percentEncode(value, '[%c "\\\128-\255]')
+end
+
+function M.fill(request, text)
+  local parts = {}
+  for index, part in ipairs(text) do
+    parts[index] = type(part) == "string" and part or M.valueOf(request, part)
+  end
+  return table.concat(parts)
+end
+
+return M

@@ -1,0 +1,125 @@
+import type { AccessLog } from '../model/edge.ts';
+import { type Variable, variablesOf } from '../model/text.ts';
+import { celFormat, celString } from './cel.ts';
+import { escapeFormat } from './formats.ts';
+import type { AccessLogFilter, AccessLog as EnvoyAccessLog } from './generated/api.ts';
+import { INTERNAL, METADATA, UNLOGGED_ROUTE } from './names.ts';
+import { extension } from './pack.ts';
+import { headerOf, streamFormatOf } from './variables.ts';
+
+/** By the time a line is written these headers have been changed or removed, so a filter keeps their values. */
+const KEPT_HEADERS: readonly string[] = [INTERNAL.uri, INTERNAL.sentProto, INTERNAL.peer, ':authority'];
+
+export function keptUnder(header: string): string {
+  return `portico.${header}`;
+}
+
+const kept = (header: string): string => `string(filter_state[${celString(keptUnder(header))}])`;
+const sent = (header: string): string =>
+  KEPT_HEADERS.includes(header) ? kept(header) : `request.headers[${celString(header)}]`;
+
+/** A fact that is a part of a header: the header, and a regex whose group is the part. */
+function extractOf(variable: Variable): [header: string, regex: string] | undefined {
+  switch (variable.fact) {
+    case 'path':
+      return [INTERNAL.uri, '^([^?]*)'];
+    case 'query':
+      return [INTERNAL.uri, '\\?(.+)'];
+    case 'queryMark':
+      return [INTERNAL.uri, '(\\?).'];
+    case 'queryParameter':
+      return [INTERNAL.uri, `[?&]${variable.name}=([^&]*)`];
+    case 'cookie':
+      return ['cookie', `(?:^|;) *${variable.name}=([^;]*)`];
+    case 'host':
+      return [':authority', '^(.*?)\\.?(?::\\d*)?$'];
+    default:
+      return undefined;
+  }
+}
+
+function sourceHeaderOf(variable: Variable): string | undefined {
+  if (variable.fact === 'uri' || variable.fact === 'escapedUri') return INTERNAL.uri;
+  return extractOf(variable)?.[0] ?? headerOf(variable);
+}
+
+/** CEL for text that a client or a backend chose. */
+function foreignText(variable: Variable): string | undefined {
+  if (variable.fact === 'responseHeader') return `response.headers[${celString(variable.name)}]`;
+  if (variable.fact === 'clientSubject') return 'connection.subject_peer_certificate';
+  if (variable.fact === 'serverName') return 'connection.requested_server_name';
+  const header = sourceHeaderOf(variable);
+  if (header === undefined || header === ':method') return undefined;
+  const regex = extractOf(variable)?.[1];
+  if (regex === undefined) return sent(header);
+  const part = `re.extract(${sent(header)},${celString(regex)},'\\\\1')`;
+  return variable.fact === 'host' ? `${part}.lowerAscii()` : part;
+}
+
+const ESCAPES: Record<AccessLog['escape'], [from: string, to: string][]> = {
+  hex: [
+    ['\\', '\\x5C'],
+    ['"', '\\x22'],
+  ],
+  json: [
+    ['\\', '\\\\'],
+    ['"', '\\"'],
+    ['\t', '\\t'],
+  ],
+  none: [],
+};
+
+/** Seconds with three decimals. */
+function inSeconds(duration: string): string {
+  return celFormat(`string(${duration}.getSeconds())+'.'+string(1000+${duration}.getMilliseconds()).substring(1)`);
+}
+
+function formatOf(variable: Variable, escaping: AccessLog['escape']): string {
+  const text = foreignText(variable);
+  if (text !== undefined) {
+    const replacements = ESCAPES[escaping].map(([from, to]) => `.replace(${celString(from)},${celString(to)})`);
+    return celFormat(text + replacements.join(''));
+  }
+  if (variable.fact === 'method') return '%REQ(:method)%';
+  if (variable.fact === 'duration') return inSeconds('request.duration');
+  if (variable.fact === 'backendDuration') return inSeconds('response.backend_latency');
+  if (variable.fact === 'backendAddress') return '%UPSTREAM_HOSTS_ATTEMPTED%';
+  if (variable.fact === 'peerAddress') return '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%';
+  // Basic auth leaves the user there. Any other fact is then written as missing.
+  return streamFormatOf(variable) ?? `%DYNAMIC_METADATA(${METADATA}:${variable.fact})%`;
+}
+
+export function headersKeptFor({ format, skipUris }: AccessLog): string[] {
+  const read = variablesOf(format).map(sourceHeaderOf);
+  return KEPT_HEADERS.filter((header) => read.includes(header) || (header === INTERNAL.uri && skipUris.length > 0));
+}
+
+export function onlyIf(expression: string): AccessLogFilter {
+  return {
+    extension_filter: extension('cel', 'envoy.extensions.access_loggers.filters.cel.v3.ExpressionFilter', {
+      expression,
+    }),
+  };
+}
+
+function filterOf({ skipUris }: AccessLog): AccessLogFilter {
+  const isLogged = `!has(xds.route_name)||xds.route_name!=${celString(UNLOGGED_ROUTE)}`;
+  if (skipUris.length === 0) return onlyIf(isLogged);
+  return onlyIf(`(${isLogged})&&!(${kept(INTERNAL.uri)} in [${skipUris.map(celString).join(',')}])`);
+}
+
+const CEL_WITH_STRINGS = extension('cel', 'envoy.extensions.formatter.cel.v3.Cel', {
+  cel_config: { enable_string_conversion: true, enable_string_concat: true, enable_string_functions: true },
+});
+
+export function accessLogsOf(log: AccessLog | undefined): EnvoyAccessLog[] {
+  if (!log) return [];
+  const parts = log.format.map((part) => (typeof part === 'string' ? escapeFormat(part) : formatOf(part, log.escape)));
+  const log_format = {
+    text_format_source: { inline_string: `${parts.join('')}\n` },
+    omit_empty_values: log.escape !== 'hex',
+    formatters: [CEL_WITH_STRINGS],
+  };
+  const logger = extension('stdout', 'envoy.extensions.access_loggers.stream.v3.StdoutAccessLog', { log_format });
+  return [{ ...logger, filter: filterOf(log) }];
+}

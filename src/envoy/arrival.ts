@@ -1,0 +1,87 @@
+import type { Edge } from '../model/edge.ts';
+import { celFormat } from './cel.ts';
+import type { Arrival } from './filters/filter.ts';
+import type { HeaderMutation, HttpConnectionManager } from './generated/api.ts';
+import { defaulting, setting } from './headers.ts';
+import { cidrRange } from './matchers.ts';
+import { INTERNAL } from './names.ts';
+import { extension } from './pack.ts';
+
+// What is done to a request's headers before its route is looked up.
+
+const CLIENT_ADDRESS = '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%';
+
+function removeForgeries({ allowDots, tracing }: Edge): HeaderMutation {
+  const names = ['x-portico-.*', 'x-envoy-.*', 'ssl-client-.*', 'x-original-forwarded-(?:for|host)', 'proxy'];
+  if (!allowDots) names.push('.*\\..*');
+  if (tracing?.trustClient === false) names.push('traceparent', 'tracestate');
+  return { remove_on_match: { key_matcher: { safe_regex: { regex: names.join('|') } } } };
+}
+
+/** The scheme and the port that the client used, as far as the connection tells. */
+function seenOrigin({ edge, kind }: Arrival): { scheme: string; port: string } {
+  if (kind !== 'http') {
+    const mapped = celFormat(`destination.port==${edge.httpsPort}?443:destination.port`);
+    return { scheme: 'https', port: edge.proxyProtocol ? mapped : '443' };
+  }
+  if (!edge.proxyProtocol) return { scheme: 'http', port: String(edge.httpPort) };
+  return { scheme: celFormat("destination.port==443?'https':'http'"), port: '%DOWNSTREAM_LOCAL_PORT%' };
+}
+
+function originHeaders(arrival: Arrival): HeaderMutation[] {
+  const { scheme, port } = seenOrigin(arrival);
+  const believes = arrival.edge.trustedProxies?.believeOrigin;
+  const put = believes ? defaulting : setting;
+  const seen = [
+    setting('x-forwarded-scheme', scheme),
+    put('x-forwarded-port', port),
+    put('x-forwarded-host', '%REQ(:authority)%'),
+  ];
+  if (!believes) return seen;
+  return [
+    ...seen,
+    setting('x-forwarded-scheme', '%REQ(x-forwarded-proto)%'),
+    setting(INTERNAL.seen, `${scheme} ${port}`),
+  ];
+}
+
+/** Behind proxies these are known only later, and filters/proxies.ts sets them. */
+function clientHeaders(arrival: Arrival): HeaderMutation[] {
+  const { trustedProxies, proxyProtocol } = arrival.edge;
+  if (!trustedProxies) {
+    const addresses = [setting('x-real-ip', CLIENT_ADDRESS), setting('x-forwarded-for', CLIENT_ADDRESS)];
+    return proxyProtocol ? addresses : [...addresses, setting('x-scheme', seenOrigin(arrival).scheme)];
+  }
+  const list = [{ remove: 'x-forwarded-for' }, setting('x-forwarded-for', '%REQ(x-original-forwarded-for)%')];
+  return [...list, setting(INTERNAL.peer, CLIENT_ADDRESS)];
+}
+
+function connectionHeaders({ kind }: Arrival): HeaderMutation[] {
+  if (kind === 'http') return [];
+  if (kind === 'https') return [setting(INTERNAL.chain, '-')];
+  return [setting(INTERNAL.chain, '%FILTER_CHAIN_NAME%'), setting(INTERNAL.clientSubject, '%DOWNSTREAM_PEER_SUBJECT%')];
+}
+
+export function arrivalSettings(arrival: Arrival): HttpConnectionManager {
+  const { trustedProxies } = arrival.edge;
+  const mutations = [
+    removeForgeries(arrival.edge),
+    setting(INTERNAL.scope, '%REQ(:authority)%'),
+    setting(INTERNAL.uri, '%REQ(:path)%'),
+    setting(INTERNAL.sentProto, '%REQ(x-forwarded-proto)%'),
+    setting('x-original-forwarded-for', `%REQ(${trustedProxies?.addressHeader ?? 'x-forwarded-for'})%`),
+    setting('x-original-forwarded-host', '%REQ(x-forwarded-host)%'),
+    ...originHeaders(arrival),
+    ...clientHeaders(arrival),
+    ...connectionHeaders(arrival),
+  ];
+  const early = extension('arrival', 'envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation', {
+    mutations,
+  });
+  const common = { early_header_mutation_extensions: [early], skip_xff_append: true };
+  if (!trustedProxies) return { ...common, use_remote_address: true };
+  const detection = extension('xff', 'envoy.extensions.http.original_ip_detection.xff.v3.XffConfig', {
+    xff_trusted_cidrs: { cidrs: trustedProxies.ranges.map(cidrRange) },
+  });
+  return { ...common, original_ip_detection_extensions: [detection] };
+}

@@ -1,0 +1,12 @@
+/** A CEL string. Nothing in it can end the string, or the `%CEL(...)%` around it. */
+export function celString(text: string): string {
+  const escaped = text.replace(/[^\w ./:=,-]/gu, (character) => {
+    const code = character.codePointAt(0) ?? 0;
+    return code < 0x80 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\U${code.toString(16).padStart(8, '0')}`;
+  });
+  return `'${escaped}'`;
+}
+
+export function celFormat(expression: string): string {
+  return `%CEL(${expression})%`;
+}

@@ -1,0 +1,137 @@
+import { isIP } from 'node:net';
+import type { Backend, BackendSettings, Endpoint, Target } from '../model/backend.ts';
+import { constant } from '../protobuf/encode.ts';
+import type { Draft } from '../xds/resource.ts';
+import type { Cluster, ClusterLoadAssignment, HttpFilter, TransportSocket } from './generated/api.ts';
+import { luaFilter } from './lua.ts';
+import { ADS, METADATA, SIDECAR_CLUSTER } from './names.ts';
+import { extension, pack, seconds } from './pack.ts';
+import { clientSocket } from './tls.ts';
+
+const UPSTREAM_OPTIONS = 'envoy.extensions.upstreams.http.v3.HttpProtocolOptions';
+const POLICIES = { 'round-robin': undefined, 'least-request': 'LEAST_REQUEST', hash: 'MAGLEV' } as const;
+
+const MANY = 2 ** 30;
+const NO_CIRCUIT_BREAKERS = constant({
+  thresholds: [{ max_connections: MANY, max_pending_requests: MANY, max_requests: MANY, max_retries: MANY }],
+});
+
+const FROM_EDS: Cluster = { type: 'EDS', eds_cluster_config: constant({ eds_config: ADS }) };
+
+/** The proxy's own pod and the cloud's metadata service, which a name that a client chose must not lead to. */
+const LOCAL_RANGES = ['0.0.0.0/8', '127.0.0.0/8', '169.254.0.0/16', '::/127', '::ffff:0:0/96', 'fe80::/10'].map(
+  (range) => {
+    const [address_prefix, length] = range.split('/');
+    return { address_prefix, prefix_len: Number(length) };
+  },
+);
+
+const ANY_HOST: Cluster = {
+  lb_policy: 'CLUSTER_PROVIDED',
+  cluster_type: extension(
+    'envoy.clusters.dynamic_forward_proxy',
+    'envoy.extensions.clusters.dynamic_forward_proxy.v3.ClusterConfig',
+    {
+      allow_insecure_cluster_options: true,
+      dns_cache_config: {
+        name: 'any-host',
+        dns_lookup_family: 'V4_PREFERRED',
+        max_hosts: 10_000,
+        resolved_address_filter: { ranges: LOCAL_RANGES },
+      },
+    },
+  ),
+};
+
+const BY_DNS = extension('envoy.cluster.dns', 'envoy.extensions.clusters.dns.v3.DnsCluster', {
+  respect_dns_ttl: true,
+  dns_lookup_family: 'V4_PREFERRED',
+});
+
+export function assignmentOf(name: string, endpoints: readonly Endpoint[]): ClusterLoadAssignment {
+  const lb_endpoints = endpoints.map(({ address, port, weight }) => ({
+    endpoint: { address: { socket_address: { address, port_value: port } } },
+    load_balancing_weight: weight,
+  }));
+  return { cluster_name: name, endpoints: [{ lb_endpoints }] };
+}
+
+function needsDns(target: Target): boolean {
+  return target.kind === 'servers' && target.servers.some(({ address }) => !isIP(address));
+}
+
+function discoveryOf(name: string, target: Target): Cluster {
+  if (target.kind === 'pods') return FROM_EDS;
+  if (target.kind === 'anyHost') return ANY_HOST;
+  const load_assignment = assignmentOf(name, target.servers);
+  return needsDns(target) ? { cluster_type: BY_DNS, load_assignment } : { type: 'STATIC', load_assignment };
+}
+
+function socketOf({ tls, protocol, proxyProtocol }: BackendSettings): TransportSocket | undefined {
+  if (!proxyProtocol) return tls && clientSocket(tls, protocol);
+  return extension(
+    'proxy_protocol',
+    'envoy.extensions.transport_sockets.proxy_protocol.v3.ProxyProtocolUpstreamTransport',
+    {
+      config: {},
+      transport_socket: extension('raw', 'envoy.extensions.transport_sockets.raw_buffer.v3.RawBuffer', {}),
+    },
+  );
+}
+
+function mirrorFilters(): HttpFilter[] {
+  return [
+    { name: 'mirror-path', typed_config: luaFilter('mirror-path') },
+    extension('codec', 'envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec', {}),
+  ];
+}
+
+function httpOptionsOf({
+  target,
+  settings,
+}: Omit<Backend, 'id' | 'label'>): Cluster['typed_extension_protocol_options'] {
+  if (settings.protocol === 'stream') return undefined;
+  const options = pack(UPSTREAM_OPTIONS, {
+    common_http_protocol_options: {
+      idle_timeout: seconds(settings.idleTimeoutSeconds),
+      max_requests_per_connection: settings.maxRequestsPerConnection,
+      max_response_headers_kb: settings.maxResponseHeaderKb,
+      max_headers_count: 1000,
+    },
+    explicit_http_config:
+      settings.protocol === 'http2' ? { http2_protocol_options: {} } : { http_protocol_options: {} },
+    upstream_http_protocol_options: target.kind === 'anyHost' && settings.tls ? { auto_sni: true } : undefined,
+    http_filters: settings.role === 'mirror' ? mirrorFilters() : undefined,
+  });
+  return { [UPSTREAM_OPTIONS]: options };
+}
+
+export function clusterOf(backend: Backend): Draft {
+  const { id, label, target, settings } = backend;
+  const message: Cluster = {
+    name: id,
+    lb_policy: POLICIES[settings.balancing],
+    ...discoveryOf(id, target),
+    connect_timeout: seconds(settings.connectTimeoutSeconds),
+    circuit_breakers: NO_CIRCUIT_BREAKERS,
+    transport_socket: socketOf(settings),
+    typed_extension_protocol_options: httpOptionsOf(backend),
+    metadata: settings.role === 'canary' ? { filter_metadata: { [METADATA]: { canary: label } } } : undefined,
+  };
+  return needsDns(target) ? { message, resolves: true } : { message };
+}
+
+export function sidecarBackend(port: number): Backend {
+  return {
+    id: SIDECAR_CLUSTER,
+    label: SIDECAR_CLUSTER,
+    target: { kind: 'servers', servers: [{ address: '127.0.0.1', port }] },
+    settings: {
+      protocol: 'http1',
+      balancing: 'round-robin',
+      connectTimeoutSeconds: 5,
+      idleTimeoutSeconds: 60,
+      maxRequestsPerConnection: 0,
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import type { Edge } from '../model/edge.ts';
+import type { Draft } from '../xds/resource.ts';
+import { accessLogsOf } from './access-log.ts';
+import { arrivalSettings } from './arrival.ts';
+import type { ConnectionKind } from './filters/filter.ts';
+import { httpFilters } from './filters/order.ts';
+import type { HttpConnectionManager, ScopedRoutes } from './generated/api.ts';
+import { ADS, INTERNAL } from './names.ts';
+import { OWN_REPLIES } from './own-replies.ts';
+import { extension, seconds } from './pack.ts';
+import { requestMetricsOf } from './request-metrics.ts';
+import { traceExport } from './tracing.ts';
+
+export const CONNECTION_MANAGER = 'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager';
+
+/** The same in every connection manager, so that all share one subscription. */
+const SCOPED_ROUTES: ScopedRoutes = {
+  name: 'hosts',
+  scope_key_builder: {
+    fragments: [{ header_value_extractor: { name: INTERNAL.scope, element_separator: ':', index: 0 } }],
+  },
+  rds_config_source: ADS,
+  scoped_rds: { scoped_rds_config_source: ADS },
+};
+
+/** Envoy passes on only the upgrades that it is told of. Besides WebSockets: kubectl, Docker and Tailscale. */
+const UPGRADES = ['websocket', 'spdy/3.1', 'tcp', 'derp', 'tailscale-control-protocol'];
+
+const KIB = 1024;
+
+function protocolSettings(edge: Edge): HttpConnectionManager {
+  return {
+    common_http_protocol_options: {
+      idle_timeout: seconds(edge.idleTimeoutSeconds),
+      max_requests_per_connection: edge.maxRequestsPerConnection,
+      max_headers_count: 1000,
+      headers_with_underscores_action: edge.allowUnderscores ? 'ALLOW' : 'DROP_HEADER',
+    },
+    http_protocol_options: {
+      accept_http_10: true,
+      default_host_for_http_10: 'localhost',
+      ignore_http_11_upgrade: [{ prefix: 'TLS/', ignore_case: true }],
+    },
+    http2_protocol_options: {
+      max_concurrent_streams: edge.maxConcurrentStreams,
+      initial_stream_window_size: 1024 * KIB,
+      initial_connection_window_size: 4096 * KIB,
+    },
+    max_request_headers_kb: edge.maxRequestHeaderKb,
+    request_headers_timeout: seconds(edge.headerTimeoutSeconds),
+    upgrade_configs: UPGRADES.map((upgrade_type) => ({ upgrade_type })),
+  };
+}
+
+export function connectionManagerOf(kind: ConnectionKind, edge: Edge): Draft {
+  const arrival = { kind, edge };
+  const manager: HttpConnectionManager = {
+    stat_prefix: kind === 'http' ? 'http' : 'https',
+    scoped_routes: SCOPED_ROUTES,
+    ...protocolSettings(edge),
+    ...arrivalSettings(arrival),
+    generate_request_id: edge.generateRequestId,
+    preserve_external_request_id: true,
+    server_header_transformation: 'PASS_THROUGH',
+    scheme_header_transformation: { match_upstream: true },
+    http_filters: httpFilters(arrival),
+    local_reply_config: OWN_REPLIES,
+    access_log: [...accessLogsOf(edge.accessLog), ...requestMetricsOf(edge.metrics)],
+    tracing: edge.tracing && traceExport(edge.tracing),
+  };
+  return {
+    message: extension(kind, CONNECTION_MANAGER, manager),
+    clusters: edge.tracing && [edge.tracing.collector.id],
+  };
+}

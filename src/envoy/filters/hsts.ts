@@ -1,0 +1,26 @@
+import { escapeFormat } from '../formats.ts';
+import { foldEdits, mutationsOf, setting } from '../headers.ts';
+import { pack } from '../pack.ts';
+import type { Filter } from './filter.ts';
+
+const HEADER = 'strict-transport-security';
+
+/** It belongs to the connection, which routes do not know. A route's own edits of the header are made again after it. */
+export const hsts: Filter = {
+  name: 'hsts',
+  config({ kind, edge }) {
+    if (kind === 'http' || edge.hsts === undefined) return undefined;
+    return pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
+      mutations: { response_mutations: [setting(HEADER, escapeFormat(edge.hsts))] },
+      most_specific_header_mutations_wins: true,
+    });
+  },
+  forRoute(context) {
+    const edits = [...context.responseEdits, ...context.heldEdits].filter(({ name }) => name === HEADER);
+    if (edits.length === 0) return undefined;
+    const response_mutations = mutationsOf(foldEdits(edits), (text) => context.formats.format(text, context.answered));
+    return pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute', {
+      mutations: { response_mutations },
+    });
+  },
+};

@@ -1,0 +1,74 @@
+import { constant } from '../../protobuf/encode.ts';
+import type { HttpFilter, Packed } from '../generated/api.ts';
+import { extension, pack } from '../pack.ts';
+import type { RouteContext } from '../route-context.ts';
+import { addresses } from './addresses.ts';
+import { body } from './body.ts';
+import { compressors } from './compression.ts';
+import { errorPages } from './error-pages.ts';
+import type { Arrival, Filter, RenderedHost } from './filter.ts';
+import { hsts } from './hsts.ts';
+import { keepForLog } from './keep-for-log.ts';
+import { normalisePath } from './normalise-path.ts';
+import { policy } from './policy.ts';
+import { behindProxies, distrustPeer } from './proxies.ts';
+import { rateLimit } from './rate-limit.ts';
+import { scopeSteps } from './scope-steps.ts';
+import { throttle } from './throttle.ts';
+
+/** These may change the route. */
+const BEFORE_ROUTING: readonly Filter[] = [keepForLog, distrustPeer, behindProxies, normalisePath, ...scopeSteps];
+
+/** These must not, or a request could pass one route's guards and be served by another. */
+const AFTER_ROUTING: readonly Filter[] = [
+  hsts,
+  ...compressors,
+  errorPages,
+  body,
+  rateLimit,
+  addresses,
+  policy,
+  throttle,
+];
+
+const FILTERS = [...BEFORE_ROUTING, ...AFTER_ROUTING];
+
+const ROUTER = extension('router', 'envoy.extensions.filters.http.router.v3.Router', {
+  dynamic_stats: false,
+  suppress_envoy_headers: true,
+});
+
+/**
+ * Only ever for a whole host. Envoy decides which filters run from its first lookup, and that is made with the path as
+ * sent, so on a route it would let `/public/../admin` past the guards of `/admin`.
+ */
+const OFF = constant(pack('envoy.config.route.v3.FilterConfig', { disabled: true }));
+
+export function httpFilters(arrival: Arrival): HttpFilter[] {
+  const filters = FILTERS.map((filter) => ({ name: filter.name, typed_config: filter.config(arrival) }));
+  return [...filters.filter(({ typed_config }) => typed_config), ROUTER];
+}
+
+export function configsForRoute(context: RouteContext): Record<string, Packed> | undefined {
+  let configs: Record<string, Packed> | undefined;
+  for (const filter of AFTER_ROUTING) {
+    const config = filter.forRoute?.(context);
+    if (config) configs = { ...configs, [filter.name]: config };
+  }
+  return configs;
+}
+
+export function configsForHost(host: RenderedHost): Record<string, Packed | undefined> {
+  const configs: Record<string, Packed | undefined> = {};
+  for (const filter of FILTERS) {
+    const isUntold =
+      filter.idleUnlessTold && host.routes.every((route) => !route.typed_per_filter_config?.[filter.name]);
+    configs[filter.name] = filter.forHost?.(host) ?? (isUntold || filter.isIdleOn?.(host) ? OFF : undefined);
+  }
+  return configs;
+}
+
+/** The request for an error page has been through all that already. */
+export function configsForErrorPages(): Record<string, Packed> {
+  return Object.fromEntries([...BEFORE_ROUTING, body].map(({ name }) => [name, OFF]));
+}

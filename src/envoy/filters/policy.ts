@@ -1,0 +1,87 @@
+import type { Access, ExternalAuth } from '../../model/access.ts';
+import { SUCCESS_STATUSES } from '../../model/headers.ts';
+import type { Forward } from '../../model/route.ts';
+import type { Formats } from '../formats.ts';
+import { unlessEmpty } from '../headers.ts';
+import { luaProgram, luaSettings } from '../lua.ts';
+import { SIDECAR_CLUSTER } from '../names.ts';
+import { pack } from '../pack.ts';
+import type { RouteContext } from '../route-context.ts';
+import type { Filter } from './filter.ts';
+
+// The settings that envoy/policy/ reads.
+
+const SCRIPT = 'policy';
+
+function unlessBlank<T extends object>(settings: T): T | undefined {
+  return Object.values(settings).some((value) => value !== undefined) ? settings : undefined;
+}
+
+function externalSettings({ backend, method, authority, uri, headers, cache }: ExternalAuth, formats: Formats): object {
+  return {
+    cluster: backend.id,
+    method,
+    authority: formats.forLua(authority),
+    uri: formats.forLua(uri),
+    headers: headers.map((edit) => (edit.action === 'remove' ? edit : { ...edit, value: formats.forLua(edit.value) })),
+    cache: cache && { key: formats.forLua(cache.key), secondsByStatus: cache.secondsByStatus },
+  };
+}
+
+function accessSettings({ basic, external, anyOf, signIn }: Access, formats: Formats): object | undefined {
+  if (!basic && !external) return undefined;
+  return {
+    basic: basic && { cluster: SIDECAR_CLUSTER, realm: basic.realm, passwords: basic.passwordFile },
+    external: external && externalSettings(external, formats),
+    anyOf,
+    signIn: signIn && formats.forLua(signIn),
+  };
+}
+
+function forwardSettings({ affinity, hash, mirror, rewrite, responseRewrites }: Forward, formats: Formats): object {
+  const location = responseRewrites?.location;
+  const isBodiless = mirror !== undefined && !mirror.withBody;
+  return {
+    affinity,
+    hash: hash && { key: formats.forLua(hash.key), spread: hash.spread },
+    mirror: isBodiless
+      ? { cluster: mirror.backend.id, authority: [mirror.authority], uri: formats.forLua(mirror.uri) }
+      : undefined,
+    location: location && formats.forLua(location.to),
+    dropQuery: rewrite?.dropQuery,
+  };
+}
+
+function responseSettings({ route: { action, access }, heldEdits }: RouteContext): object | undefined {
+  const { affinity, responseRewrites } = action.kind === 'forward' ? action : ({} as Partial<Forward>);
+  return unlessBlank({
+    successes: heldEdits.length > 0 || access?.external ? SUCCESS_STATUSES : undefined,
+    held: unlessEmpty(heldEdits.map(({ action, name }) => ({ action, name }))),
+    alwaysSetCookies: access?.external?.alwaysSetCookies,
+    affinity: affinity && { mode: affinity.mode, tracksSide: affinity.tracksSide },
+    locationFrom: responseRewrites?.location?.from,
+    cookieDomain: responseRewrites?.cookieDomain,
+    cookiePath: responseRewrites?.cookiePath,
+  });
+}
+
+/** It has no default script, so a route that names none runs no Lua. It must be the last filter to use `formats`. */
+export const policy: Filter = {
+  name: 'policy',
+  idleUnlessTold: true,
+  config: () =>
+    pack('envoy.extensions.filters.http.lua.v3.Lua', {
+      source_codes: { [SCRIPT]: luaProgram(SCRIPT) },
+      ...luaSettings(SCRIPT),
+    }),
+  forRoute(context) {
+    const { route, formats } = context;
+    const request = unlessBlank({
+      access: route.access && accessSettings(route.access, formats),
+      expose: unlessEmpty(formats.exposed),
+      ...(route.action.kind === 'forward' && forwardSettings(route.action, formats)),
+    });
+    const filter_context = unlessBlank({ request, response: responseSettings(context) });
+    return filter_context && pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name: SCRIPT, filter_context });
+  },
+};

@@ -1,0 +1,76 @@
+import type { Edge } from '../model/edge.ts';
+import type { Stream } from '../model/host.ts';
+import { TYPE_URL_PREFIX } from '../protobuf/schema.ts';
+import type { Draft } from '../xds/resource.ts';
+import { CONNECTION_MANAGER } from './connection-manager.ts';
+import type { ConnectionKind } from './filters/filter.ts';
+import type { Filter, Listener, ListenerFilter } from './generated/api.ts';
+import { ADS } from './names.ts';
+import { extension, seconds } from './pack.ts';
+
+// Changing anything in a listener but its filter chains drains all its connections, so little is set here.
+
+export type ListenerEdge = Pick<Edge, 'httpPort' | 'httpsPort' | 'ipv6' | 'proxyProtocol' | 'streamTimeoutSeconds'>;
+
+const PROXY_PROTOCOL = extension(
+  'proxy_protocol',
+  'envoy.extensions.filters.listener.proxy_protocol.v3.ProxyProtocol',
+  {},
+);
+
+export function listenerOn(name: string, port: number, ipv6: boolean, protocol: 'TCP' | 'UDP' = 'TCP'): Listener {
+  const everywhere = ipv6 ? { address: '::', ipv4_compat: true } : { address: '0.0.0.0' };
+  return { name, stat_prefix: name, address: { socket_address: { protocol, ...everywhere, port_value: port } } };
+}
+
+export function proxyProtocolFilters(isDemanded: boolean): ListenerFilter[] {
+  return isDemanded ? [PROXY_PROTOCOL] : [];
+}
+
+/** The connection manager is a resource of its own, so that changing it drains nothing. */
+export function httpFilter(kind: ConnectionKind): Filter {
+  return { name: kind, config_discovery: { config_source: ADS, type_urls: [TYPE_URL_PREFIX + CONNECTION_MANAGER] } };
+}
+
+export function streamFilter(statPrefix: string, cluster: string, idleSeconds: number): Filter {
+  return extension('tcp_proxy', 'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy', {
+    stat_prefix: statPrefix,
+    cluster,
+    max_connect_attempts: 3,
+    idle_timeout: seconds(idleSeconds),
+  });
+}
+
+export function httpListener(edge: ListenerEdge): Draft {
+  const message: Listener = {
+    ...listenerOn('http', edge.httpPort, edge.ipv6),
+    listener_filters: proxyProtocolFilters(edge.proxyProtocol),
+    filter_chains: [{ filters: [httpFilter('http')] }],
+  };
+  return { message };
+}
+
+export function streamListenerName({ protocol, port }: Stream): string {
+  return `${protocol}-${port}`;
+}
+
+export function streamListener(stream: Stream, { ipv6, streamTimeoutSeconds }: ListenerEdge): Draft {
+  const name = streamListenerName(stream);
+  const cluster = stream.backend.id;
+  if (stream.protocol === 'tcp') {
+    const message: Listener = {
+      ...listenerOn(name, stream.port, ipv6),
+      listener_filters: proxyProtocolFilters(stream.proxyProtocol),
+      filter_chains: [{ filters: [streamFilter(name, cluster, streamTimeoutSeconds)] }],
+    };
+    return { message, clusters: [cluster] };
+  }
+  const action = extension('route', 'envoy.extensions.filters.udp.udp_proxy.v3.Route', { cluster });
+  const proxy = extension('udp_proxy', 'envoy.extensions.filters.udp.udp_proxy.v3.UdpProxyConfig', {
+    stat_prefix: name,
+    idle_timeout: seconds(streamTimeoutSeconds),
+    matcher: { on_no_match: { action } },
+  });
+  const message: Listener = { ...listenerOn(name, stream.port, ipv6, 'UDP'), listener_filters: [proxy] };
+  return { message, clusters: [cluster] };
+}

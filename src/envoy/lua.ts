@@ -1,0 +1,31 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import type { DataSource, Packed } from './generated/api.ts';
+import { pack } from './pack.ts';
+
+const DIRECTORY = new URL('../../envoy/', import.meta.url);
+
+/** Envoy keeps a copy for each filter chain, so comments and indentation go. Line numbers stay. */
+function read(path: string): string {
+  return readFileSync(new URL(path, DIRECTORY), 'utf8').replace(/^ *(--.*)?/gm, '');
+}
+
+/** The folder's `main.lua`, with its other files as modules that can be required. */
+export function luaProgram(folder: string): DataSource {
+  const files = readdirSync(new URL(folder, DIRECTORY)).filter((name) => name.endsWith('.lua') && name !== 'main.lua');
+  const modules = files.sort().map((file) => {
+    const name = file.slice(0, -'.lua'.length);
+    return `package.preload["${name}"] = function()\n${read(`${folder}/${file}`)}end\n`;
+  });
+  return { inline_string: modules.join('') + read(`${folder}/main.lua`) };
+}
+
+/** Filter chains share one VM for each script, and only a script that says so changes the route. */
+export function luaSettings(name: string): { shared_vm_id: string; clear_route_cache: boolean } {
+  return { shared_vm_id: name, clear_route_cache: false };
+}
+
+/** A filter that runs `envoy/NAME.lua` on every request. */
+export function luaFilter(name: string): Packed {
+  const default_source_code = { inline_string: read(`${name}.lua`) };
+  return pack('envoy.extensions.filters.http.lua.v3.Lua', { default_source_code, ...luaSettings(name) });
+}

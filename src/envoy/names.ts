@@ -1,0 +1,46 @@
+import type { ConfigSource } from './generated/api.ts';
+
+// The names by which the parts of the configuration find each other. The Lua in envoy/ spells some of them too.
+
+/** Request headers for the proxy's own use. Clients' copies are dropped, and backends get none. */
+export const INTERNAL = {
+  /** The key of the host's scope. */
+  scope: 'x-portico-scope',
+  /** Path and query as sent. */
+  uri: 'x-portico-uri',
+  /** These two are there only once the first scope step has run. */
+  host: 'x-portico-host',
+  query: 'x-portico-query',
+  /** X-Forwarded-Proto as sent. */
+  sentProto: 'x-portico-sent-proto',
+  /** On TLS connections alone. It names the filter chain if that asks for a client certificate. */
+  chain: 'x-portico-chain',
+  clientSubject: 'x-portico-subject',
+  /** These two are there only behind trusted proxies. */
+  peer: 'x-portico-peer',
+  seen: 'x-portico-seen',
+} as const;
+
+/** The namespace of Portico's metadata, on streams, routes and clusters. */
+export const METADATA = 'portico';
+
+/** Routes are named after their backend, or thus if they stay out of the access log. No name is empty. */
+export const UNLOGGED_ROUTE = 'unlogged';
+
+/** A space keeps it apart from every backend's id. */
+export const SIDECAR_CLUSTER = 'portico sidecar';
+
+export const ADS: ConfigSource = { ads: {}, resource_api_version: 'V3', initial_fetch_timeout: '0s' };
+
+export function certificateSecret(id: string): string {
+  return `certificate ${id}`;
+}
+
+export function caSecret(id: string): string {
+  return `ca ${id}`;
+}
+
+/** What the name of each filter chain that asks for this CA's certificates begins with. */
+export function caChainPrefix(id: string): string {
+  return `${caSecret(id)} `;
+}

@@ -1,0 +1,20 @@
+import { STATUS_CODES } from 'node:http';
+import type { LocalReplyConfig, ResponseMapper } from './generated/api.ts';
+
+/** The body of an answer that has none of its own. */
+export function statusText(status: number): string {
+  return status < 300 ? '' : `${status} ${STATUS_CODES[status] ?? ''}\n`;
+}
+
+function mapped(status: number, ...flags: string[]): ResponseMapper {
+  return {
+    filter: { response_flag_filter: { flags } },
+    status_code: status,
+    body: { inline_string: statusText(status) },
+  };
+}
+
+/** Envoy answers 503 for a pod that refuses or breaks the connection, and describes the failure to the client. */
+export const OWN_REPLIES: LocalReplyConfig = {
+  mappers: [mapped(504, 'UT'), mapped(503, 'UH', 'NC'), mapped(502, 'UF', 'UC', 'UR', 'UPE')],
+};

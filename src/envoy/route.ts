@@ -1,0 +1,93 @@
+import { removeHeader, setHeader } from '../model/headers.ts';
+import { DEFAULT_MAX_BODY_BYTES, type Forward, type Reply, type Route } from '../model/route.ts';
+import { literalOf } from '../model/text.ts';
+import { configsForRoute } from './filters/order.ts';
+import { UNTOUCHED } from './formats.ts';
+import { forwardAction } from './forward.ts';
+import type { DirectResponseAction, Route as EnvoyRoute } from './generated/api.ts';
+import { additionsOf, foldEdits, overwrite, unlessEmpty } from './headers.ts';
+import { METADATA, UNLOGGED_ROUTE } from './names.ts';
+import { statusText } from './own-replies.ts';
+import { persistencesOf } from './retries.ts';
+import { RouteContext } from './route-context.ts';
+import { matchOf } from './route-match.ts';
+import { routeTracing } from './tracing.ts';
+
+export interface RouteOptions {
+  hostName: string;
+  /** The Host of every request, if there is just one. */
+  literalHost?: string;
+  /** Whether the access log or the metrics ask where a route comes from. */
+  withOrigin: boolean;
+}
+
+/** A body is kept, up to this size, so that another pod can be tried. */
+const MAX_REPEATED_BYTES = 16 * 1024 * 1024;
+
+const BODILESS_STATUSES = [204, 304];
+
+function nameOf({ origin, action, unlogged }: Route): string {
+  if (unlogged) return UNLOGGED_ROUTE;
+  if (origin.service !== '') return `${origin.namespace}-${origin.service}-${origin.port}`;
+  return action.kind === 'forward' ? 'upstream-default-backend' : '-';
+}
+
+function directResponse({ formats }: RouteContext, { status, body }: Reply): DirectResponseAction {
+  if (BODILESS_STATUSES.includes(status)) return { status };
+  const literal = body ? literalOf(body) : statusText(status);
+  if (literal !== undefined) return { status, body: literal === '' ? undefined : { inline_string: literal } };
+  const text_format_source = { inline_string: formats.format(body ?? [], UNTOUCHED) };
+  return { status, body_format: { text_format_source, omit_empty_values: true } };
+}
+
+function responseHeaders(context: RouteContext): EnvoyRoute {
+  const { route, formats, answered } = context;
+  const { action } = route;
+  // Left to itself, Envoy gives a redirecting status the request's own URL.
+  const location = action.kind === 'reply' && action.location;
+  const isRedirect = action.kind === 'reply' && (action.status === 201 || Math.floor(action.status / 100) === 3);
+  const own = location ? [setHeader('location', ...location)] : [removeHeader('location')];
+  const folded = foldEdits(isRedirect ? [...own, ...context.responseEdits] : context.responseEdits);
+  const held = context.heldEdits.map(({ value }, at) =>
+    overwrite(`x-portico-held-${at + 1}`, formats.format(value, answered)),
+  );
+  return {
+    response_headers_to_remove: unlessEmpty(folded.removed),
+    response_headers_to_add: unlessEmpty([...additionsOf(folded, (text) => formats.format(text, answered)), ...held]),
+  };
+}
+
+function forwarding(context: RouteContext, forward: Forward): EnvoyRoute {
+  const { route, requestEdits, formats, editing } = context;
+  const limit = route.maxBodyBytes === 0 ? MAX_REPEATED_BYTES : (route.maxBodyBytes ?? 0);
+  const leftOut = route.tracing?.distrustClient ? ['traceparent', 'tracestate'] : [];
+  return {
+    route: forwardAction(context, forward),
+    request_headers_to_remove: unlessEmpty([...requestEdits.removed, ...leftOut]),
+    request_headers_to_add: unlessEmpty(additionsOf(requestEdits, (text) => formats.format(text, editing))),
+    request_body_buffer_limit: limit > DEFAULT_MAX_BODY_BYTES ? Math.min(limit, MAX_REPEATED_BYTES) : undefined,
+  };
+}
+
+/** The routes that together take the requests of one route of the model. */
+export function routesOf(route: Route, { hostName, literalHost, withOrigin }: RouteOptions): EnvoyRoute[] {
+  const context = new RouteContext(route, literalHost);
+  const { action } = route;
+  const match = matchOf(route);
+  const common: EnvoyRoute = {
+    name: nameOf(route),
+    match,
+    ...(action.kind === 'reply' ? { direct_response: directResponse(context, action) } : forwarding(context, action)),
+    ...responseHeaders(context),
+    metadata: withOrigin ? { filter_metadata: { [METADATA]: { ...route.origin, host: hostName } } } : undefined,
+    tracing: route.tracing && routeTracing(route.tracing),
+    // Last, since the formats above decide what Lua must work out.
+    typed_per_filter_config: configsForRoute(context),
+  };
+  if (action.kind === 'reply') return [common];
+  return persistencesOf(action).map((persistence) => ({
+    ...common,
+    match: { ...match, headers: unlessEmpty([...(match.headers ?? []), ...persistence.headers]) },
+    route: { ...common.route, ...persistence.action },
+  }));
+}

@@ -1,0 +1,50 @@
+import { CATCH_ALL, type Host } from '../model/host.ts';
+import { backendsOf } from '../model/route.ts';
+import type { Draft } from '../xds/resource.ts';
+import { ERROR_PAGES_SCOPE, errorPagesHost } from './filters/error-pages.ts';
+import { configsForErrorPages, configsForHost } from './filters/order.ts';
+import type { Route, ScopedRouteConfiguration, VirtualHost } from './generated/api.ts';
+import { INTERNAL, SIDECAR_CLUSTER } from './names.ts';
+import { routesOf } from './route.ts';
+
+const NOT_FOR_BACKENDS = [...Object.values(INTERNAL), 'x-envoy-external-address'];
+const ENVOYS_BODY_LIMIT = 4096;
+
+function bodyLimit(routes: readonly Route[]): number | undefined {
+  let limit: number | undefined;
+  for (const { direct_response } of routes) {
+    const bytes = Buffer.byteLength(direct_response?.body?.inline_string ?? '');
+    if (bytes > (limit ?? ENVOYS_BODY_LIMIT)) limit = bytes;
+  }
+  return limit;
+}
+
+function scopeMessage(name: string, host: VirtualHost): ScopedRouteConfiguration {
+  return {
+    name,
+    key: { fragments: [{ string_key: name }] },
+    route_configuration: {
+      validate_clusters: false,
+      request_headers_to_remove: NOT_FOR_BACKENDS,
+      max_direct_response_body_size_bytes: bodyLimit(host.routes ?? []),
+      virtual_hosts: [{ name: 'host', domains: ['*'], ...host }],
+    },
+  };
+}
+
+/** A host's routes are a resource of their own, so that a change costs Envoy no more than that host. */
+export function scopeOf(host: Host, withOrigin: boolean): Draft {
+  const { name } = host;
+  const literalHost = name === CATCH_ALL || name.startsWith('*') ? undefined : name;
+  const routes = host.routes.flatMap((route) => routesOf(route, { hostName: name, literalHost, withOrigin }));
+  const clusters = new Set(host.routes.flatMap(backendsOf).map(({ id }) => id));
+  if (host.routes.some(({ access }) => access?.basic)) clusters.add(SIDECAR_CLUSTER);
+  const typed_per_filter_config = configsForHost({ host, literalHost, routes });
+  return { message: scopeMessage(name, { routes, typed_per_filter_config }), clusters: [...clusters] };
+}
+
+export function errorPagesScope(): Draft {
+  return {
+    message: scopeMessage(ERROR_PAGES_SCOPE, { ...errorPagesHost(), typed_per_filter_config: configsForErrorPages() }),
+  };
+}

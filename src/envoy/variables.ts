@@ -1,0 +1,76 @@
+import type { RequestFact, ResponseFact, Variable } from '../model/text.ts';
+import { INTERNAL, METADATA } from './names.ts';
+
+// Where Envoy finds each variable: in a request header, by a format of its own, or else only through Lua.
+
+const FACT_HEADERS: Partial<Record<Variable['fact'], string>> = {
+  method: ':method',
+  authority: ':authority',
+  uri: ':path',
+  scheme: 'x-forwarded-scheme',
+  publicAuthority: 'x-forwarded-host',
+  publicPort: 'x-forwarded-port',
+  forwardedFor: 'x-forwarded-for',
+  requestId: 'x-request-id',
+  rawUri: INTERNAL.uri,
+  host: INTERNAL.host,
+};
+
+/** Where the client's own value is, for the headers that the proxy overwrites. */
+const AS_SENT = new Map([
+  ['host', ':authority'],
+  ['x-forwarded-for', 'x-original-forwarded-for'],
+  ['x-forwarded-host', 'x-original-forwarded-host'],
+  ['x-forwarded-proto', INTERNAL.sentProto],
+]);
+
+export function headerOf(variable: Variable): string | undefined {
+  if (variable.fact === 'header') return AS_SENT.get(variable.name) ?? variable.name;
+  return FACT_HEADERS[variable.fact];
+}
+
+const STREAM_FORMATS: Partial<Record<Variable['fact'], string>> = {
+  clientAddress: '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%',
+  clientPort: '%DOWNSTREAM_REMOTE_PORT%',
+  serverAddress: '%DOWNSTREAM_LOCAL_ADDRESS_WITHOUT_PORT%',
+  serverPort: '%DOWNSTREAM_LOCAL_PORT%',
+  protocol: '%PROTOCOL%',
+  serverName: '%REQUESTED_SERVER_NAME%',
+  tlsVersion: '%DOWNSTREAM_TLS_VERSION%',
+  tlsCipher: '%DOWNSTREAM_TLS_CIPHER%',
+  clientSubject: '%DOWNSTREAM_PEER_SUBJECT%',
+  clientIssuer: '%DOWNSTREAM_PEER_ISSUER%',
+  clientSerial: '%DOWNSTREAM_PEER_SERIAL%',
+  clientFingerprint: '%DOWNSTREAM_PEER_FINGERPRINT_1%',
+  clientCertificate: '%DOWNSTREAM_PEER_CERT%',
+  unixTime: '%START_TIME(%s.%3f)%',
+  isoTime: '%START_TIME(%Y-%m-%dT%H:%M:%S+00:00)%',
+  localTime: '%START_TIME(%d/%b/%Y:%H:%M:%S +0000)%',
+  connectionId: '%CONNECTION_ID%',
+  proxyName: '%HOSTNAME%',
+  status: '%RESPONSE_CODE%',
+  bodyBytesSent: '%BYTES_SENT%',
+  bytesSent: '%DOWNSTREAM_WIRE_BYTES_SENT%',
+  bytesReceived: '%DOWNSTREAM_WIRE_BYTES_RECEIVED%',
+  backendAddress: '%UPSTREAM_HOST%',
+  backendStatus: '%RESPONSE_CODE%',
+  backendBytes: '%BYTES_SENT%',
+  backendName: '%ROUTE_NAME%',
+  canaryName: `%CLUSTER_METADATA(${METADATA}:canary)%`,
+  traceId: '%TRACE_ID%',
+} satisfies Partial<Record<RequestFact | ResponseFact, string>>;
+
+/** A format whose value does not depend on the request's headers, and so is right at any time. */
+export function streamFormatOf(variable: Variable): string | undefined {
+  if (variable.fact === 'responseHeader') return `%RESP(${variable.name})%`;
+  if (variable.fact === 'origin') return `%METADATA(ROUTE:${METADATA}:${variable.name})%`;
+  return STREAM_FORMATS[variable.fact];
+}
+
+/** A variable as envoy/policy/text.lua takes it. */
+export type LuaVariable = { header: string } | Variable;
+
+export function luaVariable(variable: Variable): LuaVariable {
+  const header = headerOf(variable);
+  return header === undefined ? variable : { header };
+}
