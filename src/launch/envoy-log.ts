@@ -1,4 +1,5 @@
 import type { LogLevel } from '../support/log.ts';
+import { redactEnvoyMessage } from '../support/redact.ts';
 
 /** Escaping keeps a message on one line, so that text from a request cannot pose as a line of its own. */
 export const LOG_FORMAT_ARGUMENTS = ['--log-format', '[%l][%n] %v', '--log-format-escaped'];
@@ -18,6 +19,6 @@ export function parseLogLine(line: string): EnvoyLogLine {
   const [, envoyLevel, component, text] = LINE.exec(line) ?? [];
   // Only complaints bypass the format: a bad flag, a missing library, the reason for an exit.
   if (envoyLevel === undefined || text === undefined) return { level: 'error', message: line.trim() };
-  const message = text.replace(/\\(["'])/g, '$1');
+  const message = redactEnvoyMessage(text.replace(/\\(["'\\])/g, '$1'));
   return { level: BODY_TOO_LARGE.test(message) ? 'debug' : (LEVELS[envoyLevel] ?? 'error'), component, message };
 }

@@ -1,0 +1,124 @@
+import { reportRejections } from '../../envoy/rejections.ts';
+import { renderResources } from '../../envoy/resources.ts';
+import { createSelfSigned } from '../../envoy/self-signed.ts';
+import { Graph } from '../../incremental/graph.ts';
+import { Scheduler } from '../../incremental/scheduler.ts';
+import type { ControllerOptions } from '../../ingress/controller-options.ts';
+import { type Translation, translateIngresses } from '../../ingress/translate.ts';
+import type { FileSource } from '../../sources/files/file-source.ts';
+import type { ApiClient } from '../../sources/kubernetes/client.ts';
+import { type ConnectOptions, connect } from '../../sources/kubernetes/connect.ts';
+import { KubernetesSource } from '../../sources/kubernetes/source.ts';
+import { createObjects, type Objects } from '../../sources/objects.ts';
+import type { Source } from '../../sources/source.ts';
+import type { Logger } from '../../support/log.ts';
+import { encodeResource, type Resources } from '../../xds/resource.ts';
+import { AdsServer } from '../../xds/server.ts';
+import { logProblems } from './problem-log.ts';
+
+export interface ControllerSettings {
+  options: ControllerOptions;
+  /** The files to serve. Without any, the cluster is served. */
+  paths: readonly string[];
+  cluster: ConnectOptions;
+  sidecarPort: number;
+  log: Logger;
+}
+
+/** One of `files` and `cluster` is set. */
+interface Origin {
+  source: Source;
+  files?: FileSource;
+  cluster?: { client: ApiClient; source: KubernetesSource };
+}
+
+async function openOrigin({ options, paths, cluster, log }: ControllerSettings, objects: Objects): Promise<Origin> {
+  if (paths.length > 0) {
+    const { FileSource } = await import('../../sources/files/file-source.ts');
+    const files = new FileSource({ paths, objects, log, watch: true });
+    return { source: files, files };
+  }
+  const client = await connect(cluster);
+  const watchNamespaces = options.selectsNamespace !== undefined;
+  const source = new KubernetesSource({ client, objects, log, namespace: options.watchNamespace, watchNamespaces });
+  return { source, cluster: { client, source } };
+}
+
+/**
+ * The way from a source to ADS. Between `create` and `start`, others may add collections to `graph` and listen to
+ * them. From then on, a batch may be under way at any time: read the model through `scheduler.whenConsistent`.
+ */
+export class Controller {
+  readonly graph: Graph;
+  readonly scheduler: Scheduler;
+  readonly objects: Objects;
+  readonly origin: Origin;
+  readonly options: ControllerOptions;
+  readonly translation: Translation;
+  readonly resources: Resources;
+  readonly ads: AdsServer;
+  readonly log: Logger;
+  /** Resolves once every source has synced and the model is complete. ADS answers from then on. */
+  readonly ready: Promise<void>;
+  #isReady = false;
+
+  static async create(settings: ControllerSettings): Promise<Controller> {
+    const graph = new Graph((error, collection, key) => {
+      const message = 'A bug in Portico: this could not be worked out, and keeps its previous value';
+      settings.log.error({ err: error, collection, key }, message);
+    });
+    const objects = createObjects(graph);
+    return new Controller(settings, graph, objects, await openOrigin(settings, objects));
+  }
+
+  private constructor(
+    { options, sidecarPort, log }: ControllerSettings,
+    graph: Graph,
+    objects: Objects,
+    origin: Origin,
+  ) {
+    this.graph = graph;
+    this.objects = objects;
+    this.origin = origin;
+    this.options = options;
+    this.log = log;
+    this.scheduler = new Scheduler(graph);
+    this.translation = translateIngresses(graph, objects, options);
+    const { model } = this.translation;
+    this.resources = renderResources(graph, model, { sidecarPort, selfSigned: createSelfSigned() }, encodeResource);
+    this.ads = new AdsServer({ graph, resources: this.resources, log, batchBegan: () => this.scheduler.batchBegan });
+    this.ads.on('rejected', reportRejections(model, this.resources));
+    this.ready = new Promise((resolve) => {
+      graph.onSettled(() => {
+        if (this.#isReady || graph.isLoading) return;
+        this.#becomeReady();
+        resolve();
+      });
+    });
+  }
+
+  get isReady(): boolean {
+    return this.#isReady;
+  }
+
+  /** Resolves with `ready`. It rejects if the files are faulty, and waits for a cluster that cannot be reached. */
+  async start(): Promise<void> {
+    await this.origin.source.start();
+    this.scheduler.start();
+    await this.ready;
+  }
+
+  async stop(): Promise<void> {
+    this.ads.close();
+    await this.origin.source.stop();
+    this.origin.cluster?.client.close();
+  }
+
+  #becomeReady(): void {
+    this.#isReady = true;
+    this.ads.open();
+    const { model, served } = this.translation;
+    this.log.info({ ingresses: [...served.values()].length }, 'The configuration is complete');
+    logProblems(model.problems, this.log, this.origin.files);
+  }
+}

@@ -1,0 +1,21 @@
+import type { Collection } from '../../incremental/collection.ts';
+import { describeProblem, ownerKey, type Problem, severityOf } from '../../model/problem.ts';
+import { describePlace } from '../../sources/files/faults.ts';
+import type { FileSource } from '../../sources/files/file-source.ts';
+import type { Logger } from '../../support/log.ts';
+
+/** Logs the problems that there are, and from then on each that appears. None is an error of the controller's own. */
+export function logProblems(problems: Collection<Problem[]>, log: Logger, files?: FileSource): void {
+  const tell = (problem: Problem): void => {
+    const { object, field, reason } = problem;
+    const severity = severityOf(problem);
+    const place = files?.locate(object.kind, object.key, field);
+    const subject = place ? `${describePlace(place)}: ${ownerKey(object)}` : ownerKey(object);
+    log[severity === 'notice' ? 'info' : 'warn']({ reason, severity }, `${subject}: ${describeProblem(problem)}`);
+  };
+  for (const owned of problems.values()) owned.forEach(tell);
+  problems.onChange((_, current = [], previous = []) => {
+    const told = new Set(previous.map(describeProblem));
+    current.filter((problem) => !told.has(describeProblem(problem))).forEach(tell);
+  });
+}

@@ -1,0 +1,106 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { get } from 'node:http';
+import { hostname, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DEFAULT_MAX_CONNECTIONS, renderBootstrap } from '../../envoy/bootstrap.ts';
+import { startEnvoy } from '../../launch/envoy-process.ts';
+import { assertPortFree, freePort } from '../../launch/ports.ts';
+import { type PasswordServer, startPasswordServer } from '../../sidecar/password-server.ts';
+import { UserError } from '../../support/errors.ts';
+import type { Logger } from '../../support/log.ts';
+import { DEFAULT_PORTS } from '../../support/ports.ts';
+import type { Lifetime } from '../controller/lifetime.ts';
+import { MAX_SOCKET_PATH_BYTES } from '../flags/ads-address.ts';
+import { assertDistinctPorts, type PrivatePortFlags } from '../flags/private-ports.ts';
+import type { UpFlags } from '../up.ts';
+
+const LOOPBACK = '127.0.0.1';
+const READY_POLL_MS = 20;
+
+async function startSidecar(flags: UpFlags, taken: readonly number[], log: Logger): Promise<PasswordServer> {
+  if (flags.sidecarPort !== undefined) {
+    await assertPortFree(flags.sidecarPort, LOOPBACK, '--sidecar-port');
+    return startPasswordServer({ port: flags.sidecarPort, log });
+  }
+  const port = taken.includes(DEFAULT_PORTS.sidecar) ? 0 : DEFAULT_PORTS.sidecar;
+  return startPasswordServer({ port, log }).catch(() => startPasswordServer({ port: 0, log }));
+}
+
+/** Checks the ports that Envoy will open, chooses the private ones, and starts the sidecar on its own. */
+export async function claimPorts(
+  flags: UpFlags,
+  ipv6: boolean,
+  log: Logger,
+  lifetime: Lifetime,
+): Promise<PrivatePortFlags> {
+  const given = {
+    '--http-port': flags.httpPort,
+    '--https-port': flags.httpsPort,
+    '--admin-port': flags.adminPort,
+    '--sidecar-port': flags.sidecarPort,
+  };
+  assertDistinctPorts(given);
+  await assertPortFree(flags.httpPort, ipv6 ? '::' : '0.0.0.0', '--http-port');
+  await assertPortFree(flags.httpsPort, ipv6 ? '::' : '0.0.0.0', '--https-port');
+  if (flags.adminPort !== undefined) await assertPortFree(flags.adminPort, LOOPBACK, '--admin-port');
+
+  const taken = Object.values(given).filter((port) => port !== undefined);
+  const sidecar = await startSidecar(flags, taken, log);
+  lifetime.defer(() => sidecar.close());
+  // Envoy opens its port a moment later. Of several that start at once, only one can hold the sidecar's usual port.
+  const isFirst = sidecar.port === (flags.sidecarPort ?? DEFAULT_PORTS.sidecar);
+  const preferred = isFirst && !taken.includes(DEFAULT_PORTS.admin) ? DEFAULT_PORTS.admin : 0;
+  return { adminPort: flags.adminPort ?? (await freePort(preferred, LOOPBACK)), sidecarPort: sidecar.port };
+}
+
+export interface RuntimeFiles {
+  socketPath: string;
+  bootstrapPath: string;
+}
+
+/** ADS hands out keys, so its socket lies in a folder that only this user can enter. */
+export function createRuntimeFiles(adminPort: number, lifetime: Lifetime): RuntimeFiles {
+  const fits = Buffer.byteLength(join(tmpdir(), 'portico-XXXXXX', 'ads')) <= MAX_SOCKET_PATH_BYTES;
+  const folder = mkdtempSync(join(fits ? tmpdir() : '/tmp', 'portico-'));
+  lifetime.defer(() => rmSync(folder, { recursive: true, force: true }));
+  const socketPath = join(folder, 'ads');
+  const bootstrapPath = join(folder, 'bootstrap.json');
+  const options = { ads: { socketPath }, nodeId: hostname(), adminPort, maxConnections: DEFAULT_MAX_CONNECTIONS };
+  writeFileSync(bootstrapPath, JSON.stringify(renderBootstrap(options)));
+  return { socketPath, bootstrapPath };
+}
+
+/** Starts Envoy, whose end is then the command's. */
+export function superviseEnvoy(
+  binary: string,
+  { bootstrapPath }: RuntimeFiles,
+  { concurrency, logLevel }: UpFlags,
+  log: Logger,
+  lifetime: Lifetime,
+): void {
+  // At `info`, Envoy logs every change.
+  const envoy = startEnvoy({
+    binary,
+    bootstrapPath,
+    concurrency,
+    log,
+    logLevel: logLevel === 'debug' ? 'info' : 'warn',
+  });
+  lifetime.defer(() => envoy.stop());
+  log.debug({ pid: envoy.pid, binary }, 'Envoy has been started');
+  void envoy.exited.then((cause) => lifetime.fail(new UserError(cause)));
+}
+
+function isReady(adminPort: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const request = get({ host: LOOPBACK, port: adminPort, path: '/ready', agent: false }, (response) => {
+      resolve(response.resume().statusCode === 200);
+    });
+    request.on('error', () => resolve(false));
+  });
+}
+
+export async function untilEnvoyServes(adminPort: number): Promise<void> {
+  while (!(await isReady(adminPort))) await sleep(READY_POLL_MS, undefined, { ref: false });
+}

@@ -1,0 +1,41 @@
+import type { Command } from 'commander';
+import type { AdsAddress } from '../envoy/bootstrap.ts';
+import { adsAddressFlag } from './flags/ads-address.ts';
+import { addClusterFlags, type ClusterFlags } from './flags/cluster.ts';
+import { addIgnoredFlags } from './flags/ignored.ts';
+import { type LogFlags, logLevelFlag } from './flags/log-level.ts';
+import { switchFlag } from './flags/parsers.ts';
+import { adminPortFlag, type PrivatePortFlags, sidecarPortFlag } from './flags/private-ports.ts';
+import { addTranslationFlags, type TranslationFlags } from './flags/translation.ts';
+import { addWriteBackFlags, type WriteBackFlags } from './flags/write-back.ts';
+
+export interface ServeFlags extends ClusterFlags, TranslationFlags, WriteBackFlags, PrivatePortFlags, LogFlags {
+  adsAddress: AdsAddress;
+  ipv6: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  portico serve --ingress-class=nginx --controller-class=k8s.io/ingress-nginx --publish-service=edge/envoy
+  portico serve manifests/ --http-port=8080 --https-port=8443`;
+
+export function addServeCommand(program: Command): void {
+  const command = program
+    .command('serve')
+    .summary('run the controller, for Envoys that run elsewhere')
+    .description('Run the controller alone. It configures any number of Envoys that start from `portico bootstrap`.')
+    .argument('[paths...]', 'manifests, services.json or folders of them (default: the cluster)')
+    .addOption(adsAddressFlag('where Envoys connect: HOST:PORT or unix:/PATH'))
+    .addOption(switchFlag('--ipv6', "have Envoy listen on IPv6 too; Envoy's machine must have it"))
+    .addOption(adminPortFlag())
+    .addOption(sidecarPortFlag())
+    .addOption(logLevelFlag())
+    .addHelpText('after', EXAMPLES);
+  addClusterFlags(command);
+  addTranslationFlags(command);
+  addWriteBackFlags(command, 'portico-CLASS-leader');
+  addIgnoredFlags(command).action(async (paths: string[], flags: ServeFlags) => {
+    const { runServe } = await import('./controller/run-serve.ts');
+    await runServe(paths, flags, command);
+  });
+}

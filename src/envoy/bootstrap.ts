@@ -1,0 +1,123 @@
+import { isIP } from 'node:net';
+import type { Address, Bootstrap, Cluster, ConfigSource, OverloadManager } from './generated/api.ts';
+import { extension, pack, seconds } from './pack.ts';
+
+export type AdsAddress = { host: string; port: number } | { socketPath: string };
+
+export interface BootstrapOptions {
+  ads: AdsAddress;
+  nodeId: string;
+  adminPort: number;
+  /** Clients' connections, over all listeners. */
+  maxConnections: number;
+  /** Near this size Envoy refuses new requests rather than be killed. */
+  maxHeapBytes?: number;
+}
+
+export const DEFAULT_MAX_CONNECTIONS = 100_000;
+
+/** No backend's id has a space in it. */
+const ADS_CLUSTER = 'portico ads';
+const HTTP_OPTIONS = 'envoy.extensions.upstreams.http.v3.HttpProtocolOptions';
+const HEAP_MONITOR = 'envoy.resource_monitors.fixed_heap';
+const MAX_REGEX_PROGRAM_SIZE = 100_000;
+
+/** Envoy waits for its configuration however long it takes, and is not ready until then. */
+const FROM_ADS: ConfigSource = { ads: {}, resource_api_version: 'V3', initial_fetch_timeout: seconds(0) };
+
+/** These exist for each backend, host or certificate, and would take more memory than the configuration. */
+const EXCLUDED_STATS = ['cluster.', 'vhost.', 'sds.'];
+
+/** Pages that only read, and the two steps of a shutdown. Envoy matches the query too. */
+const ADMIN_PATHS = {
+  exact: ['/', '/help', '/ready', '/certs', '/memory', '/runtime', '/server_info', '/healthcheck/fail'],
+  prefix: ['/stats', '/config_dump', '/clusters', '/listeners', '/init_dump', '/drain_listeners'],
+};
+
+function addressOf(ads: AdsAddress): Address {
+  if ('socketPath' in ads) return { pipe: { path: ads.socketPath } };
+  return { socket_address: { address: ads.host, port_value: ads.port } };
+}
+
+function discoveryOf(ads: AdsAddress): Cluster {
+  if ('socketPath' in ads || isIP(ads.host)) return { type: 'STATIC' };
+  const type = 'envoy.extensions.clusters.dns.v3.DnsCluster';
+  return { cluster_type: extension('envoy.cluster.dns', type, { dns_lookup_family: 'V4_PREFERRED' }) };
+}
+
+function adsCluster(ads: AdsAddress): Cluster {
+  const keepalive = { interval: seconds(10), timeout: seconds(20) };
+  return {
+    name: ADS_CLUSTER,
+    ...discoveryOf(ads),
+    connect_timeout: seconds(2),
+    load_assignment: {
+      cluster_name: ADS_CLUSTER,
+      endpoints: [{ lb_endpoints: [{ endpoint: { address: addressOf(ads) } }] }],
+    },
+    typed_extension_protocol_options: {
+      [HTTP_OPTIONS]: pack(HTTP_OPTIONS, {
+        explicit_http_config: { http2_protocol_options: { connection_keepalive: keepalive } },
+      }),
+    },
+  };
+}
+
+function overloadManager({ maxConnections, maxHeapBytes }: BootstrapOptions): OverloadManager {
+  const connections = extension(
+    'envoy.resource_monitors.global_downstream_max_connections',
+    'envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig',
+    { max_active_downstream_connections: maxConnections },
+  );
+  if (maxHeapBytes === undefined) return { resource_monitors: [connections] };
+  const heap = extension(HEAP_MONITOR, 'envoy.extensions.resource_monitors.fixed_heap.v3.FixedHeapConfig', {
+    max_heap_size_bytes: maxHeapBytes,
+  });
+  const shares = { shrink_heap: 0.9, stop_accepting_requests: 0.98 };
+  return {
+    resource_monitors: [connections, heap],
+    actions: Object.entries(shares).map(([action, value]) => ({
+      name: `envoy.overload_actions.${action}`,
+      triggers: [{ name: HEAP_MONITOR, threshold: { value } }],
+    })),
+  };
+}
+
+/** What Envoy starts from. All else comes over ADS. */
+export function renderBootstrap(options: BootstrapOptions): Bootstrap {
+  const controller = {
+    cluster_name: ADS_CLUSTER,
+    authority: 'portico',
+    retry_policy: { retry_back_off: { base_interval: seconds(0.1), max_interval: seconds(2) } },
+  };
+  const regexLimits = { error_level: MAX_REGEX_PROGRAM_SIZE, warn_level: MAX_REGEX_PROGRAM_SIZE };
+  return {
+    node: { id: options.nodeId, cluster: 'portico' },
+    admin: {
+      address: { socket_address: { address: '127.0.0.1', port_value: options.adminPort } },
+      ignore_global_conn_limit: true,
+      allow_paths: [
+        ...ADMIN_PATHS.exact.map((exact) => ({ exact })),
+        ...ADMIN_PATHS.prefix.map((prefix) => ({ prefix })),
+      ],
+    },
+    static_resources: { clusters: [adsCluster(options.ads)] },
+    dynamic_resources: {
+      ads_config: {
+        api_type: 'DELTA_GRPC',
+        transport_api_version: 'V3',
+        set_node_on_first_message_only: true,
+        grpc_services: [{ envoy_grpc: controller }],
+      },
+      cds_config: FROM_ADS,
+      lds_config: FROM_ADS,
+    },
+    cluster_manager: { enable_deferred_cluster_creation: true },
+    deferred_stat_options: { enable_deferred_creation_stats: true },
+    stats_config: { stats_matcher: { exclusion_list: { patterns: EXCLUDED_STATS.map((prefix) => ({ prefix })) } } },
+    // No sink needs a periodic flush, which would run on the thread that applies changes.
+    stats_flush_on_admin: true,
+    overload_manager: overloadManager(options),
+    layered_runtime: { layers: [{ name: 'portico', static_layer: { re2: { max_program_size: regexLimits } } }] },
+  };
+}
