@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
-import type { Address, Bootstrap, Cluster, ConfigSource, OverloadManager } from './generated/api.ts';
+import type { Address, Bootstrap, Cluster, OverloadManager } from './generated/api.ts';
+import { ADS } from './names.ts';
 import { extension, pack, seconds } from './pack.ts';
 
 export type AdsAddress = { host: string; port: number } | { socketPath: string };
@@ -21,9 +22,6 @@ const ADS_CLUSTER = 'portico ads';
 const HTTP_OPTIONS = 'envoy.extensions.upstreams.http.v3.HttpProtocolOptions';
 const HEAP_MONITOR = 'envoy.resource_monitors.fixed_heap';
 const MAX_REGEX_PROGRAM_SIZE = 100_000;
-
-/** Envoy waits for its configuration however long it takes, and is not ready until then. */
-const FROM_ADS: ConfigSource = { ads: {}, resource_api_version: 'V3', initial_fetch_timeout: seconds(0) };
 
 /** These exist for each backend, host or certificate, and would take more memory than the configuration. */
 const EXCLUDED_STATS = ['cluster.', 'vhost.', 'sds.'];
@@ -109,8 +107,8 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
         set_node_on_first_message_only: true,
         grpc_services: [{ envoy_grpc: controller }],
       },
-      cds_config: FROM_ADS,
-      lds_config: FROM_ADS,
+      cds_config: ADS,
+      lds_config: ADS,
     },
     cluster_manager: { enable_deferred_cluster_creation: true },
     deferred_stat_options: { enable_deferred_creation_stats: true },

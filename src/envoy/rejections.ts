@@ -5,11 +5,12 @@ import type { Problem } from '../model/problem.ts';
 import { backendsOf, type Route } from '../model/route.ts';
 import { RESOURCE_KINDS, type ResourceKind, type Resources } from '../xds/resource.ts';
 import type { Rejection } from '../xds/server.ts';
+import { caSecret, certificateSecret } from './names.ts';
 
 function secretNamesOf({ handshake }: Host): string[] {
   if (handshake?.kind !== 'terminate') return [];
-  const certificate = `certificate ${handshake.certificate}`;
-  return handshake.clientCa ? [certificate, `ca ${handshake.clientCa.id}`] : [certificate];
+  const certificate = certificateSecret(handshake.certificate);
+  return handshake.clientCa ? [certificate, caSecret(handshake.clientCa.id)] : [certificate];
 }
 
 function routesUsing(host: Host, { kind, name }: Rejection): Route[] {

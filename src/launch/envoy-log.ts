@@ -8,6 +8,8 @@ const LINE = /^\[(\w+)\]\[(\w*)\] (.*)$/s;
 const LEVELS: Record<string, LogLevel> = { trace: 'debug', debug: 'debug', info: 'info', warning: 'warn' };
 /** Envoy calls each 413 an error, but it is the client's, and the access log has it. */
 const BODY_TOO_LARGE = /^(content length|request size) exceeds maximum/;
+/** Said for each use of the filter behind custom error pages. It is Portico's choice, and no user can act on it. */
+const WORK_IN_PROGRESS = / marked as work-in-progress\./;
 
 export interface EnvoyLogLine {
   level: LogLevel;
@@ -20,5 +22,6 @@ export function parseLogLine(line: string): EnvoyLogLine {
   // Only complaints bypass the format: a bad flag, a missing library, the reason for an exit.
   if (envoyLevel === undefined || text === undefined) return { level: 'error', message: line.trim() };
   const message = redactEnvoyMessage(text.replace(/\\(["'\\])/g, '$1'));
-  return { level: BODY_TOO_LARGE.test(message) ? 'debug' : (LEVELS[envoyLevel] ?? 'error'), component, message };
+  const isNoise = BODY_TOO_LARGE.test(message) || WORK_IN_PROGRESS.test(message);
+  return { level: isNoise ? 'debug' : (LEVELS[envoyLevel] ?? 'error'), component, message };
 }
