@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { type AnswerFlags, addAnswerFlags, printAnswer } from './answer.ts';
 import type { CheckFlags } from './check.ts';
+import type { DiffFlags } from './diff.ts';
 import type { GivenFlags } from './survey/survey.ts';
 
 const PATHS = 'files, folders, or - for standard input (default: the cluster)';
@@ -39,4 +40,19 @@ function addList(program: Command): void {
     );
 }
 
-export const CHECKING_COMMANDS: ((program: Command) => void)[] = [addCheck, addList];
+function addDiff(program: Command): void {
+  const command = program
+    .command('diff')
+    .description('say how the routing changes between two sets of files, or by applying one to the cluster')
+    .usage('[options] [old] <new>')
+    .argument('<old>', 'a file, a folder, or - for standard input (default: the cluster)')
+    .argument('[new]', 'the same, after the change')
+    .option('--envoy-config', "show the difference in Envoy's configuration");
+  addAnswerFlags(command)
+    .addHelpText('after', `${FLAGS_HELP}\nIt exits with 0 for no change, with 1 for changes, or with 2 for trouble.`)
+    .action((first: string, second: string | undefined, flags: DiffFlags) =>
+      printAnswer(flags, async () => (await import('./diff.ts')).diff(first, second, flags, givenFlags(command))),
+    );
+}
+
+export const CHECKING_COMMANDS: ((program: Command) => void)[] = [addCheck, addList, addDiff];

@@ -1,0 +1,57 @@
+// The result of `portico diff`. It is also its JSON output, which docs/checking.md describes.
+
+/** One property that differs. A side that lacks it is absent. */
+export interface Detail {
+  what: string;
+  old?: string;
+  new?: string;
+}
+
+export interface Change {
+  type: 'added' | 'removed' | 'changed';
+  subject: 'host' | 'route' | 'backend' | 'port' | 'settings' | 'class';
+  /** Of a host or a route; `*` for the catch-all. */
+  host?: string;
+  /** A route's path and conditions, a backend's Service and port, or a port. */
+  name?: string;
+  ingress?: string;
+  /** What an added or removed thing does. */
+  summary?: string;
+  details: Detail[];
+}
+
+export interface NewProblem {
+  object: string;
+  severity: string;
+  reason: string;
+  field: string;
+  message: string;
+  fix: string;
+}
+
+export interface ClassDifference {
+  class: string;
+  changes: Change[];
+  /** With `--envoy-config`, a unified diff of each resource, in place of `changes`. */
+  resources?: { name: string; patch: string }[];
+  newProblems: NewProblem[];
+}
+
+export interface Difference {
+  differs: boolean;
+  classes: ClassDifference[];
+  notes: string[];
+}
+
+export function typeOf(old: unknown, next: unknown): Change['type'] {
+  if (old === undefined) return 'added';
+  return next === undefined ? 'removed' : 'changed';
+}
+
+/** The keys of both sides, each once, with what each side has under them. */
+export function paired<T>(
+  old: ReadonlyMap<string, T>,
+  next: ReadonlyMap<string, T>,
+): [key: string, old: T | undefined, next: T | undefined][] {
+  return [...new Set([...old.keys(), ...next.keys()])].map((key) => [key, old.get(key), next.get(key)]);
+}

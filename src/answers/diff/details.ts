@@ -1,0 +1,81 @@
+import { equal } from '../../incremental/equal.ts';
+import type { Cidr } from '../../model/access.ts';
+import type { Backend } from '../../model/backend.ts';
+import type { HeaderEdit } from '../../model/headers.ts';
+import type { Text, Variable } from '../../model/text.ts';
+import { describeRange } from '../explain/addresses.ts';
+import { nameOf } from '../explain/summaries.ts';
+import { type Detail, paired } from './change.ts';
+
+// Any two parts of the model, compared field by field. A field that is added to the model shows up here unasked.
+
+type Fields = Record<string, unknown>;
+
+/** Keys and password hashes, and the PEM that would fill the screen. */
+const HIDDEN = new Set(['passwordFile', 'identity', 'privateKey', 'chain', 'ca', 'certificates', 'revocations']);
+/** Fields whose value is a `Text`. */
+const TEXTS = new Set(['path', 'authority', 'uri', 'key', 'location', 'body', 'signIn', 'to', 'format']);
+const SECRET_HEADERS = /authorization|cookie|key|password|secret|token/;
+
+const isFields = (value: unknown): value is Fields =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+const wordsOf = (field: string): string => field.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+
+function describeVariable(variable: Variable): string {
+  if (variable.fact === 'capture') return `$${variable.group}`;
+  return 'name' in variable ? `{${wordsOf(variable.fact)} ${variable.name}}` : `{${wordsOf(variable.fact)}}`;
+}
+
+export function describeText(text: Text): string {
+  return text.map((part) => (typeof part === 'string' ? part : describeVariable(part))).join('');
+}
+
+function describeEdit(edit: HeaderEdit): string {
+  if (edit.action === 'remove') return `remove ${edit.name}`;
+  const value = SECRET_HEADERS.test(edit.name) ? '(hidden)' : describeText(edit.value);
+  return `${edit.action} ${edit.name}: ${value}${edit.onlyOnSuccess ? ' on success' : ''}`;
+}
+
+function describeFields(value: Fields): string {
+  if ('prefixLength' in value) return describeRange(value as unknown as Cidr);
+  if ('target' in value) return nameOf(value as unknown as Backend);
+  if ('action' in value) return describeEdit(value as HeaderEdit);
+  if ('ranges' in value && 'allow' in value) return `${value.allow ? 'allow' : 'deny'} ${describe(value.ranges, '')}`;
+  const given = Object.entries(value).filter(([, part]) => part !== undefined && !equal(part, []));
+  return `(${given.map(([field, part]) => `${wordsOf(field)} ${describe(part, field)}`).join('; ')})`;
+}
+
+function describe(value: unknown, field: string): string {
+  if (HIDDEN.has(field)) return '(hidden)';
+  if (isFields(value)) return describeFields(value);
+  if (!Array.isArray(value)) return String(value);
+  if (TEXTS.has(field)) return describeText(value);
+  return value.length === 0 ? 'none' : value.map((item) => describe(item, '')).join(', ');
+}
+
+/** Of a long list, only the items that come and go. */
+function listDetails(what: string, old: unknown[], next: unknown[]): Detail[] {
+  const notIn = (list: unknown[], other: unknown[]): string | undefined => {
+    const known = new Set(other.map((item) => JSON.stringify(item)));
+    const own = list.filter((item) => !known.has(JSON.stringify(item)));
+    return own.length === 0 ? undefined : describe(own, '');
+  };
+  const [gone, come] = [notIn(old, next), notIn(next, old)];
+  if (gone === undefined && come === undefined) return [{ what, old: describe(old, ''), new: describe(next, '') }];
+  return [{ what, old: gone, new: come }];
+}
+
+/** `path` names the two values. */
+export function detailsOf(old: unknown, next: unknown, path: readonly string[] = []): Detail[] {
+  if (equal(old, next)) return [];
+  const field = path.at(-1) ?? '';
+  const what = path.map(wordsOf).join(', ');
+  if (isFields(old) && isFields(next) && !HIDDEN.has(field)) {
+    const fields = paired(new Map(Object.entries(old)), new Map(Object.entries(next)));
+    return fields.flatMap(([name, before, after]) => detailsOf(before, after, [...path, name]));
+  }
+  if (Array.isArray(old) && Array.isArray(next) && /headers$|pods$/i.test(field)) return listDetails(what, old, next);
+  const [before, after] = [old, next].map((value) => (value === undefined ? undefined : describe(value, field)));
+  return [{ what, old: before, new: after }];
+}

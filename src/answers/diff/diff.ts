@@ -1,0 +1,71 @@
+import type { Model } from '../../model/model.ts';
+import { ownerKey, type Problem, severityOf } from '../../model/problem.ts';
+import { assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
+import { summariseProblem } from '../explain/summaries.ts';
+import { standInServices } from '../survey/stand-ins.ts';
+import { settingsNote, type Translated } from '../survey/survey.ts';
+import { someOf } from '../terminal.ts';
+import type { Change, ClassDifference } from './change.ts';
+import { changesBetween } from './changes.ts';
+
+export type Sides = [old: Translated, next: Translated];
+
+const isEmpty = (values: Iterator<unknown>): boolean => values.next().done === true;
+
+const problemsOf = ({ problems }: Model): Problem[] => [...problems.values()].flat();
+
+/** Without Services or pods most routes are a 503 on both sides, whatever else changes. Returns what was assumed. */
+export function assumeBackends(sides: Sides): string[] {
+  const hasNoServices = sides.every(({ objects }) => isEmpty(objects.services.values()));
+  const hasNoPods = sides.every(({ objects }) => isEmpty(objects.endpointSlices.values()));
+  let assumed = 0;
+  for (const { objects, graph } of sides) {
+    const standIns = hasNoServices ? standInServices(objects) : [];
+    for (const [key, service] of standIns) {
+      objects.services.set(key, service);
+      assumed++;
+    }
+    graph.settle();
+    if (hasNoPods) assumePodsIfNoneAreListed(objects);
+    graph.settle();
+  }
+  return assumed > 0 ? ['Neither side holds a Service, so those that the Ingresses name are assumed to exist.'] : [];
+}
+
+/** What may keep a change from showing. */
+export function blindSpots([old, next]: Sides): string[] {
+  const hiding = ({ translation }: Translated): Set<string> => {
+    const problems = problemsOf(translation.model).filter(
+      ({ closes, reason }) => closes || reason === 'MissingService',
+    );
+    return new Set(problems.map(({ object }) => ownerKey(object)));
+  };
+  const before = hiding(old);
+  const names = [...hiding(next)].filter((name) => before.has(name)).sort();
+  const notes = old.assumesSettings === next.assumesSettings ? [] : [old, next].flatMap(settingsNote);
+  if (names.length === 0) return notes;
+  const cause = `Routes of ${someOf(names)} are closed or lack their Service on both sides`;
+  return [...notes, `${cause}, so changes to them may not show. portico check says why.`];
+}
+
+function classChanges([old, next]: Sides): Change[] {
+  const [was, is] = [old, next].map(({ controller }) => controller.options.classes.ingressClass);
+  const servesBoth = [old, next].every(({ translation }) => !isEmpty(translation.served.values()));
+  if (was === is || !servesBoth) return [];
+  return [{ type: 'changed', subject: 'class', details: [{ what: 'name', old: was, new: is }] }];
+}
+
+/** `resources` take the place of the changes in words. */
+export function differenceOf(sides: Sides, resources?: ClassDifference['resources']): ClassDifference {
+  const [old, next] = [sides[0].translation.model, sides[1].translation.model];
+  // A path's field shifts when another is put before it.
+  const identity = ({ object, message }: Problem): string => `${ownerKey(object)} ${message}`;
+  const known = new Set(problemsOf(old).map(identity));
+  const fresh = problemsOf(next).filter((problem) => severityOf(problem) !== 'notice' && !known.has(identity(problem)));
+  return {
+    class: sides[1].controller.options.classes.ingressClass,
+    changes: resources ? [] : [...classChanges(sides), ...changesBetween(old, next)],
+    resources,
+    newProblems: fresh.map(summariseProblem),
+  };
+}
