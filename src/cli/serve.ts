@@ -7,9 +7,16 @@ import { type LogFlags, logLevelFlag } from './flags/log-level.ts';
 import { switchFlag } from './flags/parsers.ts';
 import { adminPortFlag, type PrivatePortFlags, sidecarPortFlag } from './flags/private-ports.ts';
 import { addTranslationFlags, type TranslationFlags } from './flags/translation.ts';
+import { addWebPageFlags, type WebPageFlags } from './flags/web-page.ts';
 import { addWriteBackFlags, type WriteBackFlags } from './flags/write-back.ts';
 
-export interface ServeFlags extends ClusterFlags, TranslationFlags, WriteBackFlags, PrivatePortFlags, LogFlags {
+export interface ServeFlags
+  extends ClusterFlags,
+    TranslationFlags,
+    WriteBackFlags,
+    PrivatePortFlags,
+    WebPageFlags,
+    LogFlags {
   adsAddress: AdsAddress;
   ipv6: boolean;
 }
@@ -33,6 +40,7 @@ export function addServeCommand(program: Command): void {
     .addHelpText('after', EXAMPLES);
   addClusterFlags(command);
   addTranslationFlags(command);
+  addWebPageFlags(command);
   addWriteBackFlags(command, 'portico-CLASS-leader');
   addIgnoredFlags(command).action(async (paths: string[], flags: ServeFlags) => {
     const { runServe } = await import('./controller/run-serve.ts');

@@ -5,9 +5,10 @@ import { addIgnoredFlags } from './flags/ignored.ts';
 import { type LogFlags, logLevelFlag } from './flags/log-level.ts';
 import { parsePort, wholeNumber } from './flags/parsers.ts';
 import { addTranslationFlags, type TranslationFlags } from './flags/translation.ts';
+import { addWebPageFlags, type WebPageFlags } from './flags/web-page.ts';
 import { addWriteBackFlags, type WriteBackFlags } from './flags/write-back.ts';
 
-export interface UpFlags extends ClusterFlags, TranslationFlags, WriteBackFlags, LogFlags {
+export interface UpFlags extends ClusterFlags, TranslationFlags, WriteBackFlags, WebPageFlags, LogFlags {
   envoy?: string;
   concurrency?: number;
   adminPort?: number;
@@ -37,6 +38,7 @@ export function addUpFlags(command: Command): Command {
     .addOption(logLevelFlag());
   addClusterFlags(command);
   addTranslationFlags(command, UP_PORTS);
+  addWebPageFlags(command);
   addWriteBackFlags(command, 'none');
   return addIgnoredFlags(command);
 }

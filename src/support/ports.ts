@@ -4,6 +4,8 @@ export const DEFAULT_PORTS = {
   admin: 10245,
   /** The sidecar's password checks, on loopback. */
   sidecar: 10246,
+  /** The read-only web page, on loopback. */
+  web: 10247,
   /** Probes and metrics. */
   health: 10254,
 } as const;

@@ -8,6 +8,7 @@ import { controllerOptionsOf } from '../flags/translation.ts';
 import type { ServeFlags } from '../serve.ts';
 import { Controller } from './controller.ts';
 import { runUntilStopped } from './lifetime.ts';
+import { serveWebPage } from './web-page.ts';
 import { controllerName, WriteBack } from './write-back.ts';
 
 function reservedPortsOf({ httpPort, httpsPort, adminPort, sidecarPort, adsAddress }: ServeFlags): number[] {
@@ -39,6 +40,9 @@ export async function runServe(paths: string[], flags: ServeFlags, command: Comm
     const electionId = flags.electionId || `${controllerName(controller)}-leader`;
     const writeBack = WriteBack.of(controller, { ...flags, electionId });
     lifetime.defer(() => writeBack?.stop());
+
+    const page = await serveWebPage(controller, flags, lifetime);
+    if (page) log.info(`The web page is ${page}`);
 
     const address = formatAdsAddress(flags.adsAddress);
     await controller.ads.listen(address);

@@ -39,6 +39,7 @@ export async function claimPorts(
     '--https-port': flags.httpsPort,
     '--admin-port': flags.adminPort,
     '--sidecar-port': flags.sidecarPort,
+    '--web-port': flags.webPort,
   };
   assertDistinctPorts(given);
   await assertPortFree(flags.httpPort, ipv6 ? '::' : '0.0.0.0', '--http-port');

@@ -11,7 +11,7 @@ import { createLogger } from '../../support/log.ts';
 import { type Lifetime, runUntilStopped } from '../controller/lifetime.ts';
 import type { DemoFlags } from '../demo.ts';
 import { addUpFlags, UP_PORTS, type UpFlags } from '../up.ts';
-import { startLocally } from './run-up.ts';
+import { type Addresses, startLocally } from './run-up.ts';
 
 const EXAMPLE = new URL('../../../examples/shop.yaml', import.meta.url);
 const HOST = 'shop.example.com';
@@ -49,7 +49,7 @@ async function writeFiles(folder: string, lifetime: Lifetime): Promise<void> {
   writeFileSync(join(folder, 'shop.crt'), chain);
 }
 
-function instructions(folder: string, { httpPort, httpsPort }: UpFlags, admin: string): string {
+function instructions(folder: string, { httpPort, httpsPort }: UpFlags, { admin, page }: Addresses): string {
   const curl = `curl -s -H 'Host: ${HOST}' http://127.0.0.1:${httpPort}`;
   const trusting = `--cacert '${join(folder, 'shop.crt')}' --resolve ${HOST}:${httpsPort}:127.0.0.1`;
   return `
@@ -63,7 +63,8 @@ Then change canary-weight in this file, save it, and run the second line again:
 
   ${join(folder, 'shop.yaml')}
 
-Envoy's admin page is ${admin}. Ctrl-C stops the demo and removes its files.
+The web page is ${page}, and Envoy's admin page is ${admin}.
+Ctrl-C stops the demo and removes its files.
 
 `;
 }
@@ -80,7 +81,7 @@ export async function runDemo(given: DemoFlags): Promise<void> {
       httpPort: given.httpPort ?? (await freePort(UP_PORTS.http, '0.0.0.0')),
       httpsPort: given.httpsPort ?? (await freePort(UP_PORTS.https, '0.0.0.0')),
     };
-    const { admin } = await startLocally([folder], flags, log, lifetime);
-    process.stdout.write(instructions(folder, flags, admin));
+    const addresses = await startLocally([folder], flags, log, lifetime);
+    process.stdout.write(instructions(folder, flags, addresses));
   });
 }

@@ -4,6 +4,7 @@ import { hasIPv6 } from '../../launch/ports.ts';
 import { createLogger, type Logger } from '../../support/log.ts';
 import { Controller } from '../controller/controller.ts';
 import { type Lifetime, runUntilStopped } from '../controller/lifetime.ts';
+import { serveWebPage } from '../controller/web-page.ts';
 import { WriteBack } from '../controller/write-back.ts';
 import { connectOptionsOf } from '../flags/cluster.ts';
 import { warnOfIgnoredFlags } from '../flags/ignored.ts';
@@ -15,6 +16,7 @@ export interface Addresses {
   http: string;
   https: string;
   admin: string;
+  page?: string;
 }
 
 /** Starts the controller, the sidecar and Envoy, and resolves once Envoy serves. */
@@ -36,6 +38,7 @@ export async function startLocally(
   lifetime.defer(() => controller.stop());
   const writeBack = WriteBack.of(controller, flags);
   lifetime.defer(() => writeBack?.stop());
+  const page = await serveWebPage(controller, flags, lifetime);
 
   await controller.ads.listen(`unix:${files.socketPath}`);
   const synced = new Promise((resolve) => controller.ads.once('synced', resolve));
@@ -47,6 +50,7 @@ export async function startLocally(
     http: `http://localhost:${flags.httpPort}`,
     https: `https://localhost:${flags.httpsPort}`,
     admin: `http://127.0.0.1:${adminPort}`,
+    page,
   };
 }
 
@@ -54,8 +58,9 @@ export async function runUp(paths: string[], flags: UpFlags, command: Command): 
   const log = await createLogger(flags.logLevel);
   warnOfIgnoredFlags(command, log);
   await runUntilStopped(log, async (lifetime) => {
-    const { http, https, admin } = await startLocally(paths, flags, log, lifetime);
+    const { http, https, admin, page } = await startLocally(paths, flags, log, lifetime);
     log.info(`Serving ${http} and ${https}, on every address of this machine`);
     log.info(`Envoy's admin page is ${admin}, on loopback only`);
+    if (page) log.info(`The web page is ${page}`);
   });
 }
