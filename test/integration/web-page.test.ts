@@ -54,7 +54,11 @@ const world = new World()
     host: 'faulty.test',
     service: 'gone',
     paths: [{ path: `/${MARKUP}`, type: 'ImplementationSpecific' }],
-    annotations: { 'configuration-snippet': 'proxy_set_header Authorization "Bearer hush-7"; lua_thing hush-8;' },
+    annotations: {
+      'configuration-snippet': 'proxy_set_header Authorization "Bearer hush-7"; lua_thing hush-8;',
+      'server-snippet': 'set $key "hush-11',
+      'auth-url': 'auth.test?token=hush-12',
+    },
   });
 for (let at = 0; at < MANY; at++) world.ingress({ name: `bulk-${at}`, host: `z${at}.test`, service: 'bulk' });
 

@@ -20,7 +20,7 @@ function uriFacts(rawUri: string, path: string): Facts {
   return {
     rawUri,
     trimmedUri: rawUri.replace(/\/$/, ''),
-    escapedUri: encodeURIComponent(rawUri),
+    escapedUri: rawUri.replace(/[^\w.~-]/g, (character) => `%${Buffer.from(character).toString('hex').toUpperCase()}`),
     uri: mark < 0 ? path : `${path}?${query}`,
     path,
     query,
