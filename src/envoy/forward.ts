@@ -1,7 +1,6 @@
 import { equal } from '../incremental/equal.ts';
 import type { Forward, Rewrite, Share } from '../model/route.ts';
 import { variablesOf } from '../model/text.ts';
-import { rateLimitActions } from './filters/rate-limit.ts';
 import type { HeaderValueOption, RouteAction } from './generated/api.ts';
 import { overwrite, setting } from './headers.ts';
 import { wholeMatch } from './matchers.ts';
@@ -66,6 +65,5 @@ export function forwardAction(context: RouteContext, forward: Forward): RouteAct
     host_rewrite: authority && context.formats.format(authority, context.answered),
     hash_policy: hash || affinity?.mode === 'hash' ? HASH_FROM_LUA : undefined,
     request_mirror_policies: mirrorsOf(context, forward),
-    rate_limits: context.route.rateLimit && rateLimitActions(context.route.rateLimit),
   };
 }

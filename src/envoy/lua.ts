@@ -9,6 +9,10 @@ function read(path: string): string {
   return readFileSync(new URL(path, DIRECTORY), 'utf8').replace(/^ *(--.*)?/gm, '');
 }
 
+export function luaScript(name: string): DataSource {
+  return { inline_string: read(`${name}.lua`) };
+}
+
 /** The folder's `main.lua`, with its other files as modules that can be required. */
 export function luaProgram(folder: string): DataSource {
   const files = readdirSync(new URL(folder, DIRECTORY)).filter((name) => name.endsWith('.lua') && name !== 'main.lua');
@@ -26,6 +30,6 @@ export function luaSettings(name: string): { shared_vm_id: string; clear_route_c
 
 /** A filter that runs `envoy/NAME.lua` on every request. */
 export function luaFilter(name: string): Packed {
-  const default_source_code = { inline_string: read(`${name}.lua`) };
+  const default_source_code = luaScript(name);
   return pack('envoy.extensions.filters.http.lua.v3.Lua', { default_source_code, ...luaSettings(name) });
 }

@@ -80,16 +80,16 @@ function renderListeners<T>({ graph, model, finish }: Rendering<T>): Collection<
     'chainChoices',
     feed(handshakes, (handshake, host) => [[ONLY, [host, chainNameOf(handshake)]]]),
   );
-  const https = graph.single('httpsListener', (read) =>
-    finish('listeners', httpsListener(read.get(choices, ONLY) ?? [], read.require(allChains), read.require(edge))),
+  const https = graph.derive('httpsListener', edge, (settings, read) =>
+    finish('listeners', httpsListener(read.get(choices, ONLY) ?? [], read.require(allChains), settings)),
   );
-  const others = graph.single('otherListeners', (read): [string, T][] => [
-    ['http', finish('listeners', httpListener(read.require(edge)))],
+  const others = graph.derive('otherListeners', edge, (settings, read): [string, T][] => [
+    ['http', finish('listeners', httpListener(settings))],
     ...read
       .require(model.streams)
       .map((stream): [string, T] => [
         streamListenerName(stream),
-        finish('listeners', streamListener(stream, read.require(edge))),
+        finish('listeners', streamListener(stream, settings)),
       ]),
   ]);
   return gathered(

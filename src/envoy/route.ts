@@ -2,6 +2,7 @@ import { removeHeader, setHeader } from '../model/headers.ts';
 import { DEFAULT_MAX_BODY_BYTES, type Forward, type Reply, type Route } from '../model/route.ts';
 import { literalOf } from '../model/text.ts';
 import { configsForRoute } from './filters/order.ts';
+import { LIMITS_METADATA } from './filters/rate-limit.ts';
 import { UNTOUCHED } from './formats.ts';
 import { forwardAction } from './forward.ts';
 import type { DirectResponseAction, Route as EnvoyRoute } from './generated/api.ts';
@@ -69,9 +70,18 @@ function forwarding(context: RouteContext, forward: Forward): EnvoyRoute {
   };
 }
 
+function metadataOf({ origin, rateLimit }: Route, { hostName, withOrigin }: RouteOptions): EnvoyRoute['metadata'] {
+  if (!withOrigin && !rateLimit) return undefined;
+  const filter_metadata = {
+    [METADATA]: withOrigin ? { ...origin, host: hostName } : undefined,
+    [LIMITS_METADATA]: rateLimit && { [rateLimit.key]: rateLimit.key },
+  };
+  return { filter_metadata };
+}
+
 /** The routes that together take the requests of one route of the model. */
-export function routesOf(route: Route, { hostName, literalHost, withOrigin }: RouteOptions): EnvoyRoute[] {
-  const context = new RouteContext(route, literalHost);
+export function routesOf(route: Route, options: RouteOptions): EnvoyRoute[] {
+  const context = new RouteContext(route, options.literalHost);
   const { action } = route;
   const match = matchOf(route);
   const common: EnvoyRoute = {
@@ -79,7 +89,7 @@ export function routesOf(route: Route, { hostName, literalHost, withOrigin }: Ro
     match,
     ...(action.kind === 'reply' ? { direct_response: directResponse(context, action) } : forwarding(context, action)),
     ...responseHeaders(context),
-    metadata: withOrigin ? { filter_metadata: { [METADATA]: { ...route.origin, host: hostName } } } : undefined,
+    metadata: metadataOf(route, options),
     tracing: route.tracing && routeTracing(route.tracing),
     // Last, since the formats above decide what Lua must work out.
     typed_per_filter_config: configsForRoute(context),

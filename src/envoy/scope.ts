@@ -1,7 +1,7 @@
 import { CATCH_ALL, type Host } from '../model/host.ts';
 import { backendsOf } from '../model/route.ts';
 import type { Draft } from '../xds/resource.ts';
-import { ERROR_PAGES_SCOPE, errorPagesHost } from './filters/error-pages.ts';
+import { ERROR_PAGES_HOST, ERROR_PAGES_SCOPE } from './filters/error-pages.ts';
 import { configsForErrorPages, configsForHost } from './filters/order.ts';
 import type { Route, ScopedRouteConfiguration, VirtualHost } from './generated/api.ts';
 import { INTERNAL, SIDECAR_CLUSTER } from './names.ts';
@@ -45,6 +45,6 @@ export function scopeOf(host: Host, withOrigin: boolean): Draft {
 
 export function errorPagesScope(): Draft {
   return {
-    message: scopeMessage(ERROR_PAGES_SCOPE, { ...errorPagesHost(), typed_per_filter_config: configsForErrorPages() }),
+    message: scopeMessage(ERROR_PAGES_SCOPE, { ...ERROR_PAGES_HOST, typed_per_filter_config: configsForErrorPages() }),
   };
 }

@@ -69,6 +69,7 @@ export function serverSocket(
       tls_certificate_sds_secret_configs: [{ name: certificateSecret(certificate), sds_config: ADS }],
       validation_context_sds_secret_config: clientCa && { name: caSecret(clientCa.id), sds_config: ADS },
     },
+    require_client_certificate: clientCa && false,
     prefer_client_ciphers: preferClientCiphers,
     // A resumed session does not say whether its certificate was trusted.
     disable_stateful_session_resumption: clientCa !== undefined,

@@ -1,16 +1,17 @@
 import type { ErrorPages } from '../../model/route.ts';
-import { literalOf } from '../../model/text.ts';
 import { escapeFormat } from '../formats.ts';
 import type { HeaderValueOption, VirtualHost, XdsFieldMatcher, XdsOnMatch } from '../generated/api.ts';
-import { additionsOf, foldEdits, overwrite } from '../headers.ts';
+import { append, foldEdits, overwrite } from '../headers.ts';
 import { matches } from '../matchers.ts';
-import { INTERNAL, UNLOGGED_ROUTE } from '../names.ts';
+import { INTERNAL } from '../names.ts';
 import { statusText } from '../own-replies.ts';
 import { extension, pack } from '../pack.ts';
 import type { RouteContext } from '../route-context.ts';
 import type { Filter } from './filter.ts';
+import { ERROR_PAGE_SCRIPT } from './policy.ts';
 
-// Envoy asks for an error page by starting the request again, in a scope of its own.
+// Envoy asks for an error page by starting the request again, in a scope of its own. This filter is off there, since it
+// would overrule the page's status; envoy/error-page.lua finishes the response instead.
 
 /** No Host has a space, so no client can ask for this scope. */
 export const ERROR_PAGES_SCOPE = 'error pages';
@@ -24,38 +25,38 @@ const REFUSALS = [401, 403];
 const STATUS = extension('status', 'envoy.type.matcher.v3.HttpResponseStatusCodeMatchInput', {});
 const IS_OWN = matches(extension('own', 'envoy.type.matcher.v3.HttpResponseLocalReplyMatchInput', {}), 'true');
 
-export function errorPagesHost(): VirtualHost {
-  const route = {
-    cluster_header: CLUSTER_HEADER,
-    host_rewrite: '%REQ(x-forwarded-host)%',
-    timeout: '0s',
-    idle_timeout: '60s',
-  } as const;
-  return {
-    routes: [
-      {
-        name: UNLOGGED_ROUTE,
-        match: { prefix: '/' },
-        route,
-        request_headers_to_remove: [CLUSTER_HEADER],
-        response_headers_to_remove: ['server'],
+export const ERROR_PAGES_HOST: VirtualHost = {
+  routes: [
+    {
+      name: 'custom-default-backend',
+      match: { prefix: '/' },
+      route: {
+        cluster_header: CLUSTER_HEADER,
+        host_rewrite: '%REQ(x-forwarded-host)%',
+        timeout: '0s',
+        idle_timeout: '60s',
       },
-    ],
-  };
-}
+      request_headers_to_remove: [CLUSTER_HEADER],
+      response_headers_to_remove: ['server'],
+      typed_per_filter_config: ERROR_PAGE_SCRIPT,
+    },
+  ],
+};
 
-/** Of the route's own headers, the page gets those that do not depend on the first request. */
-function responseHeaders({ route, responseEdits }: RouteContext, keptStatus?: number): HeaderValueOption[] {
-  const fixed = responseEdits.filter(
-    (edit) => edit.action !== 'remove' && edit.name !== 'content-type' && literalOf(edit.value) !== undefined,
-  );
-  const headers = additionsOf(foldEdits(fixed), (text) => escapeFormat(literalOf(text) ?? ''));
+/** The page is given the route's own response headers, such as those for CORS. */
+function forResponse(
+  { route, responseEdits, formats, answered }: RouteContext,
+  keptStatus?: number,
+): HeaderValueOption[] {
+  const { added } = foldEdits(responseEdits.filter(({ name }) => name !== 'content-type'));
+  const lines = added.map(({ name, value }) => formats.format([`${name} `, ...value], answered));
   const basic = keptStatus === 401 && route.access?.basic;
-  return basic ? [...headers, overwrite('www-authenticate', escapeFormat(`Basic realm="${basic.realm}"`))] : headers;
+  if (basic) lines.push(escapeFormat(`www-authenticate Basic realm="${basic.realm}"`));
+  if (keptStatus) lines.push(`:status ${keptStatus}`);
+  return lines.map((line) => append('x-portico-page', line));
 }
 
 function pageFor(context: RouteContext, { backend, headers }: ErrorPages, keptStatus?: number): XdsOnMatch {
-  const response_headers_to_add = responseHeaders(context, keptStatus);
   if (!backend) {
     const status_code = keptStatus ?? 404;
     const plain = { status_code, body: { inline_string: statusText(status_code) } };
@@ -67,18 +68,18 @@ function pageFor(context: RouteContext, { backend, headers }: ErrorPages, keptSt
       ),
     };
   }
-  const described = headers.flatMap((edit) =>
-    edit.action === 'remove'
-      ? []
-      : [overwrite(edit.name, context.formats.format(edit.value, { hasChanged: (name) => name !== 'accept' }))],
-  );
-  const steering = [overwrite(INTERNAL.scope, ERROR_PAGES_SCOPE), overwrite(CLUSTER_HEADER, escapeFormat(backend.id))];
+  const stage = { hasChanged: (name: string) => name !== 'accept' };
+  const described = foldEdits([...headers, { action: 'set', name: INTERNAL.uri, value: [{ fact: 'rawUri' }] }]);
   return {
     action: extension('page', 'envoy.extensions.http.custom_response.redirect_policy.v3.RedirectPolicy', {
       redirect_action: { path_redirect: '/', strip_query: true },
-      status_code: keptStatus,
-      request_headers_to_add: [...steering, overwrite('x-code', '%RESPONSE_CODE%'), ...described],
-      response_headers_to_add,
+      request_headers_to_add: [
+        overwrite(INTERNAL.scope, ERROR_PAGES_SCOPE),
+        overwrite(CLUSTER_HEADER, escapeFormat(backend.id)),
+        overwrite('x-code', '%RESPONSE_CODE%'),
+        ...described.added.map(({ name, value }) => overwrite(name, context.formats.format(value, stage))),
+        ...forResponse(context, keptStatus),
+      ],
     }),
   };
 }

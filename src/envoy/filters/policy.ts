@@ -3,7 +3,7 @@ import { SUCCESS_STATUSES } from '../../model/headers.ts';
 import type { Forward } from '../../model/route.ts';
 import type { Formats } from '../formats.ts';
 import { unlessEmpty } from '../headers.ts';
-import { luaProgram, luaSettings } from '../lua.ts';
+import { luaProgram, luaScript, luaSettings } from '../lua.ts';
 import { SIDECAR_CLUSTER } from '../names.ts';
 import { pack } from '../pack.ts';
 import type { RouteContext } from '../route-context.ts';
@@ -12,6 +12,11 @@ import type { Filter } from './filter.ts';
 // The settings that envoy/policy/ reads.
 
 const SCRIPT = 'policy';
+
+/** For the route of error pages. */
+export const ERROR_PAGE_SCRIPT = {
+  policy: pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name: 'error-page' }),
+};
 
 function unlessBlank<T extends object>(settings: T): T | undefined {
   return Object.values(settings).some((value) => value !== undefined) ? settings : undefined;
@@ -71,7 +76,7 @@ export const policy: Filter = {
   idleUnlessTold: true,
   config: () =>
     pack('envoy.extensions.filters.http.lua.v3.Lua', {
-      source_codes: { [SCRIPT]: luaProgram(SCRIPT) },
+      source_codes: { [SCRIPT]: luaProgram(SCRIPT), 'error-page': luaScript('error-page') },
       ...luaSettings(SCRIPT),
     }),
   forRoute(context) {

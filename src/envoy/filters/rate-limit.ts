@@ -17,22 +17,23 @@ const MAX_CLIENTS = 50_000;
 const isNamedStatus = (status: number): boolean =>
   /^(40\d|41[0-7]|42[1-4689]|431|50[0-8]|51[01])$/.test(String(status));
 
-const bucketName = ({ key }: RateLimit, at: number): string => `${key} ${at}`;
+/** A route names its limit by a key in this metadata. */
+export const LIMITS_METADATA = 'portico.limits';
 
-/** What a route tells the buckets of its host. */
-export function rateLimitActions(limit: RateLimit): Actions[] {
-  const address_matcher = { ranges: limit.exempt.map(cidrRange), invert_match: true };
-  return limit.buckets.map((_, at) => {
-    const entry = { descriptor_key: 'bucket', descriptor_value: bucketName(limit, at) };
-    const bucket: RateLimitAction =
-      limit.exempt.length > 0 ? { remote_address_match: { ...entry, address_matcher } } : { generic_key: entry };
-    return { actions: [bucket, { remote_address: {} }] };
+function actionsOf({ key, buckets, exempt }: RateLimit): Actions[] {
+  const metadata_key = { key: LIMITS_METADATA, path: [{ key }] };
+  const onItsRoutes: RateLimitAction = { metadata: { descriptor_key: 'limit', metadata_key, source: 'ROUTE_ENTRY' } };
+  const address_matcher = { ranges: exempt.map(cidrRange), invert_match: true };
+  return buckets.map((_, at) => {
+    const entry = { descriptor_key: 'bucket', descriptor_value: String(at) };
+    const bucket = exempt.length > 0 ? { remote_address_match: { ...entry, address_matcher } } : { generic_key: entry };
+    return { actions: [onItsRoutes, bucket, { remote_address: {} }] };
   });
 }
 
-function descriptorsOf(limit: RateLimit): LocalRateLimitDescriptor[] {
-  return limit.buckets.map(({ requests, perSeconds, burst }, at) => ({
-    entries: [{ key: 'bucket', value: bucketName(limit, at) }, { key: 'remote_address' }],
+function descriptorsOf({ key, buckets }: RateLimit): LocalRateLimitDescriptor[] {
+  return buckets.map(({ requests, perSeconds, burst }, at) => ({
+    entries: [{ key: 'limit', value: key }, { key: 'bucket', value: String(at) }, { key: 'remote_address' }],
     token_bucket: { max_tokens: burst, tokens_per_fill: requests, fill_interval: seconds(perSeconds) },
   }));
 }
@@ -53,6 +54,7 @@ export const rateLimit: Filter = {
       always_consume_default_token_bucket: false,
       filter_enabled: ALL_REQUESTS,
       filter_enforced: ALL_REQUESTS,
+      rate_limits: [...limits.values()].flatMap(actionsOf),
       descriptors: [...limits.values()].flatMap(descriptorsOf),
       max_dynamic_descriptors: MAX_CLIENTS,
     });

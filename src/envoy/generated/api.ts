@@ -491,7 +491,6 @@ export interface CookieMatcher {
 export interface RouteAction {
   timeout?: Duration;
   retry_policy?: RetryPolicy;
-  rate_limits?: readonly RateLimit[];
   hash_policy?: readonly RouteActionHashPolicy[];
   idle_timeout?: Duration;
   request_mirror_policies?: readonly RouteActionRequestMirrorPolicy[];
@@ -569,7 +568,14 @@ export interface RateLimit {
 export interface RateLimitAction {
   remote_address?: RateLimitActionRemoteAddress;
   generic_key?: RateLimitActionGenericKey;
+  metadata?: RateLimitActionMetaData;
   remote_address_match?: RateLimitActionRemoteAddressMatch;
+}
+
+export interface RateLimitActionMetaData {
+  descriptor_key?: string;
+  metadata_key?: MetadataKey;
+  source?: 'DYNAMIC' | 'ROUTE_ENTRY' | number;
 }
 
 export type RateLimitActionRemoteAddress = Record<string, never>;
@@ -656,6 +662,15 @@ export interface TokenBucket {
 
 export interface HttpStatus {
   code?: 'Empty' | 'TooManyRequests' | 'ServiceUnavailable' | number;
+}
+
+export interface MetadataKey {
+  key?: string;
+  path?: readonly MetadataKeyPathSegment[];
+}
+
+export interface MetadataKeyPathSegment {
+  key?: string;
 }
 
 export interface ExpressionFilter {
@@ -824,6 +839,7 @@ export interface LocalRateLimit {
   filter_enforced?: RuntimeFractionalPercent;
   descriptors?: readonly LocalRateLimitDescriptor[];
   always_consume_default_token_bucket?: boolean;
+  rate_limits?: readonly RateLimit[];
   max_dynamic_descriptors?: number;
 }
 
@@ -1015,6 +1031,7 @@ export type RawBuffer = Record<string, never>;
 
 export interface DownstreamTlsContext {
   common_tls_context?: CommonTlsContext;
+  require_client_certificate?: boolean;
   disable_stateful_session_resumption?: boolean;
   prefer_client_ciphers?: boolean;
   disable_stateless_session_resumption?: boolean;
@@ -1252,6 +1269,7 @@ export interface Messages {
   'envoy.config.route.v3.Tracing': Tracing;
   'envoy.config.route.v3.RateLimit': RateLimit;
   'envoy.config.route.v3.RateLimit.Action': RateLimitAction;
+  'envoy.config.route.v3.RateLimit.Action.MetaData': RateLimitActionMetaData;
   'envoy.config.route.v3.RateLimit.Action.RemoteAddress': RateLimitActionRemoteAddress;
   'envoy.config.route.v3.RateLimit.Action.GenericKey': RateLimitActionGenericKey;
   'envoy.config.route.v3.RateLimit.Action.RemoteAddressMatch': RateLimitActionRemoteAddressMatch;
@@ -1271,6 +1289,8 @@ export interface Messages {
   'envoy.type.v3.FractionalPercent': FractionalPercent;
   'envoy.type.v3.TokenBucket': TokenBucket;
   'envoy.type.v3.HttpStatus': HttpStatus;
+  'envoy.type.metadata.v3.MetadataKey': MetadataKey;
+  'envoy.type.metadata.v3.MetadataKey.PathSegment': MetadataKeyPathSegment;
   'envoy.extensions.access_loggers.filters.cel.v3.ExpressionFilter': ExpressionFilter;
   'envoy.extensions.access_loggers.stats.v3.Config': StatsAccessLog;
   'envoy.extensions.access_loggers.stats.v3.Config.Tag': StatsConfigTag;

@@ -1,0 +1,19 @@
+-- Runs on the request for an error page, which carries what its response must have as lines of `NAME VALUE`.
+
+function envoy_on_request(request)
+  local headers = request:headers()
+  local lines = {}
+  for index = 0, headers:getNumValues("x-portico-page") - 1 do
+    table.insert(lines, headers:getAtIndex("x-portico-page", index))
+  end
+  headers:remove("x-portico-page")
+  if #lines > 0 then request:streamInfo():dynamicMetadata():set("portico", "page", lines) end
+end
+
+function envoy_on_response(response)
+  local kept = response:streamInfo():dynamicMetadata():get("portico")
+  for _, line in ipairs(kept and kept.page or {}) do
+    local name, value = line:match("^(%S+) (.+)$")
+    if name then response:headers():replace(name, value) end
+  end
+end
