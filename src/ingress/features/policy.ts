@@ -28,7 +28,6 @@ export const policyOptions = {
   strictPaths: setting('strict-validate-path-type', {
     parse: boolean,
     default: 'true',
-    help: 'In ingress-nginx, makes the webhook refuse Exact and Prefix paths with regex characters.',
-    ignored: 'no effect',
+    help: 'Makes the webhook refuse Exact and Prefix paths that hold more than letters, digits and `/._-`.',
   }),
 };

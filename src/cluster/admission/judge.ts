@@ -1,0 +1,123 @@
+import type { Collection } from '../../incremental/collection.ts';
+import type { Graph } from '../../incremental/graph.ts';
+import { feed } from '../../incremental/grouped.ts';
+import { ONLY } from '../../incremental/reader.ts';
+import { CLASS_ANNOTATION } from '../../ingress/classes.ts';
+import type { ControllerOptions } from '../../ingress/controller-options.ts';
+import { policyOptions } from '../../ingress/features/policy.ts';
+import { valueIn } from '../../ingress/options/values.ts';
+import { DEFAULT_BACKEND_FIELD } from '../../ingress/site.ts';
+import type { Translation } from '../../ingress/translate.ts';
+import { CATCH_ALL } from '../../model/host.ts';
+import { describeProblem, type Problem, type Reason, severityOf } from '../../model/problem.ts';
+import type { Ingress, Objects } from '../../sources/objects.ts';
+import { strictPathFaults } from './strict-paths.ts';
+import { keyOfIngress, problemsInTrial, wouldBeServed } from './trial.ts';
+
+export interface Verdict {
+  /** The Ingress is admitted if there are none. */
+  refusals: string[];
+  warnings: string[];
+}
+
+/** A trial blocks the controller, so its size is bounded. */
+export const MAX_PATHS = 2000;
+const AFTER_ALL_OTHERS = '9999';
+/** The controller loads only the Secrets and ConfigMaps in use, so a trial cannot tell that one is missing. */
+const UNKNOWABLE: Reason[] = ['MissingSecret', 'MissingConfigMap'];
+/** Manifests are applied in any order. */
+const MENDED_ELSEWHERE: Reason[] = ['MissingService', 'MissingPort'];
+
+const hostsOf = ({ rules }: Ingress): string[] =>
+  rules.length === 0 ? [CATCH_ALL] : rules.map(({ host }) => host || CATCH_ALL);
+
+const sizeOf = ({ rules, tls }: Ingress): number =>
+  rules.reduce((sum, { paths }) => sum + Math.max(paths.length, 1), tls.length);
+
+/** The same for a fault that has only moved within a list. */
+const identityOf = ({ field, message }: Problem): string => `${field.replace(/\[\d+\]/g, '')} ${message}`;
+
+function isRefused(problem: Problem): boolean {
+  // ingress-nginx admits several Ingresses that have only a default backend.
+  if (problem.reason === 'Conflict') return problem.field !== DEFAULT_BACKEND_FIELD;
+  return severityOf(problem) === 'error' && !MENDED_ELSEWHERE.includes(problem.reason);
+}
+
+/** Decides on an Ingress by translating it together with those that share a host with it. It changes nothing. */
+export class Judge {
+  readonly #objects: Objects;
+  readonly #controller: ControllerOptions;
+  readonly #settings: Translation['settings'];
+  readonly #keysByHost: Collection<readonly string[]>;
+
+  /** It must be made before the graph's first batch. */
+  constructor(graph: Graph, objects: Objects, { served, settings }: Translation, controller: ControllerOptions) {
+    this.#objects = objects;
+    this.#controller = controller;
+    this.#settings = settings;
+    this.#keysByHost = graph.group(
+      'ingressesByHost',
+      feed(served, ({ sites }, key) => sites.map(({ host }) => [host, key] as const)),
+    );
+  }
+
+  /** `previous` is the stored version, whose faults are not held against an update. */
+  judge(candidate: Ingress, previous?: Ingress): Verdict {
+    if (!this.#isOurs(candidate)) return { refusals: [], warnings: [] };
+    if (sizeOf(candidate) > MAX_PATHS) {
+      return { refusals: [], warnings: [`An Ingress with more than ${MAX_PATHS} paths is admitted unchecked.`] };
+    }
+    const problems = this.#problemsOf(candidate);
+    let refused = problems.filter(isRefused);
+    if (refused.length > 0 && previous && this.#isOurs(previous)) {
+      const known = sizeOf(previous) > MAX_PATHS ? refused : this.#problemsOf(previous);
+      const identities = new Set(known.map(identityOf));
+      refused = refused.filter((problem) => !identities.has(identityOf(problem)));
+    }
+    const tolerated = problems.filter((problem) => !refused.includes(problem) && severityOf(problem) !== 'notice');
+    return { refusals: refused.map(describeProblem), warnings: tolerated.map(describeProblem) };
+  }
+
+  #isOurs(ingress: Ingress): boolean {
+    return wouldBeServed(this.#objects, this.#controller, ingress);
+  }
+
+  #problemsOf(ingress: Ingress): Problem[] {
+    const neighbours = this.#neighboursOf(ingress);
+    const dated = { ...ingress, created: ingress.created || AFTER_ALL_OTHERS };
+    const problems = problemsInTrial(this.#objects, this.#controller, dated, neighbours);
+    const settings = this.#settings.get(ONLY);
+    const isStrict = settings !== undefined && valueIn(settings, policyOptions.strictPaths);
+    return [
+      ...this.#conflictsOf(ingress, neighbours),
+      ...(isStrict ? strictPathFaults(ingress) : []),
+      ...problems.filter(({ reason }) => reason !== 'Conflict' && !UNKNOWABLE.includes(reason)),
+    ];
+  }
+
+  /** Tried as the youngest, since an old Ingress would win the path, and without guards, which may close the host. */
+  #conflictsOf(ingress: Ingress, neighbours: Ingress[]): Problem[] {
+    if (neighbours.length === 0) return [];
+    const kept = [CLASS_ANNOTATION, `${this.#controller.annotationsPrefix}/canary`];
+    const bare = (full: Ingress): Ingress => {
+      const annotations = Object.entries(full.annotations).filter(([name]) => kept.includes(name));
+      return { ...full, tls: [], annotations: Object.fromEntries(annotations) };
+    };
+    const youngest = { ...bare(ingress), created: AFTER_ALL_OTHERS };
+    const problems = problemsInTrial(this.#objects, this.#controller, youngest, neighbours.map(bare));
+    return problems.filter(({ reason }) => reason === 'Conflict');
+  }
+
+  /** The served Ingresses that share a host with this one, each cut down to those hosts. */
+  #neighboursOf(ingress: Ingress): Ingress[] {
+    const hosts = new Set(hostsOf(ingress));
+    const keys = new Set([...hosts].flatMap((host) => this.#keysByHost.get(host) ?? []));
+    keys.delete(keyOfIngress(ingress));
+    return [...keys].flatMap((key) => {
+      const other = this.#objects.ingresses.get(key);
+      if (!other) return [];
+      const rules = other.rules.filter(({ host }) => hosts.has(host || CATCH_ALL));
+      return rules.length === 0 && other.rules.length > 0 ? [] : [{ ...other, rules }];
+    });
+  }
+}

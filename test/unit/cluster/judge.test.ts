@@ -1,0 +1,140 @@
+import assert from 'node:assert/strict';
+import { describe, it } from 'node:test';
+import { Judge, MAX_PATHS } from '../../../src/cluster/admission/judge.ts';
+import { Graph } from '../../../src/incremental/graph.ts';
+import { translateIngresses } from '../../../src/ingress/translate.ts';
+import { createObjects } from '../../../src/sources/objects.ts';
+import { trimIngress } from '../../../src/sources/trim.ts';
+import { ingressObject, type ShortIngress } from '../../rig/objects.ts';
+
+const CONTROLLER = {
+  classes: { controllerClass: 'ours', ingressClass: 'nginx', byName: false, only: false, withoutClass: false },
+  configMap: 'default/settings',
+  annotationsPrefix: 'nginx.ingress.kubernetes.io',
+  sslPassthrough: false,
+  disableCatchAll: false,
+  disableExternalName: false,
+  httpPort: 80,
+  httpsPort: 443,
+  ipv6: false,
+  reservedPorts: [],
+  fromFiles: false,
+};
+const CLEAN = { refusals: [], warnings: [] };
+
+function ingress(short: ShortIngress, more = {}) {
+  return { ...trimIngress(ingressObject({ host: 'shop.test', service: 'app', ...short })), ...more };
+}
+
+/** A running controller that serves these Ingresses, the first being the oldest. */
+function controllerWith(existing: ShortIngress[], settings = {}) {
+  const graph = new Graph();
+  const objects = createObjects(graph);
+  const judge = new Judge(graph, objects, translateIngresses(graph, objects, CONTROLLER), CONTROLLER);
+  objects.ingressClasses.set('nginx', { name: 'nginx', controller: 'ours', isDefault: false });
+  objects.configMaps.set('default/settings', { data: settings });
+  const ports = [{ name: '', port: 80, targetPort: 80, protocol: 'TCP' }];
+  for (const name of ['app', 'next']) objects.services.set(`default/${name}`, { type: 'ClusterIP', ports });
+  const stored = existing.map((short, index) => ingress(short, { created: `${2000 + index}-01-01T00:00:00Z` }));
+  for (const one of stored) objects.ingresses.set(`${one.namespace}/${one.name}`, one);
+  graph.settle();
+  return { judge, stored, graph };
+}
+
+describe('the webhook refuses', () => {
+  it("a host and path that another Ingress holds, in ingress-nginx's words", () => {
+    const { judge } = controllerWith([{ name: 'first', paths: ['/a'] }]);
+    const { refusals } = judge.judge(ingress({ name: 'second', paths: ['/b', '/a'] }));
+    assert.equal(refusals.length, 1);
+    assert.match(
+      refusals[0],
+      /paths\[1\].*host "shop.test" and path "\/a" is already defined in ingress default\/first/,
+    );
+  });
+
+  it("an old Ingress that would take a younger one's path", () => {
+    const { judge, stored } = controllerWith([
+      { name: 'old', paths: ['/a'] },
+      { name: 'young', paths: ['/b'] },
+    ]);
+    const edited = ingress({ name: 'old', paths: ['/a', '/b'] }, { created: stored[0].created });
+    assert.match(judge.judge(edited, stored[0]).refusals.join(), /already defined in ingress default\/young/);
+  });
+
+  it('a duplicate on a host that a guard has closed', () => {
+    const { judge } = controllerWith([{ name: 'first', annotations: { 'auth-tls-secret': 'default/absent' } }]);
+    assert.match(judge.judge(ingress({ name: 'second' })).refusals.join(), /already defined/);
+  });
+
+  it('values that cannot work, naming the field', () => {
+    const { judge } = controllerWith([]);
+    const refusalOf = (short) => judge.judge(ingress({ name: 'new', ...short })).refusals.join();
+    assert.match(refusalOf({ annotations: { 'whitelist-source-range': '10.0.0.0/33' } }), /whitelist-source-range\]: /);
+    assert.match(refusalOf({ annotations: { 'configuration-snippet': 'deny all;' } }), /configuration-snippet\]: /);
+    const paths = [{ path: '/(a)\\1', type: 'ImplementationSpecific' }];
+    assert.match(refusalOf({ annotations: { 'use-regex': true }, paths }), /paths\[0\].path: Envoy cannot run/);
+  });
+
+  it('a regex in a Prefix path, unless strict-validate-path-type is off', () => {
+    const candidate = ingress({ name: 'new', paths: ['/a(/|$)'], annotations: { 'use-regex': true } });
+    assert.match(controllerWith([]).judge.judge(candidate).refusals.join(), /cannot be used with pathType Prefix/);
+    assert.deepEqual(controllerWith([], { 'strict-validate-path-type': 'false' }).judge.judge(candidate), CLEAN);
+  });
+
+  it("a faulty Ingress that moves here from another controller's class", () => {
+    const { judge } = controllerWith([{ name: 'first' }]);
+    const moved = ingress({ name: 'second' });
+    assert.equal(judge.judge(moved, { ...moved, className: 'other' }).refusals.length, 1);
+  });
+});
+
+describe('the webhook admits', () => {
+  it('a canary, and an edit of the main Ingress beside it', () => {
+    const canary = { name: 'canary', service: 'next', annotations: { canary: true, 'canary-weight': 10 } };
+    assert.deepEqual(controllerWith([{ name: 'main' }]).judge.judge(ingress(canary)), CLEAN);
+    const { judge, stored } = controllerWith([{ name: 'main' }, canary]);
+    assert.deepEqual(judge.judge(stored[0], stored[0]), CLEAN);
+  });
+
+  it('anything of another class', () => {
+    const faulty = ingress({ name: 'second', annotations: { 'limit-rps': 'many' } }, { className: 'other' });
+    assert.deepEqual(controllerWith([{ name: 'first' }]).judge.judge(faulty), CLEAN);
+  });
+
+  it('an update that adds no fault, and warns of those that stay', () => {
+    const faulty = { name: 'second', annotations: { 'proxy-body-size': 'big' } };
+    const { judge, stored } = controllerWith([{ name: 'first' }, faulty]);
+    const moved = judge.judge(ingress({ ...faulty, paths: ['/new', '/'] }), stored[1]);
+    assert.deepEqual([moved.refusals, moved.warnings.length], [[], 2]);
+    const worse = judge.judge(ingress({ ...faulty, annotations: { 'proxy-body-size': 'bigger' } }), stored[1]);
+    assert.equal(worse.refusals.length, 1);
+  });
+
+  it('what may be mended elsewhere or does no harm, with warnings', () => {
+    const candidate = ingress({ name: 'new', service: 'absent', annotations: { 'rewrite-targt': '/' } });
+    const { refusals, warnings } = controllerWith([]).judge.judge(candidate);
+    assert.deepEqual(refusals, []);
+    assert.match(warnings.join('\n'), /Did you mean .*rewrite-target/);
+    assert.match(warnings.join('\n'), /default\/absent/);
+  });
+
+  it('Secrets that the controller has not loaded, without a word', () => {
+    const annotations = { 'auth-type': 'basic', 'auth-secret': 'users' };
+    assert.deepEqual(controllerWith([]).judge.judge(ingress({ name: 'new', tls: 'certificate', annotations })), CLEAN);
+  });
+
+  it('an Ingress too large to check, and says so', () => {
+    const paths = Array.from({ length: MAX_PATHS + 1 }, () => '/');
+    const { refusals, warnings } = controllerWith([{ name: 'first' }]).judge.judge(ingress({ name: 'new', paths }));
+    assert.deepEqual(refusals, []);
+    assert.match(warnings.join(), /unchecked/);
+  });
+});
+
+it('a review leaves the running controller as it was', () => {
+  const { judge, graph } = controllerWith([{ name: 'first' }]);
+  const before = graph.statistics();
+  judge.judge(ingress({ name: 'new', service: 'absent', tls: 'absent' }, { className: 'absent' }));
+  judge.judge(ingress({ name: 'new', service: 'absent', tls: 'absent' }));
+  assert.deepEqual([graph.statistics(), graph.hasWrites], [before, false]);
+});
