@@ -146,6 +146,6 @@ export class LeaderElection {
 }
 
 /** The API insists on six decimals, which a `Date` in JSON does not have. */
-function microTime(): V1MicroTime {
+export function microTime(): V1MicroTime {
   return new Date().toISOString().replace('Z', '000Z') as unknown as V1MicroTime;
 }

@@ -1,0 +1,21 @@
+import { hostname } from 'node:os';
+
+export const NGINX_PREFIX = 'nginx_ingress_controller_';
+
+/** What every series says about the process that it comes from. */
+export interface OwnLabels {
+  controller_class: string;
+  controller_namespace: string;
+  controller_pod: string;
+  /** Tells apart the releases that share a namespace and a controller id. */
+  ingress_class: string;
+}
+
+export function ownLabels(ingressClass: string, controllerClass: string): OwnLabels {
+  return {
+    controller_class: controllerClass,
+    controller_namespace: process.env.POD_NAMESPACE ?? '',
+    controller_pod: process.env.POD_NAME || hostname(),
+    ingress_class: ingressClass,
+  };
+}

@@ -1,0 +1,55 @@
+import type { Graph } from '../incremental/graph.ts';
+import type { Model } from '../model/model.ts';
+import { shortHash } from '../support/hash.ts';
+import { RESOURCE_KINDS, type Resource, type Resources } from '../xds/resource.ts';
+import type { Instruments } from './instruments.ts';
+import { NGINX_PREFIX } from './labels.ts';
+
+/** 52 bits, which a sample holds exactly. */
+function digestOf(name: string, resource: Resource | undefined): bigint {
+  return resource ? BigInt(`0x${shortHash(`${name} ${resource.version}`).slice(0, 13)}`) : 0n;
+}
+
+function* expiriesByHost({ hosts, certificates }: Model): Generator<[Record<string, string>, number]> {
+  for (const { name: host, handshake } of hosts.values()) {
+    if (handshake?.kind !== 'terminate') continue;
+    const certificate = certificates.get(handshake.certificate);
+    if (!certificate || certificate === 'self-signed') continue;
+    const [secret = '', namespace = ''] = handshake.certificate.split('/').reverse();
+    yield [{ host, namespace, secret_name: secret }, certificate.notAfter];
+  }
+}
+
+/** What ingress-nginx's dashboards and alerts read besides request metrics. A change stands in for a reload. */
+export function measureAsNginx(instruments: Instruments, graph: Graph, model: Model, resources: Resources): void {
+  const config = { hash: 0n, settledHash: 0n, changes: 0, changedAt: 0 };
+  for (const kind of RESOURCE_KINDS) {
+    // As in ingress-nginx, pods that come and go are no change of configuration.
+    if (kind === 'endpoints') continue;
+    resources[kind].onChange((name, current, previous) => {
+      config.hash ^= digestOf(name, current) ^ digestOf(name, previous);
+    });
+  }
+  graph.onSettled(() => {
+    if (config.hash === config.settledHash) return;
+    Object.assign(config, { settledHash: config.hash, changes: config.changes + 1, changedAt: Date.now() / 1000 });
+  });
+  const isAccepted = (): boolean => [...model.lateProblems.values()].every(({ problems }) => problems.length === 0);
+
+  instruments.gauge(`${NGINX_PREFIX}config_hash`, 'The same on replicas that agree.', () => Number(config.hash));
+  instruments.counter(`${NGINX_PREFIX}success`, 'Changes of configuration.', () => config.changes);
+  instruments.gauge(`${NGINX_PREFIX}config_last_reload_successful`, '0 while Envoy refuses a resource.', () =>
+    Number(isAccepted()),
+  );
+  instruments.gauge(
+    `${NGINX_PREFIX}config_last_reload_successful_timestamp_seconds`,
+    'When the configuration last changed.',
+    () => config.changedAt,
+  );
+  instruments.gauge(
+    `${NGINX_PREFIX}ssl_expire_time_seconds`,
+    "When a host's certificate expires.",
+    () => expiriesByHost(model),
+    ['host', 'namespace', 'secret_name'],
+  );
+}
