@@ -1,0 +1,22 @@
+# The image of the controller and of Envoy's sidecar. Envoy itself comes from its official image.
+FROM node:24-slim AS build
+WORKDIR /src
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts --no-audit --no-fund
+COPY tsconfig.json ./
+COPY src src
+RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+
+FROM node:24-slim
+WORKDIR /opt/portico
+COPY --from=build /src/node_modules node_modules
+COPY --from=build /src/dist dist
+COPY package.json LICENSE ./
+COPY envoy envoy
+COPY proto proto
+COPY web web
+RUN mkdir bin && chmod +x dist/cli/main.js && ln -s ../dist/cli/main.js bin/portico
+ENV PATH=/opt/portico/bin:$PATH
+USER 65532:65532
+ENTRYPOINT ["portico"]
+CMD ["--help"]

@@ -1,0 +1,90 @@
+{{- define "portico.publishedService" -}}
+{{- $service := .Values.controller.service -}}
+{{- $own := printf "%s/%s" (include "portico.namespace" .) (include "portico.controller.fullname" .) -}}
+{{- if not .Values.controller.publishService.enabled -}}
+{{- else if .Values.controller.publishService.pathOverride -}}
+{{- .Values.controller.publishService.pathOverride -}}
+{{- else if and $service.enabled $service.external.enabled -}}
+{{- $own -}}
+{{- else if and $service.enabled $service.internal.enabled -}}
+{{- include "portico.namespace" . }}/{{ include "portico.nameOf" (list . "controller-internal") -}}
+{{- end -}}
+{{- end -}}
+
+{{- define "portico.serveArgs" -}}
+{{- $controller := .Values.controller -}}
+{{- $namespace := include "portico.namespace" . -}}
+- serve
+- --log-level={{ .Values.controlPlane.logLevel }}
+- --ads-address=:{{ .Values.controlPlane.ports.ads }}
+- --healthz-port={{ .Values.controlPlane.ports.health }}
+- --tls-secret={{ $namespace }}/{{ include "portico.nameOf" (list . "control-plane-tls") }}
+- --envoy-tls-secret={{ $namespace }}/{{ include "portico.nameOf" (list . "envoy-tls") }}
+- --tls-names={{ include "portico.controlPlaneHost" . }}
+- --tls-lifetime={{ .Values.controlPlane.certificateLifetime }}
+- --http-port={{ $controller.containerPort.http }}
+- --https-port={{ $controller.containerPort.https }}
+- --admin-port={{ .Values.envoy.adminPort }}
+- --sidecar-port={{ .Values.envoy.sidecarPort }}
+- --envoy-healthz-port={{ $controller.metrics.port }}
+{{- if or (has "IPv6" $controller.service.ipFamilies) (hasSuffix "DualStack" $controller.service.ipFamilyPolicy) }}
+- --ipv6
+{{- end }}
+- --controller-class={{ include "portico.controllerClass" . }}
+- --ingress-class={{ include "portico.legacyClass" . }}
+{{- if include "portico.servesOneClass" . }}
+- --ingress-class-only
+{{- end }}
+{{- if or $controller.ingressClassByName (include "portico.isMigrating" .) }}
+- --ingress-class-by-name
+{{- end }}
+{{- if $controller.watchIngressWithoutClass }}
+- --watch-ingress-without-class
+{{- end }}
+{{- if $controller.scope.enabled }}
+- --watch-namespace={{ include "portico.watchedNamespace" . }}
+{{- else if $controller.scope.namespaceSelector }}
+- {{ print "--watch-namespace-selector=" $controller.scope.namespaceSelector | quote }}
+{{- end }}
+- --configmap={{ $namespace }}/{{ include "portico.controller.fullname" . }}
+{{- range $protocol := list "tcp" "udp" }}
+{{- if get $.Values $protocol }}
+- --{{ $protocol }}-services-configmap={{ $namespace }}/{{ include "portico.nameOf" (list $ $protocol) }}
+{{- end }}
+{{- end }}
+{{- if include "portico.hasDefaultBackend" . }}
+- --default-backend-service={{ $namespace }}/{{ include "portico.nameOf" (list . "defaultbackend") }}
+{{- end }}
+{{- if not (hasKey $controller.extraArgs "publish-status-address") }}
+{{- with include "portico.publishedService" . }}
+- --publish-service={{ . }}
+{{- end }}
+{{- end }}
+- --election-id={{ include "portico.electionID" . }}
+{{- with $controller.electionTTL }}
+- --election-ttl={{ . }}
+{{- end }}
+{{- if $controller.disableLeaderElection }}
+- --disable-leader-election
+{{- end }}
+{{- with include "portico.takenLease" . }}
+- --take-over-lease={{ . }}
+{{- end }}
+{{- if include "portico.hasWebhook" . }}
+- --validating-webhook=:{{ $controller.admissionWebhooks.port }}
+- --validating-webhook-configuration={{ include "portico.globalName" . }}
+{{- end }}
+{{- if $controller.metrics.enabled }}
+- --enable-metrics
+{{- end }}
+{{- $ignored := (include "portico.ignoredFlags" . | fromYaml).flags | splitList " " }}
+{{- range $flag, $value := $controller.extraArgs }}
+{{- if not (has $flag $ignored) }}
+- {{ list (print "--" $flag) (include "portico.text" $value) | compact | join "=" | quote }}
+{{- end }}
+{{- end }}
+{{- /* Last, so that no extraArgs brought over from ingress-nginx can undo it. */}}
+{{- if eq .Values.migration.mode "sideBySide" }}
+- --update-status=false
+{{- end }}
+{{- end -}}

@@ -1,0 +1,42 @@
+{{- $values := .Values.controller -}}
+{{- if $values.networkPolicy.enabled -}}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {{- include "portico.metadata" (list . "control-plane" "control-plane") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "portico.selector" (list . "control-plane") | nindent 6 }}
+  policyTypes: [Ingress, Egress]
+  egress: [{}]
+  ingress:
+    - ports:
+        - port: {{ .Values.controlPlane.ports.ads }}
+      {{- /* A pod on the host's network matches no podSelector. */}}
+      {{- if not $values.hostNetwork }}
+      from:
+        - podSelector:
+            matchLabels: {{- include "portico.selector" (list . "controller") | nindent 14 }}
+      {{- end }}
+    - ports:
+        - port: {{ .Values.controlPlane.ports.health }}
+        {{- if include "portico.hasWebhook" . }}
+        - port: {{ $values.admissionWebhooks.port }}
+        {{- end }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {{- include "portico.metadata" (list . "envoy" "controller") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "portico.selector" (list . "controller") | nindent 6 }}
+  policyTypes: [Ingress, Egress]
+  egress: [{}]
+  ingress:
+    - ports:
+        - port: {{ $values.containerPort.http }}
+        - port: {{ $values.containerPort.https }}
+        - port: {{ $values.metrics.port }}
+        {{- range (include "portico.streamPorts" . | fromYaml).ports }}
+        - { port: {{ .port }}, protocol: {{ .protocol }} }
+        {{- end }}
+{{- end }}

@@ -1,0 +1,282 @@
+# Values under `controller` have ingress-nginx's names and meanings. They describe the pods that carry traffic, which
+# here run Envoy. The pods that read the cluster and configure Envoy are under `controlPlane`.
+# The notes that Helm prints after an install name every value that was given and has no effect.
+
+# Portico's own image. It is in no public registry: build the Dockerfile, and push or load the result.
+image:
+  repository: localhost/portico
+  # The chart's appVersion if empty.
+  tag: ""
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+nameOverride: ""
+fullnameOverride: ""
+namespaceOverride: ""
+commonLabels: {}
+revisionHistoryLimit: 10
+
+migration:
+  # none:       serve a class of Portico's own.
+  # sideBySide: serve ingress-nginx's class on another address. Write no status, and refuse nothing.
+  # cutOver:    serve ingress-nginx's class, and publish Portico's address in the Ingresses.
+  mode: none
+  # ingress-nginx's Lease, such as ingress-nginx/ingress-nginx-leader. In cutOver Portico holds it, which stops
+  # ingress-nginx from writing status until the mode changes back.
+  lease: ""
+
+controlPlane:
+  replicaCount: 2
+  logLevel: info
+  # How long the certificates between the controller, Envoy and the API server last. They renew themselves.
+  certificateLifetime: 2160h
+  resources:
+    requests: { cpu: 100m, memory: 128Mi }
+  podAnnotations: {}
+  podLabels: {}
+  # Replaces the default, which suits the `restricted` Pod Security level.
+  podSecurityContext: {}
+  nodeSelector:
+    kubernetes.io/os: linux
+  tolerations: []
+  affinity: {}
+  # Spread over nodes and zones if empty.
+  topologySpreadConstraints: []
+  # controller.priorityClassName if empty.
+  priorityClassName: ""
+  # For API servers that cannot reach pods' addresses, and so cannot call the webhook otherwise.
+  hostNetwork: false
+  ports: { ads: 18000, health: 10254 }
+  extraEnvs: []
+
+envoy:
+  image:
+    repository: envoyproxy/envoy
+    tag: v1.40.0
+    digest: ""
+    pullPolicy: IfNotPresent
+  # Worker threads. With 0, Envoy chooses by the number of cores.
+  concurrency: 2
+  logLevel: warn
+  # Client connections in each pod, beyond which new ones are refused.
+  maxConnections: 50000
+  # How long a stopping pod stays unready before it drains, so that load balancers notice.
+  drainDelaySeconds: 10
+  # Both are on the pod's loopback. Two releases on one host network need different ones.
+  adminPort: 10245
+  sidecarPort: 10246
+  sidecarResources:
+    requests: { cpu: 10m, memory: 64Mi }
+
+# A ValidatingAdmissionPolicy that refuses an Ingress without a known class. It needs Kubernetes 1.30, and covers the
+# whole cluster, so enable it in one release.
+admissionPolicy:
+  enabled: false
+  # The classes that exist besides this release's.
+  otherClasses: []
+  # For a class, the only namespaces that may use it: {public: [shop, blog]}
+  namespaces: {}
+
+controller:
+  ingressClassResource:
+    # If empty: controller.ingressClass, or else `portico`, or `nginx` during a migration.
+    name: ""
+    enabled: true
+    default: false
+    annotations: {}
+    # If empty, the release serves the class of that name alone. If set, it serves every class with this controller.
+    controllerValue: ""
+    aliases: []
+    parameters: {}
+  # The class in the legacy annotation. The IngressClass's name if empty.
+  ingressClass: ""
+  ingressClassByName: false
+  watchIngressWithoutClass: false
+  scope:
+    enabled: false
+    # The release's if empty.
+    namespace: ""
+    namespaceSelector: ""
+  publishService:
+    enabled: true
+    pathOverride: ""
+  electionID: ""
+  electionTTL: ""
+  disableLeaderElection: false
+
+  # The ConfigMap of settings.
+  config: {}
+  configAnnotations: {}
+  allowSnippetAnnotations: false
+  addHeaders: {}
+  proxySetHeaders: {}
+  # Flags for `portico serve`. An empty value gives a bare flag.
+  extraArgs: {}
+
+  # Deployment or DaemonSet.
+  kind: Deployment
+  replicaCount: 2
+  # The disruption budget. maxUnavailable is used unless minAvailable is set.
+  minAvailable: null
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: ""
+  autoscaling:
+    enabled: false
+    annotations: {}
+    minReplicas: 2
+    maxReplicas: 11
+    targetCPUUtilizationPercentage: 50
+    targetMemoryUtilizationPercentage: null
+    behavior: {}
+  autoscalingTemplate: []
+  updateStrategy: {}
+  minReadySeconds: 0
+  progressDeadlineSeconds: 0
+  terminationGracePeriodSeconds: 300
+  resources:
+    requests: { cpu: 100m, memory: 128Mi }
+  # Only the timings are taken from these.
+  livenessProbe: { periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 12 }
+  readinessProbe: { periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 3 }
+  annotations: {}
+  labels: {}
+  podAnnotations: {}
+  podLabels: {}
+  # These two replace the defaults, which suit the `restricted` Pod Security level.
+  podSecurityContext: {}
+  containerSecurityContext: {}
+  sysctls: {}
+  nodeSelector:
+    kubernetes.io/os: linux
+  tolerations: []
+  affinity: {}
+  # Spread over nodes and zones if empty.
+  topologySpreadConstraints: []
+  priorityClassName: ""
+  runtimeClassName: ""
+  containerPort: { http: 80, https: 443 }
+  hostNetwork: false
+  hostPort:
+    enabled: false
+    ports: { http: 80, https: 443 }
+  # Envoy needs the cluster's DNS, and gets it with every policy but None.
+  dnsPolicy: ClusterFirst
+  dnsConfig: {}
+  hostAliases: []
+  extraEnvs: []
+  extraVolumes: []
+  extraVolumeMounts: []
+  extraContainers: []
+  extraInitContainers: []
+  networkPolicy:
+    enabled: false
+
+  service:
+    enabled: true
+    external:
+      enabled: true
+      labels: {}
+    type: LoadBalancer
+    annotations: {}
+    labels: {}
+    enableHttp: true
+    enableHttps: true
+    ports: { http: 80, https: 443 }
+    targetPorts: { http: http, https: https }
+    nodePorts: { http: "", https: "", tcp: {}, udp: {} }
+    appProtocol: true
+    # These go into the Service's spec as they are.
+    clusterIP: ""
+    clusterIPs: []
+    externalIPs: []
+    loadBalancerIP: ""
+    loadBalancerSourceRanges: []
+    loadBalancerClass: ""
+    allocateLoadBalancerNodePorts: null
+    externalTrafficPolicy: ""
+    healthCheckNodePort: null
+    sessionAffinity: ""
+    trafficDistribution: ""
+    ipFamilyPolicy: ""
+    ipFamilies: []
+    # A second Service. It takes the keys above, and the first one's type, ports and targetPorts unless it has its own.
+    internal:
+      enabled: false
+
+  admissionWebhooks:
+    enabled: true
+    # With Fail, no Ingress in the cluster can be changed while the controller is down or gone.
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    port: 8443
+    annotations: {}
+    labels: {}
+    namespaceSelector: {}
+    objectSelector: {}
+
+  metrics:
+    # Turns on request metrics, and makes a Service for each workload's metrics.
+    enabled: false
+    # The port of Envoy's pods for probes and metrics.
+    port: 10254
+    portName: metrics
+    service:
+      enabled: true
+      annotations: {}
+      labels: {}
+      servicePort: 10254
+    serviceMonitor:
+      enabled: false
+      additionalLabels: {}
+      annotations: {}
+      namespace: ""
+      namespaceSelector: {}
+      scrapeInterval: 30s
+      scrapeTimeout: ""
+      honorLabels: false
+      jobLabel: ""
+      targetLabels: []
+      relabelings: []
+      metricRelabelings: []
+      sampleLimit: 0
+    # The alerts of files/alerts.yaml, and any in `rules`.
+    prometheusRule:
+      enabled: false
+      additionalLabels: {}
+      annotations: {}
+      namespace: ""
+      rules: []
+    # files/dashboard.json in a ConfigMap, for Grafana's sidecar.
+    dashboard:
+      enabled: false
+      labels: { grafana_dashboard: "1" }
+
+# Envoy answers 404 itself, so a backend is deployed only if an image is named, such as one with error pages.
+defaultBackend:
+  enabled: false
+  image: { registry: "", image: "", repository: "", tag: "", digest: "", pullPolicy: IfNotPresent }
+  port: 8080
+  replicaCount: 1
+  resources: {}
+  nodeSelector:
+    kubernetes.io/os: linux
+  tolerations: []
+  extraEnvs: []
+  extraVolumes: []
+  extraVolumeMounts: []
+  extraConfigMaps: []
+
+rbac:
+  create: true
+  # With controller.scope.enabled: grant nothing cluster-wide. There is then no webhook.
+  scope: false
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}
+
+# Port to namespace/service:port.
+tcp: {}
+udp: {}
+portNamePrefix: ""
