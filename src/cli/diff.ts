@@ -7,6 +7,9 @@ import { type Controller, nameOf, type Survey } from '../answers/survey/survey.t
 import { someOf } from '../answers/terminal.ts';
 import { equal } from '../incremental/equal.ts';
 import { UserError } from '../support/errors.ts';
+import type { Draft, Resources } from '../xds/resource.ts';
+import { addResources, patchesBetween } from './envoy-patches.ts';
+import type { Snapshot } from './snapshot.ts';
 import type { Answer, AnswerFlags } from './answer.ts';
 import { onCluster, readSoundFiles, refuseClusterFlags } from './survey/inputs.ts';
 import { onTheirOwn } from './survey/read-files.ts';
@@ -44,11 +47,14 @@ async function compare(old: Reading, next: Reading, flags: DiffFlags, given: Giv
   const notes = [...surveys.flatMap((survey) => survey.notes), ...unexaminedNote(...surveys)];
   const classes: ClassDifference[] = [];
   for (const [before, after] of pairControllers(...surveys)) {
-    const sides: Sides = [await translate(old, before), await translate(next, after)];
+    const rendered: Resources<Draft>[] = [];
+    const render = flags.envoyConfig && ((snapshot: Snapshot): unknown => rendered.push(addResources(snapshot)));
+    const sides: Sides = [await translate(old, before, render), await translate(next, after, render)];
     if (!old.cluster) notes.push(...assumeBackends(sides));
     notes.push(...blindSpots(sides));
     showProgress(`Comparing ${nameOf(after)}`);
-    classes.push(differenceOf(sides));
+    const [oldResources, newResources] = rendered;
+    classes.push(differenceOf(sides, oldResources && newResources && patchesBetween(oldResources, newResources)));
   }
   if (old.refused.size > 0) notes.push(`You may not read ${someOf([...old.refused].sort())}, which count as missing.`);
   const differs = classes.some(({ changes, resources = [] }) => changes.length + resources.length > 0);

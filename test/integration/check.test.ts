@@ -46,7 +46,7 @@ test('each kind of fault has its verdict and severity', async () => {
   const report = await check([
     web,
     tlsSecretObject('default', 'other', selfSigned(['elsewhere.test'])),
-    ingress('plain', { annotations: { 'ssl-redirect': false } }),
+    ingress('plain', { annotations: { 'backend-protocol': 'HTTPS' } }),
     ingress('differs', { annotations: { 'proxy-buffering': 'on' } }),
     ingress('unsupported', { annotations: { 'limit-connections': 5 } }),
     ingress('misspelt', { annotations: { 'rewrite-targt': '/', 'nginx.org/rewrites': 'x' } }),
@@ -71,13 +71,13 @@ test('each kind of fault has its verdict and severity', async () => {
     orphan: 'same, warning OrphanCanary',
     'no-service': 'same, warning MissingService',
     'no-port': 'broken, error MissingPort',
-    'no-secret': 'differs, warning MissingSecret',
+    'no-secret': 'same, warning MissingSecret',
     mismatch: 'same, warning CertificateMismatch',
     fastcgi: 'closed, error Unsupported, warning MissingService',
   });
   const named = (name: string) => report.objects.find((object) => object.name === `default/${name}`);
   assert.equal(named('no-service')?.findings[0]?.fix, 'Did you mean web?');
-  assert.deepEqual(named('plain')?.options, { [`${NGINX}ssl-redirect`]: 'same' });
+  assert.deepEqual(named('plain')?.options, { [`${NGINX}backend-protocol`]: 'same' });
   assert.deepEqual(named('closed')?.options, { [`${NGINX}whitelist-source-range`]: 'closed' });
   assert.equal(report.totals.errors, 5);
 });
@@ -156,6 +156,11 @@ test("a certificate's expiry is judged by the date", async () => {
   assert.equal(await inDays(-30), 'same');
   assert.equal(await inDays(0), 'same, notice ExpiringCertificate');
   assert.equal(await inDays(3), 'broken, error ExpiredCertificate');
+
+  const withDefault = async (secret: string) =>
+    outline(await check(objects, { defaultSslCertificate: `default/${secret}` }, new Date('2999-01-01')))[secret];
+  assert.equal(await withDefault('tls'), 'broken, error ExpiredCertificate');
+  assert.equal(await withDefault('absent'), 'same, warning MissingSecret');
 });
 
 test('the command exits with 0, 1 or 2, and names file, line, reason and fix', () => {

@@ -104,7 +104,7 @@ test('a changed key or password is noticed, and never shown', async () => {
     users(`ada:{PLAIN}${password}`),
   ];
   const secrets = ['hunter2', 'hunter3', ...[first, second].map(({ key }) => key.split('\n')[1] ?? '')];
-  for (const flags of [{}]) {
+  for (const flags of [{}, { envoyConfig: true } as const]) {
     for (const next of [side(second, 'hunter2'), side(first, 'hunter3')]) {
       const { all, exitCode } = await compare(side(first, 'hunter2'), next, flags);
       assert.equal(exitCode, 1);
@@ -114,6 +114,14 @@ test('a changed key or password is noticed, and never shown', async () => {
       );
     }
   }
+});
+
+test('--envoy-config gives a unified diff of the resources that change', async () => {
+  const flags = { envoyConfig: true } as const;
+  const { text, exitCode } = await compare([shop()], annotated({ 'upstream-vhost': 'inner.test' }), flags);
+  assert.match(text, /^--- old\/scopes\/.*shop\.test\n\+\+\+ new\/.*\n@@ [\s\S]*^\+.*inner\.test[\s\S]*^1 change\.$/m);
+  assert.equal(exitCode, 1);
+  assert.equal((await compare([shop()], [shop()], flags)).exitCode, 0);
 });
 
 test('the exit codes are those of diff(1)', () => {

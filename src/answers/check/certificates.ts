@@ -1,6 +1,6 @@
 import { DEFAULT_CERTIFICATE, type ServedCertificate } from '../../model/host.ts';
 import { objectKey } from '../../sources/objects.ts';
-import type { Translated } from '../survey/survey.ts';
+import type { Inventory, Translated } from '../survey/survey.ts';
 import type { Findings } from './findings.ts';
 import type { Finding } from './report.ts';
 
@@ -19,16 +19,28 @@ function expiryOf(secret: string, field: string, certificate: ServedCertificate 
   return [{ severity: 'notice', reason: 'ExpiringCertificate', field, message, fix: 'See that it is renewed.' }];
 }
 
+/** No object owns a flag, so the model has no problem for a default certificate that cannot be used. */
+export function checkDefaultCertificate(translated: Translated, inventory: Inventory, now: Date, findings: Findings): void {
+  const secret = translated.controller.options.defaultCertificate;
+  if (secret === undefined || inventory.refused.has(`Secret ${secret}`)) return;
+  const served = translated.translation.model.certificates.get(DEFAULT_CERTIFICATE);
+  for (const finding of expiryOf(secret, 'data[tls.crt]', served, now)) findings.add('Secret', secret, finding);
+  if (served !== 'self-signed') return;
+  const exists = translated.objects.secrets.get(secret) !== undefined;
+  findings.add('Secret', secret, {
+    severity: inventory.cluster ? 'error' : 'warning',
+    reason: exists ? 'UnusableCertificate' : 'MissingSecret',
+    field: '',
+    message: `--default-ssl-certificate names it, but it ${exists ? 'cannot be used' : 'was not found'}. A self-signed certificate is served.`,
+    fix: 'Give it a certificate and its key, or correct the flag.',
+  });
+}
+
 /** The model does not know today's date. */
 export function checkExpiry({ controller, objects, translation }: Translated, now: Date, findings: Findings): void {
   const { certificates } = translation.model;
   const fallback = certificates.get(DEFAULT_CERTIFICATE);
   const { defaultCertificate } = controller.options;
-  if (defaultCertificate) {
-    for (const finding of expiryOf(defaultCertificate, 'data[tls.crt]', fallback, now)) {
-      findings.add('Secret', defaultCertificate, finding);
-    }
-  }
   for (const [key, { info }] of translation.served.entries()) {
     for (const [index, { secretName }] of (objects.ingresses.get(key)?.tls ?? []).entries()) {
       const secret = objectKey(info.namespace, secretName ?? '');

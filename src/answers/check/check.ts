@@ -4,7 +4,7 @@ import { ownerKey } from '../../model/problem.ts';
 import { standInServices } from '../survey/stand-ins.ts';
 import { byKey, type Survey, settingsNote, type Translated } from '../survey/survey.ts';
 import { counted, someOf } from '../terminal.ts';
-import { checkExpiry } from './certificates.ts';
+import { checkDefaultCertificate, checkExpiry } from './certificates.ts';
 import { checkClass, checkDefaultClasses } from './classes.ts';
 import { checkClosedByOthers } from './closed-routes.ts';
 import { Findings } from './findings.ts';
@@ -81,6 +81,7 @@ export class Check {
       this.#takeOptions(values, false);
     }
     checkExpiry(translated, this.#now, this.#findings);
+    checkDefaultCertificate(translated, this.#survey.inventory, this.#now, this.#findings);
     checkClosedByOthers(translated, this.#findings);
     const { ingressClass, controllerClass } = controller.options.classes;
     const identity = { workload: controller.workload, ingressClass, controllerClass };

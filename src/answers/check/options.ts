@@ -1,5 +1,10 @@
+import { backendTlsOptions } from '../../ingress/features/backend-tls.ts';
+import { basicAuthOptions } from '../../ingress/features/basic-auth.ts';
+import { policyOptions } from '../../ingress/features/policy.ts';
+import { rewriteOptions } from '../../ingress/features/rewrite.ts';
+import { upstreamOptions } from '../../ingress/features/upstream.ts';
 import { ANNOTATIONS, SETTINGS } from '../../ingress/options/catalog.ts';
-import { supportOf } from '../../ingress/options/option.ts';
+import { type Option, supportOf } from '../../ingress/options/option.ts';
 import { fieldOf, type Values } from '../../ingress/options/values.ts';
 import type { Findings } from './findings.ts';
 import type { Finding, FindingReason, Outcome } from './report.ts';
@@ -15,6 +20,18 @@ const IGNORING: ReadonlySet<FindingReason> = new Set([
   'ForeignAnnotation',
 ]);
 
+/** These differ only where the translation reports a problem, so without one they behave the same. */
+const DIFFER_LOUDLY: ReadonlySet<Option<unknown>> = new Set([
+  rewriteOptions.useRegex,
+  upstreamOptions.protocol,
+  backendTlsOptions.verify,
+  basicAuthOptions.type,
+  basicAuthOptions.secret,
+  policyOptions.allowSnippets,
+  policyOptions.riskLevel,
+  policyOptions.blockedWords,
+]);
+
 export function isIgnoring({ reason }: Finding): boolean {
   return IGNORING.has(reason);
 }
@@ -26,7 +43,7 @@ export function describeOptions(values: Values, assumesSettings: boolean, findin
   const options = Object.keys(values.byName).flatMap((name) => catalog.get(name) ?? []);
   return options.map((option) => {
     const field = fieldOf(values, option);
-    if (supportOf(option) === 'different') {
+    if (supportOf(option) === 'different' && !DIFFER_LOUDLY.has(option)) {
       findings.add(kind, key, { severity: 'notice', reason: 'Differs', field, message: option.differs ?? '' });
     }
     if (assumesSettings && option.risk === 'Critical' && !option.ignored) {

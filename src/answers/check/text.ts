@@ -44,9 +44,8 @@ function objectLines(object: ObjectReport): string[] {
   const { kind, name, verdict, options, findings } = object;
   if (verdict === 'skipped' && findings.length === 0) return [];
   const [words, colour] = WORDS[verdict];
-  const hasVerdict = kind === 'Ingress' || kind === 'ConfigMap';
-  const heading = paint('bold', `${kind} ${name}`) + (hasVerdict ? `: ${paint(colour, words)}` : '');
-  const place = kind === 'File' ? [] : placeOf(object).map((text) => paint('dim', `(${text})`));
+  const heading = paint('bold', `${kind} ${name}`) + (kind === 'Ingress' ? `: ${paint(colour, words)}` : '');
+  const place = kind === 'File' ? [] : placeOf(object).map((text) => paint('dim', text));
   const same = Object.keys(options).filter((option) => options[option] === 'same');
   const details = findings.flatMap(findingLines);
   if (same.length > 0) details.push(`  ${paint('green', 'same   ')}  ${printable(same.map(shortName).join(', '))}`);

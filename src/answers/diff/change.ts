@@ -1,3 +1,5 @@
+import type { ProblemSummary } from '../explain/explanation.ts';
+
 // The result of `portico diff`. It is also its JSON output, which docs/checking.md describes.
 
 /** One property that differs. A side that lacks it is absent. */
@@ -20,21 +22,18 @@ export interface Change {
   details: Detail[];
 }
 
-export interface NewProblem {
-  object: string;
-  severity: string;
-  reason: string;
-  field: string;
-  message: string;
-  fix: string;
+export interface ResourcePatch {
+  kind: string;
+  name: string;
+  patch: string;
 }
 
 export interface ClassDifference {
   class: string;
   changes: Change[];
   /** With `--envoy-config`, a unified diff of each resource, in place of `changes`. */
-  resources?: { name: string; patch: string }[];
-  newProblems: NewProblem[];
+  resources?: ResourcePatch[];
+  newProblems: ProblemSummary[];
 }
 
 export interface Difference {

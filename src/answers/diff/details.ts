@@ -40,9 +40,13 @@ function describeEdit(edit: HeaderEdit): string {
 function describeFields(value: Fields): string {
   if ('prefixLength' in value) return describeRange(value as unknown as Cidr);
   if ('target' in value) return nameOf(value as unknown as Backend);
+  // The settings of a backend, or of an auth service, are told when they change but not when it comes or goes.
+  if ('balancing' in value && 'name' in value) return String(value.name);
+  if ('url' in value) return String(value.url);
   if ('action' in value) return describeEdit(value as HeaderEdit);
   if ('ranges' in value && 'allow' in value) return `${value.allow ? 'allow' : 'deny'} ${describe(value.ranges, '')}`;
   const given = Object.entries(value).filter(([, part]) => part !== undefined && !equal(part, []));
+  if (given.length === 0) return 'on';
   return `(${given.map(([field, part]) => `${wordsOf(field)} ${describe(part, field)}`).join('; ')})`;
 }
 

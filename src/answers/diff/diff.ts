@@ -1,6 +1,6 @@
 import type { Model } from '../../model/model.ts';
 import { ownerKey, type Problem, severityOf } from '../../model/problem.ts';
-import { assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
+import { ASSUMED_POD, assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
 import { summariseProblem } from '../explain/summaries.ts';
 import { standInServices } from '../survey/stand-ins.ts';
 import { settingsNote, type Translated } from '../survey/survey.ts';
@@ -18,18 +18,20 @@ const problemsOf = ({ problems }: Model): Problem[] => [...problems.values()].fl
 export function assumeBackends(sides: Sides): string[] {
   const hasNoServices = sides.every(({ objects }) => isEmpty(objects.services.values()));
   const hasNoPods = sides.every(({ objects }) => isEmpty(objects.endpointSlices.values()));
-  let assumed = 0;
+  const notes = new Set<string>();
   for (const { objects, graph } of sides) {
     const standIns = hasNoServices ? standInServices(objects) : [];
     for (const [key, service] of standIns) {
       objects.services.set(key, service);
-      assumed++;
+      notes.add('Neither side holds a Service, so those that the Ingresses name are assumed to exist.');
     }
     graph.settle();
-    if (hasNoPods) assumePodsIfNoneAreListed(objects);
+    if (hasNoPods && assumePodsIfNoneAreListed(objects)) {
+      notes.add(`Neither side lists pods, so each Service is assumed to have one, at ${ASSUMED_POD}.`);
+    }
     graph.settle();
   }
-  return assumed > 0 ? ['Neither side holds a Service, so those that the Ingresses name are assumed to exist.'] : [];
+  return [...notes];
 }
 
 /** What may keep a change from showing. */

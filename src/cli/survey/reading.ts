@@ -50,6 +50,9 @@ export function applied(cluster: Reading, files: Reading): Reading {
     objects.ingresses.set(key, { ...ingress, className, created: live?.created ?? NOT_YET_CREATED });
     objects.ingressStatuses.set(key, cluster.objects.ingressStatuses.get(key));
   }
+  for (const [key, service] of files.objects.services.entries()) {
+    objects.services.set(key, { clusterIP: cluster.objects.services.get(key)?.clusterIP, ...service });
+  }
   graph.settle();
   const defaulted = giveDefaultClass(objects, created);
   graph.settle();
