@@ -131,14 +131,32 @@ test('snippets are judged by the settings among the files, and without any as if
   assert.equal(await verdict(installed, { configmap: 'edge/lax' }), 'differs');
 });
 
+test('beside ingress-nginx, Portico is the one checked, and only two writers of status are a dispute', async () => {
+  const beside = (flag: string) => {
+    const args = ['serve', '--ingress-class=nginx', '--controller-class=k8s.io/ingress-nginx', flag];
+    const spec = { template: { spec: { containers: [{ image: 'localhost/portico', args }] } } };
+    const portico = { ...nginxDeployment('portico', []), spec };
+    return check([web, ingress('a'), nginxDeployment('edge', ['--election-id=leader']), portico]);
+  };
+  const report = await beside('--update-status=false');
+  assert.deepEqual(
+    report.controllers.map(({ workload }) => workload),
+    ['Deployment portico/controller'],
+  );
+  assert.equal(outline(report).a, 'same');
+  assert.equal(outline(await beside('--take-over-lease=edge/leader')).a, 'same');
+  assert.equal(outline(await beside('--update-status')).a, 'same, warning SeveralControllers');
+});
+
 test('a flag with an unknown variable is left out with a note, and the others count', async () => {
-  const flags = ['--configmap=$(WHERE)/settings', '--annotations-prefix', 'edge.test'];
+  const flags = ['--configmap=$(WHERE)/settings', '--annotations-prefix', 'edge.test', '--enable-ssl-chain-completion'];
   const report = await check([
     web,
     nginxDeployment('edge', flags),
     ingress('a', { annotations: { 'edge.test/proxy-body-size': 'lots' } }),
   ]);
   assert.match(report.notes.join(), /--configmap=\$\(WHERE\)\/settings of Deployment edge\/controller/);
+  assert.match(report.notes.join(), /ignores the flag --enable-ssl-chain-completion/);
   assert.equal(outline(report).a, 'broken, error InvalidValue');
 });
 

@@ -20,7 +20,12 @@ function expiryOf(secret: string, field: string, certificate: ServedCertificate 
 }
 
 /** No object owns a flag, so the model has no problem for a default certificate that cannot be used. */
-export function checkDefaultCertificate(translated: Translated, inventory: Inventory, now: Date, findings: Findings): void {
+export function checkDefaultCertificate(
+  translated: Translated,
+  inventory: Inventory,
+  now: Date,
+  findings: Findings,
+): void {
   const secret = translated.controller.options.defaultCertificate;
   if (secret === undefined || inventory.refused.has(`Secret ${secret}`)) return;
   const served = translated.translation.model.certificates.get(DEFAULT_CERTIFICATE);

@@ -49,6 +49,7 @@ function objectLines(object: ObjectReport): string[] {
   const same = Object.keys(options).filter((option) => options[option] === 'same');
   const details = findings.flatMap(findingLines);
   if (same.length > 0) details.push(`  ${paint('green', 'same   ')}  ${printable(same.map(shortName).join(', '))}`);
+  if (kind !== 'Ingress' && details.length === 0) return [];
   return [[heading, ...place].join('  '), ...details, ...(details.length > 0 ? [''] : [])];
 }
 

@@ -41,7 +41,7 @@ function textsAt(paths: readonly string[]): Map<string, () => Promise<string>> {
 
 function workloadsInText(file: string): Workload[] {
   const mayHoldOne = (text: string): boolean =>
-    /Deployment|DaemonSet/.test(text) && /nginx-ingress-controller|ingress-nginx\/controller|portico/.test(text);
+    text.includes('containers') && /nginx-ingress-controller|ingress-nginx\/controller|portico/.test(text);
   if (!mayHoldOne(file)) return [];
   const workloads: Workload[] = [];
   let aliasBudget = MAX_ALIAS_VALUES;

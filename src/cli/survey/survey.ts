@@ -5,8 +5,9 @@ import type { ClassOptions } from '../../ingress/controller-options.ts';
 import { splitKey } from '../../sources/objects.ts';
 import { controllerOptionsOf, DEFAULT_INGRESS_CLASS, type TranslationFlags } from '../flags/translation.ts';
 import { Snapshot } from '../snapshot.ts';
-import { assumedInstallation, findInstallations, hasClass, type Installation } from './installations.ts';
+import { assumedInstallation, findInstallations, hasClass } from './installations.ts';
 import type { Reading } from './reading.ts';
+import type { Installation } from './workload-flags.ts';
 
 /** The flags that the user wrote. They win over a workload's. */
 export type GivenFlags = Partial<TranslationFlags>;
@@ -29,6 +30,15 @@ function isAskedFor(
   return !controllerClass || installation.flags.controllerClass === controllerClass;
 }
 
+/** Once Portico runs beside ingress-nginx, its own flags and settings are the ones that count. */
+function isSuperseded({ workload, flags }: Installation, all: readonly Installation[]): boolean {
+  const isSuccessor = (other: Installation): boolean =>
+    other.workload?.product === 'portico' &&
+    other.flags.ingressClass === flags.ingressClass &&
+    (!other.flags.watchNamespace || other.flags.watchNamespace === flags.watchNamespace);
+  return workload?.product === 'ingress-nginx' && all.some(isSuccessor);
+}
+
 /** The controller that class flags describe when there is none of that class yet. */
 function describedBy({ ingressClass, controllerClass }: GivenFlags, reading: Reading): Installation {
   const { flags } = assumedInstallation(ingressClass || DEFAULT_INGRESS_CLASS, reading);
@@ -44,7 +54,7 @@ function controllerOf({ workload, flags }: Installation, given: GivenFlags, read
     !reading.cluster,
   );
   return {
-    workload,
+    workload: workload?.name,
     options: { ...options, classes: options.classes as ClassOptions },
     writesStatus: flags.updateStatus,
   };
@@ -54,7 +64,9 @@ function controllerOf({ workload, flags }: Installation, given: GivenFlags, read
 export function takeSurvey(reading: Reading, given: GivenFlags): Survey {
   const notes = [...reading.notes];
   const installations = findInstallations(reading, notes);
-  const asked = installations.filter((installation) => isAskedFor(installation, given, reading));
+  const asked = installations.filter(
+    (installation) => isAskedFor(installation, given, reading) && !isSuperseded(installation, installations),
+  );
   const rest = installations.filter((installation) => !asked.includes(installation));
   if (asked.length === 0 && (given.ingressClass || given.controllerClass)) asked.push(describedBy(given, reading));
   const chosen = asked.map((installation) => controllerOf(installation, given, reading));

@@ -4,6 +4,7 @@ import { z } from 'zod';
 export interface Workload {
   /** Such as `Deployment ingress-nginx/controller`. */
   name: string;
+  namespace: string;
   product: 'ingress-nginx' | 'portico';
   /** With the pod's variables filled in, where the manifest gives their values. */
   args: string[];
@@ -25,7 +26,8 @@ const containerSchema = z.object({
     .nullish(),
 });
 const workloadSchema = z.object({
-  kind: z.enum(['Deployment', 'DaemonSet']),
+  // A ReplicaSet repeats its Deployment, or an earlier version of it.
+  kind: z.string().refine((kind) => kind !== 'ReplicaSet'),
   metadata: z.object({ name: z.string(), namespace: z.string().nullish(), labels: z.unknown().optional() }),
   spec: z.object({ template: z.object({ spec: z.object({ containers: z.array(containerSchema) }) }) }),
 });
@@ -69,7 +71,7 @@ export function workloadsIn(manifest: unknown): Workload[] {
   return spec.template.spec.containers.flatMap((container) => {
     const product = productOf(container, metadata.labels);
     return product
-      ? [{ name: `${kind} ${namespace}/${metadata.name}`, product, args: argsOf(container, namespace) }]
+      ? [{ name: `${kind} ${namespace}/${metadata.name}`, namespace, product, args: argsOf(container, namespace) }]
       : [];
   });
 }
