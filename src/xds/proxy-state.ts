@@ -64,8 +64,8 @@ export class ProxyState {
   #subscribeToAll(kind: ResourceKind, versions: Request['versions']): void {
     const held = new Map(Object.entries(versions));
     if (held.size === 0) this.starting.add(kind);
-    // What an unknown version uses is unknown, so it keeps every cluster that the proxy came with.
-    const uses = kind === 'clusters' || held.size === 0 ? undefined : [this.retirement.names];
+    // What an unknown version uses is unknown, so it keeps every cluster that the proxy has now.
+    const uses = kind === 'clusters' || held.size === 0 ? undefined : [this.#allClusters()];
     for (const name of this.#catalog.names(kind)) {
       const version = held.get(name);
       held.delete(name);
@@ -93,6 +93,10 @@ export class ProxyState {
       const needsAnswer = current ? isWarming || held !== current.version : kind === 'endpoints' && held === undefined;
       if (needsAnswer) ledger.owe(name);
     }
+  }
+
+  #allClusters(): string[] {
+    return [...this.#catalog.names('clusters'), ...this.retirement.names];
   }
 
   #retire(name: string): void {

@@ -1,0 +1,124 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { it, type TestContext } from 'node:test';
+import { Client, credentials } from '@grpc/grpc-js';
+import { pino } from 'pino';
+import { encode } from '../../../src/protobuf/encode.ts';
+import { schema } from '../../../src/protobuf/schema.ts';
+import { AdsServer } from '../../../src/xds/server.ts';
+import { ADS_METHOD, typeUrlOf } from '../../../src/xds/wire.ts';
+import { until } from '../../rig/wait.ts';
+import { World } from './fixture.ts';
+
+const RESPONSE = schema.lookupType('envoy.service.discovery.v3.DeltaDiscoveryResponse');
+const serialize = (request) => Buffer.from(encode('envoy.service.discovery.v3.DeltaDiscoveryRequest', request));
+const eventually = (check: () => unknown) => until(20_000, check, 5);
+
+async function serve(t: TestContext, world: World) {
+  const lines: string[] = [];
+  const log = pino({ level: 'error' }, { write: (line) => lines.push(line) });
+  const ads = new AdsServer({ ...world, log, batchBegan: () => performance.now() });
+  const port = await ads.listen('127.0.0.1:0');
+  t.after(() => ads.close());
+  world.settle();
+
+  function connect(id: string, kind, more = {}) {
+    const client = new Client(`127.0.0.1:${port}`, credentials.createInsecure(), {
+      'grpc.use_local_subchannel_pool': 1,
+      'grpc.enable_http_proxy': 0,
+    });
+    const call = client.makeBidiStreamRequest(ADS_METHOD, serialize, (bytes) => RESPONSE.decode(bytes));
+    const received = [];
+    const say = (fields) => call.write({ type_url: typeUrlOf(kind), ...fields });
+    call.on('data', (response) => received.push(response)).on('error', () => {});
+    t.after(() => client.close());
+    say({ node: { id }, ...more });
+    return { client, call, received, say };
+  }
+  return { ads, connect, lines };
+}
+
+it('says nothing until it is opened, and then frames the bytes as they are', async (t) => {
+  const world = new World().put('scopes', 'bücher', 'v1', { bytes: '\xff\x00'.repeat(20_000) });
+  const { ads, connect } = await serve(t, world);
+  const { client, call, received } = connect('one', 'scopes');
+  await new Promise((resolve) => call.write({}, resolve));
+  // The refusal of a later call on the connection shows that the server has seen this one.
+  await new Promise((resolve) => client.makeUnaryRequest('/no/Method', serialize, String, {}, resolve));
+  assert.deepEqual([ads.proxies, received], [[], []]);
+  ads.open();
+  const [{ type_url, resources }] = await once(call, 'data');
+  const [{ name, version, resource }] = resources;
+  assert.deepEqual([type_url, name, version, resource.type_url], [typeUrlOf('scopes'), 'bücher', 'v1', type_url]);
+  assert.equal(resource.value.toString('latin1'), world.resources.scopes.get('bücher').bytes);
+  assert.equal(ads.proxies[0].id, 'one');
+  call.cancel();
+  await eventually(() => assert.deepEqual(ads.proxies, []));
+});
+
+it('gives a change to 100 proxies, and times each answer', async (t) => {
+  const world = new World().put('scopes', 'other');
+  const { ads, connect } = await serve(t, world);
+  ads.open();
+  let applied = 0;
+  ads.on('applied', () => applied++);
+  const proxies = Array.from({ length: 100 }, (_, index) => connect(`proxy-${index}`, 'scopes'));
+  for (const { call, say } of proxies) call.on('data', ({ nonce }) => say({ response_nonce: nonce }));
+  await eventually(() => assert.equal(proxies.filter(({ received }) => received.length === 1).length, 100));
+  // These bytes are no message, so they can arrive only if nothing decodes them or encodes them again.
+  world.put('scopes', 'shop', '1', { bytes: '\x07opaque' }).settle();
+  await eventually(() => assert.equal(applied, 100));
+  const contents = proxies.map(({ received }) => received[1].resources.map(({ resource }) => String(resource.value)));
+  assert.deepEqual(contents, Array(100).fill(['\x07opaque']));
+});
+
+it('stops writing to a proxy that does not read, and serves another meanwhile', async (t) => {
+  const world = new World();
+  const { ads, connect } = await serve(t, world);
+  ads.open();
+  const [frozen, lively] = [connect('frozen', 'clusters'), connect('lively', 'clusters')];
+  await Promise.all([once(frozen.call, 'data'), once(lively.call, 'data')]);
+  frozen.call.pause();
+  const versionAt = ({ received }) => received.at(-1).resources[0]?.version;
+  for (let round = 1; round <= 200; round++) {
+    world.put('clusters', 'large', String(round), { bytes: 'x'.repeat(100_000) }).settle();
+    await once(lively.call, 'data');
+    assert.equal(versionAt(lively), String(round));
+  }
+  const { resourcesSent } = ads.proxies.find(({ id }) => id === 'frozen');
+  assert.ok(resourcesSent < 60, `${resourcesSent} versions were queued for the frozen proxy`);
+  frozen.call.resume();
+  await eventually(() => assert.equal(versionAt(frozen), '200'));
+});
+
+it('takes a first request of more than 4 MB', async (t) => {
+  const { ads, connect } = await serve(t, new World());
+  ads.open();
+  const held = { ['x'.repeat(1000)]: 'v'.repeat(5_000_000) };
+  const [{ removed_resources }] = await once(
+    connect('large', 'scopes', { initial_resource_versions: held }).call,
+    'data',
+  );
+  assert.deepEqual(removed_resources, Object.keys(held));
+});
+
+it('logs and counts a refusal, without the key that it quotes', async (t) => {
+  const { ads, connect, lines } = await serve(t, new World().put('clusters', 'web'));
+  ads.open();
+  const { call, say } = connect('one', 'clusters');
+  const [{ nonce }] = await once(call, 'data');
+  const message = 'Invalid: string_value: "ada:$apr1$SECRET" key -----BEGIN PRIVATE KEY-----\nSECRET';
+  say({ response_nonce: nonce, error_detail: { message } });
+  const [rejection] = await once(ads, 'rejected');
+  assert.deepEqual(rejection, {
+    kind: 'clusters',
+    name: 'web',
+    reason: 'Invalid: string_value: [redacted] key [redacted]',
+  });
+  assert.equal(ads.nacks.clusters, 1);
+  assert.deepEqual(
+    lines.map((line) => JSON.parse(line).msg),
+    ['Envoy rejected a resource'],
+  );
+  assert.doesNotMatch(lines.join(), /SECRET/);
+});
