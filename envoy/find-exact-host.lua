@@ -2,7 +2,9 @@
 
 function envoy_on_request(request)
   local headers = request:headers()
-  local host = headers:get(":authority"):lower():gsub(":%d*$", ""):gsub("%.$", "")
+  local authority = headers:get(":authority"):lower()
+  -- As in the scope's key, the name ends at the first colon. What follows is the client's to choose.
+  local host = (authority:match("^%[[%x:.]*%]") or authority:match("^[^:]*")):gsub("%.$", "")
   headers:replace("x-portico-host", host)
   headers:replace("x-portico-query", (headers:get(":path") or ""):match("%?(.*)$") or "")
   headers:replace("x-portico-scope", host)
