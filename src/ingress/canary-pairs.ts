@@ -25,11 +25,34 @@ export interface CanaryPairs {
   problems: Problem[];
 }
 
+/** Who serves a path that a canary may join. */
+interface MainRoute {
+  ingress: string;
+  namespace: string;
+  backend: string;
+}
+
+/** By `routeKey`. */
+export type MainRoutes = Readonly<Record<string, MainRoute>>;
+
+/** Worked out once for a host's canaries. Nothing if it has only canaries. */
+export function mainRoutesOf(claims: readonly Claim[] | undefined): MainRoutes | undefined {
+  const sites = sitesIn(claims).filter(({ ingress }) => !ingress.isCanary);
+  const routes: Record<string, MainRoute> = {};
+  for (const { ingress, paths } of sites) {
+    const { key, namespace } = ingress;
+    for (const rule of paths) {
+      routes[routeKey(rule)] ??= { ingress: key, namespace, backend: backendKey(namespace, rule.backend) };
+    }
+  }
+  return sites.length > 0 ? routes : undefined;
+}
+
 /** Finds the main route of each of a canary's paths. */
 export function pairCanary(
   { info, sites }: ParsedIngress,
   read: Reader,
-  claims: Collection<readonly Claim[]>,
+  mainRoutes: Collection<MainRoutes>,
   settings: Values,
 ): CanaryPairs {
   const pairs: [string, Canary][] = [];
@@ -40,21 +63,20 @@ export function pairCanary(
   };
 
   for (const { host, paths } of sites) {
-    const mains = sitesIn(read.get(claims, host)).filter(({ ingress }) => !ingress.isCanary);
-    const routes = mains.flatMap((site) => site.paths.map((rule) => ({ ingress: site.ingress, rule })));
+    const mains = read.get(mainRoutes, host);
     for (const rule of paths) {
-      const main = routes.find((route) => routeKey(route.rule) === routeKey(rule));
+      const main = mains?.[routeKey(rule)];
       const own = backendKey(info.namespace, rule.backend);
       if (!main) {
-        if (mains.length > 0) discarded.add(own);
+        if (mains) discarded.add(own);
         const where = `${host === CATCH_ALL ? '' : host}${rule.path}`;
         const message = `No other Ingress serves ${where} with this path type, so the canary ${own} gets no traffic.`;
         orphan(rule, message, "Give the canary exactly the main Ingress's host, path and path type.");
-      } else if (main.ingress.namespace !== info.namespace && !valueIn(settings, policyOptions.crossNamespace)) {
-        const message = `The main Ingress ${main.ingress.key} is in another namespace, so the canary gets no traffic.`;
+      } else if (main.namespace !== info.namespace && !valueIn(settings, policyOptions.crossNamespace)) {
+        const message = `The main Ingress ${main.ingress} is in another namespace, so the canary gets no traffic.`;
         orphan(rule, message, 'Move the canary there, or set allow-cross-namespace-resources in the ConfigMap.');
-      } else if (backendKey(main.ingress.namespace, main.rule.backend) !== own) {
-        pairs.push([backendKey(main.ingress.namespace, main.rule.backend), { ingress: info, rule }]);
+      } else if (main.backend !== own) {
+        pairs.push([main.backend, { ingress: info, rule }]);
       }
     }
   }

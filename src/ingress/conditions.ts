@@ -1,8 +1,9 @@
-import type { Condition } from '../model/route.ts';
+import { LRUCache } from 'lru-cache';
+import type { Condition, PathMatch } from '../model/route.ts';
 import type { Text, Variable } from '../model/text.ts';
-import type { Constraint, Translation } from '../regex/translate.ts';
+import { type Constraint, type Translation, translateRegex } from '../regex/translate.ts';
 
-export function constraintConditions(subject: Variable, constraints: Constraint[]): Condition[] {
+function constraintConditions(subject: Variable, constraints: Constraint[]): Condition[] {
   return constraints.map(({ pattern, negate }) => ({ subject, test: { matches: pattern }, ...(negate && { negate }) }));
 }
 
@@ -20,4 +21,29 @@ export function capturesOf(groups: number, group: (index: number) => Text): Reco
 
 export function requestCaptures(of: Variable, { pattern, groups }: Translation): Record<string, Text> {
   return capturesOf(groups, (group) => [{ fact: 'capture', of, pattern, group }]);
+}
+
+export interface RegexPath {
+  match: PathMatch;
+  /** What its look-arounds demand besides. */
+  when: readonly Condition[];
+  captures: Readonly<Record<string, Text>>;
+}
+
+// A change to one path builds its whole host again, and compiling the others' regexes would be most of that work.
+const regexPaths = new LRUCache<string, RegexPath>({ max: 5000 });
+
+/** Throws a `RegexError`. */
+export function regexPath(pcre: string, ignoreCase: boolean): RegexPath {
+  const key = `${ignoreCase} ${pcre}`;
+  const known = regexPaths.get(key);
+  if (known) return known;
+  const translation = translateRegex(pcre, { ignoreCase, forPath: true });
+  const path: RegexPath = {
+    match: { kind: 'pattern', pattern: translation.pattern },
+    when: constraintConditions({ fact: 'path' }, translation.constraints),
+    captures: requestCaptures({ fact: 'path' }, translation),
+  };
+  regexPaths.set(key, path);
+  return path;
 }

@@ -2,8 +2,8 @@ import type { Problem } from '../model/problem.ts';
 import { EVERY_PATH, type PathMatch } from '../model/route.ts';
 import { encodePath } from '../model/text.ts';
 import { quote, RegexError } from '../regex/tokens.ts';
-import { literalPrefix, translateRegex } from '../regex/translate.ts';
-import { constraintConditions, requestCaptures } from './conditions.ts';
+import { literalPrefix } from '../regex/translate.ts';
+import { regexPath } from './conditions.ts';
 import type { Environment } from './context.ts';
 import { asksForRegexes, rewriteOptions } from './features/rewrite.ts';
 import { isGuarded } from './options/catalog.ts';
@@ -85,10 +85,7 @@ function regexEntries(claim: Claimed, problems: Problem[]): Entry[] {
   const common = { path: rule.path, ingress, rule };
   if (rule.path === '/') return [{ ...common, match: EVERY_PATH, when: ALWAYS }];
   try {
-    const translation = translateRegex(`^${rule.path}`, { ignoreCase: true, forPath: true });
-    const when = constraintConditions({ fact: 'path' }, translation.constraints);
-    const captures = requestCaptures({ fact: 'path' }, translation);
-    return [{ ...common, match: { kind: 'pattern', pattern: translation.pattern }, when, captures }];
+    return [{ ...common, ...regexPath(`^${rule.path}`, true) }];
   } catch (error) {
     if (!(error instanceof RegexError)) throw error;
     return untranslatedEntries(claim, error, problems);

@@ -7,7 +7,7 @@ import type { Model } from '../model/model.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Objects } from '../sources/objects.ts';
 import { backendFactsOf, backendUsers } from './backend-facts.ts';
-import { type CanaryPairs, pairCanary } from './canary-pairs.ts';
+import { type CanaryPairs, mainRoutesOf, pairCanary } from './canary-pairs.ts';
 import { chooseCertificate } from './certificates/choose.ts';
 import { checkKeyPair, coverageOf } from './certificates/key-pair.ts';
 import type { Lookups } from './context.ts';
@@ -40,8 +40,9 @@ function lookupsOf(
     feed(served, claimsOf),
     feed(settings, () => [[CATCH_ALL, { kind: 'always' }]]),
   );
+  const mainRoutes = graph.memo('mainRoutes', (host, read) => mainRoutesOf(read.get(claims, host)));
   const pairs = graph.derive('canaryPairs', served, (parsed, read) =>
-    parsed.info.isCanary ? pairCanary(parsed, read, claims, read.require(settings)) : undefined,
+    parsed.info.isCanary ? pairCanary(parsed, read, mainRoutes, read.require(settings)) : undefined,
   );
   const canaries = graph.group(
     'canaries',

@@ -29,14 +29,16 @@ export const backendTlsOptions = {
   depth: annotation('proxy-ssl-verify-depth', {
     parse: integer(0, 100),
     default: '1',
-    help: "The most intermediate CAs in the pod's chain.",
+    ignored: 'unsupported',
+    help: "Envoy accepts a pod's chain of any depth.",
   }),
   name: annotation('proxy-ssl-name', {
     parse: template,
     guards: true,
     risk: 'High',
     help: "The name to check in the pod's certificate.",
-    differs: 'Its variables must be the same for every request, as `$host` is on an exact host.',
+    differs:
+      'Its variables must be the same for every request, as `$host` is on an exact host. `proxy-ssl-verify` needs it.',
   }),
   sendName: annotation('proxy-ssl-server-name', { parse: onOff, default: 'off', help: 'Sends that name as SNI.' }),
   ciphers: annotation('proxy-ssl-ciphers', {
@@ -49,6 +51,7 @@ export const backendTlsOptions = {
     parse: tlsVersions,
     default: 'TLSv1.2 TLSv1.3',
     help: 'The TLS versions offered to the pods.',
+    differs: 'TLS 1.3 is offered by default too.',
   }),
   locationOnly: setting('proxy-ssl-location-only', {
     parse: boolean,

@@ -82,7 +82,7 @@ export const externalAuthOptions = {
     guards: true,
     risk: 'Critical',
     help: 'Directives for the subrequest.',
-    differs: 'It is translated: see snippets.md.',
+    differs: 'It is translated: see [snippets](snippets.md).',
   }),
   cacheKey: annotation('auth-cache-key', {
     parse: template,

@@ -1,7 +1,7 @@
 import { annotation, setting } from '../options/option.ts';
 import { directives } from '../snippets/syntax.ts';
 
-const snippet = { parse: directives, guards: true, differs: 'It is translated: see snippets.md.' } as const;
+const snippet = { parse: directives, guards: true, differs: 'It is translated: see [snippets](snippets.md).' } as const;
 
 export const snippetOptions = {
   configuration: annotation('configuration-snippet', {

@@ -20,12 +20,16 @@ export const tracingOptions = {
     help: "The span's name.",
     differs: 'Variables are not expanded.',
   }),
-  trust: annotation('opentelemetry-trust-incoming-span', {
+  trust: setting('opentelemetry-trust-incoming-span', {
     parse: boolean,
     default: 'true',
-    setting: true,
     help: "`false` does not continue the client's trace.",
-    differs: 'As an annotation, it keeps the trace from the backend, while the proxy’s own span still joins it.',
+  }),
+  routeTrust: annotation('opentelemetry-trust-incoming-span', {
+    parse: boolean,
+    default: 'true',
+    ignored: 'unsupported',
+    help: "Envoy begins a span before it knows the route, so only the ConfigMap's key of this name works.",
   }),
   host: setting('otlp-collector-host', {
     parse: matching(/^[\w.:-]{1,253}$/, 'a host name or address', 'otel.monitoring.svc'),
@@ -71,6 +75,6 @@ export function traceExportOf(settings: Values): TraceExport | undefined {
 export function tracingOf(context: Context): Tracing | undefined {
   if (context.value(options.host) === undefined) return undefined;
   if (!context.value(options.enable)) return { enabled: false };
-  const distrustClient = context.value(options.trust) ? undefined : true;
-  return { enabled: true, operation: context.value(options.operation), distrustClient };
+
+  return { enabled: true, operation: context.value(options.operation) };
 }

@@ -57,7 +57,7 @@ export const upstreamOptions = {
     parse: integer(),
     default: '320',
     help: '0 gives each request a connection of its own.',
-    differs: 'Other numbers set no limit on idle connections.',
+    differs: 'A number other than 0 sets no limit on idle connections.',
   }),
 };
 

@@ -150,11 +150,16 @@ export const cidrs: Parser<Cidr[]> = (text) => {
   return ranges;
 };
 
-export function regex(text: string, options?: RegexOptions): Translation {
+/** Makes a regex that cannot be translated a fault of the value that holds it. */
+export function usingRegex<T>(translate: () => T): T {
   try {
-    return translateRegex(text, options);
+    return translate();
   } catch (error) {
     if (!(error instanceof RegexError)) throw error;
     throw new ValueError(`is a regex that Envoy cannot run: it ${error.message}`, 'Rewrite it in RE2 syntax.');
   }
+}
+
+export function regex(text: string, options?: RegexOptions): Translation {
+  return usingRegex(() => translateRegex(text, options));
 }

@@ -1,13 +1,13 @@
 import type { Condition, PathMatch } from '../../model/route.ts';
 import { encodePath, type Text } from '../../model/text.ts';
-import { constraintConditions, requestCaptures } from '../conditions.ts';
+import { regexPath } from '../conditions.ts';
 import { ValueError } from '../options/option.ts';
-import { regex } from '../options/parsers.ts';
+import { usingRegex } from '../options/parsers.ts';
 import { type Directive, translating } from './syntax.ts';
 
 export interface Location {
   match: PathMatch;
-  when: Condition[];
+  when: readonly Condition[];
   /** As written. */
   path: string;
   /** `^~`: as the longest prefix, it wins over regexes. */
@@ -25,19 +25,8 @@ export function locationOf(directive: Directive): Location | undefined {
     }
     if (path.startsWith('@')) return undefined;
     const common = { path, beatsRegexes: modifier === '^~', directives: directive.block };
-    if (!modifier.startsWith('~')) {
-      return {
-        ...common,
-        when: [],
-        match: { kind: modifier === '=' ? 'exact' : 'startsWith', path: encodePath(path) },
-      };
-    }
-    const translation = regex(path, { ignoreCase: modifier === '~*', forPath: true });
-    return {
-      ...common,
-      match: { kind: 'pattern', pattern: translation.pattern },
-      when: constraintConditions({ fact: 'path' }, translation.constraints),
-      captures: requestCaptures({ fact: 'path' }, translation),
-    };
+    if (modifier.startsWith('~')) return { ...common, ...usingRegex(() => regexPath(path, modifier === '~*')) };
+    const kind = modifier === '=' ? 'exact' : 'startsWith';
+    return { ...common, when: [], match: { kind, path: encodePath(path) } };
   });
 }

@@ -1,8 +1,9 @@
+import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import { type Text, variablesOf } from '../../model/text.ts';
 import type { Context } from '../context.ts';
 import { type Option, ValueError } from '../options/option.ts';
 import { ALWAYS, type RouteContext } from '../route-context.ts';
-import type { Scope } from '../template.ts';
+import { meaningOf, type Scope } from '../template.ts';
 import { type Effects, effectsOf, inherit, noEffects } from './effects.ts';
 import { Flow, type Place, type Progress } from './flow.ts';
 import { kindOf } from './kinds.ts';
@@ -23,14 +24,14 @@ function answeredHeader(written = ''): Text {
   return name === undefined ? [] : [{ fact: 'authHeader', name: name.replaceAll('_', '-') }];
 }
 
-/** Variables that are set anywhere start out empty, and those read from the auth service's answer hold throughout. */
+/** A snippet's own variables start out empty, and those read from the auth service's answer hold throughout. */
 function declaredIn(list: readonly Directive[], around: Scope['defined']): Scope['defined'] {
   const empty: Record<string, Text> = {};
   const answered: Record<string, Text> = {};
   for (const { name, args } of everyDirective(list)) {
     const variable = (args[0] ?? '').slice(1).toLowerCase();
 
-    if (name === 'set') empty[variable] = [];
+    if (name === 'set' && meaningOf(variable, {}) === undefined) empty[variable] = [];
     if (name === 'auth_request_set') answered[variable] = answeredHeader(args[1]);
   }
   return { ...empty, ...around, ...answered };
@@ -54,6 +55,20 @@ function refuseLateValues({ requestHeaders, authority = [], addressRules }: Effe
   const texts = [authority, ...requestHeaders.map((edit) => (edit.action === 'remove' ? [] : edit.value))];
   if (addressRules.length === 0 && texts.flatMap(variablesOf).every(({ fact }) => fact !== 'capture')) return;
   throw new ValueError('uses address rules or the groups of a regex in a subrequest', 'Remove them.', 'Unsupported');
+}
+
+/** ingress-nginx fills these headers from variables that a snippet may set. */
+const FORWARDED_BY = {
+  pass_access_scheme: ['x-forwarded-proto', 'x-forwarded-scheme', 'x-scheme'],
+  pass_port: ['x-forwarded-port'],
+  best_http_host: ['x-forwarded-host'],
+};
+
+function forwardedHeaders(defined: Scope['defined']): HeaderEdit[] {
+  return Object.entries(FORWARDED_BY).flatMap(([variable, names]) => {
+    const value = defined?.[variable];
+    return value ? names.map((name) => setHeader(name, ...value)) : [];
+  });
 }
 
 /** `levels` are the effects of the blocks entered, outermost first. */
@@ -86,6 +101,7 @@ export function runSnippet(
       const scope = { ...context.scope, defined: progress.defined };
       const effects = nested(blocks.map((block) => effectsOf(block, scope, warn)));
       if (place === 'subrequest') refuseLateValues(effects);
+      else if (place !== 'server') effects.requestHeaders.unshift(...forwardedHeaders(progress.defined));
       return { ...progress, effects };
     });
   });

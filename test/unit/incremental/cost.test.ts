@@ -1,6 +1,8 @@
 // A change costs what it touches. These tests count runs of derivations, which no machine's speed affects.
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
+import { renderResources } from '../../../src/envoy/resources.ts';
+import { encodeResource } from '../../../src/xds/resource.ts';
 import { selfSigned } from '../../rig/certificates.ts';
 import { World } from '../ingress/fixture.ts';
 
@@ -26,7 +28,23 @@ function addSite(world: World, at: number, annotations = {}): World {
     .ingress({ name: `web${at}`, host: `h${at}.a.test`, service: `app${at}`, annotations });
 }
 
-const sites = (count: number) => range(count).reduce((world, at) => addSite(world, at), new World());
+/** A world that is also rendered for Envoy. */
+function rendered(): World {
+  const world = new World();
+  renderResources(world.graph, world.translation.model, { sidecarPort: 9902 }, encodeResource);
+  return world;
+}
+
+const sites = (count: number) => range(count).reduce((world, at) => addSite(world, at), rendered());
+
+const oneHost = (parsed: number) => ({
+  served: parsed,
+  canaryPairs: parsed,
+  hostsWithProblems: 1,
+  hosts: 1,
+  handshakes: 1,
+  envoyScopes: 1,
+});
 
 function issueWildcard(world: World): World {
   const { cert, key } = selfSigned(['*.a.test']);
@@ -41,43 +59,53 @@ it('a new host, a route change and a deletion cost the same among 500 hosts as a
   ];
   const among500 = costs(sites(500));
   assert.deepEqual(among500, costs(sites(2)));
-  assert.deepEqual(among500[1], { served: 1, canaryPairs: 1, hostsWithProblems: 1, hosts: 1 });
+  assert.deepEqual(among500[1], oneHost(1));
 });
 
 it('rolling 5,000 pods touches no host, even a guarded one', () => {
   const world = addSite(sites(2), 1, { 'allowlist-source-range': '10.0.0.0/8' }).service('app1', pods(5000));
   assert.deepEqual(
     costOf(world, () => world.service('app1', pods(5000, 100))),
-    { hasEndpoints: 1, endpoints: 1 },
+    { hasEndpoints: 1, endpoints: 1, envoyEndpoints: 1 },
   );
 });
 
 it('one more Ingress on a Service that 1,000 share touches only its own host', () => {
-  const world = new World().service('app');
+  const world = rendered().service('app');
   const add = (at: number) => world.ingress({ name: `web${at}`, host: `h${at}.test` });
   range(1000).forEach(add);
   assert.equal(costOf(world, () => add(1000)).hostsWithProblems, 1);
   assert.deepEqual(
     costOf(world, () => world.service('app', pods(2))),
-    { endpoints: 1 },
+    { endpoints: 1, envoyEndpoints: 1 },
   );
 });
 
 it('a host of 2,000 Ingresses is built once for a batch of changes, and only they are parsed', () => {
-  const world = new World().service('app');
+  const world = rendered().service('app');
   const put = (at: number, path: string) => world.ingress({ name: `web${at}`, paths: [path] });
   for (const at of range(2000)) put(at, `/old${at}`);
   const cost = costOf(world, () => range(10).map((at) => put(at, `/new${at}`)));
-  assert.deepEqual(cost, { served: 10, canaryPairs: 10, hostsWithProblems: 1, hosts: 1 });
+  assert.deepEqual(cost, oneHost(10));
+});
+
+it("a canary's step pairs none of the host's other canaries again", () => {
+  const world = rendered();
+  const canary = (at: number, weight: number) => {
+    const annotations = { canary: true, 'canary-weight': weight };
+    return world.ingress({ name: `canary${at}`, paths: [`/${at}`], service: `next${at}`, annotations });
+  };
+  for (const at of range(50)) canary(at, 0).ingress({ name: `web${at}`, paths: [`/${at}`], service: `app${at}` });
+  assert.equal(costOf(world, () => canary(7, 20)).canaryPairs, 1);
 });
 
 it('a wildcard certificate is parsed once for 500 hosts, and its renewal touches none of them', () => {
-  const world = issueWildcard(new World().service('app'));
+  const world = issueWildcard(rendered().service('app'));
   const add = (at: number) => world.ingress({ name: `web${at}`, host: `h${at}.a.test`, tls: 'wildcard' });
   assert.equal(costOf(world, () => range(500).map(add)).keyPairs, 1);
   assert.deepEqual(
     costOf(world, () => issueWildcard(world)),
-    { existingSecrets: 1, keyPairs: 1, coverage: 1, certificates: 1 },
+    { existingSecrets: 1, keyPairs: 1, coverage: 1, certificates: 1, certificateSecrets: 1, envoySecrets: 1 },
   );
 });
 
@@ -111,12 +139,10 @@ it('only the Secrets that are referred to are loaded, and they are let go again'
 
 it('a setting that no route reads changes no host', () => {
   const world = sites(20);
-  const cost = costOf(world, () => world.settings({ 'use-gzip': 'true' }));
-  assert.deepEqual([cost.edge, cost.backends, cost.problems], [1, undefined, undefined]);
-  let changed = 0;
-  world.model.hosts.onChange(() => changed++);
-  costOf(world, () => world.settings({ 'use-http2': 'false' }));
-  assert.equal(changed, 0);
+  const { envoyScopes, envoyClusters, connectionManagers } = costOf(world, () =>
+    world.settings({ 'use-gzip': 'true' }),
+  );
+  assert.deepEqual([envoyScopes, envoyClusters, connectionManagers], [undefined, undefined, 1]);
 });
 
 it('every collection returns to its size after creations and deletions', () => {

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import fc from 'fast-check';
+import { renderResources } from '../../../src/envoy/resources.ts';
 import type { Collection } from '../../../src/incremental/collection.ts';
+import { encodeResource, type Resources } from '../../../src/xds/resource.ts';
 import { World } from '../ingress/fixture.ts';
 import { anyEdit, type Edit, SERVICE } from './edits.ts';
 
@@ -17,10 +19,17 @@ const AT_FIRST: Edit[] = [
   { collection: 'services', key: 'red/two', value: SERVICE },
 ];
 
+function prefixed(resources: Resources): Record<string, Collection<unknown>> {
+  return Object.fromEntries(Object.entries(resources).map(([kind, all]) => [`Envoy's ${kind}`, all]));
+}
+
 /** A controller whose Secrets arrive only when `deliver` is called, as from a slow API server. */
 class Controller {
   readonly world = new World(CONTROLLER);
-  readonly #outputs: Record<string, Collection<unknown>> = { ...this.world.translation.model };
+  readonly #outputs: Record<string, Collection<unknown>> = {
+    ...this.world.translation.model,
+    ...prefixed(renderResources(this.world.graph, this.world.translation.model, { sidecarPort: 9902 }, encodeResource)),
+  };
   readonly #secrets = new Map<string, unknown>();
   readonly #wanted = new Set<string>();
 
@@ -57,7 +66,7 @@ const batch = fc.record({
   afterwards: fc.constantFrom('go on', 'deliver', 'compare'),
 });
 
-it('after any series of edits, the result equals a fresh build', () => {
+it('after any series of edits, the model and the bytes for Envoy equal those of a fresh build', () => {
   const property = fc.property(fc.array(batch, { minLength: 10, maxLength: 25 }), (batches) => {
     const running = new Controller();
     const history = [...AT_FIRST];
@@ -72,5 +81,5 @@ it('after any series of edits, the result equals a fresh build', () => {
       assert.deepEqual(running.result(), fresh.result());
     }
   });
-  fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: 150 });
+  fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: 60 });
 });

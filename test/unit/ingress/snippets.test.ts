@@ -50,6 +50,14 @@ describe('headers', () => {
     assert.deepEqual(spellHeaders(world.forward().requestHeaders), ['set x-who: default/{header:x-user}']);
   });
 
+  it("follow those of nginx's variables that are set, and the others keep their value", () => {
+    const world = snippet('if ($http_x_lb = 1) { set $pass_port 8443; } proxy_set_header X-Port $pass_port;');
+    const headers = world
+      .host()
+      .routes.map(({ action }) => action.kind === 'forward' && spellHeaders(action.requestHeaders));
+    assert.deepEqual(headers, [['set x-forwarded-port: 8443', 'set x-port: 8443'], ['set x-port: {publicPort}']]);
+  });
+
   it("can be copied from the auth service's answer", () => {
     const world = snippet('auth_request_set $t $upstream_http_x_token; proxy_set_header Authorization "Bearer $t";', {
       'auth-url': 'http://gate.test/',
