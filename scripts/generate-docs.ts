@@ -1,4 +1,5 @@
 // Writes the reference pages of annotations and ConfigMap keys from their declarations in src/ingress/features.
+import { readFileSync } from 'node:fs';
 import { DEFAULT_ANNOTATIONS_PREFIX } from '../src/ingress/controller-options.ts';
 import { TOPICS } from '../src/ingress/options/catalog.ts';
 import { type Option, type Support, supportOf } from '../src/ingress/options/option.ts';
@@ -65,6 +66,17 @@ function page(place: Place, title: string, introduction: string): string {
   return `${parts.join('\n\n')}\n`;
 }
 
+/** The page is written by hand, but for the table between two comments. */
+function withDifferences(text: string): string {
+  const rows = [...TOPICS.values()].flat().flatMap(({ annotation, setting, differs }) => {
+    const name = annotation === undefined ? `${code(setting ?? '')} (ConfigMap)` : code(annotation);
+    return differs === undefined ? [] : [[name, differs]];
+  });
+  const between = /(?<=`npm run generate`\. -->\n).*(?=<!-- End of what is generated)/s;
+  if (!between.test(text)) throw new Error('docs/differences.md has lost the comments around its generated table');
+  return text.replace(between, () => `\n${table(['Name', 'In Portico'], rows)}\n\n`);
+}
+
 const ABOUT_ANNOTATIONS = `
 Portico reads ingress-nginx's annotations under their own prefix, ${code(`${DEFAULT_ANNOTATIONS_PREFIX}/`)}, or under
 that of ${code('--annotations-prefix')}. See also the [ConfigMap](configmap.md), [snippets](snippets.md) and the
@@ -88,3 +100,5 @@ route that it would cover answers 503 until it is mended. Some keys are the defa
 
 writeGenerated('docs/annotations.md', page('annotation', 'Annotations', ABOUT_ANNOTATIONS));
 writeGenerated('docs/configmap.md', page('setting', 'ConfigMap', ABOUT_SETTINGS));
+const differences = readFileSync(new URL('../docs/differences.md', import.meta.url), 'utf8');
+writeGenerated('docs/differences.md', withDifferences(differences));
