@@ -82,7 +82,8 @@ export class Snapshot {
     copyObjects(from, this.objects);
     this.graph.settle();
     while (jobs.length > 0) {
-      await Promise.all(Array.from({ length: PARALLEL_FETCHES }, work));
+      // After a failure, the other fetches are of no use.
+      await Promise.all(Array.from({ length: PARALLEL_FETCHES }, work)).finally(() => jobs.splice(0));
       this.graph.settle();
     }
   }

@@ -135,15 +135,16 @@ test('beside ingress-nginx, Portico is the one checked, and only two writers of 
   const beside = (flag: string) => {
     const args = ['serve', '--ingress-class=nginx', '--controller-class=k8s.io/ingress-nginx', flag];
     const spec = { template: { spec: { containers: [{ image: 'localhost/portico', args }] } } };
+    const nginx = nginxDeployment('edge', ['--election-id=leader', '--watch-ingress-without-class']);
     const portico = { ...nginxDeployment('portico', []), spec };
-    return check([web, ingress('a'), nginxDeployment('edge', ['--election-id=leader']), portico]);
+    return check([web, ingress('a'), withClass(ingress('bare'), undefined), nginx, portico]);
   };
   const report = await beside('--update-status=false');
   assert.deepEqual(
     report.controllers.map(({ workload }) => workload),
     ['Deployment portico/controller'],
   );
-  assert.equal(outline(report).a, 'same');
+  assert.deepEqual(outline(report), { a: 'same', bare: 'skipped, warning LeftBehind' });
   assert.equal(outline(await beside('--take-over-lease=edge/leader')).a, 'same');
   assert.equal(outline(await beside('--update-status')).a, 'same, warning SeveralControllers');
 });

@@ -37,6 +37,16 @@ export function checkClass(key: string, ingress: Ingress, survey: Survey, findin
       fix: 'Name one class that has one controller, or let only one of them write status.',
     });
   }
+  const isLeftBehind = claims.controllers.length > 0 && claims.controllers.every(({ isSuperseded }) => isSuperseded);
+  if (isLeftBehind && !survey.isNarrowed) {
+    findings.add('Ingress', key, {
+      severity: 'warning',
+      reason: 'LeftBehind',
+      field: 'spec.ingressClassName',
+      message: 'ingress-nginx serves it, but the Portico beside it does not.',
+      fix: "Give Portico ingress-nginx's flags for classes and namespaces, or give the Ingress Portico's class.",
+    });
+  }
   const fault = classFaultOf(ingress, claims, survey);
   if (!fault) return false;
   // An address suggests a controller that was not recognised, such as a cloud's own.

@@ -9,6 +9,7 @@ export type FindingReason =
   | ClassFault['reason']
   | 'InvalidFile'
   | 'SeveralControllers'
+  | 'LeftBehind'
   | 'SeveralDefaultClasses'
   | 'ExpiredCertificate'
   | 'ExpiringCertificate'

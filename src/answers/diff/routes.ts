@@ -3,7 +3,7 @@ import type { Backend } from '../../model/backend.ts';
 import { DEFAULT_MAX_BODY_BYTES, type Forward, type Route } from '../../model/route.ts';
 import { describeConditions } from '../explain/describe-conditions.ts';
 import { authUrlOf, nameOf, summariseRule } from '../explain/summaries.ts';
-import { type Change, paired, typeOf } from './change.ts';
+import { type Change, type Detail, paired, typeOf } from './change.ts';
 import { describeText, detailsOf } from './details.ts';
 
 function nameOfRoute({ path, when, origin }: Route): string {
@@ -53,7 +53,7 @@ function forwardView({ kind, cause, shares, mirror, ...rest }: Forward): object 
 function viewOf(route: Route): object {
   const { origin, path, when, action, access, errorPages, maxBodyBytes = DEFAULT_MAX_BODY_BYTES, ...rest } = route;
   const { external, basic, ...lists } = access ?? {};
-  const own = action.kind === 'forward' ? forwardView(action) : { body: action.body };
+  const own = action.kind === 'forward' ? forwardView(action) : { body: action.body, location: action.location };
   return {
     outcome: outcomeOf(route),
     ingress: summariseRule(route)?.ingress,
@@ -83,8 +83,9 @@ function routeChange(host: string, old: Route | undefined, next: Route | undefin
   if (old.action.kind !== next.action.kind) {
     return [{ ...change, details: [{ what: 'outcome', old: summaryOf(old), new: summaryOf(next) }] }];
   }
-  const hasBothSides = [old, next].every(({ action }) => action.kind === 'forward' && action.shares.length > 1);
-  const details = detailsOf(viewOf(old), viewOf(next)).filter(({ what }) => hasBothSides || what !== 'canary backend');
+  const isInOutcome = ({ what, old: was, new: is }: Detail): boolean =>
+    what === 'canary backend' || (what === 'location' && was !== is);
+  const details = detailsOf(viewOf(old), viewOf(next)).filter((detail) => !isInOutcome(detail));
   return details.length > 0 ? [{ ...change, details }] : [];
 }
 

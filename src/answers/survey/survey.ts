@@ -27,6 +27,8 @@ export interface Controller {
   workload?: string;
   options: ControllerOptions & { classes: ClassOptions };
   writesStatus: boolean;
+  /** It is an ingress-nginx, and Portico runs beside it on the same class. */
+  isSuperseded?: boolean;
 }
 
 /** What a controller makes of the objects. */

@@ -70,7 +70,11 @@ export function takeSurvey(reading: Reading, given: GivenFlags): Survey {
   const rest = installations.filter((installation) => !asked.includes(installation));
   if (asked.length === 0 && (given.ingressClass || given.controllerClass)) asked.push(describedBy(given, reading));
   const chosen = asked.map((installation) => controllerOf(installation, given, reading));
-  const controllers = [...chosen, ...rest.map((installation) => controllerOf(installation, {}, reading))];
+  const others = rest.map((installation) => ({
+    ...controllerOf(installation, {}, reading),
+    isSuperseded: isSuperseded(installation, installations),
+  }));
+  const controllers = [...chosen, ...others];
   let isNarrowed = Boolean(given.watchNamespace || given.watchNamespaceSelector);
   if (reading.objects.forbidden.get('namespaces') && controllers.some(({ options }) => options.selectsNamespace)) {
     notes.push('You may not list Namespaces, so --watch-namespace-selector selects none. Give --watch-namespace.');
