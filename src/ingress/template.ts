@@ -70,21 +70,26 @@ const REQUEST_FACTS: Record<string, RequestFact> = {
 
 const RESPONSE_FACTS: Record<string, ResponseFact> = {
   status: 'status',
-  body_bytes_sent: 'bodyBytesSent',
-  bytes_sent: 'bytesSent',
-  request_length: 'bytesReceived',
-  request_time: 'duration',
   upstream_addr: 'backendAddress',
   upstream_status: 'backendStatus',
-  upstream_response_length: 'backendBytes',
-  upstream_response_time: 'backendDuration',
-  upstream_header_time: 'backendDuration',
   proxy_upstream_name: 'backendName',
   proxy_host: 'backendName',
   proxy_alternative_upstream_name: 'canaryName',
   opentelemetry_trace_id: 'traceId',
-  opentelemetry_span_id: 'spanId',
 };
+
+const LOG_FACTS: Record<string, ResponseFact> = {
+  ...RESPONSE_FACTS,
+  body_bytes_sent: 'bodyBytesSent',
+  bytes_sent: 'bytesSent',
+  request_length: 'bytesReceived',
+  request_time: 'duration',
+  upstream_response_length: 'backendBytes',
+  upstream_response_time: 'backendDuration',
+  upstream_header_time: 'backendDuration',
+};
+
+const LATE_FACTS = { headers: RESPONSE_FACTS, log: LOG_FACTS };
 
 const ORIGIN_FIELDS: Record<string, keyof Origin> = {
   namespace: 'namespace',
@@ -114,8 +119,8 @@ export interface Scope {
   host?: string;
   /** Set by a snippet or a regex; these come first. */
   defined?: Readonly<Record<string, Text>>;
-  /** Whether the response is known by then. */
-  afterResponse?: boolean;
+  /** Set where the response is known by then. */
+  forResponse?: keyof typeof LATE_FACTS;
 }
 
 function own<T>(table: Readonly<Record<string, T>> | undefined, name: string): T | undefined {
@@ -127,7 +132,7 @@ function prefixed(name: string, scope: Scope): Variable | undefined {
   if (family === 'http') return header(rest.replaceAll('_', '-'));
   if (family === 'cookie') return { fact: 'cookie', name: rest };
   if (family === 'arg') return { fact: 'queryParameter', name: rest };
-  return family && scope.afterResponse ? { fact: 'responseHeader', name: rest.replaceAll('_', '-') } : undefined;
+  return family && scope.forResponse ? { fact: 'responseHeader', name: rest.replaceAll('_', '-') } : undefined;
 }
 
 export function meaningOf(name: string, scope: Scope): Text | undefined {
@@ -137,7 +142,7 @@ export function meaningOf(name: string, scope: Scope): Text | undefined {
   if (name === 'host' || name === 'server_name') return [scope.host ?? { fact: 'host' }];
   const field = own(ORIGIN_FIELDS, name);
   if (field) return [scope.origin?.[field] ?? { fact: 'origin', name: field }];
-  const fact = own(REQUEST_FACTS, name) ?? (scope.afterResponse ? own(RESPONSE_FACTS, name) : undefined);
+  const fact = own(REQUEST_FACTS, name) ?? (scope.forResponse && own(LATE_FACTS[scope.forResponse], name));
   const variable = fact ? { fact } : prefixed(name, scope);
   return variable && [variable];
 }

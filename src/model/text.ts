@@ -77,8 +77,7 @@ export type ResponseFact =
   | 'backendName'
   /** The backend's name if it is a canary. */
   | 'canaryName'
-  | 'traceId'
-  | 'spanId';
+  | 'traceId';
 
 export type Variable =
   | { fact: RequestFact | ResponseFact }

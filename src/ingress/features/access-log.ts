@@ -46,7 +46,7 @@ export function accessLogOf(settings: Values, problems: Problem[]): AccessLog | 
   const isJson = valueIn(settings, options.escapeJson);
   const format = valueIn(settings, options.format).flatMap((part) => {
     if (typeof part === 'string') return [part];
-    const meaning = meaningOf(part.name, { afterResponse: true });
+    const meaning = meaningOf(part.name, { forResponse: 'log' });
     if (meaning) return meaning;
     const message = `The variable $${part.name} is not known here, and is written as missing.`;
     problems.push(problemWith(settings, options.format, 'Unsupported', message, 'Remove it.'));

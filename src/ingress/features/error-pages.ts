@@ -14,7 +14,7 @@ export const errorPageOptions = {
     parse: (text) => [...new Set(listOf(integer(400, 599))(text))],
     setting: true,
     help: 'Responses with these statuses are replaced by the answer of `default-backend`, else of the default backend.',
-    differs: 'A 401 or 403 keeps its status, whatever the page answers.',
+    differs: 'A 401 or 403 keeps its status, whatever the page answers. A 413 is not replaced.',
   }),
   backend: annotation('default-backend', {
     parse: matching(/^[a-z0-9-]{1,63}$/, 'the name of a Service', 'error-pages'),

@@ -89,7 +89,7 @@ export function globalRequestHeaders(context: RouteContext): HeaderEdit[] {
 const WITHOUT_SERVER = [removeHeader('server')];
 
 export function globalResponseHeaders(context: RouteContext): readonly HeaderEdit[] {
-  const scope = { ...context.scope, afterResponse: true };
+  const scope = { ...context.scope, forResponse: 'headers' } as const;
   const hidden = (context.value(headerOptions.hidden) ?? []).filter(
     (name) => !FRAMING_HEADERS.test(name) && name !== 'host',
   );

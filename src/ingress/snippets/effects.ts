@@ -68,7 +68,7 @@ function fieldsOf(args: string[]): [name: string, value: string][] {
 function setResponseHeaders(effects: Effects, fields: [string, string][], scope: Scope): void {
   for (const [written, value] of fields) {
     const name = responseHeaderName(written);
-    const text = textOf(value, { ...scope, afterResponse: true });
+    const text = textOf(value, { ...scope, forResponse: 'headers' });
     if (name) effects.responseHeaders.push(literalOf(text) === '' ? removeHeader(name) : setHeader(name, ...text));
   }
 }
@@ -115,7 +115,7 @@ const DIRECTIVES: Record<string, Apply> = {
   grpc_hide_header: hide,
   add_header(effects, [written = '', value = '', always], scope) {
     const name = responseHeaderName(written);
-    const text = textOf(value, { ...scope, afterResponse: true });
+    const text = textOf(value, { ...scope, forResponse: 'headers' });
     if (name === 'content-type') effects.contentType = literalOf(text);
     else if (name) effects.addedHeaders.push(appended(name, text, always !== undefined));
   },
