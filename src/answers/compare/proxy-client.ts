@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import { connect } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { TLSSocket } from 'node:tls';
 import { messageOf, UserError } from '../../support/errors.ts';
 import type { ProxyAddress, Scheme } from './address.ts';
+import { Pace } from './pace.ts';
 import type { Probe } from './probes.ts';
 
 const MAX_HEADER_BYTES = 256 * 1024;
@@ -33,11 +33,12 @@ function reasonOf(error: unknown): string {
 export class ProxyClient {
   readonly #address: ProxyAddress;
   readonly #options: ClientOptions;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #pace: Pace;
 
   constructor(address: ProxyAddress, options: ClientOptions) {
     this.#address = address;
     this.#options = options;
+    this.#pace = new Pace(options.requestsPerSecond);
   }
 
   /** `flag` is how the user named this proxy. */
@@ -56,7 +57,7 @@ export class ProxyClient {
 
   /** Each request has a connection of its own, which is closed before the body is read. */
   async send({ method, scheme, host, path }: Probe): Promise<Answer> {
-    await this.#awaitTurn();
+    await this.#pace.turn();
     const request = (scheme === 'https' ? https : http).request({
       host: this.#address.host,
       port: this.#address.ports[scheme],
@@ -79,12 +80,6 @@ export class ProxyClient {
     } finally {
       request.on('error', () => {}).destroy();
     }
-  }
-
-  #awaitTurn(): Promise<unknown> {
-    const turn = this.#turn;
-    this.#turn = turn.then(() => sleep(1000 / this.#options.requestsPerSecond));
-    return turn;
   }
 
   #deadline(): AbortSignal {
