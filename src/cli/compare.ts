@@ -3,6 +3,7 @@ import { type Comparison, compare, summariseProbe } from '../answers/compare/com
 import { type Plan, planProbes } from '../answers/compare/probes.ts';
 import { ProxyClient } from '../answers/compare/proxy-client.ts';
 import { comparisonText, planText } from '../answers/compare/report.ts';
+import { assumeBackends } from '../answers/explain/assumed-pods.ts';
 import type { Routing } from '../answers/explain/routing.ts';
 import { showProgress } from '../answers/progress.ts';
 import type { Model } from '../model/model.ts';
@@ -64,7 +65,8 @@ export async function compareProxies(
   if (schemes.length === 0) throw new UserError('--old and --new have no scheme in common. Give both the same ones.');
   const size = ({ model, served }: Routing): number =>
     flags.host?.filter((name) => model.hosts.get(name.toLowerCase())).length ?? [...served.values()].length;
-  const read = await readRouting(paths, flags, given, size);
+  // Without its backends a route shows no canary, whose answers would then count as differences.
+  const read = await readRouting(paths, flags, given, { score: size, complete: assumeBackends });
   const plan = makePlan(read.routing.model, schemes, flags.host);
   const oneScheme = `Only ${schemes.join().toUpperCase()} is compared. For both, write HOST:HTTP_PORT,HTTPS_PORT.`;
   const notes = [...read.notes, ...(schemes.length === 1 ? [oneScheme] : [])];

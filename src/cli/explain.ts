@@ -1,3 +1,4 @@
+import { assumePodsIfNoneAreListed } from '../answers/explain/assumed-pods.ts';
 import { explain } from '../answers/explain/explain.ts';
 import { parseQuestion } from '../answers/explain/question.ts';
 import type { Routing } from '../answers/explain/routing.ts';
@@ -37,9 +38,10 @@ export async function explainUrl(
     if (tls?.mode === 'passthrough') return HOST_SCORES.exact;
     return HOST_SCORES[host?.match ?? 'catch-all'] + (rule?.service ? 1 : 0);
   };
-  const { routing, notes, assumesPods } = await readRouting(paths, flags, given, closeness);
+  const { routing, notes } = await readRouting(paths, flags, given, { score: closeness, complete: assumePodsIfNoneAreListed });
   const explanation = explain(routing, question);
-  if (assumesPods && 'backends' in explanation.outcome) notes.push(ASSUMED_PODS);
+  const { outcome } = explanation;
+  if ('backends' in outcome && outcome.backends.some(({ pods }) => !pods)) notes.push(ASSUMED_PODS);
   const text = (): string => joinSections([layOut(sectionsOf(explanation)), noteLines(notes)]);
   return { json: { ...explanation, notes }, text, exitCode: 0 };
 }

@@ -1,7 +1,7 @@
-import { assumePodsIfNoneAreListed } from '../answers/explain/assumed-pods.ts';
 import type { Routing } from '../answers/explain/routing.ts';
 import { nameOf, settingsNote, type Translated } from '../answers/survey/survey.ts';
 import { someOf } from '../answers/terminal.ts';
+import type { Objects } from '../sources/objects.ts';
 import { UserError } from '../support/errors.ts';
 import { createLogger } from '../support/log.ts';
 import type { AnswerFlags } from './answer.ts';
@@ -15,27 +15,30 @@ export interface RoutingRead {
   routing: Routing;
   /** What was chosen or could not be seen, as sentences. */
   notes: string[];
-  assumesPods?: boolean;
 }
 
-/** Where a cluster has several controllers, the one with the highest score is meant. */
-export type Score = (routing: Routing) => number;
+export interface Purpose {
+  /** Where a cluster has several controllers, the one with the highest score is meant. */
+  score(routing: Routing): number;
+  /** Adds to files what only a cluster would have. */
+  complete(objects: Objects): void;
+}
 
 function routingOf({ translation, objects }: Pick<Translated, 'translation' | 'objects'>): Routing {
   return { ...translation, ingresses: objects.ingresses };
 }
 
 /** As `portico up` would serve them. */
-async function fromFiles(paths: readonly string[], flags: AnswerFlags): Promise<RoutingRead> {
+async function fromFiles(paths: readonly string[], flags: AnswerFlags, { complete }: Purpose): Promise<RoutingRead> {
   refuseClusterFlags(flags, 'Leave out either the paths or the cluster.');
   const snapshot = new Snapshot(controllerOptionsOf(flags, true));
   await snapshot.readFiles(paths, await createLogger('warn'));
-  const assumesPods = assumePodsIfNoneAreListed(snapshot.objects);
+  complete(snapshot.objects);
   snapshot.graph.settle();
-  return { routing: routingOf(snapshot), notes: [], assumesPods };
+  return { routing: routingOf(snapshot), notes: [] };
 }
 
-async function fromCluster(cluster: Reading, given: GivenFlags, score: Score): Promise<RoutingRead> {
+async function fromCluster(cluster: Reading, given: GivenFlags, { score }: Purpose): Promise<RoutingRead> {
   const { chosen, notes } = takeSurvey(cluster, given);
   let best: { translated: Translated; score: number } | undefined;
   for (const controller of chosen) {
@@ -58,8 +61,8 @@ export function readRouting(
   paths: readonly string[],
   flags: AnswerFlags,
   given: GivenFlags,
-  score: Score,
+  purpose: Purpose,
 ): Promise<RoutingRead> {
-  if (paths.length > 0) return fromFiles(paths, flags);
-  return onCluster(flags, { backends: true }, (cluster) => fromCluster(cluster, given, score));
+  if (paths.length > 0) return fromFiles(paths, flags, purpose);
+  return onCluster(flags, { backends: true }, (cluster) => fromCluster(cluster, given, purpose));
 }

@@ -24,6 +24,7 @@ type View = (source: Source, query: URLSearchParams) => unknown;
 
 const SEVERITY_RANKS = { error: 0, warning: 1, notice: 2 };
 const EXPIRY_WARNING_SECONDS = 14 * 24 * 60 * 60;
+const REFRESH_MS = 60_000;
 const MAX_HOSTS = 5;
 
 const same = <T>(item: T): T => item;
@@ -81,7 +82,9 @@ const proxies: View = (source, query) => {
 /** Polled, so it must not grow with the model. */
 const status: View = (source) => {
   const all = source.proxies();
-  return { revision: source.revision(), proxies: all.length, inSync: all.filter(({ inSync }) => inSync).length };
+  // Certificates expire without any change to the model.
+  const revision = `${source.revision()}-${Math.floor(Date.now() / REFRESH_MS)}`;
+  return { revision, proxies: all.length, inSync: all.filter(({ inSync }) => inSync).length };
 };
 
 const totals: View = ({ translation: { model, served } }) => {

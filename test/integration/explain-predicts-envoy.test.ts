@@ -86,7 +86,7 @@ function observed({ status, headers, seen, fingerprint }: Response, isErrorPage:
 async function checkPredictions(portico: FilePortico, flags: string[], seed: number): Promise<Set<string>> {
   const ports = [`--http-port=${portico.target.http}`, `--https-port=${portico.target.https}`];
   const parsed = addAnswerFlags(new Command()).parse([...flags, ...ports], { from: 'user' });
-  const { routing } = await readRouting([portico.folder], parsed.opts(), {}, () => 0);
+  const { routing } = await readRouting([portico.folder], parsed.opts(), {}, { score: () => 0, complete: () => {} });
   const met = new Set<string>();
 
   const property = fc.asyncProperty(requestsFor(DOMAINS), async ({ url, method, from, subject, ...drawn }) => {

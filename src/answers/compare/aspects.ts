@@ -14,6 +14,11 @@ const ALWAYS_VARYING = new Set([
   ...['x-request-id', 'x-correlation-id', 'traceparent', 'tracestate', 'x-trace-id', 'x-amzn-trace-id'],
 ]);
 
+/** Each proxy has its own stock body for redirects and errors, and bodies are not compared. */
+function isStockBody(status: number, contentType = ''): boolean {
+  return status === 204 || (status >= 300 && ['text/html', 'text/plain'].includes(contentType));
+}
+
 function describeCertificate(certificate: X509Certificate, host: string): string {
   const { subject = '', issuer, validTo, fingerprint256 } = certificate;
   // Each controller makes up its own for the hosts that have none.
@@ -41,5 +46,6 @@ export function aspectsOf(answer: Answer, host: string, ignored: ReadonlySet<str
     if (ALWAYS_VARYING.has(name) || ignored.has(name)) continue;
     aspects.set(HEADER + name, Array.isArray(value) ? value.map(describeCookie).sort().join(', ') : value);
   }
+  if (isStockBody(answer.status, headers['content-type'])) aspects.delete(`${HEADER}content-type`);
   return aspects;
 }

@@ -1,18 +1,29 @@
 import { SERVICES_NAMESPACE } from '../../sources/files/services-mark.ts';
-import { type Objects, splitKey } from '../../sources/objects.ts';
+import { type Objects, type Service, splitKey } from '../../sources/objects.ts';
+import { standInServices } from '../survey/stand-ins.ts';
+
+// Manifests seldom list pods, since the cluster adds them, and every route would then be a 503. After either function
+// the graph must be settled again.
 
 /** An address that no pod can have. */
 export const ASSUMED_POD = '0.0.0.0';
 
-/**
- * Manifests seldom list pods, since the cluster adds them, and every answer would then be 503. Files that do list pods
- * are taken at their word. If this returns true, the graph must be settled again.
- */
-export function assumePodsIfNoneAreListed(objects: Objects): boolean {
-  if (!objects.endpointSlices.values().next().done) return false;
-  for (const [service, { ports }] of objects.services.entries()) {
-    if (splitKey(service)[0] === SERVICES_NAMESPACE) continue;
-    objects.endpointSlices.set(service, { service, ports, endpoints: [{ address: ASSUMED_POD }] });
+function addPod({ endpointSlices }: Objects, service: string, { ports }: Service): void {
+  endpointSlices.set(`${service} (assumed)`, { service, ports, endpoints: [{ address: ASSUMED_POD }] });
+}
+
+/** Files that do list pods are taken at their word. */
+export function assumePodsIfNoneAreListed(objects: Objects): void {
+  if (!objects.endpointSlices.values().next().done) return;
+  for (const [key, service] of objects.services.entries()) {
+    if (splitKey(key)[0] !== SERVICES_NAMESPACE) addPod(objects, key, service);
   }
-  return true;
+}
+
+/** Every Service that a rule names exists and has a pod. */
+export function assumeBackends(objects: Objects): void {
+  for (const [key, service] of [...objects.services.entries(), ...standInServices(objects)]) {
+    objects.services.set(key, service);
+    addPod(objects, key, service);
+  }
 }

@@ -4,6 +4,7 @@ import { parseAddress } from '../../../src/answers/compare/address.ts';
 import { aspectsOf } from '../../../src/answers/compare/aspects.ts';
 import { differencesIn } from '../../../src/answers/compare/differences.ts';
 import { planProbes, urlOf } from '../../../src/answers/compare/probes.ts';
+import { assumeBackends } from '../../../src/answers/explain/assumed-pods.ts';
 import { World } from '../ingress/fixture.ts';
 
 function planOf(world: World) {
@@ -97,4 +98,17 @@ test("a canary's answer is no difference, but a status that comes and goes witho
   assert.deepEqual(differences([main, main], [canary, main]), [
     { aspect: 'status', old: ['200'], new: ['200', '202'] },
   ]);
+});
+
+test("the type of a proxy's stock body is no difference, but that of a backend's is", () => {
+  const typed = (status: number) => ['text/html', 'text/plain'].map((type) => [{ status, 'content-type': type }]);
+  assert.deepEqual(differences(...typed(308)), []);
+  assert.equal(differences(...typed(200))[0]?.header, 'content-type');
+});
+
+test('a canary is known from the Ingresses alone', () => {
+  const world = new World().ingress().ingress({ name: 'next', service: 'next', annotations: { canary: true, 'canary-weight': 5 } });
+  const { model } = world;
+  assumeBackends(world.objects);
+  assert.equal(planProbes(model, [world.host()], ['http']).probes[0]?.sides, 2);
 });
