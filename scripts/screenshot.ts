@@ -12,8 +12,20 @@ const namespace = 'retail';
 const shop = { namespace, host: 'shop.example.com' };
 const INGRESSES = [
   { ...shop, name: 'shop', tls: 'shop-tls', service: 'web', paths: ['/', { path: '/api', service: 'api' }] },
-  { ...shop, name: 'shop-next', service: 'api-next', paths: ['/api'], annotations: { canary: true, 'canary-weight': 20 } },
-  { namespace, name: 'admin', host: 'admin.example.com', service: 'admin', annotations: { 'allowlist-source-range': '10.0.0.0/8', 'limit-rps': 20 } },
+  {
+    ...shop,
+    name: 'shop-next',
+    service: 'api-next',
+    paths: ['/api'],
+    annotations: { canary: true, 'canary-weight': 20 },
+  },
+  {
+    namespace,
+    name: 'admin',
+    host: 'admin.example.com',
+    service: 'admin',
+    annotations: { 'allowlist-source-range': '10.0.0.0/8', 'limit-rps': 20 },
+  },
   { namespace, name: 'search', host: 'search.example.com', service: 'serach' },
 ];
 const PODS = { web: 2, api: 2, 'api-next': 1, admin: 1 };
@@ -29,10 +41,12 @@ function manifests(): object[] {
 }
 
 async function photograph(page: Page, url: string): Promise<void> {
-  await page.setViewport({ width: 1200, height: 600, deviceScaleFactor: 1.5 });
+  await page.setViewport({ width: 1360, height: 600, deviceScaleFactor: 1.25 });
   await page.goto(url);
   await page.type('[name=url]', 'https://shop.example.com/api/cart\n');
-  await Promise.all(['#explanation dl', '#list table', '#proxies-note .good'].map((part) => page.waitForSelector(part)));
+  await Promise.all(
+    ['#explanation dl', '#list table', '#proxies-note .good'].map((part) => page.waitForSelector(part)),
+  );
   await page.click('h1');
   for (const scheme of ['light', 'dark']) {
     await page.emulateMediaFeatures([{ name: 'prefers-color-scheme', value: scheme }]);

@@ -18,7 +18,7 @@ async function refreshTotals() {
   if (errors + warnings === 0) say('problems-note', 'No errors or warnings', 'good');
   else say('problems-note', `${count(errors, 'error')}, ${count(warnings, 'warning')}`, errors > 0 ? 'bad' : 'warn');
   if (ailingCertificates === 0) say('certificates-note', `${certificates.toLocaleString('en')} valid`);
-  else say('certificates-note', `${ailingCertificates} of ${certificates} need attention`, 'warn');
+  else say('certificates-note', `${ailingCertificates} expiring or unusable`, 'warn');
 }
 
 async function catchUp() {

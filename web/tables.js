@@ -74,8 +74,9 @@ export const TABLES = {
         element('div.share', host ? element('strong', host) : note('any host'), tls && badge(TLS_LABELS[tls], 'good')),
       Path: pathCell,
       Ingress: ingressCell,
-      'Backends and pods': ({ cases, moreCases }) => [
+      'Backends and pods': ({ cases, moreCases, split }) => [
         ...cases.map(caseOf),
+        split && note(split),
         moreCases > 0 && note(`and ${count(moreCases, 'more case')}`),
       ],
     },

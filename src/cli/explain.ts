@@ -38,7 +38,10 @@ export async function explainUrl(
     if (tls?.mode === 'passthrough') return HOST_SCORES.exact;
     return HOST_SCORES[host?.match ?? 'catch-all'] + (rule?.service ? 1 : 0);
   };
-  const { routing, notes } = await readRouting(paths, flags, given, { score: closeness, complete: assumePodsIfNoneAreListed });
+  const { routing, notes } = await readRouting(paths, flags, given, {
+    score: closeness,
+    complete: assumePodsIfNoneAreListed,
+  });
   const explanation = explain(routing, question);
   const { outcome } = explanation;
   if ('backends' in outcome && outcome.backends.some(({ pods }) => !pods)) notes.push(ASSUMED_PODS);

@@ -1,7 +1,7 @@
 import { describeConditions } from '../answers/explain/describe-conditions.ts';
 import type { BackendSummary, RuleSummary } from '../answers/explain/explanation.ts';
 import { namedHandshake } from '../answers/explain/handshake.ts';
-import { routesByRule } from '../answers/explain/matching.ts';
+import { isAbout, routesByRule } from '../answers/explain/matching.ts';
 import { endpointsOf, summariseRule, summariseShares } from '../answers/explain/summaries.ts';
 import { CATCH_ALL, type Host } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
@@ -35,9 +35,23 @@ interface RouteRow {
   /** `when` is empty for the requests that no earlier case takes. */
   cases: ({ when: string } & Destination)[];
   moreCases: number;
+  split?: string;
+}
+
+/** So common that it is shown as a feature, and not as a case. */
+function redirectsToHttps({ when, action }: Route): boolean {
+  const isAboutScheme = when.some((condition) => isAbout('scheme', condition));
+  return isAboutScheme && action.kind === 'reply' && action.location?.[0] === 'https://';
+}
+
+/** It names the canary's Ingress. The causes of earlier routes are not shown, since they may quote a header's value. */
+function splitOf(routes: Route[]): string | undefined {
+  const action = routes.at(-1)?.action;
+  return action?.kind === 'forward' ? action.cause : undefined;
 }
 
 const FEATURES: [string, (route: Route) => unknown][] = [
+  ['HTTPS redirect', redirectsToHttps],
   ['rate limit', ({ rateLimit }) => rateLimit],
   ['IP list', ({ access }) => access?.addresses ?? access?.blocked],
   ['basic auth', ({ access }) => access?.basic],
@@ -73,8 +87,9 @@ function destinationOf(model: Model, { action }: Route): Destination {
 function rowOf(model: Model, { host, first, routes }: Rule): RouteRow {
   const rule = summariseRule(first);
   const problems = rule && model.problems.get(ownerKey({ kind: 'Ingress', key: rule.ingress }));
+  const cases = routes.filter((route) => !redirectsToHttps(route));
   // The last case is the usual one, so it is always shown.
-  const shown = routes.length > MAX_CASES ? [...routes.slice(0, MAX_CASES - 1), ...routes.slice(-1)] : routes;
+  const shown = cases.length > MAX_CASES ? [...cases.slice(0, MAX_CASES - 1), ...cases.slice(-1)] : cases;
   return {
     host: host.name === CATCH_ALL ? undefined : host.name,
     tls: (host.handshake ?? namedHandshake(model, host.name))?.kind,
@@ -82,14 +97,15 @@ function rowOf(model: Model, { host, first, routes }: Rule): RouteRow {
     features: FEATURES.filter(([, has]) => routes.some(has)).map(([name]) => name),
     problems: problems?.filter((problem) => severityOf(problem) !== 'notice').length ?? 0,
     cases: shown.map((route) => ({ when: describeConditions(route.when), ...destinationOf(model, route) })),
-    moreCases: routes.length - shown.length,
+    moreCases: cases.length - shown.length,
+    split: splitOf(routes),
   };
 }
 
 function textOf(model: Model, { host, first: { origin }, routes }: Rule): string {
-  let text = `${host.name}${origin.path} ${origin.namespace}/${origin.ingress} ${origin.service}`;
+  let text = `${host.name}${origin.path} ${origin.namespace}/${origin.ingress} ${origin.service} ${splitOf(routes) ?? ''}`;
   for (const { backend } of routes.flatMap(sharesOf)) {
-    text += ` ${backend.id} ${backend.settings.role ?? ''}`;
+    text += ` ${backend.id}`;
     for (const { address, port } of endpointsOf(model, backend)) text += ` ${address}:${port}`;
   }
   return text;

@@ -109,6 +109,7 @@ describe('the server', () => {
     assert.equal((await api('routes?q=bulk-&page=9999')).page, MANY / 50);
     assert.equal((await api('routes?page=-3')).page, 1);
     assert.equal((await api('routes?q=Z4999.TEST+bulk')).total, 1);
+    assert.equal((await api('routes?q=default/shop-next')).total, 2, 'a canary is found by its name');
     const byPod = await api('routes?q=10.0.1.1');
     assert.deepEqual([...new Set(byPod.rows.map((row) => row.host))], ['shop.test']);
   });

@@ -3,6 +3,7 @@ import type { Edge } from '../../model/edge.ts';
 import { CATCH_ALL, type Host, wildcardOver } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
 import type { Condition, PathMatch, Route } from '../../model/route.ts';
+import type { RequestFact } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
 import type { TracedRequest } from './traced-request.ts';
 
@@ -67,6 +68,6 @@ export function routesByRule(routes: readonly Route[]): [Route, ...Route[]][] {
   return [...rules.values()];
 }
 
-export function isAbout(fact: 'host' | 'path', condition: Condition): boolean {
+export function isAbout(fact: RequestFact, condition: Condition): boolean {
   return 'subject' in condition && condition.subject.fact === fact;
 }

@@ -28,7 +28,7 @@ function avoidedReplies(missed: Missed[], taken: Route['action']): Check[] {
   const details = new Map<string, string>();
   for (const { action, when } of missed) {
     if (action.kind !== 'reply' || action.cause === taken.cause) continue;
-    details.set(`${action.status} ${action.cause}`, `${action.status} (${action.cause}) is only for when ${when}`);
+    details.set(`${action.status} ${action.cause}`, `${action.status} only if ${when} (${action.cause})`);
   }
   return [...details.values()].map((detail) => ({ kind: 'condition', result: 'passed', detail }));
 }

@@ -107,7 +107,9 @@ test("the type of a proxy's stock body is no difference, but that of a backend's
 });
 
 test('a canary is known from the Ingresses alone', () => {
-  const world = new World().ingress().ingress({ name: 'next', service: 'next', annotations: { canary: true, 'canary-weight': 5 } });
+  const world = new World()
+    .ingress()
+    .ingress({ name: 'next', service: 'next', annotations: { canary: true, 'canary-weight': 5 } });
   const { model } = world;
   assumeBackends(world.objects);
   assert.equal(planProbes(model, [world.host()], ['http']).probes[0]?.sides, 2);

@@ -103,7 +103,7 @@ test('redirects and guards are told in order, up to the one that refuses', () =>
   };
   const world = withApp().secret('default/users', { auth: 'ada:{PLAIN}right' }).ingress({ annotations });
   assert.deepEqual(told(world, 'https://ada:wrong@a.test', { clientAddress: 'fd00::1' }).Checks, [
-    'passed: 308 (HTTP is redirected to HTTPS) is only for when the scheme is "http"',
+    'passed: 308 only if the scheme is "http" (HTTP is redirected to HTTPS)',
     'assumed: the client stays within 2 requests in 1 s, 11 at once; else 503',
     'passed: fd00::1 is in the allowed range fd00::/8',
     'assumed: basic auth accepts the password; else 401',
