@@ -1,4 +1,5 @@
 import type { Edge } from '../model/edge.ts';
+import { readableAddressList } from './address-list.ts';
 import { celFormat } from './cel.ts';
 import type { Arrival } from './filters/filter.ts';
 import type { HeaderMutation, HttpConnectionManager } from './generated/api.ts';
@@ -52,8 +53,8 @@ function clientHeaders(arrival: Arrival): HeaderMutation[] {
     const addresses = [setting('x-real-ip', CLIENT_ADDRESS), setting('x-forwarded-for', CLIENT_ADDRESS)];
     return proxyProtocol ? addresses : [...addresses, setting('x-scheme', seenOrigin(arrival).scheme)];
   }
-  const list = [{ remove: 'x-forwarded-for' }, setting('x-forwarded-for', '%REQ(x-original-forwarded-for)%')];
-  return [...list, setting(INTERNAL.peer, CLIENT_ADDRESS)];
+  const list = setting('x-forwarded-for', readableAddressList('x-original-forwarded-for'));
+  return [{ remove: 'x-forwarded-for' }, list, setting(INTERNAL.peer, CLIENT_ADDRESS)];
 }
 
 function connectionHeaders({ kind }: Arrival): HeaderMutation[] {

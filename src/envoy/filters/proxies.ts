@@ -28,7 +28,7 @@ function addressHeaders({ keepChain }: TrustedProxies): HeaderMutation[] {
   const client = '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%';
   if (!keepChain) return [setting('x-real-ip', client), setting('x-forwarded-for', client)];
   const peer = `%REQ(${INTERNAL.peer})%`;
-  const header = { key: 'x-forwarded-for', value: `%REQ(x-forwarded-for)%, ${peer}` };
+  const header = { key: 'x-forwarded-for', value: `%REQ(x-original-forwarded-for)%, ${peer}` };
   return [
     setting('x-real-ip', client),
     { append: { header, append_action: 'OVERWRITE_IF_EXISTS' } },
