@@ -1,6 +1,6 @@
 import type { AccessLog } from '../model/edge.ts';
 import { type Variable, variablesOf } from '../model/text.ts';
-import { celFormat, celString } from './cel.ts';
+import { celBytes, celFormat, celString } from './cel.ts';
 import { escapeFormat } from './formats.ts';
 import type { AccessLogFilter, AccessLog as EnvoyAccessLog } from './generated/api.ts';
 import { INTERNAL, METADATA, UNLOGGED_ROUTE } from './names.ts';
@@ -14,7 +14,8 @@ export function keptUnder(header: string): string {
   return `portico.${header}`;
 }
 
-const kept = (header: string): string => `string(filter_state[${celString(keptUnder(header))}])`;
+const keptBytes = (header: string): string => `filter_state[${celString(keptUnder(header))}]`;
+const kept = (header: string): string => `string(${keptBytes(header)})`;
 const sent = (header: string): string =>
   KEPT_HEADERS.includes(header) ? kept(header) : `request.headers[${celString(header)}]`;
 
@@ -105,7 +106,9 @@ export function onlyIf(expression: string): AccessLogFilter {
 function filterOf({ skipUris }: AccessLog): AccessLogFilter {
   const isLogged = `!has(xds.route_name)||xds.route_name!=${celString(UNLOGGED_ROUTE)}`;
   if (skipUris.length === 0) return onlyIf(isLogged);
-  return onlyIf(`(${isLogged})&&!(${kept(INTERNAL.uri)} in [${skipUris.map(celString).join(',')}])`);
+  // A filter's CEL has no conversions, so it compares bytes.
+  const skipped = skipUris.map(celBytes);
+  return onlyIf(`(${isLogged})&&!(${keptBytes(INTERNAL.uri)} in [${skipped.join(',')}])`);
 }
 
 const CEL_WITH_STRINGS = extension('cel', 'envoy.extensions.formatter.cel.v3.Cel', {

@@ -7,6 +7,10 @@ export function celString(text: string): string {
   return `'${escaped}'`;
 }
 
+export function celBytes(text: string): string {
+  return `b'${Buffer.from(text).toString('hex').replace(/../g, '\\x$&')}'`;
+}
+
 export function celFormat(expression: string): string {
   return `%CEL(${expression})%`;
 }
