@@ -94,9 +94,9 @@ export function translateIngresses(graph: Graph, objects: Objects, controller: C
   const streams = graph.single('streamsWithProblems', (read) => streamsOf(read, objects.configMaps, services));
 
   const model = assembleModel(graph, {
-    edge: graph.derive('edge', edge, (found) => found.edge),
+    edge: graph.single('edge', (read) => read.require(edge).edge),
     hosts: graph.derive('hosts', hosts, (found) => found.host),
-    streams: graph.derive('streams', streams, (found) => found.streams),
+    streams: graph.single('streams', (read) => read.require(streams).streams),
     reporters: [served, parsedSettings, pairs, hosts, edge, streams],
     endpointsOf: (key, read) => podsOf(read, slices, key),
     certificateOf(id, read) {

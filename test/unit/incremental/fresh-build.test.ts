@@ -23,31 +23,38 @@ function prefixed(resources: Resources): Record<string, Collection<unknown>> {
   return Object.fromEntries(Object.entries(resources).map(([kind, all]) => [`Envoy's ${kind}`, all]));
 }
 
-/** A controller whose Secrets arrive only when `deliver` is called, as from a slow API server. */
+const ON_DEMAND: Edit['collection'][] = ['secrets', 'configMaps'];
+
+/** A controller whose Secrets and ConfigMaps arrive only when `deliver` is called, as from a slow API server. */
 class Controller {
   readonly world = new World(CONTROLLER);
   readonly #outputs: Record<string, Collection<unknown>> = {
     ...this.world.translation.model,
     ...prefixed(renderResources(this.world.graph, this.world.translation.model, { sidecarPort: 9902 }, encodeResource)),
   };
-  readonly #secrets = new Map<string, unknown>();
-  readonly #wanted = new Set<string>();
+  readonly #stored = new Map<string, unknown>();
+  readonly #wanted = new Map(ON_DEMAND.map((collection) => [collection, new Set<string>()]));
 
   constructor() {
-    const wanted = this.#wanted;
-    this.world.objects.secrets.loadOnDemand({ want: (key) => wanted.add(key), release: (key) => wanted.delete(key) });
+    for (const [collection, keys] of this.#wanted) {
+      this.world.objects[collection].loadOnDemand({ want: (key) => keys.add(key), release: (key) => keys.delete(key) });
+    }
   }
 
   write(edits: Edit[]): void {
     for (const { collection, key, value } of edits) {
-      if (collection === 'secrets') this.#secrets.set(key, value);
+      if (this.#wanted.has(collection)) this.#stored.set(`${collection} ${key}`, value);
       else this.world.objects[collection].set(key, value as never);
     }
     this.world.graph.settle();
   }
 
-  deliver(): void {
-    for (const key of this.#wanted) this.world.objects.secrets.set(key, this.#secrets.get(key) as never);
+  /** Answers for the keys that `isDue` picks, so that they arrive in any order. */
+  deliver(isDue = (_key: string) => true): void {
+    for (const [collection, keys] of this.#wanted) {
+      for (const key of [...keys].filter(isDue))
+        this.world.objects[collection].set(key, this.#stored.get(`${collection} ${key}`) as never);
+    }
     this.world.graph.settle();
   }
 
@@ -63,7 +70,8 @@ class Controller {
 
 const batch = fc.record({
   edits: fc.array(anyEdit, { minLength: 1, maxLength: 3 }),
-  afterwards: fc.constantFrom('go on', 'deliver', 'compare'),
+  arriving: fc.constantFrom(/^$/, /settings/, /first|tcp/, /./),
+  compare: fc.constantFrom(false, false, true),
 });
 
 it('after any series of edits, the model and the bytes for Envoy equal those of a fresh build', () => {
@@ -71,11 +79,11 @@ it('after any series of edits, the model and the bytes for Envoy equal those of 
     const running = new Controller();
     const history = [...AT_FIRST];
     running.write(history);
-    for (const [at, { edits, afterwards }] of batches.entries()) {
+    for (const [at, { edits, arriving, compare }] of batches.entries()) {
       running.write(edits);
       history.push(...edits);
-      if (afterwards === 'deliver') running.deliver();
-      if (afterwards !== 'compare' && at < batches.length - 1) continue;
+      running.deliver((key) => arriving.test(key));
+      if (!compare && at < batches.length - 1) continue;
       const fresh = new Controller();
       fresh.write(history);
       assert.deepEqual(running.result(), fresh.result());
