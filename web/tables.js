@@ -49,8 +49,8 @@ function pathCell({ rule, features }) {
 
 function expiryCell({ expires }) {
   if (!expires) return [];
-  const days = Math.trunc((Date.parse(expires) - Date.now()) / DAY_MS);
-  return [expires.slice(0, 10), note(new Intl.RelativeTimeFormat('en', { numeric: 'auto' }).format(days, 'day'))];
+  const days = Math.round((Date.parse(expires) - Date.now()) / DAY_MS);
+  return [expires.slice(0, 10), note(new Intl.RelativeTimeFormat('en').format(days, 'day'))];
 }
 
 function secretCell({ secret, source }) {

@@ -6,7 +6,6 @@ import { comparisonText, planText } from '../answers/compare/report.ts';
 import { assumeBackends } from '../answers/explain/assumed-pods.ts';
 import type { Routing } from '../answers/explain/routing.ts';
 import { showProgress } from '../answers/progress.ts';
-import type { Model } from '../model/model.ts';
 import { UserError } from '../support/errors.ts';
 import type { Answer, AnswerFlags } from './answer.ts';
 import { readRouting } from './read-routing.ts';
@@ -25,13 +24,14 @@ export interface CompareFlags extends AnswerFlags {
 /** Those of diff(1). */
 const EXIT_CODES = { same: 0, different: 1, trouble: 2 };
 
-function makePlan(model: Model, schemes: Scheme[], names?: string[]): Plan {
+function makePlan(routing: Routing, schemes: Scheme[], names?: string[]): Plan {
+  const { model } = routing;
   const chosen = [...new Set(names?.map((name) => name.toLowerCase()))].map((name) => {
     const host = model.hosts.get(name);
     if (!host) throw new UserError(`No Ingress has the host ${JSON.stringify(name)}. Write it as its rule does.`);
     return host;
   });
-  const plan = planProbes(model, names ? chosen : [...model.hosts.values()], schemes);
+  const plan = planProbes(routing, names ? chosen : [...model.hosts.values()], schemes);
   if (plan.probes.length > 0) return plan;
   if (!schemes.includes('http')) throw new UserError('There is no rule with TLS to compare. Give the HTTP ports too.');
   throw new UserError('There is no rule to compare. See with `portico list` which Ingresses are served.');
@@ -67,7 +67,7 @@ export async function compareProxies(
     flags.host?.filter((name) => model.hosts.get(name.toLowerCase())).length ?? [...served.values()].length;
   // Without its backends a route shows no canary, whose answers would then count as differences.
   const read = await readRouting(paths, flags, given, { score: size, complete: assumeBackends });
-  const plan = makePlan(read.routing.model, schemes, flags.host);
+  const plan = makePlan(read.routing, schemes, flags.host);
   const oneScheme = `Only ${schemes.join().toUpperCase()} is compared. For both, write HOST:HTTP_PORT,HTTPS_PORT.`;
   const notes = [...read.notes, ...(schemes.length === 1 ? [oneScheme] : [])];
 

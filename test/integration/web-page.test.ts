@@ -56,9 +56,12 @@ const world = new World()
     paths: [{ path: `/${MARKUP}`, type: 'ImplementationSpecific' }],
     annotations: {
       'configuration-snippet': 'proxy_set_header Authorization "Bearer hush-7"; lua_thing hush-8;',
-      'server-snippet': 'set $key "hush-11',
-      'auth-url': 'auth.test?token=hush-12',
     },
+  })
+  .ingress({
+    name: 'garbled',
+    host: 'garbled.test',
+    annotations: { 'server-snippet': 'set $key "hush-11', 'auth-url': 'auth.test?token=hush-12' },
   });
 for (let at = 0; at < MANY; at++) world.ingress({ name: `bulk-${at}`, host: `z${at}.test`, service: 'bulk' });
 
@@ -152,7 +155,7 @@ describe('the page', { skip: lackingBrowser() }, () => {
 
   test('shows routes with their shares and pods, a page at a time', async () => {
     await shows('#list', /shop\.test.*default\/app:80\s+80%\s+10\.0\.0\.1:8080.*default\/next:80\s+20%\s+canary/s);
-    await shows('nav', /5,004 Ingresses, 5,003 hosts/);
+    await shows('nav', /5,005 Ingresses, 5,004 hosts/);
     assert.equal((await page.$$('tbody tr')).length, 50);
     await page.click('#next');
     await shows('#range', /^51–100 of 5,00\d$/);
@@ -179,7 +182,7 @@ describe('the page', { skip: lackingBrowser() }, () => {
     const lists = {
       routes: /\/<img\/src=x\/onerror=alert\(1\)>/,
       problems: /error\s+Ingress default\/faulty.*<img/s,
-      certificates: /expiring\s+default\/shop-tls\s+\d{4}-\d\d-\d\d\s+tomorrow\s+shop\.test/,
+      certificates: /expiring\s+default\/shop-tls\s+\d{4}-\d\d-\d\d\s+in 2 days\s+shop\.test/,
       proxies: /lagging\s+<img.*in sync\s+envoy-a/s,
     };
     for (const [name, expected] of Object.entries(lists)) {

@@ -1,7 +1,8 @@
 import { aspectsOf, NO_ANSWER } from './aspects.ts';
 import { type Difference, differencesIn, type Samples } from './differences.ts';
-import { type Plan, type Probe, type SkippedRule, urlOf } from './probes.ts';
+import { type Plan, type Probe, urlOf } from './probes.ts';
 import type { ProxyClient } from './proxy-client.ts';
+import type { SkippedRule } from './targets.ts';
 
 const REQUESTS_AT_ONCE = 8;
 /** A difference counts only if it outlasts this many tries. */

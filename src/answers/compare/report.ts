@@ -2,7 +2,7 @@ import { CATCH_ALL } from '../../model/host.ts';
 import { counted, joinSections, noteLines, printable } from '../terminal.ts';
 import type { Comparison, RequestSummary } from './compare.ts';
 import type { Difference } from './differences.ts';
-import type { SkippedRule } from './probes.ts';
+import type { SkippedRule } from './targets.ts';
 
 const MAX_EXAMPLES = 6;
 

@@ -8,7 +8,7 @@ import { assumeBackends } from '../../../src/answers/explain/assumed-pods.ts';
 import { World } from '../ingress/fixture.ts';
 
 function planOf(world: World) {
-  const { probes, skipped } = planProbes(world.model, [...world.model.hosts.values()], ['http', 'https']);
+  const { probes, skipped } = planProbes(world.translation, [...world.model.hosts.values()], ['http', 'https']);
   return { urls: probes.filter(({ method }) => method === 'GET').map(urlOf), skipped: skipped.map(({ path }) => path) };
 }
 
@@ -66,6 +66,12 @@ test('a regex gets a path that no earlier rule takes, or is reported as skipped'
   assert.deepEqual(planOf(regexWorld('/ab', '/a.{0,100}')).skipped, ['/ab']);
 });
 
+test('a rule that Portico does not serve is still asked for, or is reported as skipped', () => {
+  const closed = new World().ingress({ paths: ['/a'], annotations: { 'auth-tls-secret': 'default/absent' } });
+  assert.deepEqual(planOf(closed).urls, ['http://a.test/', 'http://a.test/a']);
+  assert.deepEqual(planOf(regexWorld('/(a)\\1')).skipped, ['/(a)\\1']);
+});
+
 /** Each answer is a status of 200 with these headers, unless it gives another. */
 function differences(old: object[], now: object[], sides = 1) {
   const aspects = ({ status = 200, ...headers }) => aspectsOf({ status, headers }, 'a.test', new Set(['x-ignored']));
@@ -110,7 +116,7 @@ test('a canary is known from the Ingresses alone', () => {
   const world = new World()
     .ingress()
     .ingress({ name: 'next', service: 'next', annotations: { canary: true, 'canary-weight': 5 } });
-  const { model } = world;
+  world.graph.settle();
   assumeBackends(world.objects);
-  assert.equal(planProbes(model, [world.host()], ['http']).probes[0]?.sides, 2);
+  assert.equal(planProbes(world.translation, [world.host()], ['http']).probes[0]?.sides, 2);
 });
