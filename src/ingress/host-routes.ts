@@ -74,7 +74,7 @@ function appRootRoutes(env: Environment, host: HostFacts): Route[] {
 
 function routesBehind(view: HostView, context: RouteContext): Route[] {
   const { env, host, outcome, entries } = view;
-  if (outcome.reply) return [decorate(context, context.route(outcome.reply), outcome.effects)];
+  if (outcome.reply) return [decorate(wholeHost(env, host), context.route(outcome.reply), outcome.effects)];
   if (outcome.rewrite) return restartedRoutes(view, context, outcome.rewrite.to);
   return [...appRootRoutes(env, host), ...entries.flatMap((entry) => entryRoutes(view, entry))];
 }

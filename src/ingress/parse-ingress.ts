@@ -47,7 +47,7 @@ function sitesOf(ingress: Ingress, info: IngressInfo, problems: Problem[]): Site
     for (const [pathIndex, { path, pathType, backend }] of rule.paths.entries()) {
       const field = `spec.rules[${ruleIndex}].http.paths[${pathIndex}]`;
       if (backend !== 'resource') {
-        site.paths.push({ path: path || '/', exact: pathType === 'Exact', backend, field });
+        site.paths.push({ path: path.toWellFormed() || '/', exact: pathType === 'Exact', backend, field });
         continue;
       }
       const message = 'A resource backend cannot be served, so the path is skipped.';

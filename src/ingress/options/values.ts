@@ -69,7 +69,7 @@ export class ValuesBuilder {
   }
 
   add(option: Option<unknown>, written: string): void {
-    const text = written.trim();
+    const text = written.trim().toWellFormed();
     if (text === '' && !option.mayBeEmpty) return;
     try {
       const value = option.parse(text);

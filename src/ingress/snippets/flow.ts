@@ -96,7 +96,7 @@ export class Flow {
     if (REDIRECTS.includes(status)) {
       return reply(status, cause, { location: absolute(this.#context, this.#text(written, branch)) });
     }
-    const body = resolve(splitTemplate(written.toWellFormed()), this.#scopeOf(branch), MAX_SNIPPET_LENGTH);
+    const body = resolve(splitTemplate(written), this.#scopeOf(branch), MAX_SNIPPET_LENGTH);
     return reply(status, cause, { body });
   }
 
