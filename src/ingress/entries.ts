@@ -10,6 +10,7 @@ import { isGuarded } from './options/catalog.ts';
 import { valueIn } from './options/values.ts';
 import { ALWAYS, type Entry } from './route-context.ts';
 import { DEFAULT_BACKEND_FIELD, greaterFirst, type IngressInfo, type PathRule, routeKey, type Site } from './site.ts';
+import { mightGuard } from './snippets/kinds.ts';
 
 // Which paths a host has, who keeps each, and in which order they are tried.
 
@@ -117,6 +118,11 @@ function implicitRoot(oldest: IngressInfo | undefined): Entry {
 
 const takesEveryPath = ({ match }: Entry): boolean => match.kind === 'startsWith' && match.path === '/';
 
+/** In nginx the Ingress's regexes hide every plain prefix location, and with it any guard. Here the guards stay. */
+function outlivesRegexes({ match, snippet }: Entry): boolean {
+  return match.kind !== 'startsWith' || !snippet || snippet.beatsRegexes || mightGuard(snippet.directives);
+}
+
 /** nginx's order: exact paths, then regexes, then the longest prefix. `locations` come from snippets. */
 function ordered(own: Entry[], locations: Entry[], asRegexes: boolean): Entry[] {
   const all = [...locations, ...own];
@@ -126,7 +132,6 @@ function ordered(own: Entry[], locations: Entry[], asRegexes: boolean): Entry[] 
   const strong = prefixes.filter((entry) => entry.snippet?.beatsRegexes);
   const comesEarly = (entry: Entry): boolean =>
     strong.some(({ path }) => entry.path.startsWith(path)) ||
-    // In nginx the Ingress's regexes would hide such a location, and with it any guard.
     (asRegexes && entry.snippet !== undefined && !takesEveryPath(entry));
   const sorted = [
     ...ofKind(all, 'exact'),
@@ -149,5 +154,5 @@ export function entriesOf(env: Environment, sites: readonly Site[], locations: E
     : winners.map((claim) => textEntry(claim, redirectsSlash, env.problems));
   const redirects = redirectsSlash && !asRegexes ? slashRedirects(own) : [];
   const root = implicitRoot(isCatchAll ? undefined : sites[0]?.ingress);
-  return ordered([...own, ...redirects, root], locations, asRegexes);
+  return ordered([...own, ...redirects, root], asRegexes ? locations.filter(outlivesRegexes) : locations, asRegexes);
 }

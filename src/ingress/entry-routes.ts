@@ -61,11 +61,7 @@ function proxied(view: HostView, context: RouteContext, outcome: Outcome, rewrit
   const { effects } = outcome;
   const inherited = view.outcome.effects;
   const { callerHeaders } = view;
-  const guards = guardsOf(context, {
-    effects,
-    inheritedRules: inherited.addressRules,
-    callerHeaders,
-  });
+  const guards = guardsOf(context, { effects, inherited, callerHeaders });
   if (outcome.unserved || context.entry.snippet) {
     return guards.protect([context.route(reply(404, "a snippet's location has no backend"))]);
   }

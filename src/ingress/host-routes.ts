@@ -101,9 +101,7 @@ function pathRoutes(env: Environment, host: HostFacts, sites: readonly Site[], c
   );
   let [total, largest] = [0, 0];
   const routes = serverOutcomes(context).flatMap((outcome) => {
-    // nginx hands a location neither the server's Host nor its body limit, since each location sets its own.
-    const effects = { ...outcome.effects, authority: undefined, maxBodyBytes: undefined };
-    const behind = routesBehind({ env, host, entries, callerHeaders, outcome: { ...outcome, effects } }, context);
+    const behind = routesBehind({ env, host, entries, callerHeaders, outcome }, context);
     total += behind.length;
     largest = Math.max(largest, behind.length);
     checkRepeats(holder, total - largest);

@@ -1,4 +1,4 @@
-import type { Access, AddressRule } from '../../model/access.ts';
+import type { Access } from '../../model/access.ts';
 import { type HeaderEdit, removeHeader } from '../../model/headers.ts';
 import type { Route } from '../../model/route.ts';
 import { annotation } from '../options/option.ts';
@@ -21,9 +21,9 @@ export const accessOptions = {
 
 export interface AccessInputs {
   /** Of the route's snippets. Their rules follow the annotations' lists, unless they replace them. */
-  effects: Pick<Effects, 'addressRules' | 'replacesLists'>;
-  /** From snippets for the host; they hold where the route has no list at all. */
-  inheritedRules: readonly AddressRule[];
+  effects: Pick<Effects, 'addressRules' | 'replacesLists' | 'satisfy'>;
+  /** Of the host's snippets. They hold where the route says nothing itself. */
+  inherited: Pick<Effects, 'addressRules' | 'satisfy'>;
   /** What an auth service is told about the client's certificate. */
   callerHeaders: readonly HeaderEdit[];
 }
@@ -42,13 +42,14 @@ export function guardsOf(context: RouteContext, inputs: AccessInputs): Guards {
   const plan = isExempt ? undefined : externalAuthOf(context, inputs.callerHeaders);
   const listed = addressRulesOf(context);
   const own = [...(inputs.effects.replacesLists ? [] : listed), ...inputs.effects.addressRules];
-  const rules = own.length > 0 ? own : [...inputs.inheritedRules];
+  const rules = own.length > 0 ? own : inputs.inherited.addressRules;
   const blocked = context.value(sourceRangeOptions.blockedRanges);
   const rateLimit = rateLimitOf(context);
   const isGuarded = Boolean(basic || plan || blocked || rateLimit || rules.length > 0);
   if (!isGuarded) return { isGuarded, requestHeaders: [], protect: (routes) => routes };
 
-  const anyOf = context.value(accessOptions.satisfy) === 'any' && (basic || plan) ? true : undefined;
+  const satisfy = inputs.effects.satisfy ?? context.annotated(accessOptions.satisfy) ?? inputs.inherited.satisfy;
+  const anyOf = satisfy === 'any' && (basic || plan) ? true : undefined;
   const common: Access = {
     blocked,
     addresses: rules.length > 0 ? rules : undefined,

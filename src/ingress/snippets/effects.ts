@@ -3,7 +3,7 @@ import { type HeaderEdit, removeHeader, setHeader } from '../../model/headers.ts
 import { literalOf, type Text } from '../../model/text.ts';
 import { editableRequestHeader, FRAMING_HEADERS } from '../features/headers.ts';
 import { ValueError } from '../options/option.ts';
-import { cidr, duration, headerName, headerValue, oneLine, size } from '../options/parsers.ts';
+import { cidr, duration, headerName, headerValue, oneLine, oneOf, size } from '../options/parsers.ts';
 import { resolve, type Scope, splitTemplate } from '../template.ts';
 import { type Directive, translating } from './syntax.ts';
 
@@ -16,6 +16,7 @@ export interface Effects {
   addressRules: AddressRule[];
   /** The rules stand in a nested block, where they replace the annotations' lists instead of following them. */
   replacesLists?: true;
+  satisfy?: 'all' | 'any';
   authority?: Text;
   maxBodyBytes?: number;
   contentType?: string;
@@ -100,6 +101,9 @@ const clear: Apply = (effects, args, scope) => {
 const DIRECTIVES: Record<string, Apply> = {
   allow: address(true),
   deny: address(false),
+  satisfy(effects, [mode = '']) {
+    effects.satisfy = oneOf('all', 'any')(mode);
+  },
   proxy_set_header: proxySet,
   grpc_set_header: proxySet,
   more_set_input_headers(effects, args, scope) {

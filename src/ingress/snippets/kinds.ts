@@ -14,7 +14,7 @@ const KINDS: [RegExp, DirectiveKind][] = [
   [names('location'), 'location'],
   [
     names(`more_(set|clear)_(input_)?headers add_header expires (proxy|grpc)_(set|hide)_header allow deny
-      auth_request_set client_max_body_size default_type access_log`),
+      auth_request_set client_max_body_size default_type access_log satisfy`),
     'effect',
   ],
   [
@@ -42,6 +42,7 @@ const COOKIE_RELAY =
 
 export function kindOf({ name, args, foreign }: Directive): DirectiveKind {
   if (foreign !== undefined) return COOKIE_RELAY.test(foreign.trim().replace(/\s+/g, ' ')) ? 'tuning' : 'unknown';
+  if (args[0] === 'on' && /^proxy_pass_request_(headers|body)$/.test(name)) return 'tuning';
   if (args[0] === 'off' && /^((proxy|grpc)_ssl_verify|modsecurity|autoindex|proxy_redirect)$/.test(name)) {
     return 'tuning';
   }

@@ -19,6 +19,21 @@ export interface Outcome extends Progress {
 
 type SnippetOption = Option<Directive[] | undefined>;
 
+/** Tells the snippet's owner what is ignored. */
+interface Teller {
+  warn(error: ValueError): void;
+  notice(directive: Directive, why: string): void;
+}
+
+function tellerFor(holder: Context, option: SnippetOption): Teller {
+  return {
+    warn: ({ message, fix }) => holder.report(option, 'Unsupported', `The snippet ${message}. It is ignored.`, fix),
+    notice({ name, line }, why) {
+      holder.report(option, 'NoEffect', `"${name}" at line ${line} ${why}.`, 'It can be removed.');
+    },
+  };
+}
+
 function answeredHeader(written = ''): Text {
   const [, name] = /^\$upstream_http_(\w+)$/.exec(written.toLowerCase()) ?? [];
   return name === undefined ? [] : [{ fact: 'authHeader', name: name.replaceAll('_', '-') }];
@@ -37,17 +52,21 @@ function declaredIn(list: readonly Directive[], around: Scope['defined']): Scope
   return { ...empty, ...around, ...answered };
 }
 
+/** nginx's locations inherit none of these from their server, since ingress-nginx gives each some of its own. */
+function isOverruled({ name }: Directive, place: Place): boolean {
+  return place === 'server' && /^(proxy_set_header|grpc_set_header|client_max_body_size)$/.test(name);
+}
+
 /** Throws at a directive that might be a guard, and tells of those that are ignored. */
-function vet(
-  list: readonly Directive[],
-  place: Place,
-  ignore: (directive: Directive, isTuning: boolean) => void,
-): void {
+function vet(list: readonly Directive[], place: Place, tell: Teller): void {
   for (const directive of list) {
     const kind = kindOf(directive);
     if (kind === 'unknown') throw untranslatable(directive, 'cannot be translated and might be a guard');
-    if (kind === 'tuning' || kind === 'lost') ignore(directive, kind === 'tuning');
-    else if (directive.block && !(kind === 'location' && place === 'server')) vet(directive.block, place, ignore);
+    if (kind === 'lost') tell.warn(untranslatable(directive, 'cannot be translated'));
+    else if (kind === 'tuning') tell.notice(directive, 'only tunes nginx, and is ignored');
+    else if (isOverruled(directive, place))
+      tell.notice(directive, 'has no effect on a whole host, as in ingress-nginx');
+    else if (directive.block && !(kind === 'location' && place === 'server')) vet(directive.block, place, tell);
   }
 }
 
@@ -86,20 +105,16 @@ export function runSnippet(
   place: Place,
   list?: readonly Directive[],
 ): Outcome[] {
-  const warn = (error: ValueError): void =>
-    holder.report(option, 'Unsupported', `The snippet ${error.message}. It is ignored.`, error.fix);
   const outcomes = holder.use(option, (whole) => {
     const directives = list ?? whole;
-    vet(directives, place, (directive, isTuning) => {
-      const message = `"${directive.name}" at line ${directive.line} only tunes nginx, and is ignored.`;
-      if (isTuning) holder.report(option, 'NoEffect', message, 'It can be removed.');
-      else warn(untranslatable(directive, 'cannot be translated'));
-    });
+    const tell = tellerFor(holder, option);
+    vet(directives, place, tell);
     const start = { when: ALWAYS, defined: declaredIn(directives, context.scope.defined), blocks: [], stopped: false };
     const branches = new Flow(context, place).block(directives, start);
     return branches.map(({ blocks, stopped: _, ...progress }): Outcome => {
       const scope = { ...context.scope, defined: progress.defined };
-      const effects = nested(blocks.map((block) => effectsOf(block, scope, warn)));
+      const obeyed = blocks.map((block) => block.filter((directive) => !isOverruled(directive, place)));
+      const effects = nested(obeyed.map((block) => effectsOf(block, scope, tell.warn)));
       if (place === 'subrequest') refuseLateValues(effects);
       else if (place !== 'server') effects.requestHeaders.unshift(...forwardedHeaders(progress.defined));
       return { ...progress, effects };

@@ -129,6 +129,17 @@ describe('a server-snippet', () => {
     ]);
   });
 
+  it('sets no request header with proxy_set_header, as in ingress-nginx', () => {
+    const world = annotated({ 'server-snippet': 'proxy_set_header X-A a; more_set_input_headers "X-B: b";' });
+    assert.deepEqual([spellHeaders(world.forward().requestHeaders), world.reasons()], [['set x-b: b'], ['NoEffect']]);
+  });
+
+  it('keeps of the locations that regexes hide only those that guard', () => {
+    const text = 'location / { proxy_http_version 1.1; } location /admin { deny all; }';
+    const world = annotated({ 'server-snippet': text, 'use-regex': true }, { paths: ['/', '/a'] });
+    assert.deepEqual(world.routes(), ['/admin* [deny all] -> 404', '~^/a -> app', '/* -> app']);
+  });
+
   it('closes only the location that cannot be translated', () => {
     assert.deepEqual(annotated({ 'server-snippet': 'location /x { proxy_pass http://b; }' }).routes(), [
       '/x* -> 503',
