@@ -1,0 +1,111 @@
+// Whatever a manifest says, Envoy accepts what is made of it, and the neighbours are served.
+// For other seeds: SEEDS=1-50 npx tsx test/run.ts test/integration/odd-input.test.ts
+import assert from 'node:assert/strict';
+import { after, it } from 'node:test';
+import { selfSigned } from '../rig/certificates.ts';
+import type { Request } from '../rig/client.ts';
+import { FilePortico } from '../rig/files.ts';
+import { startEcho } from '../rig/loopback.ts';
+import { ingressObject, type ShortIngress, tlsSecretObject } from '../rig/objects.ts';
+import { inParallel, until } from '../rig/wait.ts';
+import { CONFIG_FLAG, configMap, guardSecrets, LOGIN, settings } from './guards/objects.ts';
+import { oddHeaders, oddIngresses, oddSettings } from './odd-input/manifests.ts';
+
+const [FIRST_SEED = 1, LAST_SEED = FIRST_SEED] = (process.env.SEEDS ?? '1').split('-').map(Number);
+const CONFIG_MAPS = 12;
+
+const app = await startEcho('app', {
+  headers: { location: '/moved', 'set-cookie': 'a=\xff; Path=/; Domain=odd.test' },
+});
+const neighbour = await startEcho('neighbour');
+const collector = await startEcho('collector', { protocol: 'h2c', trailers: { 'grpc-status': 0 } });
+const ports = { echo: app.port, collector: collector.port };
+
+const ODD_HEADERS = {
+  'x-odd': '%REQ(:path)% \xff"\\',
+  cookie: 'odd=\xfe%; INGRESSCOOKIE=ff3a31|\xff',
+  origin: 'http://odd.test',
+  'accept-encoding': 'gzip, br',
+};
+
+function requestsTo(host: string): Request[] {
+  const name = host.replace('*', 'any');
+  return [
+    { url: `http://${name}/` },
+    { url: `http://${name}/odd/./%ff%0d%0a%25?odd=%00"`, headers: ODD_HEADERS, login: LOGIN },
+    { url: `https://${name}/odd/b`, method: 'POST', bodyBytes: 10, login: 'é\x7f:x' },
+  ];
+}
+
+const portico = await FilePortico.start(
+  {
+    'settings.json': JSON.stringify(settings()),
+    'fixed.yaml': [
+      ...app.objects,
+      ...neighbour.objects,
+      ...guardSecrets(),
+      tlsSecretObject('default', 'neighbour', selfSigned(['neighbour.test'])),
+      ingressObject({ name: 'neighbour', host: 'neighbour.test', service: 'neighbour', tls: 'neighbour' }),
+      ingressObject({ name: 'limited', host: 'limited.test', service: 'app', annotations: { 'limit-rps': 1 } }),
+    ],
+  },
+  [CONFIG_FLAG, '--enable-ssl-passthrough'],
+);
+after(() => portico.stop());
+
+let changes = 0;
+
+/** Writes the objects, and waits until Envoy has them. Odd settings may refuse every request, so it asks the admin page. */
+async function serve(file: string, objects: object[]): Promise<void> {
+  const host = `change-${++changes}.test`;
+  const items = [...objects, ingressObject({ name: file, host, service: 'app' })];
+  portico.write(`${file}.json`, JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  const dump = `http://127.0.0.1:${portico.target.admin}/config_dump?resource=dynamic_scoped_route_configs&name_regex=${host}`;
+  await until(60_000, async () => {
+    portico.program.assertRunning();
+    assert.ok((await (await fetch(dump)).text()).includes(host), `Envoy lacks ${host}: ${portico.program.stderrFile}`);
+  });
+}
+
+/** Any answer will do, or none: the log and the neighbour tell whether harm was done. */
+async function visit(hosts: string[]): Promise<Set<string | undefined>> {
+  const backends = new Set<string | undefined>();
+  await inParallel(8, hosts.flatMap(requestsTo), async (request) => {
+    const response = await portico.send(request).catch(() => undefined);
+    backends.add(response?.seen?.backend);
+    const text = JSON.stringify([response?.headers, response?.body]);
+    assert.ok(!text.includes(String(process.env.PATH)), `${request.url} shows Envoy's environment`);
+    // Some snippets add a header named x-portico-scope themselves.
+    assert.doesNotMatch(text, /"x-portico-(?!scope)[\w-]+\\?":/, request.url);
+  });
+  return backends;
+}
+
+async function assertNeighbourIsServed(): Promise<void> {
+  assert.equal((await portico.send({ url: 'https://neighbour.test/' })).seen?.backend, 'neighbour');
+}
+
+function withMainIngress(odd: ShortIngress): object[] {
+  const main = { ...odd, name: `${odd.name}-main`, service: 'neighbour', annotations: { affinity: 'cookie' } };
+  return (odd.annotations?.canary ? [odd, main] : [odd]).map((short) => ingressObject(short));
+}
+
+for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++) {
+  it(`odd Ingresses harm nobody (seed ${seed})`, async () => {
+    const ingresses = oddIngresses(seed, ports);
+    await serve('odd', [configMap('odd', oddHeaders(seed)), ...ingresses.flatMap(withMainIngress)]);
+    const backends = await visit(ingresses.map(({ host = '' }) => host));
+    assert.ok(backends.has('app'), 'no odd Ingress is served');
+    await assertNeighbourIsServed();
+  });
+
+  it(`odd settings leave Envoy in working order (seed ${seed})`, async () => {
+    await serve('odd', [configMap('odd', oddHeaders(seed))]);
+    for (const entries of oddSettings(seed, CONFIG_MAPS, ports)) {
+      await serve('settings', [settings(entries)]);
+      await visit(['neighbour.test', 'limited.test', 'unknown.test']);
+    }
+    await serve('settings', [settings()]);
+    await until(30_000, assertNeighbourIsServed);
+  });
+}
