@@ -1,8 +1,9 @@
 import type { ExternalAuth } from '../../model/access.ts';
 import { type HeaderEdit, removeHeader, setHeader } from '../../model/headers.ts';
 import type { Condition, Reply } from '../../model/route.ts';
-import type { Text } from '../../model/text.ts';
+import { literalOf, type Text } from '../../model/text.ts';
 import { Context } from '../context.ts';
+import { ValueError } from '../options/option.ts';
 import { ALWAYS, OVER_HTTP, type RouteContext } from '../route-context.ts';
 import { runSnippet } from '../snippets/run.ts';
 import { PLAIN_SETTINGS } from '../targets.ts';
@@ -74,6 +75,15 @@ function callsTo(context: RouteContext, holder: Context, url: ServiceUrl, header
   return [...overHttp, { when: ALWAYS, external: call(url.scheme !== 'http') }];
 }
 
+const SPELLINGS_OF_HOST = ['host', 'authority', 'publicAuthority'];
+
+/** Where the URL's host varies, Envoy connects to whatever the Host header says, so a snippet cannot change that. */
+function hostHeader(context: RouteContext, url: ServiceUrl, authority: Text): HeaderEdit[] {
+  if (literalOf(context.text(url.host)) !== undefined) return [setHeader('host', ...authority)];
+  if (authority.every((part) => typeof part !== 'string' && SPELLINGS_OF_HOST.includes(part.fact))) return [];
+  throw new ValueError('has a host that varies, and auth-snippet sets another Host', 'Write the host itself.');
+}
+
 /** An Ingress with `auth-url` takes none of the `global-auth-*` keys, and one without takes only those. */
 function holderOf(context: RouteContext): Context | undefined {
   if (context.annotated(options.url)) return new Context({ ...context.env, inherits: false }, context.ingress);
@@ -94,7 +104,7 @@ export function externalAuthOf(
       if (reply) {
         return [{ when, refusal: { ...reply, status: [401, 403].includes(reply.status) ? reply.status : 500 } }];
       }
-      const host = effects.authority ? [setHeader('host', ...effects.authority)] : [];
+      const host = effects.authority ? hostHeader(context, url, effects.authority) : [];
       const all = [...headers, ...effects.requestHeaders, ...host];
       return callsTo(context, holder, url, all).map((call) => ({ ...call, when: [...when, ...call.when] }));
     });
