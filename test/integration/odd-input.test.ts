@@ -7,9 +7,9 @@ import type { Request } from '../rig/client.ts';
 import { FilePortico } from '../rig/files.ts';
 import { startEcho } from '../rig/loopback.ts';
 import { ingressObject, type ShortIngress, tlsSecretObject } from '../rig/objects.ts';
-import { inParallel, until } from '../rig/wait.ts';
+import { Hopeless, inParallel, until } from '../rig/wait.ts';
 import { CONFIG_FLAG, configMap, guardSecrets, LOGIN, settings } from './guards/objects.ts';
-import { oddHeaders, oddIngresses, oddSettings } from './odd-input/manifests.ts';
+import { oddHeaders, oddIngresses, oddSettings, regexIngresses } from './odd-input/manifests.ts';
 
 const [FIRST_SEED = 1, LAST_SEED = FIRST_SEED] = (process.env.SEEDS ?? '1').split('-').map(Number);
 const CONFIG_MAPS = 12;
@@ -63,6 +63,7 @@ async function serve(file: string, objects: object[]): Promise<void> {
   const dump = `http://127.0.0.1:${portico.target.admin}/config_dump?resource=dynamic_scoped_route_configs&name_regex=${host}`;
   await until(60_000, async () => {
     portico.program.assertRunning();
+    if (portico.program.stderr().includes('A bug in Portico')) throw new Hopeless(`See ${portico.program.stderrFile}`);
     assert.ok((await (await fetch(dump)).text()).includes(host), `Envoy lacks ${host}: ${portico.program.stderrFile}`);
   });
 }
@@ -89,6 +90,14 @@ function withMainIngress(odd: ShortIngress): object[] {
   const main = { ...odd, name: `${odd.name}-main`, service: 'neighbour', annotations: { affinity: 'cookie' } };
   return (odd.annotations?.canary ? [odd, main] : [odd]).map((short) => ingressObject(short));
 }
+
+it('every form of regex is either accepted by Envoy or kept from it', async () => {
+  await serve(
+    'odd',
+    regexIngresses().map((short) => ingressObject(short)),
+  );
+  await assertNeighbourIsServed();
+});
 
 for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++) {
   it(`odd Ingresses harm nobody (seed ${seed})`, async () => {

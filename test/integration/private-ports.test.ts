@@ -38,7 +38,10 @@ const ATTEMPTS: Record<string, (name: string, port: number) => object[]> = {
   'external-name': (name, port) => [site(name, {}, name), externalName(name, 'localhost', 80, port)],
   'endpoint-slice': (name, port) => [site(name, {}, name), ...pods(name, port)],
   'stand-in': (name, port) => [site(name, { 'default-backend': name }, 'missing'), ...pods(name, port)],
-  'error-pages': (name, port) => [site(name, { 'default-backend': name, 'custom-http-errors': 404 }), ...pods(name, port)],
+  'error-pages': (name, port) => [
+    site(name, { 'default-backend': name, 'custom-http-errors': 404 }),
+    ...pods(name, port),
+  ],
   canary: (name, port) => [
     site(name, {}, `${name}-main`),
     ingressObject({
@@ -69,7 +72,11 @@ const objects = [
   byHost(1, { 'auth-url': `http://$host:${admin.port}/` }),
   byHost(2, { 'auth-url': HOST_URL, 'auth-snippet': `proxy_set_header Host 127.0.0.1:${admin.port};` }),
   byHost(3, { 'auth-url': HOST_URL, 'auth-snippet': 'proxy_set_header Host $http_x_target;' }),
-  site('steered', { 'configuration-snippet': `proxy_set_header Host 127.0.0.1:${admin.port};`, affinity: 'cookie', 'affinity-mode': 'persistent' }),
+  site('steered', {
+    'configuration-snippet': `proxy_set_header Host 127.0.0.1:${admin.port};`,
+    affinity: 'cookie',
+    'affinity-mode': 'persistent',
+  }),
 ];
 const flags = [CONFIG_FLAG, `--admin-port=${admin.port}`, `--sidecar-port=${sidecar.port}`];
 const { controller, envoy, send } = await startApart(objects, flags);
@@ -83,7 +90,10 @@ for (const title of Object.keys(ATTEMPTS)) {
     // The ordinary port comes last, so that a mirror's copy to another would have arrived by then.
     for (const { echo } of targets.toReversed()) {
       const status = title === 'error-pages' ? 404 : 200;
-      await send({ url: `http://${title}-${echo.name}.test/`, headers: { 'x-attempt': title, 'x-echo-status': status } });
+      await send({
+        url: `http://${title}-${echo.name}.test/`,
+        headers: { 'x-attempt': title, 'x-echo-status': status },
+      });
     }
     await until(10_000, () => assert.equal(callsFor(ordinary, title), 1));
     assert.deepEqual([callsFor(admin, title), callsFor(sidecar, title)], [0, 0]);

@@ -4,7 +4,7 @@ import { TOPICS } from '../../../src/ingress/options/catalog.ts';
 import type { Option } from '../../../src/ingress/options/option.ts';
 import { serviceUrl } from '../../../src/ingress/urls.ts';
 import type { ShortIngress } from '../../rig/objects.ts';
-import { oddPath, oddSnippet, oddText, oddValue } from './values.ts';
+import { oddPath, oddSnippet, oddText, oddValue, REGEX_FORMS } from './values.ts';
 
 type Place = 'annotation' | 'setting';
 type Entries = Record<string, string>;
@@ -105,6 +105,19 @@ export function oddIngresses(seed: number, ports: Ports): ShortIngress[] {
     }),
   );
   return fc.sample(fc.tuple(...ingresses), { seed, numRuns: 1, unbiased: true })[0] ?? [];
+}
+
+/** Each form by itself, since a fault in another would keep it from reaching Envoy. */
+export function regexIngresses(): ShortIngress[] {
+  return REGEX_FORMS.flatMap((form, at) => {
+    const site = (place: string) => ({ name: `${place}-${at}`, host: `${place}-${at}.test`, service: 'app' });
+    const snippet = `if ($http_x_odd ~* "a${form.replaceAll('\\', '\\\\')}") { return 403; }`;
+    const paths = [{ path: `/(a${form})`, type: 'ImplementationSpecific' }];
+    return [
+      { ...site('header'), annotations: { 'configuration-snippet': snippet } },
+      { ...site('path'), annotations: { 'rewrite-target': '/$1' }, paths },
+    ];
+  });
 }
 
 /** `count` ConfigMaps, which between them have every key. */

@@ -51,17 +51,13 @@ const USUAL = [
   'any 0s',
 ];
 
-export const regex = fc
-  .array(
-    fc.constantFrom(
-      ...words(`a /b . .* .+? (.*) (/|$) (a|b) (?:c) (?i) (?-i:d) (?s). (?m)^ (?U)a* (?x) (?<n>e) (?P<n>e) (?'n'e) (?!f) (?=g)
+export const REGEX_FORMS =
+  words(`a /b . .* .+? (.*) (/|$) (a|b) (?:c) (?i) (?-i:d) (?s). (?m)^ (?U)a* (?x) (?<n>e) (?P<n>e) (?'n'e) (?!f) (?=g)
         (?<!h)$ (?>i) j++ k{2} k{,2} k{1000} .{300} \\pL{200} \\PL{30} [^/]{1,255} (\\pL{20}){20} \\d \\W \\b \\B \\A \\z \\Z \\h \\R
         \\X \\C \\K \\1 \\Q.\\E \\Q \\x00 \\xff \\x{100} \\x{110000} \\e \\0 \\pL \\p{Greek} \\p{Kawi} \\p{Any} \\p{Lc} \\p{Alphabetic} [[:alpha:]]
-        [^\\s\\S] [é-漢] [\\w-.] []a] é 😀 % \\? [?] [^?] # ^ $ | () ( ) [ { \\`),
-    ),
-    { minLength: 1, maxLength: 5 },
-  )
-  .map((parts) => parts.join(''));
+        [^\\s\\S] [é-漢] [\\xff-漢] \\777 [\\w-.] []a] é 😀 % \\? [?] [^?] # ^ $ | () ( ) [ { \\`);
+
+const regex = fc.array(fc.constantFrom(...REGEX_FORMS), { minLength: 1, maxLength: 5 }).map((parts) => parts.join(''));
 
 const variable = fc.oneof({ arbitrary: fc.constantFrom(...VARIABLES), weight: 4 }, fc.constantFrom(...LATE_VARIABLES));
 const piece = fc.oneof(fc.constantFrom(...FORMATS), fc.constantFrom(...CHARACTERS, ...PUNCTUATION), variable);
