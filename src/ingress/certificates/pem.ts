@@ -1,4 +1,5 @@
 import { X509Certificate } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { ValueError } from '../options/option.ts';
 
 const FIX = 'Store it as PEM.';
@@ -26,6 +27,14 @@ export function readCertificates(text: string, key: string): { pem: string; firs
   const [first] = certificates;
   if (!first) throw new ValueError(`has no PEM certificate in ${key}`, FIX);
   return { pem: blocks.join(''), first };
+}
+
+// A bundle may hold hundreds of certificates, and every route that trusts it asks for it.
+const bundles = new LRUCache<string, string>({ max: 64, memoMethod: (text) => readCertificates(text, 'ca.crt').pem });
+
+/** The `ca.crt` of a Secret. Throws as `readCertificates` does. */
+export function readAuthorities(data: Record<string, string>): string {
+  return bundles.memo(data['ca.crt'] ?? '');
 }
 
 /** The children of the DER element that fills `bytes`, or nothing if the lengths do not add up. */

@@ -1,7 +1,7 @@
 import type { BackendTls } from '../../model/backend.ts';
 import { literalOf } from '../../model/text.ts';
 import { cipherList, tlsVersions } from '../certificates/ciphers.ts';
-import { readCertificates } from '../certificates/pem.ts';
+import { readAuthorities } from '../certificates/pem.ts';
 import { Context } from '../context.ts';
 import { annotation, setting, ValueError } from '../options/option.ts';
 import { boolean, hostName, integer, objectName, onOff, within } from '../options/parsers.ts';
@@ -89,8 +89,7 @@ export function backendTlsOf(context: RouteContext, isSecure: boolean): { tls: B
     const lead = `names the Secret ${key}, which`;
     const pair = data['tls.crt'] ? context.env.read.get(context.env.lookups.keyPairs, key) : undefined;
     if (pair && 'unusable' in pair) throw new ValueError(`${lead} ${pair.unusable}`, 'Issue it again.');
-    const ca =
-      data['ca.crt'] || !pair ? within(lead, () => readCertificates(data['ca.crt'] ?? '', 'ca.crt').pem) : undefined;
+    const ca = data['ca.crt'] || !pair ? within(lead, () => readAuthorities(data)) : undefined;
     return { key, ca, identity: pair && { chain: pair.certificate.chain, key: pair.certificate.key } };
   });
   const verifies = holder.value(options.verify);

@@ -1,7 +1,7 @@
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { ClientCa } from '../../model/host.ts';
 import type { Condition, Reply } from '../../model/route.ts';
-import { readCertificates, readRevocations } from '../certificates/pem.ts';
+import { readAuthorities, readRevocations } from '../certificates/pem.ts';
 import { regexConditions } from '../conditions.ts';
 import { Context, meansTheSame } from '../context.ts';
 import { annotation } from '../options/option.ts';
@@ -68,7 +68,7 @@ export function clientCaOf(context: Context): ClientCa | undefined {
     const depth = Math.max(1, context.value(options.depth));
     return within(`names the Secret ${key}, which`, () => ({
       id: `${key}:${depth}`,
-      certificates: readCertificates(data['ca.crt'] ?? '', 'ca.crt').pem,
+      certificates: readAuthorities(data),
       revocations: data['ca.crl'] ? readRevocations(data['ca.crl'], 'ca.crl') : undefined,
       depth,
     }));

@@ -64,9 +64,9 @@ function vet(list: readonly Directive[], place: Place, tell: Teller): void {
     if (kind === 'unknown') throw untranslatable(directive, 'cannot be translated and might be a guard');
     if (kind === 'lost') tell.warn(untranslatable(directive, 'cannot be translated'));
     else if (kind === 'tuning') tell.notice(directive, 'only tunes nginx, and is ignored');
-    else if (isOverruled(directive, place))
+    else if (isOverruled(directive, place)) {
       tell.notice(directive, 'has no effect on a whole host, as in ingress-nginx');
-    else if (directive.block && !(kind === 'location' && place === 'server')) vet(directive.block, place, tell);
+    } else if (directive.block && !(kind === 'location' && place === 'server')) vet(directive.block, place, tell);
   }
 }
 
