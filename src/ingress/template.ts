@@ -152,8 +152,10 @@ export const MAX_TEXT_BYTES = 12_000;
 const BYTES_PER_VARIABLE = 50;
 
 function sizeOf(part: Text[number]): number {
-  if (typeof part === 'string') return Math.max(1, Buffer.byteLength(part));
-  return BYTES_PER_VARIABLE + (part.fact === 'capture' ? part.pattern.source.length : 0);
+  if (typeof part === 'string') return Math.max(1, Buffer.byteLength(part.replaceAll('%', '%%')));
+  if (part.fact !== 'capture') return BYTES_PER_VARIABLE + ('name' in part ? part.name.length : 0);
+  // The regex of a path is kept apart. Any other is written out, with up to five bytes for each of its own.
+  return 2 * BYTES_PER_VARIABLE + (part.of.fact === 'path' ? 0 : 5 * Buffer.byteLength(part.pattern.source));
 }
 
 export function resolve(parts: Template, scope: Scope, maxBytes = MAX_TEXT_BYTES): Text {
