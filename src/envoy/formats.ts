@@ -16,10 +16,26 @@ export const UNTOUCHED: Stage = { hasChanged: () => false };
 
 type Capture = Extract<Variable, { fact: 'capture' }>;
 
-const PATH_PARTS: Partial<Record<Variable['fact'], { format: string; cel: string }>> = {
-  path: { format: '%PATH(NQ:PATH)%', cel: 'request.url_path' },
-  query: { format: '%QUERY_PARAMS(ORIG)%', cel: 'request.query' },
+const PATH_PARTS: Partial<Record<Variable['fact'], string>> = {
+  path: '%PATH(NQ:PATH)%',
+  query: '%QUERY_PARAMS(ORIG)%',
 };
+
+export function pathGroupKey(at: number): string {
+  return `group${at + 1}`;
+}
+
+const inMetadata = (key: string): string => `metadata.filter_metadata.${METADATA}.${key}`;
+
+/** CEL gives nothing for a regex of more than 100 instructions. */
+function extracting(subject: string, regex: string, group: number): string {
+  return celFormat(`re.extract(${subject},${celString(regex)},${celString(`\\${group}`)})`);
+}
+
+function indexIn<T>(list: T[], wanted: T): number {
+  const known = list.findIndex((other) => equal(other, wanted));
+  return known < 0 ? list.push(wanted) - 1 : known;
+}
 
 export function escapeFormat(literal: string): string {
   return literal.replaceAll('%', '%%');
@@ -29,6 +45,8 @@ export function escapeFormat(literal: string): string {
 export class Formats {
   /** For Lua to put into metadata, as `v1`, `v2` and so on. */
   readonly exposed: (LuaVariable & { inUri?: true })[] = [];
+  /** For filters/path-groups.ts to put into metadata. */
+  readonly pathGroups: Capture[] = [];
   readonly #literalHost: string | undefined;
 
   /** `literalHost` is the Host of every request, if there is just one. */
@@ -52,23 +70,23 @@ export class Formats {
   #formatOf(variable: Variable, stage: Stage): string {
     if (variable.fact === 'capture') return this.#captureFormat(variable, stage);
     const pathPart = PATH_PARTS[variable.fact];
-    if (pathPart && !stage.hasChanged(':path')) return pathPart.format;
+    if (pathPart && !stage.hasChanged(':path')) return pathPart;
     const header = headerOf(variable);
     const direct = header === undefined || stage.hasChanged(header) ? streamFormatOf(variable) : `%REQ(${header})%`;
     if (direct !== undefined && !stage.inUri) return direct;
     return `%DYNAMIC_METADATA(${METADATA}:${this.#expose(variable, stage)})%`;
   }
 
-  #captureFormat({ of, pattern, group }: Capture, stage: Stage): string {
-    const direct = stage.hasChanged(':path') ? undefined : PATH_PARTS[of.fact]?.cel;
-    const subject = direct ?? `metadata.filter_metadata.${METADATA}.${this.#expose(of, stage)}`;
-    const regex = celString(`${pattern.ignoreCase ? '(?i)' : ''}${pattern.source}`);
-    return celFormat(`re.extract(${subject},${regex},${celString(`\\${group}`)})`);
+  #captureFormat(capture: Capture, stage: Stage): string {
+    const { of, pattern, group } = capture;
+    // A group that ends in `$` has taken the query too.
+    if (of.fact === 'path') return extracting(inMetadata(pathGroupKey(indexIn(this.pathGroups, capture))), '^[^?]*', 0);
+    const isAtHand = of.fact === 'query' && !stage.hasChanged(':path');
+    const subject = isAtHand ? 'request.query' : inMetadata(this.#expose(of, stage));
+    return extracting(subject, `${pattern.ignoreCase ? '(?i)' : ''}${pattern.source}`, group);
   }
 
   #expose(variable: Variable, { inUri }: Stage): string {
-    const wanted = { ...luaVariable(variable), inUri };
-    const known = this.exposed.findIndex((other) => equal(other, wanted));
-    return `v${known < 0 ? this.exposed.push(wanted) : known + 1}`;
+    return `v${indexIn(this.exposed, { ...luaVariable(variable), inUri }) + 1}`;
   }
 }

@@ -10,6 +10,7 @@ import type { Arrival, Filter, RenderedHost } from './filter.ts';
 import { hsts } from './hsts.ts';
 import { keepForLog } from './keep-for-log.ts';
 import { normalisePath } from './normalise-path.ts';
+import { pathGroups } from './path-groups.ts';
 import { policy } from './policy.ts';
 import { behindProxies, distrustPeer } from './proxies.ts';
 import { rateLimit } from './rate-limit.ts';
@@ -24,6 +25,7 @@ const AFTER_ROUTING: readonly Filter[] = [
   hsts,
   ...compressors,
   errorPages,
+  pathGroups,
   body,
   rateLimit,
   addresses,

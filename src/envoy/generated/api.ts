@@ -831,6 +831,21 @@ export interface Mutations {
   response_mutations?: readonly HeaderMutation[];
 }
 
+export interface HeaderToMetadataConfig {
+  request_rules?: readonly HeaderToMetadataConfigRule[];
+}
+
+export interface HeaderToMetadataConfigKeyValuePair {
+  metadata_namespace?: string;
+  key?: string;
+  regex_value_rewrite?: RegexMatchAndSubstitute;
+}
+
+export interface HeaderToMetadataConfigRule {
+  header?: string;
+  on_header_present?: HeaderToMetadataConfigKeyValuePair;
+}
+
 export interface LocalRateLimit {
   stat_prefix?: string;
   status?: HttpStatus;
@@ -1322,6 +1337,9 @@ export interface Messages {
   'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation': HeaderMutationFilter;
   'envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute': HeaderMutationPerRoute;
   'envoy.extensions.filters.http.header_mutation.v3.Mutations': Mutations;
+  'envoy.extensions.filters.http.header_to_metadata.v3.Config': HeaderToMetadataConfig;
+  'envoy.extensions.filters.http.header_to_metadata.v3.Config.KeyValuePair': HeaderToMetadataConfigKeyValuePair;
+  'envoy.extensions.filters.http.header_to_metadata.v3.Config.Rule': HeaderToMetadataConfigRule;
   'envoy.extensions.filters.http.local_ratelimit.v3.LocalRateLimit': LocalRateLimit;
   'envoy.extensions.filters.http.lua.v3.Lua': Lua;
   'envoy.extensions.filters.http.lua.v3.LuaPerRoute': LuaPerRoute;

@@ -1,0 +1,25 @@
+import { confine } from '../../regex/confine.ts';
+import { pathGroupKey } from '../formats.ts';
+import { METADATA } from '../names.ts';
+import { pack } from '../pack.ts';
+import type { Filter } from './filter.ts';
+
+const TYPE = 'envoy.extensions.filters.http.header_to_metadata.v3.Config';
+
+/** Leaves the groups of a path's regex for the route's formats. CEL could do it, but only for a short regex. */
+export const pathGroups: Filter = {
+  name: 'path-groups',
+  idleUnlessTold: true,
+  config: () => pack(TYPE, {}),
+  forRoute({ formats }) {
+    const request_rules = formats.pathGroups.map(({ pattern, group }, at) => ({
+      header: ':path',
+      on_header_present: {
+        metadata_namespace: METADATA,
+        key: pathGroupKey(at),
+        regex_value_rewrite: { pattern: { regex: `^(?:${confine(pattern, '?')})` }, substitution: `\\${group}` },
+      },
+    }));
+    return request_rules.length > 0 ? pack(TYPE, { request_rules }) : undefined;
+  },
+};
