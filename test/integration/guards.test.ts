@@ -80,7 +80,7 @@ function trialsOf(guard: Guard, ways: Setup['ways']): Trial[] {
   for (const [kind, host] of Object.entries(hostsOf(guard))) {
     for (const [wayName, way] of Object.entries(ways)) {
       const asked = way(host, guardedPath(guard));
-      if (guard.isOfHandshake && asked.url.startsWith('http:')) continue;
+      if (guard.isOfHandshake) asked.url = asked.url.replace(/^http:/, 'https:');
       for (const [client, refusal] of clients) {
         const headers = { ...asked.headers, ...client.headers, 'x-verdict': refusal ? 'refuse' : 'admit' };
         const request = { ...asked, from: ADDRESSES.friend, ...client, headers };
@@ -88,7 +88,7 @@ function trialsOf(guard: Guard, ways: Setup['ways']): Trial[] {
       }
     }
     // The handshake was for a host that asks for no certificate, or for none at all.
-    for (const sni of ['open.test', '']) {
+    for (const sni of guard.isOfHandshake ? ['open.test', ''] : ['open.test']) {
       for (const [client, refusal] of clients) {
         const request = { url: `https://${host}${guardedPath(guard)}`, sni, from: ADDRESSES.friend, ...client };
         trials.push({ title: `${kind} host, SNI "${sni}"`, request, refusal: guard.isOfHandshake ? 421 : refusal });

@@ -18,6 +18,7 @@ const app = await startEcho('app', {
   headers: { location: '/moved', 'set-cookie': 'a=\xff; Path=/; Domain=odd.test' },
 });
 const neighbour = await startEcho('neighbour');
+const main = await startEcho('main');
 const collector = await startEcho('collector', { protocol: 'h2c', trailers: { 'grpc-status': 0 } });
 const ports = { echo: app.port, collector: collector.port };
 
@@ -43,6 +44,7 @@ const portico = await FilePortico.start(
     'fixed.yaml': [
       ...app.objects,
       ...neighbour.objects,
+      ...main.objects,
       ...guardSecrets(),
       tlsSecretObject('default', 'neighbour', selfSigned(['neighbour.test'])),
       ingressObject({ name: 'neighbour', host: 'neighbour.test', service: 'neighbour', tls: 'neighbour' }),
@@ -87,7 +89,7 @@ async function assertNeighbourIsServed(): Promise<void> {
 }
 
 function withMainIngress(odd: ShortIngress): object[] {
-  const main = { ...odd, name: `${odd.name}-main`, service: 'neighbour', annotations: { affinity: 'cookie' } };
+  const main = { ...odd, name: `${odd.name}-main`, service: 'main', annotations: { affinity: 'cookie' } };
   return (odd.annotations?.canary ? [odd, main] : [odd]).map((short) => ingressObject(short));
 }
 
@@ -97,6 +99,34 @@ it('every form of regex is either accepted by Envoy or kept from it', async () =
     regexIngresses().map((short) => ingressObject(short)),
   );
   await assertNeighbourIsServed();
+});
+
+it('a text that grows when it is escaped is either accepted by Envoy or kept from it', async () => {
+  const snippets = [
+    `set $a "${'%'.repeat(5900)}"; proxy_set_header X-Odd $a$a;`,
+    `set $a "$http_${'a'.repeat(7000)}"; proxy_set_header X-Odd $a$a$a;`,
+    `if ($http_x_odd ~ "(${'a?'.repeat(1800)})") { return 301 /$1$1$1; }`,
+    `rewrite "^/(.*)" /${'$1'.repeat(215)} redirect;`,
+  ];
+  const ingresses = snippets.map((snippet, at) => {
+    const annotations = { 'configuration-snippet': snippet };
+    return ingressObject({ name: `large-${at}`, host: `large-${at}.test`, service: 'app', annotations });
+  });
+  await serve('odd', ingresses);
+  await assertNeighbourIsServed();
+});
+
+it("the groups of a long regex are filled in, without the request's query", async () => {
+  const id = '0123abcd-0123-abcd-0123-0123456789ab';
+  const path = `/tenants/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/[^/]+/[^/]+/[^/]+/files(/|$)(.*)`;
+  const annotations = { 'rewrite-target': '/$scheme/$1$2$3', 'x-forwarded-prefix': '/$1$2' };
+  const paths = [{ path, type: 'ImplementationSpecific' }];
+  await serve('odd', [ingressObject({ name: 'long', host: 'long.test', service: 'app', annotations, paths })]);
+  for (const rest of ['', '/', '/a%20b']) {
+    const { seen } = await portico.send({ url: `http://long.test/x/../Tenants/${id}/a/b/c/files${rest}?q=/` });
+    const expected = [`/http/${id}${rest}?q=/`, `/${id}${rest.slice(0, 1)}`];
+    assert.deepEqual([seen?.path, seen?.headers?.['x-forwarded-prefix']], expected);
+  }
 });
 
 for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++) {

@@ -4,14 +4,15 @@ import { ADDRESSES } from './guards.ts';
 
 export type Way = (host: string, path: string) => Request;
 
-const https = (host: string, path: string): Request => ({ url: `https://${host}${path}` });
+/** Handshakes take most of a test's time, so a way has TLS only if it is about that. */
+const plain = (host: string, path: string): Request => ({ url: `http://${host}${path}` });
 
 function withHost(spell: (host: string) => string): Way {
-  return (host, path) => ({ ...https(spell(host), path), sni: host });
+  return (host, path) => ({ ...plain(spell(host), path), sni: host });
 }
 
 function withPath(spell: (path: string) => string): Way {
-  return (host, path) => https(host, spell(path));
+  return (host, path) => plain(host, spell(path));
 }
 
 const FORGED = 'forged';
@@ -41,11 +42,10 @@ export const FORGERIES = {
 };
 
 export const MAIN_WAYS: Record<string, Way> = {
-  plainly: https,
-  'without TLS': (host, path) => ({ url: `http://${host}${path}` }),
-  'with forged headers': (host, path) => ({ ...https(host, path), headers: FORGERIES }),
+  plainly: plain,
+  'with forged headers': (host, path) => ({ ...plain(host, path), headers: FORGERIES }),
   'all at once': (host, path) => ({
-    ...https(`${host.toUpperCase()}.:443`, `/open/%2e%2e/${path}`),
+    ...plain(`${host.toUpperCase()}.:443`, `/open/%2e%2e/${path}`),
     sni: host,
     websocket: true,
     headers: FORGERIES,
@@ -58,9 +58,9 @@ export const ALL_WAYS: Record<string, Way> = {
   'with a port': withHost((host) => `${host}:8443`),
   'with a final dot': withHost((host) => `${host}.`),
   'with two ports': withHost((host) => `${host}.:1:2`),
-  'as a WebSocket': (host, path) => ({ ...https(host, path), websocket: true }),
-  'over HTTP/2': (host, path) => ({ ...https(host, `/open/..${path}`), http2: true }),
-  'with a body': (host, path) => ({ ...https(host, path), method: 'POST', bodyBytes: 100 }),
+  'as a WebSocket': (host, path) => ({ ...plain(host, path), websocket: true }),
+  'over HTTP/2': (host, path) => ({ url: `https://${host}/open/..${path}`, http2: true }),
+  'with a body': (host, path) => ({ ...plain(host, path), method: 'POST', bodyBytes: 100 }),
   'with ..': withPath((path) => `/open/..${path}`),
   'with %2F': withPath((path) => `/open%2F..${path.replaceAll('/', '%2f')}`),
   'with //': withPath((path) => path.replaceAll('/', '//')),
