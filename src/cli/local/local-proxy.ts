@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -14,6 +14,7 @@ import type { Lifetime } from '../controller/lifetime.ts';
 import { MAX_SOCKET_PATH_BYTES } from '../flags/ads-address.ts';
 import { assertDistinctPorts, type PrivatePortFlags } from '../flags/private-ports.ts';
 import type { UpFlags } from '../up.ts';
+import { temporaryFolder } from './temporary-folder.ts';
 
 const LOOPBACK = '127.0.0.1';
 const READY_POLL_MS = 20;
@@ -61,10 +62,9 @@ export interface RuntimeFiles {
 }
 
 /** ADS hands out keys, so its socket lies in a folder that only this user can enter. */
-export function createRuntimeFiles(adminPort: number, lifetime: Lifetime): RuntimeFiles {
+export function createRuntimeFiles(adminPort: number): RuntimeFiles {
   const fits = Buffer.byteLength(join(tmpdir(), 'portico-XXXXXX', 'ads')) <= MAX_SOCKET_PATH_BYTES;
-  const folder = mkdtempSync(join(fits ? tmpdir() : '/tmp', 'portico-'));
-  lifetime.defer(() => rmSync(folder, { recursive: true, force: true }));
+  const folder = temporaryFolder(fits ? tmpdir() : '/tmp', 'portico-');
   const socketPath = join(folder, 'ads');
   const bootstrapPath = join(folder, 'bootstrap.json');
   const options = { ads: { socketPath }, nodeId: hostname(), adminPort, maxConnections: DEFAULT_MAX_CONNECTIONS };

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -12,6 +12,7 @@ import { type Lifetime, runUntilStopped } from '../controller/lifetime.ts';
 import type { DemoFlags } from '../demo.ts';
 import { addUpFlags, UP_PORTS, type UpFlags } from '../up.ts';
 import { type Addresses, startLocally } from './run-up.ts';
+import { temporaryFolder } from './temporary-folder.ts';
 
 const EXAMPLE = new URL('../../../examples/shop.yaml', import.meta.url);
 const HOST = 'shop.example.com';
@@ -72,8 +73,7 @@ Ctrl-C stops the demo and removes its files.
 export async function runDemo(given: DemoFlags): Promise<void> {
   const log = await createLogger(given.logLevel);
   await runUntilStopped(log, async (lifetime) => {
-    const folder = mkdtempSync(join(tmpdir(), 'portico-demo-'));
-    lifetime.defer(() => rmSync(folder, { recursive: true, force: true }));
+    const folder = temporaryFolder(tmpdir(), 'portico-demo-');
     await writeFiles(folder, lifetime);
     const flags: UpFlags = {
       ...addUpFlags(new Command()).opts<UpFlags>(),

@@ -34,7 +34,7 @@ export async function startLocally(
     obtainEnvoy({ path: flags.envoy, log: (line) => log.info(line) }),
     Controller.create({ options, paths, cluster: connectOptionsOf(flags), sidecarPort, log }),
   ]);
-  const files = createRuntimeFiles(adminPort, lifetime);
+  const files = createRuntimeFiles(adminPort);
   lifetime.defer(() => controller.stop());
   const writeBack = WriteBack.of(controller, flags);
   lifetime.defer(() => writeBack?.stop());
