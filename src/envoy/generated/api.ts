@@ -14,9 +14,19 @@ export interface AccessLog {
 }
 
 export interface AccessLogFilter {
+  status_code_filter?: StatusCodeFilter;
   and_filter?: AndFilter;
   response_flag_filter?: ResponseFlagFilter;
   extension_filter?: ExtensionFilter;
+}
+
+export interface StatusCodeFilter {
+  comparison?: ComparisonFilter;
+}
+
+export interface ComparisonFilter {
+  op?: 'EQ' | 'GE' | number;
+  value?: RuntimeUInt32;
 }
 
 export interface AndFilter {
@@ -30,99 +40,6 @@ export interface ResponseFlagFilter {
 export interface ExtensionFilter {
   name?: string;
   typed_config?: Packed;
-}
-
-export interface Bootstrap {
-  node?: ProxyNode;
-  static_resources?: BootstrapStaticResources;
-  dynamic_resources?: BootstrapDynamicResources;
-  cluster_manager?: ClusterManager;
-  admin?: Admin;
-  stats_config?: StatsConfig;
-  overload_manager?: OverloadManager;
-  layered_runtime?: LayeredRuntime;
-  deferred_stat_options?: BootstrapDeferredStatOptions;
-  memory_allocator_manager?: MemoryAllocatorManager;
-  stats_flush_on_admin?: boolean;
-}
-
-export interface BootstrapStaticResources {
-  clusters?: readonly Cluster[];
-}
-
-export interface BootstrapDynamicResources {
-  lds_config?: ConfigSource;
-  cds_config?: ConfigSource;
-  ads_config?: ApiConfigSource;
-}
-
-export interface BootstrapDeferredStatOptions {
-  enable_deferred_creation_stats?: boolean;
-}
-
-export interface ClusterManager {
-  enable_deferred_cluster_creation?: boolean;
-}
-
-export interface Admin {
-  address?: Address;
-  ignore_global_conn_limit?: boolean;
-  allow_paths?: readonly StringMatcher[];
-}
-
-export interface LayeredRuntime {
-  layers?: readonly RuntimeLayer[];
-}
-
-export interface RuntimeLayer {
-  name?: string;
-  static_layer?: object;
-}
-
-export interface MemoryAllocatorManager {
-  max_unfreed_memory_bytes?: number;
-}
-
-export interface Cluster {
-  name?: string;
-  eds_cluster_config?: ClusterEdsClusterConfig;
-  connect_timeout?: Duration;
-  lb_policy?:
-    | 'ROUND_ROBIN'
-    | 'LEAST_REQUEST'
-    | 'RING_HASH'
-    | 'RANDOM'
-    | 'MAGLEV'
-    | 'CLUSTER_PROVIDED'
-    | 'LOAD_BALANCING_POLICY_CONFIG'
-    | number;
-  circuit_breakers?: CircuitBreakers;
-  transport_socket?: TransportSocket;
-  metadata?: Metadata;
-  load_assignment?: ClusterLoadAssignment;
-  typed_extension_protocol_options?: Record<string, Packed | undefined>;
-  type?: 'STATIC' | 'STRICT_DNS' | 'LOGICAL_DNS' | 'EDS' | 'ORIGINAL_DST' | number;
-  cluster_type?: ClusterCustomClusterType;
-}
-
-export interface ClusterEdsClusterConfig {
-  eds_config?: ConfigSource;
-}
-
-export interface ClusterCustomClusterType {
-  name?: string;
-  typed_config?: Packed;
-}
-
-export interface CircuitBreakers {
-  thresholds?: readonly CircuitBreakersThresholds[];
-}
-
-export interface CircuitBreakersThresholds {
-  max_connections?: number;
-  max_pending_requests?: number;
-  max_requests?: number;
-  max_retries?: number;
 }
 
 export interface ProxyNode {
@@ -240,6 +157,10 @@ export interface Metadata {
   filter_metadata?: Record<string, object | undefined>;
 }
 
+export interface RuntimeUInt32 {
+  default_value?: number;
+}
+
 export interface RuntimeFractionalPercent {
   default_value?: FractionalPercent;
 }
@@ -291,6 +212,99 @@ export interface CelExpressionConfig {
 }
 
 export type ProxyProtocolConfig = Record<string, never>;
+
+export interface Bootstrap {
+  node?: ProxyNode;
+  static_resources?: BootstrapStaticResources;
+  dynamic_resources?: BootstrapDynamicResources;
+  cluster_manager?: ClusterManager;
+  admin?: Admin;
+  stats_config?: StatsConfig;
+  overload_manager?: OverloadManager;
+  layered_runtime?: LayeredRuntime;
+  deferred_stat_options?: BootstrapDeferredStatOptions;
+  memory_allocator_manager?: MemoryAllocatorManager;
+  stats_flush_on_admin?: boolean;
+}
+
+export interface BootstrapStaticResources {
+  clusters?: readonly Cluster[];
+}
+
+export interface BootstrapDynamicResources {
+  lds_config?: ConfigSource;
+  cds_config?: ConfigSource;
+  ads_config?: ApiConfigSource;
+}
+
+export interface BootstrapDeferredStatOptions {
+  enable_deferred_creation_stats?: boolean;
+}
+
+export interface ClusterManager {
+  enable_deferred_cluster_creation?: boolean;
+}
+
+export interface Admin {
+  address?: Address;
+  ignore_global_conn_limit?: boolean;
+  allow_paths?: readonly StringMatcher[];
+}
+
+export interface LayeredRuntime {
+  layers?: readonly RuntimeLayer[];
+}
+
+export interface RuntimeLayer {
+  name?: string;
+  static_layer?: object;
+}
+
+export interface MemoryAllocatorManager {
+  max_unfreed_memory_bytes?: number;
+}
+
+export interface Cluster {
+  name?: string;
+  eds_cluster_config?: ClusterEdsClusterConfig;
+  connect_timeout?: Duration;
+  lb_policy?:
+    | 'ROUND_ROBIN'
+    | 'LEAST_REQUEST'
+    | 'RING_HASH'
+    | 'RANDOM'
+    | 'MAGLEV'
+    | 'CLUSTER_PROVIDED'
+    | 'LOAD_BALANCING_POLICY_CONFIG'
+    | number;
+  circuit_breakers?: CircuitBreakers;
+  transport_socket?: TransportSocket;
+  metadata?: Metadata;
+  load_assignment?: ClusterLoadAssignment;
+  typed_extension_protocol_options?: Record<string, Packed | undefined>;
+  type?: 'STATIC' | 'STRICT_DNS' | 'LOGICAL_DNS' | 'EDS' | 'ORIGINAL_DST' | number;
+  cluster_type?: ClusterCustomClusterType;
+}
+
+export interface ClusterEdsClusterConfig {
+  eds_config?: ConfigSource;
+}
+
+export interface ClusterCustomClusterType {
+  name?: string;
+  typed_config?: Packed;
+}
+
+export interface CircuitBreakers {
+  thresholds?: readonly CircuitBreakersThresholds[];
+}
+
+export interface CircuitBreakersThresholds {
+  max_connections?: number;
+  max_pending_requests?: number;
+  max_requests?: number;
+  max_retries?: number;
+}
 
 export interface ClusterLoadAssignment {
   cluster_name?: string;
@@ -1188,23 +1202,11 @@ export interface Messages {
   'google.protobuf.StringValue': { value: string };
   'envoy.config.accesslog.v3.AccessLog': AccessLog;
   'envoy.config.accesslog.v3.AccessLogFilter': AccessLogFilter;
+  'envoy.config.accesslog.v3.StatusCodeFilter': StatusCodeFilter;
+  'envoy.config.accesslog.v3.ComparisonFilter': ComparisonFilter;
   'envoy.config.accesslog.v3.AndFilter': AndFilter;
   'envoy.config.accesslog.v3.ResponseFlagFilter': ResponseFlagFilter;
   'envoy.config.accesslog.v3.ExtensionFilter': ExtensionFilter;
-  'envoy.config.bootstrap.v3.Bootstrap': Bootstrap;
-  'envoy.config.bootstrap.v3.Bootstrap.StaticResources': BootstrapStaticResources;
-  'envoy.config.bootstrap.v3.Bootstrap.DynamicResources': BootstrapDynamicResources;
-  'envoy.config.bootstrap.v3.Bootstrap.DeferredStatOptions': BootstrapDeferredStatOptions;
-  'envoy.config.bootstrap.v3.ClusterManager': ClusterManager;
-  'envoy.config.bootstrap.v3.Admin': Admin;
-  'envoy.config.bootstrap.v3.LayeredRuntime': LayeredRuntime;
-  'envoy.config.bootstrap.v3.RuntimeLayer': RuntimeLayer;
-  'envoy.config.bootstrap.v3.MemoryAllocatorManager': MemoryAllocatorManager;
-  'envoy.config.cluster.v3.Cluster': Cluster;
-  'envoy.config.cluster.v3.Cluster.EdsClusterConfig': ClusterEdsClusterConfig;
-  'envoy.config.cluster.v3.Cluster.CustomClusterType': ClusterCustomClusterType;
-  'envoy.config.cluster.v3.CircuitBreakers': CircuitBreakers;
-  'envoy.config.cluster.v3.CircuitBreakers.Thresholds': CircuitBreakersThresholds;
   'envoy.config.core.v3.Node': ProxyNode;
   'envoy.config.core.v3.Address': Address;
   'envoy.config.core.v3.Pipe': Pipe;
@@ -1226,6 +1228,7 @@ export interface Messages {
   'envoy.config.core.v3.HeaderValue': HeaderValue;
   'envoy.config.core.v3.HeaderValueOption': HeaderValueOption;
   'envoy.config.core.v3.Metadata': Metadata;
+  'envoy.config.core.v3.RuntimeUInt32': RuntimeUInt32;
   'envoy.config.core.v3.RuntimeFractionalPercent': RuntimeFractionalPercent;
   'envoy.config.core.v3.HttpProtocolOptions': HttpProtocolOptions;
   'envoy.config.core.v3.UpstreamHttpProtocolOptions': UpstreamHttpProtocolOptions;
@@ -1236,6 +1239,20 @@ export interface Messages {
   'envoy.config.core.v3.SubstitutionFormatString': SubstitutionFormatString;
   'envoy.config.core.v3.CelExpressionConfig': CelExpressionConfig;
   'envoy.config.core.v3.ProxyProtocolConfig': ProxyProtocolConfig;
+  'envoy.config.bootstrap.v3.Bootstrap': Bootstrap;
+  'envoy.config.bootstrap.v3.Bootstrap.StaticResources': BootstrapStaticResources;
+  'envoy.config.bootstrap.v3.Bootstrap.DynamicResources': BootstrapDynamicResources;
+  'envoy.config.bootstrap.v3.Bootstrap.DeferredStatOptions': BootstrapDeferredStatOptions;
+  'envoy.config.bootstrap.v3.ClusterManager': ClusterManager;
+  'envoy.config.bootstrap.v3.Admin': Admin;
+  'envoy.config.bootstrap.v3.LayeredRuntime': LayeredRuntime;
+  'envoy.config.bootstrap.v3.RuntimeLayer': RuntimeLayer;
+  'envoy.config.bootstrap.v3.MemoryAllocatorManager': MemoryAllocatorManager;
+  'envoy.config.cluster.v3.Cluster': Cluster;
+  'envoy.config.cluster.v3.Cluster.EdsClusterConfig': ClusterEdsClusterConfig;
+  'envoy.config.cluster.v3.Cluster.CustomClusterType': ClusterCustomClusterType;
+  'envoy.config.cluster.v3.CircuitBreakers': CircuitBreakers;
+  'envoy.config.cluster.v3.CircuitBreakers.Thresholds': CircuitBreakersThresholds;
   'envoy.config.endpoint.v3.ClusterLoadAssignment': ClusterLoadAssignment;
   'envoy.config.endpoint.v3.LocalityLbEndpoints': LocalityLbEndpoints;
   'envoy.config.endpoint.v3.LbEndpoint': LbEndpoint;
