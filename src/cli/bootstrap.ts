@@ -1,5 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import type { AdsTls } from '../envoy/ads-tls.ts';
 import type { AdsAddress } from '../envoy/bootstrap.ts';
+import { messageOf, UserError } from '../support/errors.ts';
 import { adsAddressFlag } from './flags/ads-address.ts';
 import { wholeNumber } from './flags/parsers.ts';
 import { adminPortFlag } from './flags/private-ports.ts';
@@ -10,7 +14,10 @@ interface BootstrapFlags {
   adminPort: number;
   maxConnections?: number;
   maxHeapMib?: number;
+  memoryLimitMib?: number;
+  tlsDir?: string;
   output: 'yaml' | 'json';
+  outputFile?: string;
 }
 
 const MIB = 1024 * 1024;
@@ -20,21 +27,53 @@ Example:
   portico bootstrap --ads-address=127.0.0.1:18000 > envoy.yaml
   envoy --config-path envoy.yaml --drain-time-s 3600`;
 
+/** The rest of a container's memory is Envoy's code, its stacks and the kernel's buffers. */
+const HEAP_SHARE = 0.85;
+
+function tlsOf({ tlsDir, outputFile, adsAddress }: BootstrapFlags): AdsTls | undefined {
+  if (tlsDir === undefined) return undefined;
+  if (outputFile === undefined)
+    throw new UserError('--tls-dir writes two more files beside the bootstrap. Give --output-file.');
+  if (!('host' in adsAddress)) throw new UserError('--tls-dir needs a name to check. Give --ads-address as HOST:PORT.');
+  return { folder: resolve(tlsDir), serverName: adsAddress.host, secretsFolder: dirname(resolve(outputFile)) };
+}
+
+function heapBytesOf({ maxHeapMib, memoryLimitMib }: BootstrapFlags): number | undefined {
+  const mib = maxHeapMib ?? (memoryLimitMib && Math.floor(memoryLimitMib * HEAP_SHARE));
+  return mib && mib * MIB;
+}
+
+function write(file: string, text: string): void {
+  try {
+    writeFileSync(file, text);
+  } catch (error) {
+    throw new UserError(
+      `Cannot write ${file}: ${messageOf(error)}. Give --output-file in a folder that can be written.`,
+    );
+  }
+}
+
+const asJson = (content: object): string => `${JSON.stringify(content, null, 2)}\n`;
+
 async function printBootstrap(flags: BootstrapFlags): Promise<void> {
   const { DEFAULT_MAX_CONNECTIONS, renderBootstrap } = await import('../envoy/bootstrap.ts');
+  const { adsSecretFiles } = await import('../envoy/ads-tls.ts');
+  const tls = tlsOf(flags);
   const bootstrap = renderBootstrap({
     ads: flags.adsAddress,
+    tls,
     nodeId: flags.nodeId,
     adminPort: flags.adminPort,
     maxConnections: flags.maxConnections ?? DEFAULT_MAX_CONNECTIONS,
-    maxHeapBytes: flags.maxHeapMib && flags.maxHeapMib * MIB,
+    maxHeapBytes: heapBytesOf(flags),
   });
-  if (flags.output === 'json') {
-    process.stdout.write(`${JSON.stringify(bootstrap, null, 2)}\n`);
-    return;
-  }
-  const { stringify } = await import('yaml');
-  process.stdout.write(stringify(bootstrap, { aliasDuplicateObjects: false }));
+  const text =
+    flags.output === 'json'
+      ? asJson(bootstrap)
+      : (await import('yaml')).stringify(bootstrap, { aliasDuplicateObjects: false });
+  for (const [file, content] of tls ? adsSecretFiles(tls) : []) write(file, asJson(content));
+  if (flags.outputFile === undefined) process.stdout.write(text);
+  else write(flags.outputFile, text);
 }
 
 export function addBootstrapCommand(program: Command): void {
@@ -47,6 +86,9 @@ export function addBootstrapCommand(program: Command): void {
     .addOption(adminPortFlag())
     .option('--max-connections <count>', 'the most connections from clients (default: 100000)', wholeNumber(1, 1e9))
     .option('--max-heap-mib <size>', 'refuse requests as the heap nears this size', wholeNumber(64, 1024 * 1024))
+    .option('--memory-limit-mib <size>', "else, the container's limit to work that size out from", wholeNumber(1, 1e9))
+    .option('--tls-dir <folder>', 'use mutual TLS, with ca.crt, tls.crt and tls.key from this folder')
+    .option('--output-file <file>', 'write it here instead of printing it')
     .addOption(new Option('-o, --output <format>', 'the format').choices(['yaml', 'json']).default('yaml'))
     .addHelpText('after', EXAMPLE)
     .action(printBootstrap);

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { UserError } from '../support/errors.ts';
+import { VERSION } from '../support/version.ts';
 import { CHECKING_COMMANDS } from './checking-commands.ts';
 import { spellOutSwitches } from './flags/parsers.ts';
 import { SERVING_COMMANDS } from './serving-commands.ts';
@@ -9,13 +9,9 @@ import { TRACING_COMMANDS } from './tracing-commands.ts';
 
 const BAD_USAGE = 2;
 
-const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
-  version: string;
-};
-
 const program = new Command('portico')
   .description("A Kubernetes Ingress controller for Envoy that runs ingress-nginx's manifests unchanged.")
-  .version(version)
+  .version(VERSION)
   .showHelpAfterError('Add --help to see the usage.')
   .exitOverride();
 

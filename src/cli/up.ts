@@ -3,12 +3,21 @@ import { DEFAULT_PORTS } from '../support/ports.ts';
 import { addClusterFlags, type ClusterFlags } from './flags/cluster.ts';
 import { addIgnoredFlags } from './flags/ignored.ts';
 import { type LogFlags, logLevelFlag } from './flags/log-level.ts';
+import { addMonitoringFlags, type MonitoringFlags } from './flags/monitoring.ts';
 import { parsePort, wholeNumber } from './flags/parsers.ts';
 import { addTranslationFlags, type TranslationFlags } from './flags/translation.ts';
 import { addWebPageFlags, type WebPageFlags } from './flags/web-page.ts';
+import { addWebhookFlags, type WebhookFlags } from './flags/webhook.ts';
 import { addWriteBackFlags, type WriteBackFlags } from './flags/write-back.ts';
 
-export interface UpFlags extends ClusterFlags, TranslationFlags, WriteBackFlags, WebPageFlags, LogFlags {
+export interface UpFlags
+  extends ClusterFlags,
+    TranslationFlags,
+    WriteBackFlags,
+    WebPageFlags,
+    WebhookFlags,
+    MonitoringFlags,
+    LogFlags {
   envoy?: string;
   concurrency?: number;
   adminPort?: number;
@@ -38,6 +47,8 @@ export function addUpFlags(command: Command): Command {
     .addOption(logLevelFlag());
   addClusterFlags(command);
   addTranslationFlags(command, UP_PORTS);
+  addWebhookFlags(command);
+  addMonitoringFlags(command, 'loopback');
   addWebPageFlags(command);
   addWriteBackFlags(command, 'none');
   return addIgnoredFlags(command);

@@ -1,12 +1,15 @@
 import { isIP } from 'node:net';
+import { type AdsTls, adsSocket } from './ads-tls.ts';
 import type { Address, Bootstrap, Cluster, OverloadManager } from './generated/api.ts';
 import { ADS } from './names.ts';
 import { extension, pack, seconds } from './pack.ts';
+import { REQUEST_METRIC_BUCKETS } from './request-metrics.ts';
 
 export type AdsAddress = { host: string; port: number } | { socketPath: string };
 
 export interface BootstrapOptions {
   ads: AdsAddress;
+  tls?: AdsTls;
   nodeId: string;
   adminPort: number;
   /** Clients' connections, over all listeners. */
@@ -25,6 +28,8 @@ const MAX_REGEX_PROGRAM_SIZE = 100_000;
 
 /** These exist for each backend, host or certificate, and would take more memory than the configuration. */
 const EXCLUDED_STATS = ['cluster.', 'vhost.', 'sds.'];
+/** Probes and scrapes are not traffic. */
+const ADMIN_STATS = ['http.admin.', 'listener.admin.'];
 
 /** Pages that only read, and the two steps of a shutdown. Envoy matches the query too. */
 const ADMIN_PATHS = {
@@ -43,12 +48,13 @@ function discoveryOf(ads: AdsAddress): Cluster {
   return { cluster_type: extension('envoy.cluster.dns', type, { dns_lookup_family: 'V4_PREFERRED' }) };
 }
 
-function adsCluster(ads: AdsAddress): Cluster {
+function adsCluster({ ads, tls }: BootstrapOptions): Cluster {
   const keepalive = { interval: seconds(10), timeout: seconds(20) };
   return {
     name: ADS_CLUSTER,
     ...discoveryOf(ads),
     connect_timeout: seconds(2),
+    transport_socket: tls && adsSocket(tls),
     load_assignment: {
       cluster_name: ADS_CLUSTER,
       endpoints: [{ lb_endpoints: [{ endpoint: { address: addressOf(ads) } }] }],
@@ -99,7 +105,7 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
         ...ADMIN_PATHS.prefix.map((prefix) => ({ prefix })),
       ],
     },
-    static_resources: { clusters: [adsCluster(options.ads)] },
+    static_resources: { clusters: [adsCluster(options)] },
     dynamic_resources: {
       ads_config: {
         api_type: 'DELTA_GRPC',
@@ -112,7 +118,12 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
     },
     cluster_manager: { enable_deferred_cluster_creation: true },
     deferred_stat_options: { enable_deferred_creation_stats: true },
-    stats_config: { stats_matcher: { exclusion_list: { patterns: EXCLUDED_STATS.map((prefix) => ({ prefix })) } } },
+    stats_config: {
+      stats_matcher: {
+        exclusion_list: { patterns: [...EXCLUDED_STATS, ...ADMIN_STATS].map((prefix) => ({ prefix })) },
+      },
+      histogram_bucket_settings: REQUEST_METRIC_BUCKETS,
+    },
     // No sink needs a periodic flush, which would run on the thread that applies changes.
     stats_flush_on_admin: true,
     overload_manager: overloadManager(options),

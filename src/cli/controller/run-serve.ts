@@ -1,17 +1,25 @@
 import type { Command } from 'commander';
+import type { Identity } from '../../cluster/certificates/identity.ts';
+import type { AdsAddress } from '../../envoy/bootstrap.ts';
+import { hasIPv6 } from '../../launch/ports.ts';
 import { createLogger } from '../../support/log.ts';
 import { formatAdsAddress, isLocalAddress } from '../flags/ads-address.ts';
 import { connectOptionsOf } from '../flags/cluster.ts';
 import { warnOfIgnoredFlags } from '../flags/ignored.ts';
+import { requestMetricsFrom } from '../flags/monitoring.ts';
 import { assertDistinctPorts } from '../flags/private-ports.ts';
 import { controllerOptionsOf } from '../flags/translation.ts';
 import type { ServeFlags } from '../serve.ts';
+import { serveWebhook } from './admission.ts';
 import { Controller } from './controller.ts';
 import { runUntilStopped } from './lifetime.ts';
+import { serveMonitoring } from './monitoring.ts';
+import { keeperOf, MutualCredentials } from './mutual-tls.ts';
 import { serveWebPage } from './web-page.ts';
 import { controllerName, WriteBack } from './write-back.ts';
 
-function reservedPortsOf({ httpPort, httpsPort, adminPort, sidecarPort, adsAddress }: ServeFlags): number[] {
+function reservedPortsOf(flags: ServeFlags): number[] {
+  const { httpPort, httpsPort, adminPort, sidecarPort, envoyHealthzPort, adsAddress } = flags;
   // ADS hands out keys. On loopback it is within reach of Envoy, and so of whoever can name a backend.
   const adsPort = 'port' in adsAddress && isLocalAddress(adsAddress) ? adsAddress.port : undefined;
   assertDistinctPorts({
@@ -19,9 +27,19 @@ function reservedPortsOf({ httpPort, httpsPort, adminPort, sidecarPort, adsAddre
     '--https-port': httpsPort,
     '--admin-port': adminPort,
     '--sidecar-port': sidecarPort,
+    '--envoy-healthz-port': envoyHealthzPort,
     '--ads-address': adsPort,
   });
-  return adsPort === undefined ? [adminPort, sidecarPort] : [adminPort, sidecarPort, adsPort];
+  return [adminPort, sidecarPort, envoyHealthzPort, adsPort].filter((port) => port !== undefined);
+}
+
+async function listenForEnvoys({ ads, log }: Controller, given: AdsAddress, identity?: Identity): Promise<void> {
+  const everywhere = (await hasIPv6()) ? '::' : '0.0.0.0';
+  const address = formatAdsAddress('host' in given ? { ...given, host: given.host || everywhere } : given);
+  await ads.listen(address, identity && new MutualCredentials(identity));
+  log.info(`Envoys can connect to ${address}${identity ? ', with mutual TLS' : ''}`);
+  if (identity || isLocalAddress(given)) return;
+  log.warn(`Whoever can reach ${address} can read every TLS key in use. Turn on mutual TLS with --tls-secret`);
 }
 
 export async function runServe(paths: string[], flags: ServeFlags, command: Command): Promise<void> {
@@ -30,6 +48,7 @@ export async function runServe(paths: string[], flags: ServeFlags, command: Comm
   const options = {
     ...controllerOptionsOf(flags, paths.length > 0),
     ipv6: flags.ipv6,
+    metrics: requestMetricsFrom(flags),
     reservedPorts: reservedPortsOf(flags),
   };
   await runUntilStopped(log, async (lifetime) => {
@@ -44,10 +63,15 @@ export async function runServe(paths: string[], flags: ServeFlags, command: Comm
     const page = await serveWebPage(controller, flags, lifetime);
     if (page) log.info(`The web page is ${page}`);
 
-    const address = formatAdsAddress(flags.adsAddress);
-    await controller.ads.listen(address);
-    log.info(`Envoys can connect to ${address}`);
-    if (!isLocalAddress(flags.adsAddress)) log.warn(`Whoever can reach ${address} can read every TLS key in use`);
+    const keeper = keeperOf(controller, flags);
+    lifetime.defer(() => keeper?.stop());
+    const reviews = await serveWebhook(controller, flags, lifetime, keeper?.identity);
+    await listenForEnvoys(controller, flags.adsAddress, keeper?.identity);
+
+    const healthHost = isLocalAddress(flags.adsAddress) ? '127.0.0.1' : '';
+    const healthPort = await serveMonitoring({ controller, writeBack, keeper, reviews }, flags, healthHost, lifetime);
+    log.info(`/healthz, /readyz and /metrics are on port ${healthPort}`);
+    keeper?.start();
     await controller.start();
   });
 }

@@ -4,6 +4,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EventWriter } from '../../cluster/events.ts';
 import { LeaderElection } from '../../cluster/lease.ts';
+import { LeaseTakeover } from '../../cluster/lease-takeover.ts';
 import { publishedAddresses } from '../../cluster/publish.ts';
 import { StatusWriter } from '../../cluster/status.ts';
 import type { ApiClient } from '../../sources/kubernetes/client.ts';
@@ -42,6 +43,7 @@ export class WriteBack {
   readonly events: EventWriter;
   readonly #controller: Controller;
   readonly #election: LeaderElection | undefined;
+  readonly #takeover: LeaseTakeover | undefined;
   #isStopped = false;
   #isLeader = false;
 
@@ -63,6 +65,8 @@ export class WriteBack {
     this.#controller = controller;
     this.events = new EventWriter({ client, log, objects, served, problems: model.problems, component, instance });
     this.status = flags.updateStatus ? statusWriter(controller, client, flags) : undefined;
+    if (this.status && flags.takeOverLease)
+      this.#takeover = new LeaseTakeover({ client, log, lease: flags.takeOverLease });
     if (flags.electionId && !flags.disableLeaderElection) {
       this.#election = new LeaderElection({
         client,
@@ -102,6 +106,7 @@ export class WriteBack {
     this.#isLeader = true;
     void this.#controller.scheduler.whenConsistent(() => {
       if (!this.#isLeader) return;
+      this.#takeover?.start();
       this.status?.start();
       this.events.start();
     });
@@ -109,6 +114,7 @@ export class WriteBack {
 
   #follow(): void {
     this.#isLeader = false;
+    this.#takeover?.stop();
     this.status?.stop();
     this.events.stop();
   }

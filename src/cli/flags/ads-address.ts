@@ -21,6 +21,11 @@ export function parseAdsAddress(text: string): AdsAddress {
   throw new InvalidArgumentError('Write it as HOST:PORT, [IPV6]:PORT or unix:/PATH.');
 }
 
+/** Also takes `:PORT`, for every address, as an empty host. */
+function parseListeningAddress(text: string): AdsAddress {
+  return /^:\d+$/.test(text) ? { host: '', port: parsePort(text.slice(1)) } : parseAdsAddress(text);
+}
+
 export function formatAdsAddress(address: AdsAddress): string {
   if ('socketPath' in address) return `unix:${address.socketPath}`;
   return isIPv6(address.host) ? `[${address.host}]:${address.port}` : `${address.host}:${address.port}`;
@@ -32,8 +37,8 @@ export function isLocalAddress(address: AdsAddress): boolean {
   return ['localhost', '::1'].includes(address.host) || (isIP(address.host) === 4 && address.host.startsWith('127.'));
 }
 
-export function adsAddressFlag(description: string): Option {
+export function adsAddressFlag(description: string, { listens } = { listens: false }): Option {
   return new Option('--ads-address <address>', description)
-    .argParser(parseAdsAddress)
+    .argParser(listens ? parseListeningAddress : parseAdsAddress)
     .default(DEFAULT_ADDRESS, formatAdsAddress(DEFAULT_ADDRESS));
 }

@@ -5,17 +5,17 @@ import { switchFlag } from './parsers.ts';
 // The flags of ingress-nginx and its logger that a command accepts even where they mean nothing to it.
 
 const SWITCHES = `
-  alsologtostderr deep-inspect disable-full-test disable-sync-events enable-annotation-validation enable-metrics
-  enable-ssl-chain-completion enable-topology-aware-routing logtostderr metrics-per-host metrics-per-undefined-host
-  profiling report-node-internal-ip-address report-status-classes update-status-on-shutdown`;
+  alsologtostderr deep-inspect disable-full-test disable-sync-events enable-annotation-validation
+  enable-ssl-chain-completion enable-topology-aware-routing logtostderr metrics-per-undefined-host
+  profiling report-node-internal-ip-address update-status-on-shutdown`;
 
 const WITH_VALUES = `
   bucket-factor certificate-authority default-server-port dynamic-configuration-retries exclude-socket-metrics
-  health-check-path health-check-timeout healthz-host healthz-port internal-logger-address length-buckets max-buckets
+  health-check-path health-check-timeout internal-logger-address length-buckets max-buckets
   maxmind-edition-ids maxmind-license-key maxmind-mirror maxmind-retries-count maxmind-retries-timeout
   monitor-max-batch-size post-shutdown-grace-period profiler-port shutdown-grace-period size-buckets
   ssl-passthrough-proxy-port status-port status-update-interval stderrthreshold stream-port sync-period
-  sync-rate-limit time-buckets v validating-webhook validating-webhook-certificate validating-webhook-key vmodule`;
+  sync-rate-limit time-buckets v vmodule`;
 
 const ignored = new WeakSet<Option>();
 

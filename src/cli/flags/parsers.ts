@@ -34,3 +34,9 @@ export function parseReference(text: string): string {
   if (text === '' || /^[a-z0-9][a-z0-9-]*\/[a-z0-9][a-z0-9.-]*$/.test(text)) return text;
   throw new InvalidArgumentError('Write it as NAMESPACE/NAME.');
 }
+
+/** Reads a time as Go writes it, such as `1h30m`. Anything else is 0. */
+export function secondsIn(text: string): number {
+  const [, hours = 0, minutes = 0, seconds = 0] = /^(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?$/.exec(text) ?? [];
+  return Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
+}

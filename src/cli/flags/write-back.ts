@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { type Command, InvalidArgumentError } from 'commander';
-import { parseReference, switchFlag } from './parsers.ts';
+import { parseReference, secondsIn, switchFlag } from './parsers.ts';
 
 export interface WriteBackFlags {
   publishStatusAddress?: string[];
@@ -10,10 +10,10 @@ export interface WriteBackFlags {
   disableLeaderElection: boolean;
   /** In seconds. */
   electionTtl?: number;
+  takeOverLease?: string;
 }
 
 const DNS_NAME = /^(?=.{1,253}$)[a-z\d]([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*$/;
-const GO_DURATION = /^(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?$/;
 const TTL_SECONDS = { least: 3, most: 3600 };
 
 function isAddress(text: string): boolean {
@@ -34,8 +34,7 @@ function parseLeaseName(text: string): string {
 }
 
 function parseTtl(text: string): number {
-  const [, hours = 0, minutes = 0, seconds = 0] = GO_DURATION.exec(text) ?? [];
-  const total = Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
+  const total = secondsIn(text);
   if (total >= TTL_SECONDS.least && total <= TTL_SECONDS.most) return total;
   throw new InvalidArgumentError('Write a time from 3s to 1h, such as 30s.');
 }
@@ -50,5 +49,10 @@ export function addWriteBackFlags(command: Command, withoutId: string): Command 
     .option('--election-id <name>', `the Lease of the replica that writes (default: ${withoutId})`, parseLeaseName)
     .option('--election-ttl <duration>', 'how long others wait for a silent leader (default: 15s)', parseTtl)
     .addOption(switchFlag('--disable-leader-election', 'write without holding a Lease'))
+    .option(
+      '--take-over-lease <namespace/name>',
+      "hold ingress-nginx's Lease, to stop its status writes",
+      parseReference,
+    )
     .optionsGroup('Options:');
 }

@@ -40,6 +40,7 @@ export async function claimPorts(
     '--https-port': flags.httpsPort,
     '--admin-port': flags.adminPort,
     '--sidecar-port': flags.sidecarPort,
+    '--healthz-port': flags.healthzPort,
     '--web-port': flags.webPort,
   };
   assertDistinctPorts(given);

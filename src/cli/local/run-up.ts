@@ -2,12 +2,15 @@ import type { Command } from 'commander';
 import { obtainEnvoy } from '../../launch/obtain-envoy.ts';
 import { hasIPv6 } from '../../launch/ports.ts';
 import { createLogger, type Logger } from '../../support/log.ts';
+import { serveWebhook } from '../controller/admission.ts';
 import { Controller } from '../controller/controller.ts';
 import { type Lifetime, runUntilStopped } from '../controller/lifetime.ts';
+import { serveMonitoring } from '../controller/monitoring.ts';
 import { serveWebPage } from '../controller/web-page.ts';
 import { WriteBack } from '../controller/write-back.ts';
 import { connectOptionsOf } from '../flags/cluster.ts';
 import { warnOfIgnoredFlags } from '../flags/ignored.ts';
+import { requestMetricsFrom } from '../flags/monitoring.ts';
 import { controllerOptionsOf } from '../flags/translation.ts';
 import type { UpFlags } from '../up.ts';
 import { claimPorts, createRuntimeFiles, superviseEnvoy, untilEnvoyServes } from './local-proxy.ts';
@@ -16,6 +19,7 @@ export interface Addresses {
   http: string;
   https: string;
   admin: string;
+  healthPort: number;
   page?: string;
 }
 
@@ -29,7 +33,7 @@ export async function startLocally(
   const translation = controllerOptionsOf(flags, paths.length > 0);
   const ipv6 = await hasIPv6();
   const { adminPort, sidecarPort } = await claimPorts(flags, ipv6, log, lifetime);
-  const options = { ...translation, ipv6, reservedPorts: [adminPort, sidecarPort] };
+  const options = { ...translation, ipv6, metrics: requestMetricsFrom(flags), reservedPorts: [adminPort, sidecarPort] };
   const [binary, controller] = await Promise.all([
     obtainEnvoy({ path: flags.envoy, log: (line) => log.info(line) }),
     Controller.create({ options, paths, cluster: connectOptionsOf(flags), sidecarPort, log }),
@@ -38,6 +42,10 @@ export async function startLocally(
   lifetime.defer(() => controller.stop());
   const writeBack = WriteBack.of(controller, flags);
   lifetime.defer(() => writeBack?.stop());
+  const reviews = await serveWebhook(controller, flags, lifetime);
+  const monitored = { controller, writeBack, reviews, ownEnvoy: adminPort };
+  const healthPort = await serveMonitoring(monitored, flags, '127.0.0.1', lifetime);
+  options.reservedPorts.push(healthPort);
   const page = await serveWebPage(controller, flags, lifetime);
 
   await controller.ads.listen(`unix:${files.socketPath}`);
@@ -50,6 +58,7 @@ export async function startLocally(
     http: `http://localhost:${flags.httpPort}`,
     https: `https://localhost:${flags.httpsPort}`,
     admin: `http://127.0.0.1:${adminPort}`,
+    healthPort,
     page,
   };
 }
@@ -58,9 +67,10 @@ export async function runUp(paths: string[], flags: UpFlags, command: Command): 
   const log = await createLogger(flags.logLevel);
   warnOfIgnoredFlags(command, log);
   await runUntilStopped(log, async (lifetime) => {
-    const { http, https, admin, page } = await startLocally(paths, flags, log, lifetime);
+    const { http, https, admin, healthPort, page } = await startLocally(paths, flags, log, lifetime);
     log.info(`Serving ${http} and ${https}, on every address of this machine`);
     log.info(`Envoy's admin page is ${admin}, on loopback only`);
+    log.info(`/healthz, /readyz and /metrics are on port ${healthPort}`);
     if (page) log.info(`The web page is ${page}`);
   });
 }

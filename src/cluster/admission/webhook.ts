@@ -23,6 +23,8 @@ export interface WebhookOptions {
   identity: Identity;
   judge: Judge;
   log: Logger;
+  /** Until then the judge knows too little. */
+  isReady(): boolean;
   onReview?(outcome: Outcome): void;
 }
 
@@ -33,7 +35,7 @@ interface AdmissionRequest {
   oldObject?: V1Ingress | null;
 }
 
-class BadRequest extends Error {
+class Unanswerable extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {
@@ -56,6 +58,7 @@ export async function startWebhook(options: WebhookOptions): Promise<{ port: num
 
 async function answer(request: IncomingMessage, response: ServerResponse, options: WebhookOptions): Promise<void> {
   try {
+    if (!options.isReady()) throw new Unanswerable(503, 'The controller is starting.');
     const admission = await readAdmission(request);
     const { refusals, warnings } = verdictOn(admission, options);
     const allowed = refusals.length === 0;
@@ -64,14 +67,14 @@ async function answer(request: IncomingMessage, response: ServerResponse, option
     response.setHeader('content-type', 'application/json');
     response.end(JSON.stringify({ apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response: review }));
   } catch (error) {
-    response.writeHead(error instanceof BadRequest ? error.status : 400, { connection: 'close' });
+    response.writeHead(error instanceof Unanswerable ? error.status : 400, { connection: 'close' });
     response.end(`${messageOf(error)}\n`);
   }
 }
 
 async function readAdmission(request: IncomingMessage): Promise<AdmissionRequest> {
-  if (request.method !== 'POST') throw new BadRequest(405, 'POST an AdmissionReview.');
-  const tooLarge = new BadRequest(413, `The body is larger than ${MAX_BODY_BYTES} bytes.`);
+  if (request.method !== 'POST') throw new Unanswerable(405, 'POST an AdmissionReview.');
+  const tooLarge = new Unanswerable(413, `The body is larger than ${MAX_BODY_BYTES} bytes.`);
   if (Number(request.headers['content-length']) > MAX_BODY_BYTES) throw tooLarge;
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -81,7 +84,7 @@ async function readAdmission(request: IncomingMessage): Promise<AdmissionRequest
     chunks.push(chunk);
   }
   const review = JSON.parse(Buffer.concat(chunks).toString()) as { request?: AdmissionRequest } | null;
-  if (typeof review?.request?.uid !== 'string') throw new BadRequest(400, 'The body is not an AdmissionReview.');
+  if (typeof review?.request?.uid !== 'string') throw new Unanswerable(400, 'The body is not an AdmissionReview.');
   return review.request;
 }
 

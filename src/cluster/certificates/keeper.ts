@@ -68,12 +68,8 @@ export class CertificateKeeper {
     return newest ? Math.max(0, 1 - shareLived(newest, Date.now())) : 0;
   }
 
-  /** Resolves once `identity` has credentials, or the keeper is stopped. Until then it retries, and logs why. */
-  start(): Promise<void> {
-    return new Promise((resolve) => {
-      this.identity.follow(() => resolve());
-      this.#running = this.#run().then(resolve);
-    });
+  start(): void {
+    this.#running ??= this.#run();
   }
 
   async stop(): Promise<void> {

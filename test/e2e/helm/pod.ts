@@ -31,8 +31,9 @@ export class Pod {
   readonly labels: Record<string, string>;
   readonly spec: V1PodSpec;
   readonly containers: Record<string, Program> = {};
-  /** Whether Services lead to it. */
   isReady = false;
+  /** Services lead to it while it is both ready and listed. */
+  isListed = true;
   #isEnding = false;
   #network = '';
   readonly #index = pods.push(this);

@@ -40,7 +40,9 @@ export async function serveService({ metadata, spec }: V1Service): Promise<Link>
   for (const { port, targetPort } of spec.ports) {
     let turn = 0;
     await forward(port, spec.clusterIP, () => {
-      const ready = pods.filter((pod) => pod.isReady && pod.namespace === metadata.namespace && selects(pod));
+      const ready = pods.filter(
+        (pod) => pod.isReady && pod.isListed && pod.namespace === metadata.namespace && selects(pod),
+      );
       const pod = ready[turn++ % ready.length];
       const named = pod?.spec.containers[0].ports.find(({ name }) => name === targetPort);
       return link.to(pod?.address, named?.containerPort ?? targetPort);

@@ -18,6 +18,7 @@ const webhook = await startWebhook({
   identity: identityFromFiles(certificate.certFile, certificate.keyFile, silentLogger),
   judge: { judge: () => ({ refusals: faults, warnings: [] }) },
   log: silentLogger,
+  isReady: () => true,
 });
 after(() => webhook.close());
 

@@ -1,0 +1,39 @@
+import { envoyMetrics } from '../../monitoring/envoy-metrics.ts';
+import { EnvoyProbes } from '../../monitoring/envoy-probes.ts';
+import { type HealthServer, startHealthServer } from '../../monitoring/health-server.ts';
+import { ownLabels } from '../../monitoring/labels.ts';
+import { drainEnvoy } from '../../sidecar/drain.ts';
+import { serveDrainRequests } from '../../sidecar/drain-requests.ts';
+import { startPasswordServer } from '../../sidecar/password-server.ts';
+import { createLogger } from '../../support/log.ts';
+import { runUntilStopped } from '../controller/lifetime.ts';
+import type { SidecarFlags } from '../sidecar.ts';
+
+function serveProbes(flags: SidecarFlags, port: number): Promise<HealthServer> {
+  const envoy = new EnvoyProbes(flags.adminPort);
+  const labels = ownLabels(flags.ingressClass, flags.controllerClass);
+  return startHealthServer({
+    address: { host: flags.healthzHost || undefined, port },
+    probes: { '/livez': () => undefined, '/healthz': () => envoy.whyNotAlive(), '/readyz': () => envoy.whyNotReady() },
+    metrics: () => envoyMetrics(flags.adminPort, labels),
+  });
+}
+
+export async function runSidecar(flags: SidecarFlags): Promise<void> {
+  const { adminPort, healthzPort, drainFile, drainDelay: delaySeconds, drainTimeout: timeoutSeconds } = flags;
+  const log = await createLogger(flags.logLevel);
+  const drain = (): Promise<boolean> => drainEnvoy({ adminPort, log, delaySeconds, timeoutSeconds });
+  // Both servers close after the drain, since requests still arrive during it.
+  await runUntilStopped(log, async (lifetime) => {
+    const passwords = await startPasswordServer({ port: flags.sidecarPort, log });
+    lifetime.defer(() => passwords.close());
+    if (healthzPort !== undefined) {
+      const probes = await serveProbes(flags, healthzPort);
+      lifetime.defer(() => probes.close());
+      log.info(`Envoy's probes and metrics are on port ${probes.port}`);
+    }
+    if (drainFile === undefined) lifetime.defer(drain);
+    else serveDrainRequests(drainFile, drain).catch(lifetime.fail);
+    log.info(`Checking passwords on 127.0.0.1:${passwords.port}`);
+  });
+}
