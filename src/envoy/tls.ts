@@ -16,6 +16,8 @@ const VERSIONS = { '1.0': 'TLSv1_0', '1.1': 'TLSv1_1', '1.2': 'TLSv1_2', '1.3': 
 /** Envoy's own list lacks P-384, which some clients and certificates insist on. */
 const CURVES = ['X25519', 'P-256', 'P-384', 'P-521'];
 
+const MAX_CHAIN_LENGTH = 100;
+
 export type Termination = Extract<Handshake, { kind: 'terminate' }>;
 
 function parametersOf({ minVersion, maxVersion, ciphers }: TlsParameters): EnvoyParameters {
@@ -26,6 +28,9 @@ function parametersOf({ minVersion, maxVersion, ciphers }: TlsParameters): Envoy
     ecdh_curves: CURVES,
   };
 }
+
+/** The model's depth counts intermediate CAs. Envoy's also counts the peer's own certificate. */
+const chainLength = (depth: number): number => Math.min(depth + 1, MAX_CHAIN_LENGTH);
 
 function keyPairOf({ chain, key }: KeyPair): TlsCertificate {
   return { certificate_chain: { inline_string: chain }, private_key: { inline_string: key } };
@@ -49,7 +54,7 @@ export function caDraft({ id, certificates, revocations, depth }: ClientCa): Dra
       trusted_ca: { inline_string: certificates },
       crl: revocations === undefined ? undefined : { inline_string: revocations },
       only_verify_leaf_cert_crl: true,
-      max_verify_depth: depth,
+      max_verify_depth: chainLength(depth),
       trust_chain_verification: 'ACCEPT_UNTRUSTED',
     },
   };
@@ -88,7 +93,7 @@ export function clientSocket(tls: BackendTls, protocol: BackendSettings['protoco
       validation_context: verify && {
         trusted_ca: { inline_string: verify.ca },
         match_typed_subject_alt_names: [{ san_type: 'DNS', matcher: { exact: verify.name } }],
-        max_verify_depth: verify.depth,
+        max_verify_depth: chainLength(verify.depth),
       },
     },
   });
