@@ -12,8 +12,10 @@ import { extension } from './pack.ts';
 
 const CLIENT_ADDRESS = '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%';
 
-function removeForgeries({ allowDots, tracing }: Edge): HeaderMutation {
-  const names = ['x-portico-.*', 'x-envoy-.*', 'ssl-client-.*', 'x-original-forwarded-(?:for|host)', 'proxy'];
+function removeForgeries({ allowDots, tracing, trustedProxies }: Edge): HeaderMutation {
+  const names = ['x-portico-.*', 'x-envoy-.*', 'ssl-client-.*', 'x-original-forwarded-host', 'proxy'];
+  // Another ingress controller in front may be what sets it.
+  if (trustedProxies?.addressHeader !== 'x-original-forwarded-for') names.push('x-original-forwarded-for');
   if (!allowDots) names.push('.*\\..*');
   if (tracing?.trustClient === false) names.push('traceparent', 'tracestate');
   return { remove_on_match: { key_matcher: { safe_regex: { regex: names.join('|') } } } };
