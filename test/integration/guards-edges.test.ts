@@ -37,16 +37,17 @@ const BASIC = { 'auth-type': 'basic', 'auth-secret': 'users' };
 const EXTERNAL = { 'auth-url': urlOf(auth), 'auth-response-headers': 'x-user,x-groups' };
 const HELD = { affinity: 'cookie', 'configuration-snippet': 'add_header X-Team shop;' };
 const PAGES = { 'custom-http-errors': '401,403,404,502', 'default-backend': 'pages' };
+const BEHIND_PROXIES = { 'use-forwarded-headers': 'true', 'proxy-real-ip-cidr': '127.0.1.192/26' };
 const TOKEN = { 'x-token': 'valid' };
 
 const portico = await FilePortico.start(
   {
+    'settings.yaml': [settings(BEHIND_PROXIES)],
     'objects.yaml': [
       ...Object.values(witnesses).flatMap(({ objects }) => objects),
       ...serviceAt('unaware', (unaware.address() as AddressInfo).port),
       ...serviceAt('down', closedPort),
       ...guardSecrets(),
-      settings({ 'use-forwarded-headers': 'true', 'proxy-real-ip-cidr': '127.0.1.192/26' }),
       site('allow', ALLOW),
       site('external', { ...EXTERNAL, 'proxy-body-size': '8m' }),
       site('auth-down', { 'auth-url': `http://127.0.0.1:${closedPort}/` }),
@@ -59,6 +60,7 @@ const portico = await FilePortico.start(
       site('held-down', HELD, { service: 'down' }),
       site('held-pages', { ...HELD, ...ALLOW, ...BASIC, ...PAGES }),
       site('bodiless', { ...BASIC, 'mirror-target': `${urlOf(mirror)}/copy`, 'mirror-request-body': 'off' }),
+      site('mirrored', { 'mirror-target': urlOf(witnesses.open) }),
       site('bytes', { 'configuration-snippet': 'if ($http_x_text ~ "^a.*z$") { return 403; }' }),
       site('query', { 'configuration-snippet': 'if ($args ~ "debug=[^&]*on") { return 403; }' }),
       site('host-less', { 'auth-tls-secret': 'default/staff', 'auth-tls-verify-client': 'on' }, { host: undefined }),
@@ -218,6 +220,13 @@ it("no internal header is left on a refusal, a failure or an error's page", asyn
   }
 });
 
+it("a mirror is told the client's address, not the proxy's", async () => {
+  await portico.send({ url: 'http://mirrored.test/', from: ADDRESSES.stranger });
+  await until(10_000, () => assert.ok(witnesses.open.seen.length > 0, 'the mirror got nothing'));
+  const headers = witnesses.open.seen[0]?.headers;
+  assert.deepEqual([headers?.['x-forwarded-for'], headers?.['x-envoy-internal']], [ADDRESSES.stranger, undefined]);
+});
+
 it('a copy without a body is sent only of an admitted request, and has no internal header', async () => {
   assert.equal(await statusOf({ url: 'http://bodiless.test/', headers: { 'x-verdict': 'refuse' } }), 401);
   assert.equal(await statusOf({ url: 'http://bodiless.test/', login: LOGIN, headers: { 'x-verdict': 'admit' } }), 200);
@@ -225,4 +234,13 @@ it('a copy without a body is sent only of an admitted request, and has no intern
   const copies = mirror.seen.map((seen) => [seen.headers?.['x-verdict'], internalHeadersIn(seen)]);
   assert.deepEqual(copies, [['admit', []]]);
   assert.equal(app.seen.at(-1)?.headers?.authorization, undefined);
+});
+
+it("the client's address may come in the header that another ingress controller puts it in", async () => {
+  const header = 'x-original-forwarded-for';
+  portico.write('settings.yaml', [settings({ ...BEHIND_PROXIES, 'forwarded-for-header': header })]);
+  const ask = (client: string) =>
+    statusOf({ url: 'http://allow.test/', from: ADDRESSES.balancer, headers: { [header]: client } });
+  await until(30_000, async () => assert.equal(await ask(ADDRESSES.stranger), 403));
+  assert.equal(await ask(ADDRESSES.friend), 200);
 });

@@ -131,6 +131,10 @@ for (const [title, { guards, ways, config = {}, extras, relay = (request: Reques
           faults.push(...internalHeadersIn(response).map((name) => `${title}: the client got ${name}`));
         });
         assertNoneOf(faults);
+        for (const host of Object.values(hostsOf(guard))) {
+          const beside = { url: `https://${host}/open`, from: ADDRESSES.friend, ...guard.admitted[0] };
+          assert.equal((await portico.send(relay(beside))).seen?.backend, 'open', beside.url);
+        }
       });
     }
 

@@ -92,6 +92,14 @@ export function annotatedGuards(authUrl: string): Guard[] {
       isOfHost: true,
     },
     {
+      name: 'location',
+      annotations: { 'server-snippet': 'location /location/admin { deny all; }' },
+      rule: '/location',
+      admitted: [],
+      refused: [[{}, 403]],
+      isOfHost: true,
+    },
+    {
       name: 'certificate',
       annotations: { 'auth-tls-secret': 'default/staff', 'auth-tls-match-cn': 'CN=ada' },
       admitted: [certified('staff', 'ada')],
