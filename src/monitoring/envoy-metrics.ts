@@ -3,6 +3,7 @@ import { NGINX_PREFIX, type OwnLabels } from './labels.ts';
 
 /** Envoy puts `envoy_` before every name. */
 const PREFIXED = new RegExp(`^(# TYPE |)envoy_(?=${NGINX_PREFIX})`, 'gm');
+const IN_MICROSECONDS = new RegExp(`^(# TYPE )?${NGINX_PREFIX}\\w+_microseconds.*$`, 'gm');
 const SERIES = /^(\w+)\{(\}?)/gm;
 
 /** ingress-nginx's process gauges that Envoy has under another name. */
@@ -16,6 +17,13 @@ function formatLabels(labels: object): string {
   return Object.entries(labels)
     .map(([name, value]) => `${name}=${quoted(value)}`)
     .join(',');
+}
+
+function inSeconds(line: string): string {
+  const scaled = (microseconds: string): string => String(Number(microseconds) / 1e6);
+  const renamed = line.replace('_microseconds', '_seconds');
+  const isSum = /^\w+_sum\{/.test(line);
+  return renamed.replace(isSum ? /[\d.e+]+$/ : /(?<=,le=")[\d.e+]+(?="\} \d+$)/, scaled);
 }
 
 /** Envoy's metrics, as they arrive, with ingress-nginx's names for the request metrics and with the pod's labels. */
@@ -33,7 +41,8 @@ export async function* envoyMetrics(adminPort: number, labels: OwnLabels): Async
     const lines = text.slice(0, end);
     unfinished = text.slice(end);
     twins += twinsIn(lines, labels);
-    yield lines.replace(PREFIXED, '$1').replace(SERIES, (_, name, close) => `${name}{${added}${close || ','}`);
+    const renamed = lines.replace(PREFIXED, '$1').replace(IN_MICROSECONDS, inSeconds);
+    yield renamed.replace(SERIES, (_, name, close) => `${name}{${added}${close || ','}`);
   }
   yield twins;
 }

@@ -31,6 +31,8 @@ controlPlane:
   logLevel: info
   # How long the certificates between the controller, Envoy and the API server last. They renew themselves.
   certificateLifetime: 2160h
+  # How long a stopping replica goes on answering, while its Service still leads to it.
+  shutdownDelaySeconds: 5
   resources:
     requests: { cpu: 100m, memory: 128Mi }
   podAnnotations: {}

@@ -61,7 +61,10 @@ describe('the chart', { skip: lacking('helm') }, () => {
 
   it("serves ingress-nginx's class beside it, cuts over, and goes back", async () => {
     const release = new RunningRelease('beside');
-    const valuesIn = (mode: string) => ({ migration: { mode, lease: 'ingress-nginx/ingress-nginx-leader' } });
+    const valuesIn = (mode: string) => ({
+      migration: { mode, lease: 'ingress-nginx/ingress-nginx-leader' },
+      controlPlane: { shutdownDelaySeconds: 0 },
+    });
     const ingress = ingressOf('nginx', { name: 'legacy' });
     const metadata = { namespace: 'ingress-nginx', name: 'ingress-nginx-leader' };
     const lease = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata };

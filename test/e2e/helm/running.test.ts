@@ -17,7 +17,10 @@ import { ask, query, startPrometheus } from './prometheus.ts';
 import { CHART, fileOf, run } from './release.ts';
 import { awaitAddress, awaitStatus, ingressOf, PATIENCE_MS, RunningRelease, startWorld } from './running.ts';
 
-const VALUES = { controller: { metrics: { enabled: true }, resources: { limits: { memory: '512Mi' } } } };
+const VALUES = {
+  controlPlane: { shutdownDelaySeconds: 1 },
+  controller: { metrics: { enabled: true }, resources: { limits: { memory: '512Mi' } } },
+};
 const shop = ingressOf('portico', { name: 'shop', tls: 'shop', annotations: { 'ssl-redirect': false } });
 const canary = ingressOf('portico', {
   name: 'shop-canary',

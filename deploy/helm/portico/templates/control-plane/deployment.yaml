@@ -45,6 +45,12 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6
+          {{- with $values.shutdownDelaySeconds }}
+          lifecycle:
+            preStop:
+              exec:
+                command: [sleep, {{ quote . }}]
+          {{- end }}
           resources: {{- toYaml $values.resources | nindent 12 }}
           securityContext: {{- include "portico.containerSecurityContext" . | nindent 12 }}
 {{- if gt (int $values.replicaCount) 1 }}

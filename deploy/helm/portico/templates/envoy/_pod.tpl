@@ -124,6 +124,10 @@ spec:
         - --file-flush-interval-msec
         - "200"
         - --reject-unknown-dynamic-fields
+        - --log-format-escaped
+        {{- /* `misc` warns of a work-in-progress API for each host with error pages. */}}
+        - --component-log-level
+        - misc:error
       {{- with $values.extraEnvs }}
       env: {{- toYaml . | nindent 8 }}
       {{- end }}
