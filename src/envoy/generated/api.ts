@@ -223,7 +223,6 @@ export interface Bootstrap {
   overload_manager?: OverloadManager;
   layered_runtime?: LayeredRuntime;
   deferred_stat_options?: BootstrapDeferredStatOptions;
-  memory_allocator_manager?: MemoryAllocatorManager;
   stats_flush_on_admin?: boolean;
 }
 
@@ -258,10 +257,6 @@ export interface LayeredRuntime {
 export interface RuntimeLayer {
   name?: string;
   static_layer?: object;
-}
-
-export interface MemoryAllocatorManager {
-  max_unfreed_memory_bytes?: number;
 }
 
 export interface Cluster {
@@ -439,7 +434,6 @@ export interface ScopedRouteConfigurationKeyFragment {
 }
 
 export interface RouteConfiguration {
-  name?: string;
   virtual_hosts?: readonly VirtualHost[];
   validate_clusters?: boolean;
   request_headers_to_remove?: readonly string[];
@@ -875,7 +869,6 @@ export interface LocalRateLimit {
 export interface Lua {
   source_codes?: Record<string, DataSource | undefined>;
   default_source_code?: DataSource;
-  stat_prefix?: string;
   clear_route_cache?: boolean;
   shared_vm_id?: string;
 }
@@ -927,7 +920,6 @@ export interface HttpConnectionManager {
   local_reply_config?: LocalReplyConfig;
   request_headers_timeout?: Duration;
   original_ip_detection_extensions?: readonly TypedExtensionConfig[];
-  strip_trailing_host_dot?: boolean;
   scheme_header_transformation?: SchemeHeaderTransformation;
   early_header_mutation_extensions?: readonly TypedExtensionConfig[];
   scoped_routes?: ScopedRoutes;
@@ -1008,8 +1000,6 @@ export interface LocalResponsePolicy {
 }
 
 export interface RedirectPolicy {
-  status_code?: number;
-  response_headers_to_add?: readonly HeaderValueOption[];
   request_headers_to_add?: readonly HeaderValueOption[];
   redirect_action?: RedirectAction;
 }
@@ -1163,7 +1153,6 @@ export interface XdsFieldMatcher {
 
 export interface XdsPredicate {
   single_predicate?: XdsSinglePredicate;
-  or_matcher?: XdsPredicateList;
   and_matcher?: XdsPredicateList;
   not_matcher?: XdsPredicate;
 }
@@ -1247,7 +1236,6 @@ export interface Messages {
   'envoy.config.bootstrap.v3.Admin': Admin;
   'envoy.config.bootstrap.v3.LayeredRuntime': LayeredRuntime;
   'envoy.config.bootstrap.v3.RuntimeLayer': RuntimeLayer;
-  'envoy.config.bootstrap.v3.MemoryAllocatorManager': MemoryAllocatorManager;
   'envoy.config.cluster.v3.Cluster': Cluster;
   'envoy.config.cluster.v3.Cluster.EdsClusterConfig': ClusterEdsClusterConfig;
   'envoy.config.cluster.v3.Cluster.CustomClusterType': ClusterCustomClusterType;
