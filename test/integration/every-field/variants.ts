@@ -1,0 +1,145 @@
+// The manifests under settings and flags that exclude each other, each with one kind of bootstrap.
+import { join } from 'node:path';
+import { Command } from 'commander';
+import { pino } from 'pino';
+import { addMonitoringFlags, requestMetricsFrom } from '../../../src/cli/flags/monitoring.ts';
+import { addTranslationFlags, controllerOptionsOf } from '../../../src/cli/flags/translation.ts';
+import { Snapshot } from '../../../src/cli/snapshot.ts';
+import { adsSecretFiles } from '../../../src/envoy/ads-tls.ts';
+import { type BootstrapOptions, renderBootstrap } from '../../../src/envoy/bootstrap.ts';
+import { renderResources } from '../../../src/envoy/resources.ts';
+import { createSelfSigned } from '../../../src/envoy/self-signed.ts';
+import type { Graph } from '../../../src/incremental/graph.ts';
+import { DEFAULT_PORTS } from '../../../src/support/ports.ts';
+import { encodeResource, MESSAGE_TYPES, RESOURCE_KINDS, type Resources } from '../../../src/xds/resource.ts';
+import { authority, podCertificate } from '../../rig/certificates.ts';
+import { writeFolder } from '../../rig/files.ts';
+import { LOOPBACK } from '../../rig/loopback.ts';
+import { scratch } from '../../rig/scratch.ts';
+import { CONFIG_FLAG, settings } from '../guards/objects.ts';
+import { manifests, type Ports, serviceList } from './manifests.ts';
+
+export const BOOTSTRAP = 'envoy.config.bootstrap.v3.Bootstrap';
+
+/** A message in protobuf's JSON form. */
+export interface Typed {
+  type: string;
+  message: object;
+}
+
+export interface Variant {
+  name: string;
+  flags: string[];
+  ipv6: boolean;
+  settings(ports: Ports): Record<string, string>;
+  bootstrap(adsPort: number): Pick<BootstrapOptions, 'ads' | 'tls' | 'maxHeapBytes'>;
+}
+
+function mutualTls(): BootstrapOptions['tls'] {
+  const { cert, key } = podCertificate();
+  const folder = writeFolder({ 'tls.crt': cert, 'tls.key': key, 'ca.crt': authority('pods').cert });
+  return { folder, serverName: 'pod.test', secretsFolder: writeFolder({}) };
+}
+
+export const VARIANTS: Variant[] = [
+  {
+    name: 'defaults, with ADS on a socket file',
+    flags: [],
+    ipv6: false,
+    settings: () => ({}),
+    bootstrap: () => ({ ads: { socketPath: join(scratch, 'ads.sock') } }),
+  },
+  {
+    name: 'metrics, traces and compression, with ADS by name over TLS',
+    flags: ['--enable-metrics'],
+    ipv6: true,
+    settings: ({ backend }) => ({
+      'use-gzip': 'true',
+      'gzip-level': '5',
+      'gzip-types': '*',
+      'enable-brotli': 'true',
+      'enable-opentelemetry': 'true',
+      'opentelemetry-operation-name': 'request',
+      'otlp-collector-host': 'localhost',
+      'otlp-collector-port': String(backend),
+      'log-format-escape-json': 'true',
+      'skip-access-log-urls': '/ping',
+    }),
+    bootstrap: (port) => ({ ads: { host: 'localhost', port }, tls: mutualTls(), maxHeapBytes: 2 ** 33 }),
+  },
+  {
+    name: 'behind proxies, with ADS by address',
+    flags: ['--enable-metrics', '--report-status-classes', '--default-ssl-certificate=default/site'],
+    ipv6: false,
+    settings: () => ({
+      'use-proxy-protocol': 'true',
+      'use-forwarded-headers': 'true',
+      'compute-full-forwarded-for': 'true',
+      'proxy-real-ip-cidr': '10.0.0.0/8',
+      'block-cidrs': '192.0.2.0/24',
+      'ssl-reject-handshake': 'true',
+    }),
+    bootstrap: (port) => ({ ads: { host: LOOPBACK, port } }),
+  },
+];
+
+const COMMON_FLAGS = [
+  CONFIG_FLAG,
+  '--tcp-services-configmap=default/tcp',
+  '--udp-services-configmap=default/udp',
+  '--enable-ssl-passthrough',
+];
+
+export interface Rendered {
+  graph: Graph;
+  resources: Resources;
+  drafts: Typed[];
+}
+
+export async function render(variant: Variant, ports: Ports): Promise<Rendered> {
+  const command = addMonitoringFlags(addTranslationFlags(new Command(), ports), LOOPBACK);
+  const flags = command.parse([...COMMON_FLAGS, ...variant.flags], { from: 'user' }).opts();
+  const controller = { ...controllerOptionsOf(flags, true), ipv6: variant.ipv6, metrics: requestMetricsFrom(flags) };
+  const snapshot = new Snapshot(controller);
+  const { graph, translation } = snapshot;
+  const options = { sidecarPort: DEFAULT_PORTS.sidecar, selfSigned: createSelfSigned() };
+  const resources = renderResources(graph, translation.model, options, (kind, draft) => ({
+    ...encodeResource(kind, draft),
+    message: draft.message,
+  }));
+  const objects = [...manifests(ports), settings(variant.settings(ports))];
+  const folder = writeFolder({ 'objects.yaml': objects, 'services.json': serviceList(ports) });
+  await snapshot.readFiles([folder], pino({ level: 'silent' }));
+  const drafts = RESOURCE_KINDS.flatMap((kind) =>
+    [...resources[kind].values()].map(({ message }) => ({ type: MESSAGE_TYPES[kind], message })),
+  );
+  return { graph, resources, drafts };
+}
+
+export interface Start {
+  options: BootstrapOptions;
+  bootstrap: Typed;
+  /** By path: the files that name the certificates for ADS. */
+  secretFiles: Map<string, object>;
+  secrets: Typed[];
+}
+
+/** What Envoy reads from files. */
+export function startOf(variant: Variant, adminPort: number, adsPort: number): Start {
+  const options = { nodeId: 'every-field', adminPort, maxConnections: 100, ...variant.bootstrap(adsPort) };
+  const secretFiles = options.tls ? adsSecretFiles(options.tls) : new Map();
+  const packed = [...secretFiles.values()].flatMap(({ resources }) => resources);
+  const secrets = packed.map(({ '@type': _, ...message }) => ({ type: MESSAGE_TYPES.secrets, message }));
+  return { options, bootstrap: { type: BOOTSTRAP, message: renderBootstrap(options) }, secretFiles, secrets };
+}
+
+/** All that the variants make, for tests that start no Envoy. */
+export async function allDrafts(): Promise<Typed[]> {
+  const ports = { http: 8080, https: 8443, admin: DEFAULT_PORTS.admin, tcp: 5432, udp: 5353, backend: 3000 };
+  const all: Typed[] = [];
+  for (const variant of VARIANTS) {
+    const { bootstrap, secrets } = startOf(variant, ports.admin, 18_000);
+    all.push(bootstrap, ...secrets, ...(await render(variant, ports)).drafts);
+  }
+  return all;
+}
