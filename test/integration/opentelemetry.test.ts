@@ -88,11 +88,15 @@ it("a client's trace is continued", async () => {
   assert.deepEqual([seen.trace, seen.span, parent], [trace, id, CLIENTS_SPAN]);
 });
 
-it('an Ingress with enable-opentelemetry: "false" gives no span, even in a trace of the client', async () => {
+it('an Ingress with enable-opentelemetry: "false" gives no span, and leaves the trace headers alone', async () => {
   const trace = newTrace();
-  const [own, continued] = [await request('untraced'), await request('untraced', parentIn(trace))];
-  assert.equal(continued.trace, trace);
-  assert.deepEqual(await exportedAmong([own.trace, trace]), []);
+  const earlier = collector.spans.length;
+  for (const headers of [{}, { traceparent: parentIn(trace), tracestate: 'shop=1' }]) {
+    const { seen } = await portico.send({ url: 'http://untraced.test/', headers });
+    assert.deepEqual([seen.headers.traceparent, seen.headers.tracestate], [headers.traceparent, headers.tracestate]);
+  }
+  assert.deepEqual(await exportedAmong([trace]), []);
+  assert.deepEqual(new Set(collector.spans.slice(earlier).map(({ name }) => name)), new Set(['100% checkout']));
 });
 
 it('AlwaysOff begins no trace, but follows a parent that is sampled', async () => {

@@ -16,9 +16,17 @@ import { behindProxies, distrustPeer } from './proxies.ts';
 import { rateLimit } from './rate-limit.ts';
 import { scopeSteps } from './scope-steps.ts';
 import { throttle } from './throttle.ts';
+import { keepTraceContext, restoreTraceContext, routerFilters } from './trace-context.ts';
 
 /** These may change the route. */
-const BEFORE_ROUTING: readonly Filter[] = [keepForLog, distrustPeer, behindProxies, normalisePath, ...scopeSteps];
+const BEFORE_ROUTING: readonly Filter[] = [
+  keepForLog,
+  keepTraceContext,
+  distrustPeer,
+  behindProxies,
+  normalisePath,
+  ...scopeSteps,
+];
 
 /** These must not, or a request could pass one route's guards and be served by another. */
 const AFTER_ROUTING: readonly Filter[] = [
@@ -31,14 +39,18 @@ const AFTER_ROUTING: readonly Filter[] = [
   addresses,
   policy,
   throttle,
+  restoreTraceContext,
 ];
 
 const FILTERS = [...BEFORE_ROUTING, ...AFTER_ROUTING];
 
-const ROUTER = extension('router', 'envoy.extensions.filters.http.router.v3.Router', {
-  dynamic_stats: false,
-  suppress_envoy_headers: true,
-});
+function routerOf(arrival: Arrival): HttpFilter {
+  return extension('router', 'envoy.extensions.filters.http.router.v3.Router', {
+    dynamic_stats: false,
+    suppress_envoy_headers: true,
+    upstream_http_filters: routerFilters(arrival),
+  });
+}
 
 /**
  * Only ever for a whole host. Envoy decides which filters run from its first lookup, and that is made with the path as
@@ -48,7 +60,7 @@ const OFF = constant(pack('envoy.config.route.v3.FilterConfig', { disabled: true
 
 export function httpFilters(arrival: Arrival): HttpFilter[] {
   const filters = FILTERS.map((filter) => ({ name: filter.name, typed_config: filter.config(arrival) }));
-  return [...filters.filter(({ typed_config }) => typed_config), ROUTER];
+  return [...filters.filter(({ typed_config }) => typed_config), routerOf(arrival)];
 }
 
 export function configsForRoute(context: RouteContext): Record<string, Packed> | undefined {

@@ -890,6 +890,7 @@ export interface RBACPerRoute {
 export interface Router {
   dynamic_stats?: boolean;
   suppress_envoy_headers?: boolean;
+  upstream_http_filters?: readonly HttpFilter[];
 }
 
 export interface SetFilterStateConfig {
@@ -897,10 +898,6 @@ export interface SetFilterStateConfig {
 }
 
 export type UpstreamCodec = Record<string, never>;
-
-export type ProxyProtocol = Record<string, never>;
-
-export type TlsInspector = Record<string, never>;
 
 export interface HttpConnectionManager {
   stat_prefix?: string;
@@ -979,6 +976,10 @@ export interface TcpProxy {
   idle_timeout?: Duration;
   cluster?: string;
 }
+
+export type ProxyProtocol = Record<string, never>;
+
+export type TlsInspector = Record<string, never>;
 
 export interface UdpProxyConfig {
   stat_prefix?: string;
@@ -1353,8 +1354,6 @@ export interface Messages {
   'envoy.extensions.filters.http.router.v3.Router': Router;
   'envoy.extensions.filters.http.set_filter_state.v3.Config': SetFilterStateConfig;
   'envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec': UpstreamCodec;
-  'envoy.extensions.filters.listener.proxy_protocol.v3.ProxyProtocol': ProxyProtocol;
-  'envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector': TlsInspector;
   'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager': HttpConnectionManager;
   'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager.Tracing': HttpConnectionManagerTracing;
   'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager.UpgradeConfig': HttpConnectionManagerUpgradeConfig;
@@ -1367,6 +1366,8 @@ export interface Messages {
   'envoy.extensions.filters.network.http_connection_manager.v3.ScopedRoutes.ScopeKeyBuilder.FragmentBuilder.HeaderValueExtractor': ScopedRoutesScopeKeyBuilderFragmentBuilderHeaderValueExtractor;
   'envoy.extensions.filters.network.http_connection_manager.v3.ScopedRds': ScopedRds;
   'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy': TcpProxy;
+  'envoy.extensions.filters.listener.proxy_protocol.v3.ProxyProtocol': ProxyProtocol;
+  'envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector': TlsInspector;
   'envoy.extensions.filters.udp.udp_proxy.v3.UdpProxyConfig': UdpProxyConfig;
   'envoy.extensions.filters.udp.udp_proxy.v3.Route': UdpProxyRoute;
   'envoy.extensions.formatter.cel.v3.Cel': Cel;

@@ -1,0 +1,48 @@
+import type { HttpFilter } from '../generated/api.ts';
+import { setting } from '../headers.ts';
+import { extension, pack } from '../pack.ts';
+import type { Arrival, Filter } from './filter.ts';
+
+// Envoy marks the trace as unsampled on a route that is not traced, which would silence the backend's own spans. It
+// does so after the route's edits, so only a filter on the backend's side can put the client's headers back.
+
+const HEADERS = ['traceparent', 'tracestate'];
+const MUTATION = 'envoy.extensions.filters.http.header_mutation.v3';
+const keyOf = (header: string): string => `portico.sent-${header}`;
+
+export const keepTraceContext: Filter = {
+  name: 'keep-trace-context',
+  config({ edge }) {
+    if (!edge.tracing) return undefined;
+    const on_request_headers = HEADERS.map((header) => ({
+      object_key: keyOf(header),
+      factory_key: 'envoy.string',
+      format_string: { text_format_source: { inline_string: `%REQ(${header})%` }, omit_empty_values: true },
+    }));
+    return pack('envoy.extensions.filters.http.set_filter_state.v3.Config', { on_request_headers });
+  },
+};
+
+const RESTORE = pack(`${MUTATION}.HeaderMutationPerRoute`, {
+  mutations: {
+    request_mutations: HEADERS.flatMap((name) => [
+      { remove: name },
+      setting(name, `%FILTER_STATE(${keyOf(name)}:PLAIN)%`),
+    ]),
+  },
+});
+
+/** It runs among the router's filters. */
+export const restoreTraceContext: Filter = {
+  name: 'restore-trace-context',
+  config: () => undefined,
+  forRoute: ({ route }) => (route.action.kind === 'forward' && route.tracing?.enabled === false ? RESTORE : undefined),
+};
+
+export function routerFilters({ edge }: Arrival): HttpFilter[] | undefined {
+  if (!edge.tracing) return undefined;
+  return [
+    extension(restoreTraceContext.name, `${MUTATION}.HeaderMutation`, {}),
+    extension('codec', 'envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec', {}),
+  ];
+}
