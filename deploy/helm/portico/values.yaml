@@ -37,8 +37,11 @@ controlPlane:
     requests: { cpu: 100m, memory: 128Mi }
   podAnnotations: {}
   podLabels: {}
-  # Replaces the default, which suits the `restricted` Pod Security level.
-  podSecurityContext: {}
+  podSecurityContext:
+    runAsNonRoot: true
+    runAsUser: 65532
+    runAsGroup: 65532
+    seccompProfile: { type: RuntimeDefault }
   nodeSelector:
     kubernetes.io/os: linux
   tolerations: []
@@ -69,7 +72,7 @@ envoy:
   adminPort: 10245
   sidecarPort: 10246
   sidecarResources:
-    requests: { cpu: 10m, memory: 64Mi }
+    requests: { cpu: 10m, memory: 80Mi }
 
 # A ValidatingAdmissionPolicy that refuses an Ingress without a known class. It needs Kubernetes 1.30, and covers the
 # whole cluster, so enable it in one release.
@@ -145,8 +148,13 @@ controller:
   labels: {}
   podAnnotations: {}
   podLabels: {}
-  # These two replace the defaults, which suit the `restricted` Pod Security level.
-  podSecurityContext: {}
+  # Where the platform assigns users, as OpenShift does, set runAsUser and runAsGroup to null here and in controlPlane.
+  podSecurityContext:
+    runAsNonRoot: true
+    runAsUser: 65532
+    runAsGroup: 65532
+    seccompProfile: { type: RuntimeDefault }
+  # Added to Envoy's, which has a read-only root and no capabilities.
   containerSecurityContext: {}
   sysctls: {}
   nodeSelector:

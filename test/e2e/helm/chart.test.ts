@@ -120,6 +120,7 @@ describe('the chart', { skip: lacking('helm') }, () => {
       '--default-ssl-certificate=$(POD_NAMESPACE)/wildcard',
       '--enable-ssl-passthrough',
     ]);
+    await admitPodOf(envoy);
     await admitPodOf(await release.object('Deployment', 'defaultbackend'));
     await release.uninstall();
   });
@@ -149,7 +150,7 @@ describe('the chart', { skip: lacking('helm') }, () => {
   it("runs Envoy as root only for a low port of the host's network", async () => {
     const userWith = async (controller) =>
       podOf(find(await release.render({ controller }), 'Deployment', 'envoy')).containers[0].securityContext.runAsUser;
-    assert.equal(await userWith({ hostNetwork: true }), 0);
+    assert.equal(await userWith({ hostNetwork: true, containerSecurityContext: { runAsUser: 101 } }), 0);
     assert.equal(await userWith({ hostNetwork: true, containerPort: { http: 8080, https: 8443 } }), undefined);
   });
 

@@ -15,6 +15,7 @@ controller:
     enable-ssl-passthrough: ""
     enable-ssl-chain-completion: false
   podAnnotations: { prometheus.io/scrape: true, prometheus.io/port: 10254 }
+  podSecurityContext: { fsGroup: 101 }
   resources:
     limits: { memory: 512Mi }
   topologySpreadConstraints:

@@ -50,14 +50,6 @@ image: "{{ $image.repository }}:{{ $tag }}{{ with $image.digest }}@{{ . }}{{ end
 imagePullPolicy: {{ $image.pullPolicy }}
 {{- end -}}
 
-{{- define "portico.podSecurityContext" -}}
-runAsNonRoot: true
-runAsUser: 65532
-runAsGroup: 65532
-seccompProfile:
-  type: RuntimeDefault
-{{- end -}}
-
 {{- define "portico.containerSecurityContext" -}}
 allowPrivilegeEscalation: false
 readOnlyRootFilesystem: true

@@ -45,7 +45,7 @@ clusterIP clusterIPs externalIPs loadBalancerIP loadBalancerSourceRanges loadBal
 
 {{/* ingress-nginx's flags that `portico serve` lacks or that the chart sets. They are left out of extraArgs. */}}
 {{- define "portico.ignoredFlags" -}}
-flags: v vmodule alsologtostderr logtostderr certificate-authority sync-period sync-rate-limit profiling profiler-port
+flags: election-id v vmodule alsologtostderr logtostderr certificate-authority sync-period sync-rate-limit profiling profiler-port
   profiler-address health-check-path health-check-timeout healthz-port healthz-host update-status-on-shutdown
   status-update-interval report-node-internal-ip-address enable-annotation-validation enable-ssl-chain-completion
   metrics-per-undefined-host time-buckets length-buckets size-buckets bucket-factor max-buckets exclude-socket-metrics

@@ -4,13 +4,17 @@
 {{- if ne .Values.migration.mode "none" }}true{{ end -}}
 {{- end -}}
 
+{{- define "portico.givenLegacyClass" -}}
+{{- get .Values.controller.extraArgs "ingress-class" | default .Values.controller.ingressClass -}}
+{{- end -}}
+
 {{- define "portico.className" -}}
 {{- $fallback := include "portico.isMigrating" . | empty | ternary "portico" "nginx" -}}
-{{- coalesce .Values.controller.ingressClassResource.name .Values.controller.ingressClass $fallback -}}
+{{- coalesce .Values.controller.ingressClassResource.name (include "portico.givenLegacyClass" .) $fallback -}}
 {{- end -}}
 
 {{- define "portico.legacyClass" -}}
-{{- .Values.controller.ingressClass | default (include "portico.className" .) -}}
+{{- include "portico.givenLegacyClass" . | default (include "portico.className" .) -}}
 {{- end -}}
 
 {{- define "portico.controllerClass" -}}

@@ -15,7 +15,7 @@ spec:
       labels: {{- include "portico.labels" (list . "default-backend") | nindent 8 }}
     spec:
       automountServiceAccountToken: false
-      securityContext: {{- include "portico.podSecurityContext" . | nindent 8 }}
+      securityContext: {{- toYaml .Values.controller.podSecurityContext | nindent 8 }}
       {{- include "portico.placement" (list . "default-backend" $values) | indent 6 }}
       containers:
         - name: default-backend

@@ -21,7 +21,7 @@ spec:
       automountServiceAccountToken: true
       enableServiceLinks: false
       {{- include "portico.given" (list $values "hostNetwork") | indent 6 }}
-      securityContext: {{- $values.podSecurityContext | default (include "portico.podSecurityContext" . | fromYaml) | toYaml | nindent 8 }}
+      securityContext: {{- toYaml $values.podSecurityContext | nindent 8 }}
       {{- include "portico.placement" (list . "control-plane" $values) | indent 6 }}
       containers:
         - name: controller

@@ -6,7 +6,7 @@
 
 {{- define "portico.envoyPodSecurityContext" -}}
 {{- $values := .Values.controller -}}
-{{- $context := $values.podSecurityContext | default (include "portico.podSecurityContext" . | fromYaml) | deepCopy -}}
+{{- $context := $values.podSecurityContext | default dict | deepCopy -}}
 {{- $sysctls := dict -}}
 {{- if and (include "portico.hasLowPort" .) (not $values.hostNetwork) -}}
 {{- $_ := set $sysctls "net.ipv4.ip_unprivileged_port_start" "0" -}}
@@ -23,11 +23,12 @@
 {{/* On the host's network no sysctl may open the low ports, and Kubernetes gives a capability only to root. */}}
 {{- define "portico.envoySecurityContext" -}}
 {{- $context := include "portico.containerSecurityContext" . | fromYaml -}}
+{{- $context = mergeOverwrite $context (deepCopy .Values.controller.containerSecurityContext) -}}
 {{- if and .Values.controller.hostNetwork (include "portico.hasLowPort" .) -}}
 {{- $context = mergeOverwrite $context (dict "runAsUser" 0 "runAsNonRoot" false) -}}
 {{- $_ := set $context.capabilities "add" (list "NET_BIND_SERVICE") -}}
 {{- end -}}
-{{- .Values.controller.containerSecurityContext | default $context | toYaml -}}
+{{- toYaml $context -}}
 {{- end -}}
 
 {{- define "portico.envoyPod" -}}
