@@ -7,6 +7,7 @@ import type { Request } from '../rig/client.ts';
 import { FilePortico } from '../rig/files.ts';
 import { startEcho } from '../rig/loopback.ts';
 import { ingressObject, type ShortIngress, tlsSecretObject } from '../rig/objects.ts';
+import { assertCleanLog } from '../rig/portico.ts';
 import { Hopeless, inParallel, until } from '../rig/wait.ts';
 import { CONFIG_FLAG, configMap, guardSecrets, LOGIN, settings } from './guards/objects.ts';
 import { oddHeaders, oddIngresses, oddSettings, regexIngresses } from './odd-input/manifests.ts';
@@ -70,22 +71,24 @@ async function serve(file: string, objects: object[]): Promise<void> {
   });
 }
 
-/** Any answer will do, or none: the log and the neighbour tell whether harm was done. */
-async function visit(hosts: string[]): Promise<Set<string | undefined>> {
-  const backends = new Set<string | undefined>();
-  await inParallel(8, hosts.flatMap(requestsTo), async (request) => {
+/** Any answer will do, or none: the log and the neighbour tell of harm. Returns the share that a backend answered. */
+async function visit(hosts: string[]): Promise<number> {
+  let served = 0;
+  const requests = hosts.flatMap(requestsTo);
+  await inParallel(8, requests, async (request) => {
     const response = await portico.send(request).catch(() => undefined);
-    backends.add(response?.seen?.backend);
+    if (response?.seen) served++;
     const text = JSON.stringify([response?.headers, response?.body]);
     assert.ok(!text.includes(String(process.env.PATH)), `${request.url} shows Envoy's environment`);
     // Some snippets add a header named x-portico-scope themselves.
     assert.doesNotMatch(text, /"x-portico-(?!scope)[\w-]+\\?":/, request.url);
   });
-  return backends;
+  return served / requests.length;
 }
 
-async function assertNeighbourIsServed(): Promise<void> {
+async function assertUnharmed(): Promise<void> {
   assert.equal((await portico.send({ url: 'https://neighbour.test/' })).seen?.backend, 'neighbour');
+  assertCleanLog(portico.program);
 }
 
 function withMainIngress(odd: ShortIngress): object[] {
@@ -98,7 +101,7 @@ it('every form of regex is either accepted by Envoy or kept from it', async () =
     'odd',
     regexIngresses().map((short) => ingressObject(short)),
   );
-  await assertNeighbourIsServed();
+  await assertUnharmed();
 });
 
 it('a text that grows when it is escaped is either accepted by Envoy or kept from it', async () => {
@@ -113,7 +116,7 @@ it('a text that grows when it is escaped is either accepted by Envoy or kept fro
     return ingressObject({ name: `large-${at}`, host: `large-${at}.test`, service: 'app', annotations });
   });
   await serve('odd', ingresses);
-  await assertNeighbourIsServed();
+  await assertUnharmed();
 });
 
 it("the groups of a long regex are filled in, without the request's query", async () => {
@@ -130,12 +133,13 @@ it("the groups of a long regex are filled in, without the request's query", asyn
 });
 
 for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++) {
-  it(`odd Ingresses harm nobody (seed ${seed})`, async () => {
+  it(`odd Ingresses harm nobody (seed ${seed})`, async (t) => {
     const ingresses = oddIngresses(seed, ports);
     await serve('odd', [configMap('odd', oddHeaders(seed)), ...ingresses.flatMap(withMainIngress)]);
-    const backends = await visit(ingresses.map(({ host = '' }) => host));
-    assert.ok(backends.has('app'), 'no odd Ingress is served');
-    await assertNeighbourIsServed();
+    const share = await visit(ingresses.map(({ host = '' }) => host));
+    t.diagnostic(`backends answered ${Math.round(share * 100)}% of the requests`);
+    assert.ok(share > 0.25, 'too few odd Ingresses are served to learn much from');
+    await assertUnharmed();
   });
 
   it(`odd settings leave Envoy in working order (seed ${seed})`, async () => {
@@ -145,6 +149,6 @@ for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++) {
       await visit(['neighbour.test', 'limited.test', 'unknown.test']);
     }
     await serve('settings', [settings()]);
-    await until(30_000, assertNeighbourIsServed);
+    await until(30_000, assertUnharmed);
   });
 }
