@@ -1,4 +1,5 @@
 import { STATUS_CODES } from 'node:http';
+import { onlyIf } from './access-log.ts';
 import type { AccessLogFilter, LocalReplyConfig, ResponseMapper } from './generated/api.ts';
 
 /** The body of an answer that has none of its own. */
@@ -9,9 +10,14 @@ export function statusText(status: number): string {
 /** An error page that replaces a failure still has the failure's flags. */
 const IS_FAILURE: AccessLogFilter = { status_code_filter: { comparison: { op: 'GE', value: { default_value: 500 } } } };
 
-function mapped(status: number, ...flags: string[]): ResponseMapper {
+const flagged = (...flags: string[]): AccessLogFilter => ({ response_flag_filter: { flags } });
+
+/** It has the same flag as a refused connection. */
+const CONNECT_TIMEOUT = onlyIf("response.code_details.contains('connection_timeout')");
+
+function mapped(status: number, ...causes: AccessLogFilter[]): ResponseMapper {
   return {
-    filter: { and_filter: { filters: [IS_FAILURE, { response_flag_filter: { flags } }] } },
+    filter: { and_filter: { filters: [IS_FAILURE, ...causes] } },
     status_code: status,
     body: { inline_string: statusText(status) },
   };
@@ -19,5 +25,10 @@ function mapped(status: number, ...flags: string[]): ResponseMapper {
 
 /** Envoy answers 503 for a pod that refuses or breaks the connection, and describes the failure to the client. */
 export const OWN_REPLIES: LocalReplyConfig = {
-  mappers: [mapped(504, 'UT'), mapped(503, 'UH', 'NC'), mapped(502, 'UF', 'UC', 'UR', 'UPE')],
+  mappers: [
+    mapped(504, flagged('UT')),
+    mapped(504, flagged('UF'), CONNECT_TIMEOUT),
+    mapped(503, flagged('UH', 'NC')),
+    mapped(502, flagged('UF', 'UC', 'UR', 'UPE')),
+  ],
 };
