@@ -75,6 +75,13 @@ function inSeconds(duration: string): string {
   return celFormat(`string(${duration}.getSeconds())+'.'+string(1000+${duration}.getMilliseconds()).substring(1)`);
 }
 
+const OF_CLUSTER = 'xds.cluster_metadata.filter_metadata';
+
+/** Without a canary it is empty, where a missing value would be written as a dash. */
+const CANARY_OR_EMPTY = celFormat(
+  `has(xds.cluster_metadata)&&has(${OF_CLUSTER}.${METADATA})?${OF_CLUSTER}.${METADATA}.canary:''`,
+);
+
 function formatOf(variable: Variable, escaping: AccessLog['escape']): string {
   const text = foreignText(variable);
   if (text !== undefined) {
@@ -84,6 +91,7 @@ function formatOf(variable: Variable, escaping: AccessLog['escape']): string {
   if (variable.fact === 'method') return '%REQ(:method)%';
   if (variable.fact === 'duration') return inSeconds('request.duration');
   if (variable.fact === 'backendDuration') return inSeconds('response.backend_latency');
+  if (variable.fact === 'canaryName') return CANARY_OR_EMPTY;
   if (variable.fact === 'backendAddress') return '%UPSTREAM_HOSTS_ATTEMPTED%';
   if (variable.fact === 'peerAddress') return '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%';
   // Basic auth leaves the user there. Any other fact is then written as missing.
