@@ -61,10 +61,10 @@ function responseHeaders(context: RouteContext): EnvoyRoute {
 function forwarding(context: RouteContext, forward: Forward): EnvoyRoute {
   const { route, requestEdits, formats, editing } = context;
   const limit = route.maxBodyBytes === 0 ? MAX_REPEATED_BYTES : (route.maxBodyBytes ?? 0);
-  const leftOut = route.tracing?.distrustClient ? ['traceparent', 'tracestate'] : [];
+
   return {
     route: forwardAction(context, forward),
-    request_headers_to_remove: unlessEmpty([...requestEdits.removed, ...leftOut]),
+    request_headers_to_remove: unlessEmpty(requestEdits.removed),
     request_headers_to_add: unlessEmpty(additionsOf(requestEdits, (text) => formats.format(text, editing))),
     request_body_buffer_limit: limit > DEFAULT_MAX_BODY_BYTES ? Math.min(limit, MAX_REPEATED_BYTES) : undefined,
   };

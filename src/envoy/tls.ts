@@ -93,7 +93,6 @@ export function clientSocket(tls: BackendTls, protocol: BackendSettings['protoco
       validation_context: verify && {
         trusted_ca: { inline_string: verify.ca },
         match_typed_subject_alt_names: [{ san_type: 'DNS', matcher: { exact: verify.name } }],
-        max_verify_depth: chainLength(verify.depth),
       },
     },
   });

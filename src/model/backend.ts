@@ -30,7 +30,7 @@ export interface KeyPair {
 export interface BackendTls {
   serverName?: string;
   /** Without it, any certificate is accepted. */
-  verify?: { ca: string; name: string; depth: number };
+  verify?: { ca: string; name: string };
   identity?: KeyPair;
   parameters?: TlsParameters;
 }

@@ -22,6 +22,7 @@ export interface ClientCa {
   id: string;
   certificates: string;
   revocations?: string;
+  /** The most intermediate CAs in a chain. */
   depth: number;
 }
 

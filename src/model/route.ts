@@ -136,8 +136,6 @@ export const NO_ORIGIN: Origin = { namespace: '', ingress: '', path: '', service
 export interface Tracing {
   enabled: boolean;
   operation?: string;
-  /** Begin a new trace instead of continuing the client's. */
-  distrustClient?: true;
 }
 
 /** The first route whose path and conditions hold takes the request. Its parts apply in the order listed. */

@@ -107,7 +107,7 @@ export function backendTlsOf(context: RouteContext, isSecure: boolean): { tls: B
     serverName: holder.value(options.sendName) ? name : undefined,
   };
   if (verifies && found.ca) {
-    if (name !== undefined) tls.verify = { ca: found.ca, name, depth: Math.max(1, holder.value(options.depth)) };
+    if (name !== undefined) tls.verify = { ca: found.ca, name };
     else holder.fail(options.verify, new ValueError('has no name to check', "Set proxy-ssl-name to the pod's name."));
   }
   return { tls, secret: found.key };
