@@ -5,8 +5,8 @@ import { upTo } from './report.ts';
 
 const CONNECTIONS = 16;
 
-/** Under the 1,000 after which Portico closes a connection. */
-const REQUESTS_PER_CONNECTION = 500;
+/** Short rounds keep a pair of them close in time, and so under the same noise. */
+const REQUESTS_PER_CONNECTION = 200;
 
 export const REQUESTS_PER_ROUND = CONNECTIONS * REQUESTS_PER_CONNECTION;
 

@@ -1,3 +1,4 @@
+import type { Collection } from '../incremental/collection.ts';
 import type { KeyPair } from '../model/backend.ts';
 
 /** What the configuration depends on besides the model. */
@@ -6,4 +7,6 @@ export interface RenderOptions {
   sidecarPort: number;
   /** Stands in for a missing certificate. Without it, such a secret has no key, as in `portico render`. */
   selfSigned?: KeyPair;
+  /** While it has a value, hosts get no scopes, so that a cold start can send the rest first. */
+  holdScopes?: Collection<true>;
 }

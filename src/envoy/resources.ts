@@ -1,8 +1,9 @@
 import type { Collection } from '../incremental/collection.ts';
 import type { Graph } from '../incremental/graph.ts';
 import { type Feed, feed } from '../incremental/grouped.ts';
-import { ONLY } from '../incremental/reader.ts';
+import { ONLY, type Reader } from '../incremental/reader.ts';
 import type { Edge } from '../model/edge.ts';
+import { closedHost, type Host } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
 import { variablesOf } from '../model/text.ts';
 import type { Draft, ResourceKind, Resources } from '../xds/resource.ts';
@@ -121,6 +122,20 @@ function renderSecrets<T>({ graph, model, options, finish }: Rendering<T>): Coll
   );
 }
 
+function renderScopes<T>({ graph, model, options: { holdScopes }, finish }: Rendering<T>): Collection<T> {
+  const withOrigins = graph.derive('withOrigins', model.edge, (edge, read) =>
+    holdScopes && read.get(holdScopes, ONLY) ? undefined : asksForOrigins(edge),
+  );
+  const render = (host: Host, read: Reader): T | undefined => {
+    const withOrigin = read.get(withOrigins, ONLY);
+    return withOrigin === undefined ? undefined : finish('scopes', scopeOf(host, withOrigin));
+  };
+  return graph.derive('envoyScopes', model.hosts, render, {
+    fixed: { [ERROR_PAGES_SCOPE]: finish('scopes', errorPagesScope()) },
+    whenFailing: (name) => finish('scopes', scopeOf(closedHost(name), false)),
+  });
+}
+
 /** The model as Envoy's resources, kept current. */
 export function renderResources<T>(
   graph: Graph,
@@ -129,13 +144,12 @@ export function renderResources<T>(
   finish: Finish<T>,
 ): Resources<T> {
   const rendering = { graph, model, options, finish };
-  const withOrigins = graph.derive('withOrigins', model.edge, asksForOrigins);
   const managers = graph.derive('connectionManagers', model.edge, (edge) =>
     CONNECTION_KINDS.map((kind): [string, T] => [kind, finish('extensions', connectionManagerOf(kind, edge))]),
   );
   return {
     clusters: graph.derive('envoyClusters', model.backends, (backend) => finish('clusters', clusterOf(backend)), {
-      [SIDECAR_CLUSTER]: finish('clusters', clusterOf(sidecarBackend(options.sidecarPort))),
+      fixed: { [SIDECAR_CLUSTER]: finish('clusters', clusterOf(sidecarBackend(options.sidecarPort))) },
     }),
     endpoints: graph.derive('envoyEndpoints', model.endpoints, (endpoints, _, id) =>
       finish('endpoints', { message: assignmentOf(id, endpoints) }),
@@ -147,13 +161,6 @@ export function renderResources<T>(
       feed(managers, (all) => all),
     ),
     listeners: renderListeners(rendering),
-    scopes: graph.derive(
-      'envoyScopes',
-      model.hosts,
-      (host, read) => finish('scopes', scopeOf(host, read.require(withOrigins))),
-      {
-        [ERROR_PAGES_SCOPE]: finish('scopes', errorPagesScope()),
-      },
-    ),
+    scopes: renderScopes(rendering),
   };
 }

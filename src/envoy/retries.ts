@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Forward } from '../model/route.ts';
 import { constant } from '../protobuf/encode.ts';
 import type { HeaderMatcher, RetryPolicy, RouteAction } from './generated/api.ts';
@@ -46,17 +47,27 @@ function retryPolicy({ retries, readTimeoutSeconds }: Forward, mayRepeat: boolea
 
 function actionOf(forward: Forward, mayRepeat: boolean): Persistence['action'] {
   const { readTimeoutSeconds: read, sendTimeoutSeconds: send, retries } = forward;
-  const retry_policy = retryPolicy(forward, mayRepeat);
+  const retry_policy = constant(retryPolicy(forward, mayRepeat));
   // The stream is idle through all the attempts that time out.
   const allAttempts = mayRepeat && retries.onTimeout ? read * (retries.count + 1) + 1 : read;
   const idle = retry_policy.per_try_idle_timeout ? Math.max(allAttempts, send) : read;
   return { timeout: '0s', idle_timeout: seconds(idle), retry_policy };
 }
 
-/** Each becomes a route of its own, in this order. The last takes every request. */
-export function persistencesOf(forward: Forward): Persistence[] {
+function buildPersistences(forward: Forward): Persistence[] {
   const careful = { headers: [], action: actionOf(forward, false) };
   if (forward.retries.count === 0) return [careful];
   const headers = forward.retries.nonIdempotent ? [NO_UPGRADE] : REPEATABLE;
   return [{ headers, action: actionOf(forward, true) }, careful];
+}
+
+/** Nearly all routes have one of a few settings. */
+const known = new LRUCache<string, Persistence[]>({ max: 100 });
+
+/** Each becomes a route of its own, in this order. The last takes every request. */
+export function persistencesOf(forward: Forward): readonly Persistence[] {
+  const key = JSON.stringify([forward.readTimeoutSeconds, forward.sendTimeoutSeconds, forward.retries]);
+  const persistences = known.get(key) ?? buildPersistences(forward);
+  known.set(key, persistences);
+  return persistences;
 }

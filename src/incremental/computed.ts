@@ -18,7 +18,7 @@ export abstract class Computed<T> extends Collection<T> {
   }
 
   /** A run that waits or fails leaves the previous value, and keeps what that value was made from. */
-  protected run(cell: Cell<T>, compute: (read: Reader) => T | undefined): void {
+  protected run(cell: Cell<T>, compute: (read: Reader) => T | undefined, whenFailing?: (key: string) => T): void {
     const read = new Reader();
     this.computations++;
     try {
@@ -26,7 +26,7 @@ export abstract class Computed<T> extends Collection<T> {
     } catch (error) {
       for (const source of cell.sources) read.sources.add(source);
       if (error !== SUSPENDED) {
-        this.store(cell, cell.value);
+        this.store(cell, whenFailing ? whenFailing(cell.key) : cell.value);
         this.#onError(error, this.name, cell.key);
       }
     }
@@ -38,23 +38,32 @@ export abstract class Computed<T> extends Collection<T> {
   }
 }
 
+export interface DeriveOptions<T> {
+  /** Values for keys that the source never has. */
+  fixed?: Readonly<Record<string, T>>;
+  /** The value of a key whose function throws, in place of its previous one. */
+  whenFailing?(key: string): T;
+}
+
 /** One value for each key of a source. */
 export class Derived<S, T> extends Computed<T> {
   readonly #source: Collection<S>;
   readonly #compute: (value: S, read: Reader, key: string) => T | undefined;
   readonly #fixed: Readonly<Record<string, T>>;
+  readonly #whenFailing: DeriveOptions<T>['whenFailing'];
 
   constructor(
     name: string,
     source: Collection<S>,
     compute: (value: S, read: Reader, key: string) => T | undefined,
-    fixed: Readonly<Record<string, T>>,
+    { fixed = {}, whenFailing }: DeriveOptions<T>,
     onError: ErrorHandler,
   ) {
     super(name, onError);
     this.#source = source;
     this.#compute = compute;
     this.#fixed = fixed;
+    this.#whenFailing = whenFailing;
   }
 
   *settle(): Iterable<void> {
@@ -67,7 +76,7 @@ export class Derived<S, T> extends Computed<T> {
         this.forget(cell);
         this.store(cell, undefined);
       } else {
-        this.run(cell, (read) => this.#compute(value, read, key));
+        this.run(cell, (read) => this.#compute(value, read, key), this.#whenFailing);
       }
       yield;
     }

@@ -1,5 +1,5 @@
 import type { Collection } from './collection.ts';
-import { Computed, Derived, type ErrorHandler, Memo } from './computed.ts';
+import { Computed, Derived, type DeriveOptions, type ErrorHandler, Memo } from './computed.ts';
 import { type Feed, Grouped } from './grouped.ts';
 import { Input } from './input.ts';
 import { ONLY, type Reader } from './reader.ts';
@@ -33,14 +33,14 @@ export class Graph {
     return this.#add(input);
   }
 
-  /** One value for each key of `source`; `undefined` leaves the key out. `fixed` adds keys that it never has. */
+  /** One value for each key of `source`; `undefined` leaves the key out. */
   derive<S, T>(
     name: string,
     source: Collection<S>,
     compute: (value: S, read: Reader, key: string) => T | undefined,
-    fixed: Readonly<Record<string, T>> = {},
+    options: DeriveOptions<T> = {},
   ): Collection<T> {
-    return this.#add(new Derived(name, source, compute, fixed, this.#onError));
+    return this.#add(new Derived(name, source, compute, options, this.#onError));
   }
 
   /** Values computed when a derivation reads their key. Only pinned keys can be seen from outside. */

@@ -2,7 +2,7 @@ import type { Collection } from '../incremental/collection.ts';
 import type { Graph } from '../incremental/graph.ts';
 import { feed } from '../incremental/grouped.ts';
 import { assembleModel } from '../model/assemble.ts';
-import { CATCH_ALL, DEFAULT_CERTIFICATE } from '../model/host.ts';
+import { CATCH_ALL, closedHost, DEFAULT_CERTIFICATE } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Objects } from '../sources/objects.ts';
@@ -85,11 +85,16 @@ export function translateIngresses(graph: Graph, objects: Objects, controller: C
   const services = { services: objects.services, slices, controller };
   const { lookups, pairs } = lookupsOf(graph, objects, services, { served, settings });
 
-  const hosts = graph.derive('hostsWithProblems', lookups.claims, (claims, read, name) => {
-    const problems: Problem[] = [];
-    const host = hostOf({ read, lookups, controller, settings: read.require(settings), problems }, name, claims);
-    return host && { host, problems };
-  });
+  const hosts = graph.derive(
+    'hostsWithProblems',
+    lookups.claims,
+    (claims, read, name) => {
+      const problems: Problem[] = [];
+      const host = hostOf({ read, lookups, controller, settings: read.require(settings), problems }, name, claims);
+      return host && { host, problems };
+    },
+    { whenFailing: (name) => ({ host: closedHost(name), problems: [] }) },
+  );
   const edge = graph.single('edgeWithProblems', (read) => edgeOf(read.require(settings), controller));
   const streams = graph.single('streamsWithProblems', (read) => streamsOf(read, objects.configMaps, services));
 

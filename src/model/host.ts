@@ -1,5 +1,5 @@
 import type { Backend, KeyPair } from './backend.ts';
-import type { Route } from './route.ts';
+import { EVERY_PATH, NO_ORIGIN, type Route } from './route.ts';
 
 /** The name of the host that takes every request that no other host names. */
 export const CATCH_ALL = '_';
@@ -45,6 +45,16 @@ export interface Host {
   handshake?: Handshake;
   /** The last one matches every request. */
   routes: Route[];
+}
+
+/** Stands in for a host that a bug has kept from being built, whose guards must not be lost. */
+export function closedHost(name: string): Host {
+  const action = {
+    kind: 'reply',
+    status: 503,
+    cause: "the host is closed by a bug in Portico; see the controller's log",
+  } as const;
+  return { name, routes: [{ origin: NO_ORIGIN, path: EVERY_PATH, when: [], action, responseHeaders: [] }] };
 }
 
 /** The wildcard host that covers a name. */

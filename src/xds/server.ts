@@ -6,6 +6,7 @@ import type { Logger } from '../support/log.ts';
 import { redactEnvoyMessage } from '../support/redact.ts';
 import { Catalog } from './catalog.ts';
 import type { Delivery } from './ledger.ts';
+import { Opening, type Stage } from './opening.ts';
 import { RESOURCE_KINDS, type ResourceKind, type Resources } from './resource.ts';
 import { type Peer, Session, type Timing } from './session.ts';
 import { ADS_METHOD, decodeRequest, encodeResponse, type Request, type Response } from './wire.ts';
@@ -75,8 +76,9 @@ export class AdsServer extends EventEmitter<AdsEvents> {
   readonly #catalog: Catalog;
   readonly #timing: Timing;
   readonly #log: Logger;
-  /** The calls that came before `open`. */
-  #waiting: Set<Call> | undefined = new Set();
+  /** For each stream, what answers the requests that are due. */
+  readonly #answerers = new Set<() => void>();
+  #stage: Stage = 'closed';
 
   constructor({ graph, resources, log, batchBegan, timing }: AdsServerOptions) {
     super();
@@ -91,7 +93,7 @@ export class AdsServer extends EventEmitter<AdsEvents> {
     graph.onSettled(() => {
       for (const session of this.#sessions.keys()) session.flush();
     });
-    this.#server.register(ADS_METHOD, (call: Call) => this.#admit(call), encodeResponse, decodeRequest, 'bidi');
+    this.#server.register(ADS_METHOD, (call: Call) => this.#serve(call), encodeResponse, decodeRequest, 'bidi');
     setLogger({ error: (...parts: unknown[]) => log.debug({ source: 'grpc' }, parts.join(' ')) });
   }
 
@@ -110,10 +112,9 @@ export class AdsServer extends EventEmitter<AdsEvents> {
   }
 
   /** Begins to answer. Until then proxies wait, and serve what they have. */
-  open(): void {
-    const waiting = this.#waiting ?? [];
-    this.#waiting = undefined;
-    for (const call of waiting) this.#serve(call);
+  open(stage: Stage = 'open'): void {
+    this.#stage = stage;
+    for (const answer of this.#answerers) answer();
   }
 
   /** Cuts every stream. The proxies keep their configuration. */
@@ -123,31 +124,29 @@ export class AdsServer extends EventEmitter<AdsEvents> {
     this.#server.forceShutdown();
   }
 
-  #admit(call: Call): void {
-    if (!this.#waiting) {
-      this.#serve(call);
-      return;
-    }
-    this.#waiting.add(call);
-    call.once('cancelled', () => this.#waiting?.delete(call));
-  }
-
   #serve(call: Call): void {
     const connection: Connection = { id: '', address: call.getPeer(), since: new Date(), resourcesSent: 0 };
     const session = new Session(this.#catalog, this.#peerOf(call, connection), this.#timing);
     this.#sessions.set(session, connection);
     let hasSynced = false;
-    call.on('data', (request: Request) => {
-      connection.id ||= request.nodeId ?? '';
-      session.receive(request);
+    const opening = new Opening();
+    const answer = (): void => {
+      for (const request of opening.due(this.#stage)) session.receive(request);
       if (hasSynced || !session.state.isInSync) return;
       hasSynced = true;
       const { id: proxy, address, resourcesSent } = connection;
       this.#log.info({ proxy, address, resourcesSent }, 'An Envoy has connected, and has its configuration');
       this.emit('synced', statusOf(session, connection));
+    };
+    this.#answerers.add(answer);
+    call.on('data', (request: Request) => {
+      connection.id ||= request.nodeId ?? '';
+      opening.add(request);
+      answer();
     });
     call.on('drain', () => session.drained());
     const end = (): void => {
+      this.#answerers.delete(answer);
       session.close();
       if (this.#sessions.delete(session)) this.#log.info({ proxy: connection.id }, 'An Envoy has disconnected');
     };

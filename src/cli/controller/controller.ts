@@ -2,6 +2,8 @@ import { reportRejections } from '../../envoy/rejections.ts';
 import { renderResources } from '../../envoy/resources.ts';
 import { createSelfSigned } from '../../envoy/self-signed.ts';
 import { Graph } from '../../incremental/graph.ts';
+import type { Input } from '../../incremental/input.ts';
+import { ONLY } from '../../incremental/reader.ts';
 import { Scheduler } from '../../incremental/scheduler.ts';
 import type { ControllerOptions } from '../../ingress/controller-options.ts';
 import { type Translation, translateIngresses } from '../../ingress/translate.ts';
@@ -15,6 +17,7 @@ import type { Logger } from '../../support/log.ts';
 import { encodeResource, type Resources } from '../../xds/resource.ts';
 import { AdsServer } from '../../xds/server.ts';
 import { logProblems } from './problem-log.ts';
+import { tuneForColdStart, tuneForSteadyState } from './tune-v8.ts';
 
 export interface ControllerSettings {
   options: ControllerOptions;
@@ -60,11 +63,15 @@ export class Controller {
   readonly log: Logger;
   /** Resolves once every source has synced and the model is complete. ADS answers from then on. */
   readonly ready: Promise<void>;
+  readonly #holdScopes: Input<true>;
+  #hasSynced = false;
   #isReady = false;
 
   static async create(settings: ControllerSettings): Promise<Controller> {
+    tuneForColdStart();
     const graph = new Graph((error, collection, key) => {
-      const message = 'A bug in Portico: this could not be worked out, and keeps its previous value';
+      const message =
+        'A bug in Portico: this could not be worked out. A host is closed; all else keeps its previous value';
       settings.log.error({ err: error, collection, key }, message);
     });
     const objects = createObjects(graph);
@@ -85,14 +92,17 @@ export class Controller {
     this.scheduler = new Scheduler(graph);
     this.translation = translateIngresses(graph, objects, options);
     const { model } = this.translation;
-    this.resources = renderResources(graph, model, { sidecarPort, selfSigned: createSelfSigned() }, encodeResource);
+    this.#holdScopes = graph.input('holdScopes');
+    this.#holdScopes.set(ONLY, true);
+    const rendering = { sidecarPort, selfSigned: createSelfSigned(), holdScopes: this.#holdScopes };
+    this.resources = renderResources(graph, model, rendering, encodeResource);
     this.ads = new AdsServer({ graph, resources: this.resources, log, batchBegan: () => this.scheduler.batchBegan });
     this.ads.on('rejected', reportRejections(model, this.resources));
     this.ready = new Promise((resolve) => {
       graph.onSettled(() => {
-        if (this.#isReady || graph.isLoading) return;
-        this.#becomeReady();
-        resolve();
+        if (this.#isReady || !this.#hasSynced) return;
+        this.#advance();
+        if (this.#isReady) resolve();
       });
     });
   }
@@ -103,7 +113,12 @@ export class Controller {
 
   /** Resolves with `ready`. It rejects if the files are faulty, and waits for a cluster that cannot be reached. */
   async start(): Promise<void> {
+    // A batch on no objects asks for the ConfigMaps, which then load beside the lists.
+    if (this.origin.cluster) this.graph.settle();
     await this.origin.source.start();
+    this.#hasSynced = true;
+    // Even an empty cluster needs a batch.
+    this.#holdScopes.set(ONLY, true);
     this.scheduler.start();
     await this.ready;
   }
@@ -114,9 +129,22 @@ export class Controller {
     this.origin.cluster?.client.close();
   }
 
+  /** One step of the cold start, after a batch. */
+  #advance(): void {
+    if (this.graph.isLoading) {
+      this.ads.open('clusters');
+    } else if (this.#holdScopes.get(ONLY)) {
+      this.ads.open('listeners');
+      this.#holdScopes.set(ONLY, undefined);
+    } else {
+      this.#becomeReady();
+    }
+  }
+
   #becomeReady(): void {
     this.#isReady = true;
     this.ads.open();
+    tuneForSteadyState();
     const { model, served } = this.translation;
     this.log.info({ ingresses: [...served.values()].length }, 'The configuration is complete');
     logProblems(model.problems, this.log, this.origin.files);
