@@ -7,18 +7,12 @@ import { closedHost, type Host } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
 import { variablesOf } from '../model/text.ts';
 import type { Draft, ResourceKind, Resources } from '../xds/resource.ts';
+import { chooseChains } from './chain-choices.ts';
 import { assignmentOf, clusterOf, sidecarBackend } from './cluster.ts';
 import { connectionManagerOf } from './connection-manager.ts';
 import { ERROR_PAGES_SCOPE } from './filters/error-pages.ts';
 import { CONNECTION_KINDS } from './filters/filter.ts';
-import {
-  type ChainChoice,
-  chainNameOf,
-  chainOf,
-  DEFAULT_HANDSHAKE,
-  type HttpsEdge,
-  httpsListener,
-} from './https-listener.ts';
+import { chainNameOf, chainOf, DEFAULT_HANDSHAKE, type HttpsEdge, httpsListener } from './https-listener.ts';
 import { httpListener, streamListener, streamListenerName } from './listeners.ts';
 import { caSecret, certificateSecret, SIDECAR_CLUSTER } from './names.ts';
 import type { RenderOptions } from './options.ts';
@@ -77,12 +71,9 @@ function renderListeners<T>({ graph, model, finish }: Rendering<T>): Collection<
     'allChains',
     feed(chains, (chain) => [[ONLY, chain] as const]),
   );
-  const choices = graph.group<ChainChoice>(
-    'chainChoices',
-    feed(handshakes, (handshake, host) => [[ONLY, [host, chainNameOf(handshake)]]]),
-  );
+  const choices = chooseChains(graph, model, handshakes, edge);
   const https = graph.derive('httpsListener', edge, (settings, read) =>
-    finish('listeners', httpsListener(read.get(choices, ONLY) ?? [], read.require(allChains), settings)),
+    finish('listeners', httpsListener(read.get(choices, ONLY)?.flat() ?? [], read.require(allChains), settings)),
   );
   const others = graph.derive('otherListeners', edge, (settings, read): [string, T][] => [
     ['http', finish('listeners', httpListener(settings))],
