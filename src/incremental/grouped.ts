@@ -54,19 +54,40 @@ export class Grouped<T> extends Collection<readonly T[]> {
     }
   }
 
+  /** Merges the changes into the sorted lists, so that a large group is copied and never sorted. */
   #apply(group: string, changes: Map<string, T | undefined>): void {
-    const items = this.get(group) ?? [];
-    const pairs: [string, T][] = [];
-    for (const [at, member] of (this.#members.get(group) ?? []).entries()) {
-      if (!changes.has(member)) pairs.push([member, items[at] as T]);
+    const [oldMembers, oldItems] = [this.#members.get(group) ?? [], this.get(group) ?? []];
+    const [members, items]: [string[], T[]] = [[], []];
+    let next = 0;
+    const keepUntil = (end: number): void => {
+      for (; next < end; next++) {
+        members.push(oldMembers[next] as string);
+        items.push(oldItems[next] as T);
+      }
+    };
+    for (const member of [...changes.keys()].sort()) {
+      keepUntil(placeOf(member, oldMembers));
+      if (oldMembers[next] === member) next++;
+      const item = changes.get(member);
+      if (item === undefined) continue;
+      members.push(member);
+      items.push(item);
     }
-    for (const [member, item] of changes) {
-      if (item !== undefined) pairs.push([member, item]);
-    }
-    pairs.sort(([left], [right]) => (left < right ? -1 : 1));
-    const members = pairs.map(([member]) => member);
+    keepUntil(oldMembers.length);
+    // An array that has grown holds room for sixteen more, and most groups have one item.
     if (members.length === 0) this.#members.delete(group);
-    else this.#members.set(group, members);
-    this.store(this.cell(group), pairs.length === 0 ? undefined : pairs.map(([, item]) => item));
+    else this.#members.set(group, members.slice());
+    this.store(this.cell(group), items.length === 0 ? undefined : items.slice());
   }
+}
+
+/** The index of the first name that does not sort before `name`. */
+function placeOf(name: string, sorted: readonly string[]): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((sorted[middle] as string) < name) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

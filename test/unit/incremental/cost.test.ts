@@ -105,8 +105,23 @@ it('a wildcard certificate is parsed once for 500 hosts, and its renewal touches
   assert.equal(costOf(world, () => range(500).map(add)).keyPairs, 1);
   assert.deepEqual(
     costOf(world, () => issueWildcard(world)),
-    { existingSecrets: 1, keyPairs: 1, coverage: 1, certificates: 1, certificateSecrets: 1, envoySecrets: 1 },
+    {
+      existingSecrets: 1,
+      keyPairs: 1,
+      coverage: 1,
+      certificates: 1,
+      certificateSecrets: 1,
+      envoySecrets: 1,
+      siblingChoices: 1,
+    },
   );
+});
+
+it('one more host on a wildcard certificate that 500 share leaves the listener alone', () => {
+  const world = issueWildcard(rendered().service('app'));
+  const add = (at: number) => world.ingress({ name: `web${at}`, host: `h${at}.a.test`, tls: 'wildcard' });
+  assert.equal(costOf(world, () => range(500).map(add)).httpsListener, 1);
+  assert.equal(costOf(world, () => add(500)).httpsListener, undefined);
 });
 
 it('Secrets, ConfigMaps and Services that nothing refers to cost nothing', () => {

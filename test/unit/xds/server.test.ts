@@ -41,11 +41,9 @@ async function serve(t: TestContext, world: World) {
 it('says nothing until it is opened, and then frames the bytes as they are', async (t) => {
   const world = new World().put('scopes', 'bücher', 'v1', { bytes: '\xff\x00'.repeat(20_000) });
   const { ads, connect } = await serve(t, world);
-  const { client, call, received } = connect('one', 'scopes');
-  await new Promise((resolve) => call.write({}, resolve));
-  // The refusal of a later call on the connection shows that the server has seen this one.
-  await new Promise((resolve) => client.makeUnaryRequest('/no/Method', serialize, String, {}, resolve));
-  assert.deepEqual([ads.proxies, received], [[], []]);
+  const { call, received } = connect('one', 'scopes');
+  await eventually(() => assert.equal(ads.proxies[0]?.id, 'one'));
+  assert.deepEqual([ads.proxies[0].resourcesSent, received], [0, []]);
   ads.open();
   const [{ type_url, resources }] = await once(call, 'data');
   const [{ name, version, resource }] = resources;
@@ -54,6 +52,20 @@ it('says nothing until it is opened, and then frames the bytes as they are', asy
   assert.equal(ads.proxies[0].id, 'one');
   call.cancel();
   await eventually(() => assert.deepEqual(ads.proxies, []));
+});
+
+it('during a cold start, gives a new proxy its clusters, and a serving one nothing', async (t) => {
+  const { ads, connect } = await serve(t, new World().put('clusters', 'web').put('scopes', 'shop'));
+  const fresh = connect('fresh', 'clusters');
+  fresh.say({ type_url: typeUrlOf('scopes') });
+  const serving = connect('serving', 'clusters', { initial_resource_versions: { 'not-yet-known': 'v1' } });
+  const sent = () => Object.fromEntries(ads.proxies.map(({ id, resourcesSent }) => [id, resourcesSent]));
+  await eventually(() => assert.deepEqual(sent(), { fresh: 0, serving: 0 }));
+  ads.open('listeners');
+  await eventually(() => assert.equal(fresh.received.length, 1));
+  assert.deepEqual(sent(), { fresh: 1, serving: 0 });
+  ads.open();
+  await eventually(() => assert.deepEqual([fresh.received.length, serving.received.length], [2, 1]));
 });
 
 it('gives a change to 100 proxies, and times each answer', async (t) => {

@@ -1,0 +1,25 @@
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import { HOSTS_FOR_A_WILDCARD } from '../../src/envoy/chain-choices.ts';
+import { selfSigned } from '../rig/certificates.ts';
+import { FilePortico } from '../rig/files.ts';
+import { ingressObject, tlsSecretObject } from '../rig/objects.ts';
+
+it('a wildcard that stands for many hosts leaves the others their own certificates', async () => {
+  const certificates = { shared: selfSigned(['*.a.test']), own: selfSigned(['own.a.test']) };
+  const site = (name: string, tls: string) => ingressObject({ name, host: `${name}.a.test`, service: 'app', tls });
+  const portico = await FilePortico.start({
+    'all.yaml': [
+      ...Object.entries(certificates).map(([name, pair]) => tlsSecretObject('default', name, pair)),
+      ...Array.from({ length: HOSTS_FOR_A_WILDCARD }, (_, at) => site(`h${at}`, 'shared')),
+      site('own', 'own'),
+    ],
+  });
+  const servedFor = async (host: string) => {
+    const { fingerprint } = await portico.send({ url: `https://${host}/` });
+    return Object.entries(certificates).find(([, pair]) => pair.fingerprint === fingerprint)?.[0] ?? 'default';
+  };
+  const hosts = ['h7.a.test', 'own.a.test', 'unknown.a.test', 'deeper.h7.a.test', 'b.test'];
+  assert.deepEqual(await Promise.all(hosts.map(servedFor)), ['shared', 'own', 'shared', 'default', 'default']);
+  await portico.stop();
+});

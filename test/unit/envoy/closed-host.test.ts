@@ -1,0 +1,36 @@
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import { renderResources } from '../../../src/envoy/resources.ts';
+import { Graph } from '../../../src/incremental/graph.ts';
+import { translateIngresses } from '../../../src/ingress/translate.ts';
+import { createObjects } from '../../../src/sources/objects.ts';
+import { CONTROLLER } from '../ingress/fixture.ts';
+
+it('a host that a bug keeps from being rendered answers 503, and not with its earlier routes', () => {
+  const failures: string[] = [];
+  const graph = new Graph((_, collection, key) => failures.push(`${collection} ${key}`));
+  const objects = createObjects(graph);
+  const { model } = translateIngresses(graph, objects, { ...CONTROLLER, classes: undefined, configMap: undefined });
+  const { scopes } = renderResources(graph, model, { sidecarPort: 9902 }, (_, { message }) => {
+    if (JSON.stringify(message).includes('/poison')) throw new Error('a bug');
+    return message;
+  });
+  const statusesWith = (path: string) => {
+    const rules = [{ host: 'a.test', paths: [{ path, pathType: 'Exact', backend: { service: 'app', port: 80 } }] }];
+    objects.ingresses.set('default/web', {
+      namespace: 'default',
+      name: 'web',
+      created: '',
+      annotations: {},
+      tls: [],
+      rules,
+    });
+    graph.settle();
+    return scopes
+      .get('a.test')
+      .route_configuration.virtual_hosts[0].routes.map((route) => route.direct_response.status);
+  };
+  assert.deepEqual(statusesWith('/fine'), [503, 404]);
+  assert.deepEqual(statusesWith('/poison'), [503]);
+  assert.deepEqual(failures, ['envoyScopes a.test']);
+});
