@@ -4,8 +4,9 @@ import { printableLines, toJson } from '../answers/terminal.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { addClusterFlags, type ClusterFlags } from './flags/cluster.ts';
 import { addTranslationFlags, type TranslationFlags } from './flags/translation.ts';
+import type { GivenFlags } from './survey/survey.ts';
 
-// What check, list and diff have in common.
+// What the commands that answer a question have in common.
 
 export interface AnswerFlags extends ClusterFlags, TranslationFlags {
   output: 'text' | 'json';
@@ -14,11 +15,21 @@ export interface AnswerFlags extends ClusterFlags, TranslationFlags {
 export interface Answer {
   json: unknown;
   text(): string;
-  /** 0 or 1. */
+  /** 0 for all is well, 1 for errors or differences, 2 for an answer that is incomplete. */
   exitCode: number;
 }
 
 const NO_ANSWER = 2;
+
+export const PATHS_HELP = 'files, folders, or - for standard input (default: the cluster)';
+export const WORKLOADS_HELP = `\
+The flags of ingress-nginx and Portico are read from their Deployments and DaemonSets. Flags given here win over
+them, and --ingress-class or --controller-class picks one installation.`;
+
+export function givenFlags(command: Command): GivenFlags {
+  const given = Object.entries(command.opts()).filter(([name]) => command.getOptionValueSource(name) === 'cli');
+  return Object.fromEntries(given);
+}
 
 export function addAnswerFlags(command: Command): Command {
   const output = new Option('-o, --output <format>', 'for a person or a program').choices(['text', 'json']);

@@ -1,12 +1,7 @@
-import { assumePodsIfNoneAreListed } from '../answers/explain/assumed-pods.ts';
-import { explain } from '../answers/explain/explain.ts';
-import { parseQuestion } from '../answers/explain/question.ts';
-import type { Routing } from '../answers/explain/routing.ts';
-import { type Section, sectionsOf } from '../answers/explain/sections.ts';
-import { joinSections, noteLines, paint, printable } from '../answers/terminal.ts';
-import type { Answer, AnswerFlags } from './answer.ts';
-import { readRouting } from './read-routing.ts';
-import type { GivenFlags } from './survey/survey.ts';
+import type { Command } from 'commander';
+import { UNNAMED_CLIENT } from '../answers/explain/question.ts';
+import { type AnswerFlags, addAnswerFlags, givenFlags, PATHS_HELP, printAnswer } from './answer.ts';
+import { repeatable } from './flags/parsers.ts';
 
 export interface ExplainFlags extends AnswerFlags {
   request: string;
@@ -15,36 +10,29 @@ export interface ExplainFlags extends AnswerFlags {
   clientCertificate?: string;
 }
 
-const ASSUMED_PODS = 'The files list no pods, so each Service is assumed to have a ready one. With none, it gives 503.';
-const HOST_SCORES = { exact: 4, wildcard: 2, 'catch-all': 0 };
+const HELP = `
+It exits with 0 whatever becomes of the request, or with 2 if it could not tell.
 
-function layOut(sections: Section[]): string[] {
-  const width = Math.max(...sections.map(({ title }) => title.length));
-  return sections.flatMap(({ title, lines }) =>
-    lines.map((line, at) => `${paint('bold', (at === 0 ? title : '').padEnd(width))}  ${printable(line)}`),
+Examples:
+  portico explain http://shop.example.com/api/cart examples/shop.yaml
+  portico explain https://shop.example.com/admin -X POST -H 'Cookie: beta=always' --client-address=10.0.0.7`;
+
+export function addExplainCommand(program: Command): void {
+  const command = program
+    .command('explain')
+    .summary('say what becomes of one request')
+    .description('Say what becomes of one request, and why, without sending it.')
+    .argument('<url>', 'such as https://shop.example.com/cart')
+    .argument('[paths...]', PATHS_HELP)
+    .option('-X, --request <method>', "the request's method", 'GET')
+    .option('-H, --header <header>', 'a header, as "Name: value"; repeat it for more', repeatable)
+    .option('--client-address <ip>', 'where the request comes from', UNNAMED_CLIENT)
+    .option('--client-certificate <subject>', 'the client has a trusted certificate, such as CN=till')
+    .addHelpText('after', HELP);
+  addAnswerFlags(command).action((url: string, paths: string[], flags: ExplainFlags) =>
+    printAnswer(flags, async () => {
+      const { runExplain } = await import('./answering/run-explain.ts');
+      return runExplain(url, paths, flags, givenFlags(command));
+    }),
   );
-}
-
-export async function explainUrl(
-  url: string,
-  paths: readonly string[],
-  flags: ExplainFlags,
-  given: GivenFlags,
-): Promise<Answer> {
-  const { request: method, header: headers, clientAddress, clientCertificate } = flags;
-  const question = parseQuestion({ url, method, headers, clientAddress, clientCertificate });
-  const closeness = (routing: Routing): number => {
-    const { host, rule, tls } = explain(routing, question);
-    if (tls?.mode === 'passthrough') return HOST_SCORES.exact;
-    return HOST_SCORES[host?.match ?? 'catch-all'] + (rule?.service ? 1 : 0);
-  };
-  const { routing, notes } = await readRouting(paths, flags, given, {
-    score: closeness,
-    complete: assumePodsIfNoneAreListed,
-  });
-  const explanation = explain(routing, question);
-  const { outcome } = explanation;
-  if ('backends' in outcome && outcome.backends.some(({ pods }) => !pods)) notes.push(ASSUMED_PODS);
-  const text = (): string => joinSections([layOut(sectionsOf(explanation)), noteLines(notes)]);
-  return { json: { ...explanation, notes }, text, exitCode: 0 };
 }

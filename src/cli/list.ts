@@ -1,19 +1,24 @@
-import { listIngresses } from '../answers/list/list.ts';
-import { listText } from '../answers/list/text.ts';
-import type { Answer, AnswerFlags } from './answer.ts';
-import { onCluster, readSoundFiles, refuseClusterFlags } from './survey/inputs.ts';
-import { onTheirOwn } from './survey/read-files.ts';
-import type { Reading } from './survey/reading.ts';
-import { type GivenFlags, takeSurvey } from './survey/survey.ts';
+import type { Command } from 'commander';
+import { type AnswerFlags, addAnswerFlags, givenFlags, PATHS_HELP, printAnswer, WORKLOADS_HELP } from './answer.ts';
 
-export async function list(paths: readonly string[], flags: AnswerFlags, given: GivenFlags): Promise<Answer> {
-  const answer = async (reading: Reading): Promise<Answer> => {
-    // Here the flag only picks the rows: it must not make a controller watch what it does not.
-    const { watchNamespace, ...rest } = given;
-    const listing = listIngresses(takeSurvey(reading, rest), watchNamespace);
-    return { json: listing, text: () => listText(listing), exitCode: 0 };
-  };
-  if (paths.length === 0) return onCluster(flags, { backends: false }, answer);
-  refuseClusterFlags(flags, 'Leave out either the paths or the cluster.');
-  return answer(onTheirOwn(await readSoundFiles(paths)));
+const HELP = `
+${WORKLOADS_HELP}
+
+Examples:
+  portico list --watch-namespace=retail
+  portico list examples/`;
+
+export function addListCommand(program: Command): void {
+  const command = program
+    .command('list')
+    .summary('show who serves each Ingress')
+    .description('Show which controller serves each Ingress, and mark those that none or several do.')
+    .argument('[paths...]', PATHS_HELP)
+    .addHelpText('after', HELP);
+  addAnswerFlags(command).action((paths: string[], flags: AnswerFlags) =>
+    printAnswer(flags, async () => {
+      const { runList } = await import('./answering/run-list.ts');
+      return runList(paths, flags, givenFlags(command));
+    }),
+  );
 }

@@ -2,21 +2,22 @@
 import { Command, CommanderError } from 'commander';
 import { UserError } from '../support/errors.ts';
 import { VERSION } from '../support/version.ts';
-import { CHECKING_COMMANDS } from './checking-commands.ts';
+import { COMMANDS } from './commands.ts';
 import { spellOutSwitches } from './flags/parsers.ts';
-import { SERVING_COMMANDS } from './serving-commands.ts';
-import { TRACING_COMMANDS } from './tracing-commands.ts';
 
 const BAD_USAGE = 2;
+const EXAMPLE = `
+Example:
+  portico demo`;
 
 const program = new Command('portico')
   .description("A Kubernetes Ingress controller for Envoy that runs ingress-nginx's manifests unchanged.")
   .version(VERSION)
+  .addHelpText('after', EXAMPLE)
   .showHelpAfterError('Add --help to see the usage.')
   .exitOverride();
 
-// Each command's file declares its flags, and imports what it runs only when it is run.
-for (const addCommand of [...SERVING_COMMANDS, ...CHECKING_COMMANDS, ...TRACING_COMMANDS]) addCommand(program);
+for (const addCommand of COMMANDS) addCommand(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -3,10 +3,7 @@ import type { Input } from '../incremental/input.ts';
 import type { ControllerOptions } from '../ingress/controller-options.ts';
 import { type Translation, translateIngresses } from '../ingress/translate.ts';
 import { FileSource } from '../sources/files/file-source.ts';
-import type { ApiClient } from '../sources/kubernetes/client.ts';
-import { KubernetesSource } from '../sources/kubernetes/source.ts';
 import { type ConfigMap, createObjects, type Objects, type Secret } from '../sources/objects.ts';
-import { UserError } from '../support/errors.ts';
 import type { Logger } from '../support/log.ts';
 
 /** Ways to get the objects that are read only when something names them. */
@@ -16,8 +13,6 @@ export interface Fetchers {
 }
 
 const PARALLEL_FETCHES = 16;
-/** A cluster's source retries a failed fetch for ever, which a command must not. */
-const STALL_SECONDS = 30;
 
 export function copyObjects(from: Objects, to: Objects): void {
   for (const name of Object.keys(from) as (keyof Objects)[]) {
@@ -38,31 +33,11 @@ export class Snapshot {
     this.translation = translateIngresses(this.graph, this.objects, controller);
   }
 
-  /** `tolerant` lists faulty files in the source's `faults` instead of rejecting. */
-  async readFiles(paths: readonly string[], log: Logger, tolerant = false): Promise<FileSource> {
-    const source = new FileSource({ paths, objects: this.objects, log, watch: false, tolerant });
+  async readFiles(paths: readonly string[], log: Logger): Promise<FileSource> {
+    const source = new FileSource({ paths, objects: this.objects, log, watch: false });
     await source.start();
-    await this.#settle();
+    this.graph.settle();
     return source;
-  }
-
-  async readCluster(client: ApiClient, log: Logger): Promise<void> {
-    const { watchNamespace: namespace, selectsNamespace } = this.controller;
-    const watchNamespaces = selectsNamespace !== undefined;
-    const source = new KubernetesSource({
-      client,
-      objects: this.objects,
-      log,
-      namespace,
-      watchNamespaces,
-      watch: false,
-    });
-    try {
-      await source.start();
-      await this.#settle();
-    } finally {
-      await source.stop();
-    }
   }
 
   /** Takes objects that have been read already. Secrets and ConfigMaps that are not among them are fetched. */
@@ -86,24 +61,5 @@ export class Snapshot {
       await Promise.all(Array.from({ length: PARALLEL_FETCHES }, work)).finally(() => jobs.splice(0));
       this.graph.settle();
     }
-  }
-
-  async #settle(): Promise<void> {
-    this.graph.settle();
-    while (this.graph.isLoading) {
-      await this.#nextWrite();
-      this.graph.settle();
-    }
-  }
-
-  #nextWrite(): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const message = `The API server gave no Secret or ConfigMap for ${STALL_SECONDS} seconds. Check it, and try again.`;
-      const timer = setTimeout(() => reject(new UserError(message)), STALL_SECONDS * 1000);
-      this.graph.onWrite(() => {
-        clearTimeout(timer);
-        resolve();
-      });
-    });
   }
 }

@@ -24,7 +24,7 @@ import { type Outcome, runSnippet, thenRun } from './snippets/run.ts';
 // One entry's routes, with the features in the order in which nginx applies them.
 
 /** The most routes that one path may come to, so that no Ingress can make its host unreasonably large. */
-export const MAX_ROUTES_PER_PATH = 500;
+const MAX_ROUTES_PER_PATH = 500;
 
 /** A host, as seen by the requests that have passed its gates in one particular way. */
 export interface HostView {

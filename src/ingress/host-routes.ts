@@ -80,7 +80,7 @@ function routesBehind(view: HostView, context: RouteContext): Route[] {
 }
 
 /** Each way through the host's snippets repeats all its routes. This is the most that the repeats may come to. */
-export const MAX_REPEATED_ROUTES = 10_000;
+const MAX_REPEATED_ROUTES = 10_000;
 
 function checkRepeats(holder: Context, repeated: number): void {
   if (repeated <= MAX_REPEATED_ROUTES) return;

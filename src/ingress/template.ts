@@ -21,7 +21,7 @@ export function splitTemplate(text: string): Template {
 
 export const template: Parser<Template> = (text) => splitTemplate(headerValue(text));
 
-export function spellTemplate(parts: Template): string {
+function spellTemplate(parts: Template): string {
   return parts.map((part) => (typeof part === 'string' ? part : `$${part.name}`)).join('');
 }
 
@@ -148,7 +148,7 @@ export function meaningOf(name: string, scope: Scope): Text | undefined {
 }
 
 /** Variables that a snippet sets from each other can double in size at each step. Envoy's limit is 16 KiB. */
-export const MAX_TEXT_BYTES = 12_000;
+const MAX_TEXT_BYTES = 12_000;
 const BYTES_PER_VARIABLE = 50;
 
 function sizeOf(part: Text[number]): number {

@@ -4,7 +4,7 @@ import { forEncodedPath } from './encoded.ts';
 import { compile, search } from './match.ts';
 import { closeOf, hasAlternatives, RegexError, spell, type Token, tokenize } from './tokens.ts';
 
-export const MAX_REGEX_LENGTH = 4096;
+const MAX_REGEX_LENGTH = 4096;
 /** Counted repeats multiply a program's size, and Envoy's programs can be a hundred times larger than this measure. */
 const MAX_REPEATED_PROGRAM_SIZE = 1000;
 

@@ -1,6 +1,6 @@
 /** Each step doubles the work. A check at this cost takes about a second. */
-export const MAX_BCRYPT_COST = 14;
-export const MAX_SHA_CRYPT_ROUNDS = 1_000_000;
+const MAX_BCRYPT_COST = 14;
+const MAX_SHA_CRYPT_ROUNDS = 1_000_000;
 
 // A salt is printable ASCII without `$`.
 const FORMS = {

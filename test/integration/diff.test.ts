@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { AnswerFlags } from '../../src/cli/answer.ts';
-import { type DiffFlags, diff } from '../../src/cli/diff.ts';
+import { runDiff } from '../../src/cli/answering/run-diff.ts';
+import type { DiffFlags } from '../../src/cli/diff.ts';
 import { ask, configMapObject, fileOf, withClass, yamlOf } from '../rig/answers.ts';
 import { selfSigned } from '../rig/certificates.ts';
 import { ingressObject, type ShortIngress, tlsSecretObject } from '../rig/objects.ts';
@@ -20,7 +21,7 @@ const users = (line: string) => ({
 
 async function compare(old: object[] | string, next: object[] | string, flags: Partial<DiffFlags> = {}) {
   const [first, second] = [old, next].map((side) => (typeof side === 'string' ? fileOf(side, 'json') : fileOf(side)));
-  const { text, json, exitCode } = await diff(first as string, second, flags as AnswerFlags, {});
+  const { text, json, exitCode } = await runDiff(first as string, second, flags as AnswerFlags, {});
   return { text: text(), all: text() + JSON.stringify(json), exitCode };
 }
 

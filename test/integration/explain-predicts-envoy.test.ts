@@ -8,7 +8,7 @@ import { explain } from '../../src/answers/explain/explain.ts';
 import type { Explanation } from '../../src/answers/explain/explanation.ts';
 import { parseQuestion } from '../../src/answers/explain/question.ts';
 import { addAnswerFlags } from '../../src/cli/answer.ts';
-import { readRouting } from '../../src/cli/read-routing.ts';
+import { readRouting } from '../../src/cli/answering/read-routing.ts';
 import { authority, selfSigned } from '../rig/certificates.ts';
 import type { Response } from '../rig/client.ts';
 import { FilePortico } from '../rig/files.ts';

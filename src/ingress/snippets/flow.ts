@@ -13,7 +13,7 @@ import { locationOf } from './locations.ts';
 import { type Directive, MAX_SNIPPET_LENGTH, translating, untranslatable } from './syntax.ts';
 import { type Case, casesOf, contradicts, matchCases, Undecidable } from './tests.ts';
 
-export const MAX_OUTCOMES = 64;
+const MAX_OUTCOMES = 64;
 
 /** `reentry` is a location that a rewrite has led to. */
 export type Place = 'server' | 'location' | 'reentry' | 'subrequest';

@@ -1,8 +1,8 @@
 import { type Parser, ValueError } from '../options/option.ts';
 
 export const MAX_SNIPPET_LENGTH = 65_536;
-export const MAX_SNIPPET_DEPTH = 8;
-export const MAX_DIRECTIVES = 1000;
+const MAX_SNIPPET_DEPTH = 8;
+const MAX_DIRECTIVES = 1000;
 
 export interface Directive {
   name: string;

@@ -40,7 +40,7 @@ function casesFor(subject: Variable, when: Condition[], holdsIfEmpty: boolean, c
   return [matched, { when: [{ subject, test: { present: true } }], holds: false }, { when: [], holds: true }];
 }
 
-export function groupsIn({ pattern, constraints }: Translation, text: string): string[] | undefined {
+function groupsIn({ pattern, constraints }: Translation, text: string): string[] | undefined {
   const isAllowed = constraints.every((look) => (search(look.pattern, text) === undefined) === look.negate);
   return isAllowed ? search(pattern, text) : undefined;
 }

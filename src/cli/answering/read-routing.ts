@@ -1,15 +1,15 @@
-import type { Routing } from '../answers/explain/routing.ts';
-import { nameOf, settingsNote, type Translated } from '../answers/survey/survey.ts';
-import { someOf } from '../answers/terminal.ts';
-import type { Objects } from '../sources/objects.ts';
-import { UserError } from '../support/errors.ts';
-import { createLogger } from '../support/log.ts';
-import type { AnswerFlags } from './answer.ts';
-import { controllerOptionsOf } from './flags/translation.ts';
-import { Snapshot } from './snapshot.ts';
-import { onCluster, refuseClusterFlags } from './survey/inputs.ts';
-import type { Reading } from './survey/reading.ts';
-import { type GivenFlags, takeSurvey, translate } from './survey/survey.ts';
+import type { Routing } from '../../answers/explain/routing.ts';
+import { nameOf, settingsNote, type Translated } from '../../answers/survey/survey.ts';
+import { someOf } from '../../answers/terminal.ts';
+import type { Objects } from '../../sources/objects.ts';
+import { UserError } from '../../support/errors.ts';
+import { createLogger } from '../../support/log.ts';
+import type { AnswerFlags } from '../answer.ts';
+import { controllerOptionsOf } from '../flags/translation.ts';
+import { Snapshot } from '../snapshot.ts';
+import { onCluster, refuseClusterFlags } from '../survey/inputs.ts';
+import type { Reading } from '../survey/reading.ts';
+import { type GivenFlags, takeSurvey, translate } from '../survey/survey.ts';
 
 export interface RoutingRead {
   routing: Routing;

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { Command } from 'commander';
+import { COMMANDS } from '../../../src/cli/commands.ts';
 import { formatAdsAddress, isLocalAddress, parseAdsAddress } from '../../../src/cli/flags/ads-address.ts';
 import { warnOfIgnoredFlags } from '../../../src/cli/flags/ignored.ts';
 import { spellOutSwitches } from '../../../src/cli/flags/parsers.ts';
-import { SERVING_COMMANDS } from '../../../src/cli/serving-commands.ts';
 import { addUpFlags } from '../../../src/cli/up.ts';
 
 function parse(...args: string[]): Command {
@@ -60,7 +60,7 @@ it("accepts ingress-nginx's other flags, with one warning, and refuses unknown o
 
 it('shows an example in the help of each command', () => {
   const program = new Command('portico');
-  for (const add of SERVING_COMMANDS) add(program);
+  for (const add of COMMANDS) add(program);
   assert.notEqual(program.commands.length, 0);
   for (const command of program.commands) {
     let help = '';

@@ -1,11 +1,11 @@
 import { createTwoFilesPatch } from 'diff';
-import { paired, type ResourcePatch } from '../answers/diff/change.ts';
-import { renderResources } from '../envoy/resources.ts';
-import { equal } from '../incremental/equal.ts';
-import { DEFAULT_PORTS } from '../support/ports.ts';
-import { type Draft, RESOURCE_KINDS, type ResourceKind, type Resources } from '../xds/resource.ts';
-import { documentOf, SECRET_FIELDS } from './local/run-render.ts';
-import type { Snapshot } from './snapshot.ts';
+import { paired, type ResourcePatch } from '../../answers/diff/change.ts';
+import { renderResources } from '../../envoy/resources.ts';
+import { equal } from '../../incremental/equal.ts';
+import { DEFAULT_PORTS } from '../../support/ports.ts';
+import { type Draft, RESOURCE_KINDS, type ResourceKind, type Resources } from '../../xds/resource.ts';
+import { documentOf, SECRET_FIELDS } from '../local/run-render.ts';
+import type { Snapshot } from '../snapshot.ts';
 
 /** Adds Envoy's resources to a snapshot that has not been read yet. */
 export function addResources({ graph, translation }: Snapshot): Resources<Draft> {

@@ -1,0 +1,42 @@
+import { Check } from '../../answers/check/check.ts';
+import type { CheckReport, ObjectReport } from '../../answers/check/report.ts';
+import { checkText } from '../../answers/check/text.ts';
+import { showProgress } from '../../answers/progress.ts';
+import { UserError } from '../../support/errors.ts';
+import type { Answer } from '../answer.ts';
+import type { CheckFlags } from '../check.ts';
+import { onCluster, refuseClusterFlags } from '../survey/inputs.ts';
+import { onTheirOwn, readFiles } from '../survey/read-files.ts';
+import { applied, type Reading } from '../survey/reading.ts';
+import { type GivenFlags, takeSurvey, translate } from '../survey/survey.ts';
+
+async function examine(
+  reading: Reading,
+  given: GivenFlags,
+  only?: (object: ObjectReport) => boolean,
+): Promise<CheckReport> {
+  const survey = takeSurvey(reading, given);
+  const check = new Check(survey);
+  for (const controller of survey.chosen) check.examine(await translate(reading, controller));
+  showProgress('Writing the report');
+  return check.report(only);
+}
+
+async function reportOn(paths: readonly string[], flags: CheckFlags, given: GivenFlags): Promise<CheckReport> {
+  if (paths.length === 0) return onCluster(flags, { backends: true }, (cluster) => examine(cluster, given));
+  if (!flags.withCluster) refuseClusterFlags(flags, 'Add --with-cluster to check the files against it.');
+  const files = await readFiles(paths);
+  // As when the command before the pipe has failed.
+  if (files.isEmpty)
+    throw new UserError(`There is nothing to check in ${paths.join(', ')}: no YAML or JSON was found.`);
+  if (!flags.withCluster) return examine(onTheirOwn(files), given);
+  const isInFiles = ({ file }: ObjectReport): boolean => file !== undefined;
+  return onCluster(flags, { backends: true }, (cluster) => examine(applied(cluster, files), given, isInFiles));
+}
+
+export async function runCheck(paths: readonly string[], flags: CheckFlags, given: GivenFlags): Promise<Answer> {
+  const report = await reportOn(paths, flags, given);
+  const { errors, warnings } = report.totals;
+  const hasFailed = errors > 0 || (flags.strict && warnings > 0);
+  return { json: report, text: () => checkText(report), exitCode: hasFailed ? 1 : 0 };
+}
