@@ -18,5 +18,6 @@ COPY web web
 RUN mkdir bin && chmod +x dist/cli/main.js && ln -s ../dist/cli/main.js bin/portico
 ENV PATH=/opt/portico/bin:$PATH
 USER 65532:65532
-ENTRYPOINT ["portico"]
+# Node 24 would let the young generation grow to about 190 MB. Unlike NODE_OPTIONS, a flag outlasts a pod's own env.
+ENTRYPOINT ["node", "--max-semi-space-size=8", "/opt/portico/bin/portico"]
 CMD ["--help"]

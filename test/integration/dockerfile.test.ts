@@ -47,11 +47,13 @@ function build() {
 it("the Dockerfile's steps give a working `portico`, without the tools that built it", () => {
   const { root, folder, settings } = build();
   const PATH = settings.ENV.replace('PATH=', root).replace('$PATH', process.env.PATH);
-  const [entryPoint] = JSON.parse(settings.ENTRYPOINT);
-  const portico = (...args: string[]) => execFileSync(entryPoint, args, { env: { PATH }, encoding: 'utf8' });
+  const [program, ...words] = JSON.parse(settings.ENTRYPOINT).map((word) => word.replace(/^\//, `${root}/`));
+  const options = { env: { PATH }, encoding: 'utf8' } as const;
+  const portico = (...args: string[]) => execFileSync(program, [...words, ...args], options);
 
   const { version, files } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
   assert.equal(portico('--version').trim(), version);
+  assert.equal(execFileSync('portico', ['--version'], options).trim(), version, 'kubectl exec needs it on PATH');
   assert.ok(linesOf('deploy/helm/portico/Chart.yaml').includes(`appVersion: ${version}`), 'the chart has another tag');
   assert.match(portico('render', join(ROOT, 'examples/shop.yaml')), /shop\.example\.com/);
   const missing = files.filter((name) => !existsSync(join(folder, name)));

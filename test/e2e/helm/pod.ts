@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
 import type { Manifest } from '../../rig/api.ts';
+import { IMAGE_NODE_FLAGS } from '../../rig/image.ts';
 import { assertPrivateNetwork } from '../../rig/network.ts';
 import { PORTICO } from '../../rig/portico.ts';
 import { Program } from '../../rig/process.ts';
@@ -156,7 +157,8 @@ export class Pod {
   }
 
   #startContainer(container: V1Container): Program {
-    const binary = container.command?.[0] === 'envoy' ? [envoyPath()] : [process.execPath, PORTICO];
+    const binary =
+      container.command?.[0] === 'envoy' ? [envoyPath()] : [process.execPath, ...IMAGE_NODE_FLAGS, PORTICO];
     const program = this.#run(container, container.name, [...binary, ...container.args]);
     const ends = this.spec.initContainers?.includes(container) && container.restartPolicy !== 'Always';
     if (!ends) this.containers[container.name] = program;
