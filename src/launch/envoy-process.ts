@@ -53,9 +53,9 @@ export function startEnvoy({
   });
   accessLog.handedOver();
   killWithParent(child, log);
-  const recentErrors = relayLog(child.stderr as Readable, log.child({ source: 'envoy' }));
-
   let stopping = false;
+  const recentErrors = relayLog(child.stderr as Readable, log.child({ source: 'envoy' }), () => stopping);
+
   const exited = new Promise<string>((resolve) => {
     child.on('error', (error) => resolve(`Envoy could not be started: ${error.message}.`));
     child.on('close', (status, signal) => {
@@ -90,12 +90,13 @@ function killWithParent(child: ChildProcess, log: Logger): void {
 }
 
 /** Returns a function that gives the errors logged last. */
-function relayLog(input: Readable, log: Logger): () => string[] {
+function relayLog(input: Readable, log: Logger, isStopping: () => boolean): () => string[] {
   const errors: { message: string; at: number }[] = [];
   createInterface({ input }).on('line', (line) => {
     if (line.trim() === '') return;
     const { level, component, message } = parseLogLine(line);
-    log[level]({ component }, message);
+    // Envoy warns of the signal that it is sent, and of the streams that it then closes.
+    log[level === 'warn' && isStopping() ? 'debug' : level]({ component }, message);
     // Envoy gives a fatal error up to three times, and a stack trace would push out the line that explains it.
     const isRepeat = errors.some((error) => error.message.includes(message));
     const isTrace = component === 'backtrace' && !message.startsWith('Caught');

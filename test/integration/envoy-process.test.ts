@@ -98,7 +98,7 @@ test("Envoy's log is relayed at its level, except that a 413 is no error", async
   assert.equal(await envoy.exited, 'Envoy was stopped.');
   const levelOf = (pattern) => lines.find(({ msg }) => pattern.test(msg))?.level;
   assert.equal(levelOf(/starting main dispatch loop/), pino.levels.values.info);
-  assert.equal(levelOf(/SIGTERM/), pino.levels.values.warn);
+  assert.equal(levelOf(/SIGTERM/), pino.levels.values.debug);
   assert.deepEqual(
     lines.filter(({ level, source }) => level >= pino.levels.values.error || source !== 'envoy'),
     [],
