@@ -5,6 +5,7 @@ import { UserError } from '../../support/errors.ts';
 /** Reserved for documentation, so no real allow list holds it. */
 export const UNNAMED_CLIENT = '192.0.2.1';
 
+const URL_FIX = 'Write a URL such as https://shop.example.com/cart.';
 const MAX_URL_LENGTH = 8192;
 const MAX_HEADER_LENGTH = 8192;
 const MAX_HEADERS = 100;
@@ -46,7 +47,7 @@ function parseAuthority(written: string): string {
   const [, name = '', port = ''] = AUTHORITY.exec(written) ?? [];
   const ascii = /^[\x21-\x7e]*$/.test(name) ? name : domainToASCII(name);
   if (/^(\[.*\]|[\w.~*-]+)$/.test(ascii)) return ascii + port;
-  throw new UserError(`${JSON.stringify(written)} is not a host. Write a URL such as https://shop.example.com/cart.`);
+  throw new UserError(`${JSON.stringify(written)} is not a host. ${URL_FIX}`);
 }
 
 function parseHeaders(lines: readonly string[]): Map<string, string> {
@@ -77,6 +78,7 @@ export function parseQuestion(written: WrittenRequest): Question {
     throw new UserError(`${JSON.stringify(clientAddress)} is not an IP address. Write one such as 203.0.113.7.`);
   }
 
+  if (host === '') throw new UserError(`${JSON.stringify(url)} has no host. ${URL_FIX}`);
   const named = parseAuthority(host);
   const headers = parseHeaders(written.headers ?? []);
   const authority = parseAuthority(headers.get('host') ?? named);

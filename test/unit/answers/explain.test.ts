@@ -40,7 +40,8 @@ test('a question is read as curl would send it', () => {
 
 test('a question that cannot be sent is refused with the fix', () => {
   const refusals: [Partial<WrittenRequest>, RegExp][] = [
-    [{ url: '/cart' }, /"" is not a host. Write a URL/],
+    [{ url: '/cart' }, /"\/cart" has no host. Write a URL/],
+    [{ url: 'http://a!b/' }, /"a!b" is not a host. Write a URL/],
     [{ url: 'ftp://a.test' }, /ftp:\/\/ is not served/],
     [{ url: `a.test/${'x'.repeat(9000)}` }, /over 8192 characters/],
     [{ headers: ['Bearer token'] }, /Header 1 cannot be sent/],
