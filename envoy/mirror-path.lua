@@ -6,8 +6,7 @@ function envoy_on_request(request)
   if not uri then return end
   headers:remove("x-portico-mirror")
   headers:replace(":path", uri)
-  -- Envoy passes the copy off as a request of its own.
-  headers:remove("x-envoy-internal")
+  -- Envoy has added its own address.
   local clients = (headers:get("x-forwarded-for") or ""):match("^(.*),")
   headers:remove("x-forwarded-for")
   if clients then headers:add("x-forwarded-for", clients) end

@@ -79,11 +79,15 @@ function socketOf({ tls, protocol, proxyProtocol }: BackendSettings): TransportS
   );
 }
 
-function mirrorFilters(): HttpFilter[] {
-  return [
-    { name: 'mirror-path', typed_config: luaFilter('mirror-path') },
-    extension('codec', 'envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec', {}),
-  ];
+/** Envoy marks the requests that it makes itself, and a service behind another Envoy may trust the mark. */
+const UNMARK = extension('unmark', 'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
+  mutations: { request_mutations: [{ remove: 'x-envoy-internal' }, { remove: 'x-envoy-expected-rq-timeout-ms' }] },
+});
+const CODEC = extension('codec', 'envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec', {});
+
+function filtersOf({ role }: BackendSettings): HttpFilter[] | undefined {
+  if (role === 'mirror') return [{ name: 'mirror-path', typed_config: luaFilter('mirror-path') }, UNMARK, CODEC];
+  return role === 'auth' ? [UNMARK, CODEC] : undefined;
 }
 
 function httpOptionsOf({
@@ -101,7 +105,7 @@ function httpOptionsOf({
     explicit_http_config:
       settings.protocol === 'http2' ? { http2_protocol_options: {} } : { http_protocol_options: {} },
     upstream_http_protocol_options: target.kind === 'anyHost' && settings.tls ? { auto_sni: true } : undefined,
-    http_filters: settings.role === 'mirror' ? mirrorFilters() : undefined,
+    http_filters: filtersOf(settings),
   });
   return { [UPSTREAM_OPTIONS]: options };
 }

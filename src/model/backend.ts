@@ -46,7 +46,7 @@ export interface BackendSettings {
   maxResponseHeaderKb?: number;
   /** Begin each connection with a PROXY header. */
   proxyProtocol?: true;
-  role?: 'canary' | 'mirror';
+  role?: 'canary' | 'mirror' | 'auth';
 }
 
 /** Somewhere that requests go, and how it is spoken to. Routes that agree on both share one. */

@@ -27,7 +27,7 @@ export interface ExternalAuthPlan {
   requestHeaders: HeaderEdit[];
 }
 
-const AUTH_SETTINGS = { ...PLAIN_SETTINGS, maxResponseHeaderKb: 256 };
+const AUTH_SETTINGS = { ...PLAIN_SETTINGS, maxResponseHeaderKb: 256, role: 'auth' } as const;
 
 function subrequestHeaders(context: RouteContext, holder: Context): HeaderEdit[] {
   const redirect = holder.use(options.requestRedirect, (parts) => withoutCaptures(context.text(parts)));

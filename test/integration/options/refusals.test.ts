@@ -1,0 +1,42 @@
+import assert from 'node:assert/strict';
+import http from 'node:http';
+import { after, before, it } from 'node:test';
+import type { FilePortico } from '../../rig/files.ts';
+import { LOOPBACK } from '../../rig/loopback.ts';
+import { listen, serviceFor, settings, site, start } from './fixture.ts';
+
+let portico: FilePortico;
+let gateSaw: http.IncomingHttpHeaders = {};
+
+const refusing = (challenge: string) =>
+  http.createServer((_, response) => response.writeHead(401, { 'www-authenticate': challenge }).end());
+
+const UNGATED = { 'enable-global-auth': false };
+const STRANGERS_ONLY = { 'allowlist-source-range': '192.0.2.0/24' };
+const PAGED = { 'custom-http-errors': '401,403', 'default-backend': 'pages' };
+
+before(async () => {
+  const gate = refusing('Bearer gate').on('request', ({ headers }) => {
+    gateSaw = headers;
+  });
+  const pages = http.createServer(({ headers }, response) => response.end(`page for ${headers['x-original-uri']}`));
+  portico = await start([
+    settings({ 'global-auth-url': `http://${LOOPBACK}:${await listen(gate)}/` }),
+    ...(await serviceFor('pod', refusing('Bearer pod'))),
+    ...(await serviceFor('pages', pages)),
+    site('gated', 'pod'),
+    site('listed', 'pod', STRANGERS_ONLY),
+    site('gated-page', 'pod', PAGED),
+    site('listed-page', 'pod', { ...PAGED, ...STRANGERS_ONLY }),
+    site('pod-page', 'pod', { ...PAGED, ...UNGATED }),
+  ]);
+});
+
+after(() => portico.stop());
+
+it("an auth service gets none of Envoy's own headers", async () => {
+  await portico.send({ url: 'http://gated.test/' });
+  assert.equal(gateSaw['x-original-url'], 'http://gated.test/');
+  const envoys = Object.keys(gateSaw).filter((name) => name.startsWith('x-envoy-'));
+  assert.deepEqual(envoys, []);
+});
