@@ -39,5 +39,5 @@ local function normalise(request)
 end
 
 function envoy_on_request(request)
-  if not pcall(normalise, request) then request:respond({ [":status"] = "400" }, "Bad Request\n") end
+  if not pcall(normalise, request) then request:respond({ [":status"] = "400" }, "400 Bad Request\n") end
 end

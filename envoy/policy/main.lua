@@ -31,7 +31,7 @@ function envoy_on_request(request)
     ["www-authenticate"] = refusal.challenges,
     location = refusal.location,
   }
-  request:respond(headers, REASONS[refusal.status] .. "\n")
+  request:respond(headers, refusal.status .. " " .. REASONS[refusal.status] .. "\n")
 end
 
 function envoy_on_response(response)

@@ -4,7 +4,8 @@ import type { AccessLogFilter, LocalReplyConfig, ResponseMapper } from './genera
 
 /** The body of an answer that has none of its own. */
 export function statusText(status: number): string {
-  return status < 300 ? '' : `${status} ${STATUS_CODES[status] ?? ''}\n`;
+  const reason = STATUS_CODES[status];
+  return status < 300 || reason === undefined ? '' : `${status} ${reason}\n`;
 }
 
 /** An error page that replaces a failure still has the failure's flags. */
@@ -14,6 +15,12 @@ const flagged = (...flags: string[]): AccessLogFilter => ({ response_flag_filter
 
 /** It has the same flag as a refused connection. */
 const CONNECT_TIMEOUT = onlyIf("response.code_details.contains('connection_timeout')");
+
+/** Envoy's own body speaks of RBAC, which a Kubernetes user would take for the cluster's. */
+const DENIED_ADDRESS: ResponseMapper = {
+  filter: onlyIf("response.code_details.startsWith('rbac_access_denied')"),
+  body: { inline_string: statusText(403) },
+};
 
 function mapped(status: number, ...causes: AccessLogFilter[]): ResponseMapper {
   return {
@@ -30,5 +37,6 @@ export const OWN_REPLIES: LocalReplyConfig = {
     mapped(504, flagged('UF'), CONNECT_TIMEOUT),
     mapped(503, flagged('UH', 'NC')),
     mapped(502, flagged('UF', 'UC', 'UR', 'UPE')),
+    DENIED_ADDRESS,
   ],
 };

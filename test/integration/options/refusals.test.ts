@@ -40,3 +40,8 @@ it("an auth service gets none of Envoy's own headers", async () => {
   const envoys = Object.keys(gateSaw).filter((name) => name.startsWith('x-envoy-'));
   assert.deepEqual(envoys, []);
 });
+
+it("a guard's refusal has its status for a body", async () => {
+  assert.equal((await portico.send({ url: 'http://gated.test/' })).body, '401 Unauthorized\n');
+  assert.equal((await portico.send({ url: 'http://listed.test/' })).body, '403 Forbidden\n');
+});
