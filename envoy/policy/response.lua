@@ -33,5 +33,8 @@ return function(response, settings, state)
       headers:add("set-cookie", cookie)
     end
   end
+  -- An error page is about to replace this response, and must still say how to log in.
+  local challenge = settings.keepsChallenge and headers:get("www-authenticate")
+  if challenge then response:streamInfo():dynamicMetadata():set("portico", "challenge", challenge) end
   if settings.affinity then affinity.issue(response, settings.affinity, state.affinity) end
 end

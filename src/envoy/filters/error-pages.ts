@@ -1,9 +1,9 @@
 import type { ErrorPages } from '../../model/route.ts';
-import { escapeFormat } from '../formats.ts';
+import { escapeFormat, type Stage, UNTOUCHED } from '../formats.ts';
 import type { HeaderValueOption, VirtualHost, XdsFieldMatcher, XdsOnMatch } from '../generated/api.ts';
 import { append, foldEdits, overwrite } from '../headers.ts';
 import { matches } from '../matchers.ts';
-import { INTERNAL } from '../names.ts';
+import { INTERNAL, METADATA } from '../names.ts';
 import { statusText } from '../own-replies.ts';
 import { extension, pack } from '../pack.ts';
 import type { RouteContext } from '../route-context.ts';
@@ -21,6 +21,9 @@ const TYPE = 'envoy.extensions.filters.http.custom_response.v3.CustomResponse';
 
 /** An error page never turns a refusal into a success. */
 const REFUSALS = [401, 403];
+
+/** The router removes the headers that a page is told of, so Lua keeps them. An earlier refusal comes before both. */
+const AFTER_LUA: Stage = { hasChanged: (name) => name !== 'accept' };
 
 const STATUS = extension('status', 'envoy.type.matcher.v3.HttpResponseStatusCodeMatchInput', {});
 const IS_OWN = matches(extension('own', 'envoy.type.matcher.v3.HttpResponseLocalReplyMatchInput', {}), 'true');
@@ -44,14 +47,10 @@ export const ERROR_PAGES_HOST: VirtualHost = {
 };
 
 /** The page is given the route's own response headers, such as those for CORS. */
-function forResponse(
-  { route, responseEdits, formats, answered }: RouteContext,
-  keptStatus?: number,
-): HeaderValueOption[] {
+function forResponse({ responseEdits, formats, answered }: RouteContext, keptStatus?: number): HeaderValueOption[] {
   const { added } = foldEdits(responseEdits.filter(({ name }) => name !== 'content-type'));
   const lines = added.map(({ name, value }) => formats.format([`${name} `, ...value], answered));
-  const basic = keptStatus === 401 && route.access?.basic;
-  if (basic) lines.push(escapeFormat(`www-authenticate Basic realm="${basic.realm}"`));
+  if (keptStatus === 401) lines.push(`www-authenticate %DYNAMIC_METADATA(${METADATA}:challenge)%`);
   if (keptStatus) lines.push(`:status ${keptStatus}`);
   return lines.map((line) => append('x-portico-page', line));
 }
@@ -68,8 +67,9 @@ function pageFor(context: RouteContext, { backend, headers }: ErrorPages, keptSt
       ),
     };
   }
-  const stage = { hasChanged: (name: string) => name !== 'accept' };
   const described = foldEdits([...headers, { action: 'set', name: INTERNAL.uri, value: [{ fact: 'rawUri' }] }]);
+  const describing = (stage: Stage): HeaderValueOption[] =>
+    described.added.map(({ name, value }) => overwrite(name, context.formats.format(value, stage)));
   return {
     action: extension('page', 'envoy.extensions.http.custom_response.redirect_policy.v3.RedirectPolicy', {
       redirect_action: { path_redirect: '/', strip_query: true },
@@ -77,7 +77,8 @@ function pageFor(context: RouteContext, { backend, headers }: ErrorPages, keptSt
         overwrite(INTERNAL.scope, ERROR_PAGES_SCOPE),
         overwrite(CLUSTER_HEADER, escapeFormat(backend.id)),
         overwrite('x-code', '%RESPONSE_CODE%'),
-        ...described.added.map(({ name, value }) => overwrite(name, context.formats.format(value, stage))),
+        ...describing(UNTOUCHED),
+        ...describing(AFTER_LUA),
         ...forResponse(context, keptStatus),
       ],
     }),

@@ -57,12 +57,13 @@ function forwardSettings({ affinity, hash, mirror, rewrite, responseRewrites }: 
   };
 }
 
-function responseSettings({ route: { action, access }, heldEdits }: RouteContext): object | undefined {
+function responseSettings({ route: { action, access, errorPages }, heldEdits }: RouteContext): object | undefined {
   const { affinity, responseRewrites } = action.kind === 'forward' ? action : ({} as Partial<Forward>);
   return unlessBlank({
     successes: heldEdits.length > 0 || access?.external ? SUCCESS_STATUSES : undefined,
     held: unlessEmpty(heldEdits.map(({ action, name }) => ({ action, name }))),
     alwaysSetCookies: access?.external?.alwaysSetCookies,
+    keepsChallenge: errorPages?.statuses.includes(401) || undefined,
     affinity: affinity && { mode: affinity.mode, tracksSide: affinity.tracksSide },
     locationFrom: responseRewrites?.location?.from,
     cookieDomain: responseRewrites?.cookieDomain,

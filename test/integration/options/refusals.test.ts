@@ -45,3 +45,18 @@ it("a guard's refusal has its status for a body", async () => {
   assert.equal((await portico.send({ url: 'http://gated.test/' })).body, '401 Unauthorized\n');
   assert.equal((await portico.send({ url: 'http://listed.test/' })).body, '403 Forbidden\n');
 });
+
+it('an error page for a 401 keeps the challenge', async () => {
+  for (const [host, challenge] of [
+    ['gated-page', 'Bearer gate'],
+    ['pod-page', 'Bearer pod'],
+  ]) {
+    const { status, headers, body } = await portico.send({ url: `http://${host}.test/a` });
+    assert.deepEqual([status, headers['www-authenticate'], body], [401, challenge, 'page for /a']);
+  }
+});
+
+it('an error page is told the URI that an IP list refused', async () => {
+  const { body } = await portico.send({ url: 'http://listed-page.test/a?b', headers: { 'x-original-uri': '/forged' } });
+  assert.equal(body, 'page for /a?b');
+});
