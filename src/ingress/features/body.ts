@@ -2,6 +2,7 @@ import { DEFAULT_MAX_BODY_BYTES, type Route } from '../../model/route.ts';
 import type { Context } from '../context.ts';
 import { annotation } from '../options/option.ts';
 import { integer, onOff, size } from '../options/parsers.ts';
+import { hasErrorPages } from './error-pages.ts';
 import { upstreamOptions } from './upstream.ts';
 
 /** Envoy buffers in memory, where nginx spills to disk. */
@@ -19,7 +20,8 @@ export const bodyOptions = {
     parse: onOff,
     setting: true,
     help: '`on` reads the whole body first, so that the backend gets a Content-Length.',
-    differs: 'Bodies are streamed unless this is set, and always where the limit is above 16 MiB.',
+    differs:
+      'Bodies are streamed unless this or `custom-http-errors` is set, and always where the limit is above 16 MiB.',
   }),
   responseBuffering: annotation('proxy-buffering', {
     parse: onOff,
@@ -41,9 +43,11 @@ export function bodyLimitsOf(context: Context, maxBytes?: number): Pick<Route, '
   const limit = maxBytes ?? context.value(bodyOptions.maxSize);
   const mayBuffer =
     limit > 0 && limit <= MAX_BUFFERED_BYTES && !context.value(upstreamOptions.protocol).startsWith('GRPC');
+  // Envoy can ask for an error page only once it has the whole request.
+  const wantsBuffer = context.value(bodyOptions.requestBuffering) ?? hasErrorPages(context);
   return {
     ...(limit !== DEFAULT_MAX_BODY_BYTES && { maxBodyBytes: limit }),
-    ...(mayBuffer && context.value(bodyOptions.requestBuffering) && { bufferBody: true }),
+    ...(mayBuffer && wantsBuffer && { bufferBody: true }),
   };
 }
 

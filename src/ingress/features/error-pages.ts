@@ -14,7 +14,8 @@ export const errorPageOptions = {
     parse: (text) => [...new Set(listOf(integer(400, 599))(text))],
     setting: true,
     help: 'Responses with these statuses are replaced by the answer of `default-backend`, else of the default backend.',
-    differs: 'A 401 or 403 keeps its status, whatever the page answers. A 413 is not replaced.',
+    differs:
+      'A 401 or 403 keeps its status, whatever the page answers. The page is asked with GET. An error that comes before the whole body has, such as a 413, is not replaced.',
   }),
   backend: annotation('default-backend', {
     parse: matching(/^[a-z0-9-]{1,63}$/, 'the name of a Service', 'error-pages'),
@@ -59,6 +60,10 @@ export function errorHeaders({ origin }: RouteContext): HeaderEdit[] {
     setHeader('x-service-name', origin.service),
     setHeader('x-service-port', origin.port),
   ];
+}
+
+export function hasErrorPages(context: Context): boolean {
+  return Boolean(context.value(errorPageOptions.statuses)?.length);
 }
 
 export function errorPagesOf(context: RouteContext): ErrorPages | undefined {

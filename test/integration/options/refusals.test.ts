@@ -60,3 +60,10 @@ it('an error page is told the URI that an IP list refused', async () => {
   const { body } = await portico.send({ url: 'http://listed-page.test/a?b', headers: { 'x-original-uri': '/forged' } });
   assert.equal(body, 'page for /a?b');
 });
+
+it('an error page replaces the refusal of a request with a body', async () => {
+  for (const host of ['gated-page', 'listed-page']) {
+    const { body } = await portico.send({ url: `http://${host}.test/form`, method: 'POST', bodyBytes: 100_000 });
+    assert.equal(body, 'page for /form');
+  }
+});
