@@ -84,5 +84,7 @@ export function configsForHost(host: RenderedHost): Record<string, Packed | unde
 
 /** The request for an error page has been through all that already. */
 export function configsForErrorPages(): Record<string, Packed> {
-  return Object.fromEntries([distrustPeer, behindProxies, ...scopeSteps, errorPages].map(({ name }) => [name, OFF]));
+  return Object.fromEntries(
+    [distrustPeer, behindProxies, ...scopeSteps, errorPages, body].map(({ name }) => [name, OFF]),
+  );
 }

@@ -19,7 +19,9 @@ before(async () => {
   const gate = refusing('Bearer gate').on('request', ({ headers }) => {
     gateSaw = headers;
   });
-  const pages = http.createServer(({ headers }, response) => response.end(`page for ${headers['x-original-uri']}`));
+  const pages = http.createServer((request, response) => {
+    request.resume().on('end', () => response.end(`page for ${request.headers['x-original-uri']}`));
+  });
   portico = await start([
     settings({ 'global-auth-url': `http://${LOOPBACK}:${await listen(gate)}/` }),
     ...(await serviceFor('pod', refusing('Bearer pod'))),
@@ -27,7 +29,7 @@ before(async () => {
     site('gated', 'pod'),
     site('listed', 'pod', STRANGERS_ONLY),
     site('gated-page', 'pod', PAGED),
-    site('listed-page', 'pod', { ...PAGED, ...STRANGERS_ONLY }),
+    site('listed-page', 'pod', { ...PAGED, ...STRANGERS_ONLY, 'proxy-body-size': '8m' }),
     site('pod-page', 'pod', { ...PAGED, ...UNGATED }),
   ]);
 });
@@ -66,4 +68,9 @@ it('an error page replaces the refusal of a request with a body', async () => {
     const { body } = await portico.send({ url: `http://${host}.test/form`, method: 'POST', bodyBytes: 100_000 });
     assert.equal(body, 'page for /form');
   }
+});
+
+it("an error page's request is not held to the default body limit", async () => {
+  const { body } = await portico.send({ url: 'http://listed-page.test/big', method: 'POST', bodyBytes: 3_000_000 });
+  assert.equal(body, 'page for /big');
 });
