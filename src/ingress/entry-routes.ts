@@ -17,6 +17,7 @@ import { upstreamOptions } from './features/upstream.ts';
 import { servingRoutes } from './forward.ts';
 import { entryAfterRewrite } from './restart.ts';
 import { type Entry, type HostFacts, onlyWhen, RouteContext, reply } from './route-context.ts';
+import { contentTypeFor } from './snippets/content-type.ts';
 import { type Effects, inherit } from './snippets/effects.ts';
 import { pathIn } from './snippets/flow.ts';
 import { type Outcome, runSnippet, thenRun } from './snippets/run.ts';
@@ -41,7 +42,7 @@ export interface HostView {
 export function decorate(context: RouteContext, route: Route, effects: Effects): Route {
   const { action } = route;
   const hasBody = action.kind === 'reply' && action.body !== undefined;
-  const type = hasBody ? [setHeader('content-type', effects.contentType ?? 'text/html')] : [];
+  const type = hasBody ? [setHeader('content-type', effects.contentType ?? contentTypeFor(context.entry.path))] : [];
   const own = [...type, ...effects.responseHeaders, ...effects.addedHeaders, ...customResponseHeaders(context)];
   const shared = globalResponseHeaders(context);
   const decorated: Route = { ...route, ...bodyLimitsOf(context, effects.maxBodyBytes) };
