@@ -434,6 +434,7 @@ export interface ScopedRouteConfigurationKeyFragment {
 }
 
 export interface RouteConfiguration {
+  name?: string;
   virtual_hosts?: readonly VirtualHost[];
   validate_clusters?: boolean;
   request_headers_to_remove?: readonly string[];
