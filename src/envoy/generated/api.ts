@@ -799,6 +799,11 @@ export interface CompositePerRoute {
 
 export interface ExecuteFilterAction {
   typed_config?: TypedExtensionConfig;
+  filter_chain?: FilterChainConfiguration;
+}
+
+export interface FilterChainConfiguration {
+  typed_config?: readonly TypedExtensionConfig[];
 }
 
 export interface Compressor {
@@ -1336,6 +1341,7 @@ export interface Messages {
   'envoy.extensions.filters.http.composite.v3.Composite': Composite;
   'envoy.extensions.filters.http.composite.v3.CompositePerRoute': CompositePerRoute;
   'envoy.extensions.filters.http.composite.v3.ExecuteFilterAction': ExecuteFilterAction;
+  'envoy.extensions.filters.http.composite.v3.FilterChainConfiguration': FilterChainConfiguration;
   'envoy.extensions.filters.http.compressor.v3.Compressor': Compressor;
   'envoy.extensions.filters.http.compressor.v3.Compressor.ResponseDirectionConfig': CompressorResponseDirectionConfig;
   'envoy.extensions.filters.http.compressor.v3.Compressor.CommonDirectionConfig': CompressorCommonDirectionConfig;
