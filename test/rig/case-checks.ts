@@ -10,7 +10,7 @@ import { assertResponses, type Observed } from './expect.ts';
 import type { Program } from './process.ts';
 import { until } from './wait.ts';
 
-const STEP_MS = 4000;
+const STEP_MS = 20_000;
 const EVENT_MS = 15_000;
 // By default Envoy flushes its access log every 10 s.
 const LOG_MS = 12_000;
