@@ -13,13 +13,14 @@ import { coldStart, type SubjectName } from '../lib/subject.ts';
 import { cpuMsDuring, memoryOf, untilQuiet } from '../lib/usage.ts';
 
 const CHANGES: Record<SubjectName, number> = { portico: 15, traefik: 5 };
+/** Above it, Traefik is left out and there is one cold start. */
+const LARGEST_COMPARED = 5000;
 const COLD_STARTS = 3;
-const LARGEST_FOR_TRAEFIK = 5000;
-const IDLE_SECONDS = 10;
+const IDLE_SECONDS = 5;
 
 const { values } = parseArgs({
   options: {
-    sizes: { type: 'string', default: '500,2000,5000' },
+    sizes: { type: 'string', default: '500,5000' },
     subjects: { type: 'string', default: 'portico,traefik' },
   },
 });
@@ -99,8 +100,8 @@ async function startMeasured(
     await early.removeAll();
   }
   const times = [coldStartMs];
-  while (times.length < COLD_STARTS) {
-    await untilQuiet(subject);
+  await untilQuiet(subject);
+  while (size <= LARGEST_COMPARED && times.length < COLD_STARTS) {
     await subject.stop();
     ({ subject, coldStartMs } = await coldStart(name, size));
     times.push(coldStartMs);
@@ -136,7 +137,7 @@ for (const size of values.sizes.split(',').map(Number)) {
   await populate(grown, size);
   grown = size;
   for (const name of values.subjects.split(',') as SubjectName[]) {
-    if (name === 'portico' || size <= LARGEST_FOR_TRAEFIK) await measure(name, size, backends);
+    if (name === 'portico' || size <= LARGEST_COMPARED) await measure(name, size, backends);
   }
 }
 process.exit(0);

@@ -9,7 +9,7 @@ import { REQUESTS_PER_ROUND, sendRound, startQuickBackend } from '../lib/load.ts
 import { median, report, upTo } from '../lib/report.ts';
 import { cpuMsOf, envoyIn } from '../lib/usage.ts';
 
-const ROUNDS = 25;
+const ROUNDS = 21;
 const [BARE_PORT, BACKEND_PORT] = [19000, 19001];
 
 const service = { namespace: 'default', name: 'app', portName: 'http', port: 80, targetPort: BACKEND_PORT };
