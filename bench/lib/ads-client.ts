@@ -22,7 +22,7 @@ const decode = (bytes: Buffer): Response => RESPONSE.decode(bytes) as unknown as
 
 /** Subscribes and acknowledges as Envoy does, on a connection of its own, so that a hundred fit on one machine. */
 export class AdsClient extends EventEmitter<{ response: [Response] }> {
-  /** Resolves once each subscription has been answered. */
+  /** Resolves once each subscription has been answered. One that lacks nothing gets no answer. */
   readonly synced: Promise<void>;
   readonly #client: Client;
   readonly #stream: ReturnType<Client['makeBidiStreamRequest']>;
@@ -42,13 +42,17 @@ export class AdsClient extends EventEmitter<{ response: [Response] }> {
       this.#stream.write({ type_url, resource_names_subscribe, initial_resource_versions: holdings[type_url] });
     };
     for (const kind of WILDCARD_KINDS) subscribe(kind);
+    const held = Object.keys(holdings[typeUrlOf('endpoints')] ?? {});
+    if (held.length > 0) subscribe('endpoints', held);
     this.synced = new Promise((resolve) => {
       this.#stream.on('data', (response: Response) => {
         const { type_url, nonce, resources } = response;
         this.#stream.write({ type_url, response_nonce: nonce });
-        if (awaited.delete(type_url) && type_url === typeUrlOf('clusters')) {
-          const held = Object.keys(holdings[typeUrlOf('endpoints')] ?? {});
-          subscribe('endpoints', held.length > 0 ? held : resources.map(({ name }) => name));
+        if (awaited.delete(type_url) && type_url === typeUrlOf('clusters') && held.length === 0) {
+          subscribe(
+            'endpoints',
+            resources.map(({ name }) => name),
+          );
         }
         this.emit('response', response);
         if (awaited.size === 0) resolve();

@@ -18,6 +18,7 @@ await startEmptyCluster();
 await populate(0, SIZE);
 for (const index of upTo(CHANGES)) await createService('default', `new-${index}`, 1);
 const controller = runPortico(['serve', `--kubeconfig=${kubeconfig}`, '--controller-class=k8s.io/ingress-nginx']);
+
 await until(60_000, () => {
   if (!controller.stderr().includes('The configuration is complete')) throw new Error('the controller is not ready');
 });
@@ -26,10 +27,9 @@ await untilQuiet(controller);
 const holdings: Holdings = {};
 let clients: AdsClient[] = [];
 
-async function connectAll(claimed?: Holdings): Promise<number> {
-  for (const client of clients) client.close();
+async function connectAll(): Promise<number> {
   const begun = performance.now();
-  clients = upTo(CLIENTS).map(() => new AdsClient(ADDRESS, claimed));
+  clients = upTo(CLIENTS).map(() => new AdsClient(ADDRESS));
   clients[0]?.on('response', ({ type_url, resources }) => {
     holdings[type_url] ??= {};
     for (const { name, version } of resources) holdings[type_url][name] = version;
@@ -53,13 +53,22 @@ async function newHost(index: number): Promise<number> {
   return performance.now() - begun;
 }
 
+/** Until each has a host that was added while they were away. */
+async function reconnectAll(): Promise<number> {
+  for (const client of clients) client.close();
+  await apply(ingressObject({ name: 'missed', host: 'missed.test', service: 'new-0' }));
+  const begun = performance.now();
+  await Promise.all(upTo(CLIENTS).map(() => receives(new AdsClient(ADDRESS, holdings), 'missed.test')));
+  return performance.now() - begun;
+}
+
 const allFromScratchMs = await connectAll();
 await untilQuiet(controller);
 let newHostAtAllMs = 0;
 const cpuMs = await cpuMsDuring(controller, async () => {
   newHostAtAllMs = await medianOf(CHANGES, newHost);
 });
-const allReconnectMs = await connectAll(holdings);
+const allReconnectMs = await reconnectAll();
 await untilQuiet(controller);
 report('fleet', {
   newHostAtAllMs,
