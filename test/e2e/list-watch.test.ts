@@ -9,7 +9,6 @@ import { watchAll } from '../../src/sources/kubernetes/full-mirror.ts';
 import { DEFAULT_TIMING, ListWatch } from '../../src/sources/kubernetes/list-watch.ts';
 import { CONFIG_MAPS, keyOf, SECRETS, versionOf } from '../../src/sources/kubernetes/resources.ts';
 import type { KubernetesSourceOptions } from '../../src/sources/kubernetes/source.ts';
-import { UserError } from '../../src/support/errors.ts';
 import { API_SERVER, apply, remove } from '../rig/api.ts';
 import { type Cluster, ETCD_URL, startApiServer, startCluster } from '../rig/cluster.ts';
 import { scratch } from '../rig/scratch.ts';
@@ -96,11 +95,10 @@ test('a connection that stays open but passes nothing is replaced', async (t) =>
   assert.match(logged(), /Cannot read ingresses .*no answer/);
 });
 
-test('an unreachable server is explained and waited for, unless listing once', async (t) => {
-  const { namespace, client, relay, objects, source, start, logged } = await setUp(t);
+test('an unreachable server is explained and waited for', async (t) => {
+  const { namespace, relay, objects, source, start, logged } = await setUp(t);
   await apply(ingress(namespace, 'a'));
   relay.cut();
-  await assert.rejects(sourceOn(t, client, { watch: false }).start(), UserError);
   const started = start();
   await eventually(() => assert.match(logged(), /Cannot read ingresses .* Check that the API server is running/));
   assert.equal(source.connections.ingresses, false);

@@ -169,14 +169,3 @@ test('objects outside the watched namespace are watched one by one', async (t) =
   await remove(configMap(other, 'settings'));
   await sees(`${other}/settings`, 'missing');
 });
-
-test('listing once loads on demand and watches nothing', async (t) => {
-  const namespace = await newNamespace();
-  await apply(configMap(namespace, 'a'));
-  const { client, wants, start, sees } = await setUp(t, { watch: false, namespace: 'default' });
-  const watches = t.mock.method(client, 'watch');
-  wants.set(`${namespace}/a`, 'configMaps');
-  await start();
-  await sees(`${namespace}/a`, 'one');
-  assert.equal(watches.mock.callCount(), 0);
-});

@@ -16,7 +16,7 @@ import type { Source } from '../../sources/source.ts';
 import type { Logger } from '../../support/log.ts';
 import { encodeResource, type Resources } from '../../xds/resource.ts';
 import { AdsServer } from '../../xds/server.ts';
-import { logProblems } from './problem-log.ts';
+import { logProblems, warnOfEmptyBackends } from './problem-log.ts';
 import { tuneForColdStart, tuneForSteadyState } from './tune-v8.ts';
 
 export interface ControllerSettings {
@@ -148,5 +148,6 @@ export class Controller {
     const { model, served } = this.translation;
     this.log.info({ ingresses: [...served.values()].length }, 'The configuration is complete');
     logProblems(model.problems, this.log, this.origin.files);
+    if (this.origin.files) warnOfEmptyBackends(model, this.log);
   }
 }

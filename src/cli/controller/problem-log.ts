@@ -1,4 +1,5 @@
 import type { Collection } from '../../incremental/collection.ts';
+import type { Model } from '../../model/model.ts';
 import { describeProblem, ownerKey, type Problem, severityOf } from '../../model/problem.ts';
 import { describePlace } from '../../sources/files/faults.ts';
 import type { FileSource } from '../../sources/files/file-source.ts';
@@ -18,4 +19,17 @@ export function logProblems(problems: Collection<Problem[]>, log: Logger, files?
     const told = new Set(previous.map(describeProblem));
     current.filter((problem) => !told.has(describeProblem(problem))).forEach(tell);
   });
+}
+
+const NAMES_SHOWN = 5;
+
+/** In a cluster, pods come and go. In files, a Service without addresses is probably a missing EndpointSlice. */
+export function warnOfEmptyBackends({ endpoints }: Model, log: Logger): void {
+  const empty = [...endpoints.entries()].filter(([, addresses]) => addresses.length === 0).map(([id]) => id);
+  if (empty.length === 0) return;
+  const more = empty.length > NAMES_SHOWN ? ` and ${empty.length - NAMES_SHOWN} more` : '';
+  const names = empty.slice(0, NAMES_SHOWN).join(', ');
+  log.warn(
+    `The files give no address for ${names}${more}, so their requests get 503. Add an EndpointSlice for each Service`,
+  );
 }

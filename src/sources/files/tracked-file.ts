@@ -3,7 +3,7 @@ import type { FileFault } from './faults.ts';
 import { REMOVAL_GRACE_MS } from './limits.ts';
 import { asTextFault } from './text.ts';
 
-export const NO_DOCUMENTS: readonly Document[] = [];
+const NO_DOCUMENTS: readonly Document[] = [];
 
 const EMPTIED = 'is empty, as in the middle of a save. If it should hold nothing, delete it or leave only a comment.';
 

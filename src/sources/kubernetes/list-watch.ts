@@ -1,5 +1,4 @@
 import { backoffMs, jitter, pause } from '../../support/backoff.ts';
-import { UserError } from '../../support/errors.ts';
 import type { Logger } from '../../support/log.ts';
 import { ApiError, explainFailure, hasStatus } from './api-error.ts';
 import type { ApiClient, ListOptions } from './client.ts';
@@ -22,8 +21,6 @@ export interface WatchContext {
   client: ApiClient;
   log: Logger;
   timing: Timing;
-  /** False to list once. */
-  watch: boolean;
 }
 
 /** Objects of one kind, as the API server is asked for them. */
@@ -78,7 +75,6 @@ export class ListWatch<R extends ApiObject> {
 
   /** Resolves after the first load. It stays pending if stopped before, since nothing may act on half the objects. */
   start(): Promise<void> {
-    if (!this.#context.watch) return this.#loadOnce();
     void this.#auditForever();
     return new Promise((ready) => void this.#watchForever(ready));
   }
@@ -87,16 +83,6 @@ export class ListWatch<R extends ApiObject> {
     this.isConnected = false;
     this.#stopping.abort();
     this.#round.abort();
-  }
-
-  async #loadOnce(): Promise<void> {
-    try {
-      await this.#mirror.load(this.#stopping.signal);
-    } catch (error) {
-      if (!this.#tolerates(error)) throw new UserError(this.#describe(error));
-      this.#warn(error);
-      this.#mirror.onForbidden?.();
-    }
   }
 
   async #watchForever(ready: () => void): Promise<void> {

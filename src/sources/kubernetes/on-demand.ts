@@ -44,14 +44,13 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
   readonly #fetches: WorkQueue;
   readonly #bulk: BulkLoad<R> | undefined;
   /** A fetch must follow the start of the watch, or a change between the two would be missed. */
-  #mayFetch: boolean;
+  #mayFetch = false;
 
   constructor(context: WatchContext, kind: OnDemandKind<R, T>) {
     this.#context = context;
     this.#kind = kind;
     this.#scope = { resource: kind.resource, options: { namespace: kind.namespace, metadataOnly: true } };
     this.#metadata = new ListWatch(context, this.#scope, this);
-    this.#mayFetch = !context.watch;
     this.#fetches = new WorkQueue({
       concurrency: PARALLEL_FETCHES,
       maxRetryMs: MAX_RETRY_MS,
@@ -69,8 +68,8 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
     return this.#metadata.isConnected;
   }
 
-  async start(): Promise<void> {
-    if (this.#context.watch) await this.#metadata.start();
+  start(): Promise<void> {
+    return this.#metadata.start();
   }
 
   stop(): void {
@@ -85,7 +84,7 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
     const { resource, namespace, input, trim } = this.#kind;
     if (!isNamespacedKey(key)) {
       input.set(key, undefined);
-    } else if (this.#context.watch && namespace !== undefined && splitKey(key)[0] !== namespace) {
+    } else if (namespace !== undefined && splitKey(key)[0] !== namespace) {
       const watch = watchOne(this.#context, resource, key, { trim, write: (_, value) => input.set(key, value) });
       this.#outsiders.set(key, watch);
       void watch.start();
@@ -173,11 +172,10 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
   }
 
   #refused(key: string, wanted: Wanted, error: unknown): void {
-    const { watch, timing } = this.#context;
+    const { timing } = this.#context;
     this.#report(error, key, ++wanted.refusals);
     // A value already held is kept: an API server that is starting answers 403 until it has read its RBAC rules.
     if (wanted.version === undefined) this.#store(key, wanted, undefined);
-    if (!watch) return;
     this.#fetches.addAfter(key, backoffMs(wanted.refusals, FIRST_FORBIDDEN_RETRY_MS, timing.forbiddenRetryMs));
   }
 

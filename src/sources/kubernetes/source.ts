@@ -36,8 +36,6 @@ export interface KubernetesSourceOptions {
   namespace?: string;
   /** Whether to supply the Namespaces themselves, for their labels. */
   watchNamespaces: boolean;
-  /** False lists once, and makes `start` reject where it would retry. */
-  watch?: boolean;
   timing?: Partial<Timing>;
 }
 
@@ -55,8 +53,8 @@ export class KubernetesSource implements Source {
   readonly #watchers: Map<string, Watcher>;
   #started = false;
 
-  constructor({ client, objects, log, namespace, watchNamespaces, watch = true, timing }: KubernetesSourceOptions) {
-    this.#context = { client, log, watch, timing: { ...DEFAULT_TIMING, ...timing } };
+  constructor({ client, objects, log, namespace, watchNamespaces, timing }: KubernetesSourceOptions) {
+    this.#context = { client, log, timing: { ...DEFAULT_TIMING, ...timing } };
     this.#objects = objects;
     this.#namespace = namespace || undefined;
     this.#watchers = new Map(Object.entries(createWatchers(this.#context, objects, this.#namespace)));
@@ -82,12 +80,7 @@ export class KubernetesSource implements Source {
 
   async start(): Promise<void> {
     this.#started = true;
-    try {
-      await Promise.all([...this.#watchers.values()].map((watcher) => watcher.start()));
-    } catch (error) {
-      await this.stop();
-      throw error;
-    }
+    await Promise.all([...this.#watchers.values()].map((watcher) => watcher.start()));
   }
 
   async stop(): Promise<void> {
