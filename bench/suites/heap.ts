@@ -1,4 +1,4 @@
-// The controller's heap before and after 100,000 creations and deletions, with an Envoy's stand-in connected.
+// The controller's heap before and after two rounds of 100,000 creations and deletions, with an Envoy's stand-in connected.
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Controller } from '../../src/cli/controller/controller.ts';
 import { DEFAULT_ANNOTATIONS_PREFIX } from '../../src/ingress/controller-options.ts';
@@ -61,5 +61,9 @@ async function churn(prefix: string, count: number): Promise<number> {
 }
 
 for (const index of upTo(STANDING)) write(`app-${index}`, true);
-report('heap', { beforeMb: await churn('warm-up', 1000), afterMb: await churn('churn', CHURNED) });
+report('heap', {
+  beforeMb: await churn('warm-up', 1000),
+  afterMb: await churn('first', CHURNED),
+  afterTwiceMb: await churn('second', CHURNED),
+});
 process.exit(0);
