@@ -20,11 +20,27 @@ async function listen(server: net.Server): Promise<number> {
   return (server.address() as net.AddressInfo).port;
 }
 
+/** Below the kernel's own range, where any outgoing connection could take a port before Envoy opens it. */
+const OWN_PORTS = { first: 20_000, count: 12_000 };
+
+// Test files run side by side, so each starts at a place of its own.
+let portsTried = process.pid * 97;
+
+async function nextFreePort(): Promise<number> {
+  for (let tries = 0; tries < OWN_PORTS.count; tries++) {
+    const port = OWN_PORTS.first + (portsTried++ % OWN_PORTS.count);
+    const server = net.createServer();
+    const isFree = await once(server.listen(port, LOOPBACK), 'listening').then(Boolean, () => false);
+    if (!isFree) continue;
+    await once(server.close(), 'close');
+    return port;
+  }
+  throw new Error('no port is free');
+}
+
 /** A different free port for each name. */
 export async function freePorts<Name extends string>(...names: Name[]): Promise<Record<Name, number>> {
-  const servers = names.map(() => net.createServer());
-  const ports = await Promise.all(servers.map(listen));
-  await Promise.all(servers.map((server) => once(server.close(), 'close')));
+  const ports = await Promise.all(names.map(nextFreePort));
   return Object.fromEntries(names.map((name, index) => [name, ports[index]])) as Record<Name, number>;
 }
 
