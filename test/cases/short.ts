@@ -4,15 +4,16 @@ import type { CaseSpec } from '../rig/case-spec.ts';
 type Step = CaseSpec['steps'][number];
 type RequestStep = Extract<Step, { request: unknown }>;
 type Expectations = RequestStep['expect'];
-type Options = Omit<RequestStep['request'], 'url'> & { times?: number };
+type Options = Omit<RequestStep['request'], 'url'> & Pick<RequestStep, 'times' | 'once'>;
 type Ingress = NonNullable<CaseSpec['ingresses']>[number];
 
 export type Annotations = NonNullable<Ingress['annotations']>;
 export type ShortCases = Record<string, CaseSpec>;
 
 /** `target` is a URL, or a path on `http://$HOST`. */
-export function ask(target: string, expect: Expectations, { times, ...options }: Options = {}): Step {
-  return { request: { url: target.startsWith('/') ? `http://$HOST${target}` : target, ...options }, times, expect };
+export function ask(target: string, expect: Expectations, { times, once, ...options }: Options = {}): Step {
+  const url = target.startsWith('/') ? `http://$HOST${target}` : target;
+  return { request: { url, ...options }, times, once, expect };
 }
 
 /** An Ingress for one path of `$HOST`, named after the path. */

@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../src/support/errors.ts';
 import { get } from './api.ts';
 import { BARRIER, eventBarrier, logBarrier } from './barrier.ts';
 import type { Expectations, IngressStep, TrafficStep } from './case-spec.ts';
@@ -15,12 +17,19 @@ const EVENT_MS = 15_000;
 // By default Envoy flushes its access log every 10 s.
 const LOG_MS = 12_000;
 const LOG_ATTEMPT_MS = 2000;
+/** How often a step that has come to hold is asked again, and the pause before each time. */
+const REPEATS = 2;
+const REPEAT_PAUSE_MS = 40;
+/** How long after the response a mirror's copy of the request may still arrive. */
+const LATE_COPY_MS = 2000;
+
+type Cookies = Map<string, string>;
 
 /** The steps of a case that judge the subject. */
 export class CaseChecks {
   readonly #world: CaseWorld;
   readonly #subject: Program;
-  readonly #cookies = new Map<string, string>();
+  #cookies: Cookies = new Map();
   readonly #logAtStart: number;
 
   constructor(world: CaseWorld, subject: Program) {
@@ -29,17 +38,12 @@ export class CaseChecks {
     this.#logAtStart = this.#logLines().length;
   }
 
+  /** Waits until the step holds, and then requires that it goes on holding. */
   async traffic(step: TrafficStep): Promise<void> {
-    const { times = 1, expect = {} } = step;
-    const logAtStep = expect.log ? this.#logLines().length : 0;
-    await until(expect.log ? LOG_MS : STEP_MS, async () => {
-      const logAtAttempt = expect.noLog ? this.#logLines().length : 0;
-      this.#world.forgetRequests();
-      const responses: Observed[] = [];
-      while (responses.length < times) responses.push(await this.#observe(step, responses.length));
-      assertResponses(responses, expect, this.#world);
-      if (expect.log) await this.#awaitLine(expect.log, logAtStep, LOG_ATTEMPT_MS);
-      if (expect.noLog) await this.#assertNoLine(expect.noLog, logAtAttempt);
+    const cookies = await this.#converge(step);
+    if (step.once) return;
+    await this.#confirm(step, cookies).catch((error) => {
+      throw new Error(`it held, but not when it was asked again: ${messageOf(error)}`);
     });
   }
 
@@ -67,6 +71,42 @@ export class CaseChecks {
     await eventBarrier({ subject: this.#subject, config: this.#world.settings.config });
     const unwanted = (await messages()).find((message) => noEvent.test(message));
     if (unwanted) throw new Error(`an event matches ${noEvent}: ${unwanted}`);
+  }
+
+  /** Repeats the step until it holds. Returns the cookies with which the successful attempt began. */
+  #converge(step: TrafficStep): Promise<Cookies> {
+    const { expect = {} } = step;
+    const logAtStep = expect.log ? this.#logLines().length : 0;
+    return until(expect.log ? LOG_MS : STEP_MS, async () => {
+      const logAtAttempt = expect.noLog ? this.#logLines().length : 0;
+      const cookies = new Map(this.#cookies);
+      assertResponses(await this.#ask(step), expect, this.#world);
+      if (expect.log) await this.#awaitLine(expect.log, logAtStep, LOG_ATTEMPT_MS);
+      if (expect.noLog) await this.#assertNoLine(expect.noLog, logAtAttempt);
+      return cookies;
+    });
+  }
+
+  /** Sends the step's requests again. No response gets a second chance. */
+  async #confirm(step: TrafficStep, cookies: Cookies): Promise<void> {
+    const { share, statusShare, ...eachTime } = step.expect ?? {};
+    const all: Observed[] = [];
+    for (let repeat = 0; repeat < REPEATS; repeat++) {
+      await sleep(REPEAT_PAUSE_MS);
+      this.#cookies = new Map(cookies);
+      const responses = await this.#ask(step);
+      await until(eachTime.asked ? LATE_COPY_MS : 0, () => assertResponses(responses, eachTime, this.#world));
+      all.push(...responses);
+    }
+    // Shares are judged over all repeats together, where chance moves them least.
+    assertResponses(all, { share, statusShare }, this.#world);
+  }
+
+  async #ask(step: TrafficStep): Promise<Observed[]> {
+    this.#world.forgetRequests();
+    const responses: Observed[] = [];
+    while (responses.length < (step.times ?? 1)) responses.push(await this.#observe(step, responses.length));
+    return responses;
   }
 
   async #observe(step: TrafficStep, count: number): Promise<Observed> {

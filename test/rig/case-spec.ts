@@ -90,7 +90,7 @@ const objects = z.array(z.looseObject({ apiVersion: text, kind: text, metadata }
 const certs = mapOf(z.union([texts, z.strictObject({ hosts: texts, wrongKey: flag.optional() })]));
 const settings = { config: mapOf(scalar), tcpServices: mapOf(text), udpServices: mapOf(text) };
 
-const trafficOptions = options({ times: number.min(1), expect: expectations });
+const trafficOptions = options({ times: number.min(1), once: flag, expect: expectations });
 const requestStep = trafficOptions.extend({ request });
 const datagramStep = trafficOptions.extend({ datagram: z.strictObject({ port: number, text, from: text.optional() }) });
 const ingressStep = z.strictObject({

@@ -88,7 +88,7 @@ export const auth: ShortCases = {
       ),
     ],
     [
-      ask('/', { ...asked(200, 0), saw: { 'x-user': 'ada' } }, { ...TICKET, times: 10 }),
+      ask('/', { ...asked(200, 0), saw: { 'x-user': 'ada' } }, { ...TICKET, times: 10, once: true }),
       ask('/', asked(401, 10), { times: 10 }),
     ],
     GATED,

@@ -174,7 +174,7 @@ export const backends: ShortCases = {
     [
       ask('/second', { statusShare: { 503: [0.1, 1] } }, { times: 10 }),
       ask('/minute', SERVED, { times: 10, from: '10.200.7.1' }),
-      ask('/minute', SERVED, { times: 4 }),
+      ask('/minute', SERVED, { times: 4, once: true }),
       ask('/minute', refused(503)),
     ],
   ),

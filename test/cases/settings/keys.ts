@@ -117,9 +117,9 @@ export const settings: ShortCases = {
       ask(
         '/a',
         { ...SERVED, asked: { gate: { method: 'POST', saw: { 'x-site': '$HOST' } } } },
-        { headers: { cookie: 'ticket=good; first' } },
+        { headers: { cookie: 'ticket=good; first' }, once: true },
       ),
-      ask('/a', { ...SERVED, asked: { gate: { count: 0 } } }, { ...TICKET, times: 10 }),
+      ask('/a', { ...SERVED, asked: { gate: { count: 0 } } }, { ...TICKET, times: 10, once: true }),
       ask('/open', { ...SERVED, asked: { gate: null } }),
     ],
     {
