@@ -4,6 +4,7 @@ import { UserError } from '../support/errors.ts';
 import { VERSION } from '../support/version.ts';
 import { COMMANDS } from './commands.ts';
 import { spellOutSwitches } from './flags/parsers.ts';
+import { reportOutputFailure } from './output-failure.ts';
 
 const BAD_USAGE = 2;
 const EXAMPLE = `
@@ -19,10 +20,7 @@ const program = new Command('portico')
 
 for (const addCommand of COMMANDS) addCommand(program);
 
-// A reader such as `head` may close the pipe early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-});
+reportOutputFailure();
 
 try {
   await program.parseAsync(spellOutSwitches(process.argv.slice(2)), { from: 'user' });

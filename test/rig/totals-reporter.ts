@@ -10,6 +10,8 @@ export interface Totals {
 }
 
 export default async function* report(events: AsyncIterable<TestEvent>): AsyncGenerator<string> {
+  const file = process.env.PORTICO_TEST_TOTALS;
+  if (!file) throw new Error('Set $PORTICO_TEST_TOTALS to the file for the totals, or run the tests with test/run.ts.');
   const totals: Totals = { passed: 0, failed: 0, skipped: 0 };
   for await (const { type, data } of events) {
     if (type !== 'test:pass' && type !== 'test:fail') continue;
@@ -18,7 +20,7 @@ export default async function* report(events: AsyncIterable<TestEvent>): AsyncGe
     else if (type === 'test:pass') totals.passed += Number(!isSuite);
     // A suite counts only for a failure of its own, such as a hook's.
     else if (!isSuite || Reflect.get(data.details.error, 'failureType') !== 'subtestsFailed') totals.failed++;
-    writeFileSync(String(process.env.PORTICO_TEST_TOTALS), JSON.stringify(totals));
+    writeFileSync(file, JSON.stringify(totals));
   }
   yield '';
 }

@@ -7,15 +7,17 @@ import { switchFlag } from './parsers.ts';
 const SWITCHES = `
   alsologtostderr deep-inspect disable-full-test disable-sync-events enable-annotation-validation
   enable-ssl-chain-completion enable-topology-aware-routing logtostderr metrics-per-undefined-host
-  profiling report-node-internal-ip-address update-status-on-shutdown`;
+  profiling report-node-internal-ip-address update-status-on-shutdown
+  add_dir_header one_output skip_headers skip_log_headers`;
 
 const WITH_VALUES = `
   bucket-factor certificate-authority default-server-port dynamic-configuration-retries exclude-socket-metrics
   health-check-path health-check-timeout internal-logger-address length-buckets max-buckets
   maxmind-edition-ids maxmind-license-key maxmind-mirror maxmind-retries-count maxmind-retries-timeout
-  monitor-max-batch-size post-shutdown-grace-period profiler-port shutdown-grace-period size-buckets
+  monitor-max-batch-size post-shutdown-grace-period profiler-address profiler-port shutdown-grace-period size-buckets
   ssl-passthrough-proxy-port status-port status-update-interval stderrthreshold stream-port sync-period
-  sync-rate-limit time-buckets v vmodule`;
+  sync-rate-limit time-buckets v vmodule
+  log_backtrace_at log_dir log_file log_file_max_size`;
 
 const ignored = new WeakSet<Option>();
 
@@ -29,7 +31,7 @@ export function addIgnoredFlags(command: Command): Command {
       .filter((flag) => !command.options.some(({ long }) => long === flag));
   const options = [
     ...undeclared(SWITCHES).map((flag) => switchFlag(flag, '')),
-    ...undeclared(WITH_VALUES).map((flag) => new Option(`${flag} <value>`)),
+    ...undeclared(WITH_VALUES).map((flag) => new Option(flag === '--v' ? '-v, --v <level>' : `${flag} <value>`)),
   ];
   for (const option of options) {
     ignored.add(option);

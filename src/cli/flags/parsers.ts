@@ -35,10 +35,17 @@ export function parseReference(text: string): string {
   throw new InvalidArgumentError('Write it as NAMESPACE/NAME.');
 }
 
-/** Reads a time as Go writes it, such as `1h30m`. Anything else is 0. */
+const SECONDS_PER_UNIT: Record<string, number> = { h: 3600, m: 60, s: 1, ms: 0.001 };
+const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)(h|ms|m|s)/g;
+
+/** Reads a time as Go writes it, such as `1h30m` or `1.5m`, in whole seconds. Anything else is 0. */
 export function secondsIn(text: string): number {
-  const [, hours = 0, minutes = 0, seconds = 0] = /^(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?$/.exec(text) ?? [];
-  return Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
+  if (text.replace(DURATION_PART, '') !== '') return 0;
+  let seconds = 0;
+  for (const [, amount, unit = ''] of text.matchAll(DURATION_PART)) {
+    seconds += Number(amount) * (SECONDS_PER_UNIT[unit] ?? 0);
+  }
+  return Math.round(seconds);
 }
 
 /** Collects the values of a flag that may be given several times. */

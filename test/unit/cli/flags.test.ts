@@ -41,7 +41,11 @@ it('reads the flags for status', () => {
   for (const address of ['10.0.0.256', 'lb.test:80', 'http://lb.test', '*.test']) {
     assert.throws(() => parse(`--publish-status-address=${address}`), /neither an IP address nor a DNS name/);
   }
-  assert.throws(() => parse('--election-ttl=30'), /such as 30s/);
+  assert.equal(parse('--election-ttl=1.5m').opts().electionTtl, 90);
+  assert.equal(parse('--election-ttl=4000ms').opts().electionTtl, 4);
+  for (const time of ['30', '1m30', '-5s', '1.5.5m']) {
+    assert.throws(() => parse(`--election-ttl=${time}`), /such as 30s/);
+  }
   assert.throws(() => parse('--election-id=My/Lease'), /name of a Lease/);
 });
 
@@ -56,6 +60,11 @@ it("accepts ingress-nginx's other flags, with one warning, and refuses unknown o
   assert.match(warnings[0], /: --profiling, --maxmind-license-key, --v$/);
   assert.doesNotMatch(command.helpInformation(), /maxmind/);
   assert.throws(() => parse('--ingres-class=nginx'), /unknown option/);
+});
+
+it("accepts the flags of ingress-nginx's logger, as they are usually spelt", () => {
+  const usual = ['-v=2', '--skip_headers', '--log_file=/tmp/log', '--one_output', '--profiler-address=127.0.0.1'];
+  assert.deepEqual(parse(...usual, '-v', '3', 'folder').args, ['folder']);
 });
 
 it('shows an example in the help of each command', () => {
