@@ -16,6 +16,8 @@ COPY envoy envoy
 COPY proto proto
 COPY web web
 RUN mkdir bin && chmod +x dist/cli/main.js && ln -s ../dist/cli/main.js bin/portico
+# Node's heap would stop at half of the container's memory limit. A pod's own NODE_OPTIONS replace this.
+ENV NODE_OPTIONS=--max-old-space-size-percentage=75
 ENV PATH=/opt/portico/bin:$PATH
 USER 65532:65532
 # Node 24 would let the young generation grow to about 190 MB. Unlike NODE_OPTIONS, a flag outlasts a pod's own env.

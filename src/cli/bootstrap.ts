@@ -27,8 +27,12 @@ Example:
   portico bootstrap --ads-address=127.0.0.1:18000 > envoy.yaml
   envoy --config-path envoy.yaml --drain-time-s 3600`;
 
-/** The rest of a container's memory is Envoy's code, its stacks and the kernel's buffers. */
+/** Envoy's code and stacks, which count against a container's limit and are not in its heap. */
+const OUTSIDE_HEAP_MIB = 48;
+/** Of the rest. What remains is for Lua, the kernel's buffers, and requests under way when refusing begins. */
 const HEAP_SHARE = 0.85;
+/** Under a very small limit, a smaller heap would refuse every request of an idle Envoy. */
+const LEAST_HEAP_SHARE = 0.5;
 
 function tlsOf({ tlsDir, outputFile, adsAddress }: BootstrapFlags): AdsTls | undefined {
   if (tlsDir === undefined) return undefined;
@@ -38,8 +42,12 @@ function tlsOf({ tlsDir, outputFile, adsAddress }: BootstrapFlags): AdsTls | und
   return { folder: resolve(tlsDir), serverName: adsAddress.host, secretsFolder: dirname(resolve(outputFile)) };
 }
 
+function heapMibWithin(limitMib: number): number {
+  return Math.floor(Math.max((limitMib - OUTSIDE_HEAP_MIB) * HEAP_SHARE, limitMib * LEAST_HEAP_SHARE));
+}
+
 function heapBytesOf({ maxHeapMib, memoryLimitMib }: BootstrapFlags): number | undefined {
-  const mib = maxHeapMib ?? (memoryLimitMib && Math.floor(memoryLimitMib * HEAP_SHARE));
+  const mib = maxHeapMib ?? (memoryLimitMib && heapMibWithin(memoryLimitMib));
   return mib && mib * MIB;
 }
 

@@ -27,6 +27,7 @@ function seenOrigin({ edge, kind }: Arrival): { scheme: string; port: string } {
     const mapped = celFormat(`destination.port==${edge.httpsPort}?443:destination.port`);
     return { scheme: 'https', port: edge.proxyProtocol ? mapped : '443' };
   }
+  if (edge.tlsOffloaded) return { scheme: 'https', port: '443' };
   if (!edge.proxyProtocol) return { scheme: 'http', port: String(edge.httpPort) };
   return { scheme: celFormat("destination.port==443?'https':'http'"), port: '%DOWNSTREAM_LOCAL_PORT%' };
 }

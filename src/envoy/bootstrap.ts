@@ -77,8 +77,11 @@ function overloadManager({ maxConnections, maxHeapBytes }: BootstrapOptions): Ov
   const heap = extension(HEAP_MONITOR, 'envoy.extensions.resource_monitors.fixed_heap.v3.FixedHeapConfig', {
     max_heap_size_bytes: maxHeapBytes,
   });
-  const shares = { shrink_heap: 0.9, stop_accepting_requests: 0.98 };
+  // A connection costs memory even when its requests are refused.
+  const shares = { shrink_heap: 0.9, stop_accepting_requests: 0.98, reject_incoming_connections: 1 };
   return {
+    // In Envoy's default of a second, a burst can take more memory than is left.
+    refresh_interval: seconds(0.1),
     resource_monitors: [connections, heap],
     actions: Object.entries(shares).map(([action, value]) => ({
       name: `envoy.overload_actions.${action}`,

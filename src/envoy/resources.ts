@@ -16,6 +16,7 @@ import { chainNameOf, chainOf, DEFAULT_HANDSHAKE, type HttpsEdge, httpsListener 
 import { httpListener, streamListener, streamListenerName } from './listeners.ts';
 import { caSecret, certificateSecret, SIDECAR_CLUSTER } from './names.ts';
 import type { RenderOptions } from './options.ts';
+import { redirectListener, redirectListenerName } from './redirect-listener.ts';
 import { errorPagesScope, scopeOf } from './scope.ts';
 import { caDraft, certificateDraft } from './tls.ts';
 
@@ -84,11 +85,18 @@ function renderListeners<T>({ graph, model, finish }: Rendering<T>): Collection<
         finish('listeners', streamListener(stream, settings)),
       ]),
   ]);
+  const redirects = graph.derive('redirectListeners', model.edge, (settings) =>
+    settings.redirectPorts.map((redirect): [string, T] => [
+      redirectListenerName(redirect),
+      finish('listeners', redirectListener(redirect, settings)),
+    ]),
+  );
   return gathered(
     graph,
     'envoyListeners',
     feed(https, (listener) => [['https', listener]]),
     feed(others, (all) => all),
+    feed(redirects, (all) => all),
   );
 }
 

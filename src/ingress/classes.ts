@@ -8,16 +8,21 @@ export const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
 export type ClassLookup = (name: string) => IngressClass | undefined | 'unknowable';
 
 export function ownsClass(options: ClassOptions, ingressClass: IngressClass): boolean {
+  if (options.names?.includes(ingressClass.name)) return true;
   const isNamed = ingressClass.name === options.ingressClass;
   if (options.only && !isNamed) return false;
   return ingressClass.controller === options.controllerClass || (options.byName && isNamed);
+}
+
+function isNamedByFlags(options: ClassOptions, name: string): boolean {
+  return name === options.ingressClass || options.names?.includes(name) === true;
 }
 
 /** The field alone decides if it is set, then the annotation, then the flag for Ingresses with neither. */
 export function servesIngress(options: ClassOptions, ingress: Ingress, lookUp: ClassLookup): boolean {
   if (ingress.className !== undefined) {
     const ingressClass = lookUp(ingress.className);
-    if (ingressClass === 'unknowable') return ingress.className === options.ingressClass;
+    if (ingressClass === 'unknowable') return isNamedByFlags(options, ingress.className);
     return ingressClass !== undefined && ownsClass(options, ingressClass);
   }
   const legacy = ingress.annotations[CLASS_ANNOTATION];
@@ -40,12 +45,12 @@ export function severalClasses(options: ClassOptions, owned: readonly IngressCla
   if (owned.length < 2) return [];
   const names = owned.map(({ name }) => name).join(', ');
   return owned
-    .filter(({ name }) => name !== options.ingressClass)
+    .filter(({ name }) => !isNamedByFlags(options, name))
     .map(({ name }) => ({
       object: { kind: 'IngressClass', key: name },
       field: 'spec.controller',
       reason: 'SeveralClasses',
       message: `The controller of class "${options.ingressClass}" serves all of these classes: ${names}.`,
-      fix: 'If each should have a controller of its own, start them with --ingress-class-only.',
+      fix: 'If that is meant, list them in --ingress-class-names. If not, start each controller with --ingress-class-only.',
     }));
 }

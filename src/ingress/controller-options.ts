@@ -6,7 +6,9 @@ export interface ClassOptions {
   controllerClass: string;
   ingressClass: string;
   byName: boolean;
-  /** Serve no IngressClass but the one named by `ingressClass`. */
+  /** IngressClasses that are served whatever their controller. */
+  names?: readonly string[];
+  /** Serve no IngressClass but those named by `ingressClass` and `names`. */
   only: boolean;
   withoutClass: boolean;
 }
@@ -28,6 +30,8 @@ export interface ControllerOptions {
   disableExternalName: boolean;
   httpPort: number;
   httpsPort: number;
+  /** A load balancer ends TLS, so what arrives on `httpPort` was sent as HTTPS. */
+  tlsOffloaded?: boolean;
   ipv6: boolean;
   /** The proxy's private ports. No backend may have one of these numbers, whatever its name resolves to. */
   reservedPorts: number[];

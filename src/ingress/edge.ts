@@ -5,6 +5,7 @@ import { accessLogOf } from './features/access-log.ts';
 import { clientAddressOf } from './features/client-address.ts';
 import { compressionOf } from './features/compression.ts';
 import { connectionOptions as options } from './features/connections.ts';
+import { redirectPortsOf } from './features/redirect-ports.ts';
 import { edgeTlsOf } from './features/tls.ts';
 import { traceExportOf } from './features/tracing.ts';
 import { type Values, valueIn } from './options/values.ts';
@@ -16,6 +17,8 @@ export function edgeOf(settings: Values, controller: ControllerOptions): { edge:
   const edge: Edge = {
     httpPort: controller.httpPort,
     httpsPort: controller.httpsPort,
+    tlsOffloaded: controller.tlsOffloaded,
+    redirectPorts: redirectPortsOf(settings, controller, problems),
     ipv6: controller.ipv6 && !valueIn(settings, options.disableIpv6),
     ...clientAddressOf(settings),
     ...edgeTlsOf(settings),

@@ -49,10 +49,20 @@ export interface RequestMetrics {
   controllerClass: string;
 }
 
+/** A port on which every request is redirected to HTTPS. */
+export interface RedirectPort {
+  port: number;
+  status: 301 | 302 | 307 | 308;
+  proxyProtocol: boolean;
+}
+
 /** How the proxy meets clients, whatever the host. */
 export interface Edge {
   httpPort: number;
   httpsPort: number;
+  /** A load balancer ends TLS, so what arrives on `httpPort` was sent as HTTPS. */
+  tlsOffloaded?: boolean;
+  redirectPorts: RedirectPort[];
   ipv6: boolean;
   proxyProtocol: boolean;
   trustedProxies?: TrustedProxies;

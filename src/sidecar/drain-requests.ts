@@ -3,10 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const POLL_MS = 250;
 
-/**
- * Drains whenever the file appears, and then removes it. Envoy's container asks this way because it has only a shell,
- * and because a file, unlike a port, is out of reach of other pods and of tenants' routes.
- */
+/** Drains whenever the file appears, and then removes it. It suits a preStop hook that has a shell. */
 export async function serveDrainRequests(file: string, drain: () => Promise<unknown>): Promise<never> {
   for (;;) {
     if (existsSync(file)) {

@@ -58,7 +58,7 @@ it('the variants use every field of proto/', async () => {
 
 for (const variant of VARIANTS) {
   it(`Envoy holds what was meant: ${variant.name}`, async (t) => {
-    const ports = await freePorts('http', 'https', 'admin', 'tcp', 'udp', 'backend', 'ads');
+    const ports = await freePorts('http', 'https', 'admin', 'tcp', 'udp', 'redirect', 'backend', 'ads');
     const ipv6 = variant.ipv6 && (await hasIPv6());
     if (ipv6 !== variant.ipv6) t.diagnostic('This machine has no IPv6, so ipv4_compat is not sent.');
     const rendered = await render({ ...variant, ipv6 }, ports);

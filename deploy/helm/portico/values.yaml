@@ -52,17 +52,22 @@ controlPlane:
   priorityClassName: ""
   # For API servers that cannot reach pods' addresses, and so cannot call the webhook otherwise.
   hostNetwork: false
+  # With Envoy on the host's network too, `health` becomes 10244 if it equals controller.metrics.port.
   ports: { ads: 18000, health: 10254 }
+  # The controller makes its Lease if the chart does not. Argo CD leaves Leases out, and warns of one in a chart.
+  createLease: true
   extraEnvs: []
 
 envoy:
   image:
     repository: envoyproxy/envoy
+    # distroless-v1.40.0 works too.
     tag: v1.40.0
     digest: ""
     pullPolicy: IfNotPresent
-  # Worker threads. With 0, Envoy chooses by the number of cores.
-  concurrency: 2
+  # Worker threads. `auto` takes controller.config.worker-processes, or else the CPU limit of controller.resources, or
+  # else its CPU request but at least 2. With 0, Envoy chooses by the number of cores.
+  concurrency: auto
   logLevel: warn
   # Client connections in each pod, beyond which new ones are refused.
   maxConnections: 50000
@@ -90,7 +95,8 @@ controller:
     enabled: true
     default: false
     annotations: {}
-    # If empty, the release serves the class of that name alone. If set, it serves every class with this controller.
+    # If empty, the release serves that class and its aliases. If set, it also serves every class with this controller.
+    # Kubernetes does not let it change once the class exists.
     controllerValue: ""
     aliases: []
     parameters: {}
@@ -149,6 +155,7 @@ controller:
   podAnnotations: {}
   podLabels: {}
   # Where the platform assigns users, as OpenShift does, set runAsUser and runAsGroup to null here and in controlPlane.
+  # runAsNonRoot and the id 65532 go on the chart's own containers, so that an extra one can be root.
   podSecurityContext:
     runAsNonRoot: true
     runAsUser: 65532
@@ -165,6 +172,7 @@ controller:
   topologySpreadConstraints: []
   priorityClassName: ""
   runtimeClassName: ""
+  # Further names may be added, for a port that `http-snippet` opens.
   containerPort: { http: 80, https: 443 }
   hostNetwork: false
   hostPort:
@@ -174,6 +182,7 @@ controller:
   dnsPolicy: ClusterFirst
   dnsConfig: {}
   hostAliases: []
+  # For Envoy's container. The controller also gets those that extraArgs refer to as $(NAME).
   extraEnvs: []
   extraVolumes: []
   extraVolumeMounts: []
@@ -188,6 +197,7 @@ controller:
       enabled: true
       labels: {}
     type: LoadBalancer
+    # A LoadBalancer also gets Azure's annotation for the probe's path, /healthz, unless it is set here.
     annotations: {}
     labels: {}
     enableHttp: true

@@ -38,17 +38,18 @@ function originFacts(question: Question, edge: Edge, headers: ReadonlyMap<string
     (isBelieved && headers.get(`x-forwarded-${name}`)?.split(',')[0]?.trim()) || undefined;
   const listed = proxies && headers.get(proxies.addressHeader.toLowerCase());
   const clientAddress = proxies ? clientBehind(proxies, peerAddress, listed) : peerAddress;
+  const isHttps = overTls || edge.tlsOffloaded;
   const publicAuthority = told('host') ?? authority;
   return {
     clientAddress,
     peerAddress,
     forwardedFor: proxies?.keepChain && listed ? `${listed}, ${peerAddress}` : clientAddress,
-    scheme: told('proto') ?? (overTls ? 'https' : 'http'),
+    scheme: told('proto') ?? (isHttps ? 'https' : 'http'),
     authority,
     host: hostIn(authority),
     publicAuthority,
     publicHost: publicAuthority.replace(/:\d*$/, ''),
-    publicPort: told('port') ?? String(overTls ? 443 : edge.httpPort),
+    publicPort: told('port') ?? String(isHttps ? 443 : edge.httpPort),
     serverPort: String(overTls ? edge.httpsPort : edge.httpPort),
   };
 }

@@ -14,6 +14,7 @@ export interface TranslationFlags {
   ingressClass?: string;
   controllerClass?: string;
   ingressClassByName: boolean;
+  ingressClassNames?: string[];
   ingressClassOnly: boolean;
   watchIngressWithoutClass: boolean;
   watchNamespace?: string;
@@ -29,6 +30,7 @@ export interface TranslationFlags {
   disableSvcExternalName: boolean;
   httpPort: number;
   httpsPort: number;
+  tlsOffloaded: boolean;
 }
 
 export const DEFAULT_INGRESS_CLASS = 'portico';
@@ -36,6 +38,10 @@ export const DEFAULT_CONTROLLER_CLASS = 'portico.dev/controller';
 
 function reference(name: string, description: string): Option {
   return new Option(`${name} <namespace/name>`, description).argParser(parseReference);
+}
+
+function parseNames(text: string): string[] {
+  return text.split(',').flatMap((name) => name.trim() || []);
 }
 
 function checkedSelector(text: string): string {
@@ -52,7 +58,8 @@ export function addTranslationFlags(command: Command, ports = { http: 80, https:
       `the spec.controller of our IngressClasses (default: ${DEFAULT_CONTROLLER_CLASS})`,
     )
     .addOption(switchFlag('--ingress-class-by-name', 'also serve the IngressClass named by --ingress-class'))
-    .addOption(switchFlag('--ingress-class-only', 'serve no IngressClass but the one named by --ingress-class'))
+    .option('--ingress-class-names <names>', 'also serve the IngressClasses of these names, by commas', parseNames)
+    .addOption(switchFlag('--ingress-class-only', 'serve no IngressClass that these flags do not name'))
     .addOption(switchFlag('--watch-ingress-without-class', 'also serve Ingresses that name no class'))
     .option('--watch-namespace <namespace>', 'serve this namespace alone')
     .option('--watch-namespace-selector <selector>', 'serve the namespaces with these labels', checkedSelector)
@@ -68,17 +75,19 @@ export function addTranslationFlags(command: Command, ports = { http: 80, https:
     .addOption(switchFlag('--disable-svc-external-name', 'refuse Services of type ExternalName'))
     .option('--http-port <port>', "Envoy's port for HTTP", parsePort, ports.http)
     .option('--https-port <port>', "Envoy's port for HTTPS", parsePort, ports.https)
+    .addOption(switchFlag('--tls-offloaded', 'count all on --http-port as HTTPS, which a load balancer has decrypted'))
     .optionsGroup('Options:');
 }
 
 function classesOf(flags: TranslationFlags, fromFiles: boolean): ClassOptions | undefined {
   const { ingressClass, controllerClass, ingressClassByName, ingressClassOnly, watchIngressWithoutClass } = flags;
   const isGiven = ingressClass || controllerClass || ingressClassByName || ingressClassOnly || watchIngressWithoutClass;
-  if (fromFiles && !isGiven) return undefined;
+  if (fromFiles && !isGiven && !flags.ingressClassNames) return undefined;
   return {
     ingressClass: ingressClass || DEFAULT_INGRESS_CLASS,
     controllerClass: controllerClass || DEFAULT_CONTROLLER_CLASS,
     byName: ingressClassByName,
+    names: flags.ingressClassNames,
     only: ingressClassOnly,
     withoutClass: watchIngressWithoutClass,
   };
@@ -107,6 +116,7 @@ export function controllerOptionsOf(flags: TranslationFlags, fromFiles: boolean)
     disableExternalName: flags.disableSvcExternalName,
     httpPort: flags.httpPort,
     httpsPort: flags.httpsPort,
+    tlsOffloaded: flags.tlsOffloaded,
     ipv6: false,
     reservedPorts: [DEFAULT_PORTS.admin, DEFAULT_PORTS.sidecar],
     fromFiles,

@@ -3,6 +3,7 @@ import { EnvoyProbes } from '../../monitoring/envoy-probes.ts';
 import { type HealthServer, startHealthServer } from '../../monitoring/health-server.ts';
 import { ownLabels } from '../../monitoring/labels.ts';
 import { drainEnvoy } from '../../sidecar/drain.ts';
+import { serveDrainPipe } from '../../sidecar/drain-pipe.ts';
 import { serveDrainRequests } from '../../sidecar/drain-requests.ts';
 import { startPasswordServer } from '../../sidecar/password-server.ts';
 import { createLogger } from '../../support/log.ts';
@@ -32,8 +33,9 @@ export async function runSidecar(flags: SidecarFlags): Promise<void> {
       lifetime.defer(() => probes.close());
       log.info(`Envoy's probes and metrics are on port ${probes.port}`);
     }
-    if (drainFile === undefined) lifetime.defer(drain);
-    else serveDrainRequests(drainFile, drain).catch(lifetime.fail);
+    if (flags.drainPipe !== undefined) serveDrainPipe(flags.drainPipe, drain).catch(lifetime.fail);
+    else if (drainFile !== undefined) serveDrainRequests(drainFile, drain).catch(lifetime.fail);
+    else lifetime.defer(drain);
     log.info(`Checking passwords on 127.0.0.1:${passwords.port}`);
   });
 }

@@ -19,7 +19,8 @@ export function hasClass({ flags }: Installation, name: string, { objects }: Rea
   const found = objects.ingressClasses.get(name);
   if (!found) return flags.ingressClass === name;
   const { ingressClass, controllerClass, ingressClassByName: byName, ingressClassOnly: only } = flags;
-  return ownsClass({ ingressClass, controllerClass, byName, only, withoutClass: false }, found);
+  const names = flags.ingressClassNames;
+  return ownsClass({ ingressClass, controllerClass, byName, only, names, withoutClass: false }, found);
 }
 
 /** The commonest first. */

@@ -38,8 +38,8 @@ function addressHeaders({ keepChain }: TrustedProxies): HeaderMutation[] {
 
 export const behindProxies: Filter = {
   name: 'behind-proxies',
-  config({ edge: { trustedProxies, proxyProtocol } }) {
-    if (!trustedProxies && !proxyProtocol) return undefined;
+  config({ edge: { trustedProxies, proxyProtocol, tlsOffloaded } }) {
+    if (!trustedProxies && !proxyProtocol && !tlsOffloaded) return undefined;
     const schemes = ['x-forwarded-proto', 'x-scheme'].map((name) => setting(name, '%REQ(x-forwarded-scheme)%'));
     const request_mutations = [...schemes, ...(trustedProxies ? addressHeaders(trustedProxies) : [])];
     return pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {

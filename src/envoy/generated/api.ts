@@ -334,6 +334,7 @@ export interface HistogramBucketSettings {
 }
 
 export interface OverloadManager {
+  refresh_interval?: Duration;
   resource_monitors?: readonly ResourceMonitor[];
   actions?: readonly OverloadAction[];
 }
@@ -460,6 +461,7 @@ export interface Route {
   tracing?: Tracing;
   request_body_buffer_limit?: number;
   route?: RouteAction;
+  redirect?: RedirectAction;
   direct_response?: DirectResponseAction;
 }
 
@@ -555,7 +557,9 @@ export interface RetryPolicyRetryBackOff {
 }
 
 export interface RedirectAction {
+  response_code?: 'MOVED_PERMANENTLY' | 'FOUND' | 'TEMPORARY_REDIRECT' | 'PERMANENT_REDIRECT' | number;
   strip_query?: boolean;
+  https_redirect?: boolean;
   path_redirect?: string;
 }
 
@@ -925,7 +929,9 @@ export interface HttpConnectionManager {
   original_ip_detection_extensions?: readonly TypedExtensionConfig[];
   scheme_header_transformation?: SchemeHeaderTransformation;
   early_header_mutation_extensions?: readonly TypedExtensionConfig[];
+  route_config?: RouteConfiguration;
   scoped_routes?: ScopedRoutes;
+  strip_any_host_port?: boolean;
 }
 
 export interface HttpConnectionManagerTracing {

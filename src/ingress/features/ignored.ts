@@ -37,7 +37,7 @@ export const ignoredOptions: Option<unknown>[] = [
   ...needless(
     "It tunes nginx's own workings.",
     [],
-    words(`worker-processes worker-cpu-affinity max-worker-connections max-worker-open-files reuse-port
+    words(`worker-cpu-affinity max-worker-connections max-worker-open-files reuse-port
       enable-multi-accept enable-serial-reloads map-hash-bucket-size proxy-headers-hash-bucket-size
       proxy-headers-hash-max-size server-name-hash-bucket-size server-name-hash-max-size variables-hash-bucket-size
       variables-hash-max-size lua-shared-dicts ssl-session-cache ssl-session-cache-size ssl-session-timeout ssl-dh-param
@@ -45,6 +45,11 @@ export const ignoredOptions: Option<unknown>[] = [
       upstream-keepalive-time proxy-protocol-header-timeout gzip-disable default-type opentelemetry-config
       otel-max-export-batch-size otel-max-queuesize otel-schedule-delay-millis proxy-stream-responses
       proxy-stream-next-upstream proxy-stream-next-upstream-timeout proxy-stream-next-upstream-tries`),
+  ),
+  ...needless(
+    "The Helm chart sets Envoy's threads from it. Elsewhere, use Envoy's `--concurrency`.",
+    [],
+    ['worker-processes'],
   ),
   ...needless("The route's send and read timeouts limit a stalled upload.", [], ['client-body-timeout']),
   ...needless("The pod's termination grace period limits draining.", [], ['worker-shutdown-timeout']),

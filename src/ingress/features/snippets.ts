@@ -1,4 +1,5 @@
 import { annotation, setting } from '../options/option.ts';
+import { httpDirectives } from '../snippets/redirect-server.ts';
 import { directives } from '../snippets/syntax.ts';
 
 const snippet = { parse: directives, guards: true, differs: 'It is translated: see [snippets](snippets.md).' } as const;
@@ -17,6 +18,10 @@ export const snippetOptions = {
   }),
   everyLocation: setting('location-snippet', { ...snippet, help: 'nginx directives for every route.' }),
   everyServer: setting('server-snippet', { ...snippet, help: 'nginx directives for every host.' }),
-  http: setting('http-snippet', { ...snippet, help: 'Its header and address directives apply to every host.' }),
+  http: setting('http-snippet', {
+    ...snippet,
+    parse: httpDirectives,
+    help: 'Its header and address directives apply to every host. A `server` that only redirects to HTTPS opens its port.',
+  }),
   main: setting('main-snippet', { ...snippet, help: 'Only tuning is expected here, and it is ignored.' }),
 };

@@ -106,7 +106,7 @@ export function runSnippet(
   list?: readonly Directive[],
 ): Outcome[] {
   const outcomes = holder.use(option, (whole) => {
-    const directives = list ?? whole;
+    const directives = list ?? whole.filter(({ redirectPort }) => !redirectPort);
     const tell = tellerFor(holder, option);
     vet(directives, place, tell);
     const start = { when: ALWAYS, defined: declaredIn(directives, context.scope.defined), blocks: [], stopped: false };

@@ -1,3 +1,4 @@
+import type { RedirectPort } from '../../model/edge.ts';
 import { type Parser, ValueError } from '../options/option.ts';
 
 export const MAX_SNIPPET_LENGTH = 65_536;
@@ -11,6 +12,8 @@ export interface Directive {
   block?: Directive[];
   /** The text of a block that is not in nginx's syntax, such as Lua. */
   foreign?: string;
+  /** Set for a `server` block that becomes a port of its own, and is no part of any host. */
+  redirectPort?: RedirectPort;
 }
 
 const SKIPPED = /(?:\s|#[^\n]*)*/y;

@@ -10,7 +10,7 @@ import { startCluster } from '../../rig/cluster.ts';
 import { namespaceObject } from '../../rig/objects.ts';
 import { lacking } from '../../rig/tools.ts';
 import { until } from '../../rig/wait.ts';
-import { CHART, Release, restrictedNamespace, run } from './release.ts';
+import { CHART, find, podOf, Release, restrictedNamespace, run } from './release.ts';
 import { ingressOf } from './running.ts';
 
 const release = new Release();
@@ -25,9 +25,6 @@ const EVERYTHING = {
   admissionPolicy: { enabled: true, otherClasses: ['nginx'], namespaces: { portico: ['portico'] } },
 };
 
-const find = (objects, kind, suffix = '') =>
-  objects.find((object) => object.kind === kind && object.metadata.name.endsWith(suffix));
-const podOf = (workload) => workload.spec.template.spec;
 const argsOf = (objects) => podOf(find(objects, 'Deployment', 'control-plane')).containers[0].args;
 const ignoredIn = (notes) => notes.split('These values were ignored:')[1]?.trim().split(/\s+/) ?? [];
 
@@ -130,10 +127,6 @@ describe('the chart', { skip: lacking('helm') }, () => {
     await assert.rejects(release.render({ envoy: { concurency: 4 } }), /concurency/);
     await assert.rejects(release.render({ rbac: { scope: true } }), /Set controller.scope.enabled=true/);
     await assert.rejects(release.render({ tcp: { 10254: 'a/b:1' } }), /uses port 10254 itself/);
-    await assert.rejects(
-      release.render({ controller: { ingressClassResource: { aliases: ['x'] } } }),
-      /controllerValue/,
-    );
   });
 
   it('writes no status and refuses nothing side by side, whatever the other values say', async () => {
@@ -151,7 +144,7 @@ describe('the chart', { skip: lacking('helm') }, () => {
     const userWith = async (controller) =>
       podOf(find(await release.render({ controller }), 'Deployment', 'envoy')).containers[0].securityContext.runAsUser;
     assert.equal(await userWith({ hostNetwork: true, containerSecurityContext: { runAsUser: 101 } }), 0);
-    assert.equal(await userWith({ hostNetwork: true, containerPort: { http: 8080, https: 8443 } }), undefined);
+    assert.equal(await userWith({ hostNetwork: true, containerPort: { http: 8080, https: 8443 } }), 65532);
   });
 
   it("has a ServiceMonitor for both workloads, and alerts on the release's own series", async () => {

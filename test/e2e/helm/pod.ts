@@ -22,8 +22,19 @@ const CONTAINER = fileURLToPath(new URL('container', import.meta.url));
 const TOKEN_MOUNT = { name: 'token', mountPath: '/var/run/secrets/kubernetes.io/serviceaccount' };
 const PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
 const PROBE_MS = 250;
+/** What the downward API gives as the limit of a container that has none. */
+const NODE_MEMORY = '16384Mi';
+
+const PORTICO_ENTRY_POINT = [process.execPath, ...IMAGE_NODE_FLAGS, PORTICO];
 
 export const pods: Pod[] = [];
+
+/** The command as this machine runs it. Envoy's image counts as distroless, so it has no other program. */
+function inImageOf({ image }: V1Container, [program, ...args]: string[]): string[] {
+  if (!image.includes('envoy')) return [program, ...args];
+  assert.equal(program, 'envoy', `a distroless image has no ${program}`);
+  return [envoyPath(), ...args];
+}
 
 export class Pod {
   readonly name: string;
@@ -39,21 +50,22 @@ export class Pod {
   #network = '';
   readonly #index = pods.push(this);
 
-  constructor({ metadata, spec: { template } }: Manifest) {
+  /** With a `neighbour`, the two share one network, as pods with `hostNetwork` on one node do. */
+  constructor({ metadata, spec: { template } }: Manifest, neighbour?: Pod) {
     this.name = `${metadata.name}-${this.#index}`;
     this.namespace = metadata.namespace;
-    this.address = `10.210.${this.#index}.2`;
+    this.address = neighbour?.address ?? `10.210.${this.#index}.2`;
+    if (neighbour) this.#network = neighbour.#network;
     this.labels = template.metadata.labels;
     this.spec = template.spec;
   }
 
   /** Resolves when every container runs. */
   async start(): Promise<this> {
-    await Promise.all([this.#createNetwork(), this.#mountVolumes()]);
+    await Promise.all([this.#network || this.#createNetwork(), this.#mountVolumes()]);
     for (const container of this.spec.initContainers ?? []) {
       const program = this.#startContainer(container);
       if (container.restartPolicy !== 'Always') assert.equal(await program.exited, 0, program.stderr());
-      else await this.#waitFor(async () => (await this.probe(container.name, 'startupProbe')) === 200);
     }
     for (const container of this.spec.containers) this.#startContainer(container);
     void this.#followReadiness();
@@ -66,7 +78,7 @@ export class Pod {
   }
 
   /** The status of the answer, or 0 if there is none. */
-  probe(containerName: string, kind: 'startupProbe' | 'readinessProbe' | 'livenessProbe'): Promise<number> {
+  probe(containerName: string, kind: 'readinessProbe' | 'livenessProbe'): Promise<number> {
     const all = [...(this.spec.initContainers ?? []), ...this.spec.containers];
     const { port, path } = all.find(({ name }) => name === containerName)[kind].httpGet;
     return this.get(port, path).then(
@@ -101,7 +113,7 @@ export class Pod {
     this.#leave();
     const [main] = this.spec.containers;
     const hook = main.lifecycle?.preStop?.exec?.command;
-    if (hook) assert.equal(await this.#run(main, `${main.name}-hook`, hook).exited, 0);
+    if (hook) assert.equal(await this.#run(main, `${main.name}-hook`, inImageOf(main, hook)).exited, 0);
     const codes = [];
     for (const program of Object.values(this.containers).reverse()) codes.push(await program.stop());
     return codes;
@@ -157,9 +169,8 @@ export class Pod {
   }
 
   #startContainer(container: V1Container): Program {
-    const binary =
-      container.command?.[0] === 'envoy' ? [envoyPath()] : [process.execPath, ...IMAGE_NODE_FLAGS, PORTICO];
-    const program = this.#run(container, container.name, [...binary, ...container.args]);
+    const command = container.command ? inImageOf(container, container.command) : PORTICO_ENTRY_POINT;
+    const program = this.#run(container, container.name, [...command, ...container.args]);
     const ends = this.spec.initContainers?.includes(container) && container.restartPolicy !== 'Always';
     if (!ends) this.containers[container.name] = program;
     return program;
@@ -169,8 +180,10 @@ export class Pod {
     const fields = { 'metadata.name': this.name, 'metadata.namespace': this.namespace };
     const env = { PATH, KUBERNETES_SERVICE_HOST: KUBERNETES_SERVICE };
     for (const { name, value, valueFrom } of container.env ?? []) {
-      const limit = this.spec.containers[0].resources?.limits?.memory?.replace('Mi', '');
-      env[name] = valueFrom?.resourceFieldRef ? limit : (value ?? fields[valueFrom.fieldRef.fieldPath]);
+      const limit = this.spec.containers[0].resources?.limits?.memory ?? NODE_MEMORY;
+      env[name] = valueFrom?.resourceFieldRef
+        ? limit.replace('Mi', '')
+        : (value ?? fields[valueFrom.fieldRef.fieldPath]);
     }
     const mounts = [TOKEN_MOUNT, ...(container.volumeMounts ?? [])];
     return new Program(`${this.name}-${name}`, 'nsenter', [

@@ -12,6 +12,10 @@ import { type Tool, toolPath } from '../../rig/tools.ts';
 
 export const CHART = fileURLToPath(new URL('../../../deploy/helm/portico', import.meta.url));
 
+export const find = (objects: Manifest[], kind: string, suffix = '') =>
+  objects.find((object) => object.kind === kind && object.metadata.name.endsWith(suffix));
+export const podOf = (workload: Manifest) => workload.spec.template.spec;
+
 let files = 0;
 
 /** Writes JSON, which is also YAML, to a new file. */

@@ -14,7 +14,7 @@ import {
 import { scratch } from '../../rig/scratch.ts';
 import { configMap, guardSecrets, secret } from '../guards/objects.ts';
 
-export type Ports = Record<'http' | 'https' | 'admin' | 'tcp' | 'udp' | 'backend', number>;
+export type Ports = Record<'http' | 'https' | 'admin' | 'tcp' | 'udp' | 'redirect' | 'backend', number>;
 
 const SNIPPET = `
   if ($arg_debug = 1) { return 200 "you are $remote_addr"; }

@@ -71,7 +71,8 @@ export const VARIANTS: Variant[] = [
     name: 'behind proxies, with ADS by address',
     flags: ['--enable-metrics', '--report-status-classes', '--default-ssl-certificate=default/site'],
     ipv6: false,
-    settings: () => ({
+    settings: ({ redirect }) => ({
+      'http-snippet': `server { listen ${redirect}; return 308 https://$host$request_uri; }`,
       'use-proxy-protocol': 'true',
       'use-forwarded-headers': 'true',
       'compute-full-forwarded-for': 'true',
@@ -135,7 +136,15 @@ export function startOf(variant: Variant, adminPort: number, adsPort: number): S
 
 /** All that the variants make, for tests that start no Envoy. */
 export async function allDrafts(): Promise<Typed[]> {
-  const ports = { http: 8080, https: 8443, admin: DEFAULT_PORTS.admin, tcp: 5432, udp: 5353, backend: 3000 };
+  const ports = {
+    http: 8080,
+    https: 8443,
+    admin: DEFAULT_PORTS.admin,
+    tcp: 5432,
+    udp: 5353,
+    redirect: 2443,
+    backend: 3000,
+  };
   const all: Typed[] = [];
   for (const variant of VARIANTS) {
     const { bootstrap, secrets } = startOf(variant, ports.admin, 18_000);

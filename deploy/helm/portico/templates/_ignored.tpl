@@ -14,7 +14,6 @@ controller.ingressClassResource: name enabled default annotations controllerValu
 controller.scope: enabled namespace namespaceSelector
 controller.autoscaling: enabled annotations minReplicas maxReplicas targetCPUUtilizationPercentage
   targetMemoryUtilizationPercentage behavior
-controller.containerPort: http https
 controller.livenessProbe: {{ include "portico.probeTimings" . }}
 controller.readinessProbe: {{ include "portico.probeTimings" . }}
 controller.service: enabled external internal type annotations labels enableHttp enableHttps ports targetPorts
@@ -52,7 +51,8 @@ flags: election-id v vmodule alsologtostderr logtostderr certificate-authority s
   monitor-max-batch-size ssl-passthrough-proxy-port default-server-port status-port stream-port disable-full-test
   internal-logger-address shutdown-grace-period post-shutdown-grace-period deep-inspect dynamic-configuration-retries
   disable-sync-events enable-topology-aware-routing maxmind-mirror maxmind-license-key maxmind-edition-ids
-  maxmind-retries-count maxmind-retries-timeout
+  maxmind-retries-count maxmind-retries-timeout stderrthreshold add_dir_header one_output skip_headers skip_log_headers
+  log_backtrace_at log_dir log_file log_file_max_size
 {{- end -}}
 
 {{/* The paths of the values that have no effect, with a space between two. */}}

@@ -17,13 +17,23 @@
 {{- include "portico.givenLegacyClass" . | default (include "portico.className" .) -}}
 {{- end -}}
 
+{{/* The IngressClass and its aliases, by commas. */}}
+{{- define "portico.classNames" -}}
+{{- prepend .Values.controller.ingressClassResource.aliases (include "portico.className" .) | join "," -}}
+{{- end -}}
+
+{{/* During a migration the class is ingress-nginx's. */}}
+{{- define "portico.createsClasses" -}}
+{{- if and .Values.controller.ingressClassResource.enabled (not (include "portico.isMigrating" .)) }}true{{ end -}}
+{{- end -}}
+
 {{- define "portico.controllerClass" -}}
 {{- $fallback := include "portico.isMigrating" . | empty | ternary "portico.dev/controller" "k8s.io/ingress-nginx" -}}
 {{- .Values.controller.ingressClassResource.controllerValue | default $fallback -}}
 {{- end -}}
 
-{{/* Releases share the default controller id, so one that has it must keep to its class's name. */}}
-{{- define "portico.servesOneClass" -}}
+{{/* Releases share the default controller id, so one that has it must keep to its classes' names. */}}
+{{- define "portico.sharesControllerId" -}}
 {{- if has .Values.controller.ingressClassResource.controllerValue (list "" "portico.dev/controller") }}true{{ end -}}
 {{- end -}}
 
@@ -48,6 +58,16 @@
 {{- end -}}
 {{- end -}}
 
+{{- define "portico.sharesHostNetwork" -}}
+{{- if and .Values.controller.hostNetwork .Values.controlPlane.hostNetwork }}true{{ end -}}
+{{- end -}}
+
+{{/* Both workloads have 10254 by default, which only one of them can have on a node. */}}
+{{- define "portico.controlPlaneHealthPort" -}}
+{{- $port := int .Values.controlPlane.ports.health -}}
+{{- if and (include "portico.sharesHostNetwork" .) (eq $port (int .Values.controller.metrics.port)) }}10244{{ else }}{{ $port }}{{ end -}}
+{{- end -}}
+
 {{/* The TCP and UDP services, under `ports`. */}}
 {{- define "portico.streamPorts" -}}
 ports:
@@ -61,15 +81,11 @@ ports:
 {{- end -}}
 
 {{- define "portico.validate" -}}
-{{- $class := .Values.controller.ingressClassResource -}}
+{{- include "portico.checkUpgrade" . -}}
 {{- if and .Values.rbac.scope (not .Values.controller.scope.enabled) -}}
 {{- fail "rbac.scope grants access to one namespace only. Set controller.scope.enabled=true as well." -}}
 {{- end -}}
-{{- $hasSeveralNames := or $class.aliases (ne (include "portico.className" .) (include "portico.legacyClass" .)) -}}
-{{- if and $hasSeveralNames (include "portico.servesOneClass" .) -}}
-{{- fail "A release with aliases, or whose controller.ingressClass differs from controller.ingressClassResource.name, needs a controller id of its own. Set controller.ingressClassResource.controllerValue, such as example.com/internal." -}}
-{{- end -}}
-{{- $own := list .Values.controller.containerPort.http .Values.controller.containerPort.https .Values.controller.metrics.port .Values.envoy.adminPort .Values.envoy.sidecarPort -}}
+{{- $own := concat (include "portico.containerPorts" . | fromYaml | values) (list .Values.controller.metrics.port .Values.envoy.adminPort .Values.envoy.sidecarPort) -}}
 {{- range $port := $own -}}
 {{- if hasKey $.Values.tcp (include "portico.text" $port) -}}
 {{- fail (printf "tcp: Envoy's pod uses port %d itself. Choose another." (int $port)) -}}

@@ -1,7 +1,6 @@
 {{- $values := .Values.controller.ingressClassResource -}}
-{{- /* During a migration the class is ingress-nginx's. */ -}}
-{{- if and $values.enabled (not (include "portico.isMigrating" .)) }}
-{{- range $index, $name := prepend $values.aliases (include "portico.className" .) }}
+{{- if include "portico.createsClasses" . }}
+{{- range $index, $name := include "portico.classNames" . | splitList "," }}
 {{- $annotations := deepCopy $values.annotations }}
 {{- if and $values.default (eq $index 0) }}
 {{- $_ := set $annotations "ingressclass.kubernetes.io/is-default-class" "true" }}

@@ -15,7 +15,7 @@ spec:
   ports:
     - name: {{ $values.portName }}
       port: {{ $values.service.servicePort }}
-      targetPort: {{ eq $component "controller" | ternary $values.port $.Values.controlPlane.ports.health }}
+      targetPort: {{ eq $component "controller" | ternary $values.port (include "portico.controlPlaneHealthPort" $) }}
 {{- end }}
 {{- end }}
 

@@ -18,7 +18,7 @@ spec:
             matchLabels: {{- include "portico.selector" (list . "controller") | nindent 14 }}
       {{- end }}
     - ports:
-        - port: {{ .Values.controlPlane.ports.health }}
+        - port: {{ include "portico.controlPlaneHealthPort" . }}
         {{- if include "portico.hasWebhook" . }}
         - port: {{ $values.admissionWebhooks.port }}
         {{- end }}
@@ -33,8 +33,9 @@ spec:
   egress: [{}]
   ingress:
     - ports:
-        - port: {{ $values.containerPort.http }}
-        - port: {{ $values.containerPort.https }}
+        {{- range include "portico.containerPorts" . | fromYaml }}
+        - port: {{ . }}
+        {{- end }}
         - port: {{ $values.metrics.port }}
         {{- range (include "portico.streamPorts" . | fromYaml).ports }}
         - { port: {{ .port }}, protocol: {{ .protocol }} }

@@ -11,19 +11,37 @@
 {{- end -}}
 {{- end -}}
 
+{{/* Those of controller.extraEnvs that extraArgs refer to, directly or through a later variable, as YAML. */}}
+{{- define "portico.envsOfArgs" -}}
+{{- $references := toJson .Values.controller.extraArgs -}}
+{{- $taken := list "POD_NAME" "POD_NAMESPACE" -}}
+{{- range .Values.controlPlane.extraEnvs }}{{ $taken = append $taken .name }}{{ end -}}
+{{- $needed := list -}}
+{{- range reverse (.Values.controller.extraEnvs | default list) -}}
+{{- if and (contains (printf "$(%s)" .name) $references) (not (has .name $taken)) -}}
+{{- $needed = prepend $needed . -}}
+{{- $references = print $references .value -}}
+{{- end -}}
+{{- end -}}
+{{- with $needed }}{{ toYaml . }}{{ end -}}
+{{- end -}}
+
 {{- define "portico.serveArgs" -}}
 {{- $controller := .Values.controller -}}
 {{- $namespace := include "portico.namespace" . -}}
 - serve
 - --log-level={{ .Values.controlPlane.logLevel }}
 - --ads-address=:{{ .Values.controlPlane.ports.ads }}
-- --healthz-port={{ .Values.controlPlane.ports.health }}
+- --healthz-port={{ include "portico.controlPlaneHealthPort" . }}
 - --tls-secret={{ $namespace }}/{{ include "portico.nameOf" (list . "control-plane-tls") }}
 - --envoy-tls-secret={{ $namespace }}/{{ include "portico.nameOf" (list . "envoy-tls") }}
 - --tls-names={{ include "portico.controlPlaneHost" . }}
 - --tls-lifetime={{ .Values.controlPlane.certificateLifetime }}
 - --http-port={{ $controller.containerPort.http }}
-- --https-port={{ $controller.containerPort.https }}
+- --https-port={{ (include "portico.containerPorts" . | fromYaml).https }}
+{{- if include "portico.isTlsOffloaded" . }}
+- --tls-offloaded
+{{- end }}
 - --admin-port={{ .Values.envoy.adminPort }}
 - --sidecar-port={{ .Values.envoy.sidecarPort }}
 - --envoy-healthz-port={{ $controller.metrics.port }}
@@ -32,8 +50,13 @@
 {{- end }}
 - --controller-class={{ include "portico.controllerClass" . }}
 - --ingress-class={{ include "portico.legacyClass" . }}
-{{- if include "portico.servesOneClass" . }}
+{{- if include "portico.sharesControllerId" . }}
 - --ingress-class-only
+{{- end }}
+{{- /* By name, so that the classes are served even where a new controllerValue could not be applied to them. */}}
+{{- $hasOtherNames := ne (include "portico.classNames" .) (include "portico.legacyClass" .) }}
+{{- if or (include "portico.createsClasses" .) (and $hasOtherNames (include "portico.sharesControllerId" .)) }}
+- --ingress-class-names={{ include "portico.classNames" . }}
 {{- end }}
 {{- if or $controller.ingressClassByName (include "portico.isMigrating" .) }}
 - --ingress-class-by-name

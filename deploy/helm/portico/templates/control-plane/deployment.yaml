@@ -1,5 +1,6 @@
 {{- include "portico.validate" . -}}
 {{- $values := .Values.controlPlane -}}
+{{- $healthPort := include "portico.controlPlaneHealthPort" . -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "portico.metadata" (list . "control-plane" "control-plane") | nindent 2 }}
@@ -29,19 +30,20 @@ spec:
           args: {{- include "portico.serveArgs" . | nindent 12 }}
           env:
             {{- include "portico.podIdentity" . | nindent 12 }}
+            {{- with include "portico.envsOfArgs" . }}{{ . | nindent 12 }}{{ end }}
             {{- with $values.extraEnvs }}{{ toYaml . | nindent 12 }}{{ end }}
           ports:
             - { name: ads, containerPort: {{ $values.ports.ads }} }
-            - { name: {{ .Values.controller.metrics.portName }}, containerPort: {{ $values.ports.health }} }
+            - { name: {{ .Values.controller.metrics.portName }}, containerPort: {{ $healthPort }} }
             {{- if include "portico.hasWebhook" . }}
             - { name: webhook, containerPort: {{ .Values.controller.admissionWebhooks.port }} }
             {{- end }}
           readinessProbe:
-            httpGet: { path: /readyz, port: {{ $values.ports.health }} }
+            httpGet: { path: /readyz, port: {{ $healthPort }} }
             periodSeconds: 2
             timeoutSeconds: 5
           livenessProbe:
-            httpGet: { path: /healthz, port: {{ $values.ports.health }} }
+            httpGet: { path: /healthz, port: {{ $healthPort }} }
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6

@@ -48,7 +48,7 @@ subjects:
 {{- define "portico.clusterRules" -}}
 - apiGroups: [networking.k8s.io]
   resources: [ingressclasses]
-  verbs: [list, watch]
+  verbs: [get, list, watch]
 {{- if not .Values.controller.scope.enabled }}
 {{ include "portico.servingRules" . }}
 {{- end }}

@@ -1,34 +1,9 @@
-{{/* Whether Envoy listens below port 1024. */}}
-{{- define "portico.hasLowPort" -}}
-{{- $ports := concat (values .Values.controller.containerPort) (keys .Values.tcp .Values.udp) -}}
-{{- range $ports }}{{ if lt (int .) 1024 }}true{{ end }}{{ end -}}
-{{- end -}}
-
-{{- define "portico.envoyPodSecurityContext" -}}
-{{- $values := .Values.controller -}}
-{{- $context := $values.podSecurityContext | default dict | deepCopy -}}
-{{- $sysctls := dict -}}
-{{- if and (include "portico.hasLowPort" .) (not $values.hostNetwork) -}}
-{{- $_ := set $sysctls "net.ipv4.ip_unprivileged_port_start" "0" -}}
-{{- end -}}
-{{- range $context.sysctls }}{{ $_ := set $sysctls .name .value }}{{ end -}}
-{{- $entries := list -}}
-{{- range $name, $value := mergeOverwrite $sysctls $values.sysctls -}}
-{{- $entries = append $entries (dict "name" $name "value" (include "portico.text" $value)) -}}
-{{- end -}}
-{{- if $entries }}{{ $_ := set $context "sysctls" $entries }}{{ end -}}
-{{- toYaml $context -}}
-{{- end -}}
-
-{{/* On the host's network no sysctl may open the low ports, and Kubernetes gives a capability only to root. */}}
-{{- define "portico.envoySecurityContext" -}}
-{{- $context := include "portico.containerSecurityContext" . | fromYaml -}}
-{{- $context = mergeOverwrite $context (deepCopy .Values.controller.containerSecurityContext) -}}
-{{- if and .Values.controller.hostNetwork (include "portico.hasLowPort" .) -}}
-{{- $context = mergeOverwrite $context (dict "runAsUser" 0 "runAsNonRoot" false) -}}
-{{- $_ := set $context.capabilities "add" (list "NET_BIND_SERVICE") -}}
-{{- end -}}
-{{- toYaml $context -}}
+{{- define "portico.envoyPodAnnotations" -}}
+{{- $annotations := merge (dict) .Values.controller.podAnnotations (dict "kubectl.kubernetes.io/default-container" "envoy") -}}
+{{- /* Without this, the pod's emptyDir keeps the cluster autoscaler from removing its node. */ -}}
+{{- $evictable := "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes" -}}
+{{- $_ := set $annotations $evictable (list (get $annotations $evictable) "portico-run" | compact | join ",") -}}
+{{- include "portico.textMap" $annotations -}}
 {{- end -}}
 
 {{- define "portico.envoyPod" -}}
@@ -37,7 +12,7 @@
 {{- $timings := include "portico.probeTimings" . | splitList " " -}}
 metadata:
   labels: {{- include "portico.labels" (list . "controller" $values.labels $values.podLabels) | nindent 4 }}
-  annotations: {{- merge (dict) $values.podAnnotations (dict "kubectl.kubernetes.io/default-container" "envoy") | include "portico.textMap" | nindent 4 }}
+  annotations: {{- include "portico.envoyPodAnnotations" . | nindent 4 }}
 spec:
   automountServiceAccountToken: false
   enableServiceLinks: false
@@ -52,7 +27,7 @@ spec:
   securityContext: {{- include "portico.envoyPodSecurityContext" . | nindent 4 }}
   {{- include "portico.placement" (list . "controller" $values) | indent 2 }}
   initContainers:
-    {{- with $values.extraInitContainers }}{{ include "portico.expand" (list $ (toYaml .)) | nindent 4 }}{{ end }}
+    {{- with $values.extraInitContainers }}{{ include "portico.extraContainers" (list $ .) | nindent 4 }}{{ end }}
     - name: bootstrap
       {{- include "portico.image" (list .Values.image .Chart.AppVersion) | nindent 6 }}
       args:
@@ -64,18 +39,17 @@ spec:
         - --node-id=$(POD_NAME)
         - --admin-port={{ $envoy.adminPort }}
         - --max-connections={{ int $envoy.maxConnections }}
-        {{- if dig "limits" "memory" "" ($values.resources | default dict) }}
         - --memory-limit-mib=$(MEMORY_LIMIT_MIB)
-        {{- end }}
       env:
         {{- include "portico.podIdentity" . | nindent 8 }}
+        # The limit that the pod really has, which may be a LimitRange's. Without one, it is the node's memory.
         - name: MEMORY_LIMIT_MIB
           valueFrom:
             resourceFieldRef: { containerName: envoy, resource: limits.memory, divisor: 1Mi }
       volumeMounts:
         - { name: portico-run, mountPath: /run/portico }
       resources: {{- toYaml $envoy.sidecarResources | nindent 8 }}
-      securityContext: {{- include "portico.containerSecurityContext" . | nindent 8 }}
+      securityContext: {{- include "portico.sidecarSecurityContext" . | nindent 8 }}
     # It starts before Envoy and stops after it.
     - name: sidecar
       restartPolicy: Always
@@ -87,23 +61,21 @@ spec:
         - --healthz-port={{ $values.metrics.port }}
         - --ingress-class={{ include "portico.legacyClass" . }}
         - --controller-class={{ include "portico.controllerClass" . }}
-        - --drain-file=/run/portico/draining
+        - --drain-pipe=/run/portico/drain.json
         - --drain-delay={{ $envoy.drainDelaySeconds }}
         - --drain-timeout={{ sub $values.terminationGracePeriodSeconds (add $envoy.drainDelaySeconds 5) | max 0 }}
       env: {{- include "portico.podIdentity" . | nindent 8 }}
       ports:
         - { name: {{ $values.metrics.portName }}, containerPort: {{ $values.metrics.port }} }
-      startupProbe:
-        httpGet: { path: /livez, port: {{ $values.metrics.port }} }
-        periodSeconds: 1
-        failureThreshold: 60
+      # No startupProbe: with one on a sidecar, some kubelets of 1.35 never restart a crashed Envoy.
       livenessProbe:
         httpGet: { path: /livez, port: {{ $values.metrics.port }} }
         timeoutSeconds: 5
+        failureThreshold: 6
       volumeMounts:
         - { name: portico-run, mountPath: /run/portico }
       resources: {{- toYaml $envoy.sidecarResources | nindent 8 }}
-      securityContext: {{- include "portico.containerSecurityContext" . | nindent 8 }}
+      securityContext: {{- include "portico.sidecarSecurityContext" . | nindent 8 }}
   containers:
     - name: envoy
       {{- include "portico.image" (list $envoy.image "") | nindent 6 }}
@@ -113,7 +85,7 @@ spec:
         - /run/portico/bootstrap.json
         - --log-level
         - {{ $envoy.logLevel | quote }}
-        {{- with $envoy.concurrency }}
+        {{- with include "portico.concurrency" . | int }}
         - --concurrency
         - {{ . | quote }}
         {{- end }}
@@ -133,11 +105,11 @@ spec:
       env: {{- toYaml . | nindent 8 }}
       {{- end }}
       ports:
-        {{- range $name := list "http" "https" }}
+        {{- range $name, $port := include "portico.containerPorts" . | fromYaml }}
         - name: {{ $name }}
-          containerPort: {{ get $values.containerPort $name }}
+          containerPort: {{ $port }}
           {{- if $values.hostPort.enabled }}
-          hostPort: {{ get $values.hostPort.ports $name }}
+          hostPort: {{ get $values.hostPort.ports $name | default $port }}
           {{- end }}
         {{- end }}
         {{- range (include "portico.streamPorts" . | fromYaml).ports }}
@@ -155,20 +127,18 @@ spec:
         httpGet: { path: /healthz, port: {{ $values.metrics.port }} }
         {{- include "portico.given" (prepend $timings $values.livenessProbe) | indent 8 }}
       lifecycle:
-        # SIGTERM ends Envoy at once. The file asks the sidecar to drain it, and goes when that is done.
+        # SIGTERM ends Envoy at once, so the sidecar drains it first. This file is a named pipe: opening it asks for the
+        # drain, and its content comes when that is done. Envoy reads it, since a distroless image has no shell.
         preStop:
           exec:
-            command:
-              - sh
-              - -c
-              - touch /run/portico/draining && while [ -e /run/portico/draining ]; do sleep 1; done
+            command: [envoy, --mode, validate, --log-level, error, --config-path, /run/portico/drain.json]
       volumeMounts:
         - { name: portico-run, mountPath: /run/portico }
         - { name: portico-tls, mountPath: /run/secrets/portico, readOnly: true }
         {{- with $values.extraVolumeMounts }}{{ toYaml . | nindent 8 }}{{ end }}
       resources: {{- toYaml $values.resources | nindent 8 }}
       securityContext: {{- include "portico.envoySecurityContext" . | nindent 8 }}
-    {{- with $values.extraContainers }}{{ include "portico.expand" (list $ (toYaml .)) | nindent 4 }}{{ end }}
+    {{- with $values.extraContainers }}{{ include "portico.extraContainers" (list $ .) | nindent 4 }}{{ end }}
   volumes:
     - name: portico-run
       emptyDir: { sizeLimit: 1Mi }

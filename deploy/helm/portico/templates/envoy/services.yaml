@@ -8,7 +8,13 @@ apiVersion: v1
 kind: Service
 metadata:
   {{- include "portico.metadata" (list $root (index . 1) "controller" $values.labels (dig "external" "labels" dict $values)) | nindent 2 }}
-  {{- with $values.annotations }}
+  {{- $annotations := deepCopy ($values.annotations | default dict) }}
+  {{- /* Azure's load balancer would probe `/`, where 404 counts as down. Other clouds ignore the annotation. */}}
+  {{- $probePath := "service.beta.kubernetes.io/azure-load-balancer-health-probe-request-path" }}
+  {{- if and (eq $values.type "LoadBalancer") (not (hasKey $annotations $probePath)) }}
+  {{- $_ := set $annotations $probePath "/healthz" }}
+  {{- end }}
+  {{- with $annotations }}
   annotations: {{- include "portico.expandedMap" (list $root .) | nindent 4 }}
   {{- end }}
 spec:
@@ -24,7 +30,7 @@ spec:
     - name: {{ $name }}
       port: {{ get $values.ports $name }}
       protocol: TCP
-      targetPort: {{ get $values.targetPorts $name }}
+      targetPort: {{ include "portico.targetPort" (list $root (get $values.targetPorts $name)) }}
       {{- if $values.appProtocol }}
       appProtocol: {{ $name }}
       {{- end }}
@@ -44,12 +50,6 @@ spec:
     {{- end }}
 {{- end -}}
 
-{{- $service := .Values.controller.service -}}
-{{- if and $service.enabled $service.external.enabled }}
-{{- include "portico.trafficService" (list . "controller" $service) }}
-{{- end }}
-{{- if and $service.enabled $service.internal.enabled }}
-{{- $internal := mergeOverwrite (pick $service "ports" "targetPorts" "enableHttp" "enableHttps" "appProtocol" "labels" | deepCopy) $service.internal }}
-{{- $_ := set $internal "type" ($service.internal.type | default $service.type) }}
-{{- include "portico.trafficService" (list . "controller-internal" $internal) }}
+{{- range $suffix, $values := include "portico.trafficServices" . | fromYaml }}
+{{- include "portico.trafficService" (list $ $suffix $values) }}
 {{- end }}
