@@ -95,6 +95,28 @@ test('a connection that stays open but passes nothing is replaced', async (t) =>
   assert.match(logged(), /Cannot read ingresses .*no answer/);
 });
 
+test('a long watch that has gone silent is replaced, without a warning', async (t) => {
+  const { namespace, relay, objects, source, start, logged } = await setUp(t, { timing: { quietSeconds: 1 } });
+  await start();
+  await eventually(() => assert.deepEqual([...new Set(Object.values(source.connections))], [true]));
+  relay.silence();
+  await apply(ingress(namespace, 'late'));
+  await eventually(() => assert.deepEqual(names(objects.ingresses), ['late']));
+  assert.doesNotMatch(logged(), /Cannot read/);
+});
+
+test('a silent watch is replaced as soon as another request gets no answer', async (t) => {
+  const { namespace, relay, client, objects, source, start } = await setUp(t);
+  await start();
+  await eventually(() => assert.deepEqual([...new Set(Object.values(source.connections))], [true]));
+  // This leaves a connection in the pool, as the Lease's requests do.
+  await client.get(SECRETS, 'default/none');
+  relay.silence();
+  await apply(ingress(namespace, 'late'));
+  await assert.rejects(client.get(SECRETS, 'default/none', { timeoutMs: 200 }), /no answer/);
+  await eventually(() => assert.deepEqual(names(objects.ingresses), ['late']));
+});
+
 test('an unreachable server is explained and waited for', async (t) => {
   const { namespace, relay, objects, source, start, logged } = await setUp(t);
   await apply(ingress(namespace, 'a'));

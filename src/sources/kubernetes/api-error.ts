@@ -1,12 +1,20 @@
 import { messageOf } from '../../support/errors.ts';
 
+/** Far above what an API server asks for. It keeps a faulty proxy in front of one from stopping all reads for good. */
+const MAX_RETRY_AFTER_SECONDS = 300;
+
 /** The API server's refusal of a request. */
 export class ApiError extends Error {
   readonly status: number;
+  /** How long the server wants to be left alone. As in client-go, only a 429 or a 5xx can ask for that. */
+  readonly retryAfterMs: number | undefined;
 
-  constructor(status: number, message: string) {
+  constructor(status: number, message: string, retryAfterSeconds?: number) {
     super(message);
     this.status = status;
+    if (retryAfterSeconds !== undefined && (status === 429 || status >= 500)) {
+      this.retryAfterMs = Math.min(retryAfterSeconds, MAX_RETRY_AFTER_SECONDS) * 1000;
+    }
   }
 }
 

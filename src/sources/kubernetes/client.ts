@@ -41,11 +41,14 @@ export interface WatchOptions<T> extends GetOptions, Selection {
   version: string;
   /** The server ends the watch after this long, so a longer silence means a dead connection. */
   seconds: number;
+  /** A watch that has been silent for this long is ended sooner, since it may be dead as well as quiet. */
+  quietSeconds?: number;
   onOpen?(): void;
   onEvent(type: WatchEventType, object: T): void;
 }
 
-type WatchLine<T> = { type: WatchEventType; object: T } | { type: 'ERROR'; object: { code: number; message: string } };
+type Status = { code: number; message: string; details?: { retryAfterSeconds?: number } };
+type WatchLine<T> = { type: WatchEventType; object: T } | { type: 'ERROR'; object: Status };
 type Query = Record<string, string | number | undefined>;
 
 const TIMEOUT_MS = 10_000;
@@ -67,6 +70,11 @@ export class ApiClient {
     return this.#transport.server.origin;
   }
 
+  /** Names the one listener that hears of each refusal with Retry-After. The request waits, and is sent again. */
+  onRetryAfter(listener: (refusal: ApiError) => void): void {
+    this.#transport.onRetryAfter = listener;
+  }
+
   /** `undefined` if there is no such object. */
   async get<T extends ApiObject>(resource: Resource<T>, key: string, options: GetOptions = {}): Promise<T | undefined> {
     try {
@@ -86,7 +94,7 @@ export class ApiClient {
       const page: { items: T[] | null; metadata: { resourceVersion: string; continue?: string } } = await this.#call(
         'GET',
         collectionPath(resource, namespace) + query,
-        accept(options, 'PartialObjectMetadataList'),
+        { ...accept(options, 'PartialObjectMetadataList'), 'Accept-Encoding': 'gzip' },
         { timeoutMs: pageSize === 1 ? TIMEOUT_MS : LIST_TIMEOUT_MS, ...options },
       );
       yield { items: page.items ?? [], version: page.metadata.resourceVersion };
@@ -96,20 +104,25 @@ export class ApiClient {
 
   /** Resolves when the server ends the watch. An `ERROR` event, which is how a 410 arrives, rejects. */
   async watch<T extends ApiObject>(resource: Resource<T>, options: WatchOptions<T>): Promise<void> {
-    const { namespace, fieldSelector, labelSelector, version, seconds } = options;
+    const { namespace, fieldSelector, labelSelector, version, seconds, quietSeconds = seconds } = options;
     const watch = { watch: 'true', resourceVersion: version, timeoutSeconds: seconds, allowWatchBookmarks: 'true' };
-    const idleMs = seconds * 1000 * WATCH_GRACE;
+    const mayFallSilent = quietSeconds < seconds;
+    const idleMs = (mayFallSilent ? quietSeconds : seconds * WATCH_GRACE) * 1000;
     await this.#transport.send({
       method: 'GET',
       path: collectionPath(resource, namespace) + queryOf({ ...watch, fieldSelector, labelSelector }),
       headers: accept(options, 'PartialObjectMetadata'),
       timeoutMs: Math.min(options.timeoutMs ?? TIMEOUT_MS, idleMs),
       idleMs,
+      mayFallSilent,
       signal: options.signal,
       onAccepted: options.onOpen,
       onText: byLine((line) => {
         const event = parseJson<WatchLine<T>>(line);
-        if (event.type === 'ERROR') throw new ApiError(event.object.code, event.object.message);
+        if (event.type === 'ERROR') {
+          const { code, message, details } = event.object;
+          throw new ApiError(code, message, details?.retryAfterSeconds);
+        }
         options.onEvent(event.type, event.object);
       }),
     });

@@ -5,8 +5,10 @@ import type { ApiClient, ListOptions } from './client.ts';
 import { type ApiObject, keyOf, type Resource, versionOf } from './resources.ts';
 
 export interface Timing {
-  /** The length of one watch request, and so about how long a silent connection goes unnoticed. */
+  /** The length of one watch request. */
   watchSeconds: number;
+  /** A watch that is silent for this long is opened anew. The API server sends most a bookmark every minute. */
+  quietSeconds: number;
   /** How often what is held is compared with a fresh list. */
   auditMs: number;
   /** The longest wait before a forbidden read that Portico can do without is tried again. */
@@ -14,7 +16,12 @@ export interface Timing {
   pageSize?: number;
 }
 
-export const DEFAULT_TIMING: Timing = { watchSeconds: 20, auditMs: 600_000, forbiddenRetryMs: 60_000 };
+export const DEFAULT_TIMING: Timing = {
+  watchSeconds: 600,
+  quietSeconds: 70,
+  auditMs: 600_000,
+  forbiddenRetryMs: 60_000,
+};
 
 /** What all of a source's list-watches share. */
 export interface WatchContext {
@@ -44,7 +51,7 @@ const FIRST_RETRY_MS = 100;
 const MAX_RETRY_MS = 2000;
 /** A watch that ends sooner than this counts as a failure for the backoff. */
 const HEALTHY_WATCH_MS = 500;
-const REPEAT_WARNING_MS = 60_000;
+export const REPEAT_WARNING_MS = 60_000;
 
 export async function latestVersion(client: ApiClient, scope: Scope<ApiObject>, signal: AbortSignal): Promise<string> {
   const pages = client.list(scope.resource, { ...scope.options, metadataOnly: true, pageSize: 1, signal });
@@ -100,6 +107,7 @@ export class ListWatch<R extends ApiObject> {
       } catch (error) {
         if (signal.aborted) continue;
         this.#recordFailure(error);
+        if (error instanceof ApiError && error.retryAfterMs) await pause(error.retryAfterMs, stopped);
         if (this.#tolerates(error)) {
           maxRetryMs = this.#context.timing.forbiddenRetryMs;
           this.#mirror.onForbidden?.();
@@ -118,6 +126,7 @@ export class ListWatch<R extends ApiObject> {
         ...this.#scope.options,
         version,
         seconds: Math.ceil(jitter(timing.watchSeconds)),
+        quietSeconds: timing.quietSeconds,
         signal,
         onOpen: () => {
           opened = performance.now();

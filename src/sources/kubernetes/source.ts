@@ -13,9 +13,10 @@ import {
   trimSecret,
   trimService,
 } from '../trim.ts';
+import type { ApiError } from './api-error.ts';
 import type { ApiClient } from './client.ts';
 import { type Sink, watchAll, watchOne } from './full-mirror.ts';
-import { DEFAULT_TIMING, type Timing, type WatchContext } from './list-watch.ts';
+import { DEFAULT_TIMING, REPEAT_WARNING_MS, type Timing, type WatchContext } from './list-watch.ts';
 import { OnDemand } from './on-demand.ts';
 import {
   CONFIG_MAPS,
@@ -55,6 +56,7 @@ export class KubernetesSource implements Source {
 
   constructor({ client, objects, log, namespace, watchNamespaces, timing }: KubernetesSourceOptions) {
     this.#context = { client, log, timing: { ...DEFAULT_TIMING, ...timing } };
+    client.onRetryAfter(warnOfThrottling(log));
     this.#objects = objects;
     this.#namespace = namespace || undefined;
     this.#watchers = new Map(Object.entries(createWatchers(this.#context, objects, this.#namespace)));
@@ -86,6 +88,18 @@ export class KubernetesSource implements Source {
   async stop(): Promise<void> {
     for (const watcher of this.#watchers.values()) watcher.stop();
   }
+}
+
+/** Requests wait out a Retry-After by themselves, so nothing else says why changes are late. */
+function warnOfThrottling(log: Logger): (refusal: ApiError) => void {
+  let lastWarning = Number.NEGATIVE_INFINITY;
+  return ({ status, message, retryAfterMs = 0 }) => {
+    if (performance.now() - lastWarning < REPEAT_WARNING_MS) return;
+    lastWarning = performance.now();
+    log.warn(
+      `The API server answers ${status} and asks to wait ${retryAfterMs / 1000} s, so changes may be late: ${message}`,
+    );
+  };
 }
 
 function createWatchers(context: WatchContext, objects: Objects, namespace?: string): Record<string, Watcher> {

@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { after, test } from 'node:test';
 import { connect } from '../../../src/sources/kubernetes/connect.ts';
-import { Credentials } from '../../../src/sources/kubernetes/credentials.ts';
-import { readKubeconfigs } from '../../../src/sources/kubernetes/kubeconfig.ts';
+import { readContext } from '../../../src/sources/kubernetes/kubeconfig/context.ts';
+import { identityLoader } from '../../../src/sources/kubernetes/kubeconfig/identity.ts';
+import { proxyFromEnvironment } from '../../../src/sources/kubernetes/kubeconfig/proxy.ts';
 import { UserError } from '../../../src/support/errors.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'portico-kubeconfig-'));
@@ -33,7 +34,10 @@ users:
   user: {${user}}
 `;
 
-const identityOf = async (path: string) => new Credentials(await readKubeconfigs([path])).current();
+function identityOf(path: string, env = {}) {
+  const context = readContext([path]);
+  return identityLoader(context, new URL(context.cluster.server), env)(false);
+}
 
 test('the flag comes first, then $KUBECONFIG, the pod and the home folder', async () => {
   save('home/.kube/config', kubeconfig('home.invalid'));
@@ -54,22 +58,21 @@ test('the flag comes first, then $KUBECONFIG, the pod and the home folder', asyn
   await assert.rejects(connect({}, { env: {}, home: folder, serviceAccountFolder: folder }), /Pass --kubeconfig/);
 });
 
-test('of several files the first to define a name wins, and paths are relative to their own file', async () => {
+test('of several files the first to define a name wins, and paths are relative to their own file', () => {
   const first = save('one/config', 'users: [{name: main, user: {tokenFile: token}}]');
   const second = save('two/config', kubeconfig('two.invalid', 'token: lost', 'certificate-authority: ca.crt'));
-  assert.deepEqual(await readKubeconfigs([first, save('empty', ''), second]), {
-    cluster: { server: 'https://two.invalid', 'certificate-authority': join(folder, 'two/ca.crt') },
-    user: { tokenFile: join(folder, 'one/token') },
-  });
-  await assert.rejects(readKubeconfigs([second], 'other'), /no context "other". Add it, or use one of: main/);
+  const { cluster, userFields } = readContext([first, save('empty', ''), second, save('three', kubeconfig('lost'))]);
+  assert.deepEqual([cluster.server, cluster.caFile], ['https://two.invalid', join(folder, 'two/ca.crt')]);
+  assert.deepEqual(userFields, { tokenFile: join(folder, 'one/token') });
+  assert.throws(() => readContext([second], 'other'), /no context "other". Add it, or use one of: main/);
 });
 
-test('a file reads the same however it was saved', async () => {
+test('a file reads the same however it was saved', () => {
   const clean = kubeconfig('a.invalid');
-  const expected = await readKubeconfigs([save('clean', clean)]);
+  const expected = readContext([save('clean', clean)]);
   const windows = `\uFEFF${clean.replaceAll('\n', '\r\n')}`;
   for (const content of [windows, Buffer.from(windows, 'utf16le'), `---\n---\n${clean}---\n`]) {
-    assert.deepEqual(await readKubeconfigs([save('variant', content)]), expected);
+    assert.deepEqual(readContext([save('variant', content)]), expected);
   }
 });
 
@@ -77,10 +80,12 @@ test('certificates and TLS settings become request options', async () => {
   save('client.key', `\uFEFF${pem('KEY')}\n`);
   const user = `client-certificate-data: ${btoa(pem('CLIENT'))}, client-key: client.key, as: viewer`;
   const cluster = `certificate-authority-data: ${btoa(pem('CA'))}, tls-server-name: api.invalid`;
-  assert.deepEqual(await identityOf(save('tls', kubeconfig('a.invalid', user, cluster))), {
-    ca: pem('CA'),
-    cert: pem('CLIENT'),
-    key: pem('KEY'),
+  const { ca, cert, key, ...rest } = await identityOf(save('tls', kubeconfig('a.invalid', user, cluster)));
+  assert.deepEqual(
+    [ca, cert, key].map((bytes) => String(bytes).trim()),
+    ['CA', 'CLIENT', 'KEY'].map(pem),
+  );
+  assert.deepEqual(rest, {
     servername: 'api.invalid',
     rejectUnauthorized: true,
     headers: { 'Impersonate-User': 'viewer' },
@@ -100,17 +105,40 @@ test('an exec plugin gives the token, and a proxy gives the agent', async () => 
   assert.equal(proxied.headers.Authorization, 'Bearer t');
 });
 
+test('the environment names a proxy by the rules of Go', () => {
+  const isProxied = (server: string, NO_PROXY = '') =>
+    proxyFromEnvironment(new URL(server), { https_proxy: 'proxy.invalid:3128', NO_PROXY }) ===
+    'http://proxy.invalid:3128';
+  for (const server of ['https://localhost', 'https://127.0.0.2', 'https://[::1]', 'http://api.corp.test']) {
+    assert.equal(isProxied(server), false, server);
+  }
+  const exempt = {
+    'https://api.corp.test': ['*', 'corp.test', '.corp.test', '*.corp.test', 'other, API.corp.test:443'],
+    'https://10.1.2.3:6443': ['10.0.0.0/8', '10.1.2.3', '10.1.2.3:6443'],
+    'https://[fd00::1]': ['fd00::/8', 'fd00:0::1', '[fd00::1]:443'],
+  };
+  const others = ',orp.test,.api.corp.test,api.corp.test:80,10.2.0.0/16,10.1.2.3:443,.2.3,fd01::/16';
+  for (const [server, entries] of Object.entries(exempt)) {
+    assert.equal(isProxied(server, others), true, server);
+    for (const entry of entries) assert.equal(isProxied(server, entry), false, `${server} with ${entry}`);
+  }
+});
+
 test('a bad file is refused with its fault, and without its token', async () => {
   const faults: [string, RegExp][] = [
     [kubeconfig('a.invalid', 'token: "s3cret'), /bad:\d+: not valid YAML/],
     ['s3cret', /is not a kubeconfig/],
     ['', /no current-context/],
-    ['current-context: a\ncontexts: {}', /contexts must be a list/],
+    ['current-context: a\ncontexts: {}', /contexts: .*expected array/],
     [kubeconfig('a.invalid').replace('server:', 'sever:'), /cluster "main" has no server/],
-    [kubeconfig('a.invalid', 'token: [s3cret]'), /user "main": token must be text/],
+    [kubeconfig('a.invalid', 'token: [s3cret]'), /users\[0\].user.token: .*expected string/],
     [kubeconfig('a.invalid', 'tokenFile: absent'), /Cannot read the tokenFile .*absent/],
-    [kubeconfig('a.invalid', 'client-key-data: s3cret'), /client-key-data is not PEM/],
+    [kubeconfig('a.invalid', 'client-key-data: s3cret'), /client-key is not PEM/],
     [kubeconfig('a.invalid', 'exec: {command: ./absent}'), /exec command ".*absent" failed/],
+    [kubeconfig('a.invalid', 'exec: {command: absent-plugin, installHint: Get it.}'), /ENOENT. Get it.$/],
+    [kubeconfig('a.invalid', 'exec: {command: echo, args: [s3cret]}'), /printed no ExecCredential/],
+    [kubeconfig('a.invalid', 'exec: {command: "false"}'), /ended with code 1/],
+    [kubeconfig('a.invalid', '', 'certificate-authority: absent'), /Cannot use the kubeconfig: ENOENT.*absent/],
   ];
   for (const [content, expected] of faults) {
     const error = await connect({ kubeconfig: save('bad', content) }).catch((thrown) => thrown);
