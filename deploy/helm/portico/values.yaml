@@ -2,7 +2,7 @@
 # here run Envoy. The pods that read the cluster and configure Envoy are under `controlPlane`.
 # The notes that Helm prints after an install name every value that was given and has no effect.
 
-# Portico's own image. It is in no public registry: build the Dockerfile, and push or load the result.
+# Portico's own image. In a clone it names no registry: build the Dockerfile, and push or load the result.
 image:
   repository: localhost/portico
   # The chart's appVersion if empty.
