@@ -58,7 +58,8 @@ export class Exchange {
       this.#fail(wasUnused && error.code === 'ECONNRESET' ? new StaleConnection(error.message) : error);
     });
     outgoing.on('response', (response) => this.#read(response));
-    outgoing.end(request.body);
+    // As bytes, since a body of text would make Node write the headers in another encoding.
+    outgoing.end(request.body && Buffer.from(request.body));
   }
 
   /** Fails it as having been silent for too long. */
