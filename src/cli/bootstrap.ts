@@ -25,7 +25,7 @@ const MIB = 1024 * 1024;
 const EXAMPLE = `
 Example:
   portico bootstrap --ads-address=127.0.0.1:18000 > envoy.yaml
-  envoy --config-path envoy.yaml --drain-time-s 3600`;
+  envoy --config-path envoy.yaml --drain-time-s 20`;
 
 /** Envoy's code and stacks, which count against a container's limit and are not in its heap. */
 const OUTSIDE_HEAP_MIB = 48;

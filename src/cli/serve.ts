@@ -4,6 +4,7 @@ import { DEFAULT_PORTS } from '../support/ports.ts';
 import { adsAddressFlag } from './flags/ads-address.ts';
 import { addCertificateFlags, type CertificateFlags } from './flags/certificates.ts';
 import { addClusterFlags, type ClusterFlags } from './flags/cluster.ts';
+import { type FilterChainFlags, inlineFilterChainsFlag } from './flags/filter-chains.ts';
 import { addIgnoredFlags } from './flags/ignored.ts';
 import { type LogFlags, logLevelFlag } from './flags/log-level.ts';
 import { addMonitoringFlags, type MonitoringFlags } from './flags/monitoring.ts';
@@ -23,6 +24,7 @@ export interface ServeFlags
     CertificateFlags,
     WebhookFlags,
     MonitoringFlags,
+    FilterChainFlags,
     LogFlags {
   adsAddress: AdsAddress;
   ipv6: boolean;
@@ -45,6 +47,7 @@ export function addServeCommand(program: Command): void {
     .addOption(adminPortFlag())
     .addOption(sidecarPortFlag())
     .option('--envoy-healthz-port <port>', "the sidecar's probes and metrics", parsePort, DEFAULT_PORTS.health)
+    .addOption(inlineFilterChainsFlag())
     .addOption(logLevelFlag())
     .addHelpText('after', EXAMPLES);
   addClusterFlags(command);

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { DEFAULT_PORTS } from '../support/ports.ts';
 import { addClusterFlags, type ClusterFlags } from './flags/cluster.ts';
+import { type FilterChainFlags, inlineFilterChainsFlag } from './flags/filter-chains.ts';
 import { addIgnoredFlags } from './flags/ignored.ts';
 import { type LogFlags, logLevelFlag } from './flags/log-level.ts';
 import { addMonitoringFlags, type MonitoringFlags } from './flags/monitoring.ts';
@@ -17,6 +18,7 @@ export interface UpFlags
     WebPageFlags,
     WebhookFlags,
     MonitoringFlags,
+    FilterChainFlags,
     LogFlags {
   envoy?: string;
   concurrency?: number;
@@ -44,6 +46,7 @@ export function addUpFlags(command: Command): Command {
     .option('--concurrency <threads>', "Envoy's workers (default: one for each core)", wholeNumber(1, 1024))
     .option('--admin-port <port>', `Envoy's admin page, ${orFree(DEFAULT_PORTS.admin)}`, parsePort)
     .option('--sidecar-port <port>', `password checks, ${orFree(DEFAULT_PORTS.sidecar)}`, parsePort)
+    .addOption(inlineFilterChainsFlag())
     .addOption(logLevelFlag());
   addClusterFlags(command);
   addTranslationFlags(command, UP_PORTS);

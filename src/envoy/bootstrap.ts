@@ -27,7 +27,7 @@ const HEAP_MONITOR = 'envoy.resource_monitors.fixed_heap';
 const MAX_REGEX_PROGRAM_SIZE = 100_000;
 
 /** These exist for each backend, host or certificate, and would take more memory than the configuration. */
-const EXCLUDED_STATS = ['cluster.', 'vhost.', 'sds.'];
+const EXCLUDED_STATS = ['cluster.', 'vhost.', 'sds.', 'filter_chain_manager.', 'filter_chain.'];
 /** Probes and scrapes are not traffic. */
 const ADMIN_STATS = ['http.admin.', 'listener.admin.'];
 

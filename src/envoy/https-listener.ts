@@ -1,14 +1,16 @@
 import type { Edge } from '../model/edge.ts';
 import { CATCH_ALL, DEFAULT_CERTIFICATE, type Handshake } from '../model/host.ts';
 import { constant } from '../protobuf/encode.ts';
+import { quote } from '../regex/tokens.ts';
 import { shortHash } from '../support/hash.ts';
+import { CONTENT_MARK, unreachableName } from '../xds/chains.ts';
 import type { Draft } from '../xds/resource.ts';
 import type { FilterChain, Listener, XdsFieldMatcher, XdsMatcher, XdsOnMatch } from './generated/api.ts';
 import { httpFilter, type ListenerEdge, listenerOn, proxyProtocolFilters, streamFilter } from './listeners.ts';
 import { matches } from './matchers.ts';
-import { caChainPrefix, certificateSecret } from './names.ts';
+import { ADS, caChainPrefix, caSecret, certificateSecret } from './names.ts';
 import { extension } from './pack.ts';
-import { serverSocket, type TlsEdge } from './tls.ts';
+import { serverSocket, type Termination, type TlsEdge } from './tls.ts';
 
 export type HttpsEdge = ListenerEdge & TlsEdge & Pick<Edge, 'rejectUnknownNames'>;
 
@@ -16,6 +18,8 @@ export type HttpsEdge = ListenerEdge & TlsEdge & Pick<Edge, 'rejectUnknownNames'
 export type ChainChoice = readonly [host: string, chain: string];
 
 export const DEFAULT_HANDSHAKE: Handshake = { kind: 'terminate', certificate: DEFAULT_CERTIFICATE };
+
+export const DEFAULT_CHAIN = certificateSecret(DEFAULT_CERTIFICATE);
 
 const TLS_INSPECTOR = extension('tls_inspector', 'envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector', {});
 const SERVER_NAME = extension('sni', 'envoy.extensions.matching.common_inputs.network.v3.ServerNameInput', {});
@@ -29,22 +33,39 @@ export function chainNameOf(handshake: Handshake): string {
 }
 
 export interface Chain {
-  message: FilterChain;
-  cluster?: string;
+  message: FilterChain & { name: string };
+  clusters?: string[];
+  secrets?: string[];
+}
+
+export function secretsOf({ certificate, clientCa }: Termination): string[] {
+  return [certificateSecret(certificate), ...(clientCa ? [caSecret(clientCa.id)] : [])];
 }
 
 export function chainOf(name: string, handshake: Handshake, edge: HttpsEdge): Chain {
   if (handshake.kind === 'passthrough') {
     const cluster = handshake.backend.id;
-    return { message: { name, filters: [streamFilter('passthrough', cluster, edge.streamTimeoutSeconds)] }, cluster };
+    return {
+      message: { name, filters: [streamFilter('passthrough', cluster, edge.streamTimeoutSeconds)] },
+      clusters: [cluster],
+    };
   }
-  const message: FilterChain = {
+  const message: Chain['message'] = {
     name,
     filters: [httpFilter(handshake.clientCa ? 'https-client-ca' : 'https')],
     transport_socket: serverSocket(handshake, edge),
     transport_socket_connect_timeout: '60s',
   };
-  return { message: constant(message) };
+  return { message: constant(message), secrets: secretsOf(handshake) };
+}
+
+/**
+ * Changing a chain would drain it. So one that comes by FCDS is named after all that it holds: an edit makes another
+ * chain, and the old one is retired with its connections.
+ */
+export function namedByContent(chain: Chain): Chain {
+  const { message } = chain;
+  return { ...chain, message: { ...message, name: message.name + CONTENT_MARK + shortHash(JSON.stringify(message)) } };
 }
 
 function choose(chain: string): XdsOnMatch {
@@ -52,32 +73,51 @@ function choose(chain: string): XdsOnMatch {
 }
 
 /** The exact name, then a wildcard of one label, then the catch-all's chain. */
-function matcherOf(choices: readonly ChainChoice[], rejectUnknownNames: boolean): XdsMatcher {
+function matcherOf(choices: readonly ChainChoice[], defaultChain: string, rejectUnknownNames: boolean): XdsMatcher {
+  // Every chain is named even while no client can get it, since it may have connections. See xds/chains.ts.
   const exact: Record<string, XdsOnMatch> = Object.create(null);
+  exact[unreachableName('default')] = choose(defaultChain);
   const wildcards: XdsFieldMatcher[] = [];
   const actions = new Map<string, XdsOnMatch>();
-  let fallback = rejectUnknownNames ? undefined : choose(chainNameOf(DEFAULT_HANDSHAKE));
+  let fallback = rejectUnknownNames ? undefined : choose(defaultChain);
   for (const [host, chain] of choices) {
     const on_match = actions.get(chain) ?? constant(choose(chain));
     actions.set(chain, on_match);
-    if (host === CATCH_ALL) fallback &&= on_match;
-    else if (!host.startsWith('*')) exact[host] = on_match;
-    else
-      wildcards.push({ predicate: matches(SERVER_NAME, `[\\w-]+${host.slice(1).replaceAll('.', '\\.')}`), on_match });
+    if (host === CATCH_ALL) {
+      fallback &&= on_match;
+      exact[unreachableName(host)] = on_match;
+    } else if (!host.startsWith('*')) exact[host] = on_match;
+    else wildcards.push({ predicate: matches(SERVER_NAME, `[\\w-]+${quote(host.slice(1))}`), on_match });
   }
-  const inexact: XdsMatcher = { on_no_match: fallback };
-  if (wildcards.length > 0) inexact.matcher_list = { matchers: wildcards };
-  if (Object.keys(exact).length === 0) return inexact;
+  const inexact: XdsMatcher = { matcher_list: { matchers: wildcards }, on_no_match: fallback };
   const on_no_match = wildcards.length > 0 ? { matcher: inexact } : fallback;
   return { matcher_tree: { input: SERVER_NAME, exact_match_map: { map: exact } }, on_no_match };
 }
 
-export function httpsListener(choices: readonly ChainChoice[], chains: readonly Chain[], edge: HttpsEdge): Draft {
-  const message: Listener = {
+/** Without a chain of its own, a listener is drained whole at each change. No connection gets this one. */
+const PLACEHOLDER = 'placeholder';
+
+/** `chains` are by the names that `chainNameOf` gives. Unless `isInline`, the listener only names them. */
+export function httpsListener(
+  choices: readonly ChainChoice[],
+  chains: ReadonlyMap<string, Chain>,
+  isInline: boolean,
+  edge: HttpsEdge,
+): Draft {
+  // A chain that a bug has kept from being built must not hold up the listener. Its names get no handshake.
+  const nameIfBuilt = (name: string): string => chains.get(name)?.message.name ?? PLACEHOLDER;
+  const named = choices.map(([host, chain]): ChainChoice => [host, nameIfBuilt(chain)]);
+  const listener: Listener = {
     ...listenerOn('https', edge.httpsPort, edge.ipv6),
     listener_filters: [...proxyProtocolFilters(edge.proxyProtocol), TLS_INSPECTOR],
-    filter_chains: chains.map((chain) => chain.message),
-    filter_chain_matcher: matcherOf(choices, edge.rejectUnknownNames),
+    filter_chain_matcher: matcherOf(named, nameIfBuilt(DEFAULT_CHAIN), edge.rejectUnknownNames),
   };
-  return { message, clusters: chains.flatMap(({ cluster }) => cluster ?? []) };
+  if (isInline) {
+    const all = [...chains.values()];
+    const message: Listener = { ...listener, filter_chains: all.map((chain) => chain.message) };
+    return { message, clusters: all.flatMap(({ clusters }) => clusters ?? []) };
+  }
+  const fcds_config = { name: 'chains', config_source: ADS };
+  const message: Listener = { ...listener, filter_chains: [{ name: PLACEHOLDER }], fcds_config };
+  return { message, discoversChains: true };
 }

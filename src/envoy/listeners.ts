@@ -12,6 +12,8 @@ import { extension, seconds } from './pack.ts';
 
 export type ListenerEdge = Pick<Edge, 'httpPort' | 'httpsPort' | 'ipv6' | 'proxyProtocol' | 'streamTimeoutSeconds'>;
 
+const TCP_PROXY = 'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy';
+
 const PROXY_PROTOCOL = extension(
   'proxy_protocol',
   'envoy.extensions.filters.listener.proxy_protocol.v3.ProxyProtocol',
@@ -27,13 +29,17 @@ export function proxyProtocolFilters(isDemanded: boolean): ListenerFilter[] {
   return isDemanded ? [PROXY_PROTOCOL] : [];
 }
 
-/** The connection manager is a resource of its own, so that changing it drains nothing. */
+/** A filter whose settings are a resource of their own (ECDS), so that changing them drains nothing. */
+function discoveredFilter(name: string, type: string): Filter {
+  return { name, config_discovery: { config_source: ADS, type_urls: [TYPE_URL_PREFIX + type] } };
+}
+
 export function httpFilter(kind: ConnectionKind): Filter {
-  return { name: kind, config_discovery: { config_source: ADS, type_urls: [TYPE_URL_PREFIX + CONNECTION_MANAGER] } };
+  return discoveredFilter(kind, CONNECTION_MANAGER);
 }
 
 export function streamFilter(statPrefix: string, cluster: string, idleSeconds: number): Filter {
-  return extension('tcp_proxy', 'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy', {
+  return extension('tcp_proxy', TCP_PROXY, {
     stat_prefix: statPrefix,
     cluster,
     max_connect_attempts: 3,
@@ -54,6 +60,13 @@ export function streamListenerName({ protocol, port }: Stream): string {
   return `${protocol}-${port}`;
 }
 
+/** Where a TCP service's new connections go. Those that are open stay where they are. */
+export function tcpProxyOf(stream: Stream, { streamTimeoutSeconds }: ListenerEdge): Draft {
+  const name = streamListenerName(stream);
+  const cluster = stream.backend.id;
+  return { message: { ...streamFilter(name, cluster, streamTimeoutSeconds), name }, clusters: [cluster] };
+}
+
 export function streamListener(stream: Stream, { ipv6, streamTimeoutSeconds }: ListenerEdge): Draft {
   const name = streamListenerName(stream);
   const cluster = stream.backend.id;
@@ -61,7 +74,7 @@ export function streamListener(stream: Stream, { ipv6, streamTimeoutSeconds }: L
     const message: Listener = {
       ...listenerOn(name, stream.port, ipv6),
       listener_filters: proxyProtocolFilters(stream.proxyProtocol),
-      filter_chains: [{ filters: [streamFilter(name, cluster, streamTimeoutSeconds)] }],
+      filter_chains: [{ filters: [discoveredFilter(name, TCP_PROXY)] }],
     };
     return { message, clusters: [cluster] };
   }

@@ -36,6 +36,7 @@ const SUBJECTS: Record<ResourceKind, string> = {
   endpoints: 'the addresses of the backend',
   secrets: 'the',
   extensions: 'the settings',
+  chains: 'the filter chain',
   listeners: 'the listener',
 };
 

@@ -6,7 +6,7 @@ import type { TlsParameters as EnvoyParameters, Secret, TlsCertificate, Transpor
 import { ADS, caSecret, certificateSecret } from './names.ts';
 import { extension } from './pack.ts';
 
-const TLS = 'envoy.extensions.transport_sockets.tls.v3';
+export const TLS = 'envoy.extensions.transport_sockets.tls.v3';
 
 const VERSIONS = { '1.0': 'TLSv1_0', '1.1': 'TLSv1_1', '1.2': 'TLSv1_2', '1.3': 'TLSv1_3' } as const satisfies Record<
   TlsVersion,

@@ -10,10 +10,17 @@ const ERROR_LINES_KEPT = 3;
 /** An error that Envoy outlived by this long is not why it died. */
 const ERROR_RELEVANCE_MS = 5000;
 
+/**
+ * Envoy keeps each replaced listener in memory for its drain time, and then closes the connections of the filter chains
+ * that went with it. With FCDS the controller decides when a chain goes, so the time can be short.
+ */
+export const DRAIN_SECONDS = { fcds: 20, inline: 3600 } as const;
+
 export interface EnvoySettings {
   bootstrapPath: string;
   /** The number of worker threads. Envoy's default is one for each core. */
   concurrency?: number;
+  drainSeconds?: number;
   logLevel: LogLevel;
 }
 
@@ -26,14 +33,14 @@ export interface EnvoyProcess {
   stop(): Promise<void>;
 }
 
-export function envoyArguments({ bootstrapPath, concurrency, logLevel }: EnvoySettings): string[] {
+export function envoyArguments(settings: EnvoySettings): string[] {
+  const { bootstrapPath, concurrency, drainSeconds = DRAIN_SECONDS.fcds, logLevel } = settings;
   return [
     ...['--config-path', bootstrapPath],
     ...['--log-level', logLevel],
     ...(concurrency === undefined ? [] : ['--concurrency', String(concurrency)]),
     '--disable-hot-restart',
-    // A filter chain that is replaced closes its WebSockets after this long.
-    ...['--drain-time-s', '3600'],
+    ...['--drain-time-s', String(drainSeconds)],
     ...['--drain-strategy', 'gradual'],
     ...['--file-flush-interval-msec', '200'],
     '--reject-unknown-dynamic-fields',

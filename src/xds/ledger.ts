@@ -83,6 +83,12 @@ export class Ledger {
     return this.#entries.get(name)?.version === OWED;
   }
 
+  /** The version that the proxy has of a resource that it is yet to be sent, if that is known. */
+  heldVersion(name: string): string | undefined {
+    const version = this.#entries.get(name)?.version;
+    return version === OWED || version === REFUSED ? undefined : version;
+  }
+
   wasRefused(name: string): boolean {
     return this.#entries.get(name)?.wasRefused ?? false;
   }

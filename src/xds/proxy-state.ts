@@ -1,7 +1,9 @@
 import type { Catalog } from './catalog.ts';
+import { ProxyChains } from './chains.ts';
 import { Ledger } from './ledger.ts';
 import { RESOURCE_KINDS, type Resource, type ResourceKind } from './resource.ts';
 import { Retirement } from './retirement.ts';
+import type { Timing } from './timing.ts';
 import type { Request } from './wire.ts';
 
 /** The kinds of which a proxy gets every resource, and is told of removals. It asks for the others by name. */
@@ -18,12 +20,20 @@ export class ProxyState {
   /** The wildcard kinds for whose first response it waits. It takes that one to be complete. */
   readonly starting = new Set<ResourceKind>();
   readonly retirement: Retirement;
+  readonly chains: ProxyChains;
+  /** It came with nothing, and has not been sent its listeners yet. */
+  isNew = true;
   readonly #catalog: Catalog;
   /** Endpoints need no such list: a proxy has every cluster, and so wants them all. */
-  readonly #subscribed: Partial<Record<ResourceKind, Set<string>>> = { secrets: new Set(), extensions: new Set() };
+  readonly #subscribed: Partial<Record<ResourceKind, Set<string>>> = {
+    secrets: new Set(),
+    extensions: new Set(),
+    chains: new Set(),
+  };
 
-  constructor(catalog: Catalog, graceMs: number, onRetired: () => void) {
+  constructor(catalog: Catalog, { graceMs, chainGraceMs }: Timing, onRetired: () => void) {
     this.#catalog = catalog;
+    this.chains = new ProxyChains(catalog, chainGraceMs, onRetired);
     const inUse = (): (readonly string[])[] =>
       Object.values(this.ledgers).flatMap((ledger) => [...ledger.clusterLists()]);
     this.retirement = new Retirement({ graceMs, inUse, onDue: onRetired });
@@ -43,6 +53,9 @@ export class ProxyState {
   ): void {
     if (!this.open.has(kind) || this.#subscribed[kind]?.has(name) === false) return;
     const ledger = this.ledgers[kind];
+    if (kind === 'secrets' && !current) this.chains.secretReleased(name);
+    if (kind === 'scopes') this.chains.scopeChanged(current, previous);
+    if (kind === 'chains') this.#followChain(name, current, previous);
     if (!current && !WILDCARD_KINDS.includes(kind)) {
       // The proxy lets go of these itself, along with what uses them.
       if (kind !== 'endpoints' || !ledger.isOwed(name)) ledger.forget(name);
@@ -57,8 +70,16 @@ export class ProxyState {
   subscribe(kind: ResourceKind, request: Request): void {
     const isFirst = !this.open.has(kind);
     this.open.add(kind);
+    if (Object.keys(request.versions).length > 0) this.isNew = false;
     if (!WILDCARD_KINDS.includes(kind)) this.#subscribeByName(kind, request);
     else if (isFirst || request.subscribe.includes('*')) this.#subscribeToAll(kind, request.versions);
+  }
+
+  /** Sends the HTTPS listener again, since the chains that it keeps for this proxy have changed. */
+  resendChainNames(): void {
+    for (const name of this.#catalog.names('listeners')) {
+      if (this.#catalog.get('listeners', name)?.discoversChains) this.ledgers.listeners.differs(name, undefined);
+    }
   }
 
   #subscribeToAll(kind: ResourceKind, versions: Request['versions']): void {
@@ -83,6 +104,8 @@ export class ProxyState {
     for (const name of unsubscribe) {
       // A cluster that is removed and added again may have been sent its endpoints before this arrives.
       if (subscribed?.delete(name)) ledger.forget(name);
+      if (kind === 'secrets') this.chains.secretReleased(name);
+      if (kind === 'chains') this.#lostChain(name);
     }
     // Envoy asks for clusters first, unless one is warming: it then waits for endpoints that it seems to have.
     const isWarming = kind === 'endpoints' && !this.open.has('clusters');
@@ -90,9 +113,29 @@ export class ProxyState {
       subscribed?.add(name);
       const held = Object.hasOwn(versions, name) ? versions[name] : undefined;
       const current = this.#catalog.get(kind, name);
+      if (kind === 'chains') this.#subscribeToChain(name, current, held);
       const needsAnswer = current ? isWarming || held !== current.version : kind === 'endpoints' && held === undefined;
       if (needsAnswer) ledger.owe(name);
     }
+  }
+
+  #subscribeToChain(name: string, current: Resource | undefined, held: string | undefined): void {
+    if (held === undefined) this.#lostChain(name);
+    else if (!current) this.chains.retired.add(name, held);
+    else if (held === current.version) this.chains.delivered(current);
+  }
+
+  #followChain(name: string, current: Resource | undefined, previous: Resource | undefined): void {
+    const ledger = this.ledgers.chains;
+    if (current) this.chains.retired.recall(name);
+    else if (previous && !ledger.isOwed(name) && !ledger.wasRefused(name)) {
+      this.chains.retired.add(name, previous.version);
+    }
+  }
+
+  /** A listener that names a chain which the proxy lacks would wait for it for ever. */
+  #lostChain(name: string): void {
+    if (this.chains.retired.recall(name) !== undefined) this.resendChainNames();
   }
 
   #allClusters(): string[] {

@@ -8,6 +8,7 @@ export const MESSAGE_TYPES = {
   endpoints: 'envoy.config.endpoint.v3.ClusterLoadAssignment',
   secrets: 'envoy.extensions.transport_sockets.tls.v3.Secret',
   extensions: 'envoy.config.core.v3.TypedExtensionConfig',
+  chains: 'envoy.config.listener.v3.FilterChain',
   listeners: 'envoy.config.listener.v3.Listener',
   scopes: 'envoy.config.route.v3.ScopedRouteConfiguration',
 } as const;
@@ -23,23 +24,50 @@ export interface Draft {
   clusters?: readonly string[];
   /** A cluster that serves only once Envoy has asked DNS. */
   resolves?: true;
+  /** The filter chain that a scope's host gets, by its name before `CONTENT_MARK`. */
+  chain?: string;
+  /** The secrets of a filter chain. */
+  secrets?: readonly string[];
+  /** For a secret: the part of a listener that makes Envoy ask for it. See chains.ts. */
+  holder?: object;
+  /** A listener whose filter chains come by FCDS. */
+  discoversChains?: true;
   /** Stands in for the hash, where replicas differ in their bytes and any of them will do. */
   version?: string;
 }
 
 /** A resource, encoded once for all proxies. */
-export interface Resource extends Omit<Draft, 'message'> {
+export interface Resource extends Omit<Draft, 'message' | 'holder'> {
   /** A hash of the bytes, so that all replicas agree on it. */
   version: string;
   /** One character for each byte: far lighter than a Buffer, and compared by value. */
   bytes: string;
+  /** Encoded like `bytes`. */
+  holder?: string;
 }
 
 /** Every resource, by kind and name. A cluster's endpoints have the cluster's name. */
 export type Resources<T = Resource> = Record<ResourceKind, Collection<T>>;
 
-export function encodeResource(kind: ResourceKind, { message, clusters, resolves, version }: Draft): Resource {
+/** Tells from the version that a proxy reports whether its listener uses FCDS. */
+export const FCDS_VERSION_PREFIX = 'fcds-';
+
+function asText(encoded: Uint8Array): string {
+  return Buffer.from(encoded.buffer, encoded.byteOffset, encoded.byteLength).toString('latin1');
+}
+
+/**
+ * Some fields of a resource, to append to its bytes. Protobuf merges them in: a list grows, and any other field takes
+ * its last value. So one proxy's copy of a resource can differ without being encoded again.
+ */
+export function encodePart(kind: ResourceKind, part: object): string {
+  return asText(encode(MESSAGE_TYPES[kind], part));
+}
+
+export function encodeResource(kind: ResourceKind, { message, version, holder, ...facts }: Draft): Resource {
   const encoded = encode(MESSAGE_TYPES[kind], message);
-  const bytes = Buffer.from(encoded.buffer, encoded.byteOffset, encoded.byteLength).toString('latin1');
-  return { version: version ?? shortHash(encoded), bytes, clusters, resolves };
+  const hash = (facts.discoversChains ? FCDS_VERSION_PREFIX : '') + shortHash(encoded);
+  const resource: Resource = { version: version ?? hash, bytes: asText(encoded), ...facts };
+  if (holder) resource.holder = encodePart('listeners', holder);
+  return resource;
 }

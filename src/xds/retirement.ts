@@ -7,10 +7,13 @@ export interface RetirementOptions {
 
 const CHECKS_PER_GRACE = 20;
 
-/** Clusters that have left the catalog, but stay in one proxy: a request that is paused still holds its old route. */
+/**
+ * Clusters or filter chains that have left the catalog, but stay in one proxy for a time: a paused request still holds
+ * its old route, and an open connection its old chain.
+ */
 export class Retirement {
   readonly #options: RetirementOptions;
-  readonly #clusters = new Map<string, { version: string; unusedSince?: number }>();
+  readonly #retired = new Map<string, { version: string; unusedSince?: number }>();
   readonly #due = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
 
@@ -18,24 +21,29 @@ export class Retirement {
     this.#options = options;
   }
 
+  get size(): number {
+    return this.#retired.size;
+  }
+
+  /** Oldest first. */
   get names(): string[] {
-    return [...this.#clusters.keys()];
+    return [...this.#retired.keys()];
   }
 
   add(name: string, version: string): void {
-    this.#clusters.set(name, { version });
+    this.#retired.set(name, { version });
     this.#timer ??= setInterval(() => this.#check(), this.#options.graceMs / CHECKS_PER_GRACE).unref();
   }
 
-  /** Returns the version that the proxy has, if the cluster was here. */
+  /** Returns the version that the proxy has, if the resource was here. */
   recall(name: string): string | undefined {
-    const version = this.#clusters.get(name)?.version;
-    this.#clusters.delete(name);
+    const version = this.#retired.get(name)?.version;
+    this.#retired.delete(name);
     this.#due.delete(name);
     return version;
   }
 
-  /** The clusters to remove now. */
+  /** The names to remove now. */
   takeDue(): string[] {
     const names = [...this.#due];
     for (const name of names) this.recall(name);
@@ -48,15 +56,15 @@ export class Retirement {
   }
 
   #check(): void {
-    if (this.#clusters.size === 0) {
+    if (this.#retired.size === 0) {
       this.stop();
       return;
     }
     const now = performance.now();
     const used = new Set([...new Set(this.#options.inUse())].flat());
-    for (const [name, cluster] of this.#clusters) {
-      cluster.unusedSince = used.has(name) ? undefined : (cluster.unusedSince ?? now);
-      if (now - (cluster.unusedSince ?? now) >= this.#options.graceMs) this.#due.add(name);
+    for (const [name, entry] of this.#retired) {
+      entry.unusedSince = used.has(name) ? undefined : (entry.unusedSince ?? now);
+      if (now - (entry.unusedSince ?? now) >= this.#options.graceMs) this.#due.add(name);
     }
     if (this.#due.size > 0) this.#options.onDue();
   }

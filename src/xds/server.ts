@@ -8,10 +8,10 @@ import { Catalog } from './catalog.ts';
 import type { Delivery } from './ledger.ts';
 import { Opening, type Stage } from './opening.ts';
 import { RESOURCE_KINDS, type ResourceKind, type Resources } from './resource.ts';
-import { type Peer, Session, type Timing } from './session.ts';
+import { type Peer, Session } from './session.ts';
+import { DEFAULT_TIMING, type Timing } from './timing.ts';
 import { ADS_METHOD, decodeRequest, encodeResponse, type Request, type Response } from './wire.ts';
 
-const DEFAULT_TIMING: Timing = { graceMs: 20_000, warmingMs: 2000 };
 const LAGGING_AFTER_MS = 5000;
 const MAX_REASON_LENGTH = 600;
 
@@ -77,7 +77,7 @@ export class AdsServer extends EventEmitter<AdsEvents> {
   readonly #timing: Timing;
   readonly #log: Logger;
   /** For each stream, what answers the requests that are due. */
-  readonly #answerers = new Set<() => void>();
+  readonly #answerers = new Map<Call, () => void>();
   #stage: Stage = 'closed';
 
   constructor({ graph, resources, log, batchBegan, timing }: AdsServerOptions) {
@@ -114,13 +114,16 @@ export class AdsServer extends EventEmitter<AdsEvents> {
   /** Begins to answer. Until then proxies wait, and serve what they have. */
   open(stage: Stage = 'open'): void {
     this.#stage = stage;
-    for (const answer of this.#answerers) answer();
+    for (const answer of this.#answerers.values()) answer();
   }
 
   /** Cuts every stream. The proxies keep their configuration. */
   close(): void {
     for (const session of this.#sessions.keys()) session.close();
     this.#sessions.clear();
+    // Without channelz, `forceShutdown` alone leaves open connections as they are.
+    this.#server.tryShutdown(() => {});
+    for (const call of this.#answerers.keys()) call.end();
     this.#server.forceShutdown();
   }
 
@@ -138,7 +141,7 @@ export class AdsServer extends EventEmitter<AdsEvents> {
       this.#log.info({ proxy, address, resourcesSent }, 'An Envoy has connected, and has its configuration');
       this.emit('synced', statusOf(session, connection));
     };
-    this.#answerers.add(answer);
+    this.#answerers.set(call, answer);
     call.on('data', (request: Request) => {
       connection.id ||= request.nodeId ?? '';
       opening.add(request);
@@ -146,7 +149,7 @@ export class AdsServer extends EventEmitter<AdsEvents> {
     });
     call.on('drain', () => session.drained());
     const end = (): void => {
-      this.#answerers.delete(answer);
+      this.#answerers.delete(call);
       session.close();
       if (this.#sessions.delete(session)) this.#log.info({ proxy: connection.id }, 'An Envoy has disconnected');
     };

@@ -1,25 +1,27 @@
 import type { Catalog } from './catalog.ts';
 import type { Delivery } from './ledger.ts';
 import { ProxyState, WILDCARD_KINDS } from './proxy-state.ts';
-import type { Resource, ResourceKind } from './resource.ts';
+import { FCDS_VERSION_PREFIX, type Resource, type ResourceKind } from './resource.ts';
+import type { Timing } from './timing.ts';
 import { Warming } from './warming.ts';
-import { disguiseScope, noEndpoints, type Request, type Response } from './wire.ts';
+import { disguiseScope, emptyChain, noEndpoints, type Request, type Response } from './wire.ts';
 
 /** What is used goes before what uses it. Listeners go last, because Envoy is slow to apply them. */
-const ORDER: readonly ResourceKind[] = ['clusters', 'endpoints', 'secrets', 'scopes', 'extensions', 'listeners'];
+const ORDER: readonly ResourceKind[] = [
+  'clusters',
+  'endpoints',
+  'secrets',
+  'scopes',
+  'extensions',
+  'chains',
+  'listeners',
+];
 
 /** How many responses may await their answer. Changes coalesce meanwhile. Envoy may withhold a cluster's for ever. */
 const WINDOWS: Partial<Record<ResourceKind, number>> = { endpoints: 4, scopes: 2, listeners: 1 };
 
 /** Bounds what a refusal spoils, and how long Envoy is deaf to other changes. */
 const MAX_RESOURCES = 1000;
-
-export interface Timing {
-  /** How long a cluster stays after the last resource that used it has been replaced. */
-  graceMs: number;
-  /** How long a resource waits for a cluster to resolve its names. */
-  warmingMs: number;
-}
 
 export interface Peer {
   /** Returns false once the socket is full. `Session.drained` says when it no longer is. */
@@ -38,11 +40,11 @@ export class Session {
   #responses = 0;
   #isHeld = false;
 
-  constructor(catalog: Catalog, peer: Peer, { graceMs, warmingMs }: Timing) {
+  constructor(catalog: Catalog, peer: Peer, timing: Timing) {
     this.#catalog = catalog;
     this.#peer = peer;
-    this.state = new ProxyState(catalog, graceMs, () => this.flush());
-    this.#warming = new Warming(warmingMs, () => this.flush());
+    this.state = new ProxyState(catalog, timing, () => this.flush());
+    this.#warming = new Warming(timing.warmingMs, () => this.flush());
   }
 
   receive(request: Request): void {
@@ -71,6 +73,7 @@ export class Session {
 
   /** Sends all that may go. Each response starts the order afresh, so a full socket never lets one overtake another. */
   flush(): void {
+    if (!this.#isHeld) this.#drainRetiredChains();
     while (!this.#isHeld && ORDER.some((kind) => this.#sendNext(kind)));
     const retired = this.#isHeld ? [] : this.state.retirement.takeDue();
     if (retired.length > 0) this.#send('clusters', retired);
@@ -79,7 +82,15 @@ export class Session {
   close(): void {
     this.#isHeld = true;
     this.state.retirement.stop();
+    this.state.chains.retired.stop();
     this.#warming.stop();
+  }
+
+  #drainRetiredChains(): void {
+    const due = this.state.chains.takeDue();
+    if (due.length === 0) return;
+    this.#send('chains', due);
+    this.state.resendChainNames();
   }
 
   #sendNext(kind: ResourceKind): boolean {
@@ -123,10 +134,19 @@ export class Session {
   #sendable(kind: ResourceKind): string[] {
     const names: string[] = [];
     for (const name of this.state.ledgers[kind].dirty) {
-      if (kind === 'clusters' || !this.#warming.includesAny(this.#catalog.get(kind, name)?.clusters)) names.push(name);
+      if (!this.#mustWait(kind, name)) names.push(name);
       if (names.length === MAX_RESOURCES) break;
     }
     return names;
+  }
+
+  #mustWait(kind: ResourceKind, name: string): boolean {
+    const { open, ledgers } = this.state;
+    const resource = this.#catalog.get(kind, name);
+    // A proxy that reconnects lists its listeners before its chains, which the listener must go on naming.
+    const hasChains = resource?.discoversChains && ledgers[kind].heldVersion(name)?.startsWith(FCDS_VERSION_PREFIX);
+    if (hasChains && !open.has('chains')) return true;
+    return kind !== 'clusters' && this.#warming.includesAny(resource?.clusters);
   }
 
   #send(kind: ResourceKind, names: string[], isRetry = false): void {
@@ -135,9 +155,13 @@ export class Session {
     for (const name of names) {
       const resource = this.#resourceToSend(kind, name);
       if (resource) resources.set(name, resource);
+      // Only a chain that the proxy has asked for follows a listener, and so its holders.
+      if (resource && kind === 'chains' && this.state.ledgers.chains.isOwed(name))
+        this.state.chains.delivered(resource);
     }
     const removed = WILDCARD_KINDS.includes(kind) ? names.filter((name) => !resources.has(name)) : [];
     this.state.ledgers[kind].sent(nonce, names, (name) => resources.get(name)?.version, isRetry);
+    if (kind === 'listeners') this.state.isNew = false;
     if (kind === 'clusters') this.#followClusters(nonce, resources);
     if (!this.#peer.write({ kind, nonce, resources: [...resources], removed })) this.#isHeld = true;
   }
@@ -145,9 +169,11 @@ export class Session {
   #resourceToSend(kind: ResourceKind, name: string): Resource | undefined {
     const resource = this.#catalog.get(kind, name);
     if (kind === 'endpoints') return resource ?? noEndpoints(name);
-    return resource && kind === 'scopes' && this.state.ledgers.scopes.wasRefused(name)
-      ? disguiseScope(resource)
-      : resource;
+    if (kind === 'chains') return resource ?? emptyChain(name);
+    if (!resource) return undefined;
+    if (kind === 'scopes' && this.state.ledgers.scopes.wasRefused(name)) return disguiseScope(resource);
+    // While Envoy starts, chains ask for their secrets themselves.
+    return resource.discoversChains && !this.state.isNew ? this.state.chains.complete(resource) : resource;
   }
 
   /** A cluster that is added or changed waits for its endpoints, and Envoy does not ask again for those it has. */

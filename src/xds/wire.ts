@@ -1,5 +1,12 @@
 import { schema, TYPE_URL_PREFIX } from '../protobuf/schema.ts';
-import { encodeResource, MESSAGE_TYPES, RESOURCE_KINDS, type Resource, type ResourceKind } from './resource.ts';
+import {
+  encodePart,
+  encodeResource,
+  MESSAGE_TYPES,
+  RESOURCE_KINDS,
+  type Resource,
+  type ResourceKind,
+} from './resource.ts';
 
 export const ADS_METHOD = '/envoy.service.discovery.v3.AggregatedDiscoveryService/DeltaAggregatedResources';
 
@@ -85,12 +92,16 @@ export function noEndpoints(name: string): Resource {
   return encodeResource('endpoints', { message: { cluster_name: name } });
 }
 
+/** Takes the place of a filter chain whose connections are to be drained. */
+export function emptyChain(name: string): Resource {
+  return encodeResource('chains', { message: { name } });
+}
+
 /**
  * Envoy remembers the good scopes of a response that it refused, and skips them if they come again unchanged. A field
  * that occurs twice takes its last value, so this renames the route table without decoding it.
  */
 export function disguiseScope(scope: Resource): Resource {
   const name = `resent-${Math.random().toString(36).slice(2)}`;
-  const { bytes } = encodeResource('scopes', { message: { route_configuration: { name } } });
-  return { ...scope, bytes: scope.bytes + bytes };
+  return { ...scope, bytes: scope.bytes + encodePart('scopes', { route_configuration: { name } }) };
 }

@@ -66,7 +66,11 @@ for (const variant of VARIANTS) {
     const errors = await serve(t, rendered, start);
     const envoy = runEnvoy(t, start);
 
-    const meant = [start.bootstrap, ...start.secrets, ...rendered.drafts];
+    const meant = [
+      start.bootstrap,
+      ...start.secrets,
+      ...rendered.drafts.filter(({ type }) => type !== MESSAGE_TYPES.chains),
+    ];
     const held = await until(60_000, async () => {
       envoy.assertRunning();
       if (errors.length > 0) throw new Hopeless(errors.join(''));

@@ -71,6 +71,8 @@ envoy:
   logLevel: warn
   # Client connections in each pod, beyond which new ones are refused.
   maxConnections: 50000
+  # Put certificates' filter chains in the listener instead of using FCDS. Each change then holds memory for an hour.
+  inlineFilterChains: false
   # How long a stopping pod stays unready before it drains, so that load balancers notice.
   drainDelaySeconds: 10
   # Both are on the pod's loopback. Two releases on one host network need different ones.

@@ -25,6 +25,7 @@ export interface ControllerSettings {
   paths: readonly string[];
   cluster: ConnectOptions;
   sidecarPort: number;
+  inlineChains: boolean;
   log: Logger;
 }
 
@@ -79,7 +80,7 @@ export class Controller {
   }
 
   private constructor(
-    { options, sidecarPort, log }: ControllerSettings,
+    { options, sidecarPort, inlineChains, log }: ControllerSettings,
     graph: Graph,
     objects: Objects,
     origin: Origin,
@@ -94,7 +95,7 @@ export class Controller {
     const { model } = this.translation;
     this.#holdScopes = graph.input('holdScopes');
     this.#holdScopes.set(ONLY, true);
-    const rendering = { sidecarPort, selfSigned: createSelfSigned(), holdScopes: this.#holdScopes };
+    const rendering = { sidecarPort, inlineChains, selfSigned: createSelfSigned(), holdScopes: this.#holdScopes };
     this.resources = renderResources(graph, model, rendering, encodeResource);
     this.ads = new AdsServer({ graph, resources: this.resources, log, batchBegan: () => this.scheduler.batchBegan });
     this.ads.on('rejected', reportRejections(model, this.resources));

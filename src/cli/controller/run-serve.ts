@@ -53,7 +53,8 @@ export async function runServe(paths: string[], flags: ServeFlags, command: Comm
   };
   await runUntilStopped(log, async (lifetime) => {
     const cluster = connectOptionsOf(flags);
-    const controller = await Controller.create({ options, paths, cluster, sidecarPort: flags.sidecarPort, log });
+    const { sidecarPort, inlineFilterChains: inlineChains } = flags;
+    const controller = await Controller.create({ options, paths, cluster, sidecarPort, inlineChains, log });
     lifetime.defer(() => controller.stop());
 
     const electionId = flags.electionId || `${controllerName(controller)}-leader`;

@@ -4,7 +4,7 @@ import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DEFAULT_MAX_CONNECTIONS, renderBootstrap } from '../../envoy/bootstrap.ts';
-import { startEnvoy } from '../../launch/envoy-process.ts';
+import { DRAIN_SECONDS, startEnvoy } from '../../launch/envoy-process.ts';
 import { assertPortFree, freePort } from '../../launch/ports.ts';
 import { type PasswordServer, startPasswordServer } from '../../sidecar/password-server.ts';
 import { UserError } from '../../support/errors.ts';
@@ -77,7 +77,7 @@ export function createRuntimeFiles(adminPort: number): RuntimeFiles {
 export function superviseEnvoy(
   binary: string,
   { bootstrapPath }: RuntimeFiles,
-  { concurrency, logLevel }: UpFlags,
+  { concurrency, logLevel, inlineFilterChains }: UpFlags,
   log: Logger,
   lifetime: Lifetime,
 ): void {
@@ -86,6 +86,7 @@ export function superviseEnvoy(
     binary,
     bootstrapPath,
     concurrency,
+    drainSeconds: inlineFilterChains ? DRAIN_SECONDS.inline : DRAIN_SECONDS.fcds,
     log,
     logLevel: logLevel === 'debug' ? 'info' : 'warn',
   });

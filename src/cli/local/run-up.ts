@@ -34,9 +34,10 @@ export async function startLocally(
   const ipv6 = await hasIPv6();
   const { adminPort, sidecarPort } = await claimPorts(flags, ipv6, log, lifetime);
   const options = { ...translation, ipv6, metrics: requestMetricsFrom(flags), reservedPorts: [adminPort, sidecarPort] };
+  const inlineChains = flags.inlineFilterChains;
   const [binary, controller] = await Promise.all([
     obtainEnvoy({ path: flags.envoy, log: (line) => log.info(line) }),
-    Controller.create({ options, paths, cluster: connectOptionsOf(flags), sidecarPort, log }),
+    Controller.create({ options, paths, cluster: connectOptionsOf(flags), sidecarPort, inlineChains, log }),
   ]);
   const files = createRuntimeFiles(adminPort);
   lifetime.defer(() => controller.stop());

@@ -375,6 +375,12 @@ export interface Listener {
   listener_filters?: readonly ListenerFilter[];
   stat_prefix?: string;
   filter_chain_matcher?: XdsMatcher;
+  fcds_config?: ListenerFcdsConfig;
+}
+
+export interface ListenerFcdsConfig {
+  name?: string;
+  config_source?: ConfigSource;
 }
 
 export interface FilterChain {
@@ -1269,6 +1275,7 @@ export interface Messages {
   'envoy.config.common.mutation_rules.v3.HeaderMutation': HeaderMutation;
   'envoy.config.common.mutation_rules.v3.HeaderMutation.RemoveOnMatch': HeaderMutationRemoveOnMatch;
   'envoy.config.listener.v3.Listener': Listener;
+  'envoy.config.listener.v3.Listener.FcdsConfig': ListenerFcdsConfig;
   'envoy.config.listener.v3.FilterChain': FilterChain;
   'envoy.config.listener.v3.Filter': Filter;
   'envoy.config.listener.v3.ListenerFilter': ListenerFilter;

@@ -31,6 +31,8 @@ export interface Variant {
   name: string;
   flags: string[];
   ipv6: boolean;
+  /** Envoy's dump shows filter chains only if they are inline. */
+  inlineChains?: true;
   settings(ports: Ports): Record<string, string>;
   bootstrap(adsPort: number): Pick<BootstrapOptions, 'ads' | 'tls' | 'maxHeapBytes'>;
 }
@@ -53,6 +55,7 @@ export const VARIANTS: Variant[] = [
     name: 'metrics, traces and compression, with ADS by name over TLS',
     flags: ['--enable-metrics'],
     ipv6: true,
+    inlineChains: true,
     settings: ({ backend }) => ({
       'use-gzip': 'true',
       'gzip-level': '5',
@@ -103,7 +106,11 @@ export async function render(variant: Variant, ports: Ports): Promise<Rendered> 
   const controller = { ...controllerOptionsOf(flags, true), ipv6: variant.ipv6, metrics: requestMetricsFrom(flags) };
   const snapshot = new Snapshot(controller);
   const { graph, translation } = snapshot;
-  const options = { sidecarPort: DEFAULT_PORTS.sidecar, selfSigned: createSelfSigned() };
+  const options = {
+    sidecarPort: DEFAULT_PORTS.sidecar,
+    selfSigned: createSelfSigned(),
+    inlineChains: variant.inlineChains,
+  };
   const resources = renderResources(graph, translation.model, options, (kind, draft) => ({
     ...encodeResource(kind, draft),
     message: draft.message,

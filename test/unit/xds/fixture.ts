@@ -5,9 +5,10 @@ import type { Input } from '../../../src/incremental/input.ts';
 import { Catalog } from '../../../src/xds/catalog.ts';
 import { encodeResource, RESOURCE_KINDS, type Resource, type ResourceKind } from '../../../src/xds/resource.ts';
 import { Session } from '../../../src/xds/session.ts';
+import { DEFAULT_TIMING } from '../../../src/xds/timing.ts';
 import type { Request, Response } from '../../../src/xds/wire.ts';
 
-export const TIMING = { graceMs: 20_000, warmingMs: 2000 };
+export const TIMING = DEFAULT_TIMING;
 
 export class World {
   readonly graph = new Graph();

@@ -48,6 +48,9 @@
 {{- if or (has "IPv6" $controller.service.ipFamilies) (hasSuffix "DualStack" $controller.service.ipFamilyPolicy) }}
 - --ipv6
 {{- end }}
+{{- if .Values.envoy.inlineFilterChains }}
+- --inline-filter-chains
+{{- end }}
 - --controller-class={{ include "portico.controllerClass" . }}
 - --ingress-class={{ include "portico.legacyClass" . }}
 {{- if include "portico.sharesControllerId" . }}

@@ -90,8 +90,9 @@ spec:
         - {{ . | quote }}
         {{- end }}
         - --disable-hot-restart
+        {{- /* Envoy keeps each replaced listener for this long. Only inline filter chains need the time. */}}
         - --drain-time-s
-        - "3600"
+        - {{ $envoy.inlineFilterChains | ternary "3600" "20" | quote }}
         - --drain-strategy
         - gradual
         - --file-flush-interval-msec

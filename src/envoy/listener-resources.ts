@@ -1,0 +1,107 @@
+import type { Collection } from '../incremental/collection.ts';
+import { feed } from '../incremental/grouped.ts';
+import { ONLY } from '../incremental/reader.ts';
+import type { Edge } from '../model/edge.ts';
+import { chooseChains } from './chain-choices.ts';
+import {
+  chainNameOf,
+  chainOf,
+  DEFAULT_CHAIN,
+  DEFAULT_HANDSHAKE,
+  type HttpsEdge,
+  httpsListener,
+  namedByContent,
+} from './https-listener.ts';
+import { httpListener, streamListener, streamListenerName, tcpProxyOf } from './listeners.ts';
+import { redirectListener, redirectListenerName } from './redirect-listener.ts';
+import { gathered, type Rendering } from './rendering.ts';
+
+/** Each is by its resources' names. */
+export interface ListenerResources<T> {
+  chains: Collection<T>;
+  listeners: Collection<T>;
+  /** The extensions that the listeners of TCP services ask for. */
+  streamProxies: Collection<T>;
+}
+
+function listenerPartOf(edge: Edge): HttpsEdge {
+  const { httpPort, httpsPort, ipv6, proxyProtocol, streamTimeoutSeconds } = edge;
+  const { tls, http2, sessionTickets, rejectUnknownNames } = edge;
+  return {
+    httpPort,
+    httpsPort,
+    ipv6,
+    proxyProtocol,
+    streamTimeoutSeconds,
+    tls,
+    http2,
+    sessionTickets,
+    rejectUnknownNames,
+  };
+}
+
+function renderHttps<T>(
+  { graph, model, options: { inlineChains = false }, finish }: Rendering<T>,
+  edge: Collection<HttpsEdge>,
+): { https: Collection<T>; chains: Collection<T> } {
+  const handshakes = graph.derive('handshakes', model.hosts, (host) => host.handshake);
+  const chainUses = graph.group(
+    'chainUses',
+    feed(handshakes, (handshake) => [[chainNameOf(handshake), handshake] as const]),
+    feed(edge, () => [[DEFAULT_CHAIN, DEFAULT_HANDSHAKE] as const]),
+  );
+  const built = graph.derive('chains', chainUses, ([handshake], read, name) => {
+    if (!handshake) return undefined;
+    const inline = chainOf(name, handshake, read.require(edge));
+    const chain = inlineChains ? inline : namedByContent(inline);
+    return { chain, resource: inlineChains ? undefined : finish('chains', chain) };
+  });
+  const allChains = graph.group(
+    'allChains',
+    feed(built, ({ chain }, name) => [[ONLY, [name, chain] as const]]),
+  );
+  const choices = chooseChains(graph, model, handshakes, edge);
+  const https = graph.derive('httpsListener', edge, (settings, read) => {
+    const names = read.get(choices, ONLY)?.flat() ?? [];
+    return finish('listeners', httpsListener(names, new Map(read.require(allChains)), inlineChains, settings));
+  });
+  const chains = gathered<T>(
+    graph,
+    'envoyChains',
+    feed(built, ({ chain, resource }) => (resource ? [[chain.message.name, resource]] : [])),
+  );
+  return { https, chains };
+}
+
+export function renderListeners<T>(rendering: Rendering<T>): ListenerResources<T> {
+  const { graph, model, finish } = rendering;
+  const edge = graph.derive('listenerEdge', model.edge, listenerPartOf);
+  const { https, chains } = renderHttps(rendering, edge);
+  const http = graph.derive('httpListener', edge, (settings) => finish('listeners', httpListener(settings)));
+  const streams = gathered(
+    graph,
+    'streamsByListener',
+    feed(model.streams, (all) => all.map((stream) => [streamListenerName(stream), stream] as const)),
+  );
+  const streamListeners = graph.derive('streamListeners', streams, (stream, read) =>
+    finish('listeners', streamListener(stream, read.require(edge))),
+  );
+  const streamProxies = graph.derive('streamProxies', streams, (stream, read) =>
+    stream.protocol === 'tcp' ? finish('extensions', tcpProxyOf(stream, read.require(edge))) : undefined,
+  );
+  const redirects = graph.derive('redirectListeners', model.edge, (settings) =>
+    settings.redirectPorts.map((redirect): [string, T] => [
+      redirectListenerName(redirect),
+      finish('listeners', redirectListener(redirect, settings)),
+    ]),
+  );
+  const listeners = gathered(
+    graph,
+    'envoyListeners',
+    feed(https, (listener) => [['https', listener]]),
+    feed(http, (listener) => [['http', listener]]),
+    feed(streamListeners, (listener, name) => [[name, listener]]),
+    feed(redirects, (all) => all),
+  );
+  return { chains, listeners, streamProxies };
+}

@@ -1,0 +1,113 @@
+import { TYPE_URL_PREFIX } from '../protobuf/schema.ts';
+import type { Catalog } from './catalog.ts';
+import { encodePart, type Resource } from './resource.ts';
+import { Retirement } from './retirement.ts';
+
+/** How many retired chains a proxy keeps, besides one for each chain in use. The oldest go first. */
+const SPARE_CHAINS = 1000;
+
+/** How many of them may be those of deleted hosts, whose connections nobody has been promised. */
+const DELETED_HOSTS_CHAINS = 20;
+
+/** In a chain's name, what follows this is a hash of its contents. */
+export const CONTENT_MARK = ' #';
+
+function baseName(chain: string): string {
+  return chain.split(CONTENT_MARK)[0] as string;
+}
+
+/** No client can send this as its server name, since TLS forbids a NUL there. */
+export function unreachableName(label: string): string {
+  return `\0${label}`;
+}
+
+/** The part of the HTTPS listener that gives these server names these filter chains. */
+function entriesFor(chainsByName: Iterable<readonly [string, string]>): string {
+  const entries = [...chainsByName].map(([name, value]) => [
+    name,
+    { action: { name: 'chain', typed_config: { '@type': `${TYPE_URL_PREFIX}google.protobuf.StringValue`, value } } },
+  ]);
+  const exact_match_map = { map: Object.fromEntries(entries) };
+  return encodePart('listeners', { filter_chain_matcher: { matcher_tree: { exact_match_map } } });
+}
+
+/**
+ * What one proxy's HTTPS listener needs besides the catalog's bytes, when its filter chains come by FCDS.
+ *
+ * Holders: a chain that comes after Envoy has started never asks for its secrets, and resets every connection. It does
+ * share a secret that something else has asked for. So the listener that first names a chain carries a holder for each
+ * new secret: an inline chain that no connection gets. The listener serves only once both have arrived.
+ *
+ * Retired chains: a chain that has left the catalog stays named, where no client can reach it, so that its connections
+ * have time to end. It is then replaced by an empty chain, which drains the rest. Envoy 1.40.0 does not drain a chain
+ * that the listener merely stops naming, although it lets go of it.
+ */
+export class ProxyChains {
+  readonly retired: Retirement;
+  readonly #catalog: Catalog;
+  /** The secrets that the proxy's current chains use. */
+  readonly #heldSecrets = new Set<string>();
+  /** The base names of chains that a host has left, and is still served. */
+  readonly #leftByServedHost = new Set<string>();
+  /** The base names of chains that have lost a host to deletion since the last look. */
+  readonly #leftByDeletedHost = new Set<string>();
+  /** The retired chains that only deleted hosts used, oldest first. */
+  #abandoned: string[] = [];
+
+  constructor(catalog: Catalog, graceMs: number, onDue: () => void) {
+    this.#catalog = catalog;
+    this.retired = new Retirement({ graceMs, inUse: () => [], onDue });
+  }
+
+  /** Only now may its holders go: until a chain has arrived, they alone keep Envoy from dropping the secrets. */
+  delivered(chain: Resource): void {
+    for (const name of chain.secrets ?? []) this.#heldSecrets.add(name);
+  }
+
+  /** For a secret that the proxy has dropped, or that only a retired chain still uses. */
+  secretReleased(name: string): void {
+    this.#heldSecrets.delete(name);
+  }
+
+  scopeChanged(current: Resource | undefined, previous: Resource | undefined): void {
+    if (previous?.chain === undefined || previous.chain === current?.chain) return;
+    (current ? this.#leftByServedHost : this.#leftByDeletedHost).add(previous.chain);
+  }
+
+  /** The retired chains whose time is over, or for which there is no room. They are no longer named after this. */
+  takeDue(): string[] {
+    const due = new Set([...this.retired.takeDue(), ...this.#excessOfDeletedHosts(), ...this.#excess()]);
+    for (const name of due) {
+      this.retired.recall(name);
+      this.#leftByServedHost.delete(baseName(name));
+    }
+    return [...due];
+  }
+
+  /** The listener as this proxy needs it. Its version stays, since it serves the same. */
+  complete(listener: Resource): Resource {
+    const retired = this.retired.names.map((name) => [unreachableName(name), name] as const);
+    return { ...listener, bytes: listener.bytes + this.#holders() + entriesFor(retired) };
+  }
+
+  #excess(): string[] {
+    if (this.retired.size <= SPARE_CHAINS) return [];
+    return this.retired.names.slice(0, -(SPARE_CHAINS + [...this.#catalog.names('chains')].length));
+  }
+
+  #excessOfDeletedHosts(): string[] {
+    if (this.#leftByDeletedHost.size === 0) return [];
+    const earlier = new Set(this.#abandoned);
+    this.#abandoned = this.retired.names.filter((name) => {
+      const base = baseName(name);
+      return (earlier.has(name) || this.#leftByDeletedHost.has(base)) && !this.#leftByServedHost.has(base);
+    });
+    this.#leftByDeletedHost.clear();
+    return this.#abandoned.slice(0, -DELETED_HOSTS_CHAINS);
+  }
+
+  #holders(): string {
+    const lacking = [...this.#catalog.names('secrets')].filter((name) => !this.#heldSecrets.has(name));
+    return lacking.map((name) => this.#catalog.get('secrets', name)?.holder ?? '').join('');
+  }
+}

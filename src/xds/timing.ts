@@ -1,0 +1,10 @@
+export interface Timing {
+  /** How long a cluster stays after the last resource that used it has been replaced. */
+  graceMs: number;
+  /** How long a filter chain that is no longer used keeps its connections. */
+  chainGraceMs: number;
+  /** How long a resource waits for a cluster to resolve its names. */
+  warmingMs: number;
+}
+
+export const DEFAULT_TIMING: Timing = { graceMs: 20_000, chainGraceMs: 3_600_000, warmingMs: 2000 };
