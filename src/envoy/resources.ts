@@ -16,6 +16,7 @@ import { renderListeners } from './listener-resources.ts';
 import { caSecret, certificateSecret, SIDECAR_CLUSTER } from './names.ts';
 import type { RenderOptions } from './options.ts';
 import { type Finish, gathered, type Rendering } from './rendering.ts';
+import { renderInBatches } from './route-batches.ts';
 import { errorPagesScope, scopeOf } from './scope.ts';
 import { caHolder, certificateHolder } from './secret-holders.ts';
 import { caDraft, certificateDraft } from './tls.ts';
@@ -53,10 +54,12 @@ function renderScopes<T>({ graph, model, options: { holdScopes }, finish }: Rend
   const withOrigins = graph.derive('withOrigins', model.edge, (edge, read) =>
     holdScopes && read.get(holdScopes, ONLY) ? undefined : asksForOrigins(edge),
   );
+  const batchedRoutes = renderInBatches(graph, model.hosts, withOrigins, (scope) => finish('scopes', scope));
   const render = (host: Host, read: Reader): T | undefined => {
     const withOrigin = read.get(withOrigins, ONLY);
     if (withOrigin === undefined) return undefined;
-    return finish('scopes', { ...scopeOf(host, withOrigin), chain: host.handshake && chainNameOf(host.handshake) });
+    const scope = scopeOf(host, withOrigin, batchedRoutes(host, read));
+    return finish('scopes', { ...scope, chain: host.handshake && chainNameOf(host.handshake) });
   };
   return graph.derive('envoyScopes', model.hosts, render, {
     fixed: { [ERROR_PAGES_SCOPE]: finish('scopes', errorPagesScope()) },

@@ -32,11 +32,18 @@ function scopeMessage(name: string, host: VirtualHost): ScopedRouteConfiguration
   };
 }
 
+const literalHostOf = (name: string): string | undefined =>
+  name === CATCH_ALL || name.startsWith('*') ? undefined : name;
+
+export function envoyRoutesOf({ name, routes }: Host, withOrigin: boolean): Route[] {
+  const options = { hostName: name, literalHost: literalHostOf(name), withOrigin };
+  return routes.flatMap((route) => routesOf(route, options));
+}
+
 /** A host's routes are a resource of their own, so that a change costs Envoy no more than that host. */
-export function scopeOf(host: Host, withOrigin: boolean): Draft {
+export function scopeOf(host: Host, withOrigin: boolean, routes = envoyRoutesOf(host, withOrigin)): Draft {
   const { name } = host;
-  const literalHost = name === CATCH_ALL || name.startsWith('*') ? undefined : name;
-  const routes = host.routes.flatMap((route) => routesOf(route, { hostName: name, literalHost, withOrigin }));
+  const literalHost = literalHostOf(name);
   const clusters = new Set(host.routes.flatMap(backendsOf).map(({ id }) => id));
   if (host.routes.some(({ access }) => access?.basic)) clusters.add(SIDECAR_CLUSTER);
   const typed_per_filter_config = configsForHost({ host, literalHost, routes });

@@ -4,7 +4,7 @@ import { REMOVED_UPSTREAM } from './features/ignored.ts';
 import { policyOptions } from './features/policy.ts';
 import { ANNOTATIONS } from './options/catalog.ts';
 import { type Option, RISKS } from './options/option.ts';
-import { likelySpelling } from './options/spelling.ts';
+import { likelySpelling, UnknownNames } from './options/spelling.ts';
 import { CLOSED, problemWith, type Values, ValuesBuilder, valueIn } from './options/values.ts';
 import { mightGuard } from './snippets/kinds.ts';
 import { directives } from './snippets/syntax.ts';
@@ -13,6 +13,7 @@ export interface ParsedAnnotations {
   values: Values;
   problems: Problem[];
   closedBecause?: string;
+  closingAnnotations?: string[];
 }
 
 const OTHER_CONTROLLERS =
@@ -90,16 +91,18 @@ export function parseAnnotations(
   const builder = new ValuesBuilder(owner, prefix);
   const { values, problems } = builder;
   let closedBecause: string | undefined;
+  const prohibited: string[] = [];
+  const strangers = new UnknownNames(problems);
   for (const key of Object.keys(written).sort()) {
     const text = written[key] ?? '';
     const option = key.startsWith(`${prefix}/`) ? ANNOTATIONS.get(key.slice(prefix.length + 1)) : undefined;
     const refusal = option && text.trim() !== '' ? prohibition(option, text, settings) : undefined;
     if (!option) {
-      const problem = unknown(owner, key, prefix);
-      if (problem) problems.push(problem);
+      strangers.add(() => unknown(owner, key, prefix));
     } else if (!refusal) {
       builder.add(option, text);
     } else if (refusal.closes) {
+      prohibited.push(option.annotation ?? '');
       closedBecause ??= `the ConfigMap does not allow its annotation ${option.annotation}`;
       problems.push({
         ...problemWith(values, option, 'RoutesClosed', `${refusal.why} ${CLOSED}`, refusal.fix),
@@ -111,5 +114,6 @@ export function parseAnnotations(
   }
   const [broken] = values.broken;
   if (broken !== undefined) closedBecause ??= `its annotation ${broken} cannot be used`;
-  return { values, problems, closedBecause };
+  if (closedBecause === undefined) return { values, problems };
+  return { values, problems, closedBecause, closingAnnotations: [...prohibited, ...values.broken] };
 }

@@ -30,6 +30,7 @@ export const VIA_CLUSTER_IP = ':cluster-ip';
 const BACKEND_WIDE = [...Object.values(balancingOptions), affinityOptions.affinity];
 
 export function* backendUsers({ info, sites }: ParsedIngress): Generator<[string, BackendUser]> {
+  if (info.tooLarge) return;
   const { key, created, isCanary, values } = info;
   const hasOpinion = BACKEND_WIDE.some((option) => given<unknown>(values, option) !== undefined);
   const user = hasOpinion ? { key, created, isCanary, values } : { key, created, isCanary };

@@ -57,6 +57,7 @@ export function pairCanary(
 ): CanaryPairs {
   const pairs: [string, Canary][] = [];
   const problems: Problem[] = [];
+  if (info.tooLarge) return { pairs, problems };
   const discarded = new Set<string>();
   const orphan = (rule: PathRule, message: string, fix: string): void => {
     problems.push({ object: info.values.owner, field: rule.field, reason: 'OrphanCanary', message, fix });

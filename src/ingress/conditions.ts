@@ -1,7 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import type { Condition, PathMatch } from '../model/route.ts';
 import type { Text, Variable } from '../model/text.ts';
+import { weightOf } from '../model/weight.ts';
 import { type Constraint, type Translation, translateRegex } from '../regex/translate.ts';
+import type { Allowance } from './limits/allowance.ts';
 
 function constraintConditions(subject: Variable, constraints: Constraint[]): Condition[] {
   return constraints.map(({ pattern, negate }) => ({ subject, test: { matches: pattern }, ...(negate && { negate }) }));
@@ -30,20 +32,31 @@ export interface RegexPath {
   captures: Readonly<Record<string, Text>>;
 }
 
-// A change to one path builds its whole host again, and compiling the others' regexes would be most of that work.
-const regexPaths = new LRUCache<string, RegexPath>({ max: 5000 });
+// A change to one path builds its whole host again, and translating the others' regexes would be most of that work.
+const regexPaths = new LRUCache<string, RegexPath>({
+  max: 5000,
+  maxSize: 5_000_000,
+  sizeCalculation: ({ match, when }, key) => key.length + Math.ceil(weightOf([match, when])),
+});
 
-/** Throws a `RegexError`. */
-export function regexPath(pcre: string, ignoreCase: boolean): RegexPath {
-  const key = `${ignoreCase} ${pcre}`;
-  const known = regexPaths.get(key);
-  if (known) return known;
+function translatePath(pcre: string, ignoreCase: boolean): RegexPath {
   const translation = translateRegex(pcre, { ignoreCase, forPath: true });
-  const path: RegexPath = {
+  return {
     match: { kind: 'pattern', pattern: translation.pattern },
     when: constraintConditions({ fact: 'path' }, translation.constraints),
     captures: requestCaptures({ fact: 'path' }, translation),
   };
-  regexPaths.set(key, path);
+}
+
+/** Throws a `RegexError`. A cached regex costs as much as a new one, so that no verdict depends on the cache. */
+export function regexPath(pcre: string, ignoreCase: boolean, allowance: Allowance): RegexPath {
+  allowance.spendOnRegex(pcre);
+  const key = `${ignoreCase} ${pcre}`;
+  let path = regexPaths.get(key);
+  if (!path) {
+    path = translatePath(pcre, ignoreCase);
+    regexPaths.set(key, path);
+  }
+  allowance.spend(weightOf([path.match, path.when]));
   return path;
 }

@@ -1,18 +1,38 @@
 import type { Collection } from '../incremental/collection.ts';
 import { equal } from '../incremental/equal.ts';
 import type { Reader } from '../incremental/reader.ts';
-import type { Problem, Reason } from '../model/problem.ts';
+import type { ObjectRef, Problem, Reason } from '../model/problem.ts';
 import { type Objects, objectKey, splitKey } from '../sources/objects.ts';
+import { InputFault } from '../support/errors.ts';
 import type { BackendFacts } from './backend-facts.ts';
 import type { CheckedKeyPair, Coverage } from './certificates/key-pair.ts';
 import type { ControllerOptions } from './controller-options.ts';
 import { policyOptions } from './features/policy.ts';
+import type { Allowance } from './limits/allowance.ts';
 import { type Option, ValueError } from './options/option.ts';
 import { faultIn, given, problemWith, type Values, valueIn } from './options/values.ts';
 import type { Claim, IngressInfo } from './site.ts';
 
+/** What it costs to report something, and to throw it first. Both happen on every route that meets it. */
+const REPORT_WEIGHT = 20;
+const FAULT_WEIGHT = 100;
+
+/** The object whose fault closes routes, and what of it is at fault: an annotation or key by name, never a value. */
+export interface Culprit {
+  object: ObjectRef;
+  part: string;
+}
+
 /** Thrown when a guard cannot be built. Whoever throws it has reported why. */
-export class Closed extends Error {}
+export class Closed extends InputFault {
+  /** Unless the fault is plainly the route's own. */
+  readonly culprit: Culprit | undefined;
+
+  constructor(message: string, culprit?: Culprit) {
+    super(message);
+    this.culprit = culprit;
+  }
+}
 
 /** The collections that the translation of a host reads. */
 export interface Lookups {
@@ -37,6 +57,10 @@ export interface Environment {
   controller: ControllerOptions;
   settings: Values;
   problems: Problem[];
+  /** Pays for the work that is done, and the routes that are made. */
+  allowance: Allowance;
+  /** Set while closed routes are searched for further faults: a guard that cannot be built is then passed over. */
+  isSurvey?: true;
   /** `false` keeps the ConfigMap from giving annotations their defaults. */
   inherits?: false;
 }
@@ -54,8 +78,8 @@ export class Context {
   /** The annotation, else the ConfigMap's key, else the default. */
   value<T>(option: Option<T>): T {
     const holder = this.holderOf(option);
-    if (holder.broken.length > 0 && holder.broken.includes(this.#nameIn(holder, option))) {
-      throw new Closed(`${this.#nameIn(holder, option)} in ${holder.owner.kind} ${holder.owner.key} is not valid`);
+    if (holder.broken.length > 0 && holder.broken.includes(this.#nameIn(holder, option)) && !this.env.isSurvey) {
+      throw this.closure(option, 'is not valid');
     }
     return valueIn(holder, option);
   }
@@ -79,14 +103,20 @@ export class Context {
   }
 
   fail(option: Option<unknown>, error: ValueError): void {
+    this.env.allowance.spend(FAULT_WEIGHT);
+    this.env.problems.push(faultIn(this.holderOf(option), option, error));
+    if (option.guards && !this.env.isSurvey) throw this.closure(option, error.message);
+  }
+
+  /** `fault` completes a sentence whose subject is the option. */
+  closure(option: Option<unknown>, fault: string): Closed {
     const holder = this.holderOf(option);
-    this.env.problems.push(faultIn(holder, option, error));
-    if (option.guards) {
-      throw new Closed(`${this.#nameIn(holder, option)} in ${holder.owner.kind} ${holder.owner.key} ${error.message}`);
-    }
+    const [object, part] = [holder.owner, this.#nameIn(holder, option)];
+    return new Closed(`${part} in ${object.kind} ${object.key} ${fault}`, { object, part });
   }
 
   report(option: Option<unknown>, reason: Reason, message: string, fix: string): void {
+    this.env.allowance.spend(REPORT_WEIGHT);
     this.env.problems.push(problemWith(this.holderOf(option), option, reason, message, fix));
   }
 

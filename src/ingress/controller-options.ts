@@ -37,5 +37,7 @@ export interface ControllerOptions {
   reservedPorts: number[];
   /** Whoever writes the files owns the machine, so they may name its own addresses, and need no IngressClass. */
   fromFiles: boolean;
+  /** Every Service counts as having a ready pod. The webhook asks what an Ingress will become once they all do. */
+  assumesPods?: true;
   metrics?: RequestMetrics;
 }

@@ -1,23 +1,22 @@
 import type { Problem } from '../model/problem.ts';
 import { EVERY_PATH, type PathMatch } from '../model/route.ts';
 import { encodePath } from '../model/text.ts';
-import { quote, RegexError } from '../regex/tokens.ts';
-import { literalPrefix } from '../regex/translate.ts';
+import { ROUTE_WEIGHT } from '../model/weight.ts';
+import { RegexError, RegexTooLarge } from '../regex/tokens.ts';
+import { closedPrefixOf, closedRegexEntry, closedRegexes, closedTexts } from './closed-entries.ts';
 import { regexPath } from './conditions.ts';
 import type { Environment } from './context.ts';
 import { asksForRegexes, rewriteOptions } from './features/rewrite.ts';
+import { Allowance } from './limits/allowance.ts';
+import type { IngressAllowances } from './limits/ingress-allowances.ts';
+import { MAX_CLOSED_REGEXES_WEIGHT } from './limits/limits.ts';
 import { isGuarded } from './options/catalog.ts';
 import { valueIn } from './options/values.ts';
 import { ALWAYS, type Entry } from './route-context.ts';
-import { DEFAULT_BACKEND_FIELD, greaterFirst, type IngressInfo, type PathRule, routeKey, type Site } from './site.ts';
+import { type Claimed, DEFAULT_BACKEND_FIELD, greaterFirst, type IngressInfo, routeKey, type Site } from './site.ts';
 import { mightGuard } from './snippets/kinds.ts';
 
 // Which paths a host has, who keeps each, and in which order they are tried.
-
-interface Claimed {
-  ingress: IngressInfo;
-  rule: PathRule;
-}
 
 function pathProblem(
   { ingress, rule }: Claimed,
@@ -38,6 +37,7 @@ function winnersOf(sites: readonly Site[], problems: Problem[]): Claimed[] {
       winners.set(routeKey(claim.rule), claim);
       continue;
     }
+    if (claim.ingress.tooLarge) continue;
     const isOwn = holder.ingress.key === claim.ingress.key;
     const message = `host "${claim.host}" and path "${claim.rule.path}" is already defined in ingress ${holder.ingress.key}, which keeps it.`;
     const fix = isOwn ? 'Remove one of the two paths.' : 'Remove the path from one of them, or make this one a canary.';
@@ -48,7 +48,7 @@ function winnersOf(sites: readonly Site[], problems: Problem[]): Claimed[] {
 
 function textEntry(claim: Claimed, redirectsSlash: boolean, problems: Problem[]): Entry {
   const { rule } = claim;
-  if (/[*()[\]{}|^\\]|\$$|\.\+/.test(rule.path)) {
+  if (!claim.ingress.tooLarge && /[*()[\]{}|^\\]|\$$|\.\+/.test(rule.path)) {
     const message = `${JSON.stringify(rule.path)} looks like a regex, but is matched as text.`;
     problems.push(
       pathProblem(claim, { reason: 'SuspiciousPath', message, fix: 'Set use-regex, or write a plain prefix.' }),
@@ -62,35 +62,43 @@ function textEntry(claim: Claimed, redirectsSlash: boolean, problems: Problem[])
   return { match, when: ALWAYS, path: rule.path, ingress: claim.ingress, rule };
 }
 
-const MAX_CLOSED_PREFIX_LENGTH = 200;
-
-/** What a guarded Ingress's path would have matched must not fall to a route without the guard. */
+/** What a guarded or oversized path would have matched must not fall to another route. */
 function untranslatedEntries(claim: Claimed, error: RegexError, problems: Problem[]): Entry[] {
-  const { ingress, rule } = claim;
   const lead = `Envoy cannot run this path as a regex: it ${error.message}.`;
-  const rest = { reason: 'UnsupportedPath', fix: 'Rewrite it in RE2 syntax.' } as const;
-  if (!isGuarded(ingress)) {
+  const isTooLarge = error instanceof RegexTooLarge;
+  const rest = isTooLarge
+    ? ({ reason: 'TooLarge', fix: 'Simplify it. See docs/limits.md.' } as const)
+    : ({ reason: 'UnsupportedPath', fix: 'Rewrite it in RE2 syntax.' } as const);
+  if (!isTooLarge && !isGuarded(claim.ingress)) {
     problems.push(pathProblem(claim, { ...rest, message: `${lead} It is not served.` }));
     return [];
   }
-  const prefix = [...literalPrefix(rule.path)].slice(0, MAX_CLOSED_PREFIX_LENGTH).join('');
-  const message = `${lead} Since the Ingress has a guard, every path that begins with "${prefix}" is closed in its place.`;
+  const prefix = closedPrefixOf(claim.rule.path);
+  const why = isTooLarge ? 'So' : 'Since the Ingress has a guard,';
+  const message = `${lead} ${why} every path that begins with "${prefix}" is closed in its place.`;
   problems.push(pathProblem(claim, { ...rest, message, closes: true }));
-  const match: PathMatch = { kind: 'pattern', pattern: { source: `^${quote(encodePath(prefix))}`, ignoreCase: true } };
-  const closedBecause = 'its path is a regex that Envoy cannot run';
-  return [{ path: rule.path, ingress, rule, match, when: ALWAYS, closedBecause }];
+  return [closedRegexEntry(claim, prefix, 'its path is a regex that Envoy cannot run')];
 }
 
-function regexEntries(claim: Claimed, problems: Problem[]): Entry[] {
+function regexEntries(claim: Claimed, { allowance, problems }: Environment): Entry[] {
   const { ingress, rule } = claim;
   const common = { path: rule.path, ingress, rule };
   if (rule.path === '/') return [{ ...common, match: EVERY_PATH, when: ALWAYS }];
   try {
-    return [{ ...common, ...regexPath(`^${rule.path}`, true) }];
+    return [{ ...common, ...regexPath(`^${rule.path}`, true, allowance) }];
   } catch (error) {
     if (!(error instanceof RegexError)) throw error;
     return untranslatedEntries(claim, error, problems);
   }
+}
+
+/** The regexes of Ingresses that are too large, if they alone are few enough. A prefix would close more than they match. */
+function exactlyClosed(env: Environment, refused: Claimed[]): Entry[] | undefined {
+  const allowance = new Allowance(MAX_CLOSED_REGEXES_WEIGHT);
+  return allowance.attempt(() => {
+    allowance.spend(refused.length * ROUTE_WEIGHT);
+    return refused.flatMap((claim) => regexEntries(claim, { ...env, allowance }));
+  });
 }
 
 function byLengthThenBytes(left: Entry, right: Entry): number {
@@ -103,7 +111,7 @@ function slashRedirects(entries: Entry[]): Entry[] {
   const paths = new Set(entries.map(({ path }) => path));
   return entries.flatMap((entry): Entry[] => {
     const bare = entry.path.slice(0, -1);
-    if (!entry.path.endsWith('/') || bare === '' || paths.has(bare)) return [];
+    if (!entry.path.endsWith('/') || entry.ingress?.tooLarge || bare === '' || paths.has(bare)) return [];
     paths.add(bare);
     return [{ ...entry, match: { kind: 'exact', path: encodePath(bare) }, addsSlash: true }];
   });
@@ -145,13 +153,26 @@ function ordered(own: Entry[], locations: Entry[], asRegexes: boolean): Entry[] 
 }
 
 /** A host's entries, in the order in which they are tried. The last takes every path. */
-export function entriesOf(env: Environment, sites: readonly Site[], locations: Entry[], isCatchAll: boolean): Entry[] {
+export function entriesOf(
+  env: Environment,
+  allowances: IngressAllowances,
+  sites: readonly Site[],
+  locations: Entry[],
+  isCatchAll: boolean,
+): Entry[] {
   const winners = winnersOf(sites, env.problems);
   const asRegexes = winners.some(({ ingress, rule }) => asksForRegexes(ingress, rule));
   const redirectsSlash = valueIn(env.settings, rewriteOptions.trailingSlashRedirect);
-  const own = asRegexes
-    ? winners.flatMap((claim) => regexEntries(claim, env.problems))
-    : winners.map((claim) => textEntry(claim, redirectsSlash, env.problems));
+  const asText = (claim: Claimed): Entry => textEntry(claim, redirectsSlash, env.problems);
+  const refused = winners.filter(({ ingress }) => ingress.tooLarge);
+  const kept = winners.filter(({ ingress }) => !ingress.tooLarge);
+  const served = asRegexes
+    ? kept.flatMap((claim) => allowances.charging(claim.ingress, (paying) => regexEntries(claim, paying)))
+    : kept.map(asText);
+  const closed = asRegexes
+    ? (exactlyClosed(env, refused) ?? closedRegexes(refused, kept))
+    : closedTexts(refused, kept, asText);
+  const own = [...served, ...closed];
   const redirects = redirectsSlash && !asRegexes ? slashRedirects(own) : [];
   const root = implicitRoot(isCatchAll ? undefined : sites[0]?.ingress);
   return ordered([...own, ...redirects, root], asRegexes ? locations.filter(outlivesRegexes) : locations, asRegexes);

@@ -1,7 +1,9 @@
 import { type HeaderEdit, setHeader } from '../model/headers.ts';
 import type { Route } from '../model/route.ts';
 import { encodePath, type Text } from '../model/text.ts';
-import { Closed, type Environment } from './context.ts';
+import { ROUTE_WEIGHT } from '../model/weight.ts';
+import { type Closures, survey, tellVictim } from './closures.ts';
+import { Closed, type Culprit, type Environment } from './context.ts';
 import { guardsOf } from './features/access.ts';
 import { accessLogOptions } from './features/access-log.ts';
 import { bodyLimitsOf } from './features/body.ts';
@@ -15,8 +17,10 @@ import { snippetOptions } from './features/snippets.ts';
 import { tracingOf } from './features/tracing.ts';
 import { upstreamOptions } from './features/upstream.ts';
 import { servingRoutes } from './forward.ts';
+import { TOO_LARGE } from './limits/shape.ts';
 import { entryAfterRewrite } from './restart.ts';
 import { type Entry, type HostFacts, onlyWhen, RouteContext, reply } from './route-context.ts';
+import { routeKey } from './site.ts';
 import { contentTypeFor } from './snippets/content-type.ts';
 import { type Effects, inherit } from './snippets/effects.ts';
 import { pathIn } from './snippets/flow.ts';
@@ -26,6 +30,8 @@ import { type Outcome, runSnippet, thenRun } from './snippets/run.ts';
 
 /** The most routes that one path may come to, so that no Ingress can make its host unreasonably large. */
 const MAX_ROUTES_PER_PATH = 500;
+/** How many closed paths of one Ingress and host are searched for further faults. They mostly have the same ones. */
+const MAX_SURVEYED_PATHS = 100;
 
 /** A host, as seen by the requests that have passed its gates in one particular way. */
 export interface HostView {
@@ -36,6 +42,7 @@ export interface HostView {
   callerHeaders: readonly HeaderEdit[];
   /** Of the host's snippets. */
   outcome: Outcome;
+  closures: Closures;
 }
 
 /** Gives a route what every response of its entry has. */
@@ -87,9 +94,9 @@ function proxied(view: HostView, context: RouteContext, outcome: Outcome, rewrit
 
 /** The routes for the requests of `from` whose path a snippet has rewritten to `to`. */
 export function restartedRoutes(view: HostView, from: RouteContext, to: Text): Route[] {
-  const entry = entryAfterRewrite(view.entries, pathIn(to));
+  const entry = entryAfterRewrite(view.entries, pathIn(to), view.env.allowance);
   if (entry && !rewrites(entry.ingress, entry.rule)) {
-    return entryRoutes(view, { ...entry, match: from.entry.match, when: [], captures: undefined }, to);
+    return routesOrClosure(view, { ...entry, match: from.entry.match, when: [], captures: undefined }, to);
   }
   const option = from.value(snippetOptions.configuration) ? snippetOptions.configuration : snippetOptions.server;
   const message =
@@ -110,7 +117,7 @@ function outcomesOf(context: RouteContext, isReentry: boolean): Outcome[] {
 function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Route[] {
   const { entry } = context;
   const closedBecause = entry.closedBecause ?? entry.ingress?.closedBecause;
-  if (closedBecause) throw new Closed(closedBecause);
+  if (closedBecause && !context.env.isSurvey) throw new Closed(closedBecause);
   context.value(firewallOptions.enable);
   context.value(firewallOptions.coreRules);
   if (entry.addsSlash) {
@@ -126,25 +133,57 @@ function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Ro
     }
     const effects = inherit(view.outcome.effects, outcome.effects);
     const bare = outcome.reply ? [here.route(outcome.reply)] : proxied(view, here, outcome, rewritten);
+    context.env.allowance.spend((bare.length - 1) * ROUTE_WEIGHT);
     const decorated = bare.map((route) => decorate(here, route, effects));
     return onlyWhen(outcome.when, decorated);
   });
   const all = withCors(context, routes, (route) => decorate(context, route, view.outcome.effects));
   if (all.length <= MAX_ROUTES_PER_PATH) return all;
   const message = `Its snippets and annotations make more than ${MAX_ROUTES_PER_PATH} cases of one path. Its routes are closed.`;
-  context.report(snippetOptions.configuration, 'RoutesClosed', message, 'Use fewer tests in the snippet.');
+  context.reportClosing(snippetOptions.configuration, 'TooLarge', message, 'Use fewer tests in the snippet.');
   throw new Closed('its snippets make too many cases');
 }
 
-/** Together they take every request that the entry matches. `rewritten` is the path that a snippet came here with. */
-export function entryRoutes(view: HostView, entry: Entry, rewritten?: Text): Route[] {
+function contextFor({ env, host, outcome }: HostView, entry: Entry, rewritten?: Text): RouteContext {
   const extra = rewritten ? { uri: pathIn(rewritten) } : entry.captures;
-  const defined = view.outcome.defined ? { ...view.outcome.defined, ...extra } : extra;
-  const context = new RouteContext(view.env, view.host, entry, defined);
+  return new RouteContext(env, host, entry, outcome.defined ? { ...outcome.defined, ...extra } : extra);
+}
+
+function closedRoute(view: HostView, context: RouteContext, cause: string, culprit?: Culprit): Route {
+  const { ingress, rule, when } = context.entry;
+  if (ingress && culprit) tellVictim(view.env, ingress, 'Its requests get 503', culprit);
+  if (ingress && rule)
+    view.closures.culprits.set(routeKey(rule), culprit ?? { object: ingress.values.owner, part: 'the route' });
+  return context.route(reply(503, `the route is closed: ${cause}`), when);
+}
+
+function surveyEntry(view: HostView, entry: Entry, rewritten?: Text): void {
+  const { ingress } = entry;
+  const surveyed = ingress ? (view.closures.surveys.get(ingress.key) ?? 0) : 0;
+  if (!ingress || surveyed >= MAX_SURVEYED_PATHS) return;
+  view.closures.surveys.set(ingress.key, surveyed + 1);
+  survey(view.env, [ingress], (env) => {
+    const lenient = { ...view, env };
+    env.allowance.spendOnRoutes(openRoutes(lenient, contextFor(lenient, entry, rewritten), rewritten));
+  });
+}
+
+/** `rewritten` is the path that a snippet came here with. */
+function routesOrClosure(view: HostView, entry: Entry, rewritten?: Text): Route[] {
+  const context = contextFor(view, entry, rewritten);
+  if (entry.ingress?.tooLarge) return [closedRoute(view, context, TOO_LARGE)];
   try {
     return onlyWhen(entry.when, openRoutes(view, context, rewritten));
   } catch (error) {
     if (!(error instanceof Closed)) throw error;
-    return [context.route(reply(503, `the route is closed: ${error.message}`), entry.when)];
+    surveyEntry(view, entry, rewritten);
+    return [closedRoute(view, context, error.message, error.culprit)];
   }
+}
+
+/** Together they take every request that the entry matches. */
+export function entryRoutes(view: HostView, entry: Entry): Route[] {
+  const routes = routesOrClosure(view, entry);
+  view.env.allowance.spendOnRoutes(routes);
+  return routes;
 }

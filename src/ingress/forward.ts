@@ -1,6 +1,7 @@
 import type { Backend, BackendSettings } from '../model/backend.ts';
 import { type HeaderEdit, setHeader } from '../model/headers.ts';
 import type { Affinity, Forward, Route, Share } from '../model/route.ts';
+import { weightOf } from '../model/weight.ts';
 import type { BackendFacts } from './backend-facts.ts';
 import { isReady, type Resolved, serviceBackend, serviceFaultProblem } from './backends.ts';
 import type { Canary } from './canary-pairs.ts';
@@ -53,7 +54,12 @@ function plainRoute(context: RouteContext, backend: Backend, delivery: Delivery,
 /** As in nginx, a backend that is not there answers before any guard is asked. */
 function unavailable(context: RouteContext, cause: string, delivery: Delivery, guards: Guards): Route[] {
   const standIn = standInOf(context);
-  if (!standIn) return [context.route(reply(503, cause))];
+  if (!standIn) {
+    const route = context.route(reply(503, cause));
+    // The guards are paid for all the same, so that an Ingress is not found too large only once it has pods.
+    context.env.allowance.spend(weightOf(guards.protect([route]).map(({ access, rateLimit }) => [access, rateLimit])));
+    return [route];
+  }
   return guards.protect([
     plainRoute(context, standIn, delivery, [setHeader('x-code', '503'), ...errorHeaders(context)]),
   ]);

@@ -1,6 +1,8 @@
 import type { HeaderEdit } from '../model/headers.ts';
 import type { ClientCa } from '../model/host.ts';
 import { EVERY_PATH, type Reply, type Route } from '../model/route.ts';
+import { weightOf } from '../model/weight.ts';
+import { type Closures, closuresAtStart, survey, tellCanaries, tellHidden, tellVictim } from './closures.ts';
 import { Closed, Context, type Environment, meansTheSame } from './context.ts';
 import { entriesOf } from './entries.ts';
 import { decorate, entryRoutes, type HostView, restartedRoutes } from './entry-routes.ts';
@@ -14,6 +16,9 @@ import {
 import { appRootRedirect, redirectOptions } from './features/redirects.ts';
 import { snippetOptions } from './features/snippets.ts';
 import { blockedHeaders } from './features/source-ranges.ts';
+import { ClosedForSize, withHostWideAllowance } from './limits/host-wide-allowance.ts';
+import { IngressAllowances } from './limits/ingress-allowances.ts';
+import { TOO_LARGE } from './limits/shape.ts';
 import type { Option } from './options/option.ts';
 import { ALWAYS, type Entry, type HostFacts, onlyWhen, RouteContext, reply } from './route-context.ts';
 import type { IngressInfo, Site } from './site.ts';
@@ -51,7 +56,9 @@ function serverOutcomes(context: RouteContext): Outcome[] {
 function snippetEntries(holder: Context): Entry[] {
   return [snippetOptions.server, snippetOptions.everyServer].flatMap((option) => {
     const locations = holder.use(option, (list) =>
-      list.filter((directive) => kindOf(directive) === 'location').map(locationOf),
+      list
+        .filter((directive) => kindOf(directive) === 'location')
+        .map((directive) => locationOf(directive, holder.env.allowance)),
     );
     return (locations ?? []).flatMap((location): Entry[] => {
       if (!location) return [];
@@ -72,74 +79,131 @@ function appRootRoutes(env: Environment, host: HostFacts): Route[] {
   return routes.map((route) => ({ ...route, path: { kind: 'exact', path: '/' } }));
 }
 
-function routesBehind(view: HostView, context: RouteContext): Route[] {
+/** `payers` are absent where the routes are a repeat, for which the host's snippets pay. */
+function routesBehind(view: HostView, context: RouteContext, payers?: IngressAllowances): Route[] {
   const { env, host, outcome, entries } = view;
-  if (outcome.reply) return [decorate(wholeHost(env, host), context.route(outcome.reply), outcome.effects)];
-  if (outcome.rewrite) return restartedRoutes(view, context, outcome.rewrite.to);
-  return [...appRootRoutes(env, host), ...entries.flatMap((entry) => entryRoutes(view, entry))];
+  if (outcome.reply || outcome.rewrite) {
+    const routes = outcome.reply
+      ? [decorate(wholeHost(env, host), context.route(outcome.reply), outcome.effects)]
+      : restartedRoutes(view, context, outcome.rewrite?.to ?? []);
+    env.allowance.spendOnRoutes(routes);
+    return routes;
+  }
+  // Paid for in advance, so that no Ingress is refused for what another's snippet puts on its routes.
+  env.allowance.spend(entries.length * addedWeightOf(outcome));
+  const routesOf = (entry: Entry): Route[] =>
+    payers && entry.ingress
+      ? payers.charging(entry.ingress, (paying) => entryRoutes({ ...view, env: paying }, entry))
+      : entryRoutes(view, entry);
+  return [...appRootRoutes(env, host), ...entries.flatMap(routesOf)];
 }
 
-/** Each way through the host's snippets repeats all its routes. This is the most that the repeats may come to. */
-const MAX_REPEATED_ROUTES = 10_000;
+const PLAIN_OUTCOME_WEIGHT = weightOf({ when: ALWAYS, effects: noEffects() });
 
-function checkRepeats(holder: Context, repeated: number): void {
-  if (repeated <= MAX_REPEATED_ROUTES) return;
-  const option = holder.ingress ? snippetOptions.server : snippetOptions.everyServer;
-  const message = `Its tests add more than ${MAX_REPEATED_ROUTES} routes to a host. The host is closed.`;
-  holder.report(option, 'RoutesClosed', message, 'Use fewer tests in the snippet.');
-  throw new Closed('its snippets make too many cases');
+function addedWeightOf(outcome: Outcome): number {
+  return weightOf(outcome) - PLAIN_OUTCOME_WEIGHT;
 }
 
-function pathRoutes(env: Environment, host: HostFacts, sites: readonly Site[], callerHeaders: HeaderEdit[]): Route[] {
-  const holder = holderFor(env, host.ingresses, snippetOptions.server);
-  const verdict = callerHeaders.find((edit) => edit.name === 'ssl-client-verify');
-  const defined = verdict?.action === 'set' ? { ssl_client_verify: verdict.value } : undefined;
-  const context = wholeHost(env, host, holder.ingress).defining(defined);
-  const entries = entriesOf(env, sites, snippetEntries(holder), host.isCatchAll);
-  const blocked = blockedHeaders(context).flatMap(({ condition, cause }) =>
-    onlyWhen([condition], answerAll(env, host, reply(403, cause))),
-  );
-  let [total, largest] = [0, 0];
-  const routes = serverOutcomes(context).flatMap((outcome) => {
-    const behind = routesBehind({ env, host, entries, callerHeaders, outcome }, context);
-    total += behind.length;
-    largest = Math.max(largest, behind.length);
-    checkRepeats(holder, total - largest);
-    return onlyWhen(outcome.when, behind);
+/** One attempt at building a host. */
+interface Build {
+  env: Environment;
+  host: HostFacts;
+  /** Without the canaries', oldest first. */
+  sites: readonly Site[];
+  /** With them. */
+  all: readonly Site[];
+  payers: IngressAllowances;
+  closures: Closures;
+}
+
+function pathRoutes({ env: outer, host, sites, payers, closures }: Build, callerHeaders: HeaderEdit[]): Route[] {
+  const owner = holderFor(outer, host.ingresses, snippetOptions.server);
+  const option = owner.ingress ? snippetOptions.server : snippetOptions.everyServer;
+  return withHostWideAllowance(owner, option, (env) => {
+    const verdict = callerHeaders.find((edit) => edit.name === 'ssl-client-verify');
+    const defined = verdict?.action === 'set' ? { ssl_client_verify: verdict.value } : undefined;
+    const context = wholeHost(env, host, owner.ingress).defining(defined);
+    const entries = entriesOf(env, payers, sites, snippetEntries(new Context(env, owner.ingress)), host.isCatchAll);
+    tellHidden(env, entries);
+    const blocked = blockedHeaders(context).flatMap(({ condition, cause }) =>
+      onlyWhen([condition], answerAll(env, host, reply(403, cause))),
+    );
+    // Each way through the host's snippets that leads on to the paths repeats all their routes.
+    const outcomes = serverOutcomes(context);
+    const original = outcomes.findLast((outcome) => !outcome.reply && !outcome.rewrite);
+    const routes = outcomes.flatMap((outcome) => {
+      const view = { env, host, entries, callerHeaders, outcome, closures };
+      return onlyWhen(outcome.when, routesBehind(view, context, outcome === original ? payers : undefined));
+    });
+    return [...blocked, ...routes];
   });
-  return [...blocked, ...routes];
 }
 
-function unlessClosed(env: Environment, host: HostFacts, status: number, build: () => Route[]): Route[] {
+function unlessClosed(build: Build, status: number, make: (build: Build) => Route[]): Route[] {
+  const { env, host, all } = build;
   try {
-    return build();
+    return make(build);
   } catch (error) {
     if (!(error instanceof Closed)) throw error;
+    const ingresses = all.map(({ ingress }) => ingress);
+    for (const ingress of ingresses) {
+      if (error.culprit) tellVictim(env, ingress, `Its host is closed with ${status}`, error.culprit);
+    }
+    if (!(error instanceof ClosedForSize)) {
+      survey(env, ingresses, (lenient) =>
+        make({ ...build, env: lenient, payers: new IngressAllowances(lenient, build.sites) }),
+      );
+    }
     return answerAll(env, host, reply(status, `the host is closed: ${error.message}`));
   }
 }
 
 const OPEN_GATE: Gate[] = [{ when: ALWAYS, headers: [] }];
 
-/** `claimants` include the canaries, whose `auth-tls-*` hold for the host. */
-export function hostRoutes(
-  env: Environment,
-  host: HostFacts,
-  sites: readonly Site[],
-  claimants: readonly IngressInfo[],
-): { routes: Route[]; clientCa?: ClientCa } {
+export interface HostRoutes {
+  routes: Route[];
+  clientCa?: ClientCa;
+}
+
+function gatedRoutes(start: Build): HostRoutes {
+  const claimants = start.all.map(({ ingress }) => ingress);
   let clientCa: ClientCa | undefined;
-  const routes = unlessClosed(env, host, 403, () => {
+  const routes = unlessClosed(start, 403, (build) => {
+    const { env, host } = build;
     const holder = holderFor(env, claimants, clientCertificateOptions.secret);
     reportIdleClientOptions(holder, claimants);
     const ca = clientCaOf(holder);
     const gates = ca ? clientCertificateGates(holder, ca) : OPEN_GATE;
-    if (holder.value(clientCertificateOptions.verify) !== 'off') clientCa = ca;
+    if (holder.value(clientCertificateOptions.verify) !== 'off' && !env.isSurvey) clientCa = ca;
     return gates.flatMap((gate) => {
       if ('refusal' in gate) return onlyWhen(gate.when, answerAll(env, host, gate.refusal));
-      const behind = unlessClosed(env, host, 503, () => pathRoutes(env, host, sites, gate.headers));
-      return onlyWhen(gate.when, behind);
+      const behind = unlessClosed(build, 503, (inner) => pathRoutes(inner, gate.headers));
+      if (gate.when.length === 0) return behind;
+      return withHostWideAllowance(holder, clientCertificateOptions.subject, ({ allowance }) => {
+        allowance.spend(behind.length * weightOf(gate.when));
+        return onlyWhen(gate.when, behind);
+      });
     });
   });
   return { routes, clientCa };
+}
+
+/** `all` are the sites with the canaries', whose `auth-tls-*` hold for the host. */
+export function hostRoutes(
+  env: Environment,
+  host: HostFacts,
+  sites: readonly Site[],
+  all: readonly Site[],
+): HostRoutes {
+  const [first] = sites;
+  if (first && all.length === 1 && first.ingress.tooLarge && !host.isCatchAll) {
+    return { routes: [wholeHost(env, host, first.ingress).route(reply(503, `the host is closed: ${TOO_LARGE}`))] };
+  }
+  const closures = closuresAtStart(sites, all.length > sites.length);
+  const build = { env, host, sites, all, payers: new IngressAllowances(env, sites), closures };
+  const built = gatedRoutes(build);
+  const withRefusals = build.payers.refuseExhausted();
+  if (withRefusals) return hostRoutes(env, host, withRefusals, all);
+  tellCanaries(env, all, closures.culprits);
+  return built;
 }

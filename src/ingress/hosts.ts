@@ -1,5 +1,6 @@
 import { CATCH_ALL, covers, DEFAULT_CERTIFICATE, type Host, wildcardOver } from '../model/host.ts';
 import { NO_ORIGIN, type Route } from '../model/route.ts';
+import { exactAliasRoutes, patternAliasRoutes } from './alias-routes.ts';
 import { chooseCertificate } from './certificates/choose.ts';
 import { Context, type Environment } from './context.ts';
 import { type Alias, aliasConditions, aliasOptions } from './features/aliases.ts';
@@ -8,7 +9,7 @@ import { redirectOptions, wwwRedirect, wwwTwinOf } from './features/redirects.ts
 import { handshakeOf } from './handshake.ts';
 import { answerAll, holderFor, hostRoutes } from './host-routes.ts';
 import { given } from './options/values.ts';
-import { ALWAYS, type HostFacts, onlyWhen, reply } from './route-context.ts';
+import { ALWAYS, type HostFacts, reply } from './route-context.ts';
 import { byAge, type Claim, type ParsedIngress, type Site, sitesIn } from './site.ts';
 
 // Which hosts exist: those in rules, their aliases and www twins, and the catch-all.
@@ -16,7 +17,9 @@ import { byAge, type Claim, type ParsedIngress, type Site, sitesIn } from './sit
 /** The names that an Ingress has a say in. */
 export function claimsOf({ info, sites }: ParsedIngress): Map<string, Claim> {
   const claims = new Map<string, Claim>();
-  const hosts = sites.map(({ host }) => host).filter((host) => host !== CATCH_ALL);
+  const named = sites.map(({ host }) => host).filter((host) => host !== CATCH_ALL);
+  // One closed host is enough to close the aliases of an Ingress that is too large.
+  const hosts = info.tooLarge ? named.slice(0, 1) : named;
   if (!info.isCanary) {
     for (const host of given(info.values, redirectOptions.www) ? hosts : []) {
       const twin = wwwTwinOf(host);
@@ -77,14 +80,14 @@ function factsOf(name: string | undefined, rules: Rules, hasTls: boolean): HostF
   return { ruleName: rules.name, literal, isCatchAll, isOpenEnded: isCatchAll, hasTls, ingresses, lendBackendTls };
 }
 
-const claimantsOf = (rules: Rules): Site['ingress'][] => rules.all.map(({ ingress }) => ingress);
-
 function namedHost(env: Environment, name: string, rules: Rules): Host {
   const own = certificateOf(env, name, rules);
   const wildcard = own ? undefined : wildcardOver(name);
   const inherited = wildcard && env.read.get(env.lookups.wildcardCertificates, wildcard);
   const facts = factsOf(name, rules, Boolean(own ?? inherited));
-  const { routes, clientCa } = hostRoutes(env, facts, rules.sites, claimantsOf(rules));
+  const isAlias = name !== rules.name;
+  const build = isAlias ? exactAliasRoutes : hostRoutes;
+  const { routes, clientCa } = build(env, facts, rules.sites, rules.all);
   return { name, routes, handshake: handshakeOf(env, facts, rules.sites, { own, inherited, clientCa }) };
 }
 
@@ -114,8 +117,7 @@ function catchAllHost(env: Environment, rules: Rules): Host {
     .sort((left, right) => left.rank - right.rank)
     .flatMap(({ pattern, isOpenEnded, aliased }) => {
       const facts = { ...factsOf(undefined, aliased, false), isOpenEnded };
-      const { routes } = hostRoutes(env, facts, aliased.sites, claimantsOf(aliased));
-      return onlyWhen(aliasConditions(pattern), routes);
+      return patternAliasRoutes(env, facts, aliased.sites, aliased.all, aliasConditions(pattern));
     });
   const ownsHealth = rules.sites.some(({ paths }) => paths.some(({ path }) => path === '/healthz'));
   const host = namedHost(env, CATCH_ALL, rules);

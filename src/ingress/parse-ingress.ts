@@ -1,6 +1,6 @@
 import type { Collection } from '../incremental/collection.ts';
 import type { Reader } from '../incremental/reader.ts';
-import { CATCH_ALL } from '../model/host.ts';
+import { CATCH_ALL, wildcardOver } from '../model/host.ts';
 import type { Problem } from '../model/problem.ts';
 import { type Ingress, objectKey } from '../sources/objects.ts';
 import { parseAnnotations } from './annotations.ts';
@@ -8,6 +8,8 @@ import { classDisagreement } from './classes.ts';
 import { mayRefer, referenceKey } from './context.ts';
 import type { ControllerOptions } from './controller-options.ts';
 import { canaryOptions } from './features/canary.ts';
+import { MAX_HOSTS } from './limits/limits.ts';
+import { shapeFaults, TOO_LARGE } from './limits/shape.ts';
 import { ANNOTATIONS } from './options/catalog.ts';
 import { type Values, valueIn } from './options/values.ts';
 import {
@@ -19,6 +21,9 @@ import {
   type TlsEntry,
 } from './site.ts';
 
+/** How many Secrets are searched for a certificate that covers a host which no `tls` entry lists. */
+const MAX_TLS_CANDIDATES = 32;
+
 function tlsChooser({ tls, namespace }: Ingress): (host: string) => SiteTls | undefined {
   const listed = new Map<string, TlsEntry>();
   const candidates = tls.map(({ hosts, secretName }, index) => {
@@ -26,23 +31,29 @@ function tlsChooser({ tls, namespace }: Ingress): (host: string) => SiteTls | un
     for (const host of hosts) if (!listed.has(host.toLowerCase())) listed.set(host.toLowerCase(), entry);
     return entry;
   });
+  const firstCandidates = candidates.slice(0, MAX_TLS_CANDIDATES);
   return (host) => {
     const entry = listed.get(host);
     if (entry) return { listed: entry };
-    return candidates.length > 0 && host !== CATCH_ALL ? { candidates } : undefined;
+    if (candidates.length === 0 || host === CATCH_ALL) return undefined;
+    if (candidates.length <= MAX_TLS_CANDIDATES) return { candidates };
+    const likeliest = listed.get(wildcardOver(host) ?? '');
+    return { candidates: likeliest ? [likeliest] : firstCandidates };
   };
 }
 
 function sitesOf(ingress: Ingress, info: IngressInfo, problems: Problem[]): Site[] {
   if (ingress.rules.length === 0 && info.defaultBackend) {
     const paths = [{ path: '/', exact: false, backend: info.defaultBackend, field: DEFAULT_BACKEND_FIELD }];
-    return [{ kind: 'rules', host: CATCH_ALL, ingress: info, paths }];
+    return [{ kind: 'rules', host: CATCH_ALL, ingress: info, paths, portion: 1 }];
   }
   const tlsFor = tlsChooser(ingress);
   const sites = new Map<string, Site>();
   for (const [ruleIndex, rule] of ingress.rules.entries()) {
+    // A rule without paths has nothing to close.
+    if (info.tooLarge && rule.paths.length === 0 && sites.size >= MAX_HOSTS) continue;
     const host = rule.host || CATCH_ALL;
-    const site = sites.get(host) ?? { kind: 'rules', host, ingress: info, paths: [], tls: tlsFor(host) };
+    const site = sites.get(host) ?? { kind: 'rules', host, ingress: info, paths: [], tls: tlsFor(host), portion: 1 };
     sites.set(host, site);
     for (const [pathIndex, { path, pathType, backend }] of rule.paths.entries()) {
       const field = `spec.rules[${ruleIndex}].http.paths[${pathIndex}]`;
@@ -50,6 +61,7 @@ function sitesOf(ingress: Ingress, info: IngressInfo, problems: Problem[]): Site
         site.paths.push({ path: path.toWellFormed() || '/', exact: pathType === 'Exact', backend, field });
         continue;
       }
+      if (info.tooLarge) continue;
       const message = 'A resource backend cannot be served, so the path is skipped.';
       problems.push({
         object: info.values.owner,
@@ -60,7 +72,15 @@ function sitesOf(ingress: Ingress, info: IngressInfo, problems: Problem[]): Site
       });
     }
   }
-  return [...sites.values()];
+  return withPortions([...sites.values()]);
+}
+
+/** By their paths, and rounded up to a power of two, so that editing one rule seldom changes the other hosts. */
+function withPortions(sites: Site[]): Site[] {
+  const routesOf = ({ paths }: Site): number => paths.length + 1;
+  const total = sites.reduce((sum, site) => sum + routesOf(site), 0);
+  for (const site of sites) site.portion = 2 ** Math.ceil(Math.log2(routesOf(site) / total));
+  return sites;
 }
 
 export interface ParseInputs {
@@ -89,12 +109,15 @@ export function parseIngress(key: string, ingress: Ingress, read: Reader, inputs
   const { controller, settings } = inputs;
   const owner = { kind: 'Ingress', key } as const;
   const prefix = controller.annotationsPrefix;
-  const { values, problems, closedBecause } = parseAnnotations(owner, ingress.annotations, prefix, settings);
-  awaitReferences(ingress, values, read, inputs);
+  const { values, problems, ...closure } = parseAnnotations(owner, ingress.annotations, prefix, settings);
+  const beyondLimits = shapeFaults(ingress, values);
+  problems.push(...beyondLimits);
+  const refusal = beyondLimits.length > 0 && ({ tooLarge: true, closedBecause: TOO_LARGE } as const);
+  if (!refusal) awaitReferences(ingress, values, read, inputs);
   const { namespace, name, created } = ingress;
   const defaultBackend = ingress.defaultBackend === 'resource' ? undefined : ingress.defaultBackend;
   const isCanary = valueIn(values, canaryOptions.canary);
-  const info = { key, namespace, name, created, values, isCanary, defaultBackend, closedBecause };
+  const info: IngressInfo = { key, namespace, name, created, values, isCanary, defaultBackend, ...closure, ...refusal };
 
   const disagreement = classDisagreement(key, ingress);
   if (disagreement) problems.push(disagreement);

@@ -1,17 +1,22 @@
 import type { Condition, PathMatch } from '../model/route.ts';
 import { literalOf, type Text } from '../model/text.ts';
-import { search } from '../regex/match.ts';
-import { literalPrefix } from '../regex/translate.ts';
+import { mayMatchPath, search } from '../regex/match.ts';
+import { literalPrefix } from '../regex/prefix.ts';
+import type { Allowance } from './limits/allowance.ts';
 import type { Entry } from './route-context.ts';
 
 // After a snippet's `rewrite ... last`, nginx chooses a location again. Envoy cannot, so it is worked out beforehand.
 
-function takesPath({ match, when }: Entry, path: string): boolean {
+function takesPath({ match, when }: Entry, path: string, allowance: Allowance): boolean {
   const holds = (condition: Condition): boolean =>
     'subject' in condition &&
     'matches' in condition.test &&
     (search(condition.test.matches, path) === undefined) === Boolean(condition.negate);
-  if (match.kind === 'pattern') return search(match.pattern, path) !== undefined && when.every(holds);
+  if (match.kind === 'pattern') {
+    if (!mayMatchPath(match.pattern, path)) return false;
+    allowance.spendOnSearch([match, when], path);
+    return search(match.pattern, path) !== undefined && when.every(holds);
+  }
   if (match.kind === 'exact') return path === match.path;
   return match.kind === 'segments' ? `${path}/`.startsWith(`${match.path}/`) : path.startsWith(match.path);
 }
@@ -36,9 +41,10 @@ function servesAlike(left: Entry, right: Entry): boolean {
 }
 
 /** The entry that serves a rewritten path, or nothing if that depends on the request. */
-export function entryAfterRewrite(entries: readonly Entry[], path: Text): Entry | undefined {
+export function entryAfterRewrite(entries: readonly Entry[], path: Text, allowance: Allowance): Entry | undefined {
+  allowance.spend(entries.length);
   const whole = literalOf(path);
-  if (whole !== undefined) return entries.find((entry) => takesPath(entry, whole));
+  if (whole !== undefined) return entries.find((entry) => takesPath(entry, whole, allowance));
   const start = typeof path[0] === 'string' ? path[0] : '/';
   const last = entries.findIndex(({ match }) => takesPathsFrom(match, start) === 'all');
   const chosen = entries[last];

@@ -38,6 +38,8 @@ export interface Entry {
   /** It only redirects to `path`, whose final slash the request lacks. */
   addsSlash?: true;
   closedBecause?: string;
+  /** Where it closes all that begins with this text, in place of paths that cannot be served. */
+  closedPrefix?: string;
   /** Where the entry is a `location` of a snippet. */
   snippet?: {
     holder: Context;

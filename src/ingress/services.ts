@@ -4,6 +4,7 @@ import type { Reader } from '../incremental/reader.ts';
 import type { Endpoint, Target } from '../model/backend.ts';
 import type { Reason } from '../model/problem.ts';
 import type { EndpointSlice, Service, ServicePort } from '../sources/objects.ts';
+import { oncePerObject } from '../support/once-per-object.ts';
 import type { ControllerOptions } from './controller-options.ts';
 import { ValueError } from './options/option.ts';
 import { checkHost, checkPort } from './targets.ts';
@@ -37,14 +38,37 @@ export interface ServiceFault {
 /** `place` is the same for every way of naming the port. */
 export type Resolution = { place: string; target: Target } | { fault: ServiceFault };
 
-function findPort(service: Service, { port, protocol = 'TCP' }: ServiceQuery): ServicePort | undefined {
-  const ports = service.ports.filter((candidate) => candidate.protocol === protocol);
-  if (port === FIRST_PORT) return ports[0];
-  return ports.find((candidate) => [candidate.port, candidate.targetPort, candidate.name].map(String).includes(port));
+const FEW_PORTS = 8;
+
+/** Keeps an index only where that pays: most objects have a port or two, and there may be very many objects. */
+function indexOfPorts<O extends { ports: unknown[] }, T>(index: (object: O) => T): (object: O) => T {
+  const kept = oncePerObject(index);
+  return (object) => (object.ports.length > FEW_PORTS ? kept(object) : index(object));
 }
 
+/** By protocol and each way of naming a port. Of two ports with one name, the first has it. */
+const portsOf = indexOfPorts(({ ports }: Service) => {
+  const byName = new Map<string, ServicePort>();
+  for (const port of ports.toReversed()) {
+    for (const name of [FIRST_PORT, port.port, port.targetPort, port.name])
+      byName.set(`${port.protocol} ${name}`, port);
+  }
+  return byName;
+});
+
+const numbersOf = indexOfPorts(
+  ({ ports }: EndpointSlice) => new Map(ports.map(({ protocol, name, port }) => [`${protocol} ${name}`, port])),
+);
+
+function findPort(service: Service, { port, protocol = 'TCP' }: ServiceQuery): ServicePort | undefined {
+  return portsOf(service).get(`${protocol} ${port}`);
+}
+
+const MAX_OFFERED_PORTS = 20;
+
 function missingPort(service: Service, query: ServiceQuery): Resolution {
-  const offered = service.ports.map(({ name, port }) => (name ? `${port} (${name})` : port)).join(', ');
+  const first = service.ports.slice(0, MAX_OFFERED_PORTS);
+  const offered = first.map(({ name, port }) => (name ? `${port} (${name})` : port)).join(', ');
   const clause = `the Service ${query.service} has no ${query.protocol ?? 'TCP'} port ${query.port}`;
   return { fault: { reason: 'MissingPort', clause, fix: offered ? `Name one of: ${offered}.` : 'Give it a port.' } };
 }
@@ -108,13 +132,29 @@ export function podsOf(read: Reader, slices: ServiceLookups['slices'], key: stri
   return endpointsOf(read, slices, key).filter(({ address }) => isIP(address) !== 0);
 }
 
+/** Whether `podsOf` would give any, without listing them. */
+export function hasPods(read: Reader, slices: ServiceLookups['slices'], key: string): boolean {
+  return slicesBehind(read, slices, key).some(({ slice }) =>
+    slice.endpoints.some(({ address }) => isIP(address) !== 0),
+  );
+}
+
+function slicesBehind(
+  read: Reader,
+  slices: ServiceLookups['slices'],
+  key: string,
+): { slice: EndpointSlice; port: number }[] {
+  const [service = '', protocol, portName] = key.split(' ');
+  return (read.get(slices, service) ?? []).flatMap((slice) => {
+    const port = numbersOf(slice).get(`${protocol} ${portName}`);
+    return port === undefined ? [] : [{ slice, port }];
+  });
+}
+
 /** A pod may stand in two slices while it moves. */
 function endpointsOf(read: Reader, slices: ServiceLookups['slices'], key: string): Endpoint[] {
-  const [service = '', protocol, portName] = key.split(' ');
   const found = new Map<string, Endpoint>();
-  for (const slice of read.get(slices, service) ?? []) {
-    const port = slice.ports.find((candidate) => candidate.name === portName && candidate.protocol === protocol)?.port;
-    if (port === undefined) continue;
+  for (const { slice, port } of slicesBehind(read, slices, key)) {
     for (const endpoint of slice.endpoints) found.set(`${endpoint.address} ${port}`, { ...endpoint, port });
   }
   return [...found.values()];

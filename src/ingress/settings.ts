@@ -1,12 +1,19 @@
-import type { Problem } from '../model/problem.ts';
+import type { ObjectRef, Problem } from '../model/problem.ts';
 import type { ConfigMap } from '../sources/objects.ts';
 import { SETTINGS } from './options/catalog.ts';
-import { likelySpelling } from './options/spelling.ts';
+import { likelySpelling, UnknownNames } from './options/spelling.ts';
 import { type Values, ValuesBuilder } from './options/values.ts';
 
 export interface ParsedSettings {
   values: Values;
   problems: Problem[];
+}
+
+function unknownKey(object: ObjectRef, name: string): Problem {
+  const meant = likelySpelling(name, SETTINGS.keys());
+  const fix = meant ? `Did you mean ${meant}?` : 'Remove it, or see docs/configmap.md.';
+  const message = 'No setting has this name, so it does nothing.';
+  return { object, field: `data[${name}]`, reason: 'UnknownKey', message, fix };
 }
 
 /** `key` names the settings ConfigMap, if there is to be one. */
@@ -24,21 +31,11 @@ export function parseSettings(key: string | undefined, configMap: ConfigMap | un
       fix: 'Create it, or correct --configmap.',
     });
   }
+  const strangers = new UnknownNames(problems);
   for (const name of Object.keys(configMap?.data ?? {}).sort()) {
     const option = SETTINGS.get(name);
-    if (option) {
-      builder.add(option, configMap?.data[name] ?? '');
-      continue;
-    }
-    const meant = likelySpelling(name, SETTINGS.keys());
-    const fix = meant ? `Did you mean ${meant}?` : 'Remove it, or see docs/configmap.md.';
-    problems.push({
-      object,
-      field: `data[${name}]`,
-      reason: 'UnknownKey',
-      message: 'No setting has this name, so it does nothing.',
-      fix,
-    });
+    if (option) builder.add(option, configMap?.data[name] ?? '');
+    else strangers.add(() => unknownKey(object, name));
   }
   return { values, problems };
 }

@@ -29,6 +29,10 @@ export interface IngressInfo extends Aged {
   defaultBackend?: ServiceReference;
   /** Why none of its routes may be served. */
   closedBecause?: string;
+  /** It is closed for its size, so as little as possible is done for it. */
+  tooLarge?: true;
+  /** The annotations that close it by themselves. */
+  closingAnnotations?: string[];
 }
 
 export interface PathRule {
@@ -37,6 +41,12 @@ export interface PathRule {
   backend: ServiceReference;
   /** Where the rule stands in the Ingress. */
   field: string;
+}
+
+/** A path, and the Ingress that asks for it. */
+export interface Claimed {
+  ingress: IngressInfo;
+  rule: PathRule;
 }
 
 export const DEFAULT_BACKEND_FIELD = 'spec.defaultBackend';
@@ -57,6 +67,8 @@ export interface Site {
   ingress: IngressInfo;
   paths: PathRule[];
   tls?: SiteTls;
+  /** This host's part of what the whole Ingress may weigh, from 0 to 1. */
+  portion: number;
 }
 
 /** A reason for a host name to exist. */

@@ -8,6 +8,8 @@ import { ValueError } from './options/option.ts';
 import { resolveService, type ServiceLookups } from './services.ts';
 import { PLAIN_SETTINGS } from './targets.ts';
 
+/** Each is a listener of its own in Envoy. */
+const MAX_PORTS = 2000;
 const ENTRY = /^([a-z0-9-]+\/[a-z0-9-]+):([a-z0-9-]+)(?::(PROXY)?(?::(PROXY)?)?)?$/i;
 
 function streamOf(
@@ -57,12 +59,17 @@ export function streamsOf(
   for (const protocol of ['tcp', 'udp'] as const) {
     const key = protocol === 'tcp' ? tcp : udp;
     const data = key === undefined ? {} : (read.get(configMaps, key)?.data ?? {});
-    for (const name of Object.keys(data).sort()) {
+    const names = Object.keys(data).sort();
+    const object = { kind: 'ConfigMap', key: key ?? '' } as const;
+    if (names.length > MAX_PORTS) {
+      const message = `It has more than ${MAX_PORTS} entries. The ports of the others stay closed.`;
+      problems.push({ object, field: 'data', reason: 'TooLarge', message, fix: 'Remove some. See docs/limits.md.' });
+    }
+    for (const name of names.slice(0, MAX_PORTS)) {
       try {
         streams.push(streamOf(protocol, name, data[name] ?? '', read, lookups));
       } catch (error) {
         if (!(error instanceof ValueError)) throw error;
-        const object = { kind: 'ConfigMap', key: key ?? '' } as const;
         const message = `${error.message}. The port stays closed.`;
         problems.push({ object, field: `data[${name}]`, reason: error.reason, message, fix: error.fix });
       }

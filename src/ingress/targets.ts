@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
+import { LRUCache } from 'lru-cache';
 import type { Backend, BackendSettings, Target } from '../model/backend.ts';
 import { shortHash } from '../support/hash.ts';
 import type { ControllerOptions } from './controller-options.ts';
@@ -19,6 +20,9 @@ const withoutPem = (_: string, value: unknown): unknown =>
 
 const PLAIN_JSON = JSON.stringify(PLAIN_SETTINGS);
 
+// Every route works out its backends' ids, and most have the settings of the route before.
+const hashes = new LRUCache<string, string>({ max: 100, memoMethod: (text) => shortHash(text) });
+
 /** `place` names the target. `variant` tells apart settings that differ only in their certificates. */
 export function makeBackend(
   place: string,
@@ -29,11 +33,11 @@ export function makeBackend(
 ): Backend {
   const json = settings.tls ? JSON.stringify(settings, withoutPem) : JSON.stringify(settings);
   if (json === PLAIN_JSON) return { id: place, label, target, settings: PLAIN_SETTINGS };
-  return { id: `${place}~${shortHash(json + variant)}`, label, target, settings };
+  return { id: `${place}~${hashes.memo(json + variant)}`, label, target, settings };
 }
 
 function isLocal(host: string): boolean {
-  if (!isIP(host)) return /(^|\.)localhost\.?$/.test(host) || ipaddr.IPv4.isValid(host);
+  if (!isIP(host)) return /(^|\.)localhost\.?$/.test(host) || (/^\d/.test(host) && ipaddr.IPv4.isValid(host));
   return ['loopback', 'linkLocal', 'unspecified'].includes(ipaddr.process(host).range());
 }
 

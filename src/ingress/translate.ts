@@ -14,10 +14,11 @@ import type { Lookups } from './context.ts';
 import type { ControllerOptions } from './controller-options.ts';
 import { edgeOf } from './edge.ts';
 import { claimsOf, hostOf } from './hosts.ts';
+import { Allowance } from './limits/allowance.ts';
 import type { Values } from './options/values.ts';
 import { parseIngress } from './parse-ingress.ts';
 import { isOurs, selectSettings } from './selection.ts';
-import { podsOf, type ServiceLookups } from './services.ts';
+import { hasPods, podsOf, type ServiceLookups } from './services.ts';
 import { type Claim, type ParsedIngress, sitesIn } from './site.ts';
 import { streamsOf } from './streams.ts';
 
@@ -51,7 +52,10 @@ function lookupsOf(
   const users = graph.group('backendUsers', feed(served, backendUsers));
   const backendLookups = { ...services, settings, users, canaries };
   const backendFacts = graph.memo('backendFacts', (key, read) => backendFactsOf(key, read, backendLookups));
-  const hasEndpoints = graph.memo('hasEndpoints', (key, read) => podsOf(read, services.slices, key).length > 0);
+  const hasEndpoints = graph.memo(
+    'hasEndpoints',
+    (key, read) => services.controller.assumesPods ?? hasPods(read, services.slices, key),
+  );
   const keyPairs = graph.memo('keyPairs', (key, read) => {
     const secret = read.get(objects.secrets, key);
     return secret && checkKeyPair(secret.data);
@@ -90,7 +94,8 @@ export function translateIngresses(graph: Graph, objects: Objects, controller: C
     lookups.claims,
     (claims, read, name) => {
       const problems: Problem[] = [];
-      const host = hostOf({ read, lookups, controller, settings: read.require(settings), problems }, name, claims);
+      const env = { read, lookups, controller, settings: read.require(settings), problems, allowance: new Allowance() };
+      const host = hostOf(env, name, claims);
       return host && { host, problems };
     },
     { whenFailing: (name) => ({ host: closedHost(name), problems: [] }) },

@@ -12,6 +12,7 @@ const SEVERITIES = {
   RoutesClosed: 'error',
   Conflict: 'error',
   UnsupportedPath: 'error',
+  TooLarge: 'error',
   RejectedByProxy: 'error',
   MissingService: 'warning',
   MissingPort: 'warning',
@@ -45,6 +46,8 @@ export interface Problem {
   fix: string;
   /** Set when the fault makes routes refuse their traffic, whatever its reason. */
   closes?: true;
+  /** Set when the fault is another object's, so that no edit of this one can mend it. */
+  causedBy?: ObjectRef;
 }
 
 export const REASONS = Object.keys(SEVERITIES) as Reason[];

@@ -99,14 +99,13 @@ export function variablesOf(text: Text): Variable[] {
   return text.filter((part) => typeof part !== 'string');
 }
 
-const ESCAPED_IN_PATHS = /[^\x21-\x7e]|["#%<>?\\^`{|}]/gu;
+/** All but printable ASCII, and of that `"#%<>?\^{|}` and the backtick. */
+const ESCAPED_IN_PATHS = /[^!$&-;=@-[\]_a-z~]+/g;
 
 /**
  * Routes match a request's path after it is decoded, its slashes are merged, its dots are resolved, and it is encoded
  * again by this function. `envoy/normalise-path.lua` does the same to requests.
  */
 export function encodePath(decoded: string): string {
-  return decoded.replace(ESCAPED_IN_PATHS, (character) =>
-    Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&'),
-  );
+  return decoded.replace(ESCAPED_IN_PATHS, (run) => encodeURIComponent(run.toWellFormed()));
 }

@@ -1,8 +1,6 @@
 import type { Pattern } from '../model/text.ts';
-import { search } from './match.ts';
+import { membersOf } from './sets.ts';
 import { quote, type Token, tokenize } from './tokens.ts';
-
-const PRINTABLE = Array.from({ length: 0x7f - 0x21 }, (_, offset) => String.fromCharCode(0x21 + offset));
 
 /**
  * Adapts a pattern for a text of printable ASCII to the same text followed by `separator` and anything, such as a path
@@ -15,12 +13,12 @@ export function confine(pattern: Pattern, separator: '?' | ':'): string {
     if (token.kind === 'end') return rest;
     if (token.kind !== 'set' && token.kind !== 'literal') return token.source;
     if (token.source === '.') return other;
-    const matches = (character: string): boolean => search({ source: token.source }, character) !== undefined;
-    if (!matches(separator)) return token.source;
+    const members = token.kind === 'literal' ? token.character : membersOf(token.source);
+    if (!members.includes(separator)) return token.source;
     if (token.source.startsWith('[^')) return `${token.source.slice(0, -1).replace(/(?<!\\)-$/, '\\-')}${separator}]`;
-    const kept = PRINTABLE.filter((character) => character !== separator && matches(character));
+    const kept = members.replace(/[^\x21-\x7e]/g, '').replace(separator, '');
     // NUL keeps the set from being empty, and never occurs in a header.
-    return `[\\x00${kept.join('').replace(/[^a-zA-Z0-9_]/g, '\\$&')}]`;
+    return `[\\x00${kept.replace(/[^a-zA-Z0-9_]/g, '\\$&')}]`;
   };
   const flags = pattern.ignoreCase ? '(?i)' : '';
   return `${flags}${other}*?(?:${tokenize(pattern.source).map(adapt).join('')}).*`;

@@ -1,5 +1,10 @@
+import { InputFault } from '../support/errors.ts';
+
 /** Why a regular expression cannot be used. The message completes "it ...". */
-export class RegexError extends Error {}
+export class RegexError extends InputFault {}
+
+/** The expression may be valid, but is beyond a limit of size. */
+export class RegexTooLarge extends RegexError {}
 
 export type GroupKind = 'capture' | 'plain' | 'atomic' | 'ahead' | 'not-ahead' | 'behind' | 'not-behind';
 
@@ -52,6 +57,7 @@ const open = (group: GroupKind, source = '(?:'): Token[] => [{ kind: 'open', gro
 
 /** Tried in order at each position. */
 const RULES: [RegExp, (match: string[]) => Token[]][] = [
+  [/[\w/-]+/y, ([run = '']) => [...run].map((character) => ({ kind: 'literal', source: character, character }))],
   [/\\Q(.*?)(?:\\E|$)/sy, ([, text = '']) => [...text].map(literal)],
   [/\(\?#[^)]*\)|\\E/y, () => []],
   [/\\[dDwWsS]|\./y, ([source = '']) => [{ kind: 'set', source }]],

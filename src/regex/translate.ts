@@ -1,10 +1,15 @@
 import type { Pattern } from '../model/text.ts';
-import { messageOf } from '../support/errors.ts';
 import { forEncodedPath } from './encoded.ts';
-import { compile, search } from './match.ts';
-import { closeOf, hasAlternatives, RegexError, spell, type Token, tokenize } from './tokens.ts';
+import { membersOf } from './sets.ts';
+import { programSize } from './size.ts';
+import { closeOf, hasAlternatives, RegexError, RegexTooLarge, spell, type Token, tokenize } from './tokens.ts';
 
-const MAX_REGEX_LENGTH = 4096;
+export const MAX_REGEX_LENGTH = 4096;
+export const MAX_CLASSES = 100;
+const MAX_GROUP_DEPTH = 32;
+const MAX_LOOK_AROUNDS = 16;
+/** A path's characters may each become an escape, and its classes a choice among escapes. */
+const MAX_PROGRAM_SIZE = 10_000;
 /** Counted repeats multiply a program's size, and Envoy's programs can be a hundred times larger than this measure. */
 const MAX_REPEATED_PROGRAM_SIZE = 1000;
 
@@ -28,8 +33,9 @@ export interface RegexOptions {
 
 /** Turns a PCRE pattern into RE2 patterns that accept the same texts, or throws a `RegexError`. */
 export function translateRegex(pcre: string, { ignoreCase, forPath }: RegexOptions = {}): Translation {
-  if (pcre.length > MAX_REGEX_LENGTH) throw new RegexError(`is longer than ${MAX_REGEX_LENGTH} characters`);
-  const tokens = forPath ? tokenize(pcre).flatMap(forEncodedPath) : tokenize(pcre);
+  const written = tokensWithinLimits(pcre);
+  const tokens = forPath ? written.flatMap(forEncodedPath) : written;
+  if (tokens.length > written.length) checkSize(tokens);
   const constraints: Constraint[] = [];
   for (let at = tokens.findIndex(isLook); at >= 0; at = tokens.findIndex(isLook)) {
     const { condition, negate } = extractLook(tokens, at);
@@ -39,23 +45,23 @@ export function translateRegex(pcre: string, { ignoreCase, forPath }: RegexOptio
   return { pattern: checked(tokens, ignoreCase), constraints, groups };
 }
 
-function hasOuterBar(pcre: string): boolean {
-  if (/\\Q|\(\?[#x]/.test(pcre)) return pcre.includes('|');
-  let depth = 0;
-  for (const character of pcre.replace(/\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]/gs, '')) {
-    if (character === '(') depth++;
-    if (character === ')') depth--;
-    if (character === '|' && depth <= 0) return true;
+function tokensWithinLimits(pcre: string): Token[] {
+  if (pcre.length > MAX_REGEX_LENGTH) throw new RegexTooLarge(`is longer than ${MAX_REGEX_LENGTH} characters`);
+  const tokens = tokenize(pcre);
+  const classes = new Set(tokens.filter(({ kind }) => kind === 'set').map(({ source }) => source));
+  if (classes.size > MAX_CLASSES) throw new RegexTooLarge(`has more than ${MAX_CLASSES} different character classes`);
+  if (tokens.filter(isLook).length > MAX_LOOK_AROUNDS) {
+    throw new RegexTooLarge(`has more than ${MAX_LOOK_AROUNDS} look-arounds`);
   }
-  return false;
+  checkSize(tokens);
+  return tokens;
 }
 
-/** A text with which every match of `^pcre` begins, even if the pattern cannot be translated. */
-export function literalPrefix(pcre: string): string {
-  if (pcre.length > MAX_REGEX_LENGTH ? pcre.includes('|') : hasOuterBar(pcre)) return '';
-  const plain = /^[^\\.+*?()|[\]{}^$]*/.exec(pcre)?.[0] ?? '';
-  const lastIsOptional = /^[*?{]/.test(pcre.slice(plain.length));
-  return lastIsOptional ? [...plain].slice(0, -1).join('') : plain;
+function checkSize(tokens: Token[]): void {
+  const size = programSize(tokens, MAX_GROUP_DEPTH);
+  const isCounted = tokens.some(({ kind, source }) => kind === 'repeat' && source.startsWith('{'));
+  if (isCounted && size > MAX_REPEATED_PROGRAM_SIZE) throw new RegexTooLarge('repeats too much');
+  if (size > MAX_PROGRAM_SIZE) throw new RegexTooLarge(`comes to more than ${MAX_PROGRAM_SIZE} instructions`);
 }
 
 function isLook(token: Token): boolean {
@@ -120,7 +126,9 @@ function neverBacktracks(tokens: Token[], at: number): boolean {
   if (following.kind !== 'literal' || tokens[next + 1]?.kind === 'repeat') return false;
   // Flags within the pattern may switch case either way.
   const spellings = [following.character.toLowerCase(), following.character.toUpperCase()];
-  return spellings.every((character) => search(checked([repeated]), character) === undefined);
+  if (repeated.kind === 'literal') return !spellings.includes(repeated.character);
+  const isAscii = following.character <= '\x7f';
+  return isAscii && spellings.every((character) => !membersOf(repeated.source).includes(character));
 }
 
 function isEndedBefore(end: number, tokens: Token[], at: number): boolean {
@@ -137,14 +145,5 @@ function checked(tokens: Token[], ignoreCase?: boolean): Pattern {
       if (inner.some(({ kind }) => kind === 'bar' || kind === 'repeat')) throw new RegexError('uses an atomic group');
     }
   }
-  const pattern: Pattern = ignoreCase ? { source: spell(tokens), ignoreCase } : { source: spell(tokens) };
-  let size: number;
-  try {
-    size = compile(pattern).programSize();
-  } catch (error) {
-    throw new RegexError(`does not compile (${messageOf(error).replace('error parsing regexp: ', '')})`);
-  }
-  const isCounted = tokens.some(({ kind, source }) => kind === 'repeat' && source.startsWith('{'));
-  if (isCounted && size > MAX_REPEATED_PROGRAM_SIZE) throw new RegexError('repeats too much');
-  return pattern;
+  return ignoreCase ? { source: spell(tokens), ignoreCase } : { source: spell(tokens) };
 }

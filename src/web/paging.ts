@@ -1,3 +1,5 @@
+import { inSlices } from '../support/slices.ts';
+
 const PAGE_SIZE = 50;
 const MAX_WORDS = 10;
 
@@ -18,14 +20,25 @@ export interface Listing<Item, Row> {
   rowOf(item: Item): Row;
 }
 
+/** A search may look through every pod of every route, so it pauses now and then. */
+async function holdingAll<Item>(words: string[], { items, textOf }: Listing<Item, unknown>): Promise<Item[]> {
+  const found: Item[] = [];
+  function* search(): Iterable<void> {
+    for (const item of items) {
+      const text = textOf(item).toLowerCase();
+      if (words.every((word) => text.includes(word))) found.push(item);
+      yield;
+    }
+  }
+  await inSlices(search());
+  return found;
+}
+
 /** The items that hold every word of `q`, on the page that `page` names or the nearest that exists. */
-export function pageOf<Item, Row>({ items, textOf, rowOf }: Listing<Item, Row>, query: URLSearchParams): Page<Row> {
+export async function pageOf<Item, Row>(listing: Listing<Item, Row>, query: URLSearchParams): Promise<Page<Row>> {
+  const { items, rowOf } = listing;
   const words = (query.get('q')?.toLowerCase().match(/\S+/g) ?? []).slice(0, MAX_WORDS);
-  const holdsAll = (item: Item): boolean => {
-    const text = textOf(item).toLowerCase();
-    return words.every((word) => text.includes(word));
-  };
-  const found = words.length > 0 ? items.filter(holdsAll) : items;
+  const found = words.length > 0 ? await holdingAll(words, listing) : items;
   const asked = Number.parseInt(query.get('page') ?? '', 10) || 1;
   const page = Math.max(1, Math.min(asked, Math.ceil(found.length / PAGE_SIZE)));
   const rows = found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(rowOf);

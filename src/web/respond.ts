@@ -8,7 +8,6 @@ import { UserError } from '../support/errors.ts';
 import { type Source, VIEWS } from './views.ts';
 
 interface Site extends Source {
-  scheduler: { whenConsistent<T>(read: () => T): Promise<T> };
   boundAddress: string;
 }
 
@@ -71,9 +70,9 @@ async function replyTo(site: Site, { method, url = '/', headers }: IncomingMessa
   const view = VIEWS.get(path);
   if (!view) return file(path);
   try {
-    return await site.scheduler.whenConsistent(() => {
+    return await site.scheduler.whenConsistent(async () => {
       if (!site.translation.model.edge.get(ONLY)) return refusal(503, 'The controller is still starting.');
-      return json(200, view(site, new URLSearchParams(query.join('?'))));
+      return json(200, await view(site, new URLSearchParams(query.join('?'))));
     });
   } catch (error) {
     if (error instanceof UserError) return refusal(400, error.message);

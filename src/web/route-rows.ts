@@ -44,7 +44,7 @@ function redirectsToHttps({ when, action }: Route): boolean {
   return isAboutScheme && action.kind === 'reply' && action.location?.[0] === 'https://';
 }
 
-/** It names the canary's Ingress. The causes of earlier routes are not shown, since they may quote a header's value. */
+/** It names the canary's Ingress. */
 function splitOf(routes: Route[]): string | undefined {
   const action = routes.at(-1)?.action;
   return action?.kind === 'forward' ? action.cause : undefined;

@@ -1,4 +1,4 @@
-import { explain } from '../answers/explain/explain.ts';
+import { explain, rehearse } from '../answers/explain/explain.ts';
 import type { CertificateSummary, ProblemSummary } from '../answers/explain/explanation.ts';
 import { parseQuestion } from '../answers/explain/question.ts';
 import type { Routing } from '../answers/explain/routing.ts';
@@ -6,6 +6,7 @@ import { sectionsOf } from '../answers/explain/sections.ts';
 import { summariseCertificate, summariseProblem } from '../answers/explain/summaries.ts';
 import { CATCH_ALL, DEFAULT_CERTIFICATE } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
+import { inSlices } from '../support/slices.ts';
 import type { ProxyStatus } from '../xds/server.ts';
 import { byText, type Listing, pageOf } from './paging.ts';
 import { routeListing } from './route-rows.ts';
@@ -15,6 +16,7 @@ import { routeListing } from './route-rows.ts';
 export interface Source {
   translation: Pick<Routing, 'model' | 'served'>;
   objects: Pick<Routing, 'ingresses'>;
+  scheduler: { whenConsistent<T>(read: () => T): Promise<T> };
   proxies(): readonly ProxyStatus[];
   /** Changes whenever the model may have. */
   revision(): string;
@@ -100,14 +102,16 @@ const totals: View = ({ translation: { model, served } }) => {
   };
 };
 
-const explanation: View = ({ translation, objects }, query) => {
+const explanation: View = async ({ translation, objects, scheduler }, query) => {
   const question = parseQuestion({
     url: query.get('url') ?? '',
     method: query.get('method') || undefined,
     headers: query.get('headers')?.match(/^.*\S.*$/gm) ?? [],
     clientAddress: query.get('client')?.trim() || undefined,
   });
-  return sectionsOf(explain({ ...translation, ingresses: objects.ingresses }, question));
+  const routing = { ...translation, ingresses: objects.ingresses };
+  await inSlices(rehearse(routing, question));
+  return scheduler.whenConsistent(() => sectionsOf(explain(routing, question)));
 };
 
 export const VIEWS: ReadonlyMap<string, View> = new Map([

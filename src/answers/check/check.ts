@@ -1,12 +1,12 @@
 import { ONLY } from '../../incremental/reader.ts';
 import type { Values } from '../../ingress/options/values.ts';
-import { ownerKey } from '../../model/problem.ts';
+import { ownerKey, type Problem } from '../../model/problem.ts';
+import { assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
 import { standInServices } from '../survey/stand-ins.ts';
 import { byKey, type Survey, settingsNote, type Translated } from '../survey/survey.ts';
 import { counted, someOf } from '../terminal.ts';
 import { checkDefaultCertificate, checkExpiry } from './certificates.ts';
 import { checkClass, checkDefaultClasses } from './classes.ts';
-import { checkClosedByOthers } from './closed-routes.ts';
 import { Findings } from './findings.ts';
 import { describeOptions, isIgnoring, outcomesOf } from './options.ts';
 import { ProblemJudge } from './problems.ts';
@@ -73,6 +73,10 @@ export class Check {
       graph.settle();
       this.#takeProblems(translated);
     }
+    // Routes are larger with pods behind them, and may only then be beyond a limit.
+    assumePodsIfNoneAreListed(objects);
+    graph.settle();
+    this.#takeProblems(translated);
     const served = [...translation.served.values()];
     for (const { info } of served) this.#takeOptions(info.values, assumesSettings);
     const values = translation.settings.get(ONLY);
@@ -82,7 +86,6 @@ export class Check {
     }
     checkExpiry(translated, this.#now, this.#findings);
     checkDefaultCertificate(translated, this.#survey.inventory, this.#now, this.#findings);
-    checkClosedByOthers(translated, this.#findings);
     const { ingressClass, controllerClass } = controller.options.classes;
     const identity = { workload: controller.workload, ingressClass, controllerClass };
     this.#controllers.push({ ...identity, configMap: settings, assumesSettings, ingresses: served.length });
@@ -108,8 +111,15 @@ export class Check {
   }
 
   #takeProblems({ translation }: Translated): void {
-    for (const problem of [...translation.model.problems.values()].flat()) {
+    const problems = [...translation.model.problems.values()].flat();
+    const take = (problem: Problem): void =>
       this.#findings.add(problem.object.kind, problem.object.key, this.#judge.findingOf(problem));
+    for (const problem of problems) {
+      if (!problem.causedBy) take(problem);
+    }
+    // A culprit that only lacks a Secret which is not in these files closes nothing, as far as is known.
+    for (const problem of problems) {
+      if (problem.causedBy && this.#findings.closes(problem.causedBy.kind, problem.causedBy.key)) take(problem);
     }
   }
 

@@ -3,11 +3,18 @@ import type { Finding, ObjectReport } from './report.ts';
 /** Findings by object. A fault that two controllers or two passes meet is kept once. */
 export class Findings {
   readonly #byObject = new Map<string, Map<string, Finding>>();
+  readonly #closing = new Set<string>();
 
   add(kind: ObjectReport['kind'], key: string, finding: Finding): void {
     const found = this.#byObject.get(`${kind} ${key}`) ?? new Map<string, Finding>();
     found.set(`${finding.field} ${finding.message}`, finding);
     this.#byObject.set(`${kind} ${key}`, found);
+    if (finding.closes) this.#closing.add(`${kind} ${key}`);
+  }
+
+  /** Whether some finding of the object closes routes. */
+  closes(kind: ObjectReport['kind'], key: string): boolean {
+    return this.#closing.has(`${kind} ${key}`);
   }
 
   of(kind: ObjectReport['kind'], key: string): Finding[] {

@@ -3,7 +3,7 @@ import { ownerKey } from '../../model/problem.ts';
 import type { Explanation, ProblemSummary } from './explanation.ts';
 import { handshakeFor, summariseHandshake } from './handshake.ts';
 import { losersOf } from './losers.ts';
-import { edgeOf, hostsFor, namesFor, routeFor } from './matching.ts';
+import { edgeOf, hostsFor, matchesPath, namesFor, routeFor } from './matching.ts';
 import { normalisePath } from './normalise-path.ts';
 import { followRoute } from './outcome.ts';
 import { hostIn, type Question } from './question.ts';
@@ -30,6 +30,22 @@ function problemsAround({ model, served }: Routing, name: string, winner?: strin
     .map(summariseProblem)
     .filter(({ severity }) => severity !== 'notice')
     .slice(0, MAX_PROBLEMS);
+}
+
+/**
+ * Tries the request on every regex that `explain` will need, with a pause after each route. `search` remembers the
+ * answers, so a server that calls this first is not held up by a host with thousands of regexes.
+ */
+export function* rehearse({ model }: Routing, question: Question): Iterable<void> {
+  const normalised = normalisePath(question.rawUri.replace(/\?.*/, ''));
+  if ('fault' in normalised) return;
+  const request = new TracedRequest(question, normalised.path, edgeOf(model), undefined);
+  for (const route of hostsFor(model, hostIn(question.authority)).flatMap((host) => host.routes)) {
+    if (matchesPath(route.path, request.path)) {
+      for (const condition of route.when) request.meets(condition, route);
+    }
+    yield;
+  }
 }
 
 /** Follows one request through the model. It sends nothing. */

@@ -4,7 +4,7 @@ import { CATCH_ALL, type Host, wildcardOver } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
 import type { Condition, PathMatch, Route } from '../../model/route.ts';
 import type { RequestFact } from '../../model/text.ts';
-import { search } from '../../regex/match.ts';
+import { mayMatchPath, search } from '../../regex/match.ts';
 import type { TracedRequest } from './traced-request.ts';
 
 export function edgeOf(model: Model): Edge {
@@ -36,7 +36,7 @@ export function matchesPath(match: PathMatch, path: string): boolean {
     case 'startsWith':
       return path.startsWith(match.path);
     case 'pattern':
-      return search(match.pattern, path) !== undefined;
+      return mayMatchPath(match.pattern, path) && search(match.pattern, path) !== undefined;
   }
 }
 

@@ -12,10 +12,6 @@ import type { BackendSummary, CertificateSummary, ProblemSummary, RuleSummary } 
 
 const MATCHES = { exact: 'exact', segments: 'prefix', startsWith: 'prefix', pattern: 'regex' } as const;
 
-const MAY_HOLD_CREDENTIALS = /(snippet|url|signin|mirror-target|header-value|header-pattern)\]$/;
-/** A message about a value that does not parse begins with it. */
-const QUOTED_VALUE = /^"(?:[^"\\]|\\.)*"/;
-
 export function summariseRule({ origin, path }: Route): RuleSummary | undefined {
   if (origin.ingress === '') return undefined;
   return {
@@ -63,10 +59,7 @@ export function summariseCertificate(model: Model, id: string): CertificateSumma
 }
 
 export function summariseProblem(problem: Problem): ProblemSummary {
-  const { reason, field, fix } = problem;
-  const message = MAY_HOLD_CREDENTIALS.test(field)
-    ? problem.message.replace(QUOTED_VALUE, 'The value')
-    : problem.message;
+  const { reason, field, message, fix } = problem;
   return { object: ownerKey(problem.object), severity: severityOf(problem), reason, field, message, fix };
 }
 

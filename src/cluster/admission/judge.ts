@@ -11,6 +11,7 @@ import type { Translation } from '../../ingress/translate.ts';
 import { CATCH_ALL } from '../../model/host.ts';
 import { describeProblem, type Problem, type Reason, severityOf } from '../../model/problem.ts';
 import type { Ingress, Objects } from '../../sources/objects.ts';
+import { shortHash } from '../../support/hash.ts';
 import { strictPathFaults } from './strict-paths.ts';
 import { keyOfIngress, problemsInTrial, wouldBeServed } from './trial.ts';
 
@@ -20,8 +21,6 @@ export interface Verdict {
   warnings: string[];
 }
 
-/** A trial blocks the controller, so its size is bounded. */
-export const MAX_PATHS = 2000;
 const AFTER_ALL_OTHERS = '9999';
 /** The controller loads only the Secrets and ConfigMaps in use, so a trial cannot tell that one is missing. */
 const UNKNOWABLE: Reason[] = ['MissingSecret', 'MissingConfigMap'];
@@ -31,13 +30,14 @@ const MENDED_ELSEWHERE: Reason[] = ['MissingService', 'MissingPort'];
 const hostsOf = ({ rules }: Ingress): string[] =>
   rules.length === 0 ? [CATCH_ALL] : rules.map(({ host }) => host || CATCH_ALL);
 
-const sizeOf = ({ rules, tls }: Ingress): number =>
-  rules.reduce((sum, { paths }) => sum + Math.max(paths.length, 1), tls.length);
-
-/** The same for a fault that has only moved within a list. */
-const identityOf = ({ field, message }: Problem): string => `${field.replace(/\[\d+\]/g, '')} ${message}`;
+/** The same for a fault that has only moved within a list, and another once its annotation has been edited. */
+function identityOf({ field, message }: Problem, { annotations }: Ingress): string {
+  const annotation = /^metadata\.annotations\[(.*)\]$/.exec(field)?.[1];
+  return `${field.replace(/\[\d+\]/g, '')} ${message} ${annotation && shortHash(annotations[annotation] ?? '')}`;
+}
 
 function isRefused(problem: Problem): boolean {
+  if (problem.causedBy) return false;
   // ingress-nginx admits several Ingresses that have only a default backend.
   if (problem.reason === 'Conflict') return problem.field !== DEFAULT_BACKEND_FIELD;
   return severityOf(problem) === 'error' && !MENDED_ELSEWHERE.includes(problem.reason);
@@ -49,6 +49,7 @@ export class Judge {
   readonly #controller: ControllerOptions;
   readonly #settings: Translation['settings'];
   readonly #keysByHost: Collection<readonly string[]>;
+  #latest: Promise<unknown> = Promise.resolve();
 
   /** It must be made before the graph's first batch. */
   constructor(graph: Graph, objects: Objects, { served, settings }: Translation, controller: ControllerOptions) {
@@ -62,19 +63,23 @@ export class Judge {
   }
 
   /** `previous` is the stored version, whose faults are not held against an update. */
-  judge(candidate: Ingress, previous?: Ingress): Verdict {
+  judge(candidate: Ingress, previous?: Ingress): Promise<Verdict> {
+    // One at a time, since trials side by side would add up their pauses and their memory.
+    const verdict = this.#latest.then(() => this.#judge(candidate, previous));
+    this.#latest = verdict.catch(() => {});
+    return verdict;
+  }
+
+  async #judge(candidate: Ingress, previous?: Ingress): Promise<Verdict> {
     if (!this.#isOurs(candidate)) return { refusals: [], warnings: [] };
-    if (sizeOf(candidate) > MAX_PATHS) {
-      return { refusals: [], warnings: [`An Ingress with more than ${MAX_PATHS} paths is admitted unchecked.`] };
-    }
-    const problems = this.#problemsOf(candidate);
+    const problems = await this.#problemsOf(candidate);
     let refused = problems.filter(isRefused);
     if (refused.length > 0 && previous && this.#isOurs(previous)) {
-      const known = sizeOf(previous) > MAX_PATHS ? refused : this.#problemsOf(previous);
-      const identities = new Set(known.map(identityOf));
-      refused = refused.filter((problem) => !identities.has(identityOf(problem)));
+      const identities = new Set((await this.#problemsOf(previous)).map((problem) => identityOf(problem, previous)));
+      refused = refused.filter((problem) => !identities.has(identityOf(problem, candidate)));
     }
-    const tolerated = problems.filter((problem) => !refused.includes(problem) && severityOf(problem) !== 'notice');
+    const isTold = new Set(refused);
+    const tolerated = problems.filter((problem) => !isTold.has(problem) && severityOf(problem) !== 'notice');
     return { refusals: refused.map(describeProblem), warnings: tolerated.map(describeProblem) };
   }
 
@@ -82,21 +87,21 @@ export class Judge {
     return wouldBeServed(this.#objects, this.#controller, ingress);
   }
 
-  #problemsOf(ingress: Ingress): Problem[] {
+  async #problemsOf(ingress: Ingress): Promise<Problem[]> {
     const neighbours = this.#neighboursOf(ingress);
     const dated = { ...ingress, created: ingress.created || AFTER_ALL_OTHERS };
-    const problems = problemsInTrial(this.#objects, this.#controller, dated, neighbours);
+    const problems = await problemsInTrial(this.#objects, this.#controller, dated, neighbours);
     const settings = this.#settings.get(ONLY);
     const isStrict = settings !== undefined && valueIn(settings, policyOptions.strictPaths);
     return [
-      ...this.#conflictsOf(ingress, neighbours),
+      ...(await this.#conflictsOf(ingress, neighbours)),
       ...(isStrict ? strictPathFaults(ingress) : []),
       ...problems.filter(({ reason }) => reason !== 'Conflict' && !UNKNOWABLE.includes(reason)),
     ];
   }
 
   /** Tried as the youngest, since an old Ingress would win the path, and without guards, which may close the host. */
-  #conflictsOf(ingress: Ingress, neighbours: Ingress[]): Problem[] {
+  async #conflictsOf(ingress: Ingress, neighbours: Ingress[]): Promise<Problem[]> {
     if (neighbours.length === 0) return [];
     const kept = [CLASS_ANNOTATION, `${this.#controller.annotationsPrefix}/canary`];
     const bare = (full: Ingress): Ingress => {
@@ -104,7 +109,7 @@ export class Judge {
       return { ...full, tls: [], annotations: Object.fromEntries(annotations) };
     };
     const youngest = { ...bare(ingress), created: AFTER_ALL_OTHERS };
-    const problems = problemsInTrial(this.#objects, this.#controller, youngest, neighbours.map(bare));
+    const problems = await problemsInTrial(this.#objects, this.#controller, youngest, neighbours.map(bare));
     return problems.filter(({ reason }) => reason === 'Conflict');
   }
 

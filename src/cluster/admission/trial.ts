@@ -8,6 +8,7 @@ import { isOurs } from '../../ingress/selection.ts';
 import { translateIngresses } from '../../ingress/translate.ts';
 import { ownerKey, type Problem } from '../../model/problem.ts';
 import { createObjects, type Ingress, type Objects, objectKey } from '../../sources/objects.ts';
+import { inSlices } from '../../support/slices.ts';
 
 /** Shows a trial what the running controller holds, without making that controller load or remember anything. */
 class Borrowed<T> extends Input<T> {
@@ -41,19 +42,24 @@ export function wouldBeServed(live: Objects, controller: ControllerOptions, ingr
 }
 
 /** Translates these few Ingresses as if there were no others, and returns the candidate's problems. */
-export function problemsInTrial(
+export async function problemsInTrial(
   live: Objects,
   controller: ControllerOptions,
   candidate: Ingress,
   neighbours: readonly Ingress[],
-): Problem[] {
+): Promise<Problem[]> {
   const graph = new Graph();
   const objects: Objects = { ...createObjects(graph), ...borrow(live) };
-  const withoutStreams = { ...controller, tcpServicesConfigMap: undefined, udpServicesConfigMap: undefined };
-  const { model } = translateIngresses(graph, objects, withoutStreams);
+  const forTrial: ControllerOptions = {
+    ...controller,
+    assumesPods: true,
+    tcpServicesConfigMap: undefined,
+    udpServicesConfigMap: undefined,
+  };
+  const { model } = translateIngresses(graph, objects, forTrial);
   for (const [name, ingressClass] of live.ingressClasses.entries()) objects.ingressClasses.set(name, ingressClass);
   for (const ingress of [...neighbours, candidate]) objects.ingresses.set(keyOfIngress(ingress), ingress);
-  graph.settle();
+  while (graph.hasWrites) await inSlices(graph.batch());
   return model.problems.get(ownerKey({ kind: 'Ingress', key: keyOfIngress(candidate) })) ?? [];
 }
 

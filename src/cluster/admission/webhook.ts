@@ -14,6 +14,7 @@ const MAX_CONNECTIONS = 128;
 const TIMEOUT_MS = 10_000;
 /** The API server cuts warnings short beyond 4 KiB in all. */
 const MAX_MESSAGES = 10;
+const MAX_MESSAGE_LENGTH = 2000;
 const ADMITTED: Verdict = { refusals: [], warnings: [] };
 
 export type Outcome = 'admitted' | 'warned' | 'refused' | 'failed';
@@ -60,7 +61,7 @@ async function answer(request: IncomingMessage, response: ServerResponse, option
   try {
     if (!options.isReady()) throw new Unanswerable(503, 'The controller is starting.');
     const admission = await readAdmission(request);
-    const { refusals, warnings } = verdictOn(admission, options);
+    const { refusals, warnings } = await verdictOn(admission, options);
     const allowed = refusals.length === 0;
     const status = allowed ? undefined : { code: 400, reason: 'BadRequest', message: abridged(refusals).join('\n') };
     const review = { uid: admission.uid, allowed, status, warnings: abridged(warnings) };
@@ -88,11 +89,14 @@ async function readAdmission(request: IncomingMessage): Promise<AdmissionRequest
   return review.request;
 }
 
-function verdictOn({ kind, object, oldObject }: AdmissionRequest, { judge, log, onReview }: WebhookOptions): Verdict {
+async function verdictOn(
+  { kind, object, oldObject }: AdmissionRequest,
+  { judge, log, onReview }: WebhookOptions,
+): Promise<Verdict> {
   // A finalizer must be able to leave, whatever else is wrong.
   if (kind?.kind !== 'Ingress' || !object || object.metadata?.deletionTimestamp) return ADMITTED;
   try {
-    const verdict = judge.judge(trimIngress(object), oldObject ? trimIngress(oldObject) : undefined);
+    const verdict = await judge.judge(trimIngress(object), oldObject ? trimIngress(oldObject) : undefined);
     onReview?.(outcomeOf(verdict));
     return verdict;
   } catch (error) {
@@ -110,6 +114,8 @@ function outcomeOf({ refusals, warnings }: Verdict): Outcome {
 
 /** The API server drops a warning that holds a control character, and kubectl prints a refusal as it is. */
 function abridged(messages: string[]): string[] {
-  const shown = messages.slice(0, MAX_MESSAGES).map((message) => message.replace(/\p{Cc}/gu, ' '));
+  const shown = messages
+    .slice(0, MAX_MESSAGES)
+    .map((message) => message.slice(0, MAX_MESSAGE_LENGTH).replace(/\p{Cc}/gu, ' '));
   return messages.length > MAX_MESSAGES ? [...shown, `There are ${messages.length - MAX_MESSAGES} more.`] : shown;
 }

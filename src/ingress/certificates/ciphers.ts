@@ -1,6 +1,6 @@
 import type { TlsParameters, TlsVersion } from '../../model/backend.ts';
 import { type Parser, ValueError } from '../options/option.ts';
-import { listOf, oneOf } from '../options/parsers.ts';
+import { anything, listOf, oneOf } from '../options/parsers.ts';
 
 /** What Envoy's TLS library offers for TLS 1.2 and below, strongest first. */
 const SUITES = [
@@ -41,14 +41,15 @@ const FAMILIES: [names: RegExp, members: RegExp][] = [
 function suitesNamed(term: string): string[] {
   const belongs = (suite: string, name: string): boolean =>
     suite === name || FAMILIES.some(([names, members]) => names.test(name) && members.test(suite));
-  return SUITES.filter((suite) => term.split('+').every((name) => belongs(suite, name)));
+  const names = [...new Set(term.split('+'))];
+  return SUITES.filter((suite) => names.every((name) => belongs(suite, name)));
 }
 
 /** Works out an OpenSSL cipher list, such as `HIGH:!aNULL:!SHA1`. */
 export const cipherList: Parser<string[]> = (text) => {
   let chosen: string[] = [];
   const banned = new Set<string>();
-  for (const word of text.replace(/^["']|["']$/g, '').split(/[:,\s]+/)) {
+  for (const word of listOf(anything, /[:,\s]/)(text.replace(/^["']|["']$/g, ''))) {
     const [, sign, term = ''] = /^([!+-]?)(.*)$/.exec(word) ?? [];
     const named = suitesNamed(term);
     const others = chosen.filter((suite) => !named.includes(suite));

@@ -1,8 +1,13 @@
 import { X509Certificate } from 'node:crypto';
-import { LRUCache } from 'lru-cache';
+import { oncePerObject } from '../../support/once-per-object.ts';
 import { ValueError } from '../options/option.ts';
+import { tooLong } from '../options/parsers.ts';
 
 const FIX = 'Store it as PEM.';
+
+/** Each certificate takes about half a millisecond to read. The bundle of all public CAs has about 150. */
+const MAX_CERTIFICATES = { 'tls.crt': 32, 'ca.crt': 250 };
+const MAX_REVOCATION_LISTS = 250;
 
 /** The blocks with a matching label, written afresh: Envoy refuses a byte-order mark, and stray text may confuse it. */
 export function pemBlocks(text: string, label: RegExp): string[] {
@@ -16,8 +21,13 @@ export function pemBlocks(text: string, label: RegExp): string[] {
 }
 
 /** Throws a `ValueError` whose message completes "the Secret ...". */
-export function readCertificates(text: string, key: string): { pem: string; first: X509Certificate } {
+export function readCertificates(
+  text: string,
+  key: keyof typeof MAX_CERTIFICATES,
+): { pem: string; first: X509Certificate } {
   const blocks = pemBlocks(text, /^CERTIFICATE$/);
+  if (blocks.length > MAX_CERTIFICATES[key])
+    throw tooLong(`has more than ${MAX_CERTIFICATES[key]} certificates in ${key}`);
   let certificates: X509Certificate[];
   try {
     certificates = blocks.map((block) => new X509Certificate(block));
@@ -29,13 +39,10 @@ export function readCertificates(text: string, key: string): { pem: string; firs
   return { pem: blocks.join(''), first };
 }
 
-// A bundle may hold hundreds of certificates, and every route that trusts it asks for it.
-const bundles = new LRUCache<string, string>({ max: 64, memoMethod: (text) => readCertificates(text, 'ca.crt').pem });
-
-/** The `ca.crt` of a Secret. Throws as `readCertificates` does. */
-export function readAuthorities(data: Record<string, string>): string {
-  return bundles.memo(data['ca.crt'] ?? '');
-}
+/** The `ca.crt` of a Secret, which every route that trusts it asks for. Throws as `readCertificates` does. */
+export const readAuthorities = oncePerObject(
+  (data: Record<string, string>): string => readCertificates(data['ca.crt'] ?? '', 'ca.crt').pem,
+);
 
 /** The children of the DER element that fills `bytes`, or nothing if the lengths do not add up. */
 function derTags(bytes: Buffer): number[] {
@@ -55,12 +62,14 @@ function derTags(bytes: Buffer): number[] {
 /** Two sequences and a bit string: what is signed, how, and the signature. */
 const SIGNED_STRUCTURE = '48,48,3';
 
-export function readRevocations(text: string, key: string): string {
-  const blocks = pemBlocks(text, /^X509 CRL$/);
+/** The `ca.crl` of a Secret, if it has one. */
+export const readRevocations = oncePerObject((data: Record<string, string>): string | undefined => {
+  if (!data['ca.crl']) return undefined;
+  const blocks = pemBlocks(data['ca.crl'], /^X509 CRL$/);
+  if (blocks.length > MAX_REVOCATION_LISTS) throw tooLong(`has more than ${MAX_REVOCATION_LISTS} lists in ca.crl`);
   const isWhole = (block: string): boolean =>
     derTags(Buffer.from(block.replace(/-----.*-----/g, ''), 'base64')).join() === SIGNED_STRUCTURE;
-  if (blocks.length === 0 || !blocks.every(isWhole)) {
-    throw new ValueError(`has no whole revocation list in ${key}`, FIX);
-  }
+  if (blocks.length === 0 || !blocks.every(isWhole))
+    throw new ValueError('has no whole revocation list in ca.crl', FIX);
   return blocks.join('');
-}
+});

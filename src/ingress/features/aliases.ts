@@ -1,9 +1,9 @@
 import type { Condition } from '../../model/route.ts';
 import { quote } from '../../regex/tokens.ts';
-import type { Translation } from '../../regex/translate.ts';
+import { MAX_REGEX_LENGTH, type Translation } from '../../regex/translate.ts';
 import { regexConditions } from '../conditions.ts';
 import { annotation, type Parser } from '../options/option.ts';
-import { hostName, listOf, regex } from '../options/parsers.ts';
+import { hostName, listOf, regex, tooLong } from '../options/parsers.ts';
 
 export interface PatternAlias {
   pattern: Translation;
@@ -42,9 +42,19 @@ const alias: Parser<Alias[]> = (text) => {
   return lead === '.' ? [below, { name }] : [below];
 };
 
+const MAX_ALIASES = 2000;
+
+const aliases: Parser<Alias[]> = (text) => {
+  const regexes = text.split(SEPARATOR).filter((item) => item.startsWith('~'));
+  if (regexes.join('').length > MAX_REGEX_LENGTH) {
+    throw tooLong(`has regexes of more than ${MAX_REGEX_LENGTH} characters in all`);
+  }
+  return listOf(alias, SEPARATOR, MAX_ALIASES)(text).flat();
+};
+
 export const aliasOptions = {
   aliases: annotation('server-alias', {
-    parse: (text) => listOf(alias, SEPARATOR)(text).flat(),
+    parse: aliases,
     scope: 'host',
     risk: 'High',
     help: 'More names for every host of the Ingress: names, wildcards of any depth, and `~regexes`.',

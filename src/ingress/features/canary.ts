@@ -67,7 +67,7 @@ export function canarySplits(values: Values, main: Share, canary: Share): Split[
   const pick = (side: Share, subject: Variable & { name: string }, equals: string): Split => ({
     when: [{ subject, test: { equals } }],
     shares: [side],
-    cause: `${by} decides by the ${subject.fact} ${subject.name}: ${equals}`,
+    cause: `${by} decides by the ${subject.fact} ${subject.name}: ${/^(always|never)$/.test(equals) ? equals : 'a set value'}`,
   });
   const alwaysOrNever = (subject: Variable & { name: string }): Split[] => [
     pick(canary, subject, 'always'),

@@ -69,7 +69,7 @@ export function clientCaOf(context: Context): ClientCa | undefined {
     return within(`names the Secret ${key}, which`, () => ({
       id: `${key}:${depth}`,
       certificates: readAuthorities(data),
-      revocations: data['ca.crl'] ? readRevocations(data['ca.crl'], 'ca.crl') : undefined,
+      revocations: readRevocations(data),
       depth,
     }));
   });

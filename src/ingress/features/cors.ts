@@ -2,22 +2,15 @@ import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Condition, Route } from '../../model/route.ts';
 import type { Text, Variable } from '../../model/text.ts';
 import { quote } from '../../regex/tokens.ts';
-import { annotation, type Parser, ValueError } from '../options/option.ts';
+import { annotation } from '../options/option.ts';
 import { boolean, integer, listOf, matching } from '../options/parsers.ts';
 import { onlyWhen, type RouteContext, reply } from '../route-context.ts';
 
-const MAX_ORIGINS = 500;
 const origin = matching(
   /^(\*|null|[a-z][a-z0-9+.-]*:\/\/(\*\.)?[\w.-]{1,253}(:\d{1,5})?)$/i,
   'an origin',
   'https://app.example.com',
 );
-
-const origins: Parser<string[]> = (text) => {
-  const list = listOf(origin)(text);
-  if (list.length > MAX_ORIGINS) throw new ValueError(`lists more than ${MAX_ORIGINS} origins`, 'Use a wildcard.');
-  return list;
-};
 
 export const corsOptions = {
   enable: annotation('enable-cors', {
@@ -26,7 +19,7 @@ export const corsOptions = {
     help: 'Sets the CORS headers on every response to an allowed origin, and answers its OPTIONS requests with 204.',
   }),
   origins: annotation('cors-allow-origin', {
-    parse: origins,
+    parse: listOf(origin),
     default: '*',
     whenInvalid: [],
     risk: 'Medium',

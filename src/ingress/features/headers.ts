@@ -1,8 +1,10 @@
 import { type HeaderEdit, removeHeader, setHeader } from '../../model/headers.ts';
 import type { Text } from '../../model/text.ts';
+import { weightOf } from '../../model/weight.ts';
+import { oncePerObject } from '../../support/once-per-object.ts';
 import type { Context } from '../context.ts';
 import { annotation, type Option, setting, ValueError } from '../options/option.ts';
-import { boolean, headerName, headerValue, listOf, objectName, within } from '../options/parsers.ts';
+import { boolean, headerName, headerValue, listOf, objectName, tooLong, within } from '../options/parsers.ts';
 import type { RouteContext } from '../route-context.ts';
 import { resolve, splitTemplate } from '../template.ts';
 
@@ -52,6 +54,11 @@ export function editableRequestHeader(name: string): string {
   throw new ValueError(`sets the header ${name}, which the proxy keeps for itself`, 'Leave that header out.');
 }
 
+const MAX_HEADERS = 100;
+
+/** Every route asks for them, and a ConfigMap may have a hundred thousand. */
+const headerNames = oncePerObject((data: Record<string, string>) => Object.keys(data).sort());
+
 /** Sets a header for each entry of the ConfigMap that the option names. */
 export function headersFromConfigMap(
   context: Context,
@@ -60,20 +67,22 @@ export function headersFromConfigMap(
 ): HeaderEdit[] {
   const edits = context.use(option, (reference) => {
     const { key, data } = context.named(option, reference);
-    return Object.keys(data)
-      .sort()
-      .flatMap((written) => {
-        try {
-          return within(`names the ConfigMap ${key}, whose entry "${written}"`, () => {
-            const name = editableRequestHeader(headerName(written));
-            return [setHeader(name, ...toText(headerValue(data[written]?.trim() ?? ''), name))];
-          });
-        } catch (error) {
-          if (!(error instanceof ValueError)) throw error;
-          context.fail(option, error);
-          return [];
-        }
-      });
+    const names = headerNames(data);
+    if (names.length > MAX_HEADERS)
+      throw tooLong(`names the ConfigMap ${key}, which has more than ${MAX_HEADERS} entries`);
+    context.env.allowance.spend(weightOf(data));
+    return names.flatMap((written) => {
+      try {
+        return within(`names the ConfigMap ${key}, whose entry "${written}"`, () => {
+          const name = editableRequestHeader(headerName(written));
+          return [setHeader(name, ...toText(headerValue(data[written]?.trim() ?? ''), name))];
+        });
+      } catch (error) {
+        if (!(error instanceof ValueError)) throw error;
+        context.fail(option, error);
+        return [];
+      }
+    });
   });
   return edits ?? [];
 }

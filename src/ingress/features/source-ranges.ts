@@ -1,10 +1,13 @@
 import type { AddressRule } from '../../model/access.ts';
 import type { Condition } from '../../model/route.ts';
 import type { Pattern } from '../../model/text.ts';
+import { classesIn } from '../../regex/sets.ts';
+import { sizeOfSource } from '../../regex/size.ts';
 import { quote } from '../../regex/tokens.ts';
+import { MAX_CLASSES } from '../../regex/translate.ts';
 import type { Context } from '../context.ts';
 import { annotation, type Parser, setting, ValueError } from '../options/option.ts';
-import { cidrs, listOf, regex } from '../options/parsers.ts';
+import { atMost, cidrs, listOf, regex, tooLong } from '../options/parsers.ts';
 
 /** An entry of an nginx map: text to equal, `~regex` or `~*regex`. */
 const mapEntry: Parser<string> = (written) => {
@@ -15,7 +18,17 @@ const mapEntry: Parser<string> = (written) => {
   return `(?${sign === '~*' ? 'i' : ''}:${pattern.source})`;
 };
 
-const anyMapEntry: Parser<Pattern> = (text) => ({ source: listOf(mapEntry)(text).join('|') || '[^\\s\\S]' });
+/** The entries become one regex, of which every host has a copy. */
+const MAX_MAP_LENGTH = 64 * 1024;
+const MAX_MAP_ENTRIES = 3000;
+
+const anyMapEntry: Parser<Pattern> = atMost(MAX_MAP_LENGTH, (text) => {
+  if (new Set(classesIn(text)).size > MAX_CLASSES)
+    throw tooLong(`has more than ${MAX_CLASSES} different character classes`);
+  const source = listOf(mapEntry, /,/, MAX_MAP_ENTRIES)(text).join('|') || '[^\\s\\S]';
+  if (sizeOfSource(source) > 2 * MAX_MAP_LENGTH) throw tooLong('has regexes that repeat too much');
+  return { source };
+});
 
 const guard = { parse: cidrs, guards: true, risk: 'Medium' } as const;
 

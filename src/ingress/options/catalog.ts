@@ -32,7 +32,7 @@ import { upstreamOptions } from '../features/upstream.ts';
 import type { IngressInfo } from '../site.ts';
 import { mightGuard } from '../snippets/kinds.ts';
 import type { Option } from './option.ts';
-import { given } from './values.ts';
+import { given, type Values } from './values.ts';
 
 const topic = (title: string, ...groups: Record<string, Option<unknown>>[]): [string, Option<unknown>[]] => [
   title,
@@ -80,8 +80,12 @@ const ACCESS_CONTROLS: Option<unknown>[] = [
   clientCertificateOptions.secret,
 ];
 
+export function hasGuard(values: Values): boolean {
+  const hasControl = ACCESS_CONTROLS.some((option) => given(values, option) !== undefined);
+  return hasControl || mightGuard(given(values, snippetOptions.configuration) ?? []);
+}
+
 /** Whether the Ingress refuses some requests that another route would serve. */
 export function isGuarded({ values, closedBecause }: IngressInfo): boolean {
-  const hasControl = ACCESS_CONTROLS.some((option) => given(values, option) !== undefined);
-  return closedBecause !== undefined || hasControl || mightGuard(given(values, snippetOptions.configuration) ?? []);
+  return closedBecause !== undefined || hasGuard(values);
 }

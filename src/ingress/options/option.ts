@@ -1,7 +1,8 @@
 import type { Reason } from '../../model/problem.ts';
+import { InputFault } from '../../support/errors.ts';
 
 /** A value that cannot be used. The message completes a sentence whose subject is the value. */
-export class ValueError extends Error {
+export class ValueError extends InputFault {
   readonly fix: string;
   readonly reason: Reason;
 
@@ -11,6 +12,9 @@ export class ValueError extends Error {
     this.reason = reason;
   }
 }
+
+/** A fault in a number, a switch or a choice among words: a place where nobody means to put a secret. */
+export class SimpleValueError extends ValueError {}
 
 export type Parser<T> = (text: string) => T;
 

@@ -1,21 +1,22 @@
 import ipaddr from 'ipaddr.js';
 import type { Cidr } from '../../model/access.ts';
-import { RegexError } from '../../regex/tokens.ts';
+import { RegexError, RegexTooLarge } from '../../regex/tokens.ts';
 import { type RegexOptions, type Translation, translateRegex } from '../../regex/translate.ts';
-import { type Parser, ValueError } from './option.ts';
+import { type Parser, SimpleValueError, ValueError } from './option.ts';
 
 export const anything: Parser<string> = (text) => text;
 
 export const boolean: Parser<boolean> = (text) => {
   if (/^(1|t|T|true|TRUE|True)$/.test(text)) return true;
   if (/^(0|f|F|false|FALSE|False)$/.test(text)) return false;
-  throw new ValueError('is not a boolean', 'Write "true" or "false".');
+  throw new SimpleValueError('is not a boolean', 'Write "true" or "false".');
 };
 
 export function oneOf<const T extends string>(...choices: T[]): Parser<T> {
   return (text) => {
     const choice = choices.find((candidate) => candidate.toLowerCase() === text.toLowerCase());
-    if (choice === undefined) throw new ValueError('is not a known value', `Write one of: ${choices.join(', ')}.`);
+    if (choice === undefined)
+      throw new SimpleValueError('is not a known value', `Write one of: ${choices.join(', ')}.`);
     return choice;
   };
 }
@@ -29,20 +30,20 @@ export function integer(min = 0, max = INT32_MAX): Parser<number> {
     const value = /^[+-]?\d+$/.test(text) ? Number(text) : Number.NaN;
     if (value >= min && value <= max) return value;
     const range = max === INT32_MAX ? `of at least ${min}` : `from ${min} to ${max}`;
-    throw new ValueError(`is not a whole number ${range}`, 'Write digits only, with no unit.');
+    throw new SimpleValueError(`is not a whole number ${range}`, 'Write digits only, with no unit.');
   };
 }
 
 export const fraction: Parser<number> = (text) => {
-  if (/^\d*\.?\d+$/.test(text) && Number(text) <= 1) return Number(text);
-  throw new ValueError('is not a number from 0 to 1', 'Write a fraction such as 0.1.');
+  if (/^(\d*\.)?\d+$/.test(text) && Number(text) <= 1) return Number(text);
+  throw new SimpleValueError('is not a number from 0 to 1', 'Write a fraction such as 0.1.');
 };
 
 const BYTES: Record<string, number> = { '': 1, b: 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30 };
 
 export const size: Parser<number> = (text) => {
   const [, digits, unit = ''] = /^(\d{1,15})([bkmg]?)$/.exec(text.toLowerCase()) ?? [];
-  if (digits === undefined) throw new ValueError('is not a size', 'Write digits and k, m or g, such as 8m.');
+  if (digits === undefined) throw new SimpleValueError('is not a size', 'Write digits and k, m or g, such as 8m.');
   return Math.min(Number(digits) * (BYTES[unit] ?? 1), Number.MAX_SAFE_INTEGER);
 };
 
@@ -60,7 +61,7 @@ const SECONDS: Record<string, number> = {
 /** nginx's notation, such as `90`, `5m` or `1h30m`, in seconds. */
 export const duration: Parser<number> = (text) => {
   if (!/^(\d{1,9}[smhdwMy])*(\d{1,9})?$/.test(text) || text === '') {
-    throw new ValueError('is not a duration', 'Write digits and s, m, h or d, such as 5m.');
+    throw new SimpleValueError('is not a duration', 'Write digits and s, m, h or d, such as 5m.');
   }
   const parts = [...text.matchAll(/(\d+)(\D?)/g)];
   const total = parts.reduce((sum, [, digits, unit = '']) => sum + Number(digits) * (SECONDS[unit] ?? 1), 0);
@@ -109,16 +110,45 @@ export const objectName: Parser<string> = matching(
   'name or namespace/name',
 );
 
-const MAX_QUOTED_ITEM_LENGTH = 80;
-
-function leadOf(item: string, items: readonly string[]): string {
-  return items.length === 1 ? '' : `has ${JSON.stringify(item.slice(0, MAX_QUOTED_ITEM_LENGTH))}, which`;
+export function tooLong(what: string): ValueError {
+  return new ValueError(what, 'Shorten it. See docs/limits.md.', 'TooLarge');
 }
 
-export function listOf<T>(parse: Parser<T>, separator: RegExp = /,/): Parser<T[]> {
+export function atMost<T>(characters: number, parse: Parser<T>): Parser<T> {
   return (text) => {
-    const items = text.split(separator).map((item) => item.trim());
-    return items.filter((item) => item !== '').map((item) => within(leadOf(item, items), () => parse(item)));
+    if (text.length > characters) throw tooLong(`is longer than ${characters} characters`);
+    return parse(text);
+  };
+}
+
+const MAX_ITEMS = 500;
+const MAX_FAULTY_ITEMS = 10;
+
+/** An item may be a token, so a faulty one is named by its position. The first fault stands for all. */
+function listFault(first: ValueError, positions: number[]): ValueError {
+  const [position, ...others] = positions;
+  const also = others.length === 0 ? '' : `; these items are faulty too: ${others.join(', ')}`;
+  return new ValueError(`has an item, number ${position}, which ${first.message}${also}`, first.fix, first.reason);
+}
+
+export function listOf<T>(parse: Parser<T>, separator: RegExp = /,/, maxItems = MAX_ITEMS): Parser<T[]> {
+  return (text) => {
+    const items = text.split(separator).flatMap((item) => item.trim() || []);
+    if (items.length > maxItems) throw tooLong(`lists more than ${maxItems} items`);
+    const parsed: T[] = [];
+    const faulty: number[] = [];
+    let first: ValueError | undefined;
+    for (const [at, item] of items.entries()) {
+      try {
+        parsed.push(parse(item));
+      } catch (error) {
+        if (!(error instanceof ValueError) || items.length === 1) throw error;
+        first ??= error;
+        if (faulty.push(at + 1) === MAX_FAULTY_ITEMS) break;
+      }
+    }
+    if (first) throw listFault(first, faulty);
+    return parsed;
   };
 }
 
@@ -144,8 +174,10 @@ export const cidr: Parser<Cidr> = (text) => {
   return { address: ipaddr.parse(address).toString(), prefixLength };
 };
 
+const MAX_RANGES = 10_000;
+
 export const cidrs: Parser<Cidr[]> = (text) => {
-  const ranges = listOf(cidr)(text);
+  const ranges = listOf(cidr, /,/, MAX_RANGES)(text);
   if (ranges.length === 0) throw new ValueError('lists no address', 'List at least one, or remove it.');
   return ranges;
 };
@@ -156,7 +188,8 @@ export function usingRegex<T>(translate: () => T): T {
     return translate();
   } catch (error) {
     if (!(error instanceof RegexError)) throw error;
-    throw new ValueError(`is a regex that Envoy cannot run: it ${error.message}`, 'Rewrite it in RE2 syntax.');
+    const message = `is a regex that Envoy cannot run: it ${error.message}`;
+    throw error instanceof RegexTooLarge ? tooLong(message) : new ValueError(message, 'Rewrite it in RE2 syntax.');
   }
 }
 

@@ -1,5 +1,7 @@
+import { LRUCache } from 'lru-cache';
 import type { ObjectRef, Problem, Reason } from '../../model/problem.ts';
-import { type Option, ValueError } from './option.ts';
+import { type Option, SimpleValueError, ValueError } from './option.ts';
+import { atMost } from './parsers.ts';
 
 /** The parsed annotations of an Ingress, or the parsed keys of the ConfigMap. */
 export interface Values {
@@ -42,14 +44,37 @@ export function problemWith(
 
 export const CLOSED = 'Its routes are closed until this is mended.';
 
-/** Reports a value that parsed but turned out to be unusable. */
+/** A value may be a token, or hold one. So only a short word in the place of a number, a switch or a choice is quoted. */
+function subjectOf(text: string, error: ValueError): string {
+  return error instanceof SimpleValueError && /^[\w.+%-]{1,10}$/.test(text) ? `"${text}"` : 'The value';
+}
+
+/** Reports a value that cannot be used. */
 export function faultIn(values: Values, option: Option<unknown>, error: ValueError, subject = 'The value'): Problem {
   const sentence = `${subject} ${error.message}.`;
   if (!option.guards) return problemWith(values, option, error.reason, `${sentence} It is ignored.`, error.fix);
   return { ...problemWith(values, option, error.reason, `${sentence} ${CLOSED}`, error.fix), closes: true };
 }
 
-const MAX_QUOTED_LENGTH = 80;
+/** What the API server allows for all of an object's annotations. A ConfigMap's values could be four times as long. */
+const MAX_VALUE_LENGTH = 256 * 1024;
+const SHORT_VALUE_LENGTH = 500;
+
+const longValues = new LRUCache<string, { value: unknown }>({
+  maxSize: 8 * MAX_VALUE_LENGTH,
+  sizeCalculation: (_, key) => key.length,
+});
+
+/** The same long text gives the same object. Otherwise each edit would compare it in depth, once for each host. */
+function parseValue(option: Option<unknown>, text: string): unknown {
+  const parse = atMost(MAX_VALUE_LENGTH, option.parse);
+  if (text.length <= SHORT_VALUE_LENGTH) return parse(text);
+  const key = `${option.annotation} ${option.setting} ${text}`;
+  const parsed = longValues.get(key) ?? { value: parse(text) };
+  longValues.set(key, parsed);
+  return parsed.value;
+}
+
 const NO_EFFECT = { reason: 'NoEffect', lead: 'This has no effect.', fix: 'It can be removed.' } as const;
 const UNSUPPORTED = {
   reason: 'Unsupported',
@@ -72,13 +97,12 @@ export class ValuesBuilder {
     const text = written.trim().toWellFormed();
     if (text === '' && !option.mayBeEmpty) return;
     try {
-      const value = option.parse(text);
+      const value = parseValue(option, text);
       this.#byName[nameIn(this.values, option) ?? ''] = value;
       if (option.ignored && value !== option.fallback) this.#reportIgnored(option);
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
-      const isShort = text.length <= MAX_QUOTED_LENGTH && !/[\n@]/.test(text);
-      this.#refuse(option, error, isShort ? JSON.stringify(text) : 'The value');
+      this.#refuse(option, error, subjectOf(text, error));
     }
   }
 

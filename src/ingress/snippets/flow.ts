@@ -1,9 +1,11 @@
 import { equal } from '../../incremental/equal.ts';
 import type { Condition, Reply } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
+import { weightOf } from '../../model/weight.ts';
 import { quote } from '../../regex/tokens.ts';
 import { absolute } from '../features/redirects.ts';
 import { isAbsoluteUrl, withQuery } from '../features/rewrite.ts';
+import type { Allowance } from '../limits/allowance.ts';
 import { ValueError } from '../options/option.ts';
 import { headerValue, integer } from '../options/parsers.ts';
 import { type RouteContext, reply } from '../route-context.ts';
@@ -14,6 +16,10 @@ import { type Directive, MAX_SNIPPET_LENGTH, translating, untranslatable } from 
 import { type Case, casesOf, contradicts, matchCases, Undecidable } from './tests.ts';
 
 const MAX_OUTCOMES = 64;
+/** What following one directive on one branch costs, besides the texts and variables that it handles. */
+export const STEP_WEIGHT = 10;
+/** A step may copy all the variables that are set so far. */
+const COPYING_FACTOR = 3;
 
 /** `reentry` is a location that a rewrite has led to. */
 export type Place = 'server' | 'location' | 'reentry' | 'subrequest';
@@ -41,10 +47,12 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 export class Flow {
   readonly #context: RouteContext;
   readonly #place: Place;
+  readonly #allowance: Allowance;
 
   constructor(context: RouteContext, place: Place) {
     this.#context = context;
     this.#place = place;
+    this.#allowance = context.env.allowance;
   }
 
   block(list: readonly Directive[], start: Branch): Branch[] {
@@ -64,12 +72,13 @@ export class Flow {
 
   #step(directive: Directive, branch: Branch): Branch[] {
     const { name, args, block = [] } = directive;
+    this.#allowance.spend(STEP_WEIGHT + weightOf([args, branch.when]) + COPYING_FACTOR * weightOf(branch.defined));
     const cause = `a snippet's "${name}" at line ${directive.line}`;
     switch (name) {
       case 'set':
         return [defining(branch, { [variableName(args[0])]: this.#text(args[1] ?? '', branch) })];
       case 'if':
-        return fork(branch, casesOf(args, this.#scopeOf(branch)), (taken) => this.block(block, taken));
+        return fork(branch, casesOf(args, this.#scopeOf(branch), this.#allowance), (taken) => this.block(block, taken));
       case 'limit_except':
         return this.#limitExcept(args, block, branch);
       case 'location':
@@ -118,7 +127,7 @@ export class Flow {
 
   #pathCases(pcre: string, branch: Branch): Case[] {
     try {
-      return matchCases(this.#text('$uri', branch), pcre, false);
+      return matchCases(this.#text('$uri', branch), pcre, false, this.#allowance);
     } catch (error) {
       // A path that has just been rewritten is taken not to be rewritten again.
       if (error instanceof Undecidable && this.#place === 'reentry') return [{ when: [], holds: false }];
@@ -128,17 +137,17 @@ export class Flow {
 
   #limitExcept(methods: string[], block: readonly Directive[], branch: Branch): Branch[] {
     const listed = methods.map((method) => quote(method.toUpperCase()).replace(/^GET$/, 'GET|HEAD')).join('|');
-    const cases = casesOf(['($request_method', '!~', `^(?:${listed})$)`], this.#scopeOf(branch));
+    const cases = casesOf(['($request_method', '!~', `^(?:${listed})$)`], this.#scopeOf(branch), this.#allowance);
     return fork(branch, cases, (taken) => this.block(block, taken));
   }
 
   #location(directive: Directive, branch: Branch): Branch[] {
-    const location = locationOf(directive);
+    const location = locationOf(directive, this.#allowance);
     if (!location) return [branch];
     const { match, path } = location;
     const pcre = match.kind === 'pattern' ? path : `^${quote(path)}${match.kind === 'exact' ? '$' : ''}`;
     const ignoreCase = match.kind === 'pattern' && match.pattern.ignoreCase === true;
-    return fork(branch, matchCases(this.#text('$uri', branch), pcre, ignoreCase), (taken) =>
+    return fork(branch, matchCases(this.#text('$uri', branch), pcre, ignoreCase, this.#allowance), (taken) =>
       this.block(location.directives, taken).map((inner) => ({ ...inner, stopped: true, unserved: true })),
     );
   }
@@ -146,7 +155,7 @@ export class Flow {
 
 function variableName(written = ''): string {
   if (!/^\$[a-z_]\w*$/i.test(written) || /^\$(args|arg_\w+|limit_rate|proxy_upstream_name)$/.test(written)) {
-    throw new ValueError(`sets ${written}, which cannot be set here`, '');
+    throw new ValueError('sets something that cannot be set here', '');
   }
   return written.slice(1).toLowerCase();
 }

@@ -1,6 +1,7 @@
 import type { Condition, PathMatch } from '../../model/route.ts';
 import { encodePath, type Text } from '../../model/text.ts';
 import { regexPath } from '../conditions.ts';
+import type { Allowance } from '../limits/allowance.ts';
 import { ValueError } from '../options/option.ts';
 import { usingRegex } from '../options/parsers.ts';
 import { type Directive, translating } from './syntax.ts';
@@ -17,7 +18,7 @@ export interface Location {
 }
 
 /** Nothing for a named location, which no request reaches by itself. */
-export function locationOf(directive: Directive): Location | undefined {
+export function locationOf(directive: Directive, allowance: Allowance): Location | undefined {
   return translating(directive, () => {
     const [, modifier = '', path = ''] = /^(=|\^~|~\*?)? ?(.*)$/s.exec(directive.args.join(' ')) ?? [];
     if (!directive.block || path === '' || directive.args.length > 2) {
@@ -25,7 +26,8 @@ export function locationOf(directive: Directive): Location | undefined {
     }
     if (path.startsWith('@')) return undefined;
     const common = { path, beatsRegexes: modifier === '^~', directives: directive.block };
-    if (modifier.startsWith('~')) return { ...common, ...usingRegex(() => regexPath(path, modifier === '~*')) };
+    if (modifier.startsWith('~'))
+      return { ...common, ...usingRegex(() => regexPath(path, modifier === '~*', allowance)) };
     const kind = modifier === '=' ? 'exact' : 'startsWith';
     return { ...common, when: [], match: { kind, path: encodePath(path) } };
   });

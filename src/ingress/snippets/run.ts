@@ -1,13 +1,14 @@
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import { type Text, variablesOf } from '../../model/text.ts';
+import { weightOf } from '../../model/weight.ts';
 import type { Context } from '../context.ts';
 import { type Option, ValueError } from '../options/option.ts';
 import { ALWAYS, type RouteContext } from '../route-context.ts';
 import { meaningOf, type Scope } from '../template.ts';
 import { type Effects, effectsOf, inherit, noEffects } from './effects.ts';
-import { Flow, type Place, type Progress } from './flow.ts';
+import { Flow, type Place, type Progress, STEP_WEIGHT } from './flow.ts';
 import { kindOf } from './kinds.ts';
-import { type Directive, everyDirective, untranslatable } from './syntax.ts';
+import { type Directive, describeDirective, everyDirective, untranslatable } from './syntax.ts';
 
 // A snippet is not run for each request. It is run here once for each way that its tests can turn out, and each of
 // those outcomes becomes routes of its own.
@@ -19,17 +20,20 @@ export interface Outcome extends Progress {
 
 type SnippetOption = Option<Directive[] | undefined>;
 
-/** Tells the snippet's owner what is ignored. */
+/** Tells the snippet's owner what is ignored, and what cannot be. */
 interface Teller {
   warn(error: ValueError): void;
+  /** Throws, unless closed routes are being surveyed for all their faults. */
+  fail(error: ValueError): void;
   notice(directive: Directive, why: string): void;
 }
 
 function tellerFor(holder: Context, option: SnippetOption): Teller {
   return {
     warn: ({ message, fix }) => holder.report(option, 'Unsupported', `The snippet ${message}. It is ignored.`, fix),
-    notice({ name, line }, why) {
-      holder.report(option, 'NoEffect', `"${name}" at line ${line} ${why}.`, 'It can be removed.');
+    fail: (error) => holder.fail(option, error),
+    notice(directive, why) {
+      holder.report(option, 'NoEffect', `${describeDirective(directive)} ${why}.`, 'It can be removed.');
     },
   };
 }
@@ -57,12 +61,12 @@ function isOverruled({ name }: Directive, place: Place): boolean {
   return place === 'server' && /^(proxy_set_header|grpc_set_header|client_max_body_size)$/.test(name);
 }
 
-/** Throws at a directive that might be a guard, and tells of those that are ignored. */
+/** Fails at a directive that might be a guard, and tells of those that are ignored. */
 function vet(list: readonly Directive[], place: Place, tell: Teller): void {
   for (const directive of list) {
     const kind = kindOf(directive);
-    if (kind === 'unknown') throw untranslatable(directive, 'cannot be translated and might be a guard');
-    if (kind === 'lost') tell.warn(untranslatable(directive, 'cannot be translated'));
+    if (kind === 'unknown') tell.fail(untranslatable(directive, 'cannot be translated and might be a guard'));
+    else if (kind === 'lost') tell.warn(untranslatable(directive, 'cannot be translated'));
     else if (kind === 'tuning') tell.notice(directive, 'only tunes nginx, and is ignored');
     else if (isOverruled(directive, place)) {
       tell.notice(directive, 'has no effect on a whole host, as in ingress-nginx');
@@ -108,13 +112,17 @@ export function runSnippet(
   const outcomes = holder.use(option, (whole) => {
     const directives = list ?? whole.filter(({ redirectPort }) => !redirectPort);
     const tell = tellerFor(holder, option);
+    const { allowance } = context.env;
+    allowance.spend(weightOf(directives));
     vet(directives, place, tell);
     const start = { when: ALWAYS, defined: declaredIn(directives, context.scope.defined), blocks: [], stopped: false };
     const branches = new Flow(context, place).block(directives, start);
     return branches.map(({ blocks, stopped: _, ...progress }): Outcome => {
+      for (const block of blocks) allowance.spend(block.length * STEP_WEIGHT);
       const scope = { ...context.scope, defined: progress.defined };
       const obeyed = blocks.map((block) => block.filter((directive) => !isOverruled(directive, place)));
       const effects = nested(obeyed.map((block) => effectsOf(block, scope, tell.warn)));
+      allowance.spend(weightOf(effects));
       if (place === 'subrequest') refuseLateValues(effects);
       else if (place !== 'server') effects.requestHeaders.unshift(...forwardedHeaders(progress.defined));
       return { ...progress, effects };

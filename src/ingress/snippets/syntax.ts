@@ -1,4 +1,5 @@
 import type { RedirectPort } from '../../model/edge.ts';
+import type { Reason } from '../../model/problem.ts';
 import { type Parser, ValueError } from '../options/option.ts';
 
 export const MAX_SNIPPET_LENGTH = 65_536;
@@ -110,13 +111,18 @@ export function* everyDirective(list: readonly Directive[]): Generator<Directive
   }
 }
 
-export function untranslatable(directive: Directive, why: string): ValueError {
-  const name = directive.name.slice(0, 60);
-  return new ValueError(
-    `has "${name}" at line ${directive.line}, which ${why}`,
-    'See docs/snippets.md for what can be used.',
-    'Unsupported',
-  );
+/** A fault that already says where in the snippet it is. */
+class DirectiveFault extends ValueError {}
+
+/** The first word of a malformed line may be a token, so it is shown only if it looks like one of nginx's names. */
+export function describeDirective({ name, line }: Directive): string {
+  const looksLikeName = /^(?=.{1,50}$)([a-z]{1,12}|[a-z]+\d?(_[a-z]+\d?)+)$/.test(name);
+  return `${looksLikeName ? `"${name}"` : 'a directive'} at line ${line}`;
+}
+
+export function untranslatable(directive: Directive, why: string, reason: Reason = 'Unsupported'): ValueError {
+  const fix = reason === 'TooLarge' ? 'Simplify it. See docs/limits.md.' : 'See docs/snippets.md for what can be used.';
+  return new DirectiveFault(`has ${describeDirective(directive)}, which ${why}`, fix, reason);
 }
 
 /** Names the directive in any fault that `translate` finds. */
@@ -124,7 +130,7 @@ export function translating<T>(directive: Directive, translate: () => T): T {
   try {
     return translate();
   } catch (error) {
-    const isBare = error instanceof ValueError && !error.message.startsWith('has "');
-    throw isBare ? untranslatable(directive, error.message) : error;
+    if (!(error instanceof ValueError) || error instanceof DirectiveFault) throw error;
+    throw untranslatable(directive, error.message, error.reason === 'TooLarge' ? 'TooLarge' : 'Unsupported');
   }
 }

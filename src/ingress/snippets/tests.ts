@@ -2,8 +2,10 @@ import { equal } from '../../incremental/equal.ts';
 import type { Condition } from '../../model/route.ts';
 import { encodePath, literalOf, type Text, type Variable } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
-import { literalPrefix, type Translation } from '../../regex/translate.ts';
+import { literalPrefix } from '../../regex/prefix.ts';
+import type { Translation } from '../../regex/translate.ts';
 import { capturesOf, regexConditions, requestCaptures } from '../conditions.ts';
+import type { Allowance } from '../limits/allowance.ts';
 import { ValueError } from '../options/option.ts';
 import { regex } from '../options/parsers.ts';
 import { resolve, type Scope, splitTemplate } from '../template.ts';
@@ -40,7 +42,12 @@ function casesFor(subject: Variable, when: Condition[], holdsIfEmpty: boolean, c
   return [matched, { when: [{ subject, test: { present: true } }], holds: false }, { when: [], holds: true }];
 }
 
-function groupsIn({ pattern, constraints }: Translation, text: string): string[] | undefined {
+function groupsIn(
+  { pattern, constraints }: Translation,
+  text: string,
+  allowance: Allowance,
+): readonly string[] | undefined {
+  allowance.spendOnSearch([pattern, constraints], text);
   const isAllowed = constraints.every((look) => (search(look.pattern, text) === undefined) === look.negate);
   return isAllowed ? search(pattern, text) : undefined;
 }
@@ -53,11 +60,12 @@ function beginsOtherwise(text: Text, pcre: string): boolean {
   return !known.startsWith(wanted) && !wanted.startsWith(known);
 }
 
-export function matchCases(text: Text, pcre: string, ignoreCase: boolean): Case[] {
+export function matchCases(text: Text, pcre: string, ignoreCase: boolean, allowance: Allowance): Case[] {
+  allowance.spendOnRegex(pcre);
   const known = literalOf(text);
   if (known !== undefined) {
     const translation = regex(pcre, { ignoreCase });
-    const groups = groupsIn(translation, known);
+    const groups = groupsIn(translation, known, allowance);
     const captures = groups && capturesOf(translation.groups, (at) => [groups[at] ?? '']);
     return [{ when: [], holds: groups !== undefined, captures }];
   }
@@ -65,7 +73,7 @@ export function matchCases(text: Text, pcre: string, ignoreCase: boolean): Case[
   const subject = subjectOf(text, pcre);
   const translation = regex(pcre, { ignoreCase, forPath: subject.fact === 'path' });
   if (translation.constraints.length > 0 && /^(cookie|queryParameter)$/.test(subject.fact)) throw new Undecidable();
-  const holdsIfEmpty = groupsIn(translation, '') !== undefined;
+  const holdsIfEmpty = groupsIn(translation, '', allowance) !== undefined;
   return casesFor(subject, regexConditions(subject, translation), holdsIfEmpty, requestCaptures(subject, translation));
 }
 
@@ -82,7 +90,7 @@ function equalCases(left: Text, right: Text): Case[] {
 const negated = (cases: Case[]): Case[] => cases.map(({ when, holds }) => ({ when, holds: !holds }));
 
 /** The cases of an `if`, from its arguments. */
-export function casesOf(args: string[], scope: Scope): Case[] {
+export function casesOf(args: string[], scope: Scope, allowance: Allowance): Case[] {
   const words = [...args];
   if (!words[0]?.startsWith('(') || !words.at(-1)?.endsWith(')')) throw new ValueError('lacks its parentheses', '');
   words[0] = words[0].slice(1);
@@ -92,11 +100,12 @@ export function casesOf(args: string[], scope: Scope): Case[] {
   if (!variable.startsWith('$') || extra.length > 0) throw new ValueError('is not a test of a variable', '');
 
   const text = resolve(splitTemplate(variable), scope);
-  if (operator === undefined) return negated(matchCases(text, '^0?$', false));
-  if (!/^(!?=|!?~\*?)$/.test(operator)) throw new ValueError(`uses the operator ${operator}`, '');
+  if (operator === undefined) return negated(matchCases(text, '^0?$', false, allowance));
+  if (!/^(!?=|!?~\*?)$/.test(operator))
+    throw new ValueError('uses an operator other than =, !=, ~, ~*, !~ and !~*', '');
   const cases = operator.endsWith('=')
     ? equalCases(text, resolve(splitTemplate(operand), scope))
-    : matchCases(text, operand, operator.endsWith('*'));
+    : matchCases(text, operand, operator.endsWith('*'), allowance);
   return operator.startsWith('!') ? negated(cases) : cases;
 }
 

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { Judge, MAX_PATHS } from '../../../src/cluster/admission/judge.ts';
+import { Judge } from '../../../src/cluster/admission/judge.ts';
 import { Graph } from '../../../src/incremental/graph.ts';
 import { translateIngresses } from '../../../src/ingress/translate.ts';
 import { createObjects } from '../../../src/sources/objects.ts';
 import { trimIngress } from '../../../src/sources/trim.ts';
 import { ingressObject, type ShortIngress } from '../../rig/objects.ts';
+import { REFUSED } from '../limits/worst-cases.ts';
 
 const CONTROLLER = {
   classes: { controllerClass: 'ours', ingressClass: 'nginx', byName: false, only: false, withoutClass: false },
@@ -42,9 +43,17 @@ function controllerWith(existing: ShortIngress[], settings = {}) {
 }
 
 describe('the webhook refuses', () => {
-  it("a host and path that another Ingress holds, in ingress-nginx's words", () => {
+  it('an Ingress beyond a limit, whether its size shows at once or only as it is built', async () => {
+    const { judge } = controllerWith([{ name: 'first' }]);
+    for (const name of ['20,000 paths', 'ranges times paths']) {
+      const { refusals } = await judge.judge(ingress({ ...REFUSED[name]?.ingress, name: 'new' }));
+      assert.match(refusals.join(), /^spec\.rules: .*Its routes are closed.*docs\/limits\.md/);
+    }
+  });
+
+  it("a host and path that another Ingress holds, in ingress-nginx's words", async () => {
     const { judge } = controllerWith([{ name: 'first', paths: ['/a'] }]);
-    const { refusals } = judge.judge(ingress({ name: 'second', paths: ['/b', '/a'] }));
+    const { refusals } = await judge.judge(ingress({ name: 'second', paths: ['/b', '/a'] }));
     assert.equal(refusals.length, 1);
     assert.match(
       refusals[0],
@@ -52,89 +61,101 @@ describe('the webhook refuses', () => {
     );
   });
 
-  it("an old Ingress that would take a younger one's path", () => {
+  it("an old Ingress that would take a younger one's path", async () => {
     const { judge, stored } = controllerWith([
       { name: 'old', paths: ['/a'] },
       { name: 'young', paths: ['/b'] },
     ]);
     const edited = ingress({ name: 'old', paths: ['/a', '/b'] }, { created: stored[0].created });
-    assert.match(judge.judge(edited, stored[0]).refusals.join(), /already defined in ingress default\/young/);
+    assert.match((await judge.judge(edited, stored[0])).refusals.join(), /already defined in ingress default\/young/);
   });
 
-  it('a duplicate on a host that a guard has closed', () => {
+  it('a duplicate on a host that a guard has closed', async () => {
     const { judge } = controllerWith([{ name: 'first', annotations: { 'auth-tls-secret': 'default/absent' } }]);
-    assert.match(judge.judge(ingress({ name: 'second' })).refusals.join(), /already defined/);
+    assert.match((await judge.judge(ingress({ name: 'second' }))).refusals.join(), /already defined/);
   });
 
-  it('values that cannot work, naming the field', () => {
+  it('values that cannot work, naming the field', async () => {
     const { judge } = controllerWith([]);
-    const refusalOf = (short) => judge.judge(ingress({ name: 'new', ...short })).refusals.join();
-    assert.match(refusalOf({ annotations: { 'whitelist-source-range': '10.0.0.0/33' } }), /whitelist-source-range\]: /);
-    assert.match(refusalOf({ annotations: { 'configuration-snippet': 'deny all;' } }), /configuration-snippet\]: /);
+    const refusalOf = async (short) => (await judge.judge(ingress({ name: 'new', ...short }))).refusals.join();
+    assert.match(
+      await refusalOf({ annotations: { 'whitelist-source-range': '10.0.0.0/33' } }),
+      /whitelist-source-range\]: /,
+    );
+    assert.match(
+      await refusalOf({ annotations: { 'configuration-snippet': 'deny all;' } }),
+      /configuration-snippet\]: /,
+    );
     const paths = [{ path: '/(a)\\1', type: 'ImplementationSpecific' }];
-    assert.match(refusalOf({ annotations: { 'use-regex': true }, paths }), /paths\[0\].path: Envoy cannot run/);
+    assert.match(await refusalOf({ annotations: { 'use-regex': true }, paths }), /paths\[0\].path: Envoy cannot run/);
   });
 
-  it('a regex in a Prefix path, unless strict-validate-path-type is off', () => {
+  it('a regex in a Prefix path, unless strict-validate-path-type is off', async () => {
     const candidate = ingress({ name: 'new', paths: ['/a(/|$)'], annotations: { 'use-regex': true } });
-    assert.match(controllerWith([]).judge.judge(candidate).refusals.join(), /cannot be used with pathType Prefix/);
-    assert.deepEqual(controllerWith([], { 'strict-validate-path-type': 'false' }).judge.judge(candidate), CLEAN);
+    assert.match(
+      (await controllerWith([]).judge.judge(candidate)).refusals.join(),
+      /cannot be used with pathType Prefix/,
+    );
+    assert.deepEqual(await controllerWith([], { 'strict-validate-path-type': 'false' }).judge.judge(candidate), CLEAN);
   });
 
-  it("a faulty Ingress that moves here from another controller's class", () => {
+  it("a faulty Ingress that moves here from another controller's class", async () => {
     const { judge } = controllerWith([{ name: 'first' }]);
     const moved = ingress({ name: 'second' });
-    assert.equal(judge.judge(moved, { ...moved, className: 'other' }).refusals.length, 1);
+    assert.equal((await judge.judge(moved, { ...moved, className: 'other' })).refusals.length, 1);
   });
 });
 
 describe('the webhook admits', () => {
-  it('a canary, and an edit of the main Ingress beside it', () => {
+  it('a canary, and an edit of the main Ingress beside it', async () => {
     const canary = { name: 'canary', service: 'next', annotations: { canary: true, 'canary-weight': 10 } };
-    assert.deepEqual(controllerWith([{ name: 'main' }]).judge.judge(ingress(canary)), CLEAN);
+    assert.deepEqual(await controllerWith([{ name: 'main' }]).judge.judge(ingress(canary)), CLEAN);
     const { judge, stored } = controllerWith([{ name: 'main' }, canary]);
-    assert.deepEqual(judge.judge(stored[0], stored[0]), CLEAN);
+    assert.deepEqual(await judge.judge(stored[0], stored[0]), CLEAN);
   });
 
-  it('anything of another class', () => {
+  it('anything of another class', async () => {
     const faulty = ingress({ name: 'second', annotations: { 'limit-rps': 'many' } }, { className: 'other' });
-    assert.deepEqual(controllerWith([{ name: 'first' }]).judge.judge(faulty), CLEAN);
+    assert.deepEqual(await controllerWith([{ name: 'first' }]).judge.judge(faulty), CLEAN);
   });
 
-  it('an update that adds no fault, and warns of those that stay', () => {
+  it('an update that adds no fault, and warns of those that stay', async () => {
     const faulty = { name: 'second', annotations: { 'proxy-body-size': 'big' } };
     const { judge, stored } = controllerWith([{ name: 'first' }, faulty]);
-    const moved = judge.judge(ingress({ ...faulty, paths: ['/new', '/'] }), stored[1]);
+    const moved = await judge.judge(ingress({ ...faulty, paths: ['/new', '/'] }), stored[1]);
     assert.deepEqual([moved.refusals, moved.warnings.length], [[], 2]);
-    const worse = judge.judge(ingress({ ...faulty, annotations: { 'proxy-body-size': 'bigger' } }), stored[1]);
+    const worse = await judge.judge(ingress({ ...faulty, annotations: { 'proxy-body-size': 'bigger' } }), stored[1]);
     assert.equal(worse.refusals.length, 1);
   });
 
-  it('what may be mended elsewhere or does no harm, with warnings', () => {
+  it('what may be mended elsewhere or does no harm, with warnings', async () => {
     const candidate = ingress({ name: 'new', service: 'absent', annotations: { 'rewrite-targt': '/' } });
-    const { refusals, warnings } = controllerWith([]).judge.judge(candidate);
+    const { refusals, warnings } = await controllerWith([]).judge.judge(candidate);
     assert.deepEqual(refusals, []);
     assert.match(warnings.join('\n'), /Did you mean .*rewrite-target/);
     assert.match(warnings.join('\n'), /default\/absent/);
   });
 
-  it('Secrets that the controller has not loaded, without a word', () => {
+  it('Secrets that the controller has not loaded, without a word', async () => {
     const annotations = { 'auth-type': 'basic', 'auth-secret': 'users' };
-    assert.deepEqual(controllerWith([]).judge.judge(ingress({ name: 'new', tls: 'certificate', annotations })), CLEAN);
+    assert.deepEqual(
+      await controllerWith([]).judge.judge(ingress({ name: 'new', tls: 'certificate', annotations })),
+      CLEAN,
+    );
   });
 
-  it('an Ingress too large to check, and says so', () => {
-    const paths = Array.from({ length: MAX_PATHS + 1 }, () => '/');
-    const { refusals, warnings } = controllerWith([{ name: 'first' }]).judge.judge(ingress({ name: 'new', paths }));
+  it("an Ingress that another's fault closes, with a warning", async () => {
+    const { judge } = controllerWith([{ name: 'first', annotations: { 'auth-tls-secret': 'not a name' } }]);
+    const { refusals, warnings } = await judge.judge(ingress({ name: 'new', paths: ['/new'] }));
     assert.deepEqual(refusals, []);
-    assert.match(warnings.join(), /unchecked/);
+    assert.match(warnings.join(), /a fault in auth-tls-secret of the Ingress default\/first/);
   });
 });
 
-it('a review leaves the running controller as it was', () => {
+it('a review leaves the running controller as it was', async () => {
   const { judge, graph } = controllerWith([{ name: 'first' }]);
   const before = graph.statistics();
-  judge.judge(ingress({ name: 'new', service: 'absent', tls: 'absent' }, { className: 'absent' }));
-  judge.judge(ingress({ name: 'new', service: 'absent', tls: 'absent' }));
+  await judge.judge(ingress({ name: 'new', service: 'absent', tls: 'absent' }, { className: 'absent' }));
+  await judge.judge(ingress({ name: 'new', service: 'absent', tls: 'absent' }));
   assert.deepEqual([graph.statistics(), graph.hasWrites], [before, false]);
 });

@@ -172,7 +172,7 @@ describe('a snippet that grows without bound is refused', () => {
   const CASES = {
     'comes to more than 12000 bytes': () => snippet(`set $a x;${'set $a $a$a;'.repeat(60)}`),
     'makes more than 64 cases': () => snippet(tests(7)),
-    'add more than 10000 routes': () => annotated({ 'server-snippet': tests(6) }, { paths }),
+    'exceeds the limit for one host': () => annotated({ 'server-snippet': tests(6) }, { paths }),
   };
   for (const [message, build] of Object.entries(CASES)) {
     it(message, () => {

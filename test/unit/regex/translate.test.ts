@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import fc from 'fast-check';
+import { RE2JS } from 're2js';
 import { encodePath } from '../../../src/model/text.ts';
 import { confine } from '../../../src/regex/confine.ts';
 import { search } from '../../../src/regex/match.ts';
+import { literalPrefix } from '../../../src/regex/prefix.ts';
+import { sizeOfSource } from '../../../src/regex/size.ts';
 import { RegexError } from '../../../src/regex/tokens.ts';
-import { literalPrefix, type Translation, translateRegex } from '../../../src/regex/translate.ts';
+import { type Translation, translateRegex } from '../../../src/regex/translate.ts';
 
 function accepts({ pattern, constraints }: Translation, text: string): boolean {
   const isAllowed = constraints.every((look) => (search(look.pattern, text) === undefined) === look.negate);
@@ -92,9 +95,32 @@ describe('a PCRE pattern', () => {
       '(?>a|ab)c': 'uses an atomic group',
       '/[a': 'has a [ that is never closed',
       '([a-z]{30}){30}x{200}': 'repeats too much',
+      ['[a-z]{1,1000}'.repeat(300)]: 'repeats too much',
+      [`${'('.repeat(33)}a${')'.repeat(33)}`]: 'nests more than 32 groups',
+      [`^${'(?!a)'.repeat(17)}`]: 'has more than 16 look-arounds',
+      [Array.from({ length: 101 }, (_, index) => `[a${index}]`).join('')]:
+        'has more than 100 different character classes',
+      '[z-a]': 'has a character class with a bad range, name or escape',
+      'a|*': 'has a repeat with nothing to repeat',
       ['a'.repeat(5000)]: 'is longer than 4096 characters',
     };
     for (const [pcre, message] of Object.entries(reasons)) assert.throws(() => translateRegex(pcre), { message });
+  });
+
+  it('is translated only if RE2 compiles the result, to a program of about the size foreseen', () => {
+    const pieces = String.raw`a é / ( ( ) ) (?: (?i) (?) (?-i: (?! (?<! | * + ? {2} {0} {3,1} {2,40} {9,} {1001} { } , [ ] [^ - : [:alpha:] [: :] \d \b \Q \E \\ (?#) ^ $ .`;
+    const soup = fc.array(fc.constantFrom(...pieces.split(' ')), { maxLength: 8 }).map((parts) => parts.join(''));
+    let accepted = 0;
+    const property = fc.property(soup, fc.constantFrom('', '^'), (text, start) => {
+      const translation = translated(start + text);
+      if (!translation) return;
+      accepted++;
+      for (const { source } of [translation.pattern, ...translation.constraints.map((look) => look.pattern)]) {
+        assert.ok(RE2JS.compile(source).programSize() <= 2 * sizeOfSource(source) + 4);
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 20_000 });
+    assert.ok(accepted > 2000, `only ${accepted} patterns were translated`);
   });
 
   it('meets a path as it is encoded', () => {

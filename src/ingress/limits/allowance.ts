@@ -1,0 +1,87 @@
+import { backendsOf, type Route } from '../../model/route.ts';
+import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
+import { classesIn } from '../../regex/sets.ts';
+import { MAX_REGEX_LENGTH } from '../../regex/translate.ts';
+import { InputFault } from '../../support/errors.ts';
+
+/** Thrown in the middle of work that has outgrown its allowance. Whoever made the allowance catches it. */
+export class Exhausted extends InputFault {
+  readonly allowance: Allowance;
+
+  constructor(allowance: Allowance) {
+    super('an allowance is exhausted');
+    this.allowance = allowance;
+  }
+}
+
+/** In a regex, anything but a letter, digit, slash or dash takes this much longer to translate. */
+const SPECIAL_CHARACTER_WEIGHT = 4;
+/** A class is compiled when it is first met. */
+const CLASS_WEIGHT = 1000;
+/** Compiling a pattern here costs about this many times its weight. */
+const COMPILING_FACTOR = 20;
+
+/** The weight that one owner's routes, and the work of making them, may come to. */
+export class Allowance {
+  readonly #limit: number;
+  readonly #within: Allowance | undefined;
+  /** The backends, character classes and compiled patterns that have been paid for. */
+  #paid: Set<string> | undefined;
+  #spent = 0;
+
+  /** What is spent here is also spent from `within`. */
+  constructor(limit = Number.POSITIVE_INFINITY, within?: Allowance) {
+    this.#limit = limit;
+    this.#within = within;
+  }
+
+  get isExhausted(): boolean {
+    return this.#spent > this.#limit;
+  }
+
+  /** Does the work, or gives nothing if this allowance runs out during it or has already. */
+  attempt<T>(work: () => T): T | undefined {
+    try {
+      return this.isExhausted ? undefined : work();
+    } catch (error) {
+      if (error instanceof Exhausted && error.allowance === this) return undefined;
+      throw error;
+    }
+  }
+
+  spend(weight: number): void {
+    this.#spent += weight;
+    if (this.isExhausted) throw new Exhausted(this);
+    this.#within?.spend(weight);
+  }
+
+  spendOnRoutes(routes: readonly Route[]): void {
+    for (const route of routes) {
+      this.spend(ROUTE_WEIGHT + weightOf(route));
+      for (const backend of backendsOf(route)) {
+        if (this.#isNew(backend.id)) this.spend(weightOf(backend.settings));
+      }
+    }
+  }
+
+  /** Call it before the regex is translated. One that is too long is refused unread, at no cost. */
+  spendOnRegex(pcre: string): void {
+    if (pcre.length > MAX_REGEX_LENGTH) return;
+    const special = pcre.replace(/[\w/-]+/g, '').length;
+    const newClasses = classesIn(pcre).filter((source) => this.#isNew(source));
+    this.spend(pcre.length + special * SPECIAL_CHARACTER_WEIGHT + newClasses.length * CLASS_WEIGHT);
+  }
+
+  /** Call it before the patterns in `data` are compiled and run on the text. */
+  spendOnSearch(data: unknown, text: string): void {
+    const compiling = this.#isNew(JSON.stringify(data)) ? COMPILING_FACTOR : 0;
+    this.spend(weightOf(data) * (compiling + 1 + text.length));
+  }
+
+  #isNew(name: string): boolean {
+    this.#paid ??= new Set();
+    if (this.#paid.has(name)) return false;
+    this.#paid.add(name);
+    return true;
+  }
+}

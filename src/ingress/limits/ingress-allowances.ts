@@ -1,0 +1,52 @@
+import type { Problem } from '../../model/problem.ts';
+import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
+import type { Environment } from '../context.ts';
+import type { Values } from '../options/values.ts';
+import type { IngressInfo, Site } from '../site.ts';
+import { Allowance } from './allowance.ts';
+import { MAX_HOST_WEIGHT, MAX_INGRESS_WEIGHT } from './limits.ts';
+import { TOO_LARGE, tooLarge } from './shape.ts';
+
+/** Below this, an annotation is not what makes an Ingress heavy. */
+const NOTABLE_WEIGHT = ROUTE_WEIGHT;
+
+function tooHeavy(values: Values): Problem {
+  const weights = Object.entries(values.byName).map(([name, value]) => ({ name, weight: weightOf(value) }));
+  const [heaviest] = weights.sort((left, right) => right.weight - left.weight);
+  const hint = heaviest && heaviest.weight > NOTABLE_WEIGHT ? ` Its largest annotation is ${heaviest.name}.` : '';
+  const what = "Its paths, with the regexes, lists, headers and snippets that each carries, exceed one Ingress's limit";
+  return tooLarge(values, 'spec.rules', what, `Shorten those, or split the Ingress.${hint} See docs/limits.md.`);
+}
+
+/** An allowance for each Ingress of one host, so that one that is too large is refused alone. */
+export class IngressAllowances {
+  readonly #env: Environment;
+  readonly #sites: readonly Site[];
+  readonly #byKey = new Map<string, Environment>();
+
+  constructor(env: Environment, sites: readonly Site[]) {
+    this.#env = env;
+    this.#sites = sites;
+    for (const { ingress, portion } of sites) {
+      const limit = ingress.tooLarge ? undefined : Math.min(MAX_HOST_WEIGHT, MAX_INGRESS_WEIGHT * portion);
+      this.#byKey.set(ingress.key, { ...env, allowance: new Allowance(limit, env.allowance) });
+    }
+  }
+
+  /** Does work at the expense of an Ingress. It gives nothing once that Ingress has spent its allowance. */
+  charging<T>(ingress: IngressInfo, work: (env: Environment) => T[]): T[] {
+    const env = this.#byKey.get(ingress.key) ?? this.#env;
+    return env.allowance.attempt(() => work(env)) ?? [];
+  }
+
+  /** If some Ingresses have run out, tells them, and returns the sites with theirs marked as too large. */
+  refuseExhausted(): Site[] | undefined {
+    const isExhausted = ({ ingress }: Site): boolean => this.#byKey.get(ingress.key)?.allowance.isExhausted === true;
+    if (!this.#sites.some(isExhausted)) return undefined;
+    return this.#sites.map((site) => {
+      if (!isExhausted(site)) return site;
+      this.#env.problems.push(tooHeavy(site.ingress.values));
+      return { ...site, ingress: { ...site.ingress, tooLarge: true, closedBecause: TOO_LARGE } };
+    });
+  }
+}

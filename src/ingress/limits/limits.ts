@@ -1,0 +1,19 @@
+// How large one Ingress may be, and what it may become. docs/limits.md explains these to users.
+
+export const MAX_HOSTS = 2000;
+export const MAX_PATHS = 10_000;
+export const MAX_PATHS_PER_HOST = 3000;
+export const MAX_TLS_ENTRIES = 2000;
+/** Each alias is considered for each host. */
+export const MAX_ALIASES_TIMES_HOSTS = 50_000;
+
+// The rest are weights, which `weightOf` defines. A plain path weighs about 100.
+
+/** Of an Ingress on one host. A host is built and rendered without a pause, so this bounds the longest pause. */
+export const MAX_HOST_WEIGHT = 1_000_000;
+/** Of an Ingress on all its hosts, which bounds its part of Envoy's memory. */
+export const MAX_INGRESS_WEIGHT = 2_000_000;
+/** Of all the copies of a host that its exact aliases make. */
+export const MAX_ALIASES_WEIGHT = 1_000_000;
+/** Of the regexes that close the paths of a refused Ingress. Beyond it, prefixes close them. */
+export const MAX_CLOSED_REGEXES_WEIGHT = 250_000;
