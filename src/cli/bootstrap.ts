@@ -3,15 +3,21 @@ import { dirname, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { AdsTls } from '../envoy/ads-tls.ts';
 import type { AdsAddress } from '../envoy/bootstrap.ts';
+import { hasIPv6, isIPv6Only } from '../launch/ports.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { adsAddressFlag } from './flags/ads-address.ts';
-import { wholeNumber } from './flags/parsers.ts';
+import { parsePort, switchFlag, wholeNumber } from './flags/parsers.ts';
 import { adminPortFlag } from './flags/private-ports.ts';
 
 interface BootstrapFlags {
   adsAddress: AdsAddress;
   nodeId: string;
   adminPort: number;
+  httpPort?: number;
+  httpsPort?: number;
+  sidecarPort?: number;
+  healthzPort?: number;
+  detectIpFamilies: boolean;
   maxConnections?: number;
   maxHeapMib?: number;
   memoryLimitMib?: number;
@@ -67,11 +73,14 @@ async function printBootstrap(flags: BootstrapFlags): Promise<void> {
   const { DEFAULT_MAX_CONNECTIONS, renderBootstrap } = await import('../envoy/bootstrap.ts');
   const { adsSecretFiles } = await import('../envoy/ads-tls.ts');
   const tls = tlsOf(flags);
+  const { httpPort, httpsPort, sidecarPort, healthzPort, detectIpFamilies } = flags;
+  const families = detectIpFamilies && { ipv6: await hasIPv6(), ipv6Only: isIPv6Only() };
   const bootstrap = renderBootstrap({
     ads: flags.adsAddress,
     tls,
     nodeId: flags.nodeId,
     adminPort: flags.adminPort,
+    pod: { httpPort, httpsPort, sidecarPort, healthzPort, ...families },
     maxConnections: flags.maxConnections ?? DEFAULT_MAX_CONNECTIONS,
     maxHeapBytes: heapBytesOf(flags),
   });
@@ -92,6 +101,11 @@ export function addBootstrapCommand(program: Command): void {
     .addOption(adsAddressFlag('where the controller is: HOST:PORT or unix:/PATH'))
     .option('--node-id <name>', "this Envoy's name in the controller's log; Envoy's --service-node wins", 'envoy')
     .addOption(adminPortFlag())
+    .option('--http-port <port>', "this Envoy's port for HTTP (default: the controller's flag)", parsePort)
+    .option('--https-port <port>', "its port for HTTPS (default: the controller's flag)", parsePort)
+    .option('--sidecar-port <port>', "its sidecar's password checks (default: the controller's flag)", parsePort)
+    .option('--healthz-port <port>', "its sidecar's probes, which no backend may then have", parsePort)
+    .addOption(switchFlag('--detect-ip-families', "use this machine's IP families, whatever the controller's --ipv6"))
     .option('--max-connections <count>', 'the most connections from clients (default: 100000)', wholeNumber(1, 1e9))
     .option('--max-heap-mib <size>', 'refuse requests as the heap nears this size', wholeNumber(64, 1024 * 1024))
     .option('--memory-limit-mib <size>', "else, the container's limit to work that size out from", wholeNumber(1, 1e9))

@@ -43,7 +43,7 @@ export function addServeCommand(program: Command): void {
     .description('Run the controller alone. It configures any number of Envoys that start from `portico bootstrap`.')
     .argument('[paths...]', 'manifests, services.json or folders of them (default: the cluster)')
     .addOption(adsAddressFlag('where Envoys connect: HOST:PORT, :PORT or unix:/PATH', { listens: true }))
-    .addOption(switchFlag('--ipv6', "have Envoy listen on IPv6 too; Envoy's machine must have it"))
+    .addOption(switchFlag('--ipv6', 'have Envoy listen on IPv6 too, unless its bootstrap decides'))
     .addOption(adminPortFlag())
     .addOption(sidecarPortFlag())
     .option('--envoy-healthz-port <port>', "the sidecar's probes and metrics", parsePort, DEFAULT_PORTS.health)

@@ -1,6 +1,6 @@
 import type { CoreV1Event } from '@kubernetes/client-node';
 import type { Collection } from '../incremental/collection.ts';
-import { type ObjectRef, ownerKey, type Problem } from '../model/problem.ts';
+import { type ObjectRef, ownerKey, type Problem, type Reason } from '../model/problem.ts';
 import { explainFailure, hasStatus } from '../sources/kubernetes/api-error.ts';
 import type { ApiClient } from '../sources/kubernetes/client.ts';
 import { type ApiObject, EVENTS, keyOf } from '../sources/kubernetes/resources.ts';
@@ -19,6 +19,9 @@ export interface EventWriterOptions extends Reporter {
   /** By `ownerKey`. */
   problems: Collection<readonly Problem[]>;
 }
+
+/** Only the replica that meets one of these knows of it, so it writes the Event even if it does not lead. */
+const REPLICAS_OWN: readonly string[] = ['RejectedByProxy'] satisfies Reason[];
 
 /** `new` was seen to begin, so an Event that exists is of an earlier time. `standing` may have been told already. */
 type Age = 'new' | 'standing';
@@ -49,7 +52,7 @@ export class EventWriter {
     });
     options.problems.onChange((_, problems = [], previous = []) => {
       const owner = (problems[0] ?? previous[0])?.object;
-      if (!owner || !this.#active) return;
+      if (!owner) return;
       const [now, before] = [problems.map(noticeOf), previous.map(noticeOf)];
       this.#retract(owner, without(before, now));
       this.#tell(owner, without(now, before), 'new');
@@ -85,8 +88,13 @@ export class EventWriter {
     this.#untold.clear();
   }
 
-  #tell(owner: ObjectRef, notices: readonly Notice[], age: Age): void {
-    if (!this.#active || notices.length === 0) return;
+  #mayTell({ reason }: Notice): boolean {
+    return this.#active || REPLICAS_OWN.includes(reason);
+  }
+
+  #tell(owner: ObjectRef, all: readonly Notice[], age: Age): void {
+    const notices = all.filter((notice) => this.#mayTell(notice));
+    if (notices.length === 0) return;
     const key = ownerKey(owner);
     const untold = this.#untold.get(key) ?? { owner, items: [] };
     const waiting = untold.items.map(({ notice }) => notice);
@@ -113,7 +121,8 @@ export class EventWriter {
     while (untold?.items[0] && this.#untold.get(key) === untold) {
       const item = untold.items[0];
       const uid = await this.#uidOf(untold.owner);
-      if (uid && this.#active) await this.#record(eventFor(untold.owner, uid, item.notice, this.#options), item.age);
+      if (uid && this.#mayTell(item.notice))
+        await this.#record(eventFor(untold.owner, uid, item.notice, this.#options), item.age);
       untold.items = untold.items.filter((other) => other !== item);
     }
     if (this.#untold.get(key) === untold) this.#untold.delete(key);

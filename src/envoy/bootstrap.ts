@@ -3,6 +3,7 @@ import { type AdsTls, adsSocket } from './ads-tls.ts';
 import type { Address, Bootstrap, Cluster, OverloadManager } from './generated/api.ts';
 import { ADS } from './names.ts';
 import { extension, pack, seconds } from './pack.ts';
+import type { Pod } from './pod.ts';
 import { REQUEST_METRIC_BUCKETS } from './request-metrics.ts';
 
 export type AdsAddress = { host: string; port: number } | { socketPath: string };
@@ -12,6 +13,7 @@ export interface BootstrapOptions {
   tls?: AdsTls;
   nodeId: string;
   adminPort: number;
+  pod?: Omit<Pod, 'adminPort'>;
   /** Clients' connections, over all listeners. */
   maxConnections: number;
   /** Near this size Envoy refuses new requests rather than be killed. */
@@ -99,7 +101,7 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
   };
   const regexLimits = { error_level: MAX_REGEX_PROGRAM_SIZE, warn_level: MAX_REGEX_PROGRAM_SIZE };
   return {
-    node: { id: options.nodeId, cluster: 'portico' },
+    node: { id: options.nodeId, cluster: 'portico', metadata: { ...options.pod, adminPort: options.adminPort } },
     admin: {
       address: { socket_address: { address: '127.0.0.1', port_value: options.adminPort } },
       ignore_global_conn_limit: true,

@@ -1,7 +1,8 @@
 import type { Collection } from '../incremental/collection.ts';
 import { feed } from '../incremental/grouped.ts';
-import { ONLY } from '../incremental/reader.ts';
+import { ONLY, type Reader } from '../incremental/reader.ts';
 import type { Edge } from '../model/edge.ts';
+import type { Draft } from '../xds/resource.ts';
 import { chooseChains } from './chain-choices.ts';
 import {
   chainNameOf,
@@ -24,6 +25,8 @@ export interface ListenerResources<T> {
   streamProxies: Collection<T>;
 }
 
+type FinishListener<T> = (draft: Draft, read: Reader) => T;
+
 function listenerPartOf(edge: Edge): HttpsEdge {
   const { httpPort, httpsPort, ipv6, proxyProtocol, streamTimeoutSeconds } = edge;
   const { tls, http2, sessionTickets, rejectUnknownNames } = edge;
@@ -43,6 +46,7 @@ function listenerPartOf(edge: Edge): HttpsEdge {
 function renderHttps<T>(
   { graph, model, options: { inlineChains = false }, finish }: Rendering<T>,
   edge: Collection<HttpsEdge>,
+  finishListener: FinishListener<T>,
 ): { https: Collection<T>; chains: Collection<T> } {
   const handshakes = graph.derive('handshakes', model.hosts, (host) => host.handshake);
   const chainUses = graph.group(
@@ -63,7 +67,7 @@ function renderHttps<T>(
   const choices = chooseChains(graph, model, handshakes, edge);
   const https = graph.derive('httpsListener', edge, (settings, read) => {
     const names = read.get(choices, ONLY)?.flat() ?? [];
-    return finish('listeners', httpsListener(names, new Map(read.require(allChains)), inlineChains, settings));
+    return finishListener(httpsListener(names, new Map(read.require(allChains)), inlineChains, settings), read);
   });
   const chains = gathered<T>(
     graph,
@@ -76,23 +80,26 @@ function renderHttps<T>(
 export function renderListeners<T>(rendering: Rendering<T>): ListenerResources<T> {
   const { graph, model, finish } = rendering;
   const edge = graph.derive('listenerEdge', model.edge, listenerPartOf);
-  const { https, chains } = renderHttps(rendering, edge);
-  const http = graph.derive('httpListener', edge, (settings) => finish('listeners', httpListener(settings)));
+  const ipv6Disabled = graph.derive('ipv6Disabled', model.edge, (settings) => settings.ipv6Disabled || undefined);
+  const finishListener: FinishListener<T> = (draft, read) =>
+    finish('listeners', { ...draft, refusesIpv6: read.get(ipv6Disabled, ONLY) });
+  const { https, chains } = renderHttps(rendering, edge, finishListener);
+  const http = graph.derive('httpListener', edge, (settings, read) => finishListener(httpListener(settings), read));
   const streams = gathered(
     graph,
     'streamsByListener',
     feed(model.streams, (all) => all.map((stream) => [streamListenerName(stream), stream] as const)),
   );
   const streamListeners = graph.derive('streamListeners', streams, (stream, read) =>
-    finish('listeners', streamListener(stream, read.require(edge))),
+    finishListener(streamListener(stream, read.require(edge)), read),
   );
   const streamProxies = graph.derive('streamProxies', streams, (stream, read) =>
     stream.protocol === 'tcp' ? finish('extensions', tcpProxyOf(stream, read.require(edge))) : undefined,
   );
-  const redirects = graph.derive('redirectListeners', model.edge, (settings) =>
+  const redirects = graph.derive('redirectListeners', model.edge, (settings, read) =>
     settings.redirectPorts.map((redirect): [string, T] => [
       redirectListenerName(redirect),
-      finish('listeners', redirectListener(redirect, settings)),
+      finishListener(redirectListener(redirect, settings), read),
     ]),
   );
   const listeners = gathered(

@@ -15,6 +15,7 @@ import { chainNameOf } from './https-listener.ts';
 import { renderListeners } from './listener-resources.ts';
 import { caSecret, certificateSecret, SIDECAR_CLUSTER } from './names.ts';
 import type { RenderOptions } from './options.ts';
+import { fittableCluster } from './pod.ts';
 import { type Finish, gathered, type Rendering } from './rendering.ts';
 import { renderInBatches } from './route-batches.ts';
 import { errorPagesScope, scopeOf } from './scope.ts';
@@ -80,7 +81,7 @@ export function renderResources<T>(
     CONNECTION_KINDS.map((kind): [string, T] => [kind, finish('extensions', connectionManagerOf(kind, edge))]),
   );
   return {
-    clusters: graph.derive('envoyClusters', model.backends, (backend) => finish('clusters', clusterOf(backend)), {
+    clusters: graph.derive('envoyClusters', model.backends, (backend) => finish('clusters', fittableCluster(backend)), {
       fixed: { [SIDECAR_CLUSTER]: finish('clusters', clusterOf(sidecarBackend(options.sidecarPort))) },
     }),
     endpoints: graph.derive('envoyEndpoints', model.endpoints, (endpoints, _, id) =>

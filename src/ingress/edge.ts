@@ -20,6 +20,7 @@ export function edgeOf(settings: Values, controller: ControllerOptions): { edge:
     tlsOffloaded: controller.tlsOffloaded,
     redirectPorts: redirectPortsOf(settings, controller, problems),
     ipv6: controller.ipv6 && !valueIn(settings, options.disableIpv6),
+    ipv6Disabled: valueIn(settings, options.disableIpv6),
     ...clientAddressOf(settings),
     ...edgeTlsOf(settings),
     http2: valueIn(settings, options.http2),

@@ -63,7 +63,10 @@ export interface Edge {
   /** A load balancer ends TLS, so what arrives on `httpPort` was sent as HTTPS. */
   tlsOffloaded?: boolean;
   redirectPorts: RedirectPort[];
+  /** Listen on IPv6 too, unless the proxy says that it cannot. */
   ipv6: boolean;
+  /** Never listen on IPv6, whatever the proxy says. */
+  ipv6Disabled: boolean;
   proxyProtocol: boolean;
   trustedProxies?: TrustedProxies;
   tls: TlsParameters;

@@ -1,6 +1,7 @@
 import type { Collection } from '../incremental/collection.ts';
 import type { Model } from '../model/model.ts';
 import { REASONS } from '../model/problem.ts';
+import { RESOURCE_KINDS } from '../xds/resource.ts';
 import type { AdsServer } from '../xds/server.ts';
 import { byLabel, type Instruments, type Samples } from './instruments.ts';
 
@@ -33,6 +34,9 @@ export function measureAds(instruments: Instruments, ads: AdsServer): void {
   instruments.counter('portico_nacks_total', 'Responses that an Envoy refused.', () => byLabel('kind', ads.nacks), [
     'kind',
   ]);
+  const rejected = (): Samples =>
+    RESOURCE_KINDS.map((kind) => [{ kind }, ads.rejections.filter((rejection) => rejection.kind === kind).length]);
+  instruments.gauge('portico_rejected_resources', 'Resources that an Envoy refuses at present.', rejected, ['kind']);
   instruments.gauge('portico_envoys_connected', 'Envoys that this replica configures.', () => ads.proxies.length);
   instruments.gauge(
     'portico_envoys_lagging',

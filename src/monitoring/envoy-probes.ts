@@ -2,6 +2,15 @@ import { readAdminPage } from './envoy-admin.ts';
 
 const REFUSALS = `/stats?type=Counters&filter=${encodeURIComponent('\\.update_rejected$')}`;
 const QUIET_MS = 2000;
+const LISTENERS = ['http', 'https'];
+
+/** Statistics that are above 0 once Envoy has taken in each part, as regexes. */
+const ACCEPTED = {
+  'HTTP settings': 'extension_config_discovery\\.network_filter\\.http\\.config_reload',
+  'HTTPS settings': 'extension_config_discovery\\.network_filter\\.https[\\w-]*\\.config_reload',
+  routes: 'http\\.https?\\.scoped_rds\\.\\w+\\.all_scopes',
+};
+const ACCEPTED_PAGE = `/stats?filter=${encodeURIComponent(Object.values(ACCEPTED).join('|'))}`;
 
 /** Judges the Envoy on this machine's loopback. Both probes reject if it does not answer. */
 export class EnvoyProbes {
@@ -26,12 +35,28 @@ export class EnvoyProbes {
       this.#isComplete = false;
       throw error;
     });
-    const isLive = state.trim() === 'LIVE';
-    this.#isComplete = isLive && (wasComplete || (await this.#hasStoppedRefusing()));
-    if (!isLive) return `Envoy is ${state.trim()}`;
-    return this.#isComplete
-      ? undefined
-      : 'Envoy has refused a part of its first configuration, and is being sent the rest';
+    const notLive = state.trim() === 'LIVE' ? undefined : `Envoy is ${state.trim()}`;
+    const fault =
+      notLive ?? (await this.#whyNotListening()) ?? (wasComplete ? undefined : await this.#whyNotConfigured());
+    this.#isComplete = fault === undefined;
+    return fault;
+  }
+
+  /** Envoy calls itself ready even if it has refused a listener, as it does when it cannot bind the port. */
+  async #whyNotListening(): Promise<string | undefined> {
+    const lines = (await readAdminPage(this.#adminPort, '/listeners')).split('\n');
+    const closed = LISTENERS.find((name) => !lines.some((line) => line.startsWith(`${name}::`)));
+    return closed && `Envoy's listener ${closed} is not open. The controller's log says why`;
+  }
+
+  /** An Envoy that is too old for this controller opens its ports, and refuses what it should serve on them. */
+  async #whyNotConfigured(): Promise<string | undefined> {
+    if (!(await this.#hasStoppedRefusing())) {
+      return 'Envoy has refused a part of its first configuration, and is being sent the rest';
+    }
+    const stats = await readAdminPage(this.#adminPort, ACCEPTED_PAGE);
+    const lacking = Object.entries(ACCEPTED).find(([, name]) => !new RegExp(`^${name}: [1-9]`, 'm').test(stats));
+    return lacking && `Envoy has accepted no ${lacking[0]}. The controller's log says why`;
   }
 
   /** Envoy calls itself ready after its first routes even if it refused them. The good ones then follow in parts. */

@@ -2,6 +2,7 @@ import type { Graph } from '../incremental/graph.ts';
 import type { Model } from '../model/model.ts';
 import { shortHash } from '../support/hash.ts';
 import { RESOURCE_KINDS, type Resource, type Resources } from '../xds/resource.ts';
+import type { AdsServer } from '../xds/server.ts';
 import type { Instruments } from './instruments.ts';
 import { NGINX_PREFIX } from './labels.ts';
 
@@ -21,7 +22,13 @@ function* expiriesByHost({ hosts, certificates }: Model): Generator<[Record<stri
 }
 
 /** What ingress-nginx's dashboards and alerts read besides request metrics. A change stands in for a reload. */
-export function measureAsNginx(instruments: Instruments, graph: Graph, model: Model, resources: Resources): void {
+export function measureAsNginx(
+  instruments: Instruments,
+  graph: Graph,
+  model: Model,
+  resources: Resources,
+  ads: AdsServer,
+): void {
   const config = { hash: 0n, settledHash: 0n, changes: 0, changedAt: 0 };
   for (const kind of RESOURCE_KINDS) {
     // As in ingress-nginx, pods that come and go are no change of configuration.
@@ -34,12 +41,11 @@ export function measureAsNginx(instruments: Instruments, graph: Graph, model: Mo
     if (config.hash === config.settledHash) return;
     Object.assign(config, { settledHash: config.hash, changes: config.changes + 1, changedAt: Date.now() / 1000 });
   });
-  const isAccepted = (): boolean => [...model.lateProblems.values()].every(({ problems }) => problems.length === 0);
 
   instruments.gauge(`${NGINX_PREFIX}config_hash`, 'The same on replicas that agree.', () => Number(config.hash));
   instruments.counter(`${NGINX_PREFIX}success`, 'Changes of configuration.', () => config.changes);
   instruments.gauge(`${NGINX_PREFIX}config_last_reload_successful`, '0 while Envoy refuses a resource.', () =>
-    Number(isAccepted()),
+    Number(ads.rejections.length === 0),
   );
   instruments.gauge(
     `${NGINX_PREFIX}config_last_reload_successful_timestamp_seconds`,

@@ -12,7 +12,7 @@ const DELETED_HOSTS_CHAINS = 20;
 /** In a chain's name, what follows this is a hash of its contents. */
 export const CONTENT_MARK = ' #';
 
-function baseName(chain: string): string {
+export function baseName(chain: string): string {
   return chain.split(CONTENT_MARK)[0] as string;
 }
 

@@ -106,6 +106,17 @@ export class Ledger {
     for (const { uses } of this.#entries.values()) yield* uses;
   }
 
+  /** Treats a resource that could not be sent like one that was refused. */
+  skip(name: string): void {
+    Object.assign(this.#entry(name, REFUSED), { version: REFUSED, wasRefused: true });
+    this.dirty.delete(name);
+  }
+
+  /** Has a refused resource sent again, unless a newer version is on its way. */
+  retry(name: string): void {
+    this.#retries.push([name]);
+  }
+
   /** The names of the next retry that are still in doubt. */
   nextRetry(): string[] | undefined {
     for (let names = this.#retries.shift(); names; names = this.#retries.shift()) {

@@ -24,6 +24,12 @@ export interface Draft {
   clusters?: readonly string[];
   /** A cluster that serves only once Envoy has asked DNS. */
   resolves?: true;
+  /** The ports of a cluster whose addresses a tenant may have chosen. */
+  ports?: readonly number[];
+  /** For a cluster that asks DNS: the part that differs in a pod without IPv4. */
+  forIpv6Only?: object;
+  /** A listener that stays on IPv4 even where the pod has IPv6. */
+  refusesIpv6?: true;
   /** The filter chain that a scope's host gets, by its name before `CONTENT_MARK`. */
   chain?: string;
   /** The secrets of a filter chain. */
@@ -37,13 +43,14 @@ export interface Draft {
 }
 
 /** A resource, encoded once for all proxies. */
-export interface Resource extends Omit<Draft, 'message' | 'holder'> {
+export interface Resource extends Omit<Draft, 'message' | 'holder' | 'forIpv6Only'> {
   /** A hash of the bytes, so that all replicas agree on it. */
   version: string;
   /** One character for each byte: far lighter than a Buffer, and compared by value. */
   bytes: string;
-  /** Encoded like `bytes`. */
+  /** These two are encoded like `bytes`. */
   holder?: string;
+  forIpv6Only?: string;
 }
 
 /** Every resource, by kind and name. A cluster's endpoints have the cluster's name. */
@@ -64,10 +71,14 @@ export function encodePart(kind: ResourceKind, part: object): string {
   return asText(encode(MESSAGE_TYPES[kind], part));
 }
 
-export function encodeResource(kind: ResourceKind, { message, version, holder, ...facts }: Draft): Resource {
+export function encodeResource(
+  kind: ResourceKind,
+  { message, version, holder, forIpv6Only, ...facts }: Draft,
+): Resource {
   const encoded = encode(MESSAGE_TYPES[kind], message);
   const hash = (facts.discoversChains ? FCDS_VERSION_PREFIX : '') + shortHash(encoded);
   const resource: Resource = { version: version ?? hash, bytes: asText(encoded), ...facts };
   if (holder) resource.holder = encodePart('listeners', holder);
+  if (forIpv6Only) resource.forIpv6Only = encodePart('clusters', forIpv6Only);
   return resource;
 }

@@ -29,6 +29,8 @@ export interface Peer {
   onAccepted(kind: ResourceKind, delivery: Delivery): void;
   /** `culprit` is the resource at fault, once it is known. */
   onRefused(kind: ResourceKind, delivery: Delivery, reason: string, culprit: string | undefined): void;
+  /** Portico's own code has thrown, for one resource or else for the whole stream. */
+  onFailed(error: unknown, resource?: { kind: ResourceKind; name: string }): void;
 }
 
 /** One proxy's stream: it decides what is sent when. */
@@ -39,6 +41,7 @@ export class Session {
   readonly #warming: Warming;
   #responses = 0;
   #isHeld = false;
+  #isClosed = false;
 
   constructor(catalog: Catalog, peer: Peer, timing: Timing) {
     this.#catalog = catalog;
@@ -48,6 +51,59 @@ export class Session {
   }
 
   receive(request: Request): void {
+    this.#guarded(() => this.#take(request));
+    this.flush();
+  }
+
+  change(
+    kind: ResourceKind,
+    name: string,
+    current: Resource | undefined,
+    previous: Resource | undefined,
+    at: number,
+  ): void {
+    const fitted = (resource?: Resource): Resource | undefined => this.#catalog.fitted(kind, name, resource);
+    this.#guarded(() => this.state.change(kind, name, fitted(current), fitted(previous), at));
+  }
+
+  sendAgain(kind: ResourceKind, name: string): void {
+    this.state.ledgers[kind].retry(name);
+    this.flush();
+  }
+
+  drained(): void {
+    this.#isHeld = false;
+    this.flush();
+  }
+
+  /** Sends all that may go. Each response starts the order afresh, so a full socket never lets one overtake another. */
+  flush(): void {
+    this.#guarded(() => {
+      if (!this.#isHeld) this.#drainRetiredChains();
+      let hasSent = true;
+      while (hasSent && !this.#isHeld) hasSent = ORDER.some((kind) => this.#sendNext(kind));
+      const retired = this.#isHeld ? [] : this.state.retirement.takeDue();
+      if (retired.length > 0) this.#send('clusters', retired);
+    });
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.state.retirement.stop();
+    this.state.chains.retired.stop();
+    this.#warming.stop();
+  }
+
+  #guarded(work: () => void): void {
+    if (this.#isClosed) return;
+    try {
+      work();
+    } catch (error) {
+      this.#peer.onFailed(error);
+    }
+  }
+
+  #take(request: Request): void {
     const { kind, nonce, error } = request;
     if (!kind) return;
     const ledger = this.state.ledgers[kind];
@@ -63,27 +119,6 @@ export class Session {
       }
     }
     this.state.subscribe(kind, request);
-    this.flush();
-  }
-
-  drained(): void {
-    this.#isHeld = false;
-    this.flush();
-  }
-
-  /** Sends all that may go. Each response starts the order afresh, so a full socket never lets one overtake another. */
-  flush(): void {
-    if (!this.#isHeld) this.#drainRetiredChains();
-    while (!this.#isHeld && ORDER.some((kind) => this.#sendNext(kind)));
-    const retired = this.#isHeld ? [] : this.state.retirement.takeDue();
-    if (retired.length > 0) this.#send('clusters', retired);
-  }
-
-  close(): void {
-    this.#isHeld = true;
-    this.state.retirement.stop();
-    this.state.chains.retired.stop();
-    this.#warming.stop();
   }
 
   #drainRetiredChains(): void {
@@ -149,16 +184,21 @@ export class Session {
     return kind !== 'clusters' && this.#warming.includesAny(resource?.clusters);
   }
 
-  #send(kind: ResourceKind, names: string[], isRetry = false): void {
+  #send(kind: ResourceKind, wanted: string[], isRetry = false): void {
     const nonce = String(++this.#responses);
     const resources = new Map<string, Resource>();
-    for (const name of names) {
-      const resource = this.#resourceToSend(kind, name);
-      if (resource) resources.set(name, resource);
-      // Only a chain that the proxy has asked for follows a listener, and so its holders.
-      if (resource && kind === 'chains' && this.state.ledgers.chains.isOwed(name))
-        this.state.chains.delivered(resource);
+    const names: string[] = [];
+    for (const name of wanted) {
+      try {
+        const resource = this.#resourceToSend(kind, name);
+        if (resource) resources.set(name, resource);
+        names.push(name);
+      } catch (error) {
+        this.state.ledgers[kind].skip(name);
+        this.#peer.onFailed(error, { kind, name });
+      }
     }
+    if (kind === 'chains') this.#followChains(resources);
     const removed = WILDCARD_KINDS.includes(kind) ? names.filter((name) => !resources.has(name)) : [];
     this.state.ledgers[kind].sent(nonce, names, (name) => resources.get(name)?.version, isRetry);
     if (kind === 'listeners') this.state.isNew = false;
@@ -174,6 +214,13 @@ export class Session {
     if (kind === 'scopes' && this.state.ledgers.scopes.wasRefused(name)) return disguiseScope(resource);
     // While Envoy starts, chains ask for their secrets themselves.
     return resource.discoversChains && !this.state.isNew ? this.state.chains.complete(resource) : resource;
+  }
+
+  /** Only a chain that the proxy has asked for is sure to follow a listener, and so its holders. */
+  #followChains(chains: ReadonlyMap<string, Resource>): void {
+    for (const [name, chain] of chains) {
+      if (this.state.ledgers.chains.isOwed(name)) this.state.chains.delivered(chain);
+    }
   }
 
   /** A cluster that is added or changed waits for its endpoints, and Envoy does not ask again for those it has. */

@@ -5,6 +5,15 @@ export interface Timing {
   chainGraceMs: number;
   /** How long a resource waits for a cluster to resolve its names. */
   warmingMs: number;
+  /** The first and the longest wait before a refused listener is sent again. */
+  firstRetryMs: number;
+  maxRetryMs: number;
 }
 
-export const DEFAULT_TIMING: Timing = { graceMs: 20_000, chainGraceMs: 3_600_000, warmingMs: 2000 };
+export const DEFAULT_TIMING: Timing = {
+  graceMs: 20_000,
+  chainGraceMs: 3_600_000,
+  warmingMs: 2000,
+  firstRetryMs: 500,
+  maxRetryMs: 15_000,
+};

@@ -10,9 +10,13 @@ import {
 
 export const ADS_METHOD = '/envoy.service.discovery.v3.AggregatedDiscoveryService/DeltaAggregatedResources';
 
+/** The numbers and switches in the node metadata of a proxy's bootstrap. */
+export type NodeMetadata = Readonly<Record<string, number | boolean | undefined>>;
+
 /** A DeltaDiscoveryRequest. */
 export interface Request {
   nodeId?: string;
+  metadata?: NodeMetadata;
   /** Absent for a type that Portico does not serve. */
   kind?: ResourceKind;
   subscribe: readonly string[];
@@ -33,8 +37,15 @@ export interface Response {
   removed: readonly string[];
 }
 
+/** `kind` names the field that is set. */
+interface DecodedValue {
+  kind: string;
+  numberValue: number;
+  boolValue: boolean;
+}
+
 interface DecodedRequest {
-  node: { id: string } | null;
+  node: { id: string; metadata: { fields: Record<string, DecodedValue> } | null } | null;
   type_url: string;
   resource_names_subscribe: string[];
   resource_names_unsubscribe: string[];
@@ -48,10 +59,17 @@ const REQUEST_TYPE = schema.lookupType('envoy.service.discovery.v3.DeltaDiscover
 export const typeUrlOf = (kind: ResourceKind): string => TYPE_URL_PREFIX + MESSAGE_TYPES[kind];
 const KINDS_BY_URL = new Map(RESOURCE_KINDS.map((kind) => [typeUrlOf(kind), kind]));
 
+function scalarsIn(fields: Record<string, DecodedValue> = {}): NodeMetadata {
+  const scalar = (value: DecodedValue): number | boolean | undefined =>
+    value.kind === 'numberValue' || value.kind === 'boolValue' ? value[value.kind] : undefined;
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, scalar(value)]));
+}
+
 export function decodeRequest(bytes: Buffer): Request {
   const decoded = REQUEST_TYPE.decode(bytes) as unknown as DecodedRequest;
   return {
     nodeId: decoded.node?.id,
+    metadata: scalarsIn(decoded.node?.metadata?.fields),
     kind: KINDS_BY_URL.get(decoded.type_url),
     subscribe: decoded.resource_names_subscribe,
     unsubscribe: decoded.resource_names_unsubscribe,

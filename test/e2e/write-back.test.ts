@@ -223,3 +223,11 @@ test('every kind of owner is told by its uid, whatever the length of its name an
   await report({ kind: 'ConfigMap', key: `${namespace}/absent` }, {});
   assert.equal((await eventsOf(namespace)).length, 2);
 });
+
+test('a replica that does not lead tells what its own Envoys reject, and nothing else', async (t) => {
+  const namespace = await newNamespace();
+  await apply(configMap(namespace, 'tcp'));
+  const { report } = await controller(t, namespace);
+  await report({ kind: 'ConfigMap', key: `${namespace}/tcp` }, {}, { reason: 'RejectedByProxy' });
+  assert.deepEqual(await told(namespace), ['Warning RejectedByProxy 1']);
+});

@@ -40,7 +40,7 @@ async function start(t: TestContext, more: object[], options: ControlPlaneOption
     async restart(objects: object[], changed?: ControlPlaneOptions) {
       world.plane.ads.close();
       world.plane = await control(objects, changed);
-      await until(30_000, () => assert.ok(world.plane.ads.proxies[0]?.inSync));
+      await until(30_000, () => assert.ok(world.plane.ads.proxies[0]?.inSync, 'not in sync'));
     },
     /** Envoy drains in order, so once a port that is opened and closed now has drained, so has all before it. */
     async outlastDrain() {
@@ -51,7 +51,7 @@ async function start(t: TestContext, more: object[], options: ControlPlaneOption
       await until(30_000, () => send({ url: 'http://any.test/', port: probe.port }, target));
       world.plane.put(tcpServices(world.tcp));
       await until(30_000, async () => {
-        assert.ok((await world.stat('listener_removed')) > removed);
+        assert.ok((await world.stat('listener_removed')) > removed, 'not removed');
         assert.equal(await world.stat('total_listeners_draining'), 0);
       });
     },

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { Command } from 'commander';
 import { pino } from 'pino';
+import { operatorsOf } from '../../src/cli/controller/operators.ts';
 import { addTranslationFlags, controllerOptionsOf } from '../../src/cli/flags/translation.ts';
 import { Snapshot } from '../../src/cli/snapshot.ts';
 import { renderBootstrap } from '../../src/envoy/bootstrap.ts';
@@ -59,14 +60,16 @@ describe('when Envoy rejects a resource', () => {
   before(async () => {
     ports = await freePorts('http', 'https', 'admin');
     backend = await startEcho('web');
-    snapshot = new Snapshot(controllerOptionsOf(addTranslationFlags(new Command(), ports).opts(), true));
+    const controller = controllerOptionsOf(addTranslationFlags(new Command(), ports).opts(), true);
+    snapshot = new Snapshot(controller);
     const { graph, translation } = snapshot;
     const options = { sidecarPort: 1, selfSigned: createSelfSigned() };
     const resources = renderResources(graph, translation.model, options, (kind, draft) =>
       encodeResource(kind, spoil(kind, draft)),
     );
     ads = new AdsServer({ graph, resources, log, batchBegan: () => 0 });
-    ads.on('rejected', reportRejections(translation.model, resources));
+    const operators = operatorsOf(translation, controller);
+    ads.on('rejections', () => reportRejections(translation.model, operators, ads.rejections));
     const ingresses = [...'abc'].map((name) => ingress(name));
     const objects = [...backend.objects, ...ingresses, ingress('bad', { paths: ['/spoilt'] }), ingress('z')];
     await snapshot.readFiles([writeFolder({ 'all.yaml': objects })], log);

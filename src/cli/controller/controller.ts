@@ -1,3 +1,4 @@
+import { fitToPod } from '../../envoy/pod.ts';
 import { reportRejections } from '../../envoy/rejections.ts';
 import { renderResources } from '../../envoy/resources.ts';
 import { createSelfSigned } from '../../envoy/self-signed.ts';
@@ -16,6 +17,7 @@ import type { Source } from '../../sources/source.ts';
 import type { Logger } from '../../support/log.ts';
 import { encodeResource, type Resources } from '../../xds/resource.ts';
 import { AdsServer } from '../../xds/server.ts';
+import { operatorsOf } from './operators.ts';
 import { logProblems, warnOfEmptyBackends } from './problem-log.ts';
 import { tuneForColdStart, tuneForSteadyState } from './tune-v8.ts';
 
@@ -97,8 +99,17 @@ export class Controller {
     this.#holdScopes.set(ONLY, true);
     const rendering = { sidecarPort, inlineChains, selfSigned: createSelfSigned(), holdScopes: this.#holdScopes };
     this.resources = renderResources(graph, model, rendering, encodeResource);
-    this.ads = new AdsServer({ graph, resources: this.resources, log, batchBegan: () => this.scheduler.batchBegan });
-    this.ads.on('rejected', reportRejections(model, this.resources));
+    this.ads = new AdsServer({
+      graph,
+      resources: this.resources,
+      log,
+      fitFor: fitToPod,
+      batchBegan: () => this.scheduler.batchBegan,
+    });
+    const operators = operatorsOf(this.translation, options);
+    this.ads.on('rejections', () => {
+      void this.scheduler.whenConsistent(() => reportRejections(model, operators, this.ads.rejections));
+    });
     this.ready = new Promise((resolve) => {
       graph.onSettled(() => {
         if (this.#isReady || !this.#hasSynced) return;

@@ -29,7 +29,7 @@ function measure(instruments: Instruments, { controller, writeBack, keeper, revi
   measureProcess(instruments, VERSION);
   measureAds(instruments, ads);
   measureModel(instruments, translation.model, translation.served);
-  if (options.metrics) measureAsNginx(instruments, graph, translation.model, resources);
+  if (options.metrics) measureAsNginx(instruments, graph, translation.model, resources, ads);
   instruments.gauge('portico_synced', 'Whether the configuration is complete.', () => Number(controller.isReady));
   if (origin.cluster) {
     const { source } = origin.cluster;

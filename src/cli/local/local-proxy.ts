@@ -1,13 +1,13 @@
 import { writeFileSync } from 'node:fs';
-import { get } from 'node:http';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DEFAULT_MAX_CONNECTIONS, renderBootstrap } from '../../envoy/bootstrap.ts';
 import { DRAIN_SECONDS, startEnvoy } from '../../launch/envoy-process.ts';
 import { assertPortFree, freePort } from '../../launch/ports.ts';
+import { EnvoyProbes } from '../../monitoring/envoy-probes.ts';
 import { type PasswordServer, startPasswordServer } from '../../sidecar/password-server.ts';
-import { UserError } from '../../support/errors.ts';
+import { messageOf, UserError } from '../../support/errors.ts';
 import type { Logger } from '../../support/log.ts';
 import { DEFAULT_PORTS } from '../../support/ports.ts';
 import type { Lifetime } from '../controller/lifetime.ts';
@@ -95,15 +95,7 @@ export function superviseEnvoy(
   void envoy.exited.then((cause) => lifetime.fail(new UserError(cause)));
 }
 
-function isReady(adminPort: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    const request = get({ host: LOOPBACK, port: adminPort, path: '/ready', agent: false }, (response) => {
-      resolve(response.resume().statusCode === 200);
-    });
-    request.on('error', () => resolve(false));
-  });
-}
-
 export async function untilEnvoyServes(adminPort: number): Promise<void> {
-  while (!(await isReady(adminPort))) await sleep(READY_POLL_MS, undefined, { ref: false });
+  const probes = new EnvoyProbes(adminPort);
+  while (await probes.whyNotReady().catch(messageOf)) await sleep(READY_POLL_MS, undefined, { ref: false });
 }

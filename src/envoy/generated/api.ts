@@ -45,6 +45,7 @@ export interface ExtensionFilter {
 export interface ProxyNode {
   id?: string;
   cluster?: string;
+  metadata?: object;
 }
 
 export interface Address {

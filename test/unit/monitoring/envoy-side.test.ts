@@ -54,7 +54,13 @@ it('metrics are renamed and labelled wherever the stream is cut', async () => {
 
 it('an Envoy that refuses its first routes is ready only once the refusals have ended', async () => {
   const probes = new EnvoyProbes(adminPort, 50);
-  Object.assign(pages, { '/ready': 'LIVE\n', '/stats': 'http.h.scoped_rds.s.update_rejected: 1\n' });
+  const stats = [
+    'http.http.scoped_rds.hosts.update_rejected: 1',
+    'http.http.scoped_rds.hosts.all_scopes: 2',
+    'extension_config_discovery.network_filter.http.config_reload: 1',
+    'extension_config_discovery.network_filter.https.config_reload: 1',
+  ].join('\n');
+  Object.assign(pages, { '/ready': 'LIVE\n', '/stats': stats, '/listeners': 'http::[::]:80\nhttps::[::]:443\n' });
   assert.match(await probes.whyNotReady(), /refused/);
   await until(5000, async () => assert.equal(await probes.whyNotReady(), undefined));
 

@@ -65,6 +65,9 @@ export class Stream {
         return !this.isFull;
       },
       onAccepted: () => {},
+      onFailed: (error) => {
+        throw error;
+      },
       onRefused: (_kind, _delivery, _reason, culprit) => void (culprit && this.culprits.push(culprit)),
     };
     this.session = new Session(new Catalog(world.resources), peer, TIMING);

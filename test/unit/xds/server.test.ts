@@ -121,7 +121,8 @@ it('logs and counts a refusal, without the key that it quotes', async (t) => {
   const [{ nonce }] = await once(call, 'data');
   const message = 'Invalid: string_value: "ada:$apr1$SECRET" key -----BEGIN PRIVATE KEY-----\nSECRET';
   say({ response_nonce: nonce, error_detail: { message } });
-  const [rejection] = await once(ads, 'rejected');
+  await once(ads, 'rejections');
+  const [rejection] = ads.rejections;
   assert.deepEqual(rejection, {
     kind: 'clusters',
     name: 'web',

@@ -38,6 +38,11 @@ spec:
         - --tls-dir=/run/secrets/portico
         - --node-id=$(POD_NAME)
         - --admin-port={{ $envoy.adminPort }}
+        - --http-port={{ $values.containerPort.http }}
+        - --https-port={{ (include "portico.containerPorts" . | fromYaml).https }}
+        - --sidecar-port={{ $envoy.sidecarPort }}
+        - --healthz-port={{ $values.metrics.port }}
+        - --detect-ip-families
         - --max-connections={{ int $envoy.maxConnections }}
         - --memory-limit-mib=$(MEMORY_LIMIT_MIB)
       env:

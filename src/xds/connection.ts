@@ -1,0 +1,155 @@
+import type { ServerDuplexStream } from '@grpc/grpc-js';
+import type { Logger } from '../support/log.ts';
+import { redactEnvoyMessage } from '../support/redact.ts';
+import type { Catalog } from './catalog.ts';
+import type { Delivery } from './ledger.ts';
+import { Opening, type Stage } from './opening.ts';
+import { Refusals } from './refusals.ts';
+import type { Resource, ResourceKind } from './resource.ts';
+import { type Peer, Session } from './session.ts';
+import type { Timing } from './timing.ts';
+import type { Request, Response } from './wire.ts';
+
+const LAGGING_AFTER_MS = 5000;
+const MAX_REASON_LENGTH = 600;
+
+export type Call = ServerDuplexStream<Request, Response>;
+
+export interface ProxyStatus {
+  /** The node's id. */
+  id: string;
+  address: string;
+  since: Date;
+  /** It has answered all that there is to send. */
+  inSync: boolean;
+  /** It has been out of sync for more than five seconds. */
+  lagging: boolean;
+  /** The resources that it has been sent on this stream, removals included. */
+  resourcesSent: number;
+}
+
+export interface ConnectionOptions {
+  call: Call;
+  id: string;
+  catalog: Catalog;
+  timing: Timing;
+  log: Logger;
+  onApplied(kind: ResourceKind, seconds: number): void;
+  onNack(kind: ResourceKind): void;
+  onRejections(): void;
+  onSynced(status: ProxyStatus): void;
+}
+
+/** One proxy's gRPC stream: it feeds the session, and tells the log and the server what happens. */
+export class Connection implements Peer {
+  readonly refusals: Refusals;
+  readonly #options: ConnectionOptions;
+  readonly #session: Session;
+  readonly #opening = new Opening();
+  readonly #since = new Date();
+  readonly #address: string;
+  #resourcesSent = 0;
+  #hasSynced = false;
+
+  constructor(options: ConnectionOptions) {
+    const { call, catalog, timing, onRejections } = options;
+    this.#options = options;
+    this.#address = call.getPeer();
+    this.#session = new Session(catalog, this, timing);
+    this.refusals = new Refusals({
+      timing,
+      onChange: onRejections,
+      sendAgain: ({ kind, name }) => this.#session.sendAgain(kind, name),
+    });
+    call.on('drain', () => this.#session.drained());
+  }
+
+  get status(): ProxyStatus {
+    const { ledgers, isInSync: inSync } = this.#session.state;
+    const threshold = performance.now() - LAGGING_AFTER_MS;
+    const lagging = Object.values(ledgers).some(({ behindSince }) => (behindSince ?? threshold) < threshold);
+    const resourcesSent = this.#resourcesSent;
+    return { id: this.#options.id, address: this.#address, since: this.#since, resourcesSent, inSync, lagging };
+  }
+
+  receive(request: Request, stage: Stage): void {
+    this.#opening.add(request);
+    this.answer(stage);
+  }
+
+  /** Answers the requests that this stage of the cold start allows. */
+  answer(stage: Stage): void {
+    for (const request of this.#opening.due(stage)) this.#session.receive(request);
+    if (this.#hasSynced || !this.#session.state.isInSync) return;
+    this.#hasSynced = true;
+    const { id: proxy, address, resourcesSent } = this.status;
+    this.#options.log.info({ proxy, address, resourcesSent }, 'An Envoy has connected, and has its configuration');
+    this.#options.onSynced(this.status);
+  }
+
+  change(
+    kind: ResourceKind,
+    name: string,
+    current: Resource | undefined,
+    previous: Resource | undefined,
+    at: number,
+  ): void {
+    if (!current) this.refusals.end(kind, name);
+    this.#session.change(kind, name, current, previous, at);
+  }
+
+  flush(): void {
+    this.#session.flush();
+  }
+
+  close(): void {
+    this.#session.close();
+    this.refusals.endAll();
+    this.#options.call.end();
+  }
+
+  write(response: Response): boolean {
+    const { call, id: proxy, log } = this.#options;
+    const { kind, resources, removed } = response;
+    this.#resourcesSent += resources.length + removed.length;
+    log.debug({ proxy, kind, sent: resources.length, removed: removed.length }, 'Sending');
+    return call.write(response);
+  }
+
+  onAccepted(kind: ResourceKind, { names, changedAt }: Delivery): void {
+    const { id: proxy, log, onApplied } = this.#options;
+    if (changedAt !== undefined) onApplied(kind, (performance.now() - changedAt) / 1000);
+    for (const resource of names.filter((name) => this.refusals.has(kind, name))) {
+      log.info({ proxy, kind, resource }, 'Envoy has accepted a resource that it had rejected');
+      this.refusals.end(kind, resource);
+    }
+  }
+
+  onRefused(kind: ResourceKind, { names, isRetry }: Delivery, error: string, culprit: string | undefined): void {
+    const { id: proxy, log, onNack } = this.#options;
+    const reason = shorten(redactEnvoyMessage(error));
+    onNack(kind);
+    // A repeat says nothing new, and nor do the steps of the search for the resource at fault.
+    const isNews = culprit === undefined ? !isRetry : this.refusals.add({ kind, name: culprit, reason });
+    const which = names.length === 1 ? { resource: names[0] } : { among: names.length };
+    log[isNews ? 'error' : 'debug']({ proxy, kind, ...which, reason }, 'Envoy rejected a resource');
+  }
+
+  onFailed(error: unknown, resource?: { kind: ResourceKind; name: string }): void {
+    const { id: proxy, log } = this.#options;
+    if (resource) {
+      log.error({ err: error, proxy, ...resource }, 'A bug in Portico: this resource could not be sent');
+      this.refusals.add({ ...resource, reason: "a bug in Portico kept it from being sent; see the controller's log" });
+    } else {
+      log.error({ err: error, proxy }, "A bug in Portico: this Envoy's stream is ended, so that it starts afresh");
+      this.close();
+    }
+  }
+}
+
+/** Envoy puts the cause before or after the resource that it quotes. */
+function shorten(reason: string): string {
+  const text = reason.replace(/\s+/g, ' ').trim();
+  const half = MAX_REASON_LENGTH / 2;
+  return (text.length > MAX_REASON_LENGTH ? `${text.slice(0, half)} … ${text.slice(-half)}` : text).toWellFormed();
+}
