@@ -54,7 +54,8 @@ function heapMibWithin(limitMib: number): number {
 
 function heapBytesOf({ maxHeapMib, memoryLimitMib }: BootstrapFlags): number | undefined {
   const mib = maxHeapMib ?? (memoryLimitMib && heapMibWithin(memoryLimitMib));
-  return mib && mib * MIB;
+  // The downward API gives 0 where it knows of no limit.
+  return mib ? mib * MIB : undefined;
 }
 
 function write(file: string, text: string): void {
@@ -108,7 +109,7 @@ export function addBootstrapCommand(program: Command): void {
     .addOption(switchFlag('--detect-ip-families', "use this machine's IP families, whatever the controller's --ipv6"))
     .option('--max-connections <count>', 'the most connections from clients (default: 100000)', wholeNumber(1, 1e9))
     .option('--max-heap-mib <size>', 'refuse requests as the heap nears this size', wholeNumber(64, 1024 * 1024))
-    .option('--memory-limit-mib <size>', "else, the container's limit to work that size out from", wholeNumber(1, 1e9))
+    .option('--memory-limit-mib <size>', "else, the container's limit to work that size out from", wholeNumber(0, 1e9))
     .option('--tls-dir <folder>', 'use mutual TLS, with ca.crt, tls.crt and tls.key from this folder')
     .option('--output-file <file>', 'write it here instead of printing it')
     .addOption(new Option('-o, --output <format>', 'the format').choices(['yaml', 'json']).default('yaml'))

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { closeSync, constants, existsSync, openSync, writeSync } from 'node:fs';
+import { closeSync, constants, existsSync, openSync, rmSync, writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 // Envoy's preStop hook must ask for a drain and wait for its end, in an image that may hold no program but `envoy`.
@@ -11,15 +11,18 @@ const EMPTY_BOOTSTRAP = '{}';
 
 /** Makes the pipe, and from then on drains whenever a reader opens it. */
 export async function serveDrainPipe(path: string, drain: () => Promise<unknown>): Promise<never> {
-  // A restarted sidecar keeps the pipe, on which a hook may be waiting. Envoy may run as another user.
-  if (!existsSync(path)) execFileSync('mkfifo', ['-m', '644', path]);
   for (;;) {
+    // A restarted sidecar keeps the pipe, on which a hook may be waiting. Envoy may run as another user.
+    if (!existsSync(path)) execFileSync('mkfifo', ['-m', '644', path]);
     const pipe = openIfRead(path);
-    if (pipe !== undefined) {
-      await drain();
-      release(pipe);
+    if (pipe === undefined) {
+      await sleep(POLL_MS, undefined, { ref: false });
+      continue;
     }
-    await sleep(POLL_MS, undefined, { ref: false });
+    await drain();
+    // A reader that is slow to close this pipe must not be taken for a new request.
+    rmSync(path);
+    release(pipe);
   }
 }
 
