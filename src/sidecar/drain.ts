@@ -23,10 +23,11 @@ export interface DrainOptions {
 export async function drainEnvoy(options: DrainOptions): Promise<boolean> {
   const { adminPort, log, delaySeconds, timeoutSeconds } = options;
   try {
+    // From now on each response asks its client to close the connection. Envoy's /drain_listeners would also cut
+    // WebSockets within its --drain-time-s, which is much shorter than the timeout here.
     await callAdmin(adminPort, 'POST', '/healthcheck/fail');
     log.info(`Envoy reports that it is not ready. Draining begins in ${delaySeconds} s.`);
     await sleep(delaySeconds * 1000);
-    await callAdmin(adminPort, 'POST', '/drain_listeners?graceful&skip_exit');
 
     const deadline = performance.now() + timeoutSeconds * 1000;
     let connections = await countConnections(options);

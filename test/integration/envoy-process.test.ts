@@ -14,7 +14,8 @@ import { obtainEnvoy } from '../../src/launch/obtain-envoy.ts';
 import { assertPortFree } from '../../src/launch/ports.ts';
 import { drainEnvoy } from '../../src/sidecar/drain.ts';
 import { silentLogger } from '../../src/support/log.ts';
-import { freePorts, LOOPBACK } from '../rig/loopback.ts';
+import { send } from '../rig/client.ts';
+import { freePorts, LOOPBACK, startEcho } from '../rig/loopback.ts';
 import { scratch } from '../rig/scratch.ts';
 import { envoyPath } from '../rig/tools.ts';
 import { until } from '../rig/wait.ts';
@@ -29,14 +30,17 @@ const typed = (type, config = {}) => ({
   typed_config: { '@type': `type.googleapis.com/envoy.extensions.${type}`, ...config },
 });
 
-async function configure() {
+async function configure(backendPort?: number) {
   const ports = await freePorts('http', 'admin');
   const routes = [
-    { match: { path: '/upload' }, route: { cluster: 'admin' } },
+    { match: { path: '/upload' }, route: { cluster: 'backend' } },
+    { match: { path: '/socket' }, route: { cluster: 'backend', upgrade_configs: [{ upgrade_type: 'websocket' }] } },
     { match: { prefix: '/' }, direct_response: { status: 200 } },
   ];
   const manager = typed('filters.network.http_connection_manager.v3.HttpConnectionManager', {
     stat_prefix: 'http',
+    // Envoy cuts WebSockets only if its drain time is well above this.
+    drain_timeout: '0.2s',
     access_log: [typed('access_loggers.stream.v3.StdoutAccessLog')],
     route_config: { virtual_hosts: [{ name: 'all', domains: ['*'], routes }] },
     http_filters: [
@@ -45,8 +49,8 @@ async function configure() {
     ],
   });
   const listener = { stat_prefix: 'http', address: address(ports.http), filter_chains: [{ filters: [manager] }] };
-  const endpoints = [{ lb_endpoints: [{ endpoint: { address: address(ports.admin) } }] }];
-  const cluster = { name: 'admin', load_assignment: { cluster_name: 'admin', endpoints } };
+  const endpoints = [{ lb_endpoints: [{ endpoint: { address: address(backendPort ?? ports.admin) } }] }];
+  const cluster = { name: 'backend', load_assignment: { cluster_name: 'backend', endpoints } };
   const bootstrap = {
     admin: { address: address(ports.admin) },
     static_resources: { listeners: [listener], clusters: [cluster] },
@@ -164,6 +168,30 @@ test('draining fails readiness, keeps serving, and waits for the last connection
   client.write('GET / HTTP/1.1\r\nHost: a\r\n\r\n');
   assert.match(await text(client), /200 OK.*connection: close/s);
   assert.equal(await drained, true);
+});
+
+test("a WebSocket is kept for the drain's whole timeout, however short Envoy's own drain time is", async (t) => {
+  const backend = await startEcho('chat');
+  t.after(() => backend.close());
+  const { http, admin, bootstrapPath } = await configure(backend.port);
+  const envoy = startEnvoy({
+    binary,
+    bootstrapPath,
+    concurrency: 1,
+    drainSeconds: 2,
+    logLevel: 'warn',
+    log: silentLogger,
+  });
+  t.after(() => envoy.stop());
+  await ready(admin);
+  const request = { url: 'http://chat.test/socket', websocket: true, keepOpen: true };
+  const { status, socket } = await send(request, { address: LOOPBACK, http, https: 0 });
+  t.after(() => socket.destroy());
+  assert.equal(status, 101);
+
+  socket.setTimeout(0).resume();
+  assert.equal(await drainEnvoy({ adminPort: admin, log: silentLogger, delaySeconds: 0, timeoutSeconds: 4 }), false);
+  assert.ok(socket.readable);
 });
 
 test('draining an Envoy that has gone is no error', async (t) => {
