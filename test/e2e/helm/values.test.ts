@@ -1,6 +1,10 @@
 // What the chart makes of the values that particular clusters need. It needs no cluster.
 import assert from 'node:assert/strict';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, it } from 'node:test';
+import { parseAllDocuments } from 'yaml';
+import { scratch } from '../../rig/scratch.ts';
 import { lacking } from '../../rig/tools.ts';
 import { CHART, fileOf, find, podOf, Release, run } from './release.ts';
 
@@ -107,6 +111,15 @@ describe('the chart', { skip: lacking('helm') }, () => {
     const controller = { hostNetwork: true, containerPort: { https: 8443 } };
     assert.match(await notesWith({ controller, controlPlane: { hostNetwork: true } }), /host's port 8443/);
     assert.doesNotMatch(await notesWith({ controller }), /host's port/);
+  });
+
+  it('renders without the values that a released chart lacked, as --reuse-values has it', async () => {
+    const chart = join(scratch, 'reused');
+    cpSync(CHART, chart, { recursive: true });
+    cpSync(new URL('released-values.yaml', import.meta.url), join(chart, 'values.yaml'));
+    const { stdout } = await run('helm', 'template', 'portico', chart, '--namespace=portico');
+    const rendered = parseAllDocuments(stdout).flatMap((document) => document.toJS() ?? []);
+    assert.deepEqual(rendered, await release.render());
   });
 
   it('can leave the Lease to the controller', async () => {

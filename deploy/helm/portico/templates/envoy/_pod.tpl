@@ -97,7 +97,7 @@ spec:
         - --disable-hot-restart
         {{- /* Envoy keeps each replaced listener for this long. Only inline filter chains need the time. */}}
         - --drain-time-s
-        - {{ $envoy.inlineFilterChains | ternary "3600" "20" | quote }}
+        - {{ $envoy.inlineFilterChains | default false | ternary "3600" "20" | quote }}
         - --drain-strategy
         - gradual
         - --file-flush-interval-msec
