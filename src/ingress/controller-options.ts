@@ -34,7 +34,7 @@ export interface ControllerOptions {
   tlsOffloaded?: boolean;
   ipv6: boolean;
   /** The proxy's private ports. No backend may have one of these numbers, whatever its name resolves to. */
-  reservedPorts: number[];
+  reservedPorts: readonly number[];
   /** Whoever writes the files owns the machine, so they may name its own addresses, and need no IngressClass. */
   fromFiles: boolean;
   /** Every Service counts as having a ready pod. The webhook asks what an Ingress will become once they all do. */

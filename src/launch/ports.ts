@@ -32,12 +32,24 @@ export function isIPv6Only(): boolean {
   return addresses.length > 0 && addresses.every(({ family }) => family === 'IPv6');
 }
 
-async function tryPort(port: number, host: string): Promise<number> {
-  const server = createServer((socket) => socket.destroy());
+export interface HeldPort {
+  port: number;
+  /** Call it just before the port's real server listens. */
+  release(): Promise<void>;
+}
+
+/** Keeps a port from other processes, so that its number can be relied on before its server starts. */
+export async function holdPort(port: number, host: string | undefined): Promise<HeldPort> {
+  const server = createServer((socket) => socket.destroy()).unref();
   await once(server.listen({ port, host, exclusive: true }), 'listening');
-  const bound = (server.address() as AddressInfo).port;
-  await once(server.close(), 'close');
-  return bound;
+  const release = async (): Promise<void> => void (await once(server.close(), 'close'));
+  return { port: (server.address() as AddressInfo).port, release };
+}
+
+async function tryPort(port: number, host: string): Promise<number> {
+  const held = await holdPort(port, host);
+  await held.release();
+  return held.port;
 }
 
 function explain(error: NodeJS.ErrnoException, port: number, host: string, flagName: string): string {

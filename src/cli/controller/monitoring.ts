@@ -68,7 +68,7 @@ export async function serveMonitoring(
   lifetime: Lifetime,
 ): Promise<number> {
   const { controller, ownEnvoy } = monitored;
-  const { classes, httpPort, httpsPort, reservedPorts } = controller.options;
+  const { classes, httpPort, httpsPort } = controller.options;
   const labels = ownLabels(
     classes?.ingressClass ?? DEFAULT_INGRESS_CLASS,
     classes?.controllerClass ?? DEFAULT_CONTROLLER_CLASS,
@@ -86,8 +86,7 @@ export async function serveMonitoring(
         if (ownEnvoy !== undefined && controller.isReady) yield* envoyMetrics(ownEnvoy, labels);
       },
     });
-  const taken = [httpPort, httpsPort, ...(envoy ? reservedPorts : [])];
-  const preferred = taken.includes(DEFAULT_PORTS.health) ? 0 : DEFAULT_PORTS.health;
+  const preferred = [httpPort, httpsPort].includes(DEFAULT_PORTS.health) ? 0 : DEFAULT_PORTS.health;
   const server = await (healthzPort ? start(healthzPort) : start(preferred).catch(() => start(0)));
   lifetime.defer(() => server.close());
   return server.port;

@@ -7,7 +7,7 @@ import { formatAdsAddress, isLocalAddress } from '../flags/ads-address.ts';
 import { connectOptionsOf } from '../flags/cluster.ts';
 import { warnOfIgnoredFlags } from '../flags/ignored.ts';
 import { requestMetricsFrom } from '../flags/monitoring.ts';
-import { assertDistinctPorts } from '../flags/private-ports.ts';
+import { assertDistinctPorts, reservedPortsOf } from '../flags/private-ports.ts';
 import { controllerOptionsOf } from '../flags/translation.ts';
 import type { ServeFlags } from '../serve.ts';
 import { serveWebhook } from './admission.ts';
@@ -18,7 +18,7 @@ import { keeperOf, MutualCredentials } from './mutual-tls.ts';
 import { serveWebPage } from './web-page.ts';
 import { controllerName, WriteBack } from './write-back.ts';
 
-function reservedPortsOf(flags: ServeFlags): number[] {
+function privatePortsOf(flags: ServeFlags): number[] {
   const { httpPort, httpsPort, adminPort, sidecarPort, envoyHealthzPort, adsAddress } = flags;
   // ADS hands out keys. On loopback it is within reach of Envoy, and so of whoever can name a backend.
   const adsPort = 'port' in adsAddress && isLocalAddress(adsAddress) ? adsAddress.port : undefined;
@@ -30,7 +30,7 @@ function reservedPortsOf(flags: ServeFlags): number[] {
     '--envoy-healthz-port': envoyHealthzPort,
     '--ads-address': adsPort,
   });
-  return [adminPort, sidecarPort, envoyHealthzPort, adsPort].filter((port) => port !== undefined);
+  return [...reservedPortsOf(flags), ...(adsPort === undefined ? [] : [adsPort])];
 }
 
 async function listenForEnvoys({ ads, log }: Controller, given: AdsAddress, identity?: Identity): Promise<void> {
@@ -49,7 +49,7 @@ export async function runServe(paths: string[], flags: ServeFlags, command: Comm
     ...controllerOptionsOf(flags, paths.length > 0),
     ipv6: flags.ipv6,
     metrics: requestMetricsFrom(flags),
-    reservedPorts: reservedPortsOf(flags),
+    reservedPorts: privatePortsOf(flags),
   };
   await runUntilStopped(log, async (lifetime) => {
     const cluster = connectOptionsOf(flags);

@@ -5,22 +5,38 @@ import type { WebPageFlags } from '../flags/web-page.ts';
 import type { Controller } from './controller.ts';
 import type { Lifetime } from './lifetime.ts';
 
-/** Returns the page's URL. Call it before the controller starts, since no backend may have its port. */
+/**
+ * Tenants are kept from the page by its port's number, on which all replicas must agree. So where the usual port is
+ * taken, the page moves to another loopback address, and never to another port.
+ */
+const OTHER_LOOPBACKS = ['127.0.0.2', '127.0.0.3', '127.0.0.4', '127.0.0.5'];
+
+/** Returns the page's URL, if it is served. */
 export async function serveWebPage(
   controller: Controller,
-  { web, webHost: host, webPort }: WebPageFlags,
+  { web, webHost, webPort }: WebPageFlags,
   lifetime: Lifetime,
 ): Promise<string | undefined> {
   if (!web) return undefined;
   const { graph, scheduler, translation, objects, log, ads, options } = controller;
-  const start = (port: number): Promise<WebPage> =>
+  const port = webPort ?? DEFAULT_PORTS.web;
+  const start = (host: string): Promise<WebPage> =>
     startWebPage({ host, port, graph, scheduler, translation, objects, log, proxies: () => ads.proxies });
-  const isTaken = [options.httpPort, options.httpsPort, ...options.reservedPorts].includes(DEFAULT_PORTS.web);
-  const starting = webPort ? start(webPort) : start(isTaken ? 0 : DEFAULT_PORTS.web).catch(() => start(0));
-  const page = await starting.catch((error: unknown) => {
-    throw new UserError(`Cannot serve the web page: ${messageOf(error)}. Change --web-port or --web-host.`);
-  });
-  lifetime.defer(() => page.close());
-  options.reservedPorts.push(webPort ?? Number(new URL(page.url).port));
-  return page.url;
+  const allPorts = [options.httpPort, options.httpsPort, ...options.reservedPorts];
+  const hasOtherUse = allPorts.indexOf(port) !== allPorts.lastIndexOf(port);
+
+  let failure: unknown = new Error(`port ${port} has another use`);
+  for (const host of hasOtherUse ? [] : [webHost, ...(webPort ? [] : OTHER_LOOPBACKS)]) {
+    try {
+      const page = await start(host);
+      lifetime.defer(() => page.close());
+      return page.url;
+    } catch (error) {
+      failure = error;
+    }
+  }
+  const message = `Cannot serve the web page: ${messageOf(failure)}. Change --web-port or --web-host.`;
+  if (webPort) throw new UserError(message);
+  log.warn(message);
+  return undefined;
 }

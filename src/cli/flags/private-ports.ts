@@ -19,6 +19,20 @@ export function sidecarPortFlag(): Option {
   return option.argParser(parsePort).default(DEFAULT_PORTS.sidecar);
 }
 
+/** The flags of `serve` that name ports which Envoy could reach on its loopback. */
+export interface ReservingFlags extends Partial<PrivatePortFlags> {
+  envoyHealthzPort?: number;
+  web?: boolean;
+  webPort?: number;
+}
+
+/** They follow from the flags alone, so that all replicas, `check` and `explain` refuse the same ones. */
+export function reservedPortsOf(flags: ReservingFlags): number[] {
+  const { adminPort = DEFAULT_PORTS.admin, sidecarPort = DEFAULT_PORTS.sidecar } = flags;
+  const { envoyHealthzPort = DEFAULT_PORTS.health, web = true, webPort = DEFAULT_PORTS.web } = flags;
+  return [adminPort, sidecarPort, envoyHealthzPort, ...(web ? [webPort] : [])];
+}
+
 /** `ports` is by flag. */
 export function assertDistinctPorts(ports: Record<string, number | undefined>): void {
   const flagsByPort = new Map<number, string>();

@@ -5,9 +5,9 @@ import {
   DEFAULT_ANNOTATIONS_PREFIX,
 } from '../../ingress/controller-options.ts';
 import { UserError } from '../../support/errors.ts';
-import { DEFAULT_PORTS } from '../../support/ports.ts';
 import { parseLabelSelector } from './label-selector.ts';
 import { parsePort, parseReference, switchFlag } from './parsers.ts';
+import { type ReservingFlags, reservedPortsOf } from './private-ports.ts';
 
 /** The flags that decide what the objects mean. Every command that builds the model takes them. */
 export interface TranslationFlags {
@@ -94,7 +94,7 @@ function classesOf(flags: TranslationFlags, fromFiles: boolean): ClassOptions | 
 }
 
 /** What the flags leave open is as in the Helm chart's pods. */
-export function controllerOptionsOf(flags: TranslationFlags, fromFiles: boolean): ControllerOptions {
+export function controllerOptionsOf(flags: TranslationFlags & ReservingFlags, fromFiles: boolean): ControllerOptions {
   if (flags.watchNamespace && flags.watchNamespaceSelector) {
     throw new UserError('--watch-namespace and --watch-namespace-selector exclude each other. Leave one out.');
   }
@@ -118,7 +118,7 @@ export function controllerOptionsOf(flags: TranslationFlags, fromFiles: boolean)
     httpsPort: flags.httpsPort,
     tlsOffloaded: flags.tlsOffloaded,
     ipv6: false,
-    reservedPorts: [DEFAULT_PORTS.admin, DEFAULT_PORTS.sidecar],
+    reservedPorts: reservedPortsOf(flags),
     fromFiles,
   };
 }

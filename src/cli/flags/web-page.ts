@@ -19,6 +19,6 @@ export function addWebPageFlags(command: Command): Command {
     .optionsGroup('The read-only web page:')
     .addOption(switchFlag('--web', 'serve it', true))
     .option('--web-host <ip>', 'its address; it asks for no login', parseHost, '127.0.0.1')
-    .option('--web-port <port>', `its port (default: ${DEFAULT_PORTS.web}, or a free port)`, parsePort)
+    .option('--web-port <port>', `its port (default: ${DEFAULT_PORTS.web})`, parsePort)
     .optionsGroup('Options:');
 }

@@ -11,9 +11,11 @@ import { WriteBack } from '../controller/write-back.ts';
 import { connectOptionsOf } from '../flags/cluster.ts';
 import { warnOfIgnoredFlags } from '../flags/ignored.ts';
 import { requestMetricsFrom } from '../flags/monitoring.ts';
+import { reservedPortsOf } from '../flags/private-ports.ts';
 import { controllerOptionsOf } from '../flags/translation.ts';
 import type { UpFlags } from '../up.ts';
 import { claimPorts, createRuntimeFiles, superviseEnvoy, untilEnvoyServes } from './local-proxy.ts';
+import { chooseOwnPorts } from './own-ports.ts';
 
 export interface Addresses {
   http: string;
@@ -33,7 +35,10 @@ export async function startLocally(
   const translation = controllerOptionsOf(flags, paths.length > 0);
   const ipv6 = await hasIPv6();
   const { adminPort, sidecarPort } = await claimPorts(flags, ipv6, log, lifetime);
-  const options = { ...translation, ipv6, metrics: requestMetricsFrom(flags), reservedPorts: [adminPort, sidecarPort] };
+  const { health, web } = await chooseOwnPorts(flags, [adminPort, sidecarPort]);
+  const chosen = { ...flags, adminPort, sidecarPort, healthzPort: health.port, webPort: web?.port };
+  const reservedPorts = reservedPortsOf({ ...chosen, envoyHealthzPort: health.port });
+  const options = { ...translation, ipv6, metrics: requestMetricsFrom(flags), reservedPorts };
   const inlineChains = flags.inlineFilterChains;
   const [binary, controller] = await Promise.all([
     obtainEnvoy({ path: flags.envoy, log: (line) => log.info(line) }),
@@ -45,9 +50,10 @@ export async function startLocally(
   lifetime.defer(() => writeBack?.stop());
   const reviews = await serveWebhook(controller, flags, lifetime);
   const monitored = { controller, writeBack, reviews, ownEnvoy: adminPort };
-  const healthPort = await serveMonitoring(monitored, flags, '127.0.0.1', lifetime);
-  options.reservedPorts.push(healthPort);
-  const page = await serveWebPage(controller, flags, lifetime);
+  await health.release();
+  const healthPort = await serveMonitoring(monitored, chosen, '127.0.0.1', lifetime);
+  await web?.release();
+  const page = await serveWebPage(controller, chosen, lifetime);
 
   await controller.ads.listen(`unix:${files.socketPath}`);
   const synced = new Promise((resolve) => controller.ads.once('synced', resolve));

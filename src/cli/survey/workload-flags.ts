@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
-import { spellOutSwitches, switchFlag } from '../flags/parsers.ts';
+import { parsePort, spellOutSwitches, switchFlag } from '../flags/parsers.ts';
+import { adminPortFlag, type ReservingFlags, sidecarPortFlag } from '../flags/private-ports.ts';
 import {
   addTranslationFlags,
   DEFAULT_CONTROLLER_CLASS,
@@ -8,7 +9,7 @@ import {
 } from '../flags/translation.ts';
 import type { Workload } from './workloads.ts';
 
-export interface InstallationFlags extends TranslationFlags {
+export interface InstallationFlags extends TranslationFlags, ReservingFlags {
   ingressClass: string;
   controllerClass: string;
   updateStatus: boolean;
@@ -35,6 +36,11 @@ export function parseFlags(args: readonly string[], product: Workload['product']
     .addOption(switchFlag('--update-status', '', true))
     .option('--election-id <name>', '', 'ingress-controller-leader')
     .option('--take-over-lease <lease>')
+    .addOption(adminPortFlag())
+    .addOption(sidecarPortFlag())
+    .option('--envoy-healthz-port <port>', '', parsePort)
+    .addOption(switchFlag('--web', '', true))
+    .option('--web-port <port>', '', parsePort)
     .helpOption(false)
     .allowUnknownOption()
     .allowExcessArguments()
