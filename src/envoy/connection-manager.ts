@@ -6,7 +6,7 @@ import type { ConnectionKind } from './filters/filter.ts';
 import { httpFilters } from './filters/order.ts';
 import type { HttpConnectionManager, ScopedRoutes } from './generated/api.ts';
 import { ADS, INTERNAL } from './names.ts';
-import { OWN_REPLIES } from './own-replies.ts';
+import { ownReplies } from './own-replies.ts';
 import { extension, seconds } from './pack.ts';
 import { requestMetricsOf } from './request-metrics.ts';
 import { traceExport } from './tracing.ts';
@@ -64,7 +64,7 @@ export function connectionManagerOf(kind: ConnectionKind, edge: Edge): Draft {
     server_header_transformation: 'PASS_THROUGH',
     scheme_header_transformation: { match_upstream: true },
     http_filters: httpFilters(arrival),
-    local_reply_config: OWN_REPLIES,
+    local_reply_config: ownReplies(edge),
     access_log: [...accessLogsOf(edge.accessLog), ...requestMetricsOf(edge.metrics)],
     tracing: edge.tracing && traceExport(edge.tracing),
   };

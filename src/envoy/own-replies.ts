@@ -1,4 +1,5 @@
 import { STATUS_CODES } from 'node:http';
+import type { Edge } from '../model/edge.ts';
 import { onlyIf } from './access-log.ts';
 import type { AccessLogFilter, LocalReplyConfig, ResponseMapper } from './generated/api.ts';
 
@@ -12,6 +13,10 @@ export function statusText(status: number): string {
 const IS_FAILURE: AccessLogFilter = { status_code_filter: { comparison: { op: 'GE', value: { default_value: 500 } } } };
 
 const flagged = (...flags: string[]): AccessLogFilter => ({ response_flag_filter: { flags } });
+
+const hasStatus = (status: number): AccessLogFilter => ({
+  status_code_filter: { comparison: { op: 'EQ', value: { default_value: status } } },
+});
 
 /** It has the same flag as a refused connection. */
 const CONNECT_TIMEOUT = onlyIf("response.code_details.contains('connection_timeout')");
@@ -30,13 +35,18 @@ function mapped(status: number, ...causes: AccessLogFilter[]): ResponseMapper {
   };
 }
 
+/** What the rate limit filter answers. It accepts only the statuses that Envoy has a name for, but a mapper takes any. */
+export const OVER_THE_RATE = 429;
+
 /** Envoy answers 503 for a pod that refuses or breaks the connection, and describes the failure to the client. */
-export const OWN_REPLIES: LocalReplyConfig = {
-  mappers: [
+export function ownReplies({ rateLimitStatus }: Edge): LocalReplyConfig {
+  const mappers = [
     mapped(504, flagged('UT')),
     mapped(504, flagged('UF'), CONNECT_TIMEOUT),
     mapped(503, flagged('UH', 'NC')),
     mapped(502, flagged('UF', 'UC', 'UR', 'UPE')),
     DENIED_ADDRESS,
-  ],
-};
+    { filter: { and_filter: { filters: [hasStatus(OVER_THE_RATE), flagged('RL')] } }, status_code: rateLimitStatus },
+  ];
+  return { mappers };
+}

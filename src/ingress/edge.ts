@@ -5,6 +5,7 @@ import { accessLogOf } from './features/access-log.ts';
 import { clientAddressOf } from './features/client-address.ts';
 import { compressionOf } from './features/compression.ts';
 import { connectionOptions as options } from './features/connections.ts';
+import { rateLimitOptions } from './features/rate-limit.ts';
 import { redirectPortsOf } from './features/redirect-ports.ts';
 import { edgeTlsOf } from './features/tls.ts';
 import { traceExportOf } from './features/tracing.ts';
@@ -33,6 +34,7 @@ export function edgeOf(settings: Values, controller: ControllerOptions): { edge:
     idleTimeoutSeconds: keepAlive || options.keepAlive.fallback,
     maxRequestsPerConnection: keepAlive === 0 ? 1 : valueIn(settings, options.keepAliveRequests),
     streamTimeoutSeconds: valueIn(settings, options.streamTimeout),
+    rateLimitStatus: valueIn(settings, rateLimitOptions.status),
     compression: compressionOf(settings),
     accessLog: accessLogOf(settings, problems),
     tracing: traceExportOf(settings),

@@ -86,6 +86,8 @@ export interface Edge {
   maxRequestsPerConnection: number;
   /** How long a connection that is passed on unread may be idle. */
   streamTimeoutSeconds: number;
+  /** The status of a request that is over a rate limit. */
+  rateLimitStatus: number;
   compression: Compression[];
   accessLog?: AccessLog;
   tracing?: TraceExport;

@@ -1,6 +1,7 @@
 import type { RateLimit } from '../../model/access.ts';
 import type { RateLimit as Actions, LocalRateLimitDescriptor, RateLimitAction } from '../generated/api.ts';
 import { cidrRange } from '../matchers.ts';
+import { OVER_THE_RATE } from '../own-replies.ts';
 import { pack, seconds } from '../pack.ts';
 import type { Filter } from './filter.ts';
 
@@ -12,10 +13,6 @@ const BOTTOMLESS = { max_tokens: 2 ** 32 - 1, tokens_per_fill: 2 ** 32 - 1, fill
 
 /** For each bucket. The client that was seen longest ago is forgotten first. */
 const MAX_CLIENTS = 50_000;
-
-/** Envoy refuses any status that it has no name for. */
-const isNamedStatus = (status: number): boolean =>
-  /^(40\d|41[0-7]|42[1-4689]|431|50[0-8]|51[01])$/.test(String(status));
 
 /** A route names its limit by a key in this metadata. */
 export const LIMITS_METADATA = 'portico.limits';
@@ -45,11 +42,10 @@ export const rateLimit: Filter = {
   config: () => pack(TYPE, { stat_prefix: 'rate_limit' }),
   forHost({ host }) {
     const limits = new Map(host.routes.flatMap(({ rateLimit }) => (rateLimit ? [[rateLimit.key, rateLimit]] : [])));
-    const [first] = limits.values();
-    if (!first) return undefined;
+    if (limits.size === 0) return undefined;
     return pack(TYPE, {
       stat_prefix: 'rate_limit',
-      status: { code: isNamedStatus(first.status) ? first.status : 'TooManyRequests' },
+      status: { code: OVER_THE_RATE },
       token_bucket: BOTTOMLESS,
       always_consume_default_token_bucket: false,
       filter_enabled: ALL_REQUESTS,

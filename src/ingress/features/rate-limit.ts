@@ -29,7 +29,7 @@ export const rateLimitOptions = {
   status: setting('limit-req-status-code', {
     parse: integer(400, 599),
     default: '503',
-    help: 'The status of a request over the rate.',
+    help: 'The status of a request over the rate. 444 is sent like any other, where nginx closes the connection.',
   }),
 };
 
