@@ -21,10 +21,6 @@ export function splitTemplate(text: string): Template {
 
 export const template: Parser<Template> = (text) => splitTemplate(headerValue(text));
 
-function spellTemplate(parts: Template): string {
-  return parts.map((part) => (typeof part === 'string' ? part : `$${part.name}`)).join('');
-}
-
 const REQUEST_FACTS: Record<string, RequestFact> = {
   remote_addr: 'clientAddress',
   binary_remote_addr: 'clientAddress',
@@ -158,14 +154,22 @@ function sizeOf(part: Text[number]): number {
   return 2 * BYTES_PER_VARIABLE + (part.of.fact === 'path' ? 0 : 5 * Buffer.byteLength(part.pattern.source));
 }
 
+/** A `$` in a password makes a variable of the rest, so a name is shown only if it looks like one of nginx's. */
+export function unknownVariable(name: string): string {
+  const looksLikeName = /^(?=.{1,50}$)(https|pid|pipe|status|[a-z]+\d?(_[a-z]+\d?)+)$/.test(name);
+  return looksLikeName
+    ? `uses the variable $${name}, which is not known here`
+    : 'has a $ that begins no known variable';
+}
+
+function refuseVariable(name: string): never {
+  throw new ValueError(unknownVariable(name), 'Use one of those that docs/snippets.md lists.', 'Unsupported');
+}
+
 export function resolve(parts: Template, scope: Scope, maxBytes = MAX_TEXT_BYTES): Text {
   let size = 0;
   return parts.flatMap((part) => {
-    const meaning = typeof part === 'string' ? [part] : meaningOf(part.name, scope);
-    if (!meaning) {
-      const message = `uses the variable ${spellTemplate([part])}, which is not known here`;
-      throw new ValueError(message, 'Use one of those that docs/snippets.md lists.', 'Unsupported');
-    }
+    const meaning = typeof part === 'string' ? [part] : (meaningOf(part.name, scope) ?? refuseVariable(part.name));
     for (const piece of meaning) size += sizeOf(piece);
     if (size > maxBytes) throw new ValueError(`comes to more than ${maxBytes} bytes`, 'Shorten it.');
     return meaning;

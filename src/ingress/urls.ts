@@ -69,7 +69,7 @@ export function destinationOf(context: RouteContext, url: ServiceUrl, options: D
   }
 
   const bare = name.replace(/^\[(.*)\]$/, '$1');
-  const address = isIP(bare) ? bare : within(`has the host "${name}", which`, () => hostName(name));
+  const address = isIP(bare) ? bare : within('has a host that', () => hostName(name));
   if (options.isTenants) checkHost(address, controller);
   const tls = secure ? { tls: isIP(address) ? {} : { serverName: address.replace(/\.$/, '') } } : {};
   const place = `${address}:${port}`;

@@ -3,6 +3,7 @@ import type { Cidr } from '../../model/access.ts';
 import type { Backend } from '../../model/backend.ts';
 import type { HeaderEdit } from '../../model/headers.ts';
 import type { Text, Variable } from '../../model/text.ts';
+import { withoutTokens, withoutTokensIn } from '../../support/tokens.ts';
 import { describeRange } from '../explain/addresses.ts';
 import { nameOf } from '../explain/summaries.ts';
 import { type Detail, paired } from './change.ts';
@@ -11,11 +12,22 @@ import { type Detail, paired } from './change.ts';
 
 type Fields = Record<string, unknown>;
 
-/** Keys and password hashes, and the PEM that would fill the screen. */
-const HIDDEN = new Set(['passwordFile', 'identity', 'privateKey', 'chain', 'ca', 'certificates', 'revocations']);
+/** Keys and password hashes, texts that may hold a token, and the PEM that would fill the screen. */
+const HIDDEN = new Set([
+  'body',
+  'passwordFile',
+  'identity',
+  'privateKey',
+  'chain',
+  'ca',
+  'certificates',
+  'revocations',
+]);
 /** Fields whose value is a `Text`. */
-const TEXTS = new Set(['path', 'authority', 'uri', 'key', 'location', 'body', 'signIn', 'to', 'format']);
-const SECRET_HEADERS = /authorization|cookie|key|password|secret|token/;
+const TEXTS = new Set(['path', 'authority', 'uri', 'key', 'location', 'signIn', 'to', 'format']);
+/** Any other header may carry a token. */
+const OPEN_HEADERS =
+  /^(access-control-.*|cache-control|content-type|(content-security|referrer|permissions)-policy|strict-transport-security|x-(frame-options|content-type-options|xss-protection|robots-tag|forwarded-(prefix|proto|port|host))|ssl-client-verify)$/;
 
 const isFields = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -28,12 +40,15 @@ function describeVariable(variable: Variable): string {
 }
 
 export function describeText(text: Text): string {
-  return text.map((part) => (typeof part === 'string' ? part : describeVariable(part))).join('');
+  return withoutTokensIn(text)
+    .map((part) => (typeof part === 'string' ? part : describeVariable(part)))
+    .join('');
 }
 
 function describeEdit(edit: HeaderEdit): string {
   if (edit.action === 'remove') return `remove ${edit.name}`;
-  const value = SECRET_HEADERS.test(edit.name) ? '(hidden)' : describeText(edit.value);
+  const isOpen = OPEN_HEADERS.test(edit.name) || edit.value.every((part) => typeof part !== 'string');
+  const value = isOpen ? describeText(edit.value) : '(hidden)';
   return `${edit.action} ${edit.name}: ${value}${edit.onlyOnSuccess ? ' on success' : ''}`;
 }
 
@@ -53,7 +68,7 @@ function describeFields(value: Fields): string {
 function describe(value: unknown, field: string): string {
   if (HIDDEN.has(field)) return '(hidden)';
   if (isFields(value)) return describeFields(value);
-  if (!Array.isArray(value)) return String(value);
+  if (!Array.isArray(value)) return withoutTokens(String(value));
   if (TEXTS.has(field)) return describeText(value);
   return value.length === 0 ? 'none' : value.map((item) => describe(item, '')).join(', ');
 }

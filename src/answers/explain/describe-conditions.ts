@@ -1,5 +1,6 @@
 import type { Condition, Test } from '../../model/route.ts';
 import type { Variable } from '../../model/text.ts';
+import { withoutLongTokens, withoutTokens } from '../../support/tokens.ts';
 
 // A snippet may guard a route by comparing a header, cookie or query with a secret. So a value is shown only where it
 // is known to be harmless.
@@ -13,7 +14,7 @@ const OPEN_FACTS: Partial<Record<Variable['fact'], string>> = {
   clientSubject: "the client certificate's subject",
   clientCa: "the handshake's client CA",
 };
-const OPEN_HEADERS = new Set(['origin', 'user-agent', 'referer', 'x-forwarded-proto', 'upgrade']);
+const OPEN_HEADERS = new Set(['origin', 'x-forwarded-proto', 'upgrade']);
 const OPEN_VALUES = new Set(['always', 'never', '']);
 
 const CONNECTIONS = {
@@ -32,8 +33,8 @@ function describeTest(test: Test, isOpen: boolean, negate: boolean): string {
   const is = negate ? 'is not' : 'is';
   if ('present' in test) return `${is} present`;
   if ('matches' in test)
-    return `${negate ? 'does not match' : 'matches'} ${isOpen ? test.matches.source : 'a pattern'}`;
-  return `${is} ${isOpen || OPEN_VALUES.has(test.equals) ? JSON.stringify(test.equals) : 'a set value'}`;
+    return `${negate ? 'does not match' : 'matches'} ${isOpen ? withoutLongTokens(test.matches.source) : 'a pattern'}`;
+  return `${is} ${isOpen || OPEN_VALUES.has(test.equals) ? JSON.stringify(withoutTokens(test.equals)) : 'a set value'}`;
 }
 
 function describeCondition(condition: Condition): string {

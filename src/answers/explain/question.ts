@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { domainToASCII } from 'node:url';
 import { UserError } from '../../support/errors.ts';
+import { withoutTokens } from '../../support/tokens.ts';
 
 /** Reserved for documentation, so no real allow list holds it. */
 export const UNNAMED_CLIENT = '192.0.2.1';
@@ -78,7 +79,7 @@ export function parseQuestion(written: WrittenRequest): Question {
     throw new UserError(`${JSON.stringify(clientAddress)} is not an IP address. Write one such as 203.0.113.7.`);
   }
 
-  if (host === '') throw new UserError(`${JSON.stringify(url)} has no host. ${URL_FIX}`);
+  if (host === '') throw new UserError(`${JSON.stringify(withoutTokens(url))} has no host. ${URL_FIX}`);
   const named = parseAuthority(host);
   const headers = parseHeaders(written.headers ?? []);
   const authority = parseAuthority(headers.get('host') ?? named);

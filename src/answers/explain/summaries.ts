@@ -5,6 +5,7 @@ import { DEFAULT_CERTIFICATE } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
 import { ownerKey, type Problem, severityOf } from '../../model/problem.ts';
 import type { Route, Share } from '../../model/route.ts';
+import { withoutTokens } from '../../support/tokens.ts';
 import { ASSUMED_POD } from './assumed-pods.ts';
 import type { BackendSummary, CertificateSummary, ProblemSummary, RuleSummary } from './explanation.ts';
 
@@ -65,7 +66,7 @@ export function summariseProblem(problem: Problem): ProblemSummary {
 
 /** Without the query, which may hold a token. */
 export function authUrlOf({ url }: ExternalAuth): string {
-  return url.replace(/\?.*/s, '');
+  return withoutTokens(url.replace(/\?.*/s, ''));
 }
 
 export function describeRate({ buckets }: RateLimit): string {

@@ -3,6 +3,7 @@ import type { ClientCa } from '../../model/host.ts';
 import type { Condition, Route, Test } from '../../model/route.ts';
 import type { RequestFact, Text, Variable } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
+import { withoutTokensIn } from '../../support/tokens.ts';
 import { clientBehind, rangeHolding } from './addresses.ts';
 import { hostIn, type Question } from './question.ts';
 
@@ -108,8 +109,11 @@ export class TracedRequest {
     return this.#facts[name as RequestFact] ?? `<${name}>`;
   }
 
+  /** For people to read: what the configuration itself may hold of tokens is left out. */
   fill(text: Text, route: Route): string {
-    return text.map((part) => (typeof part === 'string' ? part : (this.#valueOf(part, route) ?? ''))).join('');
+    return withoutTokensIn(text)
+      .map((part) => (typeof part === 'string' ? part : (this.#valueOf(part, route) ?? '')))
+      .join('');
   }
 
   meets(condition: Condition, route: Route): boolean {

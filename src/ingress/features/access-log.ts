@@ -3,7 +3,7 @@ import type { Problem } from '../../model/problem.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, headerValue, listOf, oneLine } from '../options/parsers.ts';
 import { problemWith, type Values, valueIn } from '../options/values.ts';
-import { meaningOf, template } from '../template.ts';
+import { meaningOf, template, unknownVariable } from '../template.ts';
 
 const DEFAULT_FORMAT = [
   '$remote_addr - $remote_user [$time_local] "$request" $status $body_bytes_sent "$http_referer" "$http_user_agent"',
@@ -48,7 +48,7 @@ export function accessLogOf(settings: Values, problems: Problem[]): AccessLog | 
     if (typeof part === 'string') return [part];
     const meaning = meaningOf(part.name, { forResponse: 'log' });
     if (meaning) return meaning;
-    const message = `The variable $${part.name} is not known here, and is written as missing.`;
+    const message = `The value ${unknownVariable(part.name)}. That is written as missing.`;
     problems.push(problemWith(settings, options.format, 'Unsupported', message, 'Remove it.'));
     return [isJson ? '' : '-'];
   });

@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
+import { withoutLongTokens, withoutTokens } from '../../support/tokens.ts';
 import { type FieldPath, formatField } from './positions.ts';
 
 /** A fault within a document. The message begins with the field's name. */
@@ -30,7 +31,7 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, at: FieldPath,
     // What stands in the place of a key may be a stray part of a Secret's value.
     const field = formatField(issue.code === 'invalid_key' ? path.slice(0, -1) : path);
     const reason = issue.code === 'invalid_key' ? issue.issues[0]?.message : issue.message;
-    faults.push({ path: [...at, ...path], message: `${field}: ${reason}` });
+    faults.push({ path: [...at, ...path], message: `${withoutLongTokens(field)}: ${reason}` });
   }
   return undefined;
 }
@@ -53,7 +54,8 @@ export function isNot(what: string, fix: string): { error: (issue: { input?: unk
 export function quote(value: unknown): string {
   if (typeof value === 'object' || typeof value === 'symbol') return typeName(value);
   if (typeof value !== 'string') return String(value);
-  return JSON.stringify(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}...` : value);
+  const shown = withoutTokens(value);
+  return JSON.stringify(shown.length > LONGEST_QUOTE ? `${shown.slice(0, LONGEST_QUOTE)}...` : shown);
 }
 
 export function isMapping(value: unknown): value is Record<string, unknown> {
