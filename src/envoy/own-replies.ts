@@ -14,9 +14,8 @@ const IS_FAILURE: AccessLogFilter = { status_code_filter: { comparison: { op: 'G
 
 const flagged = (...flags: string[]): AccessLogFilter => ({ response_flag_filter: { flags } });
 
-const hasStatus = (status: number): AccessLogFilter => ({
-  status_code_filter: { comparison: { op: 'EQ', value: { default_value: status } } },
-});
+/** The filter sets its flag only after it has answered. */
+const IS_RATE_LIMITED = onlyIf("response.code_details=='local_rate_limited'");
 
 /** It has the same flag as a refused connection. */
 const CONNECT_TIMEOUT = onlyIf("response.code_details.contains('connection_timeout')");
@@ -46,7 +45,7 @@ export function ownReplies({ rateLimitStatus }: Edge): LocalReplyConfig {
     mapped(503, flagged('UH', 'NC')),
     mapped(502, flagged('UF', 'UC', 'UR', 'UPE')),
     DENIED_ADDRESS,
-    { filter: { and_filter: { filters: [hasStatus(OVER_THE_RATE), flagged('RL')] } }, status_code: rateLimitStatus },
+    { filter: IS_RATE_LIMITED, status_code: rateLimitStatus },
   ];
   return { mappers };
 }

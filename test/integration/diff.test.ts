@@ -61,7 +61,7 @@ const CHANGES: [title: string, old: object[] | string, next: object[] | string, 
     'a snippet',
     [shop()],
     annotated({ 'configuration-snippet': 'more_set_headers "X-A: b";' }),
-    /response headers: adds set x-a: b/,
+    /response headers: adds set x-a: \(hidden\)/,
   ],
   [
     'a setting',

@@ -24,7 +24,7 @@ const HIDDEN = new Set([
   'revocations',
 ]);
 /** Fields whose value is a `Text`. */
-const TEXTS = new Set(['path', 'authority', 'uri', 'key', 'location', 'signIn', 'to', 'format']);
+const TEXTS = new Set(['path', 'authority', 'uri', 'location', 'signIn', 'to', 'format']);
 /** Any other header may carry a token. */
 const OPEN_HEADERS =
   /^(access-control-.*|cache-control|content-type|(content-security|referrer|permissions)-policy|strict-transport-security|x-(frame-options|content-type-options|xss-protection|robots-tag|forwarded-(prefix|proto|port|host))|ssl-client-verify)$/;
@@ -69,6 +69,8 @@ function describe(value: unknown, field: string): string {
   if (HIDDEN.has(field)) return '(hidden)';
   if (isFields(value)) return describeFields(value);
   if (!Array.isArray(value)) return withoutTokens(String(value));
+  // A key for hashing or caching may be salted with a secret, so only its variables are shown.
+  if (field === 'key') return describeText(value.map((part) => (typeof part === 'string' ? '…' : part)));
   if (TEXTS.has(field)) return describeText(value);
   return value.length === 0 ? 'none' : value.map((item) => describe(item, '')).join(', ');
 }

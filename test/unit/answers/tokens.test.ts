@@ -50,7 +50,8 @@ async function assertUnquoted(world: World, place: string): Promise<void> {
 const valuesFor = (name: string): string[] => (name.endsWith('snippet') ? SNIPPETS : VALUES);
 
 /** Their valid values are shown to every client anyway, or are what a report is about. */
-const PUBLIC = /^(server-alias|auth-realm|upstream-vhost|x-forwarded-prefix|cors-(allow|expose)-headers)$/;
+const PUBLIC =
+  /^(server-alias|auth-realm|auth-response-headers|canary-by-(header|cookie)|session-cookie-name|upstream-vhost|x-forwarded-prefix|cors-(allow|expose)-headers)$/;
 
 it('no annotation is quoted', async () => {
   const world = annotated({});
