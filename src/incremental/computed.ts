@@ -1,6 +1,7 @@
 import type { Cell } from './cell.ts';
 import { Collection } from './collection.ts';
 import { Reader, SUSPENDED } from './reader.ts';
+import { outcomeOf, type Steps } from './steps.ts';
 
 export type ErrorHandler = (error: unknown, collection: string, key: string) => void;
 
@@ -18,8 +19,12 @@ export abstract class Computed<T> extends Collection<T> {
   }
 
   /** A run that waits or fails leaves the previous value, and keeps what that value was made from. */
-  protected run(cell: Cell<T>, compute: (read: Reader) => T | undefined, whenFailing?: (key: string) => T): void {
-    const read = new Reader();
+  protected run(
+    cell: Cell<T>,
+    compute: (read: Reader) => T | undefined,
+    whenFailing?: (key: string) => T,
+    read = new Reader(),
+  ): void {
     this.computations++;
     try {
       this.store(cell, compute(read));
@@ -45,17 +50,20 @@ export interface DeriveOptions<T> {
   whenFailing?(key: string): T;
 }
 
+/** A generator may stand for a derivation that takes long, and the batch can then pause wherever it yields. */
+export type Derivation<S, T> = (value: S, read: Reader, key: string) => T | undefined | Steps<T | undefined>;
+
 /** One value for each key of a source. */
 export class Derived<S, T> extends Computed<T> {
   readonly #source: Collection<S>;
-  readonly #compute: (value: S, read: Reader, key: string) => T | undefined;
+  readonly #compute: Derivation<S, T>;
   readonly #fixed: Readonly<Record<string, T>>;
   readonly #whenFailing: DeriveOptions<T>['whenFailing'];
 
   constructor(
     name: string,
     source: Collection<S>,
-    compute: (value: S, read: Reader, key: string) => T | undefined,
+    compute: Derivation<S, T>,
     { fixed = {}, whenFailing }: DeriveOptions<T>,
     onError: ErrorHandler,
   ) {
@@ -76,7 +84,9 @@ export class Derived<S, T> extends Computed<T> {
         this.forget(cell);
         this.store(cell, undefined);
       } else {
-        this.run(cell, (read) => this.#compute(value, read, key), this.#whenFailing);
+        const read = new Reader();
+        const outcome = yield* outcomeOf(() => this.#compute(value, read, key));
+        this.run(cell, outcome, this.#whenFailing, read);
       }
       yield;
     }

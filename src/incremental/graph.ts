@@ -1,5 +1,5 @@
 import type { Collection } from './collection.ts';
-import { Computed, Derived, type DeriveOptions, type ErrorHandler, Memo } from './computed.ts';
+import { Computed, type Derivation, Derived, type DeriveOptions, type ErrorHandler, Memo } from './computed.ts';
 import { type Feed, Grouped } from './grouped.ts';
 import { Input } from './input.ts';
 import { ONLY, type Reader } from './reader.ts';
@@ -37,7 +37,7 @@ export class Graph {
   derive<S, T>(
     name: string,
     source: Collection<S>,
-    compute: (value: S, read: Reader, key: string) => T | undefined,
+    compute: Derivation<S, T>,
     options: DeriveOptions<T> = {},
   ): Collection<T> {
     return this.#add(new Derived(name, source, compute, options, this.#onError));

@@ -1,12 +1,14 @@
+import type { Steps } from '../incremental/steps.ts';
 import type { Condition, Route } from '../model/route.ts';
 import { ROUTE_WEIGHT, weightOf } from '../model/weight.ts';
 import type { Context, Environment } from './context.ts';
 import { aliasOptions } from './features/aliases.ts';
-import { answerAll, type HostRoutes, holderFor, hostRoutes } from './host-routes.ts';
+import { type HostRoutes, hostRoutes } from './host-routes.ts';
 import { Allowance } from './limits/allowance.ts';
 import { MAX_ALIASES_WEIGHT, MAX_HOST_WEIGHT } from './limits/limits.ts';
 import { type HostFacts, onlyWhen, reply } from './route-context.ts';
 import type { Site } from './site.ts';
+import { answerAll, holderFor } from './whole-host.ts';
 
 // Envoy needs a copy of all a host's routes for each alias. The Ingress that asks for the aliases pays for the copies,
 // and if they come to too much it is the aliases that close, not the host.
@@ -17,16 +19,16 @@ interface Copy {
   when: readonly Condition[];
 }
 
-function copyOf(copy: Copy, host: HostFacts, sites: readonly Site[], all: readonly Site[]): HostRoutes {
+function* copyOf(copy: Copy, host: HostFacts, sites: readonly Site[], all: readonly Site[]): Steps<HostRoutes> {
   const { holder, limit, when } = copy;
   const allowance = new Allowance(limit);
   const paths = sites.reduce((sum, site) => sum + site.paths.length, 0);
-  const build = (): HostRoutes => {
-    const built = hostRoutes({ ...holder.env, allowance }, host, sites, all);
-    allowance.spend(built.routes.length * weightOf(when));
+  const build = function* (): Steps<HostRoutes> {
+    const built = yield* hostRoutes({ ...holder.env, allowance }, host, sites, all);
+    allowance.spendInAdvance(built.routes.length * weightOf(when));
     return { ...built, routes: onlyWhen(when, built.routes) };
   };
-  const built = paths * ROUTE_WEIGHT > limit ? undefined : allowance.attempt(build);
+  const built = paths * ROUTE_WEIGHT > limit ? undefined : yield* allowance.attemptInSteps(build());
   if (built) return built;
   const message = "Its aliases times the routes of their host exceed the limit. The aliases' requests get 503.";
   holder.reportClosing(
@@ -48,22 +50,22 @@ export function exactAliasRoutes(
   host: HostFacts,
   sites: readonly Site[],
   all: readonly Site[],
-): HostRoutes {
+): Steps<HostRoutes> {
   const holder = holderFor(env, host.ingresses, aliasOptions.aliases);
   const limit = MAX_ALIASES_WEIGHT / countAliases(holder, 'name');
   return copyOf({ holder, limit, when: [] }, host, sites, all);
 }
 
 /** The copies for all wildcard and regex aliases are routes of one host, the catch-all, so they share one host's limit. */
-export function patternAliasRoutes(
+export function* patternAliasRoutes(
   env: Environment,
   host: HostFacts,
   sites: readonly Site[],
   all: readonly Site[],
   when: readonly Condition[],
-): Route[] {
+): Steps<Route[]> {
   const holder = holderFor(env, host.ingresses, aliasOptions.aliases);
   const portion = sites.find(({ ingress }) => ingress === holder.ingress)?.portion ?? 1;
   const limit = (MAX_HOST_WEIGHT * portion) / countAliases(holder, 'pattern');
-  return copyOf({ holder, limit, when }, host, sites, all).routes;
+  return (yield* copyOf({ holder, limit, when }, host, sites, all)).routes;
 }

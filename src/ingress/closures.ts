@@ -1,5 +1,5 @@
 import { ownerKey, type Problem } from '../model/problem.ts';
-import { Closed, type Culprit, type Environment } from './context.ts';
+import type { Culprit, Environment } from './context.ts';
 import type { Entry } from './route-context.ts';
 import { type IngressInfo, routeKey, type Site } from './site.ts';
 
@@ -68,17 +68,21 @@ export function tellHidden(env: Environment, entries: readonly Entry[]): void {
 const OPTION_NAME = /([^/[]*)\]$/;
 
 /**
- * Building stops at the first guard that fails. This builds again, past every such guard, only to report the other
- * faults. Those that mention a faulty annotation are left out, since they merely follow from its absence.
+ * Building stops at the first guard that fails. Building again in the environment that this returns passes over every
+ * such guard. Its routes are of no use, but `finish` reports the faults that it met.
  */
-export function survey(env: Environment, ingresses: readonly IngressInfo[], build: (env: Environment) => void): void {
-  if (env.isSurvey) return;
+export function startSurvey(env: Environment, ingresses: readonly IngressInfo[]): { env: Environment; finish(): void } {
   const found: Problem[] = [];
-  try {
-    build({ ...env, problems: found, isSurvey: true });
-  } catch (error) {
-    if (!(error instanceof Closed)) throw error;
-  }
+  return {
+    env: { ...env, problems: found, isSurvey: true },
+    finish() {
+      for (const problem of independentFaults(found, ingresses)) env.problems.push(problem);
+    },
+  };
+}
+
+/** Without those that mention a faulty annotation, which merely follow from its absence. */
+function independentFaults(found: Problem[], ingresses: readonly IngressInfo[]): Problem[] {
   const faulty = new Map(ingresses.map(({ key, closingAnnotations }) => [key, new Set(closingAnnotations)]));
   for (const { object, field, closes } of found) {
     const name = closes && OPTION_NAME.exec(field)?.[1];
@@ -86,7 +90,5 @@ export function survey(env: Environment, ingresses: readonly IngressInfo[], buil
   }
   const follows = ({ object, field, message, fix }: Problem): boolean =>
     [...(faulty.get(object.key) ?? [])].some((name) => !field.endsWith(`/${name}]`) && (message + fix).includes(name));
-  for (const problem of found) {
-    if (!follows(problem)) env.problems.push(problem);
-  }
+  return found.filter((problem) => !follows(problem));
 }

@@ -1,3 +1,4 @@
+import { flatMapInSteps, type Steps } from '../incremental/steps.ts';
 import type { Problem } from '../model/problem.ts';
 import { EVERY_PATH, type PathMatch } from '../model/route.ts';
 import { encodePath } from '../model/text.ts';
@@ -93,12 +94,12 @@ function regexEntries(claim: Claimed, { allowance, problems }: Environment): Ent
 }
 
 /** The regexes of Ingresses that are too large, if they alone are few enough. A prefix would close more than they match. */
-function exactlyClosed(env: Environment, refused: Claimed[]): Entry[] | undefined {
-  const allowance = new Allowance(MAX_CLOSED_REGEXES_WEIGHT);
-  return allowance.attempt(() => {
-    allowance.spend(refused.length * ROUTE_WEIGHT);
-    return refused.flatMap((claim) => regexEntries(claim, { ...env, allowance }));
-  });
+function* exactlyClosed(env: Environment, refused: Claimed[]): Steps<Entry[] | undefined> {
+  const limit = MAX_CLOSED_REGEXES_WEIGHT - refused.length * ROUTE_WEIGHT;
+  const allowance = new Allowance(limit);
+  return yield* allowance.attemptInSteps(
+    flatMapInSteps(refused, (claim) => regexEntries(claim, { ...env, allowance })),
+  );
 }
 
 function byLengthThenBytes(left: Entry, right: Entry): number {
@@ -153,24 +154,24 @@ function ordered(own: Entry[], locations: Entry[], asRegexes: boolean): Entry[] 
 }
 
 /** A host's entries, in the order in which they are tried. The last takes every path. */
-export function entriesOf(
+export function* entriesOf(
   env: Environment,
   allowances: IngressAllowances,
   sites: readonly Site[],
   locations: Entry[],
   isCatchAll: boolean,
-): Entry[] {
+): Steps<Entry[]> {
   const winners = winnersOf(sites, env.problems);
   const asRegexes = winners.some(({ ingress, rule }) => asksForRegexes(ingress, rule));
   const redirectsSlash = valueIn(env.settings, rewriteOptions.trailingSlashRedirect);
   const asText = (claim: Claimed): Entry => textEntry(claim, redirectsSlash, env.problems);
   const refused = winners.filter(({ ingress }) => ingress.tooLarge);
   const kept = winners.filter(({ ingress }) => !ingress.tooLarge);
-  const served = asRegexes
-    ? kept.flatMap((claim) => allowances.charging(claim.ingress, (paying) => regexEntries(claim, paying)))
-    : kept.map(asText);
+  const asRegex = (claim: Claimed): Entry[] =>
+    allowances.charging(claim.ingress, (paying) => regexEntries(claim, paying));
+  const served = yield* flatMapInSteps(kept, asRegexes ? asRegex : (claim) => [asText(claim)]);
   const closed = asRegexes
-    ? (exactlyClosed(env, refused) ?? closedRegexes(refused, kept))
+    ? ((yield* exactlyClosed(env, refused)) ?? closedRegexes(refused, kept))
     : closedTexts(refused, kept, asText);
   const own = [...served, ...closed];
   const redirects = redirectsSlash && !asRegexes ? slashRedirects(own) : [];

@@ -2,7 +2,7 @@ import { type HeaderEdit, setHeader } from '../model/headers.ts';
 import type { Route } from '../model/route.ts';
 import { encodePath, type Text } from '../model/text.ts';
 import { ROUTE_WEIGHT } from '../model/weight.ts';
-import { type Closures, survey, tellVictim } from './closures.ts';
+import { type Closures, startSurvey, tellVictim } from './closures.ts';
 import { Closed, type Culprit, type Environment } from './context.ts';
 import { guardsOf } from './features/access.ts';
 import { accessLogOptions } from './features/access-log.ts';
@@ -162,10 +162,15 @@ function surveyEntry(view: HostView, entry: Entry, rewritten?: Text): void {
   const surveyed = ingress ? (view.closures.surveys.get(ingress.key) ?? 0) : 0;
   if (!ingress || surveyed >= MAX_SURVEYED_PATHS) return;
   view.closures.surveys.set(ingress.key, surveyed + 1);
-  survey(view.env, [ingress], (env) => {
-    const lenient = { ...view, env };
+  const { env, finish } = startSurvey(view.env, [ingress]);
+  const lenient = { ...view, env };
+  try {
     env.allowance.spendOnRoutes(openRoutes(lenient, contextFor(lenient, entry, rewritten), rewritten));
-  });
+  } catch (error) {
+    // Some faults leave nothing to go on with.
+    if (!(error instanceof Closed)) throw error;
+  }
+  finish();
 }
 
 /** `rewritten` is the path that a snippet came here with. */

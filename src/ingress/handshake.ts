@@ -3,12 +3,12 @@ import { VIA_CLUSTER_IP } from './backend-facts.ts';
 import { serviceBackend } from './backends.ts';
 import { Context, type Environment } from './context.ts';
 import { tlsOptions } from './features/tls.ts';
-import { holderFor } from './host-routes.ts';
 import { isGuarded } from './options/catalog.ts';
 import { given } from './options/values.ts';
 import type { HostFacts } from './route-context.ts';
 import { backendKey, type Site } from './site.ts';
 import { PLAIN_SETTINGS } from './targets.ts';
+import { holderFor } from './whole-host.ts';
 
 function passthroughOf(env: Environment, host: HostFacts, sites: readonly Site[]): Handshake | undefined {
   const asking = host.ingresses.find(({ values }) => given(values, tlsOptions.passthrough));

@@ -1,3 +1,4 @@
+import type { Steps } from '../incremental/steps.ts';
 import { CATCH_ALL, covers, DEFAULT_CERTIFICATE, type Host, wildcardOver } from '../model/host.ts';
 import { NO_ORIGIN, type Route } from '../model/route.ts';
 import { exactAliasRoutes, patternAliasRoutes } from './alias-routes.ts';
@@ -7,10 +8,11 @@ import { type Alias, aliasConditions, aliasOptions } from './features/aliases.ts
 import { lendsBackendTls } from './features/backend-tls.ts';
 import { redirectOptions, wwwRedirect, wwwTwinOf } from './features/redirects.ts';
 import { handshakeOf } from './handshake.ts';
-import { answerAll, holderFor, hostRoutes } from './host-routes.ts';
+import { hostRoutes } from './host-routes.ts';
 import { given } from './options/values.ts';
 import { ALWAYS, type HostFacts, reply } from './route-context.ts';
 import { byAge, type Claim, type ParsedIngress, type Site, sitesIn } from './site.ts';
+import { answerAll, holderFor } from './whole-host.ts';
 
 // Which hosts exist: those in rules, their aliases and www twins, and the catch-all.
 
@@ -80,14 +82,14 @@ function factsOf(name: string | undefined, rules: Rules, hasTls: boolean): HostF
   return { ruleName: rules.name, literal, isCatchAll, isOpenEnded: isCatchAll, hasTls, ingresses, lendBackendTls };
 }
 
-function namedHost(env: Environment, name: string, rules: Rules): Host {
+function* namedHost(env: Environment, name: string, rules: Rules): Steps<Host> {
   const own = certificateOf(env, name, rules);
   const wildcard = own ? undefined : wildcardOver(name);
   const inherited = wildcard && env.read.get(env.lookups.wildcardCertificates, wildcard);
   const facts = factsOf(name, rules, Boolean(own ?? inherited));
   const isAlias = name !== rules.name;
   const build = isAlias ? exactAliasRoutes : hostRoutes;
-  const { routes, clientCa } = build(env, facts, rules.sites, rules.all);
+  const { routes, clientCa } = yield* build(env, facts, rules.sites, rules.all);
   return { name, routes, handshake: handshakeOf(env, facts, rules.sites, { own, inherited, clientCa }) };
 }
 
@@ -109,29 +111,29 @@ const HEALTH_ROUTE: Route = {
   tracing: { enabled: false },
 };
 
-function catchAllHost(env: Environment, rules: Rules): Host {
+function* catchAllHost(env: Environment, rules: Rules): Steps<Host> {
   const patterns = hostsBehind(env, env.read.get(env.lookups.claims, PATTERN_ALIASES), 'alias').flatMap((aliased) =>
     aliasesOf(env, aliased).flatMap((alias) => ('pattern' in alias ? [{ ...alias, aliased }] : [])),
   );
-  const aliasRoutes = patterns
-    .sort((left, right) => left.rank - right.rank)
-    .flatMap(({ pattern, isOpenEnded, aliased }) => {
-      const facts = { ...factsOf(undefined, aliased, false), isOpenEnded };
-      return patternAliasRoutes(env, facts, aliased.sites, aliased.all, aliasConditions(pattern));
-    });
+  const aliasRoutes: Route[][] = [];
+  for (const { pattern, isOpenEnded, aliased } of patterns.sort((left, right) => left.rank - right.rank)) {
+    const facts = { ...factsOf(undefined, aliased, false), isOpenEnded };
+    aliasRoutes.push(yield* patternAliasRoutes(env, facts, aliased.sites, aliased.all, aliasConditions(pattern)));
+    yield;
+  }
   const ownsHealth = rules.sites.some(({ paths }) => paths.some(({ path }) => path === '/healthz'));
-  const host = namedHost(env, CATCH_ALL, rules);
-  return { ...host, routes: [...aliasRoutes, ...(ownsHealth ? [] : [HEALTH_ROUTE]), ...host.routes] };
+  const host = yield* namedHost(env, CATCH_ALL, rules);
+  return { ...host, routes: [...aliasRoutes.flat(), ...(ownsHealth ? [] : [HEALTH_ROUTE]), ...host.routes] };
 }
 
 /** A name in a rule beats an alias, and an alias beats a www twin. */
-export function hostOf(env: Environment, name: string, claims: readonly Claim[]): Host | undefined {
+export function* hostOf(env: Environment, name: string, claims: readonly Claim[]): Steps<Host | undefined> {
   const rules = rulesIn(name, claims);
-  if (name === CATCH_ALL) return catchAllHost(env, rules);
-  if (rules.sites.length > 0) return namedHost(env, name, rules);
+  if (name === CATCH_ALL) return yield* catchAllHost(env, rules);
+  if (rules.sites.length > 0) return yield* namedHost(env, name, rules);
   const isAlias = (alias: Alias): boolean => 'name' in alias && alias.name === name;
   const aliased = hostsBehind(env, claims, 'alias').find((other) => aliasesOf(env, other).some(isAlias));
-  if (aliased) return namedHost(env, name, aliased);
+  if (aliased) return yield* namedHost(env, name, aliased);
   const [twinned] = hostsBehind(env, claims, 'twin');
   return twinned && twinHost(env, name, twinned);
 }

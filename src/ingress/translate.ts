@@ -92,10 +92,10 @@ export function translateIngresses(graph: Graph, objects: Objects, controller: C
   const hosts = graph.derive(
     'hostsWithProblems',
     lookups.claims,
-    (claims, read, name) => {
+    function* (claims, read, name) {
       const problems: Problem[] = [];
       const env = { read, lookups, controller, settings: read.require(settings), problems, allowance: new Allowance() };
-      const host = hostOf(env, name, claims);
+      const host = yield* hostOf(env, name, claims);
       return host && { host, problems };
     },
     { whenFailing: (name) => ({ host: closedHost(name), problems: [] }) },

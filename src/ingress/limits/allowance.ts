@@ -1,8 +1,10 @@
+import type { Steps } from '../../incremental/steps.ts';
 import { backendsOf, type Route } from '../../model/route.ts';
 import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
 import { classesIn } from '../../regex/sets.ts';
 import { MAX_REGEX_LENGTH } from '../../regex/translate.ts';
 import { InputFault } from '../../support/errors.ts';
+import { MAX_STEP_WEIGHT } from './limits.ts';
 
 /** Thrown in the middle of work that has outgrown its allowance. Whoever made the allowance catches it. */
 export class Exhausted extends InputFault {
@@ -28,6 +30,7 @@ export class Allowance {
   /** The backends, character classes and compiled patterns that have been paid for. */
   #paid: Set<string> | undefined;
   #spent = 0;
+  #spentSincePause = 0;
 
   /** What is spent here is also spent from `within`. */
   constructor(limit = Number.POSITIVE_INFINITY, within?: Allowance) {
@@ -39,8 +42,9 @@ export class Allowance {
     return this.#spent > this.#limit;
   }
 
-  /** Does the work, or gives nothing if this allowance runs out during it or has already. */
+  /** Does one step of work, or gives nothing if this allowance runs out during it or has already. */
   attempt<T>(work: () => T): T | undefined {
+    this.#spentSincePause = 0;
     try {
       return this.isExhausted ? undefined : work();
     } catch (error) {
@@ -49,10 +53,27 @@ export class Allowance {
     }
   }
 
+  /** The same for work that pauses. */
+  *attemptInSteps<T>(work: Steps<T>): Steps<T | undefined> {
+    const takeStep = (): IteratorResult<void, T> => work.next();
+    for (let step = this.attempt(takeStep); step; step = this.attempt(takeStep)) {
+      if (step.done) return step.value;
+      yield;
+    }
+    return undefined;
+  }
+
   spend(weight: number): void {
-    this.#spent += weight;
-    if (this.isExhausted) throw new Exhausted(this);
+    this.#spentSincePause += weight;
+    const isStepTooLong = this.#spentSincePause > MAX_STEP_WEIGHT && Number.isFinite(this.#limit);
+    this.#charge(isStepTooLong ? Number.POSITIVE_INFINITY : weight);
     this.#within?.spend(weight);
+  }
+
+  /** Pays for what later steps will make. */
+  spendInAdvance(weight: number): void {
+    this.#charge(weight);
+    this.#within?.spendInAdvance(weight);
   }
 
   spendOnRoutes(routes: readonly Route[]): void {
@@ -76,6 +97,11 @@ export class Allowance {
   spendOnSearch(data: unknown, text: string): void {
     const compiling = this.#isNew(JSON.stringify(data)) ? COMPILING_FACTOR : 0;
     this.spend(weightOf(data) * (compiling + 1 + text.length));
+  }
+
+  #charge(weight: number): void {
+    this.#spent += weight;
+    if (this.isExhausted) throw new Exhausted(this);
   }
 
   #isNew(name: string): boolean {

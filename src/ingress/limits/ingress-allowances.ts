@@ -4,7 +4,7 @@ import type { Environment } from '../context.ts';
 import type { Values } from '../options/values.ts';
 import type { IngressInfo, Site } from '../site.ts';
 import { Allowance } from './allowance.ts';
-import { MAX_HOST_WEIGHT, MAX_INGRESS_WEIGHT } from './limits.ts';
+import { weightLimitFor } from './limits.ts';
 import { TOO_LARGE, tooLarge } from './shape.ts';
 
 /** Below this, an annotation is not what makes an Ingress heavy. */
@@ -28,7 +28,7 @@ export class IngressAllowances {
     this.#env = env;
     this.#sites = sites;
     for (const { ingress, portion } of sites) {
-      const limit = ingress.tooLarge ? undefined : Math.min(MAX_HOST_WEIGHT, MAX_INGRESS_WEIGHT * portion);
+      const limit = ingress.tooLarge ? undefined : weightLimitFor(portion);
       this.#byKey.set(ingress.key, { ...env, allowance: new Allowance(limit, env.allowance) });
     }
   }
@@ -39,14 +39,20 @@ export class IngressAllowances {
     return env.allowance.attempt(() => work(env)) ?? [];
   }
 
-  /** If some Ingresses have run out, tells them, and returns the sites with theirs marked as too large. */
-  refuseExhausted(): Site[] | undefined {
-    const isExhausted = ({ ingress }: Site): boolean => this.#byKey.get(ingress.key)?.allowance.isExhausted === true;
-    if (!this.#sites.some(isExhausted)) return undefined;
+  get isAnyExhausted(): boolean {
+    return this.#sites.some((site) => this.#isExhausted(site));
+  }
+
+  /** Tells the Ingresses that have run out, and returns the sites with theirs marked as too large. */
+  refuseExhausted(): Site[] {
     return this.#sites.map((site) => {
-      if (!isExhausted(site)) return site;
+      if (!this.#isExhausted(site)) return site;
       this.#env.problems.push(tooHeavy(site.ingress.values));
       return { ...site, ingress: { ...site.ingress, tooLarge: true, closedBecause: TOO_LARGE } };
     });
+  }
+
+  #isExhausted({ ingress }: Site): boolean {
+    return this.#byKey.get(ingress.key)?.allowance.isExhausted === true;
   }
 }

@@ -9,7 +9,9 @@ export const MAX_ALIASES_TIMES_HOSTS = 50_000;
 
 // The rest are weights, which `weightOf` defines. A plain path weighs about 100.
 
-/** Of an Ingress on one host. A host is built and rendered without a pause, so this bounds the longest pause. */
+/** Of one path, or of running a host's snippets. Each is done without a pause, so this bounds the longest. */
+export const MAX_STEP_WEIGHT = 250_000;
+/** Of an Ingress on one host, all of which is built again for any change to that host. */
 export const MAX_HOST_WEIGHT = 1_000_000;
 /** Of an Ingress on all its hosts, which bounds its part of Envoy's memory. */
 export const MAX_INGRESS_WEIGHT = 2_000_000;
@@ -17,3 +19,8 @@ export const MAX_INGRESS_WEIGHT = 2_000_000;
 export const MAX_ALIASES_WEIGHT = 1_000_000;
 /** Of the regexes that close the paths of a refused Ingress. Beyond it, prefixes close them. */
 export const MAX_CLOSED_REGEXES_WEIGHT = 250_000;
+
+/** What an Ingress may weigh on a host that has this portion of it. */
+export function weightLimitFor(portion: number): number {
+  return Math.min(MAX_HOST_WEIGHT, MAX_INGRESS_WEIGHT * portion);
+}

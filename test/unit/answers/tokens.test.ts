@@ -51,7 +51,7 @@ const valuesFor = (name: string): string[] => (name.endsWith('snippet') ? SNIPPE
 
 /** Their valid values are shown to every client anyway, or are what a report is about. */
 const PUBLIC =
-  /^(server-alias|auth-realm|auth-response-headers|canary-by-(header|cookie)|session-cookie-name|upstream-vhost|x-forwarded-prefix|cors-(allow|expose)-headers)$/;
+  /^(server-alias|auth-realm|auth-response-headers|canary-by-(header|cookie)|session-cookie-name|proxy-cookie-(domain|path)|upstream-vhost|x-forwarded-prefix|cors-(allow|expose)-headers)$/;
 
 it('no annotation is quoted', async () => {
   const world = annotated({});

@@ -215,3 +215,22 @@ it('equal compares plain data', () => {
   ];
   for (const [left, right] of unequal) assert.deepEqual([equal(left, right), equal(right, left)], [false, false]);
 });
+
+it('a derivation that yields pauses the batch, and depends on what it read after the pause', () => {
+  const graph = new Graph();
+  const [names, greetings] = [graph.input<string>('names'), graph.input<string>('greetings')];
+  const log: string[] = [];
+  const greeted = graph.derive('greeted', names, function* (name, read) {
+    log.push('before');
+    yield;
+    log.push('after');
+    return `${read.get(greetings, 'en')} ${name}`;
+  });
+  names.set('a', 'Ada');
+  greetings.set('en', 'Hello');
+  for (const _pause of graph.batch()) log.push('pause');
+  assert.match(log.join(), /before,pause,after/);
+  greetings.set('en', 'Goodbye');
+  graph.settle();
+  assert.equal(greeted.get('a'), 'Goodbye Ada');
+});

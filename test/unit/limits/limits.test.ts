@@ -120,13 +120,21 @@ describe('a limit closes no more than it must:', () => {
     assert.equal(wildcards.host('_').routes.filter(({ action }) => action.status === 503).length, 1000);
   });
 
-  for (const name of ['host branches times paths', 'host headers times paths'] as const) {
+  for (const name of ['host headers times hosts', 'host branches times paths', 'host headers times paths'] as const) {
     it(`${name} close the host that the snippet guards, and its owner is blamed`, () => {
       const world = beside(REFUSED_IN_PART[name]);
       assert.deepEqual([world.reasons(TENANT), world.reasons(NEIGHBOUR)], [['TooLarge'], ['RoutesClosed']]);
       assert.equal(world.host().routes.length, 1);
     });
   }
+
+  it('a snippet that repeats the paths is not blamed for a neighbour that is too large itself', () => {
+    const world = beside(REFUSED['ranges times paths'] as Tenant);
+    const annotations = { 'server-snippet': 'if ($http_x = a) { set $a b; }' };
+    world.ingress({ name: 'neighbour', paths: ['/neighbour'], annotations });
+    assert.deepEqual([world.reasons(TENANT), world.reasons(NEIGHBOUR)], [['TooLarge'], []]);
+    assert.equal(outcomeAt(world, '/neighbour'), 'neighbour forward');
+  });
 
   it('a list or a value that is too long counts as invalid', () => {
     const annotations = {
@@ -175,4 +183,9 @@ it('a large host is rendered in batches, to the same bytes, and an edit renders 
   assert.ok(atFirst >= 3);
   paths[700] = { path: '/p1700', service: 'next' };
   assert.equal(batchesRendered(), atFirst + 1);
+});
+
+it('a large host is built with a pause after each path', () => {
+  const world = new World().service('app').ingress(SERVED['2,000 paths']?.ingress);
+  assert.ok([...world.graph.batch()].length > 2000);
 });

@@ -148,6 +148,13 @@ export const REFUSED_IN_PART = {
   'wildcard aliases times paths': {
     ingress: { paths: paths(2000), annotations: { 'server-alias': times(1000, (index) => `*.w${index}.test`).join() } },
   },
+  'host headers times hosts': {
+    ingress: {
+      hosts: hosts(2000),
+      paths: paths(1),
+      annotations: { 'server-snippet': lines(1000, (index) => `more_set_headers "X-${index}: a";`) },
+    },
+  },
   'host branches times paths': snippet('server-snippet', SIX_TESTS, 2000),
   'host headers times paths': snippet(
     'server-snippet',

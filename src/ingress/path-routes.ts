@@ -1,0 +1,127 @@
+import { flatMapInSteps, type Steps } from '../incremental/steps.ts';
+import type { HeaderEdit } from '../model/headers.ts';
+import type { Route } from '../model/route.ts';
+import { weightOf } from '../model/weight.ts';
+import { type Closures, tellHidden } from './closures.ts';
+import { Context, type Environment } from './context.ts';
+import { entriesOf } from './entries.ts';
+import { decorate, entryRoutes, type HostView, restartedRoutes } from './entry-routes.ts';
+import { appRootRedirect, redirectOptions } from './features/redirects.ts';
+import { snippetOptions } from './features/snippets.ts';
+import { blockedHeaders } from './features/source-ranges.ts';
+import { withHostWideAllowance } from './limits/host-wide-allowance.ts';
+import type { IngressAllowances } from './limits/ingress-allowances.ts';
+import { ALWAYS, type Entry, type HostFacts, onlyWhen, type RouteContext, reply } from './route-context.ts';
+import type { Site } from './site.ts';
+import { noEffects } from './snippets/effects.ts';
+import { kindOf } from './snippets/kinds.ts';
+import { locationOf } from './snippets/locations.ts';
+import { type Outcome, runSnippet, thenRun } from './snippets/run.ts';
+import { answerAll, holderFor, wholeHost } from './whole-host.ts';
+
+// What comes after the client's certificate, in nginx's order: blocked headers, the server's snippets and app-root,
+// and only then the choice of a path.
+
+/** One attempt at building a host. */
+export interface Build {
+  env: Environment;
+  host: HostFacts;
+  /** Without the canaries', oldest first. */
+  sites: readonly Site[];
+  /** With them. */
+  all: readonly Site[];
+  payers: IngressAllowances;
+  closures: Closures;
+}
+
+function serverOutcomes(context: RouteContext): Outcome[] {
+  const { main, http, everyServer, server } = snippetOptions;
+  const first = runSnippet(context, context, main, 'server');
+  return [http, server, everyServer].reduce((outcomes, option) => thenRun(outcomes, context, option, 'server'), first);
+}
+
+/** The `location` blocks of the server's snippets, which take no annotation of any Ingress. */
+function snippetEntries(holder: Context): Entry[] {
+  return [snippetOptions.server, snippetOptions.everyServer].flatMap((option) => {
+    const locations = holder.use(option, (list) =>
+      list
+        .filter((directive) => kindOf(directive) === 'location')
+        .map((directive) => locationOf(directive, holder.env.allowance)),
+    );
+    return (locations ?? []).flatMap((location): Entry[] => {
+      if (!location) return [];
+      const { directives, beatsRegexes, ...place } = location;
+      return [{ ...place, snippet: { holder, option, directives, beatsRegexes } }];
+    });
+  });
+}
+
+function appRootRoutes(env: Environment, host: HostFacts): Route[] {
+  const { ingress } = holderFor(env, host.ingresses, redirectOptions.appRoot);
+  const redirect = appRootRedirect(wholeHost(env, host, ingress));
+  const routes = redirect ? answerAll(env, host, redirect, ingress) : [];
+  return routes.map((route) => ({ ...route, path: { kind: 'exact', path: '/' } }));
+}
+
+/** `payers` are absent where the routes are a repeat, for which the host's snippets pay. */
+function* routesBehind(view: HostView, context: RouteContext, payers?: IngressAllowances): Steps<Route[]> {
+  const { env, host, outcome, entries } = view;
+  if (outcome.reply || outcome.rewrite) {
+    const routes = outcome.reply
+      ? [decorate(wholeHost(env, host), context.route(outcome.reply), outcome.effects)]
+      : restartedRoutes(view, context, outcome.rewrite?.to ?? []);
+    env.allowance.spendOnRoutes(routes);
+    return routes;
+  }
+  // Paid for in advance, so that no Ingress is refused for what another's snippet puts on its routes.
+  env.allowance.spendInAdvance(entries.length * addedWeightOf(outcome));
+  const routesOf = (entry: Entry): Route[] =>
+    payers && entry.ingress
+      ? payers.charging(entry.ingress, (paying) => entryRoutes({ ...view, env: paying }, entry))
+      : entryRoutes(view, entry);
+  return [...appRootRoutes(env, host), ...(yield* flatMapInSteps(entries, routesOf))];
+}
+
+const PLAIN_OUTCOME_WEIGHT = weightOf({ when: ALWAYS, effects: noEffects() });
+
+function addedWeightOf(outcome: Outcome): number {
+  return weightOf(outcome) - PLAIN_OUTCOME_WEIGHT;
+}
+
+function* snippetsAndPaths(build: Build, owner: Context, callerHeaders: HeaderEdit[]): Steps<Route[]> {
+  const { env, host, sites, payers, closures } = build;
+  const verdict = callerHeaders.find((edit) => edit.name === 'ssl-client-verify');
+  const defined = verdict?.action === 'set' ? { ssl_client_verify: verdict.value } : undefined;
+  const context = wholeHost(env, host, owner.ingress).defining(defined);
+  const locations = snippetEntries(new Context(env, owner.ingress));
+  const entries = yield* entriesOf(env, payers, sites, locations, host.isCatchAll);
+  tellHidden(env, entries);
+  const blocked = blockedHeaders(context).flatMap(({ condition, cause }) =>
+    onlyWhen([condition], answerAll(env, host, reply(403, cause))),
+  );
+
+  // Each way through the host's snippets that leads on to the paths repeats all their routes. The Ingresses pay for
+  // one way. That is built first, so that the snippet is not blamed for repeating an Ingress that is too large itself.
+  const outcomes = serverOutcomes(context);
+  const viewOf = (outcome: Outcome): HostView => ({ env, host, entries, callerHeaders, outcome, closures });
+  const original = outcomes.findLast((outcome) => !outcome.reply && !outcome.rewrite);
+  const originalRoutes = original ? yield* routesBehind(viewOf(original), context, payers) : [];
+  if (payers.isAnyExhausted) return [];
+  const ways = [blocked];
+  for (const outcome of outcomes) {
+    yield;
+    ways.push(
+      onlyWhen(outcome.when, outcome === original ? originalRoutes : yield* routesBehind(viewOf(outcome), context)),
+    );
+  }
+  return ways.flat();
+}
+
+/** They are incomplete if one of the build's payers has run out. */
+export function pathRoutes(build: Build, callerHeaders: HeaderEdit[]): Steps<Route[]> {
+  const owner = holderFor(build.env, build.host.ingresses, snippetOptions.server);
+  const option = owner.ingress ? snippetOptions.server : snippetOptions.everyServer;
+  return withHostWideAllowance(owner, option, build.sites, (env) =>
+    snippetsAndPaths({ ...build, env }, owner, callerHeaders),
+  );
+}
