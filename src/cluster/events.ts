@@ -21,7 +21,7 @@ export interface EventWriterOptions extends Reporter {
 }
 
 /** Only the replica that meets one of these knows of it, so it writes the Event even if it does not lead. */
-const REPLICAS_OWN: readonly string[] = ['RejectedByProxy'] satisfies Reason[];
+const REPLICAS_OWN: readonly string[] = ['RejectedByProxy', 'Unreadable'] satisfies Reason[];
 
 /** `new` was seen to begin, so an Event that exists is of an earlier time. `standing` may have been told already. */
 type Age = 'new' | 'standing';

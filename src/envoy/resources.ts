@@ -64,7 +64,7 @@ function renderScopes<T>({ graph, model, options: { holdScopes }, finish }: Rend
   };
   return graph.derive('envoyScopes', model.hosts, render, {
     fixed: { [ERROR_PAGES_SCOPE]: finish('scopes', errorPagesScope()) },
-    whenFailing: (name) => finish('scopes', scopeOf(closedHost(name), false)),
+    whenFailing: ({ name }) => finish('scopes', scopeOf(closedHost(name), false)),
   });
 }
 

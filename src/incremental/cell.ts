@@ -39,6 +39,17 @@ export class Cell<T> {
     this.#sources = sources.size === 0 ? NO_SOURCES : [...sources];
   }
 
+  /** The cells that read this one, directly or through others. */
+  dependents(): Set<Cell<unknown>> {
+    const found = new Set<Cell<unknown>>([this]);
+    for (const cell of found) {
+      const readers = cell.#readers instanceof Cell ? [cell.#readers] : cell.#readers;
+      for (const reader of readers ?? []) found.add(reader);
+    }
+    found.delete(this);
+    return found;
+  }
+
   invalidateReaders(): void {
     if (this.#readers instanceof Set) {
       for (const reader of this.#readers) reader.owner.invalidate(reader.key);

@@ -1,5 +1,6 @@
 import { Cell, type CellOwner } from './cell.ts';
 import { equal } from './equal.ts';
+import { type ErrorHandler, Failures, rethrow } from './failures.ts';
 
 export type ChangeListener<T> = (key: string, value: T | undefined, previous: T | undefined) => void;
 
@@ -8,13 +9,15 @@ export abstract class Collection<T> implements CellOwner {
   readonly name: string;
   /** The keys that the current batch has changed, each with the value that it had before. */
   readonly changed = new Map<string, T | undefined>();
+  readonly failures: Failures;
   protected readonly cells = new Map<string, Cell<T>>();
   protected readonly dirty = new Set<string>();
   readonly #abandoned = new Set<string>();
   readonly #listeners: ChangeListener<never>[] = [];
 
-  constructor(name: string) {
+  constructor(name: string, onError: ErrorHandler = rethrow) {
     this.name = name;
+    this.failures = new Failures(name, onError);
   }
 
   /** The settled value, for use outside derivations. Inside one, use its `Reader`. */
@@ -35,6 +38,11 @@ export abstract class Collection<T> implements CellOwner {
   /** The number of keys held, whether for their value or for a reader. */
   get footprint(): number {
     return this.cells.size;
+  }
+
+  /** The cells whose derivations have read this key, directly or through others. */
+  dependents(key: string): Iterable<Cell<unknown>> {
+    return this.cells.get(key)?.dependents() ?? [];
   }
 
   /** Calls `listener` for each changed key, once the whole batch has settled. */
@@ -71,14 +79,27 @@ export abstract class Collection<T> implements CellOwner {
   sweep(): void {
     for (const key of this.#abandoned) {
       const cell = this.cells.get(key);
-      if (cell && !cell.isRead && this.release(cell)) this.cells.delete(key);
+      try {
+        if (cell && !cell.isRead && this.release(cell)) this.cells.delete(key);
+      } catch (error) {
+        this.failures.report(key, error);
+      }
     }
     this.#abandoned.clear();
   }
 
   announce(): void {
+    for (const key of this.changed.keys()) this.failures.clear('announce', key);
     for (const listener of this.#listeners as ChangeListener<T>[]) {
-      for (const [key, previous] of this.changed) listener(key, this.get(key), previous);
+      for (const [key, previous] of this.changed) {
+        const value = this.get(key);
+        try {
+          listener(key, value, previous);
+        } catch (error) {
+          if (value === undefined) this.failures.report(key, error);
+          else this.failures.add('announce', key, error);
+        }
+      }
     }
     this.changed.clear();
   }

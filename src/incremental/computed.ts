@@ -1,9 +1,10 @@
 import type { Cell } from './cell.ts';
 import { Collection } from './collection.ts';
+import type { ErrorHandler } from './failures.ts';
 import { Reader, SUSPENDED } from './reader.ts';
 import { outcomeOf, type Steps } from './steps.ts';
 
-export type ErrorHandler = (error: unknown, collection: string, key: string) => void;
+type Compute<T> = (read: Reader) => T | undefined;
 
 const NOTHING: ReadonlySet<Cell<unknown>> = new Set();
 
@@ -11,28 +12,21 @@ const NOTHING: ReadonlySet<Cell<unknown>> = new Set();
 export abstract class Computed<T> extends Collection<T> {
   /** How often the function has run. */
   computations = 0;
-  readonly #onError: ErrorHandler;
 
-  constructor(name: string, onError: ErrorHandler) {
-    super(name);
-    this.#onError = onError;
-  }
-
-  /** A run that waits or fails leaves the previous value, and keeps what that value was made from. */
-  protected run(
-    cell: Cell<T>,
-    compute: (read: Reader) => T | undefined,
-    whenFailing?: (key: string) => T,
-    read = new Reader(),
-  ): void {
+  /**
+   * A run that waits leaves the previous value. So does one that throws, unless `whenFailing` gives another. Either way
+   * the cell goes on depending on what its earlier value was made from.
+   */
+  protected run(cell: Cell<T>, compute: Compute<T>, whenFailing?: Compute<T>, read = new Reader()): void {
     this.computations++;
     try {
       this.store(cell, compute(read));
+      this.failures.clear('compute', cell.key);
     } catch (error) {
       for (const source of cell.sources) read.sources.add(source);
       if (error !== SUSPENDED) {
-        this.store(cell, whenFailing ? whenFailing(cell.key) : cell.value);
-        this.#onError(error, this.name, cell.key);
+        this.failures.add('compute', cell.key, error);
+        this.#storeStandIn(cell, () => (whenFailing ? whenFailing(read) : cell.value));
       }
     }
     cell.dependOn(read.sources);
@@ -40,14 +34,23 @@ export abstract class Computed<T> extends Collection<T> {
 
   protected forget(cell: Cell<T>): void {
     cell.dependOn(NOTHING);
+    this.failures.clear('compute', cell.key);
+  }
+
+  #storeStandIn(cell: Cell<T>, standIn: () => T | undefined): void {
+    try {
+      this.store(cell, standIn());
+    } catch (error) {
+      if (error !== SUSPENDED) this.failures.report(cell.key, error);
+    }
   }
 }
 
-export interface DeriveOptions<T> {
+export interface DeriveOptions<S, T> {
   /** Values for keys that the source never has. */
   fixed?: Readonly<Record<string, T>>;
   /** The value of a key whose function throws, in place of its previous one. */
-  whenFailing?(key: string): T;
+  whenFailing?(value: S, read: Reader, key: string): T | undefined;
 }
 
 /** A generator may stand for a derivation that takes long, and the batch can then pause wherever it yields. */
@@ -58,13 +61,13 @@ export class Derived<S, T> extends Computed<T> {
   readonly #source: Collection<S>;
   readonly #compute: Derivation<S, T>;
   readonly #fixed: Readonly<Record<string, T>>;
-  readonly #whenFailing: DeriveOptions<T>['whenFailing'];
+  readonly #whenFailing: DeriveOptions<S, T>['whenFailing'];
 
   constructor(
     name: string,
     source: Collection<S>,
     compute: Derivation<S, T>,
-    { fixed = {}, whenFailing }: DeriveOptions<T>,
+    { fixed = {}, whenFailing }: DeriveOptions<S, T>,
     onError: ErrorHandler,
   ) {
     super(name, onError);
@@ -72,10 +75,10 @@ export class Derived<S, T> extends Computed<T> {
     this.#compute = compute;
     this.#fixed = fixed;
     this.#whenFailing = whenFailing;
+    for (const [key, value] of Object.entries(fixed)) this.store(this.cell(key), value);
   }
 
   *settle(): Iterable<void> {
-    for (const [key, value] of Object.entries(this.#fixed)) this.store(this.cell(key), value);
     for (const key of this.#source.changed.keys()) this.dirty.add(key);
     for (const key of this.dirty) {
       const cell = this.cell(key);
@@ -84,9 +87,10 @@ export class Derived<S, T> extends Computed<T> {
         this.forget(cell);
         this.store(cell, undefined);
       } else {
+        const whenFailing = this.#whenFailing;
         const read = new Reader();
         const outcome = yield* outcomeOf(() => this.#compute(value, read, key));
-        this.run(cell, outcome, this.#whenFailing, read);
+        this.run(cell, outcome, whenFailing && (() => whenFailing(value, read, key)), read);
       }
       yield;
     }

@@ -1,16 +1,14 @@
 import type { Collection } from './collection.ts';
-import { Computed, type Derivation, Derived, type DeriveOptions, type ErrorHandler, Memo } from './computed.ts';
+import { Computed, type Derivation, Derived, type DeriveOptions, Memo } from './computed.ts';
+import { type ErrorHandler, rethrow } from './failures.ts';
 import { type Feed, Grouped } from './grouped.ts';
 import { Input } from './input.ts';
 import { ONLY, type Reader } from './reader.ts';
 
-const rethrow: ErrorHandler = (error) => {
-  throw error;
-};
-
 /**
  * Collections and the derivations between them. A collection may read only those made before it, so one pass in that
- * order settles a batch. All of them must be made before the first batch.
+ * order settles a batch. All of them must be made before the first batch. Whatever is thrown during a batch goes to
+ * `onError`, and the batch goes on.
  */
 export class Graph {
   readonly #collections: Collection<unknown>[] = [];
@@ -25,10 +23,11 @@ export class Graph {
   }
 
   input<T>(name: string): Input<T> {
-    const input = new Input<T>(name, () => {
+    const onWrite = (): void => {
       this.#written = true;
       this.#onWrite();
-    });
+    };
+    const input = new Input<T>(name, onWrite, this.#onError);
     this.#inputs.push(input);
     return this.#add(input);
   }
@@ -38,7 +37,7 @@ export class Graph {
     name: string,
     source: Collection<S>,
     compute: Derivation<S, T>,
-    options: DeriveOptions<T> = {},
+    options: DeriveOptions<S, T> = {},
   ): Collection<T> {
     return this.#add(new Derived(name, source, compute, options, this.#onError));
   }
@@ -54,7 +53,7 @@ export class Graph {
   }
 
   group<T>(name: string, ...feeds: Feed<T>[]): Collection<readonly T[]> {
-    return this.#add(new Grouped(name, feeds));
+    return this.#add(new Grouped(name, feeds, this.#onError));
   }
 
   get hasWrites(): boolean {
@@ -64,6 +63,13 @@ export class Graph {
   /** Whether some derivation is waiting for an input that loads on demand. */
   get isLoading(): boolean {
     return this.#inputs.some((input) => input.isLoading);
+  }
+
+  /** The keys for which some code has thrown, and has not run through since. */
+  *failures(): Generator<[Collection<unknown>, string]> {
+    for (const collection of this.#collections) {
+      for (const key of collection.failures.keys) yield [collection, key];
+    }
   }
 
   onWrite(listener: () => void): void {
@@ -79,10 +85,23 @@ export class Graph {
   *batch(): Generator<void> {
     this.#written = false;
     for (const input of this.#inputs) input.seal();
-    for (const collection of this.#collections) yield* collection.settle();
+    for (const collection of this.#collections) {
+      try {
+        yield* collection.settle();
+      } catch (error) {
+        // Collections catch what their keys throw, so this is the engine's own fault. The others can still settle.
+        this.#onError(error, collection.name, ONLY);
+      }
+    }
     for (const collection of this.#collections.toReversed()) collection.sweep();
     for (const collection of this.#collections) collection.announce();
-    for (const listener of this.#settledListeners) listener();
+    for (const listener of this.#settledListeners) {
+      try {
+        listener();
+      } catch (error) {
+        this.#onError(error, 'onSettled', ONLY);
+      }
+    }
   }
 
   /** Settles without a pause, including the writes that loaders and listeners make meanwhile. */

@@ -1,20 +1,44 @@
 import { Collection } from './collection.ts';
 import { equal } from './equal.ts';
+import type { ErrorHandler } from './failures.ts';
 
 type Entries<T> = Iterable<readonly [group: string, item: T]>;
 
 /** A source of a grouping, seen through the items that each of its values contributes. */
 export interface Feed<T> {
-  changes(): Iterable<{ key: string; before: Entries<T>; after: Entries<T> }>;
+  changes(onError: (key: string, error: unknown) => void): Iterable<Change<T>>;
 }
 
-/** `entries` names the groups that a value joins, with one item for each. It reads nothing but the value. */
+/** What a key of the source contributed and what it contributes now, by group. */
+interface Change<T> {
+  key: string;
+  before: Map<string, T>;
+  after: Map<string, T>;
+}
+
+/**
+ * `entries` names the groups that a value joins, with one item for each. It reads nothing but the value. If it throws,
+ * the key goes on contributing what it did before.
+ */
 export function feed<S, T>(source: Collection<S>, entries: (value: S, key: string) => Entries<T>): Feed<T> {
-  const entriesOf = (value: S | undefined, key: string): Entries<T> => (value === undefined ? [] : entries(value, key));
+  const entriesOf = (value: S | undefined, key: string): Map<string, T> =>
+    new Map(value === undefined ? [] : entries(value, key));
+  /** For each key whose value has thrown, the value that its items came from. */
+  const lastGood = new Map<string, S | undefined>();
   return {
-    *changes() {
-      for (const [key, previous] of source.changed) {
-        yield { key, before: entriesOf(previous, key), after: entriesOf(source.get(key), key) };
+    *changes(onError) {
+      for (const [key, changedFrom] of source.changed) {
+        const previous = lastGood.has(key) ? lastGood.get(key) : changedFrom;
+        let change: Change<T>;
+        try {
+          change = { key, before: entriesOf(previous, key), after: entriesOf(source.get(key), key) };
+        } catch (error) {
+          lastGood.set(key, previous);
+          onError(key, error);
+          continue;
+        }
+        lastGood.delete(key);
+        yield change;
       }
     },
   };
@@ -26,8 +50,8 @@ export class Grouped<T> extends Collection<readonly T[]> {
   /** For each group, who contributed each of its items. */
   readonly #members = new Map<string, readonly string[]>();
 
-  constructor(name: string, feeds: readonly Feed<T>[]) {
-    super(name);
+  constructor(name: string, feeds: readonly Feed<T>[], onError: ErrorHandler) {
+    super(name, onError);
     this.#feeds = feeds;
   }
 
@@ -37,10 +61,11 @@ export class Grouped<T> extends Collection<readonly T[]> {
       edits.set(group, (edits.get(group) ?? new Map<string, T | undefined>()).set(member, item));
     };
     for (const [position, source] of this.#feeds.entries()) {
-      for (const { key, before, after } of source.changes()) {
+      const step = `feed ${position}`;
+      for (const { key, before: gone, after } of source.changes((key, error) => this.failures.add(step, key, error))) {
+        this.failures.clear(step, key);
         const member = position === 0 ? key : `${position} ${key}`;
-        const gone = new Map(before);
-        for (const [group, item] of new Map(after)) {
+        for (const [group, item] of after) {
           if (!equal(gone.get(group), item)) edit(group, member, item);
           gone.delete(group);
         }

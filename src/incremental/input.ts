@@ -1,5 +1,6 @@
 import type { Cell } from './cell.ts';
 import { Collection } from './collection.ts';
+import type { ErrorHandler } from './failures.ts';
 
 /** Supplies an input's keys only while something reads them. */
 export interface Loader {
@@ -16,8 +17,8 @@ export class Input<T> extends Collection<T> {
   readonly #awaited = new Set<string>();
   #loader: Loader | undefined;
 
-  constructor(name: string, onWrite: () => void) {
-    super(name);
+  constructor(name: string, onWrite: () => void, onError?: ErrorHandler) {
+    super(name, onError);
     this.#onWrite = onWrite;
   }
 
@@ -47,7 +48,12 @@ export class Input<T> extends Collection<T> {
       // An answer may arrive after its key was released.
       if (this.#loader && !this.cells.has(key)) continue;
       this.#awaited.delete(key);
-      this.store(this.cell(key), value);
+      try {
+        this.store(this.cell(key), value);
+        this.failures.clear('store', key);
+      } catch (error) {
+        this.failures.add('store', key, error);
+      }
       yield;
     }
     this.#batch.clear();

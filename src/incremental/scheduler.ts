@@ -17,6 +17,7 @@ export class Scheduler {
     this.#graph = graph;
   }
 
+  /** Runs a first batch, even if nothing has been written. */
   start(): void {
     this.#graph.onWrite(() => this.#wake());
     this.#wake();
@@ -36,14 +37,14 @@ export class Scheduler {
   }
 
   async #run(): Promise<void> {
-    while (this.#graph.hasWrites) {
+    do {
       await nextTurn();
       this.batchBegan = this.#oldestWrite ?? performance.now();
       this.#oldestWrite = undefined;
       this.#batch = this.#settleInSlices();
       await this.#batch;
       this.#batch = undefined;
-    }
+    } while (this.#graph.hasWrites);
     this.#running = false;
   }
 

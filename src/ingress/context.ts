@@ -12,6 +12,7 @@ import type { Allowance } from './limits/allowance.ts';
 import { type Option, ValueError } from './options/option.ts';
 import { faultIn, given, problemWith, type Values, valueIn } from './options/values.ts';
 import type { Claim, IngressInfo } from './site.ts';
+import { FIX_FOR_UNREADABLE, isUnreadable } from './unreadable.ts';
 
 /** What it costs to report something, and to throw it first. Both happen on every route that meets it. */
 const REPORT_WEIGHT = 20;
@@ -147,6 +148,9 @@ export class Context {
     }
     const { secrets, configMaps } = this.env.lookups.objects;
     const found = this.env.read.get(kind === 'Secret' ? secrets : configMaps, key);
+    if (!found && isUnreadable(this.env.read, this.env.lookups.objects, kind, key)) {
+      throw new ValueError(`names the ${kind} ${key}, which cannot be read`, FIX_FOR_UNREADABLE, 'Unreadable');
+    }
     if (!found) throw new ValueError(`names the ${kind} ${key}, which does not exist`, 'Create it.', `Missing${kind}`);
     return { key, data: found.data };
   }

@@ -1,12 +1,13 @@
 import type { Collection } from '../incremental/collection.ts';
 import type { Graph } from '../incremental/graph.ts';
 import { feed } from '../incremental/grouped.ts';
-import { ONLY, type Reader } from '../incremental/reader.ts';
+import { ONLY, type Reader, SUSPENDED } from '../incremental/reader.ts';
 import { SERVICES_MARK } from '../sources/files/services-mark.ts';
 import type { Ingress, IngressClass, Objects } from '../sources/objects.ts';
 import { ownsClass, servesIngress, severalClasses } from './classes.ts';
 import type { ControllerOptions } from './controller-options.ts';
 import { type ParsedSettings, parseSettings } from './settings.ts';
+import { isUnreadable } from './unreadable.ts';
 
 // Which objects are this controller's.
 
@@ -39,7 +40,10 @@ export function selectSettings(
     const owned = read.get(ownClasses, ONLY) ?? [];
     const main = owned.find(({ name }) => name === classes?.ingressClass) ?? owned[0];
     const key = controller.configMap ?? main?.parametersConfigMap;
-    const { values, problems } = parseSettings(key, key === undefined ? undefined : read.get(objects.configMaps, key));
+    const configMap = key === undefined ? undefined : read.get(objects.configMaps, key);
+    // The defaults must not stand in for it, since it may hold guards for every host.
+    if (key !== undefined && isUnreadable(read, objects, 'ConfigMap', key)) throw SUSPENDED;
+    const { values, problems } = parseSettings(key, configMap);
     return { values, problems: [...problems, ...(classes ? severalClasses(classes, owned) : [])] };
   });
 }

@@ -1,12 +1,12 @@
-import type { Collection } from '../incremental/collection.ts';
 import type { Reader } from '../incremental/reader.ts';
 import type { Stream } from '../model/host.ts';
 import type { Problem } from '../model/problem.ts';
-import type { ConfigMap } from '../sources/objects.ts';
+import type { Objects } from '../sources/objects.ts';
 import { serviceBackend } from './backends.ts';
 import { ValueError } from './options/option.ts';
 import { resolveService, type ServiceLookups } from './services.ts';
 import { PLAIN_SETTINGS } from './targets.ts';
+import { isUnreadable, unreadableConfigMap } from './unreadable.ts';
 
 /** Each is a listener of its own in Envoy. */
 const MAX_PORTS = 2000;
@@ -50,7 +50,7 @@ function streamOf(
 /** The ports that `--tcp-services-configmap` and `--udp-services-configmap` open. */
 export function streamsOf(
   read: Reader,
-  configMaps: Collection<ConfigMap>,
+  objects: Objects,
   lookups: ServiceLookups,
 ): { streams: Stream[]; problems: Problem[] } {
   const { tcpServicesConfigMap: tcp, udpServicesConfigMap: udp } = lookups.controller;
@@ -58,7 +58,10 @@ export function streamsOf(
   const problems: Problem[] = [];
   for (const protocol of ['tcp', 'udp'] as const) {
     const key = protocol === 'tcp' ? tcp : udp;
-    const data = key === undefined ? {} : (read.get(configMaps, key)?.data ?? {});
+    const data = key === undefined ? {} : (read.get(objects.configMaps, key)?.data ?? {});
+    if (key !== undefined && isUnreadable(read, objects, 'ConfigMap', key)) {
+      problems.push(unreadableConfigMap(key, 'A new Envoy does not open its ports.'));
+    }
     const names = Object.keys(data).sort();
     const object = { kind: 'ConfigMap', key: key ?? '' } as const;
     if (names.length > MAX_PORTS) {

@@ -1,15 +1,16 @@
 import type { Collection } from '../incremental/collection.ts';
 import type { Graph } from '../incremental/graph.ts';
 import { feed } from '../incremental/grouped.ts';
+import type { Reader } from '../incremental/reader.ts';
 import { assembleModel } from '../model/assemble.ts';
-import { CATCH_ALL, closedHost, DEFAULT_CERTIFICATE } from '../model/host.ts';
+import { CATCH_ALL, DEFAULT_CERTIFICATE } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
 import type { Problem } from '../model/problem.ts';
-import type { Objects } from '../sources/objects.ts';
+import type { Ingress, Objects } from '../sources/objects.ts';
 import { backendFactsOf, backendUsers } from './backend-facts.ts';
 import { type CanaryPairs, mainRoutesOf, pairCanary } from './canary-pairs.ts';
 import { chooseCertificate } from './certificates/choose.ts';
-import { checkKeyPair, coverageOf } from './certificates/key-pair.ts';
+import { checkKeyPair, coverageOf, UNREADABLE_PAIR } from './certificates/key-pair.ts';
 import type { Lookups } from './context.ts';
 import type { ControllerOptions } from './controller-options.ts';
 import { edgeOf } from './edge.ts';
@@ -20,7 +21,9 @@ import { parseIngress } from './parse-ingress.ts';
 import { isOurs, selectSettings } from './selection.ts';
 import { hasPods, podsOf, type ServiceLookups } from './services.ts';
 import { type Claim, type ParsedIngress, sitesIn } from './site.ts';
+import { closedHostWithTls, closedIngress } from './stand-ins.ts';
 import { streamsOf } from './streams.ts';
+import { isUnreadable } from './unreadable.ts';
 
 export interface Translation {
   model: Model;
@@ -28,13 +31,17 @@ export interface Translation {
   served: Collection<ParsedIngress>;
   /** One value. */
   settings: Collection<Values>;
+  /** By host: the Ingresses that have a say in it. */
+  claims: Collection<readonly Claim[]>;
+  /** The derivations that build the hosts, by name. What a host depends on is what these have read. */
+  hostBuilders: Collection<unknown>;
 }
 
 function lookupsOf(
   graph: Graph,
   objects: Objects,
   services: ServiceLookups,
-  { served, settings }: Omit<Translation, 'model'>,
+  { served, settings }: Pick<Translation, 'served' | 'settings'>,
 ): { lookups: Lookups; pairs: Collection<CanaryPairs> } {
   const claims = graph.group<Claim>(
     'claims',
@@ -58,7 +65,8 @@ function lookupsOf(
   );
   const keyPairs = graph.memo('keyPairs', (key, read) => {
     const secret = read.get(objects.secrets, key);
-    return secret && checkKeyPair(secret.data);
+    if (secret) return checkKeyPair(secret.data);
+    return isUnreadable(read, objects, 'Secret', key) ? UNREADABLE_PAIR : undefined;
   });
   const coverage = graph.memo('coverage', (key, read) => {
     const pair = read.get(keyPairs, key);
@@ -77,10 +85,13 @@ export function translateIngresses(graph: Graph, objects: Objects, controller: C
   const parsedSettings = selectSettings(graph, objects, controller);
   const settings = graph.single('settings', (read) => read.require(parsedSettings).values);
   const existingSecrets = graph.memo('existingSecrets', (key, read) => read.get(objects.secrets, key) !== undefined);
-  const served = graph.derive('served', objects.ingresses, (ingress, read, key) => {
-    if (!isOurs(ingress, read, objects, controller)) return undefined;
-    const references = { Secret: existingSecrets, ConfigMap: objects.configMaps };
-    return parseIngress(key, ingress, read, { references, controller, settings: read.require(settings) });
+  const references = { Secret: existingSecrets, ConfigMap: objects.configMaps };
+  const parsedBy = (parse: typeof parseIngress) => (ingress: Ingress, read: Reader, key: string) =>
+    isOurs(ingress, read, objects, controller)
+      ? parse(key, ingress, read, { references, controller, settings: read.require(settings) })
+      : undefined;
+  const served = graph.derive('served', objects.ingresses, parsedBy(parseIngress), {
+    whenFailing: parsedBy(closedIngress),
   });
   const slices = graph.group(
     'slicesByService',
@@ -98,10 +109,10 @@ export function translateIngresses(graph: Graph, objects: Objects, controller: C
       const host = yield* hostOf(env, name, claims);
       return host && { host, problems };
     },
-    { whenFailing: (name) => ({ host: closedHost(name), problems: [] }) },
+    { whenFailing: (claims, read, name) => ({ host: closedHostWithTls(name, claims, read, lookups), problems: [] }) },
   );
   const edge = graph.single('edgeWithProblems', (read) => edgeOf(read.require(settings), controller));
-  const streams = graph.single('streamsWithProblems', (read) => streamsOf(read, objects.configMaps, services));
+  const streams = graph.single('streamsWithProblems', (read) => streamsOf(read, objects, services));
 
   const model = assembleModel(graph, {
     edge: graph.single('edge', (read) => read.require(edge).edge),
@@ -117,5 +128,5 @@ export function translateIngresses(graph: Graph, objects: Objects, controller: C
       return 'self-signed';
     },
   });
-  return { model, served, settings };
+  return { model, served, settings, claims: lookups.claims, hostBuilders: hosts };
 }

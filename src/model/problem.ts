@@ -14,6 +14,8 @@ const SEVERITIES = {
   UnsupportedPath: 'error',
   TooLarge: 'error',
   RejectedByProxy: 'error',
+  InternalError: 'error',
+  Unreadable: 'error',
   MissingService: 'warning',
   MissingPort: 'warning',
   MissingSecret: 'warning',

@@ -123,6 +123,15 @@ export interface Objects {
   namespaces: Input<Namespace>;
   /** Holds `true` under the name of each collection above that the source is not permitted to list. */
   forbidden: Input<true>;
+  /** By `unreadableKey`: the objects that are wanted but cannot be read. They are absent from their collections. */
+  unreadable: Input<{ kind: LoadedKind; key: string }>;
+}
+
+/** The kinds whose objects are loaded only when something refers to them. */
+export type LoadedKind = 'Secret' | 'ConfigMap';
+
+export function unreadableKey(kind: LoadedKind, key: string): string {
+  return `${kind} ${key}`;
 }
 
 export function createObjects(graph: Graph): Objects {
@@ -136,6 +145,7 @@ export function createObjects(graph: Graph): Objects {
     configMaps: graph.input('configMaps'),
     namespaces: graph.input('namespaces'),
     forbidden: graph.input('forbidden'),
+    unreadable: graph.input('unreadable'),
   };
 }
 

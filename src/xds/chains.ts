@@ -3,6 +3,8 @@ import type { Catalog } from './catalog.ts';
 import { encodePart, type Resource } from './resource.ts';
 import { Retirement } from './retirement.ts';
 
+export const HTTPS_LISTENER = 'https';
+
 /** How many retired chains a proxy keeps, besides one for each chain in use. The oldest go first. */
 const SPARE_CHAINS = 1000;
 
@@ -44,6 +46,8 @@ function entriesFor(chainsByName: Iterable<readonly [string, string]>): string {
  */
 export class ProxyChains {
   readonly retired: Retirement;
+  /** Hosts that keep their chain in this proxy, though the catalog gives them another. See waiting.ts. */
+  keptHosts: ReadonlyMap<string, string> = new Map();
   readonly #catalog: Catalog;
   /** The secrets that the proxy's current chains use. */
   readonly #heldSecrets = new Set<string>();
@@ -77,6 +81,9 @@ export class ProxyChains {
   /** The retired chains whose time is over, or for which there is no room. They are no longer named after this. */
   takeDue(): string[] {
     const due = new Set([...this.retired.takeDue(), ...this.#excessOfDeletedHosts(), ...this.#excess()]);
+    for (const name of this.keptHosts.values()) {
+      if (due.delete(name)) this.retired.add(name, 'kept');
+    }
     for (const name of due) {
       this.retired.recall(name);
       this.#leftByServedHost.delete(baseName(name));
@@ -87,7 +94,7 @@ export class ProxyChains {
   /** The listener as this proxy needs it. Its version stays, since it serves the same. */
   complete(listener: Resource): Resource {
     const retired = this.retired.names.map((name) => [unreachableName(name), name] as const);
-    return { ...listener, bytes: listener.bytes + this.#holders() + entriesFor(retired) };
+    return { ...listener, bytes: listener.bytes + this.#holders() + entriesFor([...retired, ...this.keptHosts]) };
   }
 
   #excess(): string[] {

@@ -8,6 +8,7 @@ import { Refusals } from './refusals.ts';
 import type { Resource, ResourceKind } from './resource.ts';
 import { type Peer, Session } from './session.ts';
 import type { Timing } from './timing.ts';
+import type { IsWaiting } from './waiting.ts';
 import type { Request, Response } from './wire.ts';
 
 const LAGGING_AFTER_MS = 5000;
@@ -34,6 +35,7 @@ export interface ConnectionOptions {
   catalog: Catalog;
   timing: Timing;
   log: Logger;
+  isWaiting(): IsWaiting | undefined;
   onApplied(kind: ResourceKind, seconds: number): void;
   onNack(kind: ResourceKind): void;
   onRejections(): void;
@@ -62,6 +64,10 @@ export class Connection implements Peer {
       sendAgain: ({ kind, name }) => this.#session.sendAgain(kind, name),
     });
     call.on('drain', () => this.#session.drained());
+  }
+
+  get isWaiting(): IsWaiting | undefined {
+    return this.#options.isWaiting();
   }
 
   get status(): ProxyStatus {

@@ -31,6 +31,8 @@ export interface Delivery {
 export class Ledger {
   /** The names to send, oldest first. */
   readonly dirty = new Set<string>();
+  /** Names that would be dirty, but of which the proxy is to keep the version that it has. */
+  readonly kept = new Set<string>();
   /** By nonce, oldest first. */
   readonly inFlight = new Map<string, Delivery>();
   readonly #entries = new Map<string, Entry>();
@@ -64,6 +66,7 @@ export class Ledger {
       return;
     }
     this.dirty.delete(name);
+    this.kept.delete(name);
     if (!entry.delivery) this.#entries.delete(name);
   }
 
@@ -89,6 +92,18 @@ export class Ledger {
     return version === OWED || version === REFUSED ? undefined : version;
   }
 
+  /** Decides anew which names are kept. The proxy can keep only what it has. */
+  keep(isKept: (name: string) => boolean): void {
+    for (const name of this.kept) {
+      if (!isKept(name)) this.#add(name);
+    }
+    for (const name of this.dirty) {
+      if (this.heldVersion(name) === undefined || !isKept(name)) continue;
+      this.dirty.delete(name);
+      this.kept.add(name);
+    }
+  }
+
   wasRefused(name: string): boolean {
     return this.#entries.get(name)?.wasRefused ?? false;
   }
@@ -98,6 +113,7 @@ export class Ledger {
     const version = this.#entries.get(name)?.version;
     this.#entries.delete(name);
     this.dirty.delete(name);
+    this.kept.delete(name);
     return version;
   }
 
@@ -141,7 +157,7 @@ export class Ledger {
 
   accepted(delivery: Delivery): void {
     for (const name of this.#close(delivery)) {
-      if (!this.dirty.has(name)) this.#entries.delete(name);
+      if (!this.dirty.has(name) && !this.kept.has(name)) this.#entries.delete(name);
     }
   }
 
@@ -171,6 +187,7 @@ export class Ledger {
       this.#changedAt = undefined;
       this.#owes = false;
     }
+    this.kept.delete(name);
     this.dirty.add(name);
   }
 

@@ -1,7 +1,7 @@
 import type { Catalog } from './catalog.ts';
-import { ProxyChains } from './chains.ts';
+import { HTTPS_LISTENER, ProxyChains } from './chains.ts';
 import { Ledger } from './ledger.ts';
-import { RESOURCE_KINDS, type Resource, type ResourceKind } from './resource.ts';
+import { FCDS_VERSION_PREFIX, RESOURCE_KINDS, type Resource, type ResourceKind } from './resource.ts';
 import { Retirement } from './retirement.ts';
 import type { Timing } from './timing.ts';
 import type { Request } from './wire.ts';
@@ -77,9 +77,8 @@ export class ProxyState {
 
   /** Sends the HTTPS listener again, since the chains that it keeps for this proxy have changed. */
   resendChainNames(): void {
-    for (const name of this.#catalog.names('listeners')) {
-      if (this.#catalog.get('listeners', name)?.discoversChains) this.ledgers.listeners.differs(name, undefined);
-    }
+    if (!this.#catalog.get('listeners', HTTPS_LISTENER)?.discoversChains) return;
+    this.ledgers.listeners.differs(HTTPS_LISTENER, `${FCDS_VERSION_PREFIX}outdated`);
   }
 
   #subscribeToAll(kind: ResourceKind, versions: Request['versions']): void {
@@ -115,7 +114,10 @@ export class ProxyState {
       const current = this.#catalog.get(kind, name);
       if (kind === 'chains') this.#subscribeToChain(name, current, held);
       const needsAnswer = current ? isWarming || held !== current.version : kind === 'endpoints' && held === undefined;
-      if (needsAnswer) ledger.owe(name);
+      if (!needsAnswer) continue;
+      // A secret that the proxy has is one that it may be told to keep.
+      if (kind === 'secrets' && held !== undefined) ledger.differs(name, held);
+      else ledger.owe(name);
     }
   }
 

@@ -59,6 +59,16 @@ export type Resources<T = Resource> = Record<ResourceKind, Collection<T>>;
 /** Tells from the version that a proxy reports whether its listener uses FCDS. */
 export const FCDS_VERSION_PREFIX = 'fcds-';
 
+/** A proxy that reconnects tells only its versions, so they carry what a new controller must know of its resources. */
+function versionOf(encoded: Uint8Array, { discoversChains, chain }: Pick<Draft, 'discoversChains' | 'chain'>): string {
+  return (discoversChains ? FCDS_VERSION_PREFIX : '') + shortHash(encoded) + (chain ? ` ${chain}` : '');
+}
+
+/** The `chain` of the scope that has this version. */
+export function chainIn(version: string): string | undefined {
+  return /^\S+ (.+)$/.exec(version)?.[1];
+}
+
 function asText(encoded: Uint8Array): string {
   return Buffer.from(encoded.buffer, encoded.byteOffset, encoded.byteLength).toString('latin1');
 }
@@ -76,8 +86,7 @@ export function encodeResource(
   { message, version, holder, forIpv6Only, ...facts }: Draft,
 ): Resource {
   const encoded = encode(MESSAGE_TYPES[kind], message);
-  const hash = (facts.discoversChains ? FCDS_VERSION_PREFIX : '') + shortHash(encoded);
-  const resource: Resource = { version: version ?? hash, bytes: asText(encoded), ...facts };
+  const resource: Resource = { version: version ?? versionOf(encoded, facts), bytes: asText(encoded), ...facts };
   if (holder) resource.holder = encodePart('listeners', holder);
   if (forIpv6Only) resource.forIpv6Only = encodePart('clusters', forIpv6Only);
   return resource;

@@ -9,6 +9,7 @@ import type { Stage } from './opening.ts';
 import { type Rejection, rejectionKey } from './refusals.ts';
 import { RESOURCE_KINDS, type ResourceKind, type Resources } from './resource.ts';
 import { DEFAULT_TIMING, type Timing } from './timing.ts';
+import type { IsWaiting } from './waiting.ts';
 import { ADS_METHOD, decodeRequest, encodeResponse, type NodeMetadata, type Request } from './wire.ts';
 
 export type { ProxyStatus };
@@ -30,6 +31,8 @@ export interface AdsServerOptions {
   batchBegan(): number;
   /** How the resources differ for a proxy that describes itself thus, if they do. */
   fitFor?(metadata: NodeMetadata): Fit | undefined;
+  /** Asked after each batch. It returns nothing while no resource waits. */
+  whatWaits?(): IsWaiting | undefined;
   timing?: Partial<Timing>;
 }
 
@@ -52,6 +55,7 @@ export class AdsServer extends EventEmitter<AdsEvents> {
   readonly #connections = new Set<Connection>();
   readonly #options: AdsServerOptions;
   #stage: Stage = 'closed';
+  #isWaiting: IsWaiting | undefined;
 
   constructor(options: AdsServerOptions) {
     super();
@@ -63,6 +67,7 @@ export class AdsServer extends EventEmitter<AdsEvents> {
       });
     }
     graph.onSettled(() => {
+      this.#isWaiting = options.whatWaits?.();
       for (const connection of this.#connections) connection.flush();
     });
     this.#server.register(ADS_METHOD, (call: Call) => this.#serve(call), encodeResponse, decodeRequest, 'bidi');
@@ -128,6 +133,7 @@ export class AdsServer extends EventEmitter<AdsEvents> {
       catalog: new Catalog(resources, fitFor?.(metadata)),
       timing: { ...DEFAULT_TIMING, ...timing },
       log,
+      isWaiting: () => this.#isWaiting,
       onApplied: (kind, seconds) => this.emit('applied', { kind, seconds }),
       onNack: (kind) => {
         this.nacks[kind]++;

@@ -1,8 +1,10 @@
 import type { Catalog } from './catalog.ts';
+import { HTTPS_LISTENER } from './chains.ts';
 import type { Delivery } from './ledger.ts';
 import { ProxyState, WILDCARD_KINDS } from './proxy-state.ts';
 import { FCDS_VERSION_PREFIX, type Resource, type ResourceKind } from './resource.ts';
 import type { Timing } from './timing.ts';
+import { type IsWaiting, keepWhatWaits } from './waiting.ts';
 import { Warming } from './warming.ts';
 import { disguiseScope, emptyChain, noEndpoints, type Request, type Response } from './wire.ts';
 
@@ -24,6 +26,8 @@ const WINDOWS: Partial<Record<ResourceKind, number>> = { endpoints: 4, scopes: 2
 const MAX_RESOURCES = 1000;
 
 export interface Peer {
+  /** Absent while nothing waits. */
+  readonly isWaiting?: IsWaiting;
   /** Returns false once the socket is full. `Session.drained` says when it no longer is. */
   write(response: Response): boolean;
   onAccepted(kind: ResourceKind, delivery: Delivery): void;
@@ -79,7 +83,9 @@ export class Session {
   /** Sends all that may go. Each response starts the order afresh, so a full socket never lets one overtake another. */
   flush(): void {
     this.#guarded(() => {
-      if (!this.#isHeld) this.#drainRetiredChains();
+      keepWhatWaits(this.state, this.#catalog, this.#peer.isWaiting);
+      // A listener that is kept may still give clients any of the retired chains.
+      if (!this.#isHeld && !this.state.ledgers.listeners.kept.has(HTTPS_LISTENER)) this.#drainRetiredChains();
       let hasSent = true;
       while (hasSent && !this.#isHeld) hasSent = ORDER.some((kind) => this.#sendNext(kind));
       const retired = this.#isHeld ? [] : this.state.retirement.takeDue();
@@ -176,12 +182,17 @@ export class Session {
   }
 
   #mustWait(kind: ResourceKind, name: string): boolean {
+    if (kind === 'listeners' && name === HTTPS_LISTENER && this.#hasMoreToTell()) return true;
+    return kind !== 'clusters' && this.#warming.includesAny(this.#catalog.get(kind, name)?.clusters);
+  }
+
+  /** A proxy that reconnects lists its listeners before its chains and scopes, which decide what it is to be sent. */
+  #hasMoreToTell(): boolean {
     const { open, ledgers } = this.state;
-    const resource = this.#catalog.get(kind, name);
-    // A proxy that reconnects lists its listeners before its chains, which the listener must go on naming.
-    const hasChains = resource?.discoversChains && ledgers[kind].heldVersion(name)?.startsWith(FCDS_VERSION_PREFIX);
-    if (hasChains && !open.has('chains')) return true;
-    return kind !== 'clusters' && this.#warming.includesAny(resource?.clusters);
+    const held = ledgers.listeners.heldVersion(HTTPS_LISTENER);
+    if (held === undefined) return false;
+    const lacksChains = held.startsWith(FCDS_VERSION_PREFIX) && !open.has('chains');
+    return lacksChains || (this.#peer.isWaiting !== undefined && !open.has('scopes'));
   }
 
   #send(kind: ResourceKind, wanted: string[], isRetry = false): void {

@@ -18,8 +18,10 @@ import type { Logger } from '../../support/log.ts';
 import { encodeResource, type Resources } from '../../xds/resource.ts';
 import { AdsServer } from '../../xds/server.ts';
 import { operatorsOf } from './operators.ts';
+import { reportOwnFaults } from './own-faults.ts';
 import { logProblems, warnOfEmptyBackends } from './problem-log.ts';
 import { tuneForColdStart, tuneForSteadyState } from './tune-v8.ts';
+import { whatWaits } from './waiting.ts';
 
 export interface ControllerSettings {
   options: ControllerOptions;
@@ -64,7 +66,7 @@ export class Controller {
   readonly resources: Resources;
   readonly ads: AdsServer;
   readonly log: Logger;
-  /** Resolves once every source has synced and the model is complete. ADS answers from then on. */
+  /** Resolves once every source has synced and the model is complete. Only a new Envoy is sent anything before that. */
   readonly ready: Promise<void>;
   readonly #holdScopes: Input<true>;
   #hasSynced = false;
@@ -74,7 +76,7 @@ export class Controller {
     tuneForColdStart();
     const graph = new Graph((error, collection, key) => {
       const message =
-        'A bug in Portico: this could not be worked out. A host is closed; all else keeps its previous value';
+        'A bug in Portico: this could not be worked out. A host or Ingress is closed; all else keeps its previous value';
       settings.log.error({ err: error, collection, key }, message);
     });
     const objects = createObjects(graph);
@@ -100,6 +102,7 @@ export class Controller {
     const rendering = { sidecarPort, inlineChains, selfSigned: createSelfSigned(), holdScopes: this.#holdScopes };
     this.resources = renderResources(graph, model, rendering, encodeResource);
     this.ads = new AdsServer({
+      whatWaits: () => whatWaits(objects, this.translation, options),
       graph,
       resources: this.resources,
       log,
@@ -107,6 +110,7 @@ export class Controller {
       batchBegan: () => this.scheduler.batchBegan,
     });
     const operators = operatorsOf(this.translation, options);
+    reportOwnFaults({ graph, objects, translation: this.translation, operators });
     this.ads.on('rejections', () => {
       void this.scheduler.whenConsistent(() => reportRejections(model, operators, this.ads.rejections));
     });
@@ -129,8 +133,6 @@ export class Controller {
     if (this.origin.cluster) this.graph.settle();
     await this.origin.source.start();
     this.#hasSynced = true;
-    // Even an empty cluster needs a batch.
-    this.#holdScopes.set(ONLY, true);
     this.scheduler.start();
     await this.ready;
   }
@@ -143,7 +145,8 @@ export class Controller {
 
   /** One step of the cold start, after a batch. */
   #advance(): void {
-    if (this.graph.isLoading) {
+    // Without settings there is no model. Any other object that cannot be read is done without after a time.
+    if (this.graph.isLoading || !this.translation.settings.get(ONLY)) {
       this.ads.open('clusters');
     } else if (this.#holdScopes.get(ONLY)) {
       this.ads.open('listeners');

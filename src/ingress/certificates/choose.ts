@@ -3,6 +3,7 @@ import type { Reader } from '../../incremental/reader.ts';
 import { covers, DEFAULT_CERTIFICATE } from '../../model/host.ts';
 import type { Problem, Reason } from '../../model/problem.ts';
 import type { Site, TlsEntry } from '../site.ts';
+import { FIX_FOR_UNREADABLE } from '../unreadable.ts';
 import type { Coverage } from './key-pair.ts';
 
 export interface CertificateChoice {
@@ -25,19 +26,29 @@ export function chooseCertificate(
     const pair = secret === undefined ? undefined : read.get(coverage, secret);
     return pair !== undefined && 'names' in pair && covers(pair, site.host);
   };
+  const isUnread = ({ secret }: TlsEntry): boolean => 'unreadable' in ((secret && read.get(coverage, secret)) || {});
   const entry = 'listed' in site.tls ? site.tls.listed : site.tls.candidates.find(fits);
   const problems = later.flatMap((other) => overridden(other, site, entry));
   const fault = (field: string, reason: Reason, message: string, fix: string): void => {
     problems.push({ object: site.ingress.values.owner, field, reason, message: `${message} ${MEANWHILE}`, fix });
   };
 
-  if (!entry) {
+  const unread = 'candidates' in site.tls && !entry ? site.tls.candidates.find(isUnread) : undefined;
+  if (unread) {
+    fault(
+      `${unread.field}.secretName`,
+      'Unreadable',
+      `The Secret ${unread.secret} cannot be read.`,
+      FIX_FOR_UNREADABLE,
+    );
+  } else if (!entry) {
     fault('spec.tls', 'CertificateMismatch', `No entry lists or covers ${site.host}.`, 'Add the host to one.');
   }
   if (entry?.secret === undefined) return { id: DEFAULT_CERTIFICATE, problems };
   const [field, subject] = [`${entry.field}.secretName`, `The Secret ${entry.secret}`];
   const pair = read.get(coverage, entry.secret);
   if (!pair) fault(field, 'MissingSecret', `${subject} does not exist.`, 'Create it, or correct the name.');
+  else if ('unreadable' in pair) fault(field, 'Unreadable', `${subject} cannot be read.`, FIX_FOR_UNREADABLE);
   else if ('unusable' in pair) fault(field, 'UnusableCertificate', `${subject} ${pair.unusable}.`, 'Issue it again.');
   else if (!fits(entry)) {
     fault(field, 'CertificateMismatch', `${subject} does not cover ${site.host}.`, 'Issue it with that name as a SAN.');

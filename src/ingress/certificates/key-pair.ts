@@ -3,11 +3,18 @@ import type { Certificate } from '../../model/host.ts';
 import { ValueError } from '../options/option.ts';
 import { pemBlocks, readCertificates } from './pem.ts';
 
-/** `unusable` completes "the Secret ...". */
-export type CheckedKeyPair = { certificate: Certificate } | { unusable: string };
+interface Unusable {
+  /** It completes "the Secret ...". */
+  unusable: string;
+  unreadable?: true;
+}
+
+export type CheckedKeyPair = { certificate: Certificate } | Unusable;
+
+export const UNREADABLE_PAIR: CheckedKeyPair = { unusable: 'cannot be read', unreadable: true };
 
 /** What routing needs to know of a key pair. It outlasts a renewal. */
-export type Coverage = { names: string[] } | { unusable: string };
+export type Coverage = { names: string[] } | Unusable;
 
 export function coverageOf(pair: CheckedKeyPair): Coverage {
   return 'certificate' in pair ? { names: pair.certificate.names } : pair;

@@ -13,6 +13,8 @@ export interface Timing {
   auditMs: number;
   /** The longest wait before a forbidden read that Portico can do without is tried again. */
   forbiddenRetryMs: number;
+  /** How long a Secret or ConfigMap may take to arrive before what does not use it goes on without it. */
+  unreadableMs: number;
   pageSize?: number;
 }
 
@@ -21,6 +23,7 @@ export const DEFAULT_TIMING: Timing = {
   quietSeconds: 70,
   auditMs: 600_000,
   forbiddenRetryMs: 60_000,
+  unreadableMs: 5000,
 };
 
 /** What all of a source's list-watches share. */

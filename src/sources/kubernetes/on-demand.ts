@@ -1,9 +1,10 @@
 import type { Input, Loader } from '../../incremental/input.ts';
 import { backoffMs } from '../../support/backoff.ts';
 import { WorkQueue } from '../../support/work-queue.ts';
-import { splitKey } from '../objects.ts';
+import { type LoadedKind, type Objects, splitKey } from '../objects.ts';
 import { explainFailure, hasStatus } from './api-error.ts';
 import { BulkLoad } from './bulk-load.ts';
+import { FirstAnswers } from './first-answers.ts';
 import { watchOne } from './full-mirror.ts';
 import { ListWatch, latestVersion, type Mirror, type Scope, type WatchContext } from './list-watch.ts';
 import { type ApiObject, isNamespacedKey, keyOf, type Resource, versionOf } from './resources.ts';
@@ -13,6 +14,7 @@ export interface OnDemandKind<R extends ApiObject, T> {
   /** The namespace that is watched as a whole; all of them if absent. */
   namespace: string | undefined;
   input: Input<T>;
+  unreadable: Objects['unreadable'];
   trim(object: R): T;
   /** A field selector for small objects that are wanted in their thousands, and so are worth listing. */
   bulkSelector?: string;
@@ -41,6 +43,7 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
   readonly #wanted = new Map<string, Wanted>();
   /** Wanted objects outside the watched namespace, each with a watch of its own. */
   readonly #outsiders = new Map<string, ListWatch<R>>();
+  readonly #answers: FirstAnswers<T>;
   readonly #fetches: WorkQueue;
   readonly #bulk: BulkLoad<R> | undefined;
   /** A fetch must follow the start of the watch, or a change between the two would be missed. */
@@ -51,6 +54,7 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
     this.#kind = kind;
     this.#scope = { resource: kind.resource, options: { namespace: kind.namespace, metadataOnly: true } };
     this.#metadata = new ListWatch(context, this.#scope, this);
+    this.#answers = new FirstAnswers(context, kind.resource.kind as LoadedKind, kind.input, kind.unreadable);
     this.#fetches = new WorkQueue({
       concurrency: PARALLEL_FETCHES,
       maxRetryMs: MAX_RETRY_MS,
@@ -85,11 +89,15 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
     if (!isNamespacedKey(key)) {
       input.set(key, undefined);
     } else if (namespace !== undefined && splitKey(key)[0] !== namespace) {
-      const watch = watchOne(this.#context, resource, key, { trim, write: (_, value) => input.set(key, value) });
+      const write = (_: string, value: T | undefined): void => this.#answers.answer(key, value);
+      const watch = watchOne(this.#context, resource, key, { trim, write });
+      this.#answers.expect(key);
+      if (this.#mayFetch) this.#answers.asked(key);
       this.#outsiders.set(key, watch);
       void watch.start();
     } else {
       this.#wanted.set(key, { version: undefined, refusals: 0 });
+      this.#answers.expect(key);
       this.#bulk?.include(key);
       if (this.#mayFetch) this.#fetches.add(key);
     }
@@ -99,6 +107,7 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
     this.#outsiders.get(key)?.stop();
     this.#outsiders.delete(key);
     this.#wanted.delete(key);
+    this.#answers.forget(key);
     this.#bulk?.exclude(key);
     this.#fetches.drop(key);
   }
@@ -109,6 +118,7 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
     this.#bulk?.cancel();
     await this.#checkWanted(signal);
     this.#mayFetch = true;
+    for (const key of this.#outsiders.keys()) this.#answers.asked(key);
     return version;
   }
 
@@ -147,6 +157,7 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
     if (!wanted) return;
     this.#bulk?.exclude(key);
     this.#bulk?.startIfWorthwhile();
+    this.#answers.asked(key);
     try {
       const object = await this.#context.client.get(this.#kind.resource, key);
       // The key may have been released meanwhile, and even be wanted anew.
@@ -167,7 +178,7 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
   #store(key: string, wanted: Wanted, object: R | undefined): void {
     const version = object ? versionOf(object) : MISSING;
     if (version === wanted.version) return;
-    this.#kind.input.set(key, object && this.#kind.trim(object));
+    this.#answers.answer(key, object && this.#kind.trim(object));
     wanted.version = version;
   }
 
@@ -175,7 +186,7 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
     const { timing } = this.#context;
     this.#report(error, key, ++wanted.refusals);
     // A value already held is kept: an API server that is starting answers 403 until it has read its RBAC rules.
-    if (wanted.version === undefined) this.#store(key, wanted, undefined);
+    this.#answers.giveUp(key);
     this.#fetches.addAfter(key, backoffMs(wanted.refusals, FIRST_FORBIDDEN_RETRY_MS, timing.forbiddenRetryMs));
   }
 

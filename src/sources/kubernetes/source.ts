@@ -136,6 +136,7 @@ function createWatchers(context: WatchContext, objects: Objects, namespace?: str
       resource: SECRETS,
       namespace,
       input: objects.secrets,
+      unreadable: objects.unreadable,
       trim: trimSecret,
       bulkSelector: 'type=kubernetes.io/tls',
     }),
@@ -143,6 +144,7 @@ function createWatchers(context: WatchContext, objects: Objects, namespace?: str
       resource: CONFIG_MAPS,
       namespace,
       input: objects.configMaps,
+      unreadable: objects.unreadable,
       trim: trimConfigMap,
     }),
   };

@@ -14,10 +14,10 @@ const RESPONSE = schema.lookupType('envoy.service.discovery.v3.DeltaDiscoveryRes
 const serialize = (request) => Buffer.from(encode('envoy.service.discovery.v3.DeltaDiscoveryRequest', request));
 const eventually = (check: () => unknown) => until(20_000, check, 5);
 
-async function serve(t: TestContext, world: World) {
+async function serve(t: TestContext, world: World, more = {}) {
   const lines: string[] = [];
   const log = pino({ level: 'error' }, { write: (line) => lines.push(line) });
-  const ads = new AdsServer({ ...world, log, batchBegan: () => performance.now() });
+  const ads = new AdsServer({ ...world, ...more, log, batchBegan: () => performance.now() });
   const port = await ads.listen('127.0.0.1:0');
   t.after(() => ads.close());
   world.settle();
@@ -134,4 +134,33 @@ it('logs and counts a refusal, without the key that it quotes', async (t) => {
     ['Envoy rejected a resource'],
   );
   assert.doesNotMatch(lines.join(), /SECRET/);
+});
+
+it("a throw in one proxy's session ends that stream alone", async (t) => {
+  const world = new World().put('scopes', 'shop');
+  let proxies = 0;
+  const fitFor = () =>
+    proxies++ > 0 ? undefined : (_kind, name, resource) => (name === 'shop' ? resource : assert.fail('a bug'));
+  const { ads, connect, lines } = await serve(t, world, { fitFor });
+  ads.open();
+  await once(connect('broken', 'scopes').call, 'data');
+  const { received } = connect('sound', 'scopes');
+  await eventually(() => assert.equal(received.length, 1));
+  world.put('scopes', 'blog').settle();
+  await eventually(() => assert.deepEqual([ads.proxies.map(({ id }) => id), received.length], [['sound'], 2]));
+  assert.match(lines.join(), /A bug in Portico/);
+});
+
+it('a resource that cannot be sent is reported, and the others are sent', async (t) => {
+  const world = new World().put('scopes', 'shop').put('scopes', 'blog');
+  let reads = 0;
+  const fitFor = () => (_kind, name, resource) => (name === 'blog' && reads++ > 0 ? assert.fail('a bug') : resource);
+  const { ads, connect } = await serve(t, world, { fitFor });
+  ads.open();
+  const [{ resources, removed_resources }] = await once(connect('one', 'scopes').call, 'data');
+  assert.deepEqual([resources.map(({ name }) => name), removed_resources], [['shop'], []]);
+  assert.deepEqual(
+    ads.rejections.map(({ name }) => name),
+    ['blog'],
+  );
 });

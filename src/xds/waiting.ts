@@ -1,0 +1,47 @@
+import type { Catalog } from './catalog.ts';
+import { baseName, HTTPS_LISTENER } from './chains.ts';
+import type { ProxyState } from './proxy-state.ts';
+import { chainIn, RESOURCE_KINDS, type ResourceKind } from './resource.ts';
+
+/**
+ * Whether the catalog's resource, or its absence, only stands in for something that cannot be worked out yet. A proxy
+ * that has a version of its own keeps that. One that has none gets the stand-in.
+ */
+export type IsWaiting = (kind: ResourceKind, name: string) => boolean;
+
+/** The filter chains that kept hosts have in the proxy, where the catalog's listener would give them another. */
+function chainsToKeep({ ledgers, open, chains }: ProxyState, catalog: Catalog): Map<string, string> | 'cannot' {
+  const kept = new Map<string, string>();
+  if (ledgers.scopes.kept.size === 0) return kept;
+  if (!open.has('chains') || !catalog.get('listeners', HTTPS_LISTENER)?.discoversChains) return 'cannot';
+  const known = new Map([...chains.retired.names, ...catalog.names('chains')].map((name) => [baseName(name), name]));
+  for (const host of ledgers.scopes.kept) {
+    const base = chainIn(ledgers.scopes.heldVersion(host) ?? '');
+    if (base === undefined || base === catalog.get('scopes', host)?.chain) continue;
+    const chain = known.get(base);
+    // Only an exact name can be added to the listener's bytes, which a wildcard and the catch-all are not.
+    if (chain === undefined || /^[*_]/.test(host)) return 'cannot';
+    kept.set(host, chain);
+  }
+  return kept;
+}
+
+/** Sets aside what the proxy is to keep. If it cannot keep a host's chain in any other way, it keeps its listener. */
+export function keepWhatWaits(state: ProxyState, catalog: Catalog, isWaiting: IsWaiting | undefined): void {
+  const { ledgers, chains } = state;
+  if (!isWaiting && chains.keptHosts.size === 0 && Object.values(ledgers).every(({ kept }) => kept.size === 0)) return;
+  for (const kind of RESOURCE_KINDS) {
+    if (kind !== 'listeners') ledgers[kind].keep((name) => isWaiting?.(kind, name) ?? false);
+  }
+  const keptHosts = chainsToKeep(state, catalog);
+  if (
+    keptHosts !== 'cannot' &&
+    JSON.stringify([...keptHosts].sort()) !== JSON.stringify([...chains.keptHosts].sort())
+  ) {
+    chains.keptHosts = keptHosts;
+    state.resendChainNames();
+  }
+  ledgers.listeners.keep((name) =>
+    name === HTTPS_LISTENER ? keptHosts === 'cannot' : (isWaiting?.('listeners', name) ?? false),
+  );
+}
