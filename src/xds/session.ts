@@ -1,12 +1,14 @@
 import type { Catalog } from './catalog.ts';
 import { HTTPS_LISTENER } from './chains.ts';
 import type { Delivery } from './ledger.ts';
+import { outgoing } from './outgoing.ts';
+import { Pace } from './pace.ts';
 import { ProxyState, WILDCARD_KINDS } from './proxy-state.ts';
 import { FCDS_VERSION_PREFIX, type Resource, type ResourceKind } from './resource.ts';
 import type { Timing } from './timing.ts';
 import { type IsWaiting, keepWhatWaits } from './waiting.ts';
 import { Warming } from './warming.ts';
-import { disguiseScope, emptyChain, noEndpoints, type Request, type Response } from './wire.ts';
+import type { Request, Response } from './wire.ts';
 
 /** What is used goes before what uses it. Listeners go last, because Envoy is slow to apply them. */
 const ORDER: readonly ResourceKind[] = [
@@ -43,6 +45,7 @@ export class Session {
   readonly #catalog: Catalog;
   readonly #peer: Peer;
   readonly #warming: Warming;
+  readonly #pace: Pace;
   #responses = 0;
   #isHeld = false;
   #isClosed = false;
@@ -51,6 +54,7 @@ export class Session {
     this.#catalog = catalog;
     this.#peer = peer;
     this.state = new ProxyState(catalog, timing, () => this.flush());
+    this.#pace = new Pace(timing.listenerBytesPerSecond, () => this.flush());
     this.#warming = new Warming(timing.warmingMs, () => this.flush());
   }
 
@@ -98,6 +102,7 @@ export class Session {
     this.state.retirement.stop();
     this.state.chains.retired.stop();
     this.#warming.stop();
+    this.#pace.stop();
   }
 
   #guarded(work: () => void): void {
@@ -182,7 +187,7 @@ export class Session {
   }
 
   #mustWait(kind: ResourceKind, name: string): boolean {
-    if (kind === 'listeners' && name === HTTPS_LISTENER && this.#hasMoreToTell()) return true;
+    if (kind === 'listeners' && name === HTTPS_LISTENER && (!this.#pace.hasRoom || this.#hasMoreToTell())) return true;
     return kind !== 'clusters' && this.#warming.includesAny(this.#catalog.get(kind, name)?.clusters);
   }
 
@@ -201,7 +206,7 @@ export class Session {
     const names: string[] = [];
     for (const name of wanted) {
       try {
-        const resource = this.#resourceToSend(kind, name);
+        const resource = outgoing(this.state, this.#catalog, kind, name);
         if (resource) resources.set(name, resource);
         names.push(name);
       } catch (error) {
@@ -212,19 +217,15 @@ export class Session {
     if (kind === 'chains') this.#followChains(resources);
     const removed = WILDCARD_KINDS.includes(kind) ? names.filter((name) => !resources.has(name)) : [];
     this.state.ledgers[kind].sent(nonce, names, (name) => resources.get(name)?.version, isRetry);
-    if (kind === 'listeners') this.state.isNew = false;
+    if (kind === 'listeners') this.#followListeners(resources);
     if (kind === 'clusters') this.#followClusters(nonce, resources);
     if (!this.#peer.write({ kind, nonce, resources: [...resources], removed })) this.#isHeld = true;
   }
 
-  #resourceToSend(kind: ResourceKind, name: string): Resource | undefined {
-    const resource = this.#catalog.get(kind, name);
-    if (kind === 'endpoints') return resource ?? noEndpoints(name);
-    if (kind === 'chains') return resource ?? emptyChain(name);
-    if (!resource) return undefined;
-    if (kind === 'scopes' && this.state.ledgers.scopes.wasRefused(name)) return disguiseScope(resource);
-    // While Envoy starts, chains ask for their secrets themselves.
-    return resource.discoversChains && !this.state.isNew ? this.state.chains.complete(resource) : resource;
+  #followListeners(listeners: ReadonlyMap<string, Resource>): void {
+    this.state.isNew = false;
+    const https = listeners.get(HTTPS_LISTENER);
+    if (https?.discoversChains) this.#pace.spend(https.bytes.length);
   }
 
   /** Only a chain that the proxy has asked for is sure to follow a listener, and so its holders. */

@@ -8,6 +8,8 @@ export interface Timing {
   /** The first and the longest wait before a refused listener is sent again. */
   firstRetryMs: number;
   maxRetryMs: number;
+  /** How fast one proxy is sent HTTPS listeners that use FCDS, over time. One with 500 names is about 65 KB. */
+  listenerBytesPerSecond: number;
 }
 
 export const DEFAULT_TIMING: Timing = {
@@ -16,4 +18,5 @@ export const DEFAULT_TIMING: Timing = {
   warmingMs: 2000,
   firstRetryMs: 500,
   maxRetryMs: 15_000,
+  listenerBytesPerSecond: 200_000,
 };

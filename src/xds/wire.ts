@@ -1,12 +1,5 @@
 import { schema, TYPE_URL_PREFIX } from '../protobuf/schema.ts';
-import {
-  encodePart,
-  encodeResource,
-  MESSAGE_TYPES,
-  RESOURCE_KINDS,
-  type Resource,
-  type ResourceKind,
-} from './resource.ts';
+import { MESSAGE_TYPES, RESOURCE_KINDS, type Resource, type ResourceKind } from './resource.ts';
 
 export const ADS_METHOD = '/envoy.service.discovery.v3.AggregatedDiscoveryService/DeltaAggregatedResources';
 
@@ -103,23 +96,4 @@ export function encodeResponse({ kind, nonce, resources, removed }: Response): B
   }
   for (const name of removed) parts.push(textField(6, name));
   return Buffer.from(parts.join(''), 'latin1');
-}
-
-/** The answer for a cluster that has gone, which would otherwise wait for its endpoints. */
-export function noEndpoints(name: string): Resource {
-  return encodeResource('endpoints', { message: { cluster_name: name } });
-}
-
-/** Takes the place of a filter chain whose connections are to be drained. */
-export function emptyChain(name: string): Resource {
-  return encodeResource('chains', { message: { name } });
-}
-
-/**
- * Envoy remembers the good scopes of a response that it refused, and skips them if they come again unchanged. A field
- * that occurs twice takes its last value, so this renames the route table without decoding it.
- */
-export function disguiseScope(scope: Resource): Resource {
-  const name = `resent-${Math.random().toString(36).slice(2)}`;
-  return { ...scope, bytes: scope.bytes + encodePart('scopes', { route_configuration: { name } }) };
 }

@@ -232,7 +232,9 @@ it('an Envoy moves from inline chains to FCDS and back without a failed handshak
 });
 
 it('a host that comes and goes 100 times among 500 leaves less than 0.1 MB behind each time', async (t) => {
-  const world = await start(t, Array.from({ length: 500 }, (_, index) => tlsHost(`h${index}`)).flat());
+  const world = await start(t, Array.from({ length: 500 }, (_, index) => tlsHost(`h${index}`)).flat(), {
+    timing: { listenerBytesPerSecond: 1e9 },
+  });
   const before = await world.heap();
   for (let round = 0; round < 100; round++) {
     const host = tlsHost(`flap${round}`);
