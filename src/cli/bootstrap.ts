@@ -3,7 +3,6 @@ import { dirname, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { AdsTls } from '../envoy/ads-tls.ts';
 import type { AdsAddress } from '../envoy/bootstrap.ts';
-import { hasIPv6, isIPv6Only } from '../launch/ports.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { adsAddressFlag } from './flags/ads-address.ts';
 import { parsePort, switchFlag, wholeNumber } from './flags/parsers.ts';
@@ -73,9 +72,10 @@ const asJson = (content: object): string => `${JSON.stringify(content, null, 2)}
 async function printBootstrap(flags: BootstrapFlags): Promise<void> {
   const { DEFAULT_MAX_CONNECTIONS, renderBootstrap } = await import('../envoy/bootstrap.ts');
   const { adsSecretFiles } = await import('../envoy/ads-tls.ts');
+  const { detectIpFamilies } = await import('../launch/ip-families.ts');
   const tls = tlsOf(flags);
-  const { httpPort, httpsPort, sidecarPort, healthzPort, detectIpFamilies } = flags;
-  const families = detectIpFamilies && { ipv6: await hasIPv6(), ipv6Only: isIPv6Only() };
+  const { httpPort, httpsPort, sidecarPort, healthzPort } = flags;
+  const families = flags.detectIpFamilies && (await detectIpFamilies());
   const bootstrap = renderBootstrap({
     ads: flags.adsAddress,
     tls,
@@ -106,7 +106,12 @@ export function addBootstrapCommand(program: Command): void {
     .option('--https-port <port>', "its port for HTTPS (default: the controller's flag)", parsePort)
     .option('--sidecar-port <port>', "its sidecar's password checks (default: the controller's flag)", parsePort)
     .option('--healthz-port <port>', "its sidecar's probes, which no backend may then have", parsePort)
-    .addOption(switchFlag('--detect-ip-families', "use this machine's IP families, whatever the controller's --ipv6"))
+    .addOption(
+      switchFlag(
+        '--detect-ip-families',
+        'listen on IPv6 if this machine has an address there, and never if it lacks IPv6',
+      ),
+    )
     .option('--max-connections <count>', 'the most connections from clients (default: 100000)', wholeNumber(1, 1e9))
     .option('--max-heap-mib <size>', 'refuse requests as the heap nears this size', wholeNumber(64, 1024 * 1024))
     .option('--memory-limit-mib <size>', "else, the container's limit to work that size out from", wholeNumber(0, 1e9))

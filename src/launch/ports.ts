@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
-import { networkInterfaces } from 'node:os';
 import { messageOf, UserError } from '../support/errors.ts';
 import { findPortHolder } from './port-holder.ts';
 
@@ -24,12 +23,6 @@ export function hasIPv6(): Promise<boolean> {
     () => true,
     () => false,
   );
-}
-
-/** Whether this machine has an address of its own in IPv6, and none in IPv4. */
-export function isIPv6Only(): boolean {
-  const addresses = Object.values(networkInterfaces()).flatMap((list = []) => list.filter(({ internal }) => !internal));
-  return addresses.length > 0 && addresses.every(({ family }) => family === 'IPv6');
 }
 
 export interface HeldPort {

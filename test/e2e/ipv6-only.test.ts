@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { networkInterfaces } from 'node:os';
 import { it } from 'node:test';
 import { hasIPv6 } from '../../src/launch/ports.ts';
+import { CONFIG_FLAG, settings } from '../integration/guards/objects.ts';
 import { pageAt, startController, startPod } from '../rig/apart.ts';
 import { send } from '../rig/client.ts';
 import { createEchoServer, Echo } from '../rig/echo.ts';
@@ -41,4 +42,17 @@ it('serves over IPv6, and prefers the IPv6 address of a name that has both', {
   assert.equal((await fetch(`http://[${POD}]:${ports.healthz}/readyz`)).status, 200);
   const { seen } = await send({ url: 'https://web.test/' }, { address: POD, ...ports });
   assert.equal(seen?.backend, 'six', (await pageAt(ports.admin, '/clusters')).text);
+});
+
+it('stays on IPv4 with disable-ipv6, and where neither the pod nor the flags ask for more', async (t) => {
+  for (const [config, flags] of [
+    [{ 'disable-ipv6': 'true' }, ['--detect-ip-families']],
+    [{}, []],
+  ]) {
+    const ports = await freePorts('admin', 'sidecar', 'healthz', 'http', 'https');
+    const controller = await startController(t, [settings(config)], [CONFIG_FLAG]);
+    const own = [`--http-port=${ports.http}`, `--https-port=${ports.https}`];
+    await (await startPod(t, controller.ads, ports, [...own, ...flags])).ready();
+    assert.match((await pageAt(ports.admin, '/listeners')).text, new RegExp(`^http::0.0.0.0:${ports.http}$`, 'm'));
+  }
 });

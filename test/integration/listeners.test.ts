@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { after, it } from 'node:test';
-import { hasIPv6 } from '../../src/launch/ports.ts';
 import { EnvoyProbes } from '../../src/monitoring/envoy-probes.ts';
 import { pageAt, startController, startPod } from '../rig/apart.ts';
 import { send } from '../rig/client.ts';
@@ -87,7 +86,7 @@ for (const [kind, spoil, lack] of [
   });
 }
 
-it("each pod gets its own ports and IP families, whatever the controller's flags say", async (t) => {
+it("each pod gets its own ports, whatever the controller's flags say", async (t) => {
   const [flagged, own] = [await podPorts(), await podPorts()];
   const local = { apiVersion: 'v1', kind: 'Service', metadata: { namespace: 'default', name: 'local' } };
   const objects = [
@@ -104,10 +103,10 @@ it("each pod gets its own ports and IP families, whatever the controller's flags
     ingressObject({ name: 'c', host: 'web.test', service: 'local', port: web.port }),
   ];
   const controller = await startController(t, objects, portFlags(flagged));
-  const pod = await startPod(t, controller.ads, own, [...portFlags(own), '--detect-ip-families']);
+  const pod = await startPod(t, controller.ads, own, portFlags(own));
   await pod.ready();
-  const statusOf = async (url: string, ports: typeof own, address = LOOPBACK) =>
-    (await send({ url, login: LOGIN }, { address, ...ports })).status;
+  const statusOf = async (url: string, ports: typeof own) =>
+    (await send({ url, login: LOGIN }, { address: LOOPBACK, ...ports })).status;
 
   assert.equal(await statusOf('http://a.test/', own), 200);
   assert.equal(await statusOf('https://web.test/', own), 200);
@@ -117,16 +116,5 @@ it("each pod gets its own ports and IP families, whatever the controller's flags
   // A bootstrap that says nothing leaves it to the flags.
   await (await startPod(t, controller.ads, flagged)).ready();
   assert.equal(await statusOf('https://a.test/', flagged), 200);
-  if (await hasIPv6()) {
-    assert.equal(await statusOf('http://a.test/', own, '::1'), 200);
-    await assert.rejects(statusOf('http://a.test/', flagged, '::1'), /ECONNREFUSED/);
-  }
   assertCleanLog(controller.program);
-});
-
-it('disable-ipv6 holds for a pod that has IPv6', async (t) => {
-  const ports = await podPorts();
-  const controller = await startController(t, [settings({ 'disable-ipv6': 'true' })], [CONFIG_FLAG]);
-  await (await startPod(t, controller.ads, ports, [...portFlags(ports), '--detect-ip-families'])).ready();
-  assert.match((await pageAt(ports.admin, '/listeners')).text, new RegExp(`^http::0.0.0.0:${ports.http}$`, 'm'));
 });
