@@ -2,8 +2,8 @@ import { isIP } from 'node:net';
 import { join } from 'node:path';
 import type { SdsSecretConfig, Secret, TransportSocket } from './generated/api.ts';
 import { extension, pack } from './pack.ts';
+import { TLS } from './tls.ts';
 
-const TLS = 'envoy.extensions.transport_sockets.tls.v3';
 const IDENTITY = 'ads-identity';
 const TRUST = 'ads-trust';
 

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { type AdsTls, adsSocket } from './ads-tls.ts';
+import { UPSTREAM_OPTIONS } from './cluster.ts';
 import type { Address, Bootstrap, Cluster, OverloadManager } from './generated/api.ts';
 import { ADS } from './names.ts';
 import { extension, pack, seconds } from './pack.ts';
@@ -24,7 +25,6 @@ export const DEFAULT_MAX_CONNECTIONS = 100_000;
 
 /** No backend's id has a space in it. */
 const ADS_CLUSTER = 'portico ads';
-const HTTP_OPTIONS = 'envoy.extensions.upstreams.http.v3.HttpProtocolOptions';
 const HEAP_MONITOR = 'envoy.resource_monitors.fixed_heap';
 const MAX_REGEX_PROGRAM_SIZE = 100_000;
 
@@ -62,7 +62,7 @@ function adsCluster({ ads, tls }: BootstrapOptions): Cluster {
       endpoints: [{ lb_endpoints: [{ endpoint: { address: addressOf(ads) } }] }],
     },
     typed_extension_protocol_options: {
-      [HTTP_OPTIONS]: pack(HTTP_OPTIONS, {
+      [UPSTREAM_OPTIONS]: pack(UPSTREAM_OPTIONS, {
         explicit_http_config: { http2_protocol_options: { connection_keepalive: keepalive } },
       }),
     },

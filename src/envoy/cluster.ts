@@ -8,7 +8,7 @@ import { ADS, METADATA, SIDECAR_CLUSTER } from './names.ts';
 import { extension, pack, seconds } from './pack.ts';
 import { clientSocket } from './tls.ts';
 
-const UPSTREAM_OPTIONS = 'envoy.extensions.upstreams.http.v3.HttpProtocolOptions';
+export const UPSTREAM_OPTIONS = 'envoy.extensions.upstreams.http.v3.HttpProtocolOptions';
 const POLICIES = { 'round-robin': undefined, 'least-request': 'LEAST_REQUEST', hash: 'MAGLEV' } as const;
 
 const MANY = 2 ** 30;

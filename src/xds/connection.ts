@@ -5,7 +5,7 @@ import type { Catalog } from './catalog.ts';
 import type { Delivery } from './ledger.ts';
 import { Opening, type Stage } from './opening.ts';
 import { Refusals } from './refusals.ts';
-import type { Resource, ResourceKind } from './resource.ts';
+import type { Change, ResourceKind } from './resource.ts';
 import { type Peer, Session } from './session.ts';
 import type { Timing } from './timing.ts';
 import type { IsWaiting } from './waiting.ts';
@@ -93,15 +93,9 @@ export class Connection implements Peer {
     this.#options.onSynced(this.status);
   }
 
-  change(
-    kind: ResourceKind,
-    name: string,
-    current: Resource | undefined,
-    previous: Resource | undefined,
-    at: number,
-  ): void {
-    if (!current) this.refusals.end(kind, name);
-    this.#session.change(kind, name, current, previous, at);
+  change(change: Change): void {
+    if (!change.current) this.refusals.end(change.kind, change.name);
+    this.#session.change(change);
   }
 
   flush(): void {

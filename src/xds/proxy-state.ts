@@ -1,7 +1,7 @@
 import type { Catalog } from './catalog.ts';
 import { HTTPS_LISTENER, ProxyChains } from './chains.ts';
 import { Ledger } from './ledger.ts';
-import { FCDS_VERSION_PREFIX, RESOURCE_KINDS, type Resource, type ResourceKind } from './resource.ts';
+import { type Change, FCDS_VERSION_PREFIX, RESOURCE_KINDS, type Resource, type ResourceKind } from './resource.ts';
 import { Retirement } from './retirement.ts';
 import type { Timing } from './timing.ts';
 import type { Request } from './wire.ts';
@@ -44,13 +44,7 @@ export class ProxyState {
     return hasAskedForAll && this.starting.size === 0 && [...this.open].every((kind) => this.ledgers[kind].isSettled);
   }
 
-  change(
-    kind: ResourceKind,
-    name: string,
-    current: Resource | undefined,
-    previous: Resource | undefined,
-    at: number,
-  ): void {
+  change({ kind, name, current, previous, at }: Change): void {
     if (!this.open.has(kind) || this.#subscribed[kind]?.has(name) === false) return;
     const ledger = this.ledgers[kind];
     if (kind === 'secrets' && !current) this.chains.secretReleased(name);

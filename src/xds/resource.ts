@@ -53,6 +53,15 @@ export interface Resource extends Omit<Draft, 'message' | 'holder' | 'forIpv6Onl
   forIpv6Only?: string;
 }
 
+export interface Change {
+  kind: ResourceKind;
+  name: string;
+  current: Resource | undefined;
+  previous: Resource | undefined;
+  /** When it reached the controller, on the clock of `performance.now()`. */
+  at: number;
+}
+
 /** Every resource, by kind and name. A cluster's endpoints have the cluster's name. */
 export type Resources<T = Resource> = Record<ResourceKind, Collection<T>>;
 

@@ -63,7 +63,8 @@ export class AdsServer extends EventEmitter<AdsEvents> {
     this.#options = options;
     for (const kind of RESOURCE_KINDS) {
       resources[kind].onChange((name, current, previous) => {
-        for (const connection of this.#connections) connection.change(kind, name, current, previous, batchBegan());
+        const change = { kind, name, current, previous, at: batchBegan() };
+        for (const connection of this.#connections) connection.change(change);
       });
     }
     graph.onSettled(() => {

@@ -4,8 +4,9 @@ import type { Delivery } from './ledger.ts';
 import { outgoing } from './outgoing.ts';
 import { Pace } from './pace.ts';
 import { ProxyState, WILDCARD_KINDS } from './proxy-state.ts';
-import { FCDS_VERSION_PREFIX, type Resource, type ResourceKind } from './resource.ts';
+import type { Change, Resource, ResourceKind } from './resource.ts';
 import type { Timing } from './timing.ts';
+import { hasMoreToTell, isDue } from './turns.ts';
 import { type IsWaiting, keepWhatWaits } from './waiting.ts';
 import { Warming } from './warming.ts';
 import type { Request, Response } from './wire.ts';
@@ -20,9 +21,6 @@ const ORDER: readonly ResourceKind[] = [
   'chains',
   'listeners',
 ];
-
-/** How many responses may await their answer. Changes coalesce meanwhile. Envoy may withhold a cluster's for ever. */
-const WINDOWS: Partial<Record<ResourceKind, number>> = { endpoints: 4, scopes: 2, listeners: 1 };
 
 /** Bounds what a refusal spoils, and how long Envoy is deaf to other changes. */
 const MAX_RESOURCES = 1000;
@@ -63,15 +61,10 @@ export class Session {
     this.flush();
   }
 
-  change(
-    kind: ResourceKind,
-    name: string,
-    current: Resource | undefined,
-    previous: Resource | undefined,
-    at: number,
-  ): void {
+  change(change: Change): void {
+    const { kind, name, current, previous } = change;
     const fitted = (resource?: Resource): Resource | undefined => this.#catalog.fitted(kind, name, resource);
-    this.#guarded(() => this.state.change(kind, name, fitted(current), fitted(previous), at));
+    this.#guarded(() => this.state.change({ ...change, current: fitted(current), previous: fitted(previous) }));
   }
 
   sendAgain(kind: ResourceKind, name: string): void {
@@ -88,8 +81,7 @@ export class Session {
   flush(): void {
     this.#guarded(() => {
       keepWhatWaits(this.state, this.#catalog, this.#peer.isWaiting);
-      // A listener that is kept may still give clients any of the retired chains.
-      if (!this.#isHeld && !this.state.ledgers.listeners.kept.has(HTTPS_LISTENER)) this.#drainRetiredChains();
+      if (!this.#isHeld) this.#drainRetiredChains();
       let hasSent = true;
       while (hasSent && !this.#isHeld) hasSent = ORDER.some((kind) => this.#sendNext(kind));
       const retired = this.#isHeld ? [] : this.state.retirement.takeDue();
@@ -133,6 +125,9 @@ export class Session {
   }
 
   #drainRetiredChains(): void {
+    const { listeners } = this.state.ledgers;
+    // A proxy that stays on an earlier listener may still give clients any of the retired chains.
+    if (listeners.kept.has(HTTPS_LISTENER) || listeners.wasRefused(HTTPS_LISTENER)) return;
     const due = this.state.chains.takeDue();
     if (due.length === 0) return;
     this.#send('chains', due);
@@ -151,30 +146,13 @@ export class Session {
       this.#send(kind, retry, true);
       return true;
     }
-    const names = ledgers[kind].dirty.size > 0 && this.#isDue(kind) ? this.#sendable(kind) : [];
+    const names = isDue(this.state, kind) ? this.#sendable(kind) : [];
     // Envoy forgets a scope that a refused response removes, yet goes on serving it. So those go on their own.
     const isApart = (name: string): boolean => kind === 'scopes' && !this.#catalog.get(kind, name);
     for (const part of [names.filter((name) => !isApart(name)), names.filter(isApart)]) {
       if (part.length > 0) this.#send(kind, part);
     }
     return names.length > 0;
-  }
-
-  #isDue(kind: ResourceKind): boolean {
-    const { ledgers } = this.state;
-    if (kind === 'listeners') return this.#hasRoom(kind) && !this.#waitsForRoom('scopes');
-    if (kind !== 'endpoints') return this.#hasRoom(kind);
-    const precedesScopes = ledgers.scopes.dirty.size > 0 && this.#hasRoom('scopes');
-    const precedesListeners = ledgers.listeners.dirty.size > 0 && this.#hasRoom('listeners');
-    return this.#hasRoom(kind) || ledgers.endpoints.owes || precedesScopes || precedesListeners;
-  }
-
-  #hasRoom(kind: ResourceKind): boolean {
-    return this.state.ledgers[kind].inFlight.size < (WINDOWS[kind] ?? Number.POSITIVE_INFINITY);
-  }
-
-  #waitsForRoom(kind: ResourceKind): boolean {
-    return this.state.ledgers[kind].dirty.size > 0 && !this.#hasRoom(kind);
   }
 
   #sendable(kind: ResourceKind): string[] {
@@ -187,17 +165,9 @@ export class Session {
   }
 
   #mustWait(kind: ResourceKind, name: string): boolean {
-    if (kind === 'listeners' && name === HTTPS_LISTENER && (!this.#pace.hasRoom || this.#hasMoreToTell())) return true;
+    const isHttps = kind === 'listeners' && name === HTTPS_LISTENER;
+    if (isHttps && (!this.#pace.hasRoom || hasMoreToTell(this.state, this.#peer.isWaiting !== undefined))) return true;
     return kind !== 'clusters' && this.#warming.includesAny(this.#catalog.get(kind, name)?.clusters);
-  }
-
-  /** A proxy that reconnects lists its listeners before its chains and scopes, which decide what it is to be sent. */
-  #hasMoreToTell(): boolean {
-    const { open, ledgers } = this.state;
-    const held = ledgers.listeners.heldVersion(HTTPS_LISTENER);
-    if (held === undefined) return false;
-    const lacksChains = held.startsWith(FCDS_VERSION_PREFIX) && !open.has('chains');
-    return lacksChains || (this.#peer.isWaiting !== undefined && !open.has('scopes'));
   }
 
   #send(kind: ResourceKind, wanted: string[], isRetry = false): void {

@@ -103,6 +103,13 @@ it('Envoy still needs an inline chain to change a listener without draining it',
   assert.equal(await world.stat('listener_in_place_updated'), 0);
 });
 
+it('a pod that stops asks the clients of its chains to close their connections', async (t) => {
+  const world = await start(t, tlsHost('chat'));
+  assert.equal((await world.ask('chat')).headers.connection, undefined);
+  await fetch(`http://${LOOPBACK}:${world.target.admin}/healthcheck/fail`, { method: 'POST' });
+  await until(30_000, async () => assert.equal((await world.ask('chat')).headers.connection, 'close'));
+});
+
 it('no handshake fails or gets a wrong certificate through changes, bursts and restarts', async (t) => {
   const world = await start(t, tlsHost('steady'));
   const certificate = async () => (await world.ask('steady')).fingerprint;

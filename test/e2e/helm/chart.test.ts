@@ -47,6 +47,18 @@ describe('the chart', { skip: lacking('helm') }, () => {
     assert.deepEqual(await release.render(), await release.render());
   });
 
+  it("has each pod say its own ports, and ties Envoy's drain time to the layout of filter chains", async () => {
+    const objects = await release.render({
+      controller: { containerPort: { http: 8080 } },
+      envoy: { inlineFilterChains: true },
+    });
+    const pod = podOf(find(objects, 'Deployment', 'envoy'));
+    const bootstrap = pod.initContainers.find(({ name }) => name === 'bootstrap').args.join(' ');
+    assert.match(bootstrap, /--http-port=8080 --https-port=443 --sidecar-port=10246 .*--detect-ip-families/);
+    assert.match(pod.containers[0].args.join(' '), /--drain-time-s 3600/);
+    assert.match(argsOf(objects).join(' '), /--inline-filter-chains/);
+  });
+
   it('gives Envoy the arguments that `portico up` does, and neither a token nor the keys of the controller', async () => {
     const pod = podOf(find(await release.render(), 'Deployment', 'envoy'));
     const settings = { bootstrapPath: '/run/portico/bootstrap.json', concurrency: 2, logLevel: 'warn' };

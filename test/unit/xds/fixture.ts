@@ -72,8 +72,8 @@ export class Stream {
     };
     this.session = new Session(new Catalog(world.resources), peer, TIMING);
     for (const kind of RESOURCE_KINDS) {
-      world.resources[kind].onChange((name, now, before) => {
-        if (!this.#isClosed) this.session.state.change(kind, name, now, before, 0);
+      world.resources[kind].onChange((name, current, previous) => {
+        if (!this.#isClosed) this.session.change({ kind, name, current, previous, at: 0 });
       });
     }
     world.graph.onSettled(() => this.session.flush());
