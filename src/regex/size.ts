@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { membersOf } from './sets.ts';
 import { RegexError, RegexTooLarge, type Token, tokenize } from './tokens.ts';
 
@@ -46,7 +47,14 @@ export function programSize(tokens: readonly Token[], maxDepth = Number.POSITIVE
   return totalOf(level);
 }
 
+// One pattern may stand on every route of a host, or on every host.
+const countedSizes = new LRUCache<string, number>({
+  maxSize: 1_000_000,
+  sizeCalculation: (_, source) => source.length,
+  memoMethod: (source) => Math.max(source.length, programSize(tokenize(source))),
+});
+
 /** For a pattern that is known to be valid. Without a counted repeat, its length is a good enough measure. */
 export function sizeOfSource(source: string): number {
-  return /\{\d/.test(source) ? Math.max(source.length, programSize(tokenize(source))) : source.length;
+  return /\{\d/.test(source) ? countedSizes.memo(source) : source.length;
 }

@@ -93,8 +93,9 @@ export class Judge {
     const problems = await problemsInTrial(this.#objects, this.#controller, dated, neighbours);
     const settings = this.#settings.get(ONLY);
     const isStrict = settings !== undefined && valueIn(settings, policyOptions.strictPaths);
+    const isTooLarge = problems.some(({ reason, field }) => reason === 'TooLarge' && field === 'spec.rules');
     return [
-      ...(await this.#conflictsOf(ingress, neighbours)),
+      ...(isTooLarge ? [] : await this.#conflictsOf(ingress, neighbours)),
       ...(isStrict ? strictPathFaults(ingress) : []),
       ...problems.filter(({ reason }) => reason !== 'Conflict' && !UNKNOWABLE.includes(reason)),
     ];

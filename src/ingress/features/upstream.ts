@@ -66,6 +66,7 @@ export function protocolOf(context: Context): Protocol | 'AUTO_HTTP' {
   if (spoken !== 'FCGI') return spoken;
   const message = 'Stock Envoy does not speak FastCGI. Its routes are closed.';
   context.reportClosing(upstreamOptions.protocol, 'Unsupported', message, 'Put an HTTP server in the pod.');
+  if (context.env.isSurvey) return 'HTTP';
   throw new Closed('stock Envoy does not speak FastCGI');
 }
 
