@@ -1,6 +1,6 @@
 import type { CoreV1Event } from '@kubernetes/client-node';
 import type { Collection } from '../incremental/collection.ts';
-import { type ObjectRef, ownerKey, type Problem, type Reason } from '../model/problem.ts';
+import { foremost, type ObjectRef, ownerKey, type Problem, type Reason } from '../model/problem.ts';
 import { explainFailure, hasStatus } from '../sources/kubernetes/api-error.ts';
 import type { ApiClient } from '../sources/kubernetes/client.ts';
 import { type ApiObject, EVENTS, keyOf } from '../sources/kubernetes/resources.ts';
@@ -53,14 +53,14 @@ export class EventWriter {
     options.problems.onChange((_, problems = [], previous = []) => {
       const owner = (problems[0] ?? previous[0])?.object;
       if (!owner) return;
-      const [now, before] = [problems.map(noticeOf), previous.map(noticeOf)];
+      const [now, before] = [foremost(problems).map(noticeOf), foremost(previous).map(noticeOf)];
       this.#retract(owner, without(before, now));
       this.#tell(owner, without(now, before), 'new');
     });
     // An Ingress that was deleted and made again within one batch shows only in its uid.
     options.objects.ingressStatuses.onChange((key, status, previous) => {
       if (!status || !previous || status.uid === previous.uid) return;
-      const notices = options.problems.get(ownerKey(ingress(key)))?.map(noticeOf) ?? [];
+      const notices = foremost(options.problems.get(ownerKey(ingress(key))) ?? []).map(noticeOf);
       this.#tell(ingress(key), options.served.get(key) === undefined ? notices : [SERVED, ...notices], 'new');
     });
   }
@@ -75,7 +75,7 @@ export class EventWriter {
     const { served, problems, objects } = this.#options;
     this.#active = true;
     for (const owned of problems.values()) {
-      if (owned[0]) this.#tell(owned[0].object, owned.map(noticeOf), 'standing');
+      if (owned[0]) this.#tell(owned[0].object, foremost(owned).map(noticeOf), 'standing');
     }
     for (const [key] of served.entries()) {
       if (!objects.ingressStatuses.get(key)?.addresses.length) this.#tell(ingress(key), [SERVED], 'standing');

@@ -67,3 +67,12 @@ export function describeProblem(problem: Problem): string {
   const where = problem.field === '' ? '' : `${problem.field}: `;
   return `${where}${problem.message} ${problem.fix}`;
 }
+
+const MAX_ANNOUNCED = 100;
+
+/** Of one object's problems, those that get an event and a line in the log. An Ingress may have one for each path. */
+export function foremost(problems: readonly Problem[]): readonly Problem[] {
+  if (problems.length <= MAX_ANNOUNCED) return problems;
+  const ofSeverity = (severity: Severity): Problem[] => problems.filter((problem) => severityOf(problem) === severity);
+  return [...ofSeverity('error'), ...ofSeverity('warning'), ...ofSeverity('notice')].slice(0, MAX_ANNOUNCED);
+}

@@ -1,6 +1,6 @@
 import type { Collection } from '../../incremental/collection.ts';
 import type { Model } from '../../model/model.ts';
-import { describeProblem, ownerKey, type Problem, severityOf } from '../../model/problem.ts';
+import { describeProblem, foremost, ownerKey, type Problem, severityOf } from '../../model/problem.ts';
 import { describePlace } from '../../sources/files/faults.ts';
 import type { FileSource } from '../../sources/files/file-source.ts';
 import type { Logger } from '../../support/log.ts';
@@ -14,10 +14,12 @@ export function logProblems(problems: Collection<Problem[]>, log: Logger, files?
     const subject = place ? `${describePlace(place)}: ${ownerKey(object)}` : ownerKey(object);
     log[severity === 'notice' ? 'info' : 'warn']({ reason, severity }, `${subject}: ${describeProblem(problem)}`);
   };
-  for (const owned of problems.values()) owned.forEach(tell);
+  for (const owned of problems.values()) foremost(owned).forEach(tell);
   problems.onChange((_, current = [], previous = []) => {
-    const told = new Set(previous.map(describeProblem));
-    current.filter((problem) => !told.has(describeProblem(problem))).forEach(tell);
+    const told = new Set(foremost(previous).map(describeProblem));
+    foremost(current)
+      .filter((problem) => !told.has(describeProblem(problem)))
+      .forEach(tell);
   });
 }
 

@@ -41,6 +41,9 @@ export const LARGE_REFERENCES = {
       );
     },
   },
+  '3,000 missing Services': {
+    ingress: { paths: times(3000, (index) => ({ path: index < 2999 ? `/p${index}` : '/', service: `s${index}` })) },
+  },
   '20,000 unknown annotations': {
     ingress: { annotations: Object.fromEntries(times(20_000, (index) => [`nginx.org/${index}`, ''])) },
   },

@@ -6,6 +6,7 @@ import { renderResources } from '../../../src/envoy/resources.ts';
 import { scopeOf } from '../../../src/envoy/scope.ts';
 import { prefixCutter } from '../../../src/ingress/limits/closed-prefixes.ts';
 import { MAX_INGRESS_WEIGHT } from '../../../src/ingress/limits/limits.ts';
+import { foremost } from '../../../src/model/problem.ts';
 import { ROUTE_WEIGHT, weightOf } from '../../../src/model/weight.ts';
 import { encodeResource } from '../../../src/xds/resource.ts';
 import { World } from '../ingress/fixture.ts';
@@ -160,6 +161,12 @@ describe('a large object that an Ingress refers to', () => {
     assert.match(messagesOf('a chain of a megabyte').join(), /more than 32 certificates in tls\.crt/);
     assert.match(messagesOf('a CA bundle of a megabyte').join(), /more than 250 certificates in ca\.crt.*closed/);
     assert.deepEqual(messagesOf('a CA bundle at the limit'), []);
+  });
+
+  it('has only its gravest problems announced', () => {
+    const problems = beside(LARGE_REFERENCES['3,000 missing Services']).problems(TENANT);
+    const announced = foremost(problems.toReversed());
+    assert.deepEqual([problems.length, announced.length, announced[0]?.reason], [3000, 100, 'Conflict']);
   });
 
   it('gives a bounded number of problems', () => {
