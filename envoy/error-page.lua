@@ -8,6 +8,10 @@ function envoy_on_request(request)
   end
   headers:remove("x-portico-page")
   if #lines > 0 then request:streamInfo():dynamicMetadata():set("portico", "page", lines) end
+  -- Envoy passes on whatever part of the body it had kept for retries, which a page has no use for.
+  for chunk in request:bodyChunks() do
+    chunk:setBytes("")
+  end
 end
 
 function envoy_on_response(response)

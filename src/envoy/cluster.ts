@@ -2,6 +2,12 @@ import { isIP } from 'node:net';
 import type { Backend, BackendSettings, Endpoint, Target } from '../model/backend.ts';
 import { constant } from '../protobuf/encode.ts';
 import type { Draft } from '../xds/resource.ts';
+import {
+  CONNECTION_BUFFER_BYTES,
+  CONNECTION_WINDOW_BYTES,
+  MIRROR_BUFFER_BYTES,
+  STREAM_WINDOW_BYTES,
+} from './buffers.ts';
 import type { Cluster, ClusterLoadAssignment, HttpFilter, TransportSocket } from './generated/api.ts';
 import { luaFilter } from './lua.ts';
 import { ADS, METADATA, SIDECAR_CLUSTER } from './names.ts';
@@ -14,6 +20,26 @@ const POLICIES = { 'round-robin': undefined, 'least-request': 'LEAST_REQUEST', h
 const MANY = 2 ** 30;
 const NO_CIRCUIT_BREAKERS = constant({
   thresholds: [{ max_connections: MANY, max_pending_requests: MANY, max_requests: MANY, max_retries: MANY }],
+});
+
+const USUAL_LIMITS: Cluster = {
+  per_connection_buffer_limit_bytes: CONNECTION_BUFFER_BYTES,
+  circuit_breakers: NO_CIRCUIT_BREAKERS,
+};
+
+const MAX_MIRRORED_REQUESTS = 1024;
+
+/** Envoy pauses a request whenever its mirror is not ready for more. These limits give up the copy instead. */
+const MIRROR_LIMITS: Cluster = {
+  per_connection_buffer_limit_bytes: MIRROR_BUFFER_BYTES,
+  per_connection_buffer_high_watermark_timeout: seconds(0.1),
+  connect_timeout: seconds(1),
+  circuit_breakers: { thresholds: [{ max_connections: MANY, max_requests: MAX_MIRRORED_REQUESTS }] },
+};
+
+const HTTP2_WINDOWS = constant({
+  initial_stream_window_size: STREAM_WINDOW_BYTES,
+  initial_connection_window_size: CONNECTION_WINDOW_BYTES,
 });
 
 const FROM_EDS: Cluster = { type: 'EDS', eds_cluster_config: constant({ eds_config: ADS }) };
@@ -103,7 +129,7 @@ function httpOptionsOf({
       max_headers_count: 1000,
     },
     explicit_http_config:
-      settings.protocol === 'http2' ? { http2_protocol_options: {} } : { http_protocol_options: {} },
+      settings.protocol === 'http2' ? { http2_protocol_options: HTTP2_WINDOWS } : { http_protocol_options: {} },
     upstream_http_protocol_options: target.kind === 'anyHost' && settings.tls ? { auto_sni: true } : undefined,
     http_filters: filtersOf(settings),
   });
@@ -117,7 +143,7 @@ export function clusterOf(backend: Backend): Draft {
     lb_policy: POLICIES[settings.balancing],
     ...discoveryOf(id, target),
     connect_timeout: seconds(settings.connectTimeoutSeconds),
-    circuit_breakers: NO_CIRCUIT_BREAKERS,
+    ...(settings.role === 'mirror' ? MIRROR_LIMITS : USUAL_LIMITS),
     transport_socket: socketOf(settings),
     typed_extension_protocol_options: httpOptionsOf(backend),
     metadata: settings.role === 'canary' ? { filter_metadata: { [METADATA]: { canary: label } } } : undefined,

@@ -2,6 +2,7 @@ import type { Edge } from '../model/edge.ts';
 import type { Draft } from '../xds/resource.ts';
 import { accessLogsOf } from './access-log.ts';
 import { arrivalSettings } from './arrival.ts';
+import { CONNECTION_WINDOW_BYTES, STREAM_WINDOW_BYTES } from './buffers.ts';
 import type { ConnectionKind } from './filters/filter.ts';
 import { httpFilters } from './filters/order.ts';
 import type { HttpConnectionManager, ScopedRoutes } from './generated/api.ts';
@@ -26,8 +27,6 @@ const SCOPED_ROUTES: ScopedRoutes = {
 /** Envoy passes on only the upgrades that it is told of. Besides WebSockets: kubectl, Docker and Tailscale. */
 const UPGRADES = ['websocket', 'spdy/3.1', 'tcp', 'derp', 'tailscale-control-protocol'];
 
-const KIB = 1024;
-
 function protocolSettings(edge: Edge): HttpConnectionManager {
   return {
     common_http_protocol_options: {
@@ -43,8 +42,8 @@ function protocolSettings(edge: Edge): HttpConnectionManager {
     },
     http2_protocol_options: {
       max_concurrent_streams: edge.maxConcurrentStreams,
-      initial_stream_window_size: 1024 * KIB,
-      initial_connection_window_size: 4096 * KIB,
+      initial_stream_window_size: STREAM_WINDOW_BYTES,
+      initial_connection_window_size: CONNECTION_WINDOW_BYTES,
     },
     max_request_headers_kb: edge.maxRequestHeaderKb,
     request_headers_timeout: seconds(edge.headerTimeoutSeconds),

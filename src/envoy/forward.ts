@@ -48,11 +48,14 @@ function clustersOf({ shares }: Forward): RouteAction {
   return { weighted_clusters: { clusters } };
 }
 
+/** Without it, a mirror that never answers would hold each copy for ever. */
+const MIRROR_TIMEOUT = setting('x-envoy-upstream-rq-timeout-ms', '60000');
+
 /** A copy without its body is sent by Lua instead. */
 function mirrorsOf(context: RouteContext, { mirror }: Forward): RouteAction['request_mirror_policies'] {
   if (!mirror?.withBody) return undefined;
   const uri = context.formats.format(mirror.uri, { hasChanged: () => true, inUri: true });
-  const request_headers_mutations = [setting('x-portico-mirror', uri || '/')];
+  const request_headers_mutations = [setting('x-portico-mirror', uri || '/'), MIRROR_TIMEOUT];
   return [{ cluster: mirror.backend.id, host_rewrite_literal: mirror.authority, request_headers_mutations }];
 }
 

@@ -2,6 +2,7 @@ import type { Edge } from '../model/edge.ts';
 import type { Stream } from '../model/host.ts';
 import { TYPE_URL_PREFIX } from '../protobuf/schema.ts';
 import type { Draft } from '../xds/resource.ts';
+import { LISTENER_BUFFERS } from './buffers.ts';
 import { CONNECTION_MANAGER } from './connection-manager.ts';
 import type { ConnectionKind } from './filters/filter.ts';
 import type { Filter, Listener, ListenerFilter } from './generated/api.ts';
@@ -22,7 +23,8 @@ const PROXY_PROTOCOL = extension(
 
 export function listenerOn(name: string, port: number, ipv6: boolean, protocol: 'TCP' | 'UDP' = 'TCP'): Listener {
   const everywhere = ipv6 ? { address: '::', ipv4_compat: true } : { address: '0.0.0.0' };
-  return { name, stat_prefix: name, address: { socket_address: { protocol, ...everywhere, port_value: port } } };
+  const address = { socket_address: { protocol, ...everywhere, port_value: port } };
+  return { name, stat_prefix: name, address, ...(protocol === 'TCP' && LISTENER_BUFFERS) };
 }
 
 export function proxyProtocolFilters(isDemanded: boolean): ListenerFilter[] {

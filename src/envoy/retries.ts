@@ -10,55 +10,85 @@ export interface Persistence {
   action: Pick<RouteAction, 'timeout' | 'idle_timeout' | 'retry_policy'>;
 }
 
+const IS_UPGRADE = constant({ name: 'upgrade', present_match: true });
+const NO_UPGRADE = constant({ name: 'upgrade', present_match: false });
+
 /** Separate tests take a fraction of the memory of one regex, which Envoy would compile for each route. */
 const REPEATABLE: readonly HeaderMatcher[] = [
   ...['POST', 'PATCH', 'LOCK'].map((exact) =>
     constant({ name: ':method', string_match: { exact }, invert_match: true }),
   ),
-  constant({ name: 'upgrade', present_match: false }),
+  NO_UPGRADE,
 ];
-const [NO_UPGRADE] = REPEATABLE.slice(-1) as [HeaderMatcher];
 
 const OTHER_PODS = [
   constant(extension('previous_hosts', 'envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate', {})),
 ];
-const NO_BACKOFF = constant({ base_interval: seconds(0.001) });
+/** Envoy waits a random time below these, so not at all. While it waits, a body could outgrow what is kept of it. */
+const NO_BACKOFF = constant({ base_interval: seconds(0.001), max_interval: seconds(0.001) });
 
-function retryPolicy({ retries, readTimeoutSeconds }: Forward, mayRepeat: boolean): RetryPolicy {
+/**
+ * How often the balancer is asked for a pod that has not been tried. One that prefers idle pods picks a dead one three
+ * times in four, since it has no requests.
+ */
+const MAX_PICKS = 60;
+
+/**
+ * Envoy's idle timers also run while it waits for a slow client, so a shorter one would cut steady downloads. This is
+ * as long as nginx waits for a client to read.
+ */
+const MIN_BODY_IDLE_SECONDS = 60;
+
+/** A short read timeout bounds only the wait for the response's headers. */
+function attemptTimeout(readSeconds: number): RetryPolicy {
+  const duration = seconds(readSeconds);
+  return readSeconds < MIN_BODY_IDLE_SECONDS ? { per_try_timeout: duration } : { per_try_idle_timeout: duration };
+}
+
+function retryPolicy({ retries }: Forward, mayRepeat: boolean): RetryPolicy {
   const { count, onError, onTimeout, onStatuses } = retries;
   const failures = onError || onTimeout ? ['connect-failure', 'refused-stream', 'reset-before-request'] : [];
-  // Envoy takes an attempt's timeout for a reset, so it cannot retry the one without the other.
-  const retriesResets = mayRepeat && (onError || onTimeout);
   const retriesStatuses = mayRepeat && onStatuses.length > 0;
-  if (retriesResets) failures.push('reset');
+  if (mayRepeat && (onError || onTimeout)) failures.push('reset');
   if (retriesStatuses) failures.push('retriable-status-codes');
-  const per_try_idle_timeout = retriesResets && !onTimeout && count > 0 ? undefined : seconds(readTimeoutSeconds);
-  if (count === 0 || failures.length === 0) return { per_try_idle_timeout };
+  if (count === 0 || failures.length === 0) return {};
   return {
     retry_on: failures.join(','),
     num_retries: count,
     retriable_status_codes: retriesStatuses ? onStatuses : undefined,
     retry_host_predicate: OTHER_PODS,
-    host_selection_retry_max_attempts: 5,
+    host_selection_retry_max_attempts: MAX_PICKS,
     retry_back_off: NO_BACKOFF,
-    per_try_idle_timeout,
   };
 }
 
-function actionOf(forward: Forward, mayRepeat: boolean): Persistence['action'] {
+function actionOf(forward: Forward, mayRepeat: boolean, minIdleSeconds = MIN_BODY_IDLE_SECONDS): Persistence['action'] {
   const { readTimeoutSeconds: read, sendTimeoutSeconds: send, retries } = forward;
-  const retry_policy = constant(retryPolicy(forward, mayRepeat));
+  const policy = retryPolicy(forward, mayRepeat);
+  // Envoy takes an attempt's timeout for a reset. Where only resets are retried, the stream's timer must do instead.
+  if (mayRepeat && retries.onError && !retries.onTimeout) {
+    return { timeout: '0s', idle_timeout: seconds(read), retry_policy: constant(policy) };
+  }
   // The stream is idle through all the attempts that time out.
   const allAttempts = mayRepeat && retries.onTimeout ? read * (retries.count + 1) + 1 : read;
-  const idle = retry_policy.per_try_idle_timeout ? Math.max(allAttempts, send) : read;
-  return { timeout: '0s', idle_timeout: seconds(idle), retry_policy };
+  return {
+    timeout: '0s',
+    idle_timeout: seconds(Math.max(allAttempts, send, minIdleSeconds)),
+    retry_policy: constant({ ...policy, ...attemptTimeout(read) }),
+  };
 }
 
 function buildPersistences(forward: Forward): Persistence[] {
-  const careful = { headers: [], action: actionOf(forward, false) };
-  if (forward.retries.count === 0) return [careful];
-  const headers = forward.retries.nonIdempotent ? [NO_UPGRADE] : REPEATABLE;
-  return [{ headers, action: actionOf(forward, true) }, careful];
+  const { readTimeoutSeconds, sendTimeoutSeconds, retries } = forward;
+  const persistences: Persistence[] = [];
+  if (Math.max(readTimeoutSeconds, sendTimeoutSeconds) < MIN_BODY_IDLE_SECONDS) {
+    // An idle WebSocket is closed as soon as the timeouts ask.
+    persistences.push({ headers: [IS_UPGRADE], action: actionOf(forward, false, 0) });
+  }
+  if (retries.count > 0) {
+    persistences.push({ headers: retries.nonIdempotent ? [NO_UPGRADE] : REPEATABLE, action: actionOf(forward, true) });
+  }
+  return [...persistences, { headers: [], action: actionOf(forward, false) }];
 }
 
 /** Nearly all routes have one of a few settings. */

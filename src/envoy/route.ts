@@ -1,6 +1,7 @@
 import { removeHeader, setHeader } from '../model/headers.ts';
 import { DEFAULT_MAX_BODY_BYTES, type Forward, type Reply, type Route } from '../model/route.ts';
 import { literalOf } from '../model/text.ts';
+import { CONNECTION_BUFFER_BYTES } from './buffers.ts';
 import { configsForRoute } from './filters/order.ts';
 import { LIMITS_METADATA } from './filters/rate-limit.ts';
 import { UNTOUCHED } from './formats.ts';
@@ -21,9 +22,6 @@ export interface RouteOptions {
   /** Whether the access log or the metrics ask where a route comes from. */
   withOrigin: boolean;
 }
-
-/** A body is kept, up to this size, so that another pod can be tried. */
-const MAX_REPEATED_BYTES = 16 * 1024 * 1024;
 
 const BODILESS_STATUSES = [204, 304];
 
@@ -58,15 +56,21 @@ function responseHeaders(context: RouteContext): EnvoyRoute {
   };
 }
 
+/** Set only where it differs from the host's `RETRY_BUFFER_BYTES`. */
+function bufferLimitOf({ bufferBody, maxBodyBytes }: Route, forward: Forward): number | undefined {
+  // A body that is held anyway can be repeated whole.
+  if (bufferBody) return maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES;
+  // The same limit decides how much of a throttled response is held back.
+  return forward.responseKibPerSecond === undefined ? undefined : CONNECTION_BUFFER_BYTES;
+}
+
 function forwarding(context: RouteContext, forward: Forward): EnvoyRoute {
   const { route, requestEdits, formats, editing } = context;
-  const limit = route.maxBodyBytes === 0 ? MAX_REPEATED_BYTES : (route.maxBodyBytes ?? 0);
-
   return {
     route: forwardAction(context, forward),
     request_headers_to_remove: unlessEmpty(requestEdits.removed),
     request_headers_to_add: unlessEmpty(additionsOf(requestEdits, (text) => formats.format(text, editing))),
-    request_body_buffer_limit: limit > DEFAULT_MAX_BODY_BYTES ? Math.min(limit, MAX_REPEATED_BYTES) : undefined,
+    request_body_buffer_limit: bufferLimitOf(route, forward),
   };
 }
 

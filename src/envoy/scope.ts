@@ -1,6 +1,7 @@
 import { CATCH_ALL, type Host } from '../model/host.ts';
 import { backendsOf } from '../model/route.ts';
 import type { Draft } from '../xds/resource.ts';
+import { RETRY_BUFFER_BYTES } from './buffers.ts';
 import { ERROR_PAGES_HOST, ERROR_PAGES_SCOPE } from './filters/error-pages.ts';
 import { configsForErrorPages, configsForHost } from './filters/order.ts';
 import type { Route, ScopedRouteConfiguration, VirtualHost } from './generated/api.ts';
@@ -27,7 +28,7 @@ function scopeMessage(name: string, host: VirtualHost): ScopedRouteConfiguration
       validate_clusters: false,
       request_headers_to_remove: NOT_FOR_BACKENDS,
       max_direct_response_body_size_bytes: bodyLimit(host.routes ?? []),
-      virtual_hosts: [{ name: 'host', domains: ['*'], ...host }],
+      virtual_hosts: [{ name: 'host', domains: ['*'], request_body_buffer_limit: RETRY_BUFFER_BYTES, ...host }],
     },
   };
 }

@@ -214,6 +214,12 @@ export interface CelExpressionConfig {
 
 export type ProxyProtocolConfig = Record<string, never>;
 
+export interface SocketOption {
+  level?: number;
+  name?: number;
+  int_value?: number;
+}
+
 export interface Bootstrap {
   node?: ProxyNode;
   static_resources?: BootstrapStaticResources;
@@ -264,6 +270,7 @@ export interface Cluster {
   name?: string;
   eds_cluster_config?: ClusterEdsClusterConfig;
   connect_timeout?: Duration;
+  per_connection_buffer_limit_bytes?: number;
   lb_policy?:
     | 'ROUND_ROBIN'
     | 'LEAST_REQUEST'
@@ -278,6 +285,7 @@ export interface Cluster {
   metadata?: Metadata;
   load_assignment?: ClusterLoadAssignment;
   typed_extension_protocol_options?: Record<string, Packed | undefined>;
+  per_connection_buffer_high_watermark_timeout?: Duration;
   type?: 'STATIC' | 'STRICT_DNS' | 'LOGICAL_DNS' | 'EDS' | 'ORIGINAL_DST' | number;
   cluster_type?: ClusterCustomClusterType;
 }
@@ -373,7 +381,9 @@ export interface Listener {
   name?: string;
   address?: Address;
   filter_chains?: readonly FilterChain[];
+  per_connection_buffer_limit_bytes?: number;
   listener_filters?: readonly ListenerFilter[];
+  socket_options?: readonly SocketOption[];
   stat_prefix?: string;
   filter_chain_matcher?: XdsMatcher;
   fcds_config?: ListenerFcdsConfig;
@@ -454,6 +464,7 @@ export interface VirtualHost {
   domains?: readonly string[];
   routes?: readonly Route[];
   typed_per_filter_config?: Record<string, Packed | undefined>;
+  request_body_buffer_limit?: number;
 }
 
 export interface Route {
@@ -561,6 +572,7 @@ export interface RetryPolicyRetryHostPredicate {
 
 export interface RetryPolicyRetryBackOff {
   base_interval?: Duration;
+  max_interval?: Duration;
 }
 
 export interface RedirectAction {
@@ -1248,6 +1260,7 @@ export interface Messages {
   'envoy.config.core.v3.SubstitutionFormatString': SubstitutionFormatString;
   'envoy.config.core.v3.CelExpressionConfig': CelExpressionConfig;
   'envoy.config.core.v3.ProxyProtocolConfig': ProxyProtocolConfig;
+  'envoy.config.core.v3.SocketOption': SocketOption;
   'envoy.config.bootstrap.v3.Bootstrap': Bootstrap;
   'envoy.config.bootstrap.v3.Bootstrap.StaticResources': BootstrapStaticResources;
   'envoy.config.bootstrap.v3.Bootstrap.DynamicResources': BootstrapDynamicResources;
