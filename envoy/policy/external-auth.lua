@@ -15,20 +15,22 @@ local function answerTo(request, settings)
   local known = key and cache.get(key)
   if known then return known.status, known.headers end
 
-  local status, headers = subrequest.ask(request, settings.cluster, subrequest.headersFor(request, settings))
+  local status, headers, description = subrequest.ask(request, settings.cluster, subrequest.headersFor(request, settings))
   -- An answer that sets a cookie is meant for one client.
   if key and not headers["set-cookie"] then
     local durations = settings.cache.secondsByStatus
     local seconds = durations[tostring(status)] or durations.any
     if seconds then cache.put(key, { status = status, headers = headers }, seconds, sizeOf(headers)) end
   end
-  return status, headers
+  return status, headers, description
 end
 
 --- Returns a refusal or nothing, and the headers of the service's answer.
 return function(request, settings)
-  local status, headers = answerTo(request, settings)
+  local status, headers, description = answerTo(request, settings)
   if status >= 200 and status < 300 then return nil, headers end
   if status == 401 then return { status = 401, challenges = headers["www-authenticate"] }, headers end
-  return { status = status == 403 and 403 or 500 }, headers
+  if status == 403 then return { status = 403 }, headers end
+  local cause = "auth request to " .. settings.address .. " failed: " .. (description or "a cached " .. status)
+  return { status = 500, cause = cause }, headers
 end

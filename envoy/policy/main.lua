@@ -23,9 +23,10 @@ function envoy_on_request(request)
   local succeeded, refusal = pcall(handle, request)
   if not succeeded then
     request:logErr(tostring(refusal))
-    refusal = { status = 500 }
+    refusal = { status = 500, cause = "a script failed" }
   end
   if not refusal then return end
+  if refusal.cause then request:streamInfo():dynamicMetadata():set("failure", "cause", refusal.cause) end
   local headers = {
     [":status"] = tostring(refusal.status),
     ["www-authenticate"] = refusal.challenges,

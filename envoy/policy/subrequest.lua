@@ -40,17 +40,26 @@ function M.headersFor(request, call)
   return headers
 end
 
---- Returns the answer's headers, each as a list. The status of no answer is 503 or 504.
+--- Why there was no fit answer, for the error log. Envoy says it in a body of its own; a service's body is not logged.
+local function describe(status, body)
+  if body == "no healthy upstream" then return "DNS has no address for it" end
+  if body == "upstream request timeout" then return "it timed out" end
+  local reason = (body or ""):match("^upstream connect error.*reset reason: ([%a ]+)")
+  return reason or "it answered " .. status
+end
+
+--- Returns the answer's status, its headers as lists, and its description. The status of no answer is 503 or 504.
 function M.ask(request, cluster, headers)
   -- A pooled connection may close just as it is taken.
   headers["x-envoy-retry-on"] = "connect-failure,reset"
   headers["x-envoy-max-retries"] = "2"
   local options = { timeout_ms = 60000, return_duplicate_headers = true, send_xff = false }
-  local answer = request:httpCall(cluster, headers, nil, options)
+  local answer, body = request:httpCall(cluster, headers, nil, options)
   for name, value in pairs(answer) do
     if type(value) == "string" then answer[name] = { value } end
   end
-  return tonumber(answer[":status"][1]), answer
+  local status = tonumber(answer[":status"][1])
+  return status, answer, describe(status, body)
 end
 
 function M.tell(request, cluster, headers)

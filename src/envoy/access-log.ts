@@ -1,14 +1,18 @@
 import type { AccessLog } from '../model/edge.ts';
 import { type Variable, variablesOf } from '../model/text.ts';
 import { celBytes, celFormat, celString } from './cel.ts';
+import { ATTEMPTED_ADDRESSES, attemptedStatuses } from './filters/attempts.ts';
 import { escapeFormat } from './formats.ts';
 import type { AccessLogFilter, AccessLog as EnvoyAccessLog } from './generated/api.ts';
-import { INTERNAL, METADATA, UNLOGGED_ROUTE } from './names.ts';
+import { asSent, INTERNAL, METADATA, OVERWRITTEN_HEADERS, UNLOGGED_ROUTE } from './names.ts';
 import { extension } from './pack.ts';
 import { headerOf, streamFormatOf } from './variables.ts';
 
 /** By the time a line is written these headers have been changed or removed, so a filter keeps their values. */
-const KEPT_HEADERS: readonly string[] = [INTERNAL.uri, INTERNAL.sentProto, INTERNAL.peer, ':authority'];
+const KEPT_HEADERS: readonly string[] = [
+  ...[INTERNAL.uri, INTERNAL.sentProto, INTERNAL.peer, ':authority'],
+  ...OVERWRITTEN_HEADERS.map(asSent),
+];
 
 export function keptUnder(header: string): string {
   return `portico.${header}`;
@@ -44,11 +48,18 @@ function sourceHeaderOf(variable: Variable): string | undefined {
   return extractOf(variable)?.[0] ?? headerOf(variable);
 }
 
+const onOneLine = (text: string): string => `${text}.replace(${celString('\n')},' ').replace(${celString('\r')},' ')`;
+
+/** CEL. It may quote the names in a backend's certificate. */
+export const CONNECT_FAILURE = onOneLine('upstream.transport_failure_reason');
+
 /** CEL for text that a client or a backend chose. */
 function foreignText(variable: Variable): string | undefined {
   if (variable.fact === 'responseHeader') return `response.headers[${celString(variable.name)}]`;
   if (variable.fact === 'clientSubject') return 'connection.subject_peer_certificate';
   if (variable.fact === 'serverName') return 'connection.requested_server_name';
+  if (variable.fact === 'responseDetails') return onOneLine('response.code_details');
+  if (variable.fact === 'connectFailure') return CONNECT_FAILURE;
   const header = sourceHeaderOf(variable);
   if (header === undefined || header === ':method') return undefined;
   const regex = extractOf(variable)?.[1];
@@ -70,6 +81,12 @@ const ESCAPES: Record<AccessLog['escape'], [from: string, to: string][]> = {
   none: [],
 };
 
+/** A format for what a CEL expression gives, which cannot end the quotes around it. */
+export function escapedFormat(text: string, escaping: AccessLog['escape']): string {
+  const replacements = ESCAPES[escaping].map(([from, to]) => `.replace(${celString(from)},${celString(to)})`);
+  return celFormat(text + replacements.join(''));
+}
+
 /** Seconds with three decimals. */
 function inSeconds(duration: string): string {
   return celFormat(`string(${duration}.getSeconds())+'.'+string(1000+${duration}.getMilliseconds()).substring(1)`);
@@ -84,15 +101,13 @@ const CANARY_OR_EMPTY = celFormat(
 
 function formatOf(variable: Variable, escaping: AccessLog['escape']): string {
   const text = foreignText(variable);
-  if (text !== undefined) {
-    const replacements = ESCAPES[escaping].map(([from, to]) => `.replace(${celString(from)},${celString(to)})`);
-    return celFormat(text + replacements.join(''));
-  }
+  if (text !== undefined) return escapedFormat(text, escaping);
   if (variable.fact === 'method') return '%REQ(:method)%';
   if (variable.fact === 'duration') return inSeconds('request.duration');
   if (variable.fact === 'backendDuration') return inSeconds('response.backend_latency');
   if (variable.fact === 'canaryName') return CANARY_OR_EMPTY;
-  if (variable.fact === 'backendAddress') return '%UPSTREAM_HOSTS_ATTEMPTED%';
+  if (variable.fact === 'backendAddress') return ATTEMPTED_ADDRESSES;
+  if (variable.fact === 'backendStatus') return attemptedStatuses(escaping === 'hex' ? '-' : '');
   if (variable.fact === 'peerAddress') return '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%';
   // Basic auth leaves the user there. Any other fact is then written as missing.
   return streamFormatOf(variable) ?? `%DYNAMIC_METADATA(${METADATA}:${variable.fact})%`;
@@ -111,6 +126,13 @@ export function onlyIf(expression: string): AccessLogFilter {
   };
 }
 
+export const IS_FAILURE: AccessLogFilter = {
+  status_code_filter: { comparison: { op: 'GE', value: { default_value: 500 } } },
+};
+
+/** By Envoy's response flags, of which one is enough. */
+export const flagged = (...flags: string[]): AccessLogFilter => ({ response_flag_filter: { flags } });
+
 function filterOf({ skipUris }: AccessLog): AccessLogFilter {
   const isLogged = `!has(xds.route_name)||xds.route_name!=${celString(UNLOGGED_ROUTE)}`;
   if (skipUris.length === 0) return onlyIf(isLogged);
@@ -119,7 +141,7 @@ function filterOf({ skipUris }: AccessLog): AccessLogFilter {
   return onlyIf(`(${isLogged})&&!(${keptBytes(INTERNAL.uri)} in [${skipped.join(',')}])`);
 }
 
-const CEL_WITH_STRINGS = extension('cel', 'envoy.extensions.formatter.cel.v3.Cel', {
+export const CEL_WITH_STRINGS = extension('cel', 'envoy.extensions.formatter.cel.v3.Cel', {
   cel_config: { enable_string_conversion: true, enable_string_concat: true, enable_string_functions: true },
 });
 

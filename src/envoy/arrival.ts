@@ -3,17 +3,16 @@ import { readableAddressList } from './address-list.ts';
 import { celFormat } from './cel.ts';
 import type { Arrival } from './filters/filter.ts';
 import type { HeaderMutation, HttpConnectionManager } from './generated/api.ts';
-import { defaulting, setting } from './headers.ts';
+import { defaulting, removingPrefix, setting } from './headers.ts';
 import { cidrRange } from './matchers.ts';
-import { INTERNAL } from './names.ts';
+import { asSent, INTERNAL, INTERNAL_PREFIX, OVERWRITTEN_HEADERS } from './names.ts';
 import { extension } from './pack.ts';
+import { CLIENT_ADDRESS } from './variables.ts';
 
 // What is done to a request's headers before its route is looked up.
 
-const CLIENT_ADDRESS = '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%';
-
 function removeForgeries({ allowDots, tracing, trustedProxies }: Edge): HeaderMutation {
-  const names = ['x-portico-.*', 'x-envoy-.*', 'ssl-client-.*', 'x-original-forwarded-host', 'proxy'];
+  const names = ['x-envoy-.*', 'ssl-client-.*', 'x-original-forwarded-host', 'proxy'];
   // Another ingress controller in front may be what sets it.
   if (trustedProxies?.addressHeader !== 'x-original-forwarded-for') names.push('x-original-forwarded-for');
   if (!allowDots) names.push('.*\\..*');
@@ -69,6 +68,8 @@ function connectionHeaders({ kind }: Arrival): HeaderMutation[] {
 export function arrivalSettings(arrival: Arrival): HttpConnectionManager {
   const { trustedProxies } = arrival.edge;
   const mutations = [
+    removingPrefix(INTERNAL_PREFIX),
+    ...OVERWRITTEN_HEADERS.map((header) => setting(asSent(header), `%REQ(${header})%`)),
     removeForgeries(arrival.edge),
     setting(INTERNAL.scope, '%REQ(:authority)%'),
     setting(INTERNAL.uri, '%REQ(:path)%'),

@@ -8,9 +8,9 @@ import {
   MIRROR_BUFFER_BYTES,
   STREAM_WINDOW_BYTES,
 } from './buffers.ts';
-import type { Cluster, ClusterLoadAssignment, HttpFilter, TransportSocket } from './generated/api.ts';
-import { luaFilter } from './lua.ts';
-import { ADS, METADATA, SIDECAR_CLUSTER } from './names.ts';
+import { clusterFilters } from './filters/upstream.ts';
+import type { Cluster, ClusterLoadAssignment, TransportSocket } from './generated/api.ts';
+import { ADS, BACKEND_METADATA, METADATA, SIDECAR_CLUSTER } from './names.ts';
 import { extension, pack, seconds } from './pack.ts';
 import { clientSocket } from './tls.ts';
 
@@ -82,9 +82,12 @@ export function assignmentOf(name: string, endpoints: readonly Endpoint[]): Clus
   return { cluster_name: name, endpoints: [{ lb_endpoints }] };
 }
 
-function needsDns(target: Target): boolean {
-  return target.kind === 'servers' && target.servers.some(({ address }) => !isIP(address));
+/** Those that Envoy must ask DNS for. */
+function namesOf(target: Target): string[] {
+  return target.kind === 'servers' ? target.servers.map(({ address }) => address).filter((name) => !isIP(name)) : [];
 }
+
+const needsDns = (target: Target): boolean => namesOf(target).length > 0;
 
 function discoveryOf(name: string, target: Target): Cluster {
   if (target.kind === 'pods') return FROM_EDS;
@@ -105,17 +108,6 @@ function socketOf({ tls, protocol, proxyProtocol }: BackendSettings): TransportS
   );
 }
 
-/** Envoy marks the requests that it makes itself, and a service behind another Envoy may trust the mark. */
-const UNMARK = extension('unmark', 'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
-  mutations: { request_mutations: [{ remove: 'x-envoy-internal' }, { remove: 'x-envoy-expected-rq-timeout-ms' }] },
-});
-const CODEC = extension('codec', 'envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec', {});
-
-function filtersOf({ role }: BackendSettings): HttpFilter[] | undefined {
-  if (role === 'mirror') return [{ name: 'mirror-path', typed_config: luaFilter('mirror-path') }, UNMARK, CODEC];
-  return role === 'auth' ? [UNMARK, CODEC] : undefined;
-}
-
 function httpOptionsOf({
   target,
   settings,
@@ -131,13 +123,28 @@ function httpOptionsOf({
     explicit_http_config:
       settings.protocol === 'http2' ? { http2_protocol_options: HTTP2_WINDOWS } : { http_protocol_options: {} },
     upstream_http_protocol_options: target.kind === 'anyHost' && settings.tls ? { auto_sni: true } : undefined,
-    http_filters: filtersOf(settings),
+    http_filters: clusterFilters(settings),
   });
   return { [UPSTREAM_OPTIONS]: options };
 }
 
+/** Envoy's own default, which envoy/attempts.lua assumes. */
+const USUAL_CONNECT_SECONDS = 5;
+
+/** Most clusters have none, which saves memory. */
+function metadataOf({ label, target, settings }: Backend): Cluster['metadata'] {
+  const { role, connectTimeoutSeconds } = settings;
+  const connectTimeout = connectTimeoutSeconds === USUAL_CONNECT_SECONDS ? undefined : connectTimeoutSeconds;
+  const names = namesOf(target).join(', ') || undefined;
+  const filter_metadata = {
+    [METADATA]: role === 'canary' ? { canary: label } : undefined,
+    [BACKEND_METADATA]: connectTimeout || names ? { connectTimeout, names } : undefined,
+  };
+  return Object.values(filter_metadata).some(Boolean) ? { filter_metadata } : undefined;
+}
+
 export function clusterOf(backend: Backend): Draft {
-  const { id, label, target, settings } = backend;
+  const { id, target, settings } = backend;
   const message: Cluster = {
     name: id,
     lb_policy: POLICIES[settings.balancing],
@@ -146,7 +153,7 @@ export function clusterOf(backend: Backend): Draft {
     ...(settings.role === 'mirror' ? MIRROR_LIMITS : USUAL_LIMITS),
     transport_socket: socketOf(settings),
     typed_extension_protocol_options: httpOptionsOf(backend),
-    metadata: settings.role === 'canary' ? { filter_metadata: { [METADATA]: { canary: label } } } : undefined,
+    metadata: metadataOf(backend),
   };
   return needsDns(target) ? { message, resolves: true } : { message };
 }

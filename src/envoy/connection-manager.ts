@@ -3,6 +3,7 @@ import type { Draft } from '../xds/resource.ts';
 import { accessLogsOf } from './access-log.ts';
 import { arrivalSettings } from './arrival.ts';
 import { CONNECTION_WINDOW_BYTES, STREAM_WINDOW_BYTES } from './buffers.ts';
+import { ownErrorLogs } from './error-log.ts';
 import type { ConnectionKind } from './filters/filter.ts';
 import { httpFilters } from './filters/order.ts';
 import type { HttpConnectionManager, ScopedRoutes } from './generated/api.ts';
@@ -64,7 +65,7 @@ export function connectionManagerOf(kind: ConnectionKind, edge: Edge): Draft {
     scheme_header_transformation: { match_upstream: true },
     http_filters: httpFilters(arrival),
     local_reply_config: ownReplies(edge),
-    access_log: [...accessLogsOf(edge.accessLog), ...requestMetricsOf(edge.metrics)],
+    access_log: [...accessLogsOf(edge.accessLog), ...ownErrorLogs(edge), ...requestMetricsOf(edge.metrics)],
     tracing: edge.tracing && traceExport(edge.tracing),
   };
   return {

@@ -19,6 +19,10 @@ export function defaulting(key: string, format: string): HeaderMutation {
   return { append: { header: { key, value: format }, append_action: 'ADD_IF_ABSENT' } };
 }
 
+export function removingPrefix(prefix: string): HeaderMutation {
+  return { remove_on_match: { key_matcher: { prefix } } };
+}
+
 /** Edits in the only order that a route knows: removals, then replacements, then additions. */
 export interface FoldedEdits {
   removed: string[];

@@ -4,9 +4,13 @@ import { pack } from './pack.ts';
 
 const DIRECTORY = new URL('../../envoy/', import.meta.url);
 
+const sources = new Map<string, string>();
+
 /** Envoy keeps a copy for each filter chain, so comments and indentation go. Line numbers stay. */
 function read(path: string): string {
-  return readFileSync(new URL(path, DIRECTORY), 'utf8').replace(/^ *(--.*)?/gm, '');
+  const source = sources.get(path) ?? readFileSync(new URL(path, DIRECTORY), 'utf8').replace(/^ *(--.*)?/gm, '');
+  sources.set(path, source);
+  return source;
 }
 
 export function luaScript(name: string): DataSource {
@@ -28,8 +32,12 @@ export function luaSettings(name: string): { shared_vm_id: string; clear_route_c
   return { shared_vm_id: name, clear_route_cache: false };
 }
 
-/** A filter that runs `envoy/NAME.lua` on every request. */
-export function luaFilter(name: string): Packed {
+/** A filter that runs `envoy/NAME.lua` on every request. The script finds its settings in `filterContext()`. */
+export function luaFilter(name: string, filter_context?: object): Packed {
   const default_source_code = luaScript(name);
-  return pack('envoy.extensions.filters.http.lua.v3.Lua', { default_source_code, ...luaSettings(name) });
+  return pack('envoy.extensions.filters.http.lua.v3.Lua', {
+    default_source_code,
+    filter_context,
+    ...luaSettings(name),
+  });
 }

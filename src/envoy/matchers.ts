@@ -34,6 +34,13 @@ export function when(predicate: XdsPredicate, on_match: XdsOnMatch): XdsMatcher 
   return { matcher_list: { matchers: [{ predicate, on_match }] } };
 }
 
+/** The action of a composite filter, for several filters. None but the last may pause, or the rest are skipped. */
+export function executeAll(name: string, filters: Record<string, Packed>): XdsOnMatch {
+  const typed_config = Object.entries(filters).map(([label, filter]) => ({ name: label, typed_config: filter }));
+  const action = { filter_chain: { typed_config } };
+  return { action: extension(name, 'envoy.extensions.filters.http.composite.v3.ExecuteFilterAction', action) };
+}
+
 /** The action of a composite filter. */
 export function execute(name: string, filter: Packed): XdsOnMatch {
   const typed_config = { name, typed_config: filter };

@@ -21,8 +21,30 @@ export const INTERNAL = {
   seen: 'x-portico-seen',
 } as const;
 
+/** What the names of all such headers begin with. */
+export const INTERNAL_PREFIX = 'x-portico-';
+
+/** Headers that the proxy overwrites or removes. What the client sent is first copied, for snippets and the log. */
+export const OVERWRITTEN_HEADERS: readonly string[] = [
+  ...['x-real-ip', 'x-request-id', 'x-scheme', 'x-original-forwarded-for', 'x-original-forwarded-host'],
+  ...['x-forwarded-for', 'x-forwarded-port', 'x-forwarded-scheme', 'x-forwarded-client-cert'],
+  ...['ssl-client-verify', 'ssl-client-cert', 'ssl-client-subject-dn', 'ssl-client-issuer-dn'],
+  ...['connection', 'upgrade', 'transfer-encoding', 'expect', 'proxy'],
+];
+
+/** The copy of one of `OVERWRITTEN_HEADERS`. */
+export function asSent(header: string): string {
+  return `${INTERNAL_PREFIX}sent-${header}`;
+}
+
 /** The namespace of Portico's metadata, on streams, routes and clusters. */
 export const METADATA = 'portico';
+
+/** On clusters: what the logs need to know of a backend. */
+export const BACKEND_METADATA = 'backend';
+
+/** On routes and streams: why the proxy answers with an error. */
+export const FAILURE_METADATA = 'failure';
 
 /** Routes are named after their backend, or thus if they stay out of the access log. No name is empty. */
 export const UNLOGGED_ROUTE = 'unlogged';

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import type { Edge } from '../model/edge.ts';
-import { onlyIf } from './access-log.ts';
+import { flagged, IS_FAILURE, onlyIf } from './access-log.ts';
 import type { AccessLogFilter, LocalReplyConfig, ResponseMapper } from './generated/api.ts';
 
 /** The body of an answer that has none of its own. */
@@ -8,11 +8,6 @@ export function statusText(status: number): string {
   const reason = STATUS_CODES[status];
   return status < 300 || reason === undefined ? '' : `${status} ${reason}\n`;
 }
-
-/** An error page that replaces a failure still has the failure's flags. */
-const IS_FAILURE: AccessLogFilter = { status_code_filter: { comparison: { op: 'GE', value: { default_value: 500 } } } };
-
-const flagged = (...flags: string[]): AccessLogFilter => ({ response_flag_filter: { flags } });
 
 /** The filter sets its flag only after it has answered. */
 const IS_RATE_LIMITED = onlyIf("response.code_details=='local_rate_limited'");
@@ -26,6 +21,7 @@ const DENIED_ADDRESS: ResponseMapper = {
   body: { inline_string: statusText(403) },
 };
 
+/** An error page that replaces a failure still has the failure's flags, so the status is tested too. */
 function mapped(status: number, ...causes: AccessLogFilter[]): ResponseMapper {
   return {
     filter: { and_filter: { filters: [IS_FAILURE, ...causes] } },

@@ -11,6 +11,7 @@ const SUBJECTS: Record<ResourceKind, string> = {
   secrets: 'the',
   extensions: 'the settings',
   chains: 'the filter chain',
+  tokenBuckets: 'the rate of the error log for',
   listeners: 'the listener',
 };
 

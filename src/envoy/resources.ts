@@ -9,6 +9,7 @@ import { variablesOf } from '../model/text.ts';
 import type { Resources } from '../xds/resource.ts';
 import { assignmentOf, clusterOf, sidecarBackend } from './cluster.ts';
 import { connectionManagerOf } from './connection-manager.ts';
+import { ERROR_LOG_BUCKETS, errorLogBucket } from './error-log.ts';
 import { ERROR_PAGES_SCOPE } from './filters/error-pages.ts';
 import { CONNECTION_KINDS } from './filters/filter.ts';
 import { chainNameOf } from './https-listener.ts';
@@ -93,6 +94,11 @@ export function renderResources<T>(
       'envoyExtensions',
       feed(managers, (all) => all),
       feed(streamProxies, (proxy, name) => [[name, proxy]]),
+    ),
+    tokenBuckets: gathered(
+      graph,
+      'envoyTokenBuckets',
+      feed(model.edge, () => ERROR_LOG_BUCKETS.map((name) => [name, finish('tokenBuckets', errorLogBucket())])),
     ),
     chains,
     listeners,

@@ -8,7 +8,7 @@ import { UNTOUCHED } from './formats.ts';
 import { forwardAction } from './forward.ts';
 import type { DirectResponseAction, Route as EnvoyRoute } from './generated/api.ts';
 import { additionsOf, foldEdits, overwrite, unlessEmpty } from './headers.ts';
-import { METADATA, UNLOGGED_ROUTE } from './names.ts';
+import { FAILURE_METADATA, METADATA, UNLOGGED_ROUTE } from './names.ts';
 import { statusText } from './own-replies.ts';
 import { persistencesOf } from './retries.ts';
 import { RouteContext } from './route-context.ts';
@@ -74,9 +74,14 @@ function forwarding(context: RouteContext, forward: Forward): EnvoyRoute {
   };
 }
 
-function metadataOf({ origin, rateLimit }: Route, { hostName, withOrigin }: RouteOptions): EnvoyRoute['metadata'] {
-  if (!withOrigin && !rateLimit) return undefined;
+function metadataOf(
+  { origin, rateLimit, action }: Route,
+  { hostName, withOrigin }: RouteOptions,
+): EnvoyRoute['metadata'] {
+  const isFailure = action.kind === 'reply' && action.status >= 500;
+  if (!withOrigin && !rateLimit && !isFailure) return undefined;
   const filter_metadata = {
+    [FAILURE_METADATA]: isFailure ? { cause: action.cause.replace(/\p{Cc}/gu, ' ') } : undefined,
     [METADATA]: withOrigin ? { ...origin, host: hostName } : undefined,
     [LIMITS_METADATA]: rateLimit && { [rateLimit.key]: rateLimit.key },
   };

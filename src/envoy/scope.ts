@@ -11,6 +11,13 @@ import { routesOf } from './route.ts';
 const NOT_FOR_BACKENDS = [...Object.values(INTERNAL), 'x-envoy-external-address'];
 const ENVOYS_BODY_LIMIT = 4096;
 
+const EVERY_HOST: VirtualHost = {
+  name: 'host',
+  domains: ['*'],
+  request_body_buffer_limit: RETRY_BUFFER_BYTES,
+  include_is_timeout_retry_header: true,
+};
+
 function bodyLimit(routes: readonly Route[]): number | undefined {
   let limit: number | undefined;
   for (const { direct_response } of routes) {
@@ -28,7 +35,7 @@ function scopeMessage(name: string, host: VirtualHost): ScopedRouteConfiguration
       validate_clusters: false,
       request_headers_to_remove: NOT_FOR_BACKENDS,
       max_direct_response_body_size_bytes: bodyLimit(host.routes ?? []),
-      virtual_hosts: [{ name: 'host', domains: ['*'], request_body_buffer_limit: RETRY_BUFFER_BYTES, ...host }],
+      virtual_hosts: [{ ...EVERY_HOST, ...host }],
     },
   };
 }

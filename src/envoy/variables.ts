@@ -1,7 +1,9 @@
 import type { RequestFact, ResponseFact, Variable } from '../model/text.ts';
-import { INTERNAL, METADATA } from './names.ts';
+import { asSent, INTERNAL, METADATA, OVERWRITTEN_HEADERS } from './names.ts';
 
 // Where Envoy finds each variable: in a request header, by a format of its own, or else only through Lua.
+
+export const CLIENT_ADDRESS = '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%';
 
 const FACT_HEADERS: Partial<Record<Variable['fact'], string>> = {
   method: ':method',
@@ -19,7 +21,7 @@ const FACT_HEADERS: Partial<Record<Variable['fact'], string>> = {
 /** Where the client's own value is, for the headers that the proxy overwrites. */
 const AS_SENT = new Map([
   ['host', ':authority'],
-  ['x-forwarded-for', 'x-original-forwarded-for'],
+  ...OVERWRITTEN_HEADERS.map((header): [string, string] => [header, asSent(header)]),
   ['x-forwarded-host', 'x-original-forwarded-host'],
   ['x-forwarded-proto', INTERNAL.sentProto],
 ]);
@@ -30,7 +32,7 @@ export function headerOf(variable: Variable): string | undefined {
 }
 
 const STREAM_FORMATS: Partial<Record<Variable['fact'], string>> = {
-  clientAddress: '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%',
+  clientAddress: CLIENT_ADDRESS,
   clientPort: '%DOWNSTREAM_REMOTE_PORT%',
   serverAddress: '%DOWNSTREAM_LOCAL_ADDRESS_WITHOUT_PORT%',
   serverPort: '%DOWNSTREAM_LOCAL_PORT%',
@@ -58,6 +60,7 @@ const STREAM_FORMATS: Partial<Record<Variable['fact'], string>> = {
   backendName: '%ROUTE_NAME%',
   canaryName: `%CLUSTER_METADATA(${METADATA}:canary)%`,
   traceId: '%TRACE_ID%',
+  responseFlags: '%RESPONSE_FLAGS%',
 } satisfies Partial<Record<RequestFact | ResponseFact, string>>;
 
 /** A format whose value does not depend on the request's headers, and so is right at any time. */

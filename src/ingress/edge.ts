@@ -1,7 +1,7 @@
 import type { Edge } from '../model/edge.ts';
 import type { Problem } from '../model/problem.ts';
 import type { ControllerOptions } from './controller-options.ts';
-import { accessLogOf } from './features/access-log.ts';
+import { accessLogOf, hasErrorLog } from './features/access-log.ts';
 import { clientAddressOf } from './features/client-address.ts';
 import { compressionOf } from './features/compression.ts';
 import { connectionOptions as options } from './features/connections.ts';
@@ -37,6 +37,7 @@ export function edgeOf(settings: Values, controller: ControllerOptions): { edge:
     rateLimitStatus: valueIn(settings, rateLimitOptions.status),
     compression: compressionOf(settings),
     accessLog: accessLogOf(settings, problems),
+    errorLog: hasErrorLog(settings),
     tracing: traceExportOf(settings),
     metrics: controller.metrics,
   };

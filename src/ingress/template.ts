@@ -83,6 +83,9 @@ const LOG_FACTS: Record<string, ResponseFact> = {
   upstream_response_length: 'backendBytes',
   upstream_response_time: 'backendDuration',
   upstream_header_time: 'backendDuration',
+  envoy_response_flags: 'responseFlags',
+  envoy_response_code_details: 'responseDetails',
+  envoy_upstream_transport_failure_reason: 'connectFailure',
 };
 
 const LATE_FACTS = { headers: RESPONSE_FACTS, log: LOG_FACTS };

@@ -11,6 +11,9 @@ const BODY_TOO_LARGE = /^(content length|request size) exceeds maximum/;
 /** Said for each use of the filter behind custom error pages. It is Portico's choice, and no user can act on it. */
 const WORK_IN_PROGRESS = / marked as work-in-progress\./;
 
+/** A line of envoy/error-log.ts. The fault is a backend's or an Ingress's, not Portico's. */
+const FAILED_REQUEST = /^\d{4}\/\d\d\/\d\d [\d:]+ \[error\] (.*)$/s;
+
 export interface EnvoyLogLine {
   level: LogLevel;
   component?: string;
@@ -18,6 +21,8 @@ export interface EnvoyLogLine {
 }
 
 export function parseLogLine(line: string): EnvoyLogLine {
+  const failure = FAILED_REQUEST.exec(line)?.[1];
+  if (failure !== undefined) return { level: 'warn', component: 'request', message: failure };
   const [, envoyLevel, component, text] = LINE.exec(line) ?? [];
   // Only complaints bypass the format: a bad flag, a missing library, the reason for an exit.
   if (envoyLevel === undefined || text === undefined) return { level: 'error', message: line.trim() };

@@ -1,9 +1,12 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import type { Logger, LogLevel } from '../support/log.ts';
 import { LOG_FORMAT_ARGUMENTS, parseLogLine } from './envoy-log.ts';
 import { openAccessLog } from './envoy-stdout.ts';
+import { openPipe } from './pipe.ts';
 
 const STOP_TIMEOUT_MS = 5000;
 const ERROR_LINES_KEPT = 3;
@@ -53,19 +56,23 @@ export function startEnvoy({
   ...settings
 }: EnvoySettings & { binary: string; log: Logger }): EnvoyProcess {
   const accessLog = openAccessLog(log);
+  const stderr = openPipe();
   // Detached, so that Ctrl-C reaches only the parent, which decides when Envoy stops.
   const child = spawn(binary, [...envoyArguments(settings), ...LOG_FORMAT_ARGUMENTS], {
-    stdio: ['ignore', accessLog.stdio, 'pipe'],
+    stdio: ['ignore', accessLog.stdio, stderr.writeEnd],
     detached: true,
   });
   accessLog.handedOver();
+  closeSync(stderr.writeEnd);
+  const isLogRead = once(stderr.readEnd, 'close');
   killWithParent(child, log);
   let stopping = false;
-  const recentErrors = relayLog(child.stderr as Readable, log.child({ source: 'envoy' }), () => stopping);
+  const recentErrors = relayLog(stderr.readEnd, log.child({ source: 'envoy' }), () => stopping);
 
   const exited = new Promise<string>((resolve) => {
     child.on('error', (error) => resolve(`Envoy could not be started: ${error.message}.`));
-    child.on('close', (status, signal) => {
+    child.on('close', async (status, signal) => {
+      await isLogRead;
       resolve(stopping ? 'Envoy was stopped.' : describeExit(status, signal, recentErrors()));
     });
   });

@@ -1,61 +1,43 @@
-import { execFileSync } from 'node:child_process';
-import { closeSync, constants, fstatSync, mkdtempSync, openSync, rmSync } from 'node:fs';
-import { Socket } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { messageOf } from '../support/errors.ts';
+import { once } from 'node:events';
+import { closeSync, fstatSync } from 'node:fs';
+import type { Readable } from 'node:stream';
 import type { Logger } from '../support/log.ts';
+import { openPipe } from './pipe.ts';
+
+/** Beyond this much unread output, lines are dropped. Envoy by itself would keep them all. */
+const MAX_UNREAD_BYTES = 8 * 1024 * 1024;
 
 export interface AccessLog {
   /** What Envoy gets as its standard output. */
   stdio: 'inherit' | number;
   /** To be called once Envoy has been spawned. */
   handedOver(): void;
-  /** Resolves when all that Envoy wrote has been passed on. */
-  finished: Promise<void>;
+  /** Resolves when all that Envoy wrote has been passed on or dropped. */
+  finished: Promise<unknown>;
 }
 
-const INHERITED: AccessLog = { stdio: 'inherit', handedOver: () => {}, finished: Promise.resolve() };
-
-/**
- * Envoy opens /dev/stdout anew. That fails on a socket, which is what systemd and Node give their children, and in a
- * file it gives Envoy an offset of its own, so that we would overwrite its lines. Those two are relayed through a pipe.
- */
+/** Envoy writes to a terminal itself. Anything else is relayed, for the reasons at `openPipe` and the limit above. */
 export function openAccessLog(log: Logger): AccessLog {
-  const stdout = fstatSync(1);
-  if (!stdout.isSocket() && !stdout.isFile()) return INHERITED;
-  try {
-    const { readEnd, writeEnd } = openPipe();
-    return { stdio: writeEnd, handedOver: () => closeSync(writeEnd), finished: relay(readEnd) };
-  } catch (error) {
-    log.warn(`Cannot make a pipe for the access log, so Envoy writes it directly: ${messageOf(error)}.`);
-    return INHERITED;
-  }
+  if (fstatSync(1).isCharacterDevice()) return { stdio: 'inherit', handedOver: () => {}, finished: Promise.resolve() };
+  const { readEnd, writeEnd } = openPipe();
+  relay(readEnd, log);
+  return { stdio: writeEnd, handedOver: () => closeSync(writeEnd), finished: once(readEnd, 'close') };
 }
 
-/** Node has no call for pipe(2): its own "pipes" are sockets. */
-function openPipe(): { readEnd: number; writeEnd: number } {
-  const folder = mkdtempSync(join(tmpdir(), 'portico-'));
-  try {
-    const path = join(folder, 'access-log');
-    execFileSync('mkfifo', [path]);
-    const readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    return { readEnd, writeEnd: openSync(path, constants.O_WRONLY) };
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
-
-function relay(fd: number): Promise<void> {
-  const pipe = new Socket({ fd, readable: true, writable: false });
-  // Traffic goes on when the log's reader has left.
-  const discard = (): void => void pipe.unpipe(process.stdout).resume();
-  process.stdout.on('error', discard);
-  pipe.pipe(process.stdout);
-  return new Promise((resolve) => {
-    pipe.once('close', () => {
-      process.stdout.off('error', discard);
-      resolve();
-    });
+/** Traffic goes on when the log's reader is slow or has left. Only whole lines are written or dropped. */
+function relay(input: Readable, log: Logger): void {
+  const ignore = (): void => {};
+  process.stdout.on('error', ignore);
+  input.once('close', () => process.stdout.off('error', ignore));
+  let unfinished: Buffer = Buffer.alloc(0);
+  let isDropping = false;
+  input.on('data', (chunk: Buffer) => {
+    const bytes = Buffer.concat([unfinished, chunk]);
+    const end = bytes.lastIndexOf('\n') + 1;
+    unfinished = bytes.subarray(end);
+    const isFull = process.stdout.writableLength > (isDropping ? 0 : MAX_UNREAD_BYTES);
+    if (isFull && !isDropping) log.warn('Standard output is not being read, so the access log is dropped until it is');
+    isDropping = isFull;
+    if (!isFull) process.stdout.write(bytes.subarray(0, end));
   });
 }

@@ -90,6 +90,8 @@ export interface Edge {
   rateLimitStatus: number;
   compression: Compression[];
   accessLog?: AccessLog;
+  /** Write a line for each failed attempt and each 5xx of the proxy's own. */
+  errorLog: boolean;
   tracing?: TraceExport;
   metrics?: RequestMetrics;
 }

@@ -77,7 +77,13 @@ export type ResponseFact =
   | 'backendName'
   /** The backend's name if it is a canary. */
   | 'canaryName'
-  | 'traceId';
+  | 'traceId'
+  /** The proxy's short codes for what went wrong. */
+  | 'responseFlags'
+  /** Which part of the proxy made the response, and why. */
+  | 'responseDetails'
+  /** Why the last connection to a backend failed. */
+  | 'connectFailure';
 
 export type Variable =
   | { fact: RequestFact | ResponseFact }

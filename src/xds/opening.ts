@@ -10,7 +10,7 @@ export type Stage = 'closed' | 'clusters' | 'listeners' | 'open';
 const ANSWERED: Record<Exclude<Stage, 'open'>, readonly ResourceKind[]> = {
   closed: [],
   clusters: ['clusters', 'endpoints'],
-  listeners: ['clusters', 'endpoints', 'secrets', 'extensions', 'chains', 'listeners'],
+  listeners: ['clusters', 'endpoints', 'secrets', 'extensions', 'tokenBuckets', 'chains', 'listeners'],
 };
 
 /** Holds back the requests of one stream that cannot be answered yet. */

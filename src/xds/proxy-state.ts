@@ -29,6 +29,7 @@ export class ProxyState {
     secrets: new Set(),
     extensions: new Set(),
     chains: new Set(),
+    tokenBuckets: new Set(),
   };
 
   constructor(catalog: Catalog, { graceMs, chainGraceMs }: Timing, onRetired: () => void) {

@@ -9,6 +9,7 @@ export const MESSAGE_TYPES = {
   secrets: 'envoy.extensions.transport_sockets.tls.v3.Secret',
   extensions: 'envoy.config.core.v3.TypedExtensionConfig',
   chains: 'envoy.config.listener.v3.FilterChain',
+  tokenBuckets: 'envoy.type.v3.TokenBucket',
   listeners: 'envoy.config.listener.v3.Listener',
   scopes: 'envoy.config.route.v3.ScopedRouteConfiguration',
 } as const;

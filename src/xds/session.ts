@@ -17,6 +17,7 @@ const ORDER: readonly ResourceKind[] = [
   'endpoints',
   'secrets',
   'scopes',
+  'tokenBuckets',
   'extensions',
   'chains',
   'listeners',

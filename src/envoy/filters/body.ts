@@ -1,29 +1,29 @@
 import { DEFAULT_MAX_BODY_BYTES } from '../../model/route.ts';
-import type { XdsMatcher, XdsOnMatch } from '../generated/api.ts';
-import { execute, headerInput, matches, when } from '../matchers.ts';
-import { extension, pack } from '../pack.ts';
+import type { XdsMatcher } from '../generated/api.ts';
+import { execute, executeAll, headerInput, matches, when } from '../matchers.ts';
+import { pack } from '../pack.ts';
 import type { Filter } from './filter.ts';
+import { HIDDEN_UPGRADE, IS_UPGRADE } from './upgrades.ts';
 
 const MAX_BUFFER_BYTES = 2 ** 32 - 1;
 
-/** The limit would count a WebSocket's bytes too. Envoy has by now removed an Upgrade header that asks for none. */
-const IS_NO_UPGRADE = { not_matcher: matches(headerInput('upgrade'), '.+') };
+/** The limit would count a WebSocket's bytes too. An upgrade request with a body has its header hidden by now. */
+const IS_NO_UPGRADE = { not_matcher: IS_UPGRADE };
 
-function limiting(maxBytes: number, buffers: boolean): XdsOnMatch {
+/** Envoy never learns where the body of an upgrade request ends, and would buffer for ever. */
+const HAS_HIDDEN_UPGRADE = matches(headerInput(HIDDEN_UPGRADE), '.+');
+
+function matcherOf(maxBytes: number, buffers = false): XdsMatcher {
+  if (maxBytes === 0) return {};
   const limit = pack('envoy.extensions.filters.http.body_size_limit.v3.BodySizeLimit', { max_request_bytes: maxBytes });
-  if (!buffers) return execute('limit', limit);
-  const buffer = extension('buffer', 'envoy.extensions.filters.http.buffer.v3.Buffer', {
+  if (!buffers) return when(IS_NO_UPGRADE, execute('limit', limit));
+  const buffer = pack('envoy.extensions.filters.http.buffer.v3.Buffer', {
     max_request_bytes: Math.min(maxBytes, MAX_BUFFER_BYTES),
   });
   // By itself the buffer would wait for a body whose Content-Length is already too large.
-  const filter_chain = { typed_config: [{ name: 'limit', typed_config: limit }, buffer] };
-  return {
-    action: extension('buffer', 'envoy.extensions.filters.http.composite.v3.ExecuteFilterAction', { filter_chain }),
-  };
-}
-
-function matcherOf(maxBytes: number, buffers = false): XdsMatcher {
-  return maxBytes === 0 ? {} : when(IS_NO_UPGRADE, limiting(maxBytes, buffers));
+  const on_no_match = executeAll('buffer', { limit, buffer });
+  const matcher = { ...when(HAS_HIDDEN_UPGRADE, execute('limit', limit)), on_no_match };
+  return when(IS_NO_UPGRADE, { matcher });
 }
 
 export const body: Filter = {

@@ -1,8 +1,10 @@
 import { constant } from '../../protobuf/encode.ts';
+import { attemptErrorLogs } from '../error-log.ts';
 import type { HttpFilter, Packed } from '../generated/api.ts';
 import { extension, pack } from '../pack.ts';
 import type { RouteContext } from '../route-context.ts';
 import { addresses } from './addresses.ts';
+import { attempts } from './attempts.ts';
 import { body } from './body.ts';
 import { compressors } from './compression.ts';
 import { errorPages } from './error-pages.ts';
@@ -16,7 +18,9 @@ import { behindProxies, distrustPeer } from './proxies.ts';
 import { rateLimit } from './rate-limit.ts';
 import { scopeSteps } from './scope-steps.ts';
 import { throttle } from './throttle.ts';
-import { keepTraceContext, restoreTraceContext, routerFilters } from './trace-context.ts';
+import { keepTraceContext, restoreTraceContext } from './trace-context.ts';
+import { upgrades } from './upgrades.ts';
+import { routerFilters } from './upstream.ts';
 
 /** These may change the route. */
 const BEFORE_ROUTING: readonly Filter[] = [
@@ -34,13 +38,18 @@ const AFTER_ROUTING: readonly Filter[] = [
   ...compressors,
   errorPages,
   pathGroups,
+  upgrades,
   body,
   rateLimit,
   addresses,
   policy,
   throttle,
-  restoreTraceContext,
 ];
+
+/** These run behind the router, where upstream.ts puts them. Routes speak to them all the same. */
+const UPSTREAM: readonly Filter[] = [attempts, restoreTraceContext];
+
+const TOLD_BY_ROUTES = [...AFTER_ROUTING, ...UPSTREAM];
 
 const FILTERS = [...BEFORE_ROUTING, ...AFTER_ROUTING];
 
@@ -48,6 +57,7 @@ function routerOf(arrival: Arrival): HttpFilter {
   return extension('router', 'envoy.extensions.filters.http.router.v3.Router', {
     dynamic_stats: false,
     suppress_envoy_headers: true,
+    upstream_log: attemptErrorLogs(arrival.edge),
     upstream_http_filters: routerFilters(arrival),
   });
 }
@@ -65,7 +75,7 @@ export function httpFilters(arrival: Arrival): HttpFilter[] {
 
 export function configsForRoute(context: RouteContext): Record<string, Packed> | undefined {
   let configs: Record<string, Packed> | undefined;
-  for (const filter of AFTER_ROUTING) {
+  for (const filter of TOLD_BY_ROUTES) {
     const config = filter.forRoute?.(context);
     if (config) configs = { ...configs, [filter.name]: config };
   }
@@ -85,6 +95,6 @@ export function configsForHost(host: RenderedHost): Record<string, Packed | unde
 /** The request for an error page has been through all that already. */
 export function configsForErrorPages(): Record<string, Packed> {
   return Object.fromEntries(
-    [distrustPeer, behindProxies, ...scopeSteps, errorPages, body].map(({ name }) => [name, OFF]),
+    [distrustPeer, behindProxies, ...scopeSteps, errorPages, upgrades, body].map(({ name }) => [name, OFF]),
   );
 }

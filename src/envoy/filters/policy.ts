@@ -25,6 +25,7 @@ function unlessBlank<T extends object>(settings: T): T | undefined {
 function externalSettings({ backend, method, authority, uri, headers, cache }: ExternalAuth, formats: Formats): object {
   return {
     cluster: backend.id,
+    address: backend.label,
     method,
     authority: formats.forLua(authority),
     uri: formats.forLua(uri),

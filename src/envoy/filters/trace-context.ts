@@ -39,10 +39,6 @@ export const restoreTraceContext: Filter = {
   forRoute: ({ route }) => (route.action.kind === 'forward' && route.tracing?.enabled === false ? RESTORE : undefined),
 };
 
-export function routerFilters({ edge }: Arrival): HttpFilter[] | undefined {
-  if (!edge.tracing) return undefined;
-  return [
-    extension(restoreTraceContext.name, `${MUTATION}.HeaderMutation`, {}),
-    extension('codec', 'envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec', {}),
-  ];
+export function traceContextFilters({ edge }: Arrival): HttpFilter[] {
+  return edge.tracing ? [extension(restoreTraceContext.name, `${MUTATION}.HeaderMutation`, {})] : [];
 }

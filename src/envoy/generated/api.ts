@@ -121,6 +121,8 @@ export interface BackoffStrategy {
 
 export interface ExtensionConfigSource {
   config_source?: ConfigSource;
+  default_config?: Packed;
+  apply_default_config_without_warming?: boolean;
   type_urls?: readonly string[];
 }
 
@@ -218,6 +220,10 @@ export interface SocketOption {
   level?: number;
   name?: number;
   int_value?: number;
+}
+
+export interface DnsResolverOptions {
+  no_default_search_domain?: boolean;
 }
 
 export interface Bootstrap {
@@ -430,6 +436,7 @@ export interface Principal {
   or_ids?: PrincipalSet;
   any?: boolean;
   not_id?: Principal;
+  direct_remote_ip?: CidrRange;
   remote_ip?: CidrRange;
 }
 
@@ -464,6 +471,8 @@ export interface VirtualHost {
   domains?: readonly string[];
   routes?: readonly Route[];
   typed_per_filter_config?: Record<string, Packed | undefined>;
+  include_is_timeout_retry_header?: boolean;
+  metadata?: Metadata;
   request_body_buffer_limit?: number;
 }
 
@@ -558,6 +567,7 @@ export interface WeightedClusterClusterWeight {
 export interface RetryPolicy {
   retry_on?: string;
   num_retries?: number;
+  per_try_timeout?: Duration;
   retry_host_predicate?: readonly RetryPolicyRetryHostPredicate[];
   host_selection_retry_max_attempts?: number;
   retriable_status_codes?: readonly number[];
@@ -709,6 +719,15 @@ export interface ExpressionFilter {
   expression?: string;
 }
 
+export interface DynamicTokenBucket {
+  resource_name?: string;
+  config_source?: ConfigSource;
+}
+
+export interface ProcessRateLimitFilter {
+  dynamic_config?: DynamicTokenBucket;
+}
+
 export interface StatsAccessLog {
   histograms?: readonly StatsConfigHistogram[];
   counters?: readonly StatsConfigCounter[];
@@ -740,8 +759,13 @@ export interface StdoutAccessLog {
   log_format?: SubstitutionFormatString;
 }
 
+export interface StderrAccessLog {
+  log_format?: SubstitutionFormatString;
+}
+
 export interface DnsCluster {
   respect_dns_ttl?: boolean;
+  typed_dns_resolver_config?: TypedExtensionConfig;
   dns_lookup_family?: 'UNSPECIFIED' | 'AUTO' | 'V4_ONLY' | 'V6_ONLY' | 'V4_PREFERRED' | 'ALL' | number;
 }
 
@@ -754,6 +778,7 @@ export interface DnsCacheConfig {
   name?: string;
   dns_lookup_family?: 'AUTO' | 'V4_ONLY' | 'V6_ONLY' | 'V4_PREFERRED' | 'ALL' | number;
   max_hosts?: number;
+  typed_dns_resolver_config?: TypedExtensionConfig;
   resolved_address_filter?: AddressMatcher;
 }
 
@@ -846,6 +871,10 @@ export interface CompressorCommonDirectionConfig {
   content_type_matcher?: readonly StringMatcher[];
 }
 
+export interface CredentialInjector {
+  credential?: TypedExtensionConfig;
+}
+
 export interface CustomResponse {
   custom_response_matcher?: XdsMatcher;
 }
@@ -899,6 +928,7 @@ export interface Lua {
   source_codes?: Record<string, DataSource | undefined>;
   default_source_code?: DataSource;
   clear_route_cache?: boolean;
+  filter_context?: object;
   shared_vm_id?: string;
 }
 
@@ -918,6 +948,7 @@ export interface RBACPerRoute {
 
 export interface Router {
   dynamic_stats?: boolean;
+  upstream_log?: readonly AccessLog[];
   suppress_envoy_headers?: boolean;
   upstream_http_filters?: readonly HttpFilter[];
 }
@@ -964,6 +995,7 @@ export interface HttpConnectionManagerUpgradeConfig {
 export interface HttpFilter {
   name?: string;
   typed_config?: Packed;
+  config_discovery?: ExtensionConfigSource;
 }
 
 export interface LocalReplyConfig {
@@ -999,6 +1031,11 @@ export interface ScopedRoutesScopeKeyBuilderFragmentBuilderHeaderValueExtractor 
 
 export interface ScopedRds {
   scoped_rds_config_source?: ConfigSource;
+}
+
+export interface NetworkRbacRBAC {
+  rules?: RbacRules;
+  stat_prefix?: string;
 }
 
 export interface TcpProxy {
@@ -1040,6 +1077,15 @@ export interface EarlyHeaderMutation {
   mutations?: readonly HeaderMutation[];
 }
 
+export interface Generic {
+  credential?: SdsSecretConfig;
+  header?: string;
+}
+
+export interface CustomHeaderConfig {
+  header_name?: string;
+}
+
 export interface XffConfig {
   xff_trusted_cidrs?: XffTrustedCidrs;
 }
@@ -1047,38 +1093,6 @@ export interface XffConfig {
 export interface XffTrustedCidrs {
   cidrs?: readonly CidrRange[];
 }
-
-export type ServerNameInput = Record<string, never>;
-
-export interface Ip {
-  cidr_ranges?: readonly CidrRange[];
-  stat_prefix?: string;
-}
-
-export interface DownstreamConnectionsConfig {
-  max_active_downstream_connections?: number;
-}
-
-export interface FixedHeapConfig {
-  max_heap_size_bytes?: number;
-}
-
-export type PreviousHostsPredicate = Record<string, never>;
-
-export interface ParentBasedSamplerConfig {
-  wrapped_sampler?: TypedExtensionConfig;
-}
-
-export interface TraceIdRatioBasedSamplerConfig {
-  sampling_percentage?: FractionalPercent;
-}
-
-export interface ProxyProtocolUpstreamTransport {
-  config?: ProxyProtocolConfig;
-  transport_socket?: TransportSocket;
-}
-
-export type RawBuffer = Record<string, never>;
 
 export interface DownstreamTlsContext {
   common_tls_context?: CommonTlsContext;
@@ -1139,6 +1153,47 @@ export interface Secret {
   name?: string;
   tls_certificate?: TlsCertificate;
   validation_context?: CertificateValidationContext;
+  generic_secret?: GenericSecret;
+}
+
+export interface GenericSecret {
+  secret?: DataSource;
+}
+
+export interface ProxyProtocolUpstreamTransport {
+  config?: ProxyProtocolConfig;
+  transport_socket?: TransportSocket;
+}
+
+export type RawBuffer = Record<string, never>;
+
+export type ServerNameInput = Record<string, never>;
+
+export interface Ip {
+  cidr_ranges?: readonly CidrRange[];
+  stat_prefix?: string;
+}
+
+export interface CaresDnsResolverConfig {
+  dns_resolver_options?: DnsResolverOptions;
+}
+
+export interface DownstreamConnectionsConfig {
+  max_active_downstream_connections?: number;
+}
+
+export interface FixedHeapConfig {
+  max_heap_size_bytes?: number;
+}
+
+export type PreviousHostsPredicate = Record<string, never>;
+
+export interface ParentBasedSamplerConfig {
+  wrapped_sampler?: TypedExtensionConfig;
+}
+
+export interface TraceIdRatioBasedSamplerConfig {
+  sampling_percentage?: FractionalPercent;
 }
 
 export interface UpstreamOptions {
@@ -1185,6 +1240,7 @@ export interface XdsFieldMatcher {
 
 export interface XdsPredicate {
   single_predicate?: XdsSinglePredicate;
+  or_matcher?: XdsPredicateList;
   and_matcher?: XdsPredicateList;
   not_matcher?: XdsPredicate;
 }
@@ -1261,6 +1317,7 @@ export interface Messages {
   'envoy.config.core.v3.CelExpressionConfig': CelExpressionConfig;
   'envoy.config.core.v3.ProxyProtocolConfig': ProxyProtocolConfig;
   'envoy.config.core.v3.SocketOption': SocketOption;
+  'envoy.config.core.v3.DnsResolverOptions': DnsResolverOptions;
   'envoy.config.bootstrap.v3.Bootstrap': Bootstrap;
   'envoy.config.bootstrap.v3.Bootstrap.StaticResources': BootstrapStaticResources;
   'envoy.config.bootstrap.v3.Bootstrap.DynamicResources': BootstrapDynamicResources;
@@ -1346,12 +1403,15 @@ export interface Messages {
   'envoy.type.metadata.v3.MetadataKey': MetadataKey;
   'envoy.type.metadata.v3.MetadataKey.PathSegment': MetadataKeyPathSegment;
   'envoy.extensions.access_loggers.filters.cel.v3.ExpressionFilter': ExpressionFilter;
+  'envoy.extensions.access_loggers.filters.process_ratelimit.v3.DynamicTokenBucket': DynamicTokenBucket;
+  'envoy.extensions.access_loggers.filters.process_ratelimit.v3.ProcessRateLimitFilter': ProcessRateLimitFilter;
   'envoy.extensions.access_loggers.stats.v3.Config': StatsAccessLog;
   'envoy.extensions.access_loggers.stats.v3.Config.Tag': StatsConfigTag;
   'envoy.extensions.access_loggers.stats.v3.Config.Stat': StatsConfigStat;
   'envoy.extensions.access_loggers.stats.v3.Config.Histogram': StatsConfigHistogram;
   'envoy.extensions.access_loggers.stats.v3.Config.Counter': StatsConfigCounter;
   'envoy.extensions.access_loggers.stream.v3.StdoutAccessLog': StdoutAccessLog;
+  'envoy.extensions.access_loggers.stream.v3.StderrAccessLog': StderrAccessLog;
   'envoy.extensions.clusters.dns.v3.DnsCluster': DnsCluster;
   'envoy.extensions.clusters.dynamic_forward_proxy.v3.ClusterConfig': ClusterConfig;
   'envoy.extensions.common.dynamic_forward_proxy.v3.DnsCacheConfig': DnsCacheConfig;
@@ -1372,6 +1432,7 @@ export interface Messages {
   'envoy.extensions.filters.http.compressor.v3.Compressor': Compressor;
   'envoy.extensions.filters.http.compressor.v3.Compressor.ResponseDirectionConfig': CompressorResponseDirectionConfig;
   'envoy.extensions.filters.http.compressor.v3.Compressor.CommonDirectionConfig': CompressorCommonDirectionConfig;
+  'envoy.extensions.filters.http.credential_injector.v3.CredentialInjector': CredentialInjector;
   'envoy.extensions.filters.http.custom_response.v3.CustomResponse': CustomResponse;
   'envoy.extensions.filters.http.fault.v3.HTTPFault': HTTPFault;
   'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation': HeaderMutationFilter;
@@ -1399,6 +1460,7 @@ export interface Messages {
   'envoy.extensions.filters.network.http_connection_manager.v3.ScopedRoutes.ScopeKeyBuilder.FragmentBuilder': ScopedRoutesScopeKeyBuilderFragmentBuilder;
   'envoy.extensions.filters.network.http_connection_manager.v3.ScopedRoutes.ScopeKeyBuilder.FragmentBuilder.HeaderValueExtractor': ScopedRoutesScopeKeyBuilderFragmentBuilderHeaderValueExtractor;
   'envoy.extensions.filters.network.http_connection_manager.v3.ScopedRds': ScopedRds;
+  'envoy.extensions.filters.network.rbac.v3.RBAC': NetworkRbacRBAC;
   'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy': TcpProxy;
   'envoy.extensions.filters.listener.proxy_protocol.v3.ProxyProtocol': ProxyProtocol;
   'envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector': TlsInspector;
@@ -1408,17 +1470,10 @@ export interface Messages {
   'envoy.extensions.http.custom_response.local_response_policy.v3.LocalResponsePolicy': LocalResponsePolicy;
   'envoy.extensions.http.custom_response.redirect_policy.v3.RedirectPolicy': RedirectPolicy;
   'envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation': EarlyHeaderMutation;
+  'envoy.extensions.http.injected_credentials.generic.v3.Generic': Generic;
+  'envoy.extensions.http.original_ip_detection.custom_header.v3.CustomHeaderConfig': CustomHeaderConfig;
   'envoy.extensions.http.original_ip_detection.xff.v3.XffConfig': XffConfig;
   'envoy.extensions.http.original_ip_detection.xff.v3.XffTrustedCidrs': XffTrustedCidrs;
-  'envoy.extensions.matching.common_inputs.network.v3.ServerNameInput': ServerNameInput;
-  'envoy.extensions.matching.input_matchers.ip.v3.Ip': Ip;
-  'envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig': DownstreamConnectionsConfig;
-  'envoy.extensions.resource_monitors.fixed_heap.v3.FixedHeapConfig': FixedHeapConfig;
-  'envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate': PreviousHostsPredicate;
-  'envoy.extensions.tracers.opentelemetry.samplers.v3.ParentBasedSamplerConfig': ParentBasedSamplerConfig;
-  'envoy.extensions.tracers.opentelemetry.samplers.v3.TraceIdRatioBasedSamplerConfig': TraceIdRatioBasedSamplerConfig;
-  'envoy.extensions.transport_sockets.proxy_protocol.v3.ProxyProtocolUpstreamTransport': ProxyProtocolUpstreamTransport;
-  'envoy.extensions.transport_sockets.raw_buffer.v3.RawBuffer': RawBuffer;
   'envoy.extensions.transport_sockets.tls.v3.DownstreamTlsContext': DownstreamTlsContext;
   'envoy.extensions.transport_sockets.tls.v3.UpstreamTlsContext': UpstreamTlsContext;
   'envoy.extensions.transport_sockets.tls.v3.CommonTlsContext': CommonTlsContext;
@@ -1428,6 +1483,17 @@ export interface Messages {
   'envoy.extensions.transport_sockets.tls.v3.SubjectAltNameMatcher': SubjectAltNameMatcher;
   'envoy.extensions.transport_sockets.tls.v3.SdsSecretConfig': SdsSecretConfig;
   'envoy.extensions.transport_sockets.tls.v3.Secret': Secret;
+  'envoy.extensions.transport_sockets.tls.v3.GenericSecret': GenericSecret;
+  'envoy.extensions.transport_sockets.proxy_protocol.v3.ProxyProtocolUpstreamTransport': ProxyProtocolUpstreamTransport;
+  'envoy.extensions.transport_sockets.raw_buffer.v3.RawBuffer': RawBuffer;
+  'envoy.extensions.matching.common_inputs.network.v3.ServerNameInput': ServerNameInput;
+  'envoy.extensions.matching.input_matchers.ip.v3.Ip': Ip;
+  'envoy.extensions.network.dns_resolver.cares.v3.CaresDnsResolverConfig': CaresDnsResolverConfig;
+  'envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig': DownstreamConnectionsConfig;
+  'envoy.extensions.resource_monitors.fixed_heap.v3.FixedHeapConfig': FixedHeapConfig;
+  'envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate': PreviousHostsPredicate;
+  'envoy.extensions.tracers.opentelemetry.samplers.v3.ParentBasedSamplerConfig': ParentBasedSamplerConfig;
+  'envoy.extensions.tracers.opentelemetry.samplers.v3.TraceIdRatioBasedSamplerConfig': TraceIdRatioBasedSamplerConfig;
   'envoy.extensions.upstreams.http.v3.HttpProtocolOptions': UpstreamOptions;
   'envoy.extensions.upstreams.http.v3.HttpProtocolOptions.ExplicitHttpConfig': HttpProtocolOptionsExplicitHttpConfig;
   'xds.core.v3.TypedExtensionConfig': XdsTypedExtensionConfig;

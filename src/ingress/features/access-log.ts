@@ -1,7 +1,7 @@
 import type { AccessLog } from '../../model/edge.ts';
 import type { Problem } from '../../model/problem.ts';
 import { annotation, setting } from '../options/option.ts';
-import { boolean, headerValue, listOf, oneLine } from '../options/parsers.ts';
+import { boolean, headerValue, listOf, oneLine, oneOf } from '../options/parsers.ts';
 import { problemWith, type Values, valueIn } from '../options/values.ts';
 import { meaningOf, template, unknownVariable } from '../template.ts';
 
@@ -27,7 +27,7 @@ export const accessLogOptions = {
     parse: (text) => template(oneLine(text)),
     default: DEFAULT_FORMAT,
     help: 'The format of a line. A variable that is not known here is written as missing.',
-    differs: 'After retries, only `$upstream_addr` lists every attempt.',
+    differs: 'After retries, only `$upstream_addr` and `$upstream_status` list every attempt.',
   }),
   escapeJson: setting('log-format-escape-json', { parse: boolean, default: 'false', help: 'Escapes values for JSON.' }),
   escapeNone: setting('log-format-escape-none', { parse: boolean, default: 'false', help: 'Escapes nothing.' }),
@@ -37,9 +37,19 @@ export const accessLogOptions = {
     default: 'false',
     help: 'Logs the requests that no Ingress serves.',
   }),
+  errorLevel: setting('error-log-level', {
+    parse: oneOf('debug', 'info', 'notice', 'warn', 'error', 'crit', 'alert', 'emerg'),
+    default: 'notice',
+    help: '`crit` and above turn off the lines that say why a request failed.',
+    differs: 'The lower levels add nothing.',
+  }),
 };
 
 const options = accessLogOptions;
+
+export function hasErrorLog(settings: Values): boolean {
+  return !['crit', 'alert', 'emerg'].includes(valueIn(settings, options.errorLevel));
+}
 
 export function accessLogOf(settings: Values, problems: Problem[]): AccessLog | undefined {
   if (valueIn(settings, options.disable) || valueIn(settings, options.disableHttp)) return undefined;

@@ -41,7 +41,7 @@ export const ignoredOptions: Option<unknown>[] = [
       enable-multi-accept enable-serial-reloads map-hash-bucket-size proxy-headers-hash-bucket-size
       proxy-headers-hash-max-size server-name-hash-bucket-size server-name-hash-max-size variables-hash-bucket-size
       variables-hash-max-size lua-shared-dicts ssl-session-cache ssl-session-cache-size ssl-session-timeout ssl-dh-param
-      server-tokens error-log-level error-log-path debug-connections disable-ipv6-dns http2-max-requests
+      server-tokens error-log-path debug-connections disable-ipv6-dns http2-max-requests
       upstream-keepalive-time proxy-protocol-header-timeout gzip-disable default-type opentelemetry-config
       otel-max-export-batch-size otel-max-queuesize otel-schedule-delay-millis proxy-stream-responses
       proxy-stream-next-upstream proxy-stream-next-upstream-timeout proxy-stream-next-upstream-tries`),

@@ -1,0 +1,115 @@
+import type { Edge } from '../model/edge.ts';
+import type { Draft } from '../xds/resource.ts';
+import { CEL_WITH_STRINGS, CONNECT_FAILURE, escapedFormat, flagged, IS_FAILURE, onlyIf } from './access-log.ts';
+import { celString } from './cel.ts';
+import type { AccessLog, AccessLogFilter, TokenBucket } from './generated/api.ts';
+import { ADS, BACKEND_METADATA, FAILURE_METADATA } from './names.ts';
+import { extension, seconds } from './pack.ts';
+
+// Lines on standard error that say why a request failed, in the form and the words of nginx's error log.
+
+/** Each has a rate of its own, so that the 503s of one closed host do not crowd out a dead pod. */
+export const ERROR_LOG_BUCKETS = ['failed attempts', 'own errors'] as const;
+type Bucket = (typeof ERROR_LOG_BUCKETS)[number];
+
+/** For one Envoy, whatever its number of threads. */
+const RATE: TokenBucket = { max_tokens: 50, tokens_per_fill: 10, fill_interval: seconds(1) };
+
+export function errorLogBucket(): Draft {
+  return { message: RATE };
+}
+
+const quoted = (text: string): string => `"${escapedFormat(text, 'hex')}"`;
+
+const DETAILS = [
+  'client: %REQ(x-real-ip)%',
+  // The query is left out, since it may hold a token.
+  `request: ${quoted("(request.method+' '+request.url_path)")}`,
+  'upstream: "%UPSTREAM_HOST%"',
+  'backend: "%UPSTREAM_CLUSTER_RAW%"',
+  `host: ${quoted("request.headers['x-forwarded-host']")}`,
+  `request_id: ${quoted('request.id')}`,
+].join(', ');
+
+/** `cause` is CEL. */
+function errorLog(bucket: Bucket, cause: string, ...conditions: AccessLogFilter[]): AccessLog {
+  const extension_filter = extension(
+    'rate',
+    'envoy.extensions.access_loggers.filters.process_ratelimit.v3.ProcessRateLimitFilter',
+    { dynamic_config: { resource_name: bucket, config_source: ADS } },
+  );
+  const line = `%START_TIME(%Y/%m/%d %H:%M:%S)% [error] ${escapedFormat(`(${cause})`, 'hex')}, ${DETAILS}\n`;
+  const log_format = { text_format_source: { inline_string: line }, formatters: [CEL_WITH_STRINGS] };
+  return {
+    ...extension('stderr', 'envoy.extensions.access_loggers.stream.v3.StderrAccessLog', { log_format }),
+    filter: { and_filter: { filters: [...conditions, { extension_filter }] } },
+  };
+}
+
+/** CEL that gives the text of the first case whose condition holds. */
+function firstOf(cases: [condition: string, text: string][], otherwise: string): string {
+  return cases.map(([condition, text]) => `${condition}?${text}:`).join('') + otherwise;
+}
+
+const withReason = (before: string, after: string): string =>
+  `${celString(`${before} (`)}+${CONNECT_FAILURE}+${celString(`) ${after}`)}`;
+
+const NOT_CONNECTED = firstOf(
+  [
+    [`${CONNECT_FAILURE}==''`, celString('upstream timed out while connecting to upstream')],
+    [
+      `${CONNECT_FAILURE}.contains('TLS')`,
+      withReason('SSL_do_handshake() failed', 'while SSL handshaking to upstream'),
+    ],
+  ],
+  withReason('connect() failed', 'while connecting to upstream'),
+);
+
+const TIMED_OUT = celString('upstream timed out while reading the response');
+
+/** By Envoy's response flags. */
+const FAILED_ATTEMPTS: [flags: string[], cause: string][] = [
+  [['UF'], NOT_CONNECTED],
+  [['UT', 'SI'], TIMED_OUT],
+  [['UC', 'UR'], celString('upstream prematurely closed the connection. Does it speak the backend-protocol?')],
+  [['UPE'], celString('upstream sent no valid response. Does it speak the backend-protocol?')],
+];
+
+/** For the router, which logs every attempt, also one that another pod then makes good. */
+export function attemptErrorLogs({ errorLog: isOn }: Edge): AccessLog[] | undefined {
+  return isOn
+    ? FAILED_ATTEMPTS.map(([flags, cause]) => errorLog('failed attempts', cause, flagged(...flags)))
+    : undefined;
+}
+
+/** The case that this metadata has the key, and its value. */
+function told(metadata: string, namespace: string, key: string): [condition: string, text: string] {
+  const kept = `${metadata}.filter_metadata.${namespace}`;
+  return [`has(${kept})&&has(${kept}.${key})`, `${kept}.${key}`];
+}
+
+const [HAS_NAMES, NAMES] = told('xds.cluster_metadata', BACKEND_METADATA, 'names');
+const detailsAre = (details: string): string => `response.code_details==${celString(details)}`;
+const [HAS_ROUTE_CAUSE, ROUTE_CAUSE] = told('xds.route_metadata', FAILURE_METADATA, 'cause');
+
+const OWN_CAUSE = firstOf(
+  [
+    told('metadata', FAILURE_METADATA, 'cause'),
+    [`${detailsAre('direct_response')}&&${HAS_ROUTE_CAUSE}`, ROUTE_CAUSE],
+    [`${detailsAre('no_healthy_upstream')}&&${HAS_NAMES}`, `'DNS has no address for '+${NAMES}`],
+    [detailsAre('no_healthy_upstream'), celString('the Service has no ready pod')],
+    [detailsAre('stream_idle_timeout'), TIMED_OUT],
+    [detailsAre('local_rate_limited'), celString('limiting requests')],
+  ],
+  'response.code_details',
+);
+
+/** A backend's own answers and the failed attempts above all have details that begin so. */
+const IS_NOT_UPSTREAMS = onlyIf(
+  "!response.code_details.startsWith('via_upstream')&&!response.code_details.startsWith('upstream_')",
+);
+
+/** For the connection manager: each 5xx that the proxy makes for another reason than a failed attempt. */
+export function ownErrorLogs({ errorLog: isOn }: Edge): AccessLog[] {
+  return isOn ? [errorLog('own errors', OWN_CAUSE, IS_FAILURE, IS_NOT_UPSTREAMS)] : [];
+}

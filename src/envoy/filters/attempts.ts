@@ -1,0 +1,58 @@
+import type { Edge } from '../../model/edge.ts';
+import { variablesOf } from '../../model/text.ts';
+import { celFormat, celString } from '../cel.ts';
+import type { HeaderMutation } from '../generated/api.ts';
+import { setting } from '../headers.ts';
+import { luaScript, luaSettings } from '../lua.ts';
+import { BACKEND_METADATA } from '../names.ts';
+import { pack } from '../pack.ts';
+import type { Filter } from './filter.ts';
+
+// Envoy forgets an attempt when it tries another pod, so its log would never name a dead one. A filter on the
+// backend's side runs for each attempt, and envoy/attempts.lua keeps the earlier ones in metadata.
+
+/** Envoy says in it whether the last attempt timed out, and sets it only on a retry. */
+export const TIMEOUT_RETRY_HEADER = 'x-envoy-is-timeout-retry';
+
+/** Only a format can read these facts, so they reach Lua in a header. */
+export const DESCRIBE_ATTEMPT: HeaderMutation = setting(
+  'x-portico-attempt',
+  `%UPSTREAM_HOST% %DURATION% %REQ(${TIMEOUT_RETRY_HEADER})% %CLUSTER_METADATA(${BACKEND_METADATA}:connectTimeout)%`,
+);
+
+export function logsAttempts({ accessLog }: Edge): boolean {
+  return variablesOf(accessLog?.format ?? []).some(({ fact }) => fact === 'backendAddress' || fact === 'backendStatus');
+}
+
+/** CEL for a list that ends in a comma, or is empty. */
+function earlier(list: 'addresses' | 'statuses'): string {
+  const kept = 'metadata.filter_metadata';
+  return `(has(${kept}.attempts)&&has(${kept}.attempts.${list})?${kept}.attempts.${list}:'')`;
+}
+
+export const ATTEMPTED_ADDRESSES = `${celFormat(earlier('addresses'))}%UPSTREAM_HOST%`;
+
+/** `missing` stands where no pod was asked, or the client left first. */
+export function attemptedStatuses(missing: string): string {
+  const last = `has(upstream.address)&&has(response.code)&&response.code>0?string(response.code):${celString(missing)}`;
+  return celFormat(`${earlier('statuses')}+(${last})`);
+}
+
+const WITH_STATUSES = pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name: 'with-statuses' });
+
+/** It runs among the router's filters. Lua looks at responses only on a route where a status leads to a retry. */
+export const attempts: Filter = {
+  name: 'attempts',
+  config({ edge }) {
+    if (!logsAttempts(edge)) return undefined;
+    const script = luaScript('attempts');
+    const withStatuses = { inline_string: `${script.inline_string}${luaScript('attempt-status').inline_string}` };
+    return pack('envoy.extensions.filters.http.lua.v3.Lua', {
+      default_source_code: script,
+      source_codes: { 'with-statuses': withStatuses },
+      ...luaSettings('attempts'),
+    });
+  },
+  forRoute: ({ route: { action } }) =>
+    action.kind === 'forward' && action.retries.onStatuses.length > 0 ? WITH_STATUSES : undefined,
+};

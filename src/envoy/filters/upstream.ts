@@ -1,0 +1,46 @@
+import type { BackendSettings } from '../../model/backend.ts';
+import type { HeaderMutation, HttpFilter } from '../generated/api.ts';
+import { removingPrefix } from '../headers.ts';
+import { luaFilter } from '../lua.ts';
+import { INTERNAL_PREFIX } from '../names.ts';
+import { extension } from '../pack.ts';
+import { attempts, DESCRIBE_ATTEMPT, logsAttempts, TIMEOUT_RETRY_HEADER } from './attempts.ts';
+import type { Arrival } from './filter.ts';
+import { traceContextFilters } from './trace-context.ts';
+import { RESTORE_UPGRADE } from './upgrades.ts';
+
+// The filters between the router and a backend. They run once for each attempt.
+
+const CODEC = extension('codec', 'envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec', {});
+
+const FINISH_HEADERS: readonly HeaderMutation[] = [...RESTORE_UPGRADE, removingPrefix(INTERNAL_PREFIX)];
+
+function mutating(...request_mutations: HeaderMutation[]): HttpFilter {
+  return extension('outgoing', 'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
+    mutations: { request_mutations },
+  });
+}
+
+export function routerFilters(arrival: Arrival): HttpFilter[] {
+  const described = logsAttempts(arrival.edge) ? [DESCRIBE_ATTEMPT] : [];
+  const typed_config = attempts.config(arrival);
+  return [
+    mutating(...FINISH_HEADERS, ...described, { remove: TIMEOUT_RETRY_HEADER }),
+    ...(typed_config ? [{ name: attempts.name, typed_config }] : []),
+    ...traceContextFilters(arrival),
+    CODEC,
+  ];
+}
+
+/** Envoy marks the requests that it makes itself, and a service behind another Envoy may trust the mark. */
+const UNMARK = mutating(
+  ...FINISH_HEADERS,
+  { remove: 'x-envoy-internal' },
+  { remove: 'x-envoy-expected-rq-timeout-ms' },
+);
+
+/** For the requests that Envoy makes itself, which do not pass the router's filters. */
+export function clusterFilters({ role }: BackendSettings): HttpFilter[] | undefined {
+  if (role === 'mirror') return [{ name: 'mirror-path', typed_config: luaFilter('mirror-path') }, UNMARK, CODEC];
+  return role === 'auth' ? [UNMARK, CODEC] : undefined;
+}
