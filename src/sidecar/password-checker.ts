@@ -18,26 +18,26 @@ export class PasswordChecker {
   readonly #wrong = new LRUCache<string, true>({ max: CACHE_ENTRIES });
   readonly #underWay = new Map<string, Promise<boolean>>();
 
-  /** Rejects with `Overloaded` when too many checks are waiting. */
-  async fits(hash: string, password: Buffer): Promise<boolean> {
+  /** Rejects with `Overloaded` when too many checks are waiting, above all from this client. */
+  async fits(hash: string, password: Buffer, client: string): Promise<boolean> {
     const scheme = hashScheme(hash);
     // crypt(3) would ignore all that follows a NUL.
     if (scheme === undefined || password.length > MAX_PASSWORD_BYTES || password.includes(0)) return false;
-    return checkQuickHash(scheme, hash, password) ?? this.#fitsSlowHash(hash, password);
+    return checkQuickHash(scheme, hash, password) ?? this.#fitsSlowHash(hash, password, client);
   }
 
   close(): Promise<void> {
     return this.#thread.close();
   }
 
-  async #fitsSlowHash(hash: string, password: Buffer): Promise<boolean> {
+  async #fitsSlowHash(hash: string, password: Buffer, client: string): Promise<boolean> {
     const key = createHmac('sha256', this.#cacheKey).update(`${hash}\0`).update(password).digest('base64');
     if (this.#right.get(key)) return true;
     if (this.#wrong.get(key)) return false;
     const shared = this.#underWay.get(key);
     if (shared) return shared;
 
-    const check = this.#queue.run(hash, () => this.#thread.check(hash, password));
+    const check = this.#queue.run(client, hash, () => this.#thread.check(hash, password));
     this.#underWay.set(key, check);
     try {
       const fits = await check;

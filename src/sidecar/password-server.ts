@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import ipaddr from 'ipaddr.js';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Logger } from '../support/log.ts';
 import { Overloaded } from './fair-queue.ts';
@@ -18,8 +19,9 @@ export interface PasswordServer {
 }
 
 /**
- * Answers `GET /verify` on loopback. The header `x-hash` is an htpasswd hash in base64, and `authorization` is the
- * client's. The answer is 204 if the password fits, 401 if it does not, and 503 if it could not be checked.
+ * Answers `GET /verify` on loopback. The header `x-hash` is an htpasswd hash in base64, `authorization` is the
+ * client's, and `x-client` is its address. The answer is 204 if the password fits, 401 if it does not, and 503 if it
+ * could not be checked.
  */
 export async function startPasswordServer({ port, log }: { port: number; log: Logger }): Promise<PasswordServer> {
   const checker = new PasswordChecker();
@@ -57,7 +59,13 @@ async function answer({ method, url, headers }: IncomingMessage, checker: Passwo
   const hash = headers['x-hash'];
   const password = passwordOf(headers.authorization ?? '');
   if (typeof hash !== 'string' || password === undefined) return 401;
-  return (await checker.fits(Buffer.from(hash, 'base64').toString(), password)) ? 204 : 401;
+  const client = clientOf(String(headers['x-client']));
+  return (await checker.fits(Buffer.from(hash, 'base64').toString(), password, client)) ? 204 : 401;
+}
+
+/** Whoever has one IPv6 address usually has its whole /64. */
+function clientOf(address: string): string {
+  return isIPv6(address) ? ipaddr.IPv6.parse(address).parts.slice(0, 4).join(':') : address;
 }
 
 function passwordOf(authorization: string): Buffer | undefined {
