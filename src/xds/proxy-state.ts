@@ -1,3 +1,4 @@
+import { AwaitedClusters } from './awaited-clusters.ts';
 import type { Catalog } from './catalog.ts';
 import { HTTPS_LISTENER, ProxyChains } from './chains.ts';
 import { Ledger } from './ledger.ts';
@@ -24,6 +25,7 @@ export class ProxyState {
   /** It came with nothing, and has not been sent its listeners yet. */
   isNew = true;
   readonly #catalog: Catalog;
+  readonly #awaited = new AwaitedClusters();
   /** Endpoints need no such list: a proxy has every cluster, and so wants them all. */
   readonly #subscribed: Partial<Record<ResourceKind, Set<string>>> = {
     secrets: new Set(),
@@ -35,8 +37,10 @@ export class ProxyState {
   constructor(catalog: Catalog, { graceMs, chainGraceMs }: Timing, onRetired: () => void) {
     this.#catalog = catalog;
     this.chains = new ProxyChains(catalog, chainGraceMs, onRetired);
-    const inUse = (): (readonly string[])[] =>
-      Object.values(this.ledgers).flatMap((ledger) => [...ledger.clusterLists()]);
+    const inUse = (): (readonly string[])[] => [
+      ...Object.values(this.ledgers).flatMap((ledger) => [...ledger.clusterLists()]),
+      this.#awaited.names,
+    ];
     this.retirement = new Retirement({ graceMs, inUse, onDue: onRetired });
   }
 
@@ -50,6 +54,7 @@ export class ProxyState {
     const ledger = this.ledgers[kind];
     if (kind === 'secrets' && !current) this.chains.secretReleased(name);
     if (kind === 'scopes') this.chains.scopeChanged(current, previous);
+    if (kind === 'scopes') this.#awaited.scopeChanged(current, previous);
     if (kind === 'chains') this.#followChain(name, current, previous);
     if (!current && !WILDCARD_KINDS.includes(kind)) {
       // The proxy lets go of these itself, along with what uses them.

@@ -23,7 +23,9 @@ export interface Draft {
   message: object;
   /** The clusters that must be in place before it, and that must stay until it has gone. */
   clusters?: readonly string[];
-  /** A cluster that serves only once Envoy has asked DNS. */
+  /** For a scope: how long a request may wait, as for its body, before it goes to one of those clusters. */
+  holdsSeconds?: number;
+  /** A cluster that serves only once Envoy has asked DNS, or for its secret. */
   resolves?: true;
   /** The ports of a cluster whose addresses a tenant may have chosen. */
   ports?: readonly number[];

@@ -224,6 +224,21 @@ describe('a proxy that reconnects', () => {
   });
 });
 
+describe('a host whose requests wait for their bodies', () => {
+  it('keeps its old cluster for as long as one may still be on its way', (t) => {
+    const pass = mockClock(t);
+    const { world, stream } = shop();
+    world.put('scopes', 'shop', 'buffering', { clusters: ['web'], holdsSeconds: 100 }).settle();
+    world.backend('next').host('shop', 'next').drop('clusters', 'web').settle();
+    stream.acceptAll();
+    stream.news();
+    pass(100_000);
+    assert.deepEqual(stream.news(), []);
+    pass(22_000);
+    assert.deepEqual(stream.news(), ['clusters -web']);
+  });
+});
+
 describe('a refusal', () => {
   it('is narrowed to one resource, which is not sent again until it changes', () => {
     const { world, stream } = shop();
