@@ -1,36 +1,40 @@
-local cache = require("cache")
+local newCache = require("cache")
+local passwordsOf = require("passwords")
 local subrequest = require("subrequest")
 local text = require("text")
 
 local REMEMBERED_SECONDS = 300
 
-local function hashOf(passwords, user)
-  local _, colon = ("\n" .. passwords):find("\n" .. user .. ":", 1, true)
-  return colon and passwords:match("^[^\n]*", colon)
-end
+local admitted = newCache(2 * 1024 * 1024)
 
-local function statusOf(request, settings, hash)
+--- Returns the sidecar's status, and a description of it.
+local function verify(request, settings, hash)
   local authorization = request:headers():get("authorization")
-  local key = "basic\n" .. hash .. "\n" .. authorization
-  if cache.get(key) then return 204 end
-  local status = subrequest.ask(request, settings.cluster, {
+  local key = hash .. "\n" .. authorization
+  if admitted.get(key) then return 204 end
+  local status, _, description = subrequest.ask(request, settings.cluster, {
     [":method"] = "GET",
     [":path"] = "/verify",
     [":authority"] = "localhost",
     ["x-hash"] = request:base64Escape(hash),
+    ["x-client"] = text.valueOf(request, { fact = "clientAddress" }),
     authorization = authorization,
   })
-  if status == 204 then cache.put(key, true, REMEMBERED_SECONDS, 0) end
-  return status
+  if status == 204 then admitted.put(key, true, REMEMBERED_SECONDS, 0) end
+  return status, description
 end
 
 --- Returns a refusal, or nothing if the password fits.
 return function(request, settings)
+  local challenge = { status = 401, challenges = { 'Basic realm="' .. settings.realm .. '"' } }
   local user = text.valueOf(request, { fact = "user" })
-  local hash = user ~= "" and hashOf(settings.passwords, user)
-  if user ~= "" then request:streamInfo():dynamicMetadata():set("portico", "user", text.forLog(user)) end
-  local status = hash and statusOf(request, settings, hash) or 401
+  if user == "" then return challenge end
+  request:streamInfo():dynamicMetadata():set("portico", "user", text.forLog(user))
+  local hashes = passwordsOf(request, settings)
+  if not hashes then return { status = 503, cause = "the password file has not arrived" } end
+  if not hashes[user] then return challenge end
+
+  local status, description = verify(request, settings, hashes[user])
   if status == 204 then return nil end
-  if status ~= 401 then return { status = 503 } end
-  return { status = 401, challenges = { 'Basic realm="' .. settings.realm .. '"' } }
+  return status == 401 and challenge or { status = 503, cause = "the sidecar did not check a password: " .. description }
 end

@@ -1,6 +1,8 @@
-local cache = require("cache")
+local newCache = require("cache")
 local subrequest = require("subrequest")
 local text = require("text")
+
+local cache = newCache(4 * 1024 * 1024)
 
 local function sizeOf(headers)
   local bytes = 0
@@ -11,7 +13,7 @@ local function sizeOf(headers)
 end
 
 local function answerTo(request, settings)
-  local key = settings.cache and "external\n" .. text.fill(request, settings.cache.key)
+  local key = settings.cache and text.fill(request, settings.cache.key)
   local known = key and cache.get(key)
   if known then return known.status, known.headers end
 

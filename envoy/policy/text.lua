@@ -77,7 +77,15 @@ function facts.user(request)
   return credentials and credentials:match("^([^:%c]+):")
 end
 
+--- A group of the route's regex, which filters/path-groups.ts has left. One that ends in `$` has taken the query too.
+local function pathGroup(request, key)
+  local kept = request:streamInfo():dynamicMetadata():get("portico")
+  return (kept and kept[key] or ""):match("^[^?]*")
+end
+
 function M.valueOf(request, variable)
+  if variable.queryValue then return percentEncode(M.valueOf(request, variable.queryValue), "[&+;]") end
+  if variable.pathGroup then return pathGroup(request, variable.pathGroup) end
   if variable.header then return header(request, variable.header) end
   local fact = facts[variable.fact]
   local value = fact and fact(request, variable.name)

@@ -1,12 +1,14 @@
-import type { Edge } from '../model/edge.ts';
+import { type Edge, isBehindProxies } from '../model/edge.ts';
 import { readableAddressList } from './address-list.ts';
-import { celFormat } from './cel.ts';
+import { celFormat, celString } from './cel.ts';
 import type { Arrival } from './filters/filter.ts';
-import type { HeaderMutation, HttpConnectionManager } from './generated/api.ts';
+import { markTrust } from './filters/proxy-trust.ts';
+import type { HeaderMutation, HttpConnectionManager, TypedExtensionConfig } from './generated/api.ts';
 import { defaulting, removingPrefix, setting } from './headers.ts';
 import { cidrRange } from './matchers.ts';
 import { asSent, INTERNAL, INTERNAL_PREFIX, OVERWRITTEN_HEADERS } from './names.ts';
 import { extension } from './pack.ts';
+import { markStranger, STRANGER, STRANGER_IS_CLIENT } from './proxy-header.ts';
 import { CLIENT_ADDRESS } from './variables.ts';
 
 // What is done to a request's headers before its route is looked up.
@@ -20,15 +22,18 @@ function removeForgeries({ allowDots, tracing, trustedProxies }: Edge): HeaderMu
   return { remove_on_match: { key_matcher: { safe_regex: { regex: names.join('|') } } } };
 }
 
-/** The scheme and the port that the client used, as far as the connection tells. */
+/** The scheme and the port that the client used, as far as the connection or a believed PROXY header tells. */
 function seenOrigin({ edge, kind }: Arrival): { scheme: string; port: string } {
-  if (kind !== 'http') {
-    const mapped = celFormat(`destination.port==${edge.httpsPort}?443:destination.port`);
-    return { scheme: 'https', port: edge.proxyProtocol ? mapped : '443' };
-  }
-  if (edge.tlsOffloaded) return { scheme: 'https', port: '443' };
-  if (!edge.proxyProtocol) return { scheme: 'http', port: String(edge.httpPort) };
-  return { scheme: celFormat("destination.port==443?'https':'http'"), port: '%DOWNSTREAM_LOCAL_PORT%' };
+  if (kind === 'http' && edge.tlsOffloaded) return { scheme: 'https', port: '443' };
+  const [scheme, port] = kind === 'http' ? ['http', edge.httpPort] : ['https', 443];
+  if (!edge.proxyProtocol) return { scheme, port: String(port) };
+  const isStranger = `${celString(STRANGER)} in request.headers`;
+  if (kind !== 'http')
+    return { scheme, port: celFormat(`${isStranger}||destination.port==${edge.httpsPort}?443:destination.port`) };
+  return {
+    scheme: celFormat(`${isStranger}||destination.port!=443?'http':'https'`),
+    port: celFormat(`${isStranger}?${port}:destination.port`),
+  };
 }
 
 function originHeaders(arrival: Arrival): HeaderMutation[] {
@@ -48,25 +53,43 @@ function originHeaders(arrival: Arrival): HeaderMutation[] {
   ];
 }
 
-/** Behind proxies these are known only later, and filters/proxies.ts sets them. */
+/** Behind proxies the client is known only later, and filters/proxies.ts sets its headers. */
 function clientHeaders(arrival: Arrival): HeaderMutation[] {
-  const { trustedProxies, proxyProtocol } = arrival.edge;
-  if (!trustedProxies) {
+  const { edge } = arrival;
+  if (!isBehindProxies(edge)) {
     const addresses = [setting('x-real-ip', CLIENT_ADDRESS), setting('x-forwarded-for', CLIENT_ADDRESS)];
-    return proxyProtocol ? addresses : [...addresses, setting('x-scheme', seenOrigin(arrival).scheme)];
+    return [...addresses, setting('x-scheme', seenOrigin(arrival).scheme)];
   }
-  const list = setting('x-forwarded-for', readableAddressList('x-original-forwarded-for'));
-  return [{ remove: 'x-forwarded-for' }, list, setting(INTERNAL.peer, CLIENT_ADDRESS)];
+  return [
+    { remove: 'x-forwarded-for' },
+    ...(edge.trustedProxies ? [setting('x-forwarded-for', readableAddressList('x-original-forwarded-for'))] : []),
+    setting(INTERNAL.peer, CLIENT_ADDRESS),
+    ...(edge.proxyProtocol ? [setting(INTERNAL.peer, `%REQ(${STRANGER})%`)] : []),
+    markTrust(edge),
+  ];
+}
+
+function detectionOf({ proxyProtocol, trustedProxies }: Edge): TypedExtensionConfig[] {
+  const detections = proxyProtocol ? [STRANGER_IS_CLIENT] : [];
+  if (!trustedProxies) return detections;
+  const xff = extension('xff', 'envoy.extensions.http.original_ip_detection.xff.v3.XffConfig', {
+    xff_trusted_cidrs: { cidrs: trustedProxies.ranges.map(cidrRange) },
+  });
+  return [...detections, xff];
 }
 
 function connectionHeaders({ kind }: Arrival): HeaderMutation[] {
   if (kind === 'http') return [];
   if (kind === 'https') return [setting(INTERNAL.chain, '-')];
-  return [setting(INTERNAL.chain, '%FILTER_CHAIN_NAME%'), setting(INTERNAL.clientSubject, '%DOWNSTREAM_PEER_SUBJECT%')];
+  return [
+    setting(INTERNAL.chain, '%FILTER_CHAIN_NAME%'),
+    setting(INTERNAL.clientSubject, '%DOWNSTREAM_PEER_SUBJECT%'),
+    setting('x-portico-issuer', '%DOWNSTREAM_PEER_ISSUER_FINGERPRINT_256%'),
+  ];
 }
 
 export function arrivalSettings(arrival: Arrival): HttpConnectionManager {
-  const { trustedProxies } = arrival.edge;
+  const { trustedProxies, proxyProtocol, proxyHeaderSenders } = arrival.edge;
   const mutations = [
     removingPrefix(INTERNAL_PREFIX),
     ...OVERWRITTEN_HEADERS.map((header) => setting(asSent(header), `%REQ(${header})%`)),
@@ -76,6 +99,7 @@ export function arrivalSettings(arrival: Arrival): HttpConnectionManager {
     setting(INTERNAL.sentProto, '%REQ(x-forwarded-proto)%'),
     setting('x-original-forwarded-for', `%REQ(${trustedProxies?.addressHeader ?? 'x-forwarded-for'})%`),
     setting('x-original-forwarded-host', '%REQ(x-forwarded-host)%'),
+    ...(proxyProtocol ? markStranger(proxyHeaderSenders) : []),
     ...originHeaders(arrival),
     ...clientHeaders(arrival),
     ...connectionHeaders(arrival),
@@ -84,9 +108,6 @@ export function arrivalSettings(arrival: Arrival): HttpConnectionManager {
     mutations,
   });
   const common = { early_header_mutation_extensions: [early], skip_xff_append: true };
-  if (!trustedProxies) return { ...common, use_remote_address: true };
-  const detection = extension('xff', 'envoy.extensions.http.original_ip_detection.xff.v3.XffConfig', {
-    xff_trusted_cidrs: { cidrs: trustedProxies.ranges.map(cidrRange) },
-  });
-  return { ...common, original_ip_detection_extensions: [detection] };
+  if (!isBehindProxies(arrival.edge)) return { ...common, use_remote_address: true };
+  return { ...common, original_ip_detection_extensions: detectionOf(arrival.edge) };
 }

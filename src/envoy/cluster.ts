@@ -52,6 +52,11 @@ const LOCAL_RANGES = ['0.0.0.0/8', '127.0.0.0/8', '169.254.0.0/16', '::/127', ':
   },
 );
 
+/** A final dot would do the same, but cannot be added to a Host, and would hide a name from /etc/hosts. */
+const NO_SEARCH_LIST = extension('cares', 'envoy.extensions.network.dns_resolver.cares.v3.CaresDnsResolverConfig', {
+  dns_resolver_options: { no_default_search_domain: true },
+});
+
 const ANY_HOST: Cluster = {
   lb_policy: 'CLUSTER_PROVIDED',
   cluster_type: extension(
@@ -60,7 +65,9 @@ const ANY_HOST: Cluster = {
     {
       allow_insecure_cluster_options: true,
       dns_cache_config: {
-        name: 'any-host',
+        // Envoy refuses other settings under a name that it knows, so they need a new one.
+        name: 'any-absolute-host',
+        typed_dns_resolver_config: NO_SEARCH_LIST,
         dns_lookup_family: 'V4_PREFERRED',
         max_hosts: 10_000,
         resolved_address_filter: { ranges: LOCAL_RANGES },
@@ -69,10 +76,13 @@ const ANY_HOST: Cluster = {
   ),
 };
 
-const BY_DNS = extension('envoy.cluster.dns', 'envoy.extensions.clusters.dns.v3.DnsCluster', {
-  respect_dns_ttl: true,
-  dns_lookup_family: 'V4_PREFERRED',
-});
+function byDns(isAbsolute: boolean): Cluster['cluster_type'] {
+  return extension('envoy.cluster.dns', 'envoy.extensions.clusters.dns.v3.DnsCluster', {
+    respect_dns_ttl: true,
+    dns_lookup_family: 'V4_PREFERRED',
+    typed_dns_resolver_config: isAbsolute ? NO_SEARCH_LIST : undefined,
+  });
+}
 
 export function assignmentOf(name: string, endpoints: readonly Endpoint[]): ClusterLoadAssignment {
   const lb_endpoints = endpoints.map(({ address, port, weight }) => ({
@@ -93,7 +103,8 @@ function discoveryOf(name: string, target: Target): Cluster {
   if (target.kind === 'pods') return FROM_EDS;
   if (target.kind === 'anyHost') return ANY_HOST;
   const load_assignment = assignmentOf(name, target.servers);
-  return needsDns(target) ? { cluster_type: BY_DNS, load_assignment } : { type: 'STATIC', load_assignment };
+  if (!needsDns(target)) return { type: 'STATIC', load_assignment };
+  return { cluster_type: byDns(target.absolute === true), load_assignment };
 }
 
 function socketOf({ tls, protocol, proxyProtocol }: BackendSettings): TransportSocket | undefined {

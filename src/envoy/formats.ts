@@ -86,7 +86,12 @@ export class Formats {
     return extracting(subject, `${pattern.ignoreCase ? '(?i)' : ''}${pattern.source}`, group);
   }
 
+  #luaVariable(variable: Variable): LuaVariable {
+    if (variable.fact !== 'queryValue' || variable.of.fact !== 'capture') return luaVariable(variable);
+    return { queryValue: { pathGroup: pathGroupKey(indexIn(this.pathGroups, variable.of)) } };
+  }
+
   #expose(variable: Variable, { inUri }: Stage): string {
-    return `v${indexIn(this.exposed, { ...luaVariable(variable), inUri }) + 1}`;
+    return `v${indexIn(this.exposed, { ...this.#luaVariable(variable), inUri }) + 1}`;
   }
 }

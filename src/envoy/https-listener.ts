@@ -5,6 +5,7 @@ import { quote } from '../regex/tokens.ts';
 import { shortHash } from '../support/hash.ts';
 import { CONTENT_MARK, unreachableName } from '../xds/chains.ts';
 import type { Draft } from '../xds/resource.ts';
+import { trustStampOf } from './filters/client-trust.ts';
 import type { FilterChain, Listener, XdsFieldMatcher, XdsMatcher, XdsOnMatch } from './generated/api.ts';
 import { httpFilter, type ListenerEdge, listenerOn, proxyProtocolFilters, streamFilter } from './listeners.ts';
 import { matches } from './matchers.ts';
@@ -29,7 +30,8 @@ export function chainNameOf(handshake: Handshake): string {
   if (handshake.kind === 'passthrough') return `passthrough ${handshake.backend.id}`;
   const { certificate, clientCa, ciphers, preferClientCiphers } = handshake;
   const variant = ciphers || preferClientCiphers ? ` ${shortHash(JSON.stringify([ciphers, preferClientCiphers]))}` : '';
-  return `${clientCa ? caChainPrefix(clientCa.id) : ''}${certificateSecret(certificate)}${variant}`;
+  const trust = clientCa ? `${caChainPrefix(clientCa.id)}${trustStampOf(clientCa)} ` : '';
+  return `${trust}${certificateSecret(certificate)}${variant}`;
 }
 
 export interface Chain {

@@ -58,6 +58,11 @@ export function certificateSecret(id: string): string {
   return `certificate ${id}`;
 }
 
+/** Of a password file's secret, and of its cluster. */
+export function passwordsName(id: string): string {
+  return `passwords ${id}`;
+}
+
 export function caSecret(id: string): string {
   return `ca ${id}`;
 }

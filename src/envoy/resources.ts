@@ -12,10 +12,12 @@ import { connectionManagerOf } from './connection-manager.ts';
 import { ERROR_LOG_BUCKETS, errorLogBucket } from './error-log.ts';
 import { ERROR_PAGES_SCOPE } from './filters/error-pages.ts';
 import { CONNECTION_KINDS } from './filters/filter.ts';
+import { TRUST_CHECK, trustCheckOf } from './filters/proxy-trust.ts';
 import { chainNameOf } from './https-listener.ts';
 import { renderListeners } from './listener-resources.ts';
-import { caSecret, certificateSecret, SIDECAR_CLUSTER } from './names.ts';
+import { caSecret, certificateSecret, passwordsName, SIDECAR_CLUSTER } from './names.ts';
 import type { RenderOptions } from './options.ts';
+import { renderPasswordFiles } from './password-files.ts';
 import { fittableCluster } from './pod.ts';
 import { type Finish, gathered, type Rendering } from './rendering.ts';
 import { renderInBatches } from './route-batches.ts';
@@ -27,7 +29,7 @@ function asksForOrigins({ metrics, accessLog }: Edge): boolean {
   return metrics !== undefined || variablesOf(accessLog?.format ?? []).some(({ fact }) => fact === 'origin');
 }
 
-function renderSecrets<T>({ graph, model, options, finish }: Rendering<T>): Collection<T> {
+function renderSecrets<T>({ graph, model, options, finish }: Rendering<T>, passwords: Collection<T>): Collection<T> {
   const certificates = graph.derive('certificateSecrets', model.certificates, (served, _, id) => {
     const draft = certificateDraft(id, served, options.selfSigned);
     return draft && finish('secrets', { ...draft, holder: certificateHolder(id) });
@@ -49,6 +51,24 @@ function renderSecrets<T>({ graph, model, options, finish }: Rendering<T>): Coll
     'envoySecrets',
     feed(certificates, (secret, id) => [[certificateSecret(id), secret]]),
     feed(authorities, (secret, id) => [[caSecret(id), secret]]),
+    feed(passwords, (secret, id) => [[passwordsName(id), secret]]),
+  );
+}
+
+function renderClusters<T>({ graph, model, options, finish }: Rendering<T>, passwords: Collection<T>): Collection<T> {
+  const backends = graph.derive(
+    'backendClusters',
+    model.backends,
+    (backend) => finish('clusters', fittableCluster(backend)),
+    {
+      fixed: { [SIDECAR_CLUSTER]: finish('clusters', clusterOf(sidecarBackend(options.sidecarPort))) },
+    },
+  );
+  return gathered(
+    graph,
+    'envoyClusters',
+    feed(backends, (cluster, id) => [[id, cluster]]),
+    feed(passwords, (cluster, id) => [[passwordsName(id), cluster]]),
   );
 }
 
@@ -78,21 +98,21 @@ export function renderResources<T>(
 ): Resources<T> {
   const rendering = { graph, model, options, finish };
   const { chains, listeners, streamProxies } = renderListeners(rendering);
+  const passwords = renderPasswordFiles(rendering);
   const managers = graph.derive('connectionManagers', model.edge, (edge) =>
     CONNECTION_KINDS.map((kind): [string, T] => [kind, finish('extensions', connectionManagerOf(kind, edge))]),
   );
   return {
-    clusters: graph.derive('envoyClusters', model.backends, (backend) => finish('clusters', fittableCluster(backend)), {
-      fixed: { [SIDECAR_CLUSTER]: finish('clusters', clusterOf(sidecarBackend(options.sidecarPort))) },
-    }),
+    clusters: renderClusters(rendering, passwords.clusters),
     endpoints: graph.derive('envoyEndpoints', model.endpoints, (endpoints, _, id) =>
       finish('endpoints', { message: assignmentOf(id, endpoints) }),
     ),
-    secrets: renderSecrets(rendering),
+    secrets: renderSecrets(rendering, passwords.secrets),
     extensions: gathered(
       graph,
       'envoyExtensions',
       feed(managers, (all) => all),
+      feed(model.edge, (edge) => [[TRUST_CHECK, finish('extensions', trustCheckOf(edge))]]),
       feed(streamProxies, (proxy, name) => [[name, proxy]]),
     ),
     tokenBuckets: gathered(

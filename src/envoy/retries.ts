@@ -10,8 +10,9 @@ export interface Persistence {
   action: Pick<RouteAction, 'timeout' | 'idle_timeout' | 'retry_policy'>;
 }
 
-const IS_UPGRADE = constant({ name: 'upgrade', present_match: true });
 const NO_UPGRADE = constant({ name: 'upgrade', present_match: false });
+
+const DOWNLOAD: readonly HeaderMatcher[] = [constant({ name: ':method', string_match: { exact: 'GET' } }), NO_UPGRADE];
 
 /** Separate tests take a fraction of the memory of one regex, which Envoy would compile for each route. */
 const REPEATABLE: readonly HeaderMatcher[] = [
@@ -37,12 +38,12 @@ const MAX_PICKS = 60;
  * Envoy's idle timers also run while it waits for a slow client, so a shorter one would cut steady downloads. This is
  * as long as nginx waits for a client to read.
  */
-const MIN_BODY_IDLE_SECONDS = 60;
+const MIN_DOWNLOAD_IDLE_SECONDS = 60;
 
-/** A short read timeout bounds only the wait for the response's headers. */
+/** A short read timeout bounds the wait for the response's headers, and leaves its body to the stream's timer. */
 function attemptTimeout(readSeconds: number): RetryPolicy {
   const duration = seconds(readSeconds);
-  return readSeconds < MIN_BODY_IDLE_SECONDS ? { per_try_timeout: duration } : { per_try_idle_timeout: duration };
+  return readSeconds < MIN_DOWNLOAD_IDLE_SECONDS ? { per_try_timeout: duration } : { per_try_idle_timeout: duration };
 }
 
 function retryPolicy({ retries }: Forward, mayRepeat: boolean): RetryPolicy {
@@ -62,7 +63,7 @@ function retryPolicy({ retries }: Forward, mayRepeat: boolean): RetryPolicy {
   };
 }
 
-function actionOf(forward: Forward, mayRepeat: boolean, minIdleSeconds = MIN_BODY_IDLE_SECONDS): Persistence['action'] {
+function actionOf(forward: Forward, mayRepeat: boolean, minIdleSeconds = 0): Persistence['action'] {
   const { readTimeoutSeconds: read, sendTimeoutSeconds: send, retries } = forward;
   const policy = retryPolicy(forward, mayRepeat);
   // Envoy takes an attempt's timeout for a reset. Where only resets are retried, the stream's timer must do instead.
@@ -80,12 +81,12 @@ function actionOf(forward: Forward, mayRepeat: boolean, minIdleSeconds = MIN_BOD
 
 function buildPersistences(forward: Forward): Persistence[] {
   const { readTimeoutSeconds, sendTimeoutSeconds, retries } = forward;
+  const mayRepeat = retries.count > 0;
   const persistences: Persistence[] = [];
-  if (Math.max(readTimeoutSeconds, sendTimeoutSeconds) < MIN_BODY_IDLE_SECONDS) {
-    // An idle WebSocket is closed as soon as the timeouts ask.
-    persistences.push({ headers: [IS_UPGRADE], action: actionOf(forward, false, 0) });
+  if (Math.max(readTimeoutSeconds, sendTimeoutSeconds) < MIN_DOWNLOAD_IDLE_SECONDS) {
+    persistences.push({ headers: DOWNLOAD, action: actionOf(forward, mayRepeat, MIN_DOWNLOAD_IDLE_SECONDS) });
   }
-  if (retries.count > 0) {
+  if (mayRepeat) {
     persistences.push({ headers: retries.nonIdempotent ? [NO_UPGRADE] : REPEATABLE, action: actionOf(forward, true) });
   }
   return [...persistences, { headers: [], action: actionOf(forward, false) }];

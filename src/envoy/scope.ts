@@ -4,8 +4,10 @@ import type { Draft } from '../xds/resource.ts';
 import { RETRY_BUFFER_BYTES } from './buffers.ts';
 import { ERROR_PAGES_HOST, ERROR_PAGES_SCOPE } from './filters/error-pages.ts';
 import { configsForErrorPages, configsForHost } from './filters/order.ts';
+import { trustMetadataOf } from './filters/proxy-trust.ts';
 import type { Route, ScopedRouteConfiguration, VirtualHost } from './generated/api.ts';
-import { INTERNAL, SIDECAR_CLUSTER } from './names.ts';
+import { INTERNAL, passwordsName, SIDECAR_CLUSTER } from './names.ts';
+import { passwordFilesOf } from './password-files.ts';
 import { routesOf } from './route.ts';
 
 const NOT_FOR_BACKENDS = [...Object.values(INTERNAL), 'x-envoy-external-address'];
@@ -48,14 +50,24 @@ export function envoyRoutesOf({ name, routes }: Host, withOrigin: boolean): Rout
   return routes.flatMap((route) => routesOf(route, options));
 }
 
+/** An upload is given an hour, and an auth service a minute for each of its three attempts. */
+function longestWait({ routes }: Host): number | undefined {
+  if (routes.some(({ bufferBody }) => bufferBody)) return 3600;
+  return routes.some(({ access }) => access?.external) ? 180 : undefined;
+}
+
 /** A host's routes are a resource of their own, so that a change costs Envoy no more than that host. */
 export function scopeOf(host: Host, withOrigin: boolean, routes = envoyRoutesOf(host, withOrigin)): Draft {
   const { name } = host;
   const literalHost = literalHostOf(name);
   const clusters = new Set(host.routes.flatMap(backendsOf).map(({ id }) => id));
-  if (host.routes.some(({ access }) => access?.basic)) clusters.add(SIDECAR_CLUSTER);
+  for (const { id } of passwordFilesOf(host)) clusters.add(SIDECAR_CLUSTER).add(passwordsName(id));
   const typed_per_filter_config = configsForHost({ host, literalHost, routes });
-  return { message: scopeMessage(name, { routes, typed_per_filter_config }), clusters: [...clusters] };
+  return {
+    message: scopeMessage(name, { routes, typed_per_filter_config, metadata: trustMetadataOf(host) }),
+    clusters: [...clusters],
+    holdsSeconds: longestWait(host),
+  };
 }
 
 export function errorPagesScope(): Draft {

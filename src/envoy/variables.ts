@@ -71,9 +71,10 @@ export function streamFormatOf(variable: Variable): string | undefined {
 }
 
 /** A variable as envoy/policy/text.lua takes it. */
-export type LuaVariable = { header: string } | Variable;
+export type LuaVariable = { header: string } | { pathGroup: string } | { queryValue: LuaVariable } | Variable;
 
 export function luaVariable(variable: Variable): LuaVariable {
+  if (variable.fact === 'queryValue') return { queryValue: luaVariable(variable.of) };
   const header = headerOf(variable);
   return header === undefined ? variable : { header };
 }

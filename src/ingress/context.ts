@@ -11,6 +11,7 @@ import { policyOptions } from './features/policy.ts';
 import type { Allowance } from './limits/allowance.ts';
 import { type Option, ValueError } from './options/option.ts';
 import { faultIn, given, problemWith, type Values, valueIn } from './options/values.ts';
+import type { ReadPasswords } from './password-files.ts';
 import type { Claim, IngressInfo } from './site.ts';
 import { FIX_FOR_UNREADABLE, isUnreadable } from './unreadable.ts';
 
@@ -47,6 +48,8 @@ export interface Lookups {
   keyPairs: Collection<CheckedKeyPair>;
   /** Likewise. */
   coverage: Collection<Coverage>;
+  /** By `passwordFileKey`. */
+  passwordFiles: Collection<ReadPasswords>;
   /** The id of the certificate that a wildcard host has, if it has TLS. */
   wildcardCertificates: Collection<string>;
 }

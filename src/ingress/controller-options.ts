@@ -2,6 +2,8 @@ import type { RequestMetrics } from '../model/edge.ts';
 
 export const DEFAULT_ANNOTATIONS_PREFIX = 'nginx.ingress.kubernetes.io';
 
+export const DEFAULT_CLUSTER_DOMAIN = 'cluster.local';
+
 export interface ClassOptions {
   controllerClass: string;
   ingressClass: string;
@@ -20,6 +22,8 @@ export interface ControllerOptions {
   watchNamespace?: string;
   selectsNamespace?: (labels: Record<string, string>) => boolean;
   annotationsPrefix: string;
+  /** What the cluster's DNS puts after `NAME.NAMESPACE.svc`. */
+  clusterDomain: string;
   configMap?: string;
   tcpServicesConfigMap?: string;
   udpServicesConfigMap?: string;

@@ -96,7 +96,10 @@ function resolveExternalName(service: Service, query: ServiceQuery, controller: 
   const listed = findPort(service, query);
   const port = typeof listed?.targetPort === 'number' ? listed.targetPort : (listed?.port ?? Number(query.port));
   if (!(port > 0)) return missingPort(service, query);
-  const address = (service.externalName ?? '').replace(/\.$/, '');
+  // A final dot is how a name is kept from the search list. An IP address needs none.
+  const { externalName = '' } = service;
+  const address =
+    isIP(externalName.slice(0, -1)) && externalName.endsWith('.') ? externalName.slice(0, -1) : externalName;
   return servers(`${query.service}:${port}/external`, query, [{ address, port }], controller);
 }
 

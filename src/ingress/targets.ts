@@ -37,7 +37,8 @@ export function makeBackend(
 }
 
 function isLocal(host: string): boolean {
-  if (!isIP(host)) return /(^|\.)localhost\.?$/.test(host) || (/^\d/.test(host) && ipaddr.IPv4.isValid(host));
+  if (!isIP(host))
+    return /(^|\.)localhost\.?$/.test(host) || (/^\d/.test(host) && ipaddr.IPv4.isValid(host.replace(/\.$/, '')));
   return ['loopback', 'linkLocal', 'unspecified'].includes(ipaddr.process(host).range());
 }
 

@@ -18,6 +18,7 @@ import { claimsOf, hostOf } from './hosts.ts';
 import { Allowance } from './limits/allowance.ts';
 import type { Values } from './options/values.ts';
 import { parseIngress } from './parse-ingress.ts';
+import { readPasswords } from './password-files.ts';
 import { isOurs, selectSettings } from './selection.ts';
 import { hasPods, podsOf, type ServiceLookups } from './services.ts';
 import { type Claim, type ParsedIngress, sitesIn } from './site.ts';
@@ -76,7 +77,19 @@ function lookupsOf(
     'wildcardCertificates',
     (name, read) => chooseCertificate(read, coverage, sitesIn(read.get(claims, name)))?.id,
   );
-  const lookups: Lookups = { objects, claims, backendFacts, hasEndpoints, keyPairs, coverage, wildcardCertificates };
+  const passwordFiles = graph.memo('passwordFiles', (key, read) =>
+    readPasswords(key, (secret) => read.get(objects.secrets, secret)),
+  );
+  const lookups: Lookups = {
+    passwordFiles,
+    objects,
+    claims,
+    backendFacts,
+    hasEndpoints,
+    keyPairs,
+    coverage,
+    wildcardCertificates,
+  };
   return { lookups, pairs };
 }
 

@@ -1,8 +1,11 @@
 import { isIP } from 'node:net';
 import type { Backend, BackendSettings } from '../model/backend.ts';
 import { literalOf, type Text } from '../model/text.ts';
-import { type Parser, ValueError } from './options/option.ts';
+import type { Context } from './context.ts';
+import { absoluteName } from './dns-names.ts';
+import { type Option, type Parser, ValueError } from './options/option.ts';
 import { headerValue, hostName, within } from './options/parsers.ts';
+import { escapedInQuery } from './query-values.ts';
 import type { RouteContext } from './route-context.ts';
 import { checkHost, checkPort, makeBackend } from './targets.ts';
 import { splitTemplate, type Template, withoutCaptures } from './template.ts';
@@ -48,18 +51,19 @@ export interface Destination {
 
 export interface DestinationOptions {
   secure: boolean;
-  /** The URL comes from an Ingress, not from the operator. */
-  isTenants: boolean;
+  /** Where the URL is written: on an Ingress, or in the operator's ConfigMap. */
+  holder: Context;
+  option: Option<unknown>;
   settings: BackendSettings;
 }
 
 export function destinationOf(context: RouteContext, url: ServiceUrl, options: DestinationOptions): Destination {
   const { controller } = context.env;
-  const { secure, settings } = options;
+  const { secure, holder, option, settings } = options;
   const port = url.port ?? (secure ? 443 : 80);
   checkPort(port, controller);
   const authority = context.text(url.host);
-  const uri = withoutCaptures(context.text(url.uri));
+  const uri = escapedInQuery(withoutCaptures(context.text(url.uri)));
   const name = literalOf(authority);
   if (name === undefined) {
     checkVariableHost(context, authority);
@@ -70,10 +74,11 @@ export function destinationOf(context: RouteContext, url: ServiceUrl, options: D
 
   const bare = name.replace(/^\[(.*)\]$/, '$1');
   const address = isIP(bare) ? bare : within('has a host that', () => hostName(name));
-  if (options.isTenants) checkHost(address, controller);
+  if (holder.isTenants(option)) checkHost(address, controller);
   const tls = secure ? { tls: isIP(address) ? {} : { serverName: address.replace(/\.$/, '') } } : {};
   const place = `${address}:${port}`;
-  const backend = makeBackend(place, place, { kind: 'servers', servers: [{ address, port }] }, { ...settings, ...tls });
+  const servers = [{ address: isIP(address) ? address : absoluteName(address, holder, option), port }];
+  const backend = makeBackend(place, place, { kind: 'servers', servers, absolute: true }, { ...settings, ...tls });
   return { backend, authority: [name], uri };
 }
 

@@ -13,10 +13,18 @@ export interface AddressRule {
   ranges: Cidr[] | 'all';
 }
 
+export interface PasswordFile {
+  /** It outlives an edit of the file. */
+  id: string;
+  /** It changes with the lines, and tells nothing about them to someone who cannot read their Secret. */
+  version: string;
+  /** Lines of `user:hash`. Never to be shown. */
+  lines: string;
+}
+
 export interface BasicAuth {
   realm: string;
-  /** Lines of `user:hash`. Never to be shown. */
-  passwordFile: string;
+  passwordFile: PasswordFile;
 }
 
 export interface ExternalAuth {

@@ -8,8 +8,9 @@ export interface Endpoint {
 export type Target =
   /** Addresses that change apart from the backend: `Model.endpoints` has them under the backend's id. */
   | { kind: 'pods'; key: string }
-  | { kind: 'servers'; servers: Endpoint[] }
-  /** Whichever public name the caller gives as its Host. */
+  /** With `absolute`, a name is looked up as it stands, and not under the domains of the machine's search list. */
+  | { kind: 'servers'; servers: Endpoint[]; absolute?: true }
+  /** Whichever public name the caller gives as its Host, looked up as it stands. */
   | { kind: 'anyHost' };
 
 export type TlsVersion = '1.0' | '1.1' | '1.2' | '1.3';

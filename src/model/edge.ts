@@ -68,6 +68,8 @@ export interface Edge {
   /** Never listen on IPv6, whatever the proxy says. */
   ipv6Disabled: boolean;
   proxyProtocol: boolean;
+  /** The peers whose PROXY header names the client. Any other peer is itself the client. */
+  proxyHeaderSenders: Cidr[];
   trustedProxies?: TrustedProxies;
   tls: TlsParameters;
   sessionTickets: boolean;
@@ -94,4 +96,9 @@ export interface Edge {
   errorLog: boolean;
   tracing?: TraceExport;
   metrics?: RequestMetrics;
+}
+
+/** Whether anyone but the connection's own peer may be taken for the client. */
+export function isBehindProxies({ proxyProtocol, trustedProxies }: Edge): boolean {
+  return proxyProtocol || trustedProxies !== undefined;
 }

@@ -22,6 +22,10 @@ export interface ClientCa {
   id: string;
   certificates: string;
   revocations?: string;
+  /** The SHA-256 of each certificate, in hex. */
+  fingerprints: string[];
+  /** The serial numbers in `revocations`, in hex without leading zeros. Absent if there are very many. */
+  revoked?: string[];
   /** The most intermediate CAs in a chain. */
   depth: number;
 }

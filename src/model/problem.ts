@@ -28,6 +28,7 @@ const SEVERITIES = {
   ForeignAnnotation: 'warning',
   Unsupported: 'warning',
   Overridden: 'warning',
+  ShortServiceName: 'warning',
   SuspiciousPath: 'warning',
   ClassDisagreement: 'warning',
   SeveralClasses: 'warning',

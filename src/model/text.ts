@@ -91,7 +91,9 @@ export type Variable =
   | { fact: 'header' | 'cookie' | 'queryParameter' | 'responseHeader' | 'authHeader'; name: string }
   /** A part of the serving route's origin, for formats that all routes share. */
   | { fact: 'origin'; name: 'namespace' | 'ingress' | 'service' | 'port' | 'path' }
-  | { fact: 'capture'; of: Variable; pattern: Pattern; group: number };
+  | { fact: 'capture'; of: Variable; pattern: Pattern; group: number }
+  /** A part of the path, with the `&`, `+` and `;` escaped that `encodePath` leaves. */
+  | { fact: 'queryValue'; of: Variable };
 
 /** Literal text with parts that are filled in for each request. */
 export type Text = readonly (string | Variable)[];

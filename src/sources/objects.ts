@@ -99,6 +99,8 @@ export interface EndpointSlice {
 }
 
 export interface Secret {
+  /** Absent in files. */
+  uid?: string;
   /** Decoded from base64, as UTF-8. */
   data: Record<string, string>;
 }

@@ -105,9 +105,9 @@ export function trimEndpointSlice({ metadata, ports, endpoints }: V1EndpointSlic
   };
 }
 
-export function trimSecret({ data, stringData }: V1Secret): Secret {
+export function trimSecret({ metadata, data, stringData }: V1Secret): Secret {
   const decoded = Object.entries(data ?? NO_ENTRIES).map(([key, value]) => [key, fromBase64(value)]);
-  return { data: { ...Object.fromEntries(decoded), ...stringData } };
+  return { ...(metadata?.uid && { uid: metadata.uid }), data: { ...Object.fromEntries(decoded), ...stringData } };
 }
 
 export function trimConfigMap({ data }: V1ConfigMap): ConfigMap {

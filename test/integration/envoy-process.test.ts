@@ -145,6 +145,23 @@ for (const sink of ['pipe', 'socket', 'file']) {
   });
 }
 
+test('an access log that nobody reads is dropped in whole lines, and resumes', async (t) => {
+  const { http, parent } = await underParent(t, 'exec "$@"', 'pipe');
+  const [path, requests] = [`/${'x'.repeat(15_000)}`, 1000];
+  for (let sent = 0; sent < requests; sent++) assert.equal(await status(http, path), 200);
+  let output = '';
+  parent.stdout.on('data', (chunk) => {
+    output += chunk;
+  });
+  await until(WAIT_MS, async () => {
+    await status(http, '/again');
+    assert.ok(output.includes('GET /again'));
+  });
+  const lines = output.split('\n').filter((line) => line.includes('xxx'));
+  assert.ok(lines.length > 0 && lines.length < requests, `${lines.length} lines`);
+  assert.ok(lines.every((line) => line.includes(`GET ${path}`)));
+});
+
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL', 'SIGUSR2']) {
   test(`no Envoy is left after the parent's ${signal === 'SIGUSR2' ? 'crash' : signal}`, async (t) => {
     const { parent, http } = await underParent(t, 'exec "$@"', 'ignore');

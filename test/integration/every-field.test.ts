@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { it, type TestContext } from 'node:test';
 import { ServerCredentials } from '@grpc/grpc-js';
 import { pino } from 'pino';
+import { TRUST_CHECK } from '../../src/envoy/filters/proxy-trust.ts';
 import { envoyArguments } from '../../src/launch/envoy-process.ts';
 import { hasIPv6 } from '../../src/launch/ports.ts';
 import { encode } from '../../src/protobuf/encode.ts';
@@ -56,6 +57,11 @@ it('the variants use every field of proto/', async () => {
   assert.ok(unused.length === 0, [advice, ...unused].join('\n  '));
 });
 
+/** Envoy's dump leaves out chains, the error log's rates, and the trust check. Other tests show that they work. */
+function isDumped({ type, message }): boolean {
+  return type !== MESSAGE_TYPES.chains && type !== MESSAGE_TYPES.tokenBuckets && message.name !== TRUST_CHECK;
+}
+
 for (const variant of VARIANTS) {
   it(`Envoy holds what was meant: ${variant.name}`, async (t) => {
     const ports = await freePorts('http', 'https', 'admin', 'tcp', 'udp', 'redirect', 'backend', 'ads');
@@ -66,11 +72,7 @@ for (const variant of VARIANTS) {
     const errors = await serve(t, rendered, start);
     const envoy = runEnvoy(t, start);
 
-    const meant = [
-      start.bootstrap,
-      ...start.secrets,
-      ...rendered.drafts.filter(({ type }) => type !== MESSAGE_TYPES.chains),
-    ];
+    const meant = [start.bootstrap, ...start.secrets, ...rendered.drafts.filter(isDumped)];
     const held = await until(60_000, async () => {
       envoy.assertRunning();
       if (errors.length > 0) throw new Hopeless(errors.join(''));

@@ -42,9 +42,10 @@ const portico = await FilePortico.start(
 );
 after(() => portico.stop());
 
+/** Apart from the few lines that note each attempt for the access log. */
 async function luaRuns(): Promise<number> {
   const stats = await fetch(`http://127.0.0.1:${portico.target.admin}/stats?filter=lua.*executions`);
-  const counts = [...(await stats.text()).matchAll(/: (\d+)$/gm)];
+  const counts = [...(await stats.text()).matchAll(/(?<!attempts\.executions): (\d+)$/gm)];
   return counts.reduce((sum, [, count]) => sum + Number(count), 0);
 }
 

@@ -74,7 +74,7 @@ describe('request metrics', async () => {
     await shows([1], 'response_size_bucket', 'PUT', 'le="10000"');
   });
 
-  it("count Envoy's own answers and WebSockets, without a word in the log", async () => {
+  it("count Envoy's own answers and WebSockets, with no complaint from Envoy", async () => {
     await portico.send({ url: 'http://gone.test/' });
     await portico.send({ url: 'http://shop.test/', websocket: true });
     await shows([1], 'requests', 'ingress="gone"', 'status="502"');
@@ -83,7 +83,7 @@ describe('request metrics', async () => {
     await shows([1], 'request_duration_seconds_count', 'ingress="moved"');
     assert.deepEqual((await series(`${PREFIX}response_duration_seconds_count`, 'ingress="moved"')).filter(Boolean), []);
     assert.deepEqual(
-      portico.logs().filter(({ source }) => source === 'envoy'),
+      portico.logs().filter(({ source, component }) => source === 'envoy' && component !== 'request'),
       [],
     );
   });

@@ -35,6 +35,7 @@ const isFields = (value: unknown): value is Fields =>
 const wordsOf = (field: string): string => field.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
 
 function describeVariable(variable: Variable): string {
+  if (variable.fact === 'queryValue') return describeVariable(variable.of);
   if (variable.fact === 'capture') return `$${variable.group}`;
   return 'name' in variable ? `{${wordsOf(variable.fact)} ${variable.name}}` : `{${wordsOf(variable.fact)}}`;
 }

@@ -134,6 +134,8 @@ export class TracedRequest {
         return route.origin[variable.name];
       case 'capture':
         return search(variable.pattern, this.#valueOf(variable.of, route) ?? '')?.[variable.group] ?? '';
+      case 'queryValue':
+        return this.#valueOf(variable.of, route)?.replace(/[&+;]/g, encodeURIComponent);
       default:
         return this.fact(variable.fact);
     }

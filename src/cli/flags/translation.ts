@@ -1,8 +1,9 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import {
   type ClassOptions,
   type ControllerOptions,
   DEFAULT_ANNOTATIONS_PREFIX,
+  DEFAULT_CLUSTER_DOMAIN,
 } from '../../ingress/controller-options.ts';
 import { UserError } from '../../support/errors.ts';
 import { parseLabelSelector } from './label-selector.ts';
@@ -20,6 +21,7 @@ export interface TranslationFlags {
   watchNamespace?: string;
   watchNamespaceSelector?: string;
   annotationsPrefix: string;
+  clusterDomain: string;
   configmap?: string;
   tcpServicesConfigmap?: string;
   udpServicesConfigmap?: string;
@@ -49,6 +51,12 @@ function checkedSelector(text: string): string {
   return text;
 }
 
+function parseDomain(text: string): string {
+  const domain = text.toLowerCase().replace(/\.$/, '');
+  if (/^[a-z0-9-]+(\.[a-z0-9-]+)*$/.test(domain)) return domain;
+  throw new InvalidArgumentError('Write a domain such as cluster.local.');
+}
+
 export function addTranslationFlags(command: Command, ports = { http: 80, https: 443 }): Command {
   return command
     .optionsGroup('Which Ingresses:')
@@ -70,6 +78,12 @@ export function addTranslationFlags(command: Command, ports = { http: 80, https:
     .addOption(reference('--default-backend-service', 'the Service for requests that no rule takes'))
     .addOption(reference('--default-ssl-certificate', 'the Secret for hosts without a certificate'))
     .option('--annotations-prefix <prefix>', 'what annotations begin with', DEFAULT_ANNOTATIONS_PREFIX)
+    .option(
+      '--cluster-domain <domain>',
+      'what completes NAME.NAMESPACE.svc in a URL',
+      parseDomain,
+      DEFAULT_CLUSTER_DOMAIN,
+    )
     .addOption(switchFlag('--enable-ssl-passthrough', 'obey the ssl-passthrough annotation'))
     .addOption(switchFlag('--disable-catch-all', 'serve no Ingress that has a defaultBackend'))
     .addOption(switchFlag('--disable-svc-external-name', 'refuse Services of type ExternalName'))
@@ -106,6 +120,7 @@ export function controllerOptionsOf(flags: TranslationFlags & ReservingFlags, fr
     watchNamespace: flags.watchNamespace || undefined,
     selectsNamespace: flags.watchNamespaceSelector ? parseLabelSelector(flags.watchNamespaceSelector) : undefined,
     annotationsPrefix: flags.annotationsPrefix,
+    clusterDomain: flags.clusterDomain,
     configMap: flags.configmap || undefined,
     tcpServicesConfigMap: flags.tcpServicesConfigmap || undefined,
     udpServicesConfigMap: flags.udpServicesConfigmap || undefined,

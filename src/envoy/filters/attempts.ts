@@ -48,6 +48,7 @@ export const attempts: Filter = {
     const script = luaScript('attempts');
     const withStatuses = { inline_string: `${script.inline_string}${luaScript('attempt-status').inline_string}` };
     return pack('envoy.extensions.filters.http.lua.v3.Lua', {
+      stat_prefix: 'attempts',
       default_source_code: script,
       source_codes: { 'with-statuses': withStatuses },
       ...luaSettings('attempts'),

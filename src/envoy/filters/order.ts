@@ -6,6 +6,7 @@ import type { RouteContext } from '../route-context.ts';
 import { addresses } from './addresses.ts';
 import { attempts } from './attempts.ts';
 import { body } from './body.ts';
+import { clientTrust } from './client-trust.ts';
 import { compressors } from './compression.ts';
 import { errorPages } from './error-pages.ts';
 import type { Arrival, Filter, RenderedHost } from './filter.ts';
@@ -15,6 +16,7 @@ import { normalisePath } from './normalise-path.ts';
 import { pathGroups } from './path-groups.ts';
 import { policy } from './policy.ts';
 import { behindProxies, distrustPeer } from './proxies.ts';
+import { TRUST_CHECK, trustCheckFilter } from './proxy-trust.ts';
 import { rateLimit } from './rate-limit.ts';
 import { scopeSteps } from './scope-steps.ts';
 import { throttle } from './throttle.ts';
@@ -35,6 +37,7 @@ const BEFORE_ROUTING: readonly Filter[] = [
 /** These must not, or a request could pass one route's guards and be served by another. */
 const AFTER_ROUTING: readonly Filter[] = [
   hsts,
+  clientTrust,
   ...compressors,
   errorPages,
   pathGroups,
@@ -69,8 +72,11 @@ function routerOf(arrival: Arrival): HttpFilter {
 const OFF = constant(pack('envoy.config.route.v3.FilterConfig', { disabled: true }));
 
 export function httpFilters(arrival: Arrival): HttpFilter[] {
-  const filters = FILTERS.map((filter) => ({ name: filter.name, typed_config: filter.config(arrival) }));
-  return [...filters.filter(({ typed_config }) => typed_config), routerOf(arrival)];
+  const present = (filters: readonly Filter[]): HttpFilter[] =>
+    filters
+      .map(({ name, config }) => ({ name, typed_config: config(arrival) }))
+      .filter(({ typed_config }) => typed_config);
+  return [...present(BEFORE_ROUTING), trustCheckFilter(arrival.edge), ...present(AFTER_ROUTING), routerOf(arrival)];
 }
 
 export function configsForRoute(context: RouteContext): Record<string, Packed> | undefined {
@@ -94,7 +100,6 @@ export function configsForHost(host: RenderedHost): Record<string, Packed | unde
 
 /** The request for an error page has been through all that already. */
 export function configsForErrorPages(): Record<string, Packed> {
-  return Object.fromEntries(
-    [distrustPeer, behindProxies, ...scopeSteps, errorPages, upgrades, body].map(({ name }) => [name, OFF]),
-  );
+  const passed = [distrustPeer, behindProxies, ...scopeSteps, errorPages, upgrades, body].map(({ name }) => name);
+  return Object.fromEntries([...passed, TRUST_CHECK].map((name) => [name, OFF]));
 }

@@ -1,10 +1,11 @@
-import type { TrustedProxies } from '../../model/edge.ts';
+import { type Edge, isBehindProxies } from '../../model/edge.ts';
 import type { HeaderMutation } from '../generated/api.ts';
 import { defaulting, setting } from '../headers.ts';
 import { luaFilter } from '../lua.ts';
 import { cidrRange, execute, headerInput, when } from '../matchers.ts';
 import { INTERNAL } from '../names.ts';
 import { extension, pack } from '../pack.ts';
+import { CLIENT_ADDRESS } from '../variables.ts';
 import type { Filter } from './filter.ts';
 
 // Behind other proxies, these finish what arrival.ts begins.
@@ -24,13 +25,13 @@ export const distrustPeer: Filter = {
   },
 };
 
-function addressHeaders({ keepChain }: TrustedProxies): HeaderMutation[] {
-  const client = '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%';
-  if (!keepChain) return [setting('x-real-ip', client), setting('x-forwarded-for', client)];
+function addressHeaders({ trustedProxies }: Edge): HeaderMutation[] {
+  if (!trustedProxies?.keepChain)
+    return [setting('x-real-ip', CLIENT_ADDRESS), setting('x-forwarded-for', CLIENT_ADDRESS)];
   const peer = `%REQ(${INTERNAL.peer})%`;
   const header = { key: 'x-forwarded-for', value: `%REQ(x-original-forwarded-for)%, ${peer}` };
   return [
-    setting('x-real-ip', client),
+    setting('x-real-ip', CLIENT_ADDRESS),
     { append: { header, append_action: 'OVERWRITE_IF_EXISTS' } },
     defaulting('x-forwarded-for', peer),
   ];
@@ -38,10 +39,10 @@ function addressHeaders({ keepChain }: TrustedProxies): HeaderMutation[] {
 
 export const behindProxies: Filter = {
   name: 'behind-proxies',
-  config({ edge: { trustedProxies, proxyProtocol, tlsOffloaded } }) {
-    if (!trustedProxies && !proxyProtocol && !tlsOffloaded) return undefined;
+  config({ edge }) {
+    if (!isBehindProxies(edge) && !edge.tlsOffloaded) return undefined;
     const schemes = ['x-forwarded-proto', 'x-scheme'].map((name) => setting(name, '%REQ(x-forwarded-scheme)%'));
-    const request_mutations = [...schemes, ...(trustedProxies ? addressHeaders(trustedProxies) : [])];
+    const request_mutations = [...schemes, ...addressHeaders(edge)];
     return pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
       mutations: { request_mutations },
     });

@@ -11,7 +11,7 @@ import { RESTORE_UPGRADE } from './upgrades.ts';
 
 // The filters between the router and a backend. They run once for each attempt.
 
-const CODEC = extension('codec', 'envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec', {});
+export const CODEC = extension('codec', 'envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec', {});
 
 const FINISH_HEADERS: readonly HeaderMutation[] = [...RESTORE_UPGRADE, removingPrefix(INTERNAL_PREFIX)];
 

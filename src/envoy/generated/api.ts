@@ -927,6 +927,7 @@ export interface LocalRateLimit {
 export interface Lua {
   source_codes?: Record<string, DataSource | undefined>;
   default_source_code?: DataSource;
+  stat_prefix?: string;
   clear_route_cache?: boolean;
   filter_context?: object;
   shared_vm_id?: string;
@@ -994,6 +995,7 @@ export interface HttpConnectionManagerUpgradeConfig {
 
 export interface HttpFilter {
   name?: string;
+  disabled?: boolean;
   typed_config?: Packed;
   config_discovery?: ExtensionConfigSource;
 }

@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { oncePerObject } from '../../support/once-per-object.ts';
 import { ValueError } from '../options/option.ts';
 import { tooLong } from '../options/parsers.ts';
+import { derElements } from './der.ts';
 
 const FIX = 'Store it as PEM.';
 
@@ -44,19 +45,14 @@ export const readAuthorities = oncePerObject(
   (data: Record<string, string>): string => readCertificates(data['ca.crt'] ?? '', 'ca.crt').pem,
 );
 
-/** The children of the DER element that fills `bytes`, or nothing if the lengths do not add up. */
-function derTags(bytes: Buffer): number[] {
-  const extent = (at: number): [start: number, end: number] => {
-    const first = bytes[at + 1] ?? 0;
-    const count = first & 0x80 ? first & 0x7f : 0;
-    const isReadable = count >= 1 && count <= 4 && at + 2 + count <= bytes.length;
-    const length = isReadable ? bytes.readUIntBE(at + 2, count) : first;
-    return [at + 2 + count, at + 2 + count + length];
-  };
-  const tags: number[] = [];
-  let [at, end] = extent(0);
-  for (; at < end && tags.length < 4; at = extent(at)[1]) tags.push(bytes[at] ?? 0);
-  return at === end && end === bytes.length ? tags : [];
+export function derOf(block: string): Buffer {
+  return Buffer.from(block.replace(/-----.*-----/g, ''), 'base64');
+}
+
+/** The tags of the children of the one DER element in the block. */
+function derTags(block: string): number[] {
+  const [whole, ...rest] = derElements(derOf(block), 2);
+  return rest.length > 0 ? [] : derElements(whole?.content, 4).map(({ tag }) => tag);
 }
 
 /** Two sequences and a bit string: what is signed, how, and the signature. */
@@ -67,8 +63,7 @@ export const readRevocations = oncePerObject((data: Record<string, string>): str
   if (!data['ca.crl']) return undefined;
   const blocks = pemBlocks(data['ca.crl'], /^X509 CRL$/);
   if (blocks.length > MAX_REVOCATION_LISTS) throw tooLong(`has more than ${MAX_REVOCATION_LISTS} lists in ca.crl`);
-  const isWhole = (block: string): boolean =>
-    derTags(Buffer.from(block.replace(/-----.*-----/g, ''), 'base64')).join() === SIGNED_STRUCTURE;
+  const isWhole = (block: string): boolean => derTags(block).join() === SIGNED_STRUCTURE;
   if (blocks.length === 0 || !blocks.every(isWhole))
     throw new ValueError('has no whole revocation list in ca.crl', FIX);
   return blocks.join('');

@@ -1,8 +1,8 @@
 import type { BasicAuth } from '../../model/access.ts';
-import { isSupportedHash } from '../../support/password-hashes.ts';
 import type { Context } from '../context.ts';
 import { annotation, ValueError } from '../options/option.ts';
 import { matching, objectName, oneOf } from '../options/parsers.ts';
+import { passwordFileKey } from '../password-files.ts';
 
 export const basicAuthOptions = {
   type: annotation('auth-type', {
@@ -37,20 +37,6 @@ export const basicAuthOptions = {
 
 const options = basicAuthOptions;
 
-function usersIn(context: Context, key: string, data: Record<string, string>): [user: string, hash: string][] {
-  if (context.value(options.secretType) === 'auth-map') {
-    return Object.keys(data)
-      .sort()
-      .map((user) => [user, data[user]?.trim().split('\n')[0] ?? '']);
-  }
-  if (data.auth === undefined) {
-    const fix = 'Store the htpasswd file under that key, or set auth-secret-type to auth-map.';
-    throw new ValueError(`names the Secret ${key}, which has no key "auth"`, fix);
-  }
-  const lines = data.auth.split('\n').map((line) => line.trim());
-  return lines.filter((line) => /^[^#:][^:]*:/.test(line)).map((line) => line.split(':', 2) as [string, string]);
-}
-
 export function basicAuthOf(context: Context): BasicAuth | undefined {
   const [type, secret] = [context.value(options.type), context.value(options.secret)];
   if (type && !secret) {
@@ -58,14 +44,14 @@ export function basicAuthOf(context: Context): BasicAuth | undefined {
   }
   return context.use(options.secret, (reference) => {
     if (!type) throw new ValueError('has no auth-type to go with it', 'Set auth-type to basic, or remove auth-secret.');
-    const { key, data } = context.named(options.secret, reference);
-    const users = usersIn(context, key, data);
-    const usable = users.filter(([, hash]) => isSupportedHash(hash));
-    if (usable.length < users.length) {
-      const message = `${users.length - usable.length} of the passwords in ${key} have no known hash, and admit nobody.`;
+    const { key } = context.named(options.secret, reference);
+    const { read, lookups } = context.env;
+    const passwords = read.require(lookups.passwordFiles, passwordFileKey(key, context.value(options.secretType)));
+    if ('fault' in passwords) throw new ValueError(`names the Secret ${key}, which ${passwords.fault}`, passwords.fix);
+    if (passwords.unusable > 0) {
+      const message = `${passwords.unusable} of the passwords in ${key} have no known hash, and admit nobody.`;
       context.report(options.secret, 'Unsupported', message, 'Make them with htpasswd -B.');
     }
-    const passwordFile = usable.map(([user, hash]) => `${user}:${hash}\n`).join('');
-    return { realm: context.value(options.realm) ?? '', passwordFile };
+    return { realm: context.value(options.realm) ?? '', passwordFile: passwords.file };
   });
 }

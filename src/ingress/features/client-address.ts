@@ -20,8 +20,8 @@ export const clientAddressOptions = {
     parse: cidrs,
     default: '0.0.0.0/0',
     whenInvalid: [],
-    help: 'The trusted proxies. With the default, any client can choose its address.',
-    differs: 'A PROXY header is believed from any peer.',
+    help: 'The proxies whose PROXY and X-Forwarded headers are believed. With the default, any IPv4 client can choose its address.',
+    differs: 'A TCP service that passes a PROXY header on refuses other peers.',
   }),
   header: setting('forwarded-for-header', {
     parse: headerName,
@@ -42,7 +42,9 @@ export const clientAddressOptions = {
 
 const options = clientAddressOptions;
 
-export function clientAddressOf(settings: Values): Pick<Edge, 'proxyProtocol' | 'trustedProxies'> {
+export function clientAddressOf(
+  settings: Values,
+): Pick<Edge, 'proxyProtocol' | 'proxyHeaderSenders' | 'trustedProxies'> {
   const believeOrigin = valueIn(settings, options.forwardedHeaders);
   const ranges = valueIn(settings, options.trusted);
   const trustedProxies = {
@@ -54,6 +56,7 @@ export function clientAddressOf(settings: Values): Pick<Edge, 'proxyProtocol' | 
   const trusts = (believeOrigin || valueIn(settings, options.realIp)) && ranges.length > 0;
   return {
     proxyProtocol: valueIn(settings, options.proxyProtocol),
+    proxyHeaderSenders: ranges,
     trustedProxies: trusts ? trustedProxies : undefined,
   };
 }

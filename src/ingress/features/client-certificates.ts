@@ -1,6 +1,7 @@
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { ClientCa } from '../../model/host.ts';
 import type { Condition, Reply } from '../../model/route.ts';
+import { readTrust } from '../certificates/client-trust.ts';
 import { readAuthorities, readRevocations } from '../certificates/pem.ts';
 import { regexConditions } from '../conditions.ts';
 import { Context, meansTheSame } from '../context.ts';
@@ -70,6 +71,7 @@ export function clientCaOf(context: Context): ClientCa | undefined {
       id: `${key}:${depth}`,
       certificates: readAuthorities(data),
       revocations: readRevocations(data),
+      ...readTrust(data),
       depth,
     }));
   });

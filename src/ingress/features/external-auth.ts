@@ -65,7 +65,7 @@ function cacheOf(context: RouteContext, holder: Context, url: ServiceUrl): Exter
 function callsTo(context: RouteContext, holder: Context, url: ServiceUrl, headers: HeaderEdit[]): AuthVariant[] {
   const call = (secure: boolean): ExternalAuth => ({
     url: url.text,
-    ...destinationOf(context, url, { secure, isTenants: holder.isTenants(options.url), settings: AUTH_SETTINGS }),
+    ...destinationOf(context, url, { secure, holder, option: options.url, settings: AUTH_SETTINGS }),
     method: holder.value(options.method) ?? 'GET',
     headers,
     alwaysSetCookies: holder.value(options.alwaysSetCookie),

@@ -31,7 +31,8 @@ export function mirrorOf(context: RouteContext): Mirror | undefined {
     const settings = { ...PLAIN_SETTINGS, role: 'mirror' } as const;
     const { backend, authority, uri } = destinationOf(context, url, {
       secure: url.scheme === 'https',
-      isTenants: true,
+      holder: context,
+      option: mirrorOptions.target,
       settings,
     });
     const host = literalOf(authority);

@@ -4,6 +4,7 @@ import type { Text } from '../../model/text.ts';
 import type { Context } from '../context.ts';
 import { annotation, type Parser, setting, ValueError } from '../options/option.ts';
 import { anything, boolean, integer, listOf, matching, oneOf } from '../options/parsers.ts';
+import { escapedInQuery } from '../query-values.ts';
 import { OVER_HTTP, type RouteContext, reply } from '../route-context.ts';
 import { DEFAULT_BACKEND_FIELD } from '../site.ts';
 import { type Template, template } from '../template.ts';
@@ -107,7 +108,8 @@ function isPath([first]: Text): boolean {
 }
 
 /** What nginx makes of a redirect to a bare path. */
-export function absolute(context: RouteContext, location: Text): Text {
+export function absolute(context: RouteContext, target: Text): Text {
+  const location = escapedInQuery(target);
   if (!isPath(location) || context.value(options.relative)) return location;
   return [...SCHEME, context.host.literal ?? { fact: 'host' }, ...portOf(context), ...location];
 }

@@ -4,6 +4,7 @@ import { encodePath, type Text } from '../../model/text.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, matching } from '../options/parsers.ts';
 import { given, valueIn } from '../options/values.ts';
+import { escapedInQuery } from '../query-values.ts';
 import { type RouteContext, reply } from '../route-context.ts';
 import { DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule } from '../site.ts';
 import { splitTemplate, template } from '../template.ts';
@@ -65,8 +66,11 @@ export function rewriteTo(target: Text): Rewrite {
   const [first] = target;
   const rooted = typeof first === 'string' && !first.startsWith('/') ? ['/', ...target] : target;
   const path = rooted.map((part) => (typeof part === 'string' ? part.replace(/[^?%]+/g, encodePath) : part));
-  if (path.some((part) => typeof part !== 'string' && part.fact === 'rawUri')) return { path, dropQuery: true };
-  return hasQuery(path) ? { path: withQuery(path), dropQuery: true } : { path: path.length > 0 ? path : ['/'] };
+  if (path.some((part) => typeof part !== 'string' && part.fact === 'rawUri'))
+    return { path: escapedInQuery(path), dropQuery: true };
+  return hasQuery(path)
+    ? { path: withQuery(escapedInQuery(path)), dropQuery: true }
+    : { path: path.length > 0 ? path : ['/'] };
 }
 
 export type RewriteOutcome = { redirect: Reply } | { rewrite?: Rewrite; headers: HeaderEdit[] };

@@ -35,7 +35,7 @@ function podsOf(assignment: Typed): object {
 
 /** Envoy hides keys, and shows a certificate's file by its contents. */
 function asShown(key: string, value): unknown {
-  if (key === 'private_key') return { inline_string: '[redacted]' };
+  if (key === 'private_key' || key === 'secret') return { inline_string: '[redacted]' };
   if (value.filename) return { inline_string: readFileSync(value.filename, 'utf8') };
   return value.inline_bytes ? { inline_string: atob(value.inline_bytes) } : value;
 }

@@ -77,6 +77,7 @@ function sites({ backend }: Ports): Record<string, Partial<ShortIngress>> {
         'auth-secret': 'users',
       },
     },
+    hasty: { annotations: { 'proxy-read-timeout': 5, 'auth-url': `http://localhost:${backend}/` } },
     limited: { annotations: { 'limit-rps': 5 } },
     exempting: { annotations: { 'limit-rpm': 5, 'limit-allowlist': '10.0.0.0/8' } },
     mirrored: { annotations: { 'mirror-target': `${url}$request_uri` } },

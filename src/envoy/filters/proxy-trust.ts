@@ -1,0 +1,89 @@
+import ipaddr from 'ipaddr.js';
+import type { Cidr } from '../../model/access.ts';
+import { type Edge, isBehindProxies } from '../../model/edge.ts';
+import type { Host } from '../../model/host.ts';
+import type { Route } from '../../model/route.ts';
+import { TYPE_URL_PREFIX } from '../../protobuf/schema.ts';
+import { shortHash } from '../../support/hash.ts';
+import type { Draft } from '../../xds/resource.ts';
+import type { HeaderMutation, HttpFilter, Metadata, Packed } from '../generated/api.ts';
+import { setting } from '../headers.ts';
+import { luaFilter } from '../lua.ts';
+import { execute, headerInput, matches, when } from '../matchers.ts';
+import { ADS } from '../names.ts';
+import { pack } from '../pack.ts';
+
+// An open connection keeps the connection manager that it began with, and so goes on believing proxies that are no
+// longer trusted. This one filter is a resource of its own, whose changes reach open connections too. It knows an
+// outdated one by a mark that its connection manager sets, and then runs envoy/proxy-trust.lua.
+
+export const TRUST_CHECK = 'proxy-trust';
+
+const COMPOSITE = 'envoy.extensions.filters.http.composite.v3.Composite';
+const MARK = 'x-portico-trust';
+
+/** A range as the binary digits of its prefix, after the number of bytes in an address. */
+function prefixOf({ address, prefixLength }: Cidr): string {
+  const bytes = ipaddr.parse(address).toByteArray();
+  const digits = bytes.map((byte) => byte.toString(2).padStart(8, '0')).join('');
+  return `${bytes.length}:${digits.slice(0, prefixLength)}`;
+}
+
+/** Stands for the header that lists the client. */
+const listOf = ({ trustedProxies }: Edge): string => shortHash(trustedProxies?.addressHeader ?? '');
+
+function settingsOf(edge: Edge): object {
+  const { proxyProtocol, proxyHeaderSenders, trustedProxies } = edge;
+  return {
+    senders: proxyProtocol ? proxyHeaderSenders.map(prefixOf) : undefined,
+    proxies: trustedProxies?.ranges.map(prefixOf),
+    list: listOf(edge),
+    believesOrigin: trustedProxies?.believeOrigin,
+  };
+}
+
+const markOf = (edge: Edge): string => `${listOf(edge)} ${shortHash(JSON.stringify(settingsOf(edge)))}`;
+
+export function markTrust(edge: Edge): HeaderMutation {
+  return setting(MARK, markOf(edge));
+}
+
+function checkOf(edge: Edge): Packed {
+  const isCurrent = matches(headerInput(MARK), markOf(edge));
+  const review = execute(TRUST_CHECK, luaFilter(TRUST_CHECK, settingsOf(edge)));
+  return pack(COMPOSITE, { matcher: when({ not_matcher: isCurrent }, review) });
+}
+
+/** It exists even when no proxy is trusted, since older connections still ask for it. */
+export function trustCheckOf(edge: Edge): Draft {
+  return { message: { name: TRUST_CHECK, typed_config: checkOf(edge) } };
+}
+
+/**
+ * A connection that believes nobody has no trust to lose, so the filter is off there. It must be listed all the same:
+ * Envoy asks for the resource only while a listener starts.
+ */
+export function trustCheckFilter(edge: Edge): HttpFilter {
+  const config_discovery = {
+    config_source: ADS,
+    type_urls: [TYPE_URL_PREFIX + COMPOSITE],
+    // Without these, requests would get 500 until the resource has been asked for and sent.
+    default_config: checkOf(edge),
+    apply_default_config_without_warming: true,
+  };
+  return { name: TRUST_CHECK, config_discovery, disabled: !isBehindProxies(edge) };
+}
+
+function isGuardedByAddress({ access, when: conditions }: Route): boolean {
+  const testsAddress = conditions.some(
+    (condition) => 'subject' in condition && condition.subject.fact === 'clientAddress',
+  );
+  return testsAddress || access?.addresses !== undefined || access?.blocked !== undefined;
+}
+
+const GUARDED: Metadata = { filter_metadata: { [TRUST_CHECK]: { isGuarded: true } } };
+
+/** Tells the script that the host's guards would judge by an address that is no longer believed. */
+export function trustMetadataOf({ routes }: Host): Metadata | undefined {
+  return routes.some(isGuardedByAddress) ? GUARDED : undefined;
+}
