@@ -15,6 +15,8 @@ nameOverride: ""
 fullnameOverride: ""
 namespaceOverride: ""
 commonLabels: {}
+# The cluster's DNS domain, which completes NAME.NAMESPACE.svc in auth-url and mirror-target.
+clusterDomain: cluster.local
 revisionHistoryLimit: 10
 
 migration:

@@ -1,6 +1,6 @@
 {{/* For each map in the values, the keys that the chart reads. A test holds this to values.yaml. */}}
 {{- define "portico.knownValues" -}}
-"": image imagePullSecrets nameOverride fullnameOverride namespaceOverride commonLabels revisionHistoryLimit migration
+"": image imagePullSecrets nameOverride fullnameOverride namespaceOverride commonLabels clusterDomain revisionHistoryLimit migration
   controlPlane envoy admissionPolicy controller defaultBackend rbac serviceAccount tcp udp portNamePrefix
 controller: ingressClassResource ingressClass ingressClassByName watchIngressWithoutClass scope publishService
   electionID electionTTL disableLeaderElection config configAnnotations allowSnippetAnnotations addHeaders

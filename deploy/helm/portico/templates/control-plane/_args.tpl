@@ -51,6 +51,9 @@
 {{- if .Values.envoy.inlineFilterChains }}
 - --inline-filter-chains
 {{- end }}
+{{- with .Values.clusterDomain }}
+- --cluster-domain={{ . }}
+{{- end }}
 - --controller-class={{ include "portico.controllerClass" . }}
 - --ingress-class={{ include "portico.legacyClass" . }}
 {{- if include "portico.sharesControllerId" . }}
