@@ -46,7 +46,7 @@ local function believedHops(request, settings)
   end
   if headers:get("x-portico-trust"):match("^%S*") ~= settings:get("list") then return hops end
   local listed, proxies = {}, settings:get("proxies")
-  for entry in (headers:get("x-original-forwarded-for") or ""):gmatch("[^%s,]+") do
+  for entry in (headers:get("x-portico-list") or ""):gmatch("[^%s,]+") do
     table.insert(listed, withoutPort(entry))
   end
   while #listed > 0 and #hops <= MAX_HOPS and isAmong(proxies, hops[#hops]) do

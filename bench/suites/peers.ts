@@ -34,7 +34,9 @@ const { target } = await start([
 ]);
 
 async function heapKb(): Promise<number> {
-  const { allocated } = (await (await fetch(`http://${LOOPBACK}:${target.admin}/memory`)).json()) as { allocated: string };
+  const { allocated } = (await (await fetch(`http://${LOOPBACK}:${target.admin}/memory`)).json()) as {
+    allocated: string;
+  };
   return Number(allocated) / 1024;
 }
 
@@ -48,7 +50,10 @@ const plain = (): net.Socket => net.connect(target.http, LOOPBACK);
 const secure = (): net.Socket => tls.connect(target.https, LOOPBACK, { rejectUnauthorized: false });
 const upload = (path: string): Peer => sending(plain(), `PUT ${path} HTTP/1.1\r\nContent-Length: 99000000`, 160);
 
-const session = http2.connect(`https://${LOOPBACK}:${target.https}`, { rejectUnauthorized: false, maxSessionMemory: 1000 });
+const session = http2.connect(`https://${LOOPBACK}:${target.https}`, {
+  rejectUnauthorized: false,
+  maxSessionMemory: 1000,
+});
 const stream = (host: string): Peer => session.request({ ':authority': host }).on('error', () => {});
 
 const KINDS: Record<string, () => Peer> = {

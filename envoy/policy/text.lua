@@ -83,13 +83,17 @@ local function pathGroup(request, key)
   return (kept and kept[key] or ""):match("^[^?]*")
 end
 
-function M.valueOf(request, variable)
-  if variable.queryValue then return percentEncode(M.valueOf(request, variable.queryValue), "[&+;]") end
+local function plainValueOf(request, variable)
   if variable.pathGroup then return pathGroup(request, variable.pathGroup) end
   if variable.header then return header(request, variable.header) end
   local fact = facts[variable.fact]
   local value = fact and fact(request, variable.name)
   return value or ""
+end
+
+function M.valueOf(request, variable)
+  local value = plainValueOf(request, variable)
+  return variable.inQuery and percentEncode(value, "[&+;]") or value
 end
 
 --- Keeps a value from ending the request line that it becomes part of.

@@ -3,7 +3,7 @@ import type { Draft } from '../xds/resource.ts';
 import { accessLogsOf } from './access-log.ts';
 import { arrivalSettings } from './arrival.ts';
 import { CONNECTION_WINDOW_BYTES, STREAM_WINDOW_BYTES } from './buffers.ts';
-import { ownErrorLogs } from './error-log.ts';
+import { ERROR_LOG_BUCKETS, ownErrorLogs } from './error-log.ts';
 import type { ConnectionKind } from './filters/filter.ts';
 import { httpFilters } from './filters/order.ts';
 import type { HttpConnectionManager, ScopedRoutes } from './generated/api.ts';
@@ -71,5 +71,6 @@ export function connectionManagerOf(kind: ConnectionKind, edge: Edge): Draft {
   return {
     message: extension(kind, CONNECTION_MANAGER, manager),
     clusters: edge.tracing && [edge.tracing.collector.id],
+    tokenBuckets: edge.errorLog ? ERROR_LOG_BUCKETS : undefined,
   };
 }

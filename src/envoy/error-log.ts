@@ -31,18 +31,31 @@ const DETAILS = [
   `request_id: ${quoted('request.id')}`,
 ].join(', ');
 
-/** `cause` is CEL. */
-function errorLog(bucket: Bucket, cause: string, ...conditions: AccessLogFilter[]): AccessLog {
+function withinRate(bucket: Bucket): AccessLogFilter {
   const extension_filter = extension(
     'rate',
     'envoy.extensions.access_loggers.filters.process_ratelimit.v3.ProcessRateLimitFilter',
     { dynamic_config: { resource_name: bucket, config_source: ADS } },
   );
+  return { extension_filter };
+}
+
+/**
+ * Envoy crashes if it logs before it has the bucket. So a listener asks for the buckets, through this log that never
+ * writes, and the connection managers are sent after them.
+ */
+export const BUCKET_HOLDER: AccessLog = {
+  ...extension('buckets', 'envoy.extensions.access_loggers.stats.v3.Config', { stats_scope: { prefix: 'unused' } }),
+  filter: { and_filter: { filters: [IS_FAILURE, ...ERROR_LOG_BUCKETS.map(withinRate)] } },
+};
+
+/** `cause` is CEL. */
+function errorLog(bucket: Bucket, cause: string, ...conditions: AccessLogFilter[]): AccessLog {
   const line = `%START_TIME(%Y/%m/%d %H:%M:%S)% [error] ${escapedFormat(`(${cause})`, 'hex')}, ${DETAILS}\n`;
   const log_format = { text_format_source: { inline_string: line }, formatters: [CEL_WITH_STRINGS] };
   return {
     ...extension('stderr', 'envoy.extensions.access_loggers.stream.v3.StderrAccessLog', { log_format }),
-    filter: { and_filter: { filters: [...conditions, { extension_filter }] } },
+    filter: { and_filter: { filters: [...conditions, withinRate(bucket)] } },
   };
 }
 

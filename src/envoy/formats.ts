@@ -69,6 +69,8 @@ export class Formats {
 
   #formatOf(variable: Variable, stage: Stage): string {
     if (variable.fact === 'capture') return this.#captureFormat(variable, stage);
+    if (variable.fact === 'queryValue' && variable.of.fact === 'capture')
+      return this.#queryGroupFormat(variable.of, stage);
     const pathPart = PATH_PARTS[variable.fact];
     if (pathPart && !stage.hasChanged(':path')) return pathPart;
     const header = headerOf(variable);
@@ -86,12 +88,14 @@ export class Formats {
     return extracting(subject, `${pattern.ignoreCase ? '(?i)' : ''}${pattern.source}`, group);
   }
 
-  #luaVariable(variable: Variable): LuaVariable {
-    if (variable.fact !== 'queryValue' || variable.of.fact !== 'capture') return luaVariable(variable);
-    return { queryValue: { pathGroup: pathGroupKey(indexIn(this.pathGroups, variable.of)) } };
+  /** Lua escapes it. The script of a connection that was opened under 0.1.0 does not, and leaves nothing. */
+  #queryGroupFormat(capture: Capture, { inUri }: Stage): string {
+    const pathGroup = pathGroupKey(indexIn(this.pathGroups, capture));
+    const escaped = inMetadata(`v${indexIn(this.exposed, { pathGroup, inQuery: true, inUri }) + 1}`);
+    return extracting(`${escaped}==''?${inMetadata(pathGroup)}:${escaped}`, '^[^?]*', 0);
   }
 
   #expose(variable: Variable, { inUri }: Stage): string {
-    return `v${indexIn(this.exposed, { ...this.#luaVariable(variable), inUri }) + 1}`;
+    return `v${indexIn(this.exposed, { ...luaVariable(variable), inUri }) + 1}`;
   }
 }

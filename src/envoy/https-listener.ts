@@ -5,6 +5,7 @@ import { quote } from '../regex/tokens.ts';
 import { shortHash } from '../support/hash.ts';
 import { CONTENT_MARK, unreachableName } from '../xds/chains.ts';
 import type { Draft } from '../xds/resource.ts';
+import { BUCKET_HOLDER } from './error-log.ts';
 import { trustStampOf } from './filters/client-trust.ts';
 import type { FilterChain, Listener, XdsFieldMatcher, XdsMatcher, XdsOnMatch } from './generated/api.ts';
 import { httpFilter, type ListenerEdge, listenerOn, proxyProtocolFilters, streamFilter } from './listeners.ts';
@@ -113,6 +114,7 @@ export function httpsListener(
     ...listenerOn('https', edge.httpsPort, edge.ipv6),
     listener_filters: [...proxyProtocolFilters(edge.proxyProtocol), TLS_INSPECTOR],
     filter_chain_matcher: matcherOf(named, nameIfBuilt(DEFAULT_CHAIN), edge.rejectUnknownNames),
+    access_log: [BUCKET_HOLDER],
   };
   if (isInline) {
     const all = [...chains.values()];

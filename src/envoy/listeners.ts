@@ -4,6 +4,7 @@ import { TYPE_URL_PREFIX } from '../protobuf/schema.ts';
 import type { Draft } from '../xds/resource.ts';
 import { LISTENER_BUFFERS } from './buffers.ts';
 import { CONNECTION_MANAGER } from './connection-manager.ts';
+import { BUCKET_HOLDER } from './error-log.ts';
 import type { ConnectionKind } from './filters/filter.ts';
 import type { Filter, Listener, ListenerFilter } from './generated/api.ts';
 import { ADS } from './names.ts';
@@ -58,6 +59,7 @@ export function httpListener(edge: ListenerEdge): Draft {
     ...listenerOn('http', edge.httpPort, edge.ipv6),
     listener_filters: proxyProtocolFilters(edge.proxyProtocol),
     filter_chains: [{ filters: [httpFilter('http')] }],
+    access_log: [BUCKET_HOLDER],
   };
   return { message };
 }

@@ -39,7 +39,6 @@ function clusterOf(name: string, sidecarPort: number): Draft {
   const message: Cluster = {
     name,
     type: 'STATIC',
-    // No request gets this far, but a cluster without an address would not run its filters.
     load_assignment: assignmentOf(name, [{ address: '127.0.0.1', port: sidecarPort }]),
     typed_extension_protocol_options: { [UPSTREAM_OPTIONS]: options },
   };

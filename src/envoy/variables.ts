@@ -22,6 +22,7 @@ const FACT_HEADERS: Partial<Record<Variable['fact'], string>> = {
 const AS_SENT = new Map([
   ['host', ':authority'],
   ...OVERWRITTEN_HEADERS.map((header): [string, string] => [header, asSent(header)]),
+  ['x-forwarded-for', 'x-original-forwarded-for'],
   ['x-forwarded-host', 'x-original-forwarded-host'],
   ['x-forwarded-proto', INTERNAL.sentProto],
 ]);
@@ -71,10 +72,10 @@ export function streamFormatOf(variable: Variable): string | undefined {
 }
 
 /** A variable as envoy/policy/text.lua takes it. */
-export type LuaVariable = { header: string } | { pathGroup: string } | { queryValue: LuaVariable } | Variable;
+export type LuaVariable = ({ header: string } | { pathGroup: string } | Variable) & { inQuery?: true };
 
 export function luaVariable(variable: Variable): LuaVariable {
-  if (variable.fact === 'queryValue') return { queryValue: luaVariable(variable.of) };
+  if (variable.fact === 'queryValue') return { ...luaVariable(variable.of), inQuery: true };
   const header = headerOf(variable);
   return header === undefined ? variable : { header };
 }

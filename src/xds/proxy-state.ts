@@ -49,6 +49,10 @@ export class ProxyState {
     return hasAskedForAll && this.starting.size === 0 && [...this.open].every((kind) => this.ledgers[kind].isSettled);
   }
 
+  hasBeenSent(kind: ResourceKind, name: string): boolean {
+    return this.#subscribed[kind]?.has(name) === true && !this.ledgers[kind].dirty.has(name);
+  }
+
   change({ kind, name, current, previous, at }: Change): void {
     if (!this.open.has(kind) || this.#subscribed[kind]?.has(name) === false) return;
     const ledger = this.ledgers[kind];

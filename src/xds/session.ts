@@ -168,7 +168,9 @@ export class Session {
   #mustWait(kind: ResourceKind, name: string): boolean {
     const isHttps = kind === 'listeners' && name === HTTPS_LISTENER;
     if (isHttps && (!this.#pace.hasRoom || hasMoreToTell(this.state, this.#peer.isWaiting !== undefined))) return true;
-    return kind !== 'clusters' && this.#warming.includesAny(this.#catalog.get(kind, name)?.clusters);
+    const resource = this.#catalog.get(kind, name);
+    if (resource?.tokenBuckets?.some((bucket) => !this.state.hasBeenSent('tokenBuckets', bucket))) return true;
+    return kind !== 'clusters' && this.#warming.includesAny(resource?.clusters);
   }
 
   #send(kind: ResourceKind, wanted: string[], isRetry = false): void {

@@ -77,7 +77,8 @@ for (const [kind, spoil, lack] of [
 ] as const) {
   it(`an Envoy that refuses all ${kind}, as one that is too old might, is not ready`, async (t) => {
     const ports = await freePorts('ads', 'admin', 'http', 'https');
-    const edit = (found, draft) => (found === kind ? { ...draft, message: spoil(draft.message) } : draft);
+    const edit = (found, draft) =>
+      found === kind && draft.message.name !== 'proxy-trust' ? { ...draft, message: spoil(draft.message) } : draft;
     const { ads } = await startControlPlane([], ports, { edit });
     const envoy = startEnvoyFor(ports);
     t.after(() => envoy.stop().then(() => ads.close()));

@@ -1,12 +1,12 @@
-import type { Access, BasicAuth, ExternalAuth } from '../../model/access.ts';
+import type { Access, ExternalAuth } from '../../model/access.ts';
 import { SUCCESS_STATUSES } from '../../model/headers.ts';
 import type { Forward } from '../../model/route.ts';
 import type { Formats } from '../formats.ts';
 import { unlessEmpty } from '../headers.ts';
 import { luaProgram, luaScript, luaSettings } from '../lua.ts';
-import { passwordsName, SIDECAR_CLUSTER } from '../names.ts';
 import { pack } from '../pack.ts';
 import type { RouteContext } from '../route-context.ts';
+import { passwordSettings, settingsForFirstScript } from './basic-auth.ts';
 import type { Filter } from './filter.ts';
 
 // The settings that envoy/policy/ reads.
@@ -34,17 +34,14 @@ function externalSettings({ backend, method, authority, uri, headers, cache }: E
   };
 }
 
-function basicSettings({ realm, passwordFile: { id, version } }: BasicAuth): object {
-  return { cluster: SIDECAR_CLUSTER, realm, fileCluster: passwordsName(id), fileVersion: version };
-}
-
 function accessSettings({ basic, external, anyOf, signIn }: Access, formats: Formats): object | undefined {
   if (!basic && !external) return undefined;
   return {
-    basic: basic && basicSettings(basic),
+    passwords: basic && passwordSettings(basic),
     external: external && externalSettings(external, formats),
     anyOf,
     signIn: signIn && formats.forLua(signIn),
+    ...(basic && settingsForFirstScript(basic, external !== undefined)),
   };
 }
 

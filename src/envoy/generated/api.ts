@@ -390,6 +390,7 @@ export interface Listener {
   per_connection_buffer_limit_bytes?: number;
   listener_filters?: readonly ListenerFilter[];
   socket_options?: readonly SocketOption[];
+  access_log?: readonly AccessLog[];
   stat_prefix?: string;
   filter_chain_matcher?: XdsMatcher;
   fcds_config?: ListenerFcdsConfig;

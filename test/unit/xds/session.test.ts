@@ -79,6 +79,18 @@ describe('the order', () => {
     assert.deepEqual(stream.news(), ['scopes far@dns']);
   });
 
+  it('holds an extension until its token bucket has been asked for and sent', () => {
+    const { world, stream } = shop();
+    world
+      .put('tokenBuckets', 'errors')
+      .put('extensions', 'logging', '1', { tokenBuckets: ['errors'] })
+      .settle();
+    stream.ask('extensions', { subscribe: ['logging'] });
+    assert.deepEqual(stream.news(), []);
+    stream.ask('tokenBuckets', { subscribe: ['errors'] });
+    assert.deepEqual(stream.news(), ['tokenBuckets errors@1', 'extensions logging@1']);
+  });
+
   it('never shows half of a batch that has paused', () => {
     const { world } = shop();
     const stream = new Stream(world);
