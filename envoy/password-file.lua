@@ -1,22 +1,28 @@
 -- Answers with the secret that the filter before it has put in a header; see src/envoy/password-files.ts.
 
+local function hashFor(request, file)
+  local encoded = (request:headers():get("authorization") or ""):match("^[Bb][Aa][Ss][Ii][Cc] +(%S+)$")
+  local user = encoded and (request:base64Decode(encoded) or ""):match("^([^:%c]+):")
+  if not user then return nil end
+  local _, colon = file:find("\n" .. user .. ":", 1, true)
+  return colon and file:match("^[^\n]*", colon + 1)
+end
+
 --- For the script of Portico 0.1.0; see src/envoy/filters/basic-auth.ts. The request goes on to the sidecar.
 local function verify(request, file)
   local headers = request:headers()
-  local encoded = (headers:get("authorization") or ""):match("^[Bb][Aa][Ss][Ii][Cc] +(%S+)$")
-  local user = encoded and (request:base64Decode(encoded) or ""):match("^([^:%c]+):")
-  local _, colon = file:find("\n" .. (user or "") .. ":", 1, true)
+  local challenge = 'Basic realm="' .. (headers:get("x-realm") or "") .. '"'
+  local hash = hashFor(request, file)
+  if not hash then return request:respond({ [":status"] = "401", ["www-authenticate"] = challenge }, "") end
   headers:remove("x-portico-passwords")
-  if user and colon then return headers:replace("x-hash", request:base64Escape(file:match("^[^\n]*", colon + 1))) end
-  request:respond({ [":status"] = "401" }, "")
+  headers:replace("x-hash", request:base64Escape(hash))
+  request:streamInfo():dynamicMetadata():set("portico", "challenge", challenge)
 end
 
 function envoy_on_request(request)
   local file = request:headers():get("x-portico-passwords")
-  if request:headers():get(":path") ~= "/verify" then return request:respond({ [":status"] = "200" }, file) end
-  local challenge = 'Basic realm="' .. (request:headers():get("x-realm") or "") .. '"'
-  request:streamInfo():dynamicMetadata():set("portico", "challenge", challenge)
-  verify(request, request:base64Decode(file))
+  if request:headers():get(":path") == "/verify" then return verify(request, request:base64Decode(file)) end
+  request:respond({ [":status"] = "200" }, file)
 end
 
 function envoy_on_response(response)

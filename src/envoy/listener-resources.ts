@@ -28,14 +28,13 @@ export interface ListenerResources<T> {
 type FinishListener<T> = (draft: Draft, read: Reader) => T;
 
 function listenerPartOf(edge: Edge): HttpsEdge {
-  const { httpPort, httpsPort, ipv6, proxyProtocol, proxyHeaderSenders, streamTimeoutSeconds } = edge;
+  const { httpPort, httpsPort, ipv6, proxyProtocol, streamTimeoutSeconds } = edge;
   const { tls, http2, sessionTickets, rejectUnknownNames } = edge;
   return {
     httpPort,
     httpsPort,
     ipv6,
     proxyProtocol,
-    proxyHeaderSenders,
     streamTimeoutSeconds,
     tls,
     http2,

@@ -9,14 +9,11 @@ import type { ConnectionKind } from './filters/filter.ts';
 import type { Filter, Listener, ListenerFilter } from './generated/api.ts';
 import { ADS } from './names.ts';
 import { extension, seconds } from './pack.ts';
-import { refuseStrangers } from './proxy-header.ts';
+import { NETWORK_RBAC, SENDERS_GUARD } from './proxy-header.ts';
 
 // Changing anything in a listener but its filter chains drains all its connections, so little is set here.
 
-export type ListenerEdge = Pick<
-  Edge,
-  'httpPort' | 'httpsPort' | 'ipv6' | 'proxyProtocol' | 'proxyHeaderSenders' | 'streamTimeoutSeconds'
->;
+export type ListenerEdge = Pick<Edge, 'httpPort' | 'httpsPort' | 'ipv6' | 'proxyProtocol' | 'streamTimeoutSeconds'>;
 
 const TCP_PROXY = 'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy';
 
@@ -75,15 +72,12 @@ export function tcpProxyOf(stream: Stream, { streamTimeoutSeconds }: ListenerEdg
   return { message: { ...streamFilter(name, cluster, streamTimeoutSeconds), name }, clusters: [cluster] };
 }
 
-export function streamListener(
-  stream: Stream,
-  { ipv6, proxyHeaderSenders, streamTimeoutSeconds }: ListenerEdge,
-): Draft {
+export function streamListener(stream: Stream, { ipv6, streamTimeoutSeconds }: ListenerEdge): Draft {
   const name = streamListenerName(stream);
   const cluster = stream.backend.id;
   if (stream.protocol === 'tcp') {
     const passesHeaderOn = stream.proxyProtocol && stream.backend.settings.proxyProtocol;
-    const guards = passesHeaderOn ? refuseStrangers(proxyHeaderSenders) : [];
+    const guards = passesHeaderOn ? [discoveredFilter(SENDERS_GUARD, NETWORK_RBAC)] : [];
     const message: Listener = {
       ...listenerOn(name, stream.port, ipv6),
       listener_filters: proxyProtocolFilters(stream.proxyProtocol),

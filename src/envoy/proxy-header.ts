@@ -1,7 +1,8 @@
 import ipaddr from 'ipaddr.js';
 import type { Cidr } from '../model/access.ts';
+import type { Draft } from '../xds/resource.ts';
 import { celFormat, celString } from './cel.ts';
-import type { Filter, HeaderMutation, TypedExtensionConfig } from './generated/api.ts';
+import type { HeaderMutation, TypedExtensionConfig } from './generated/api.ts';
 import { setting } from './headers.ts';
 import { cidrRange } from './matchers.ts';
 import { extension } from './pack.ts';
@@ -55,15 +56,14 @@ export const STRANGER_IS_CLIENT: TypedExtensionConfig = extension(
   { header_name: STRANGER },
 );
 
+export const SENDERS_GUARD = 'proxy-header-senders';
+export const NETWORK_RBAC = 'envoy.extensions.filters.network.rbac.v3.RBAC';
+
 /** For a stream whose PROXY header goes on to the backend. There the address cannot be put right. */
-export function refuseStrangers(senders: readonly Cidr[]): Filter[] {
-  if (senders.some(({ prefixLength }) => prefixLength === 0)) return [];
+export function sendersGuardOf(senders: readonly Cidr[]): Draft {
   const principals = senders.map((range) => ({ direct_remote_ip: cidrRange(range) }));
   const policies = principals.length > 0 ? { senders: { permissions: [{ any: true }], principals } } : undefined;
-  return [
-    extension('senders', 'envoy.extensions.filters.network.rbac.v3.RBAC', {
-      stat_prefix: 'proxy_header',
-      rules: { policies },
-    }),
-  ];
+  const isOpen = senders.some(({ prefixLength }) => prefixLength === 0);
+  const rules = isOpen ? undefined : { policies };
+  return { message: extension(SENDERS_GUARD, NETWORK_RBAC, { stat_prefix: 'proxy_header', rules }) };
 }

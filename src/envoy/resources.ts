@@ -19,6 +19,7 @@ import { caSecret, certificateSecret, passwordsName, SIDECAR_CLUSTER } from './n
 import type { RenderOptions } from './options.ts';
 import { renderPasswordFiles } from './password-files.ts';
 import { fittableCluster } from './pod.ts';
+import { SENDERS_GUARD, sendersGuardOf } from './proxy-header.ts';
 import { type Finish, gathered, type Rendering } from './rendering.ts';
 import { renderInBatches } from './route-batches.ts';
 import { errorPagesScope, scopeOf } from './scope.ts';
@@ -113,6 +114,7 @@ export function renderResources<T>(
       'envoyExtensions',
       feed(managers, (all) => all),
       feed(model.edge, (edge) => [[TRUST_CHECK, finish('extensions', trustCheckOf(edge))]]),
+      feed(model.edge, (edge) => [[SENDERS_GUARD, finish('extensions', sendersGuardOf(edge.proxyHeaderSenders))]]),
       feed(streamProxies, (proxy, name) => [[name, proxy]]),
     ),
     tokenBuckets: gathered(

@@ -78,7 +78,7 @@ for (const [kind, spoil, lack] of [
   it(`an Envoy that refuses all ${kind}, as one that is too old might, is not ready`, async (t) => {
     const ports = await freePorts('ads', 'admin', 'http', 'https');
     const edit = (found, draft) =>
-      found === kind && draft.message.name !== 'proxy-trust' ? { ...draft, message: spoil(draft.message) } : draft;
+      found === kind && !draft.message.name.startsWith('proxy-') ? { ...draft, message: spoil(draft.message) } : draft;
     const { ads } = await startControlPlane([], ports, { edit });
     const envoy = startEnvoyFor(ports);
     t.after(() => envoy.stop().then(() => ads.close()));

@@ -24,6 +24,7 @@ export type Ports = Record<'ads' | 'admin' | 'http' | 'https', number>;
 export interface ControlPlaneOptions {
   flags?: string[];
   inlineChains?: boolean;
+  sidecarPort?: number;
   timing?: Partial<Timing>;
   /** Changes a resource on its way out. */
   edit?(kind: ResourceKind, draft: Draft): Draft;
@@ -38,13 +39,13 @@ export interface ControlPlane {
 export async function startControlPlane(
   objects: Manifest[],
   ports: Ports,
-  { flags = [], inlineChains, timing, edit = (_, draft) => draft }: ControlPlaneOptions = {},
+  { flags = [], inlineChains, sidecarPort = 1, timing, edit = (_, draft) => draft }: ControlPlaneOptions = {},
 ): Promise<ControlPlane> {
   const log = pino({ level: 'silent' });
   const parsed = addTranslationFlags(new Command(), ports).parse(flags, { from: 'user' });
   const snapshot = new Snapshot(controllerOptionsOf(parsed.opts(), true));
   const { graph, translation } = snapshot;
-  const options = { sidecarPort: 1, selfSigned: createSelfSigned(), inlineChains };
+  const options = { sidecarPort, selfSigned: createSelfSigned(), inlineChains };
   const resources = renderResources(graph, translation.model, options, (kind, draft) =>
     encodeResource(kind, edit(kind, draft)),
   );

@@ -19,7 +19,7 @@ export class World {
 
   /** The version is `version` itself, which keeps expectations readable. */
   put(kind: ResourceKind, name: string, version = '1', more: Partial<Resource> = {}): this {
-    const message = kind === 'endpoints' ? { cluster_name: name } : { name };
+    const message = { endpoints: { cluster_name: name }, tokenBuckets: {} }[kind] ?? { name };
     this.resources[kind].set(name, { ...encodeResource(kind, { message, version }), ...more });
     return this;
   }

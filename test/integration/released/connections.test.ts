@@ -1,0 +1,70 @@
+// A connection keeps the script that it began with, while its routes change with the controller's release.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { after, it } from 'node:test';
+import { pino } from 'pino';
+import { startPasswordServer } from '../../../src/sidecar/password-server.ts';
+import { send } from '../../rig/client.ts';
+import { startControlPlane, startEnvoyFor } from '../../rig/control-plane.ts';
+import { freePorts, LOOPBACK, startEcho } from '../../rig/loopback.ts';
+import { ingressObject } from '../../rig/objects.ts';
+import { until } from '../../rig/wait.ts';
+import { CONFIG_FLAG, guardSecrets, LOGIN, settings } from '../guards/objects.ts';
+
+const RELEASED = { inline_string: readFileSync(new URL('policy-0.1.0.lua', import.meta.url), 'utf8') };
+
+function withReleasedScript(_, draft) {
+  const filters = draft.message.typed_config?.http_filters ?? [];
+  const policy = filters.find(({ name }) => name === 'policy');
+  if (policy) policy.typed_config.source_codes.policy = RELEASED;
+  return draft;
+}
+
+const web = await startEcho('web');
+const basic = { 'auth-type': 'basic', 'auth-secret': 'users', 'auth-realm': 'Staff' };
+const site = (name: string, annotations: Record<string, string>) =>
+  ingressObject({ name, host: `${name}.test`, service: 'web', annotations });
+const objects = [
+  ...web.objects,
+  ...guardSecrets(),
+  settings(),
+  site('basic', basic),
+  site('both', { ...basic, 'auth-url': `http://${LOOPBACK}:${web.port}/` }),
+  site('query', { 'configuration-snippet': 'rewrite ^/(.*)$ /find?q=$1 break;' }),
+];
+
+const ports = await freePorts('ads', 'admin', 'http', 'https', 'sidecar');
+const sidecar = await startPasswordServer({ port: ports.sidecar, log: pino({ level: 'silent' }) });
+const { ads } = await startControlPlane(objects, ports, {
+  flags: [CONFIG_FLAG],
+  edit: withReleasedScript,
+  sidecarPort: ports.sidecar,
+});
+const envoy = startEnvoyFor(ports);
+after(async () => {
+  await envoy.stop();
+  await Promise.all([ads.close(), sidecar.close(), web.close()]);
+});
+
+const ask = (url: string, more = {}) => send({ url, ...more }, { address: LOOPBACK, ...ports });
+await until(60_000, async () => assert.equal((await ask('http://query.test/')).status, 200));
+
+it('the script of 0.1.0 admits the right password', async () => {
+  assert.equal((await ask('http://basic.test/', { login: LOGIN })).status, 200);
+});
+
+it('it challenges any other, even with a hash of its own', async () => {
+  const headers = { 'x-hash': Buffer.from('{PLAIN}mine').toString('base64') };
+  for (const login of [undefined, 'ada:mine', 'eve:mine', ':mine']) {
+    const answer = await ask('http://basic.test/', { login, headers });
+    assert.deepEqual([answer.status, answer.headers['www-authenticate']], [401, 'Basic realm="Staff"'], login);
+  }
+});
+
+it('it keeps a route closed that has an auth service too', async () => {
+  assert.equal((await ask('http://both.test/', { login: 'ada:wrong' })).status, 401);
+});
+
+it('it still puts a group of the path into the query', async () => {
+  assert.equal((await ask('http://query.test/socks')).seen.path, '/find?q=socks');
+});
