@@ -15,7 +15,7 @@ export const affinityOptions = {
     scope,
     risk: 'Medium',
     help: '`balanced` moves some clients when pods are added; `persistent` moves one only when its pod goes.',
-    differs: "A `persistent` cookie holds the pod's address, in base64.",
+    differs: "A `persistent` cookie holds the pod's address, in hex.",
   }),
   canaryBehavior: annotation('affinity-canary-behavior', {
     parse: oneOf('sticky', 'legacy'),

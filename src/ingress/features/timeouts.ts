@@ -17,6 +17,8 @@ export const timeoutOptions = {
     default: '60',
     setting: true,
     help: 'The longest silence from the backend, in seconds. There is no limit on the whole response.',
+    differs:
+      'Once the response to a GET has begun, it is at least 60 seconds: Envoy cannot tell it from a slow client.',
   }),
   send: annotation('proxy-send-timeout', {
     parse: integer(1),
