@@ -8,6 +8,9 @@ function envoy_on_request(request)
   end
   headers:remove("x-portico-page")
   if #lines > 0 then request:streamInfo():dynamicMetadata():set("portico", "page", lines) end
+  -- Envoy does not look for the client again, and would log the proxy in front.
+  local client = headers:get("x-portico-client")
+  if client then request:streamInfo():dynamicMetadata():set("portico", "client", client) end
   -- Envoy passes on whatever part of the body it had kept for retries, which a page has no use for.
   for chunk in request:bodyChunks() do
     chunk:setBytes("")

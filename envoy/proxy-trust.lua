@@ -46,7 +46,7 @@ local function believedHops(request, settings)
   end
   if headers:get("x-portico-trust"):match("^%S*") ~= settings:get("list") then return hops end
   local listed, proxies = {}, settings:get("proxies")
-  for entry in (headers:get("x-portico-list") or ""):gmatch("[^%s,]+") do
+  for entry in (headers:get("x-original-forwarded-for") or ""):gmatch("[^%s,]+") do
     table.insert(listed, withoutPort(entry))
   end
   while #listed > 0 and #hops <= MAX_HOPS and isAmong(proxies, hops[#hops]) do
@@ -76,6 +76,7 @@ local function review(request)
   for _, hop in ipairs(hops) do
     if inBinary(hop) == client then return true end
   end
+  request:streamInfo():dynamicMetadata():set("portico", "client", hops[#hops])
   headers:replace("x-real-ip", hops[#hops])
   headers:replace("x-forwarded-for", hops[#hops])
   return not request:virtualHost():metadata():get("isGuarded")

@@ -48,8 +48,15 @@ local function describe(status, body)
   return reason or "it answered " .. status
 end
 
+--- Envoy answers a gRPC request with status 200 even when it fails or refuses it, which would pass for a yes.
+local function hideGrpc(headers)
+  local contentType = table.concat(headers["content-type"] or {}, ",")
+  if contentType:lower():find("application/grpc", 1, true) then headers["content-type"] = nil end
+end
+
 --- Returns the answer's status, its headers as lists, and its description. The status of no answer is 503 or 504.
 function M.ask(request, cluster, headers)
+  hideGrpc(headers)
   -- A pooled connection may close just as it is taken.
   headers["x-envoy-retry-on"] = "connect-failure,reset"
   headers["x-envoy-max-retries"] = "2"

@@ -1,4 +1,4 @@
-import type { AccessLog } from '../model/edge.ts';
+import { type AccessLog, type Edge, isBehindProxies } from '../model/edge.ts';
 import { type Variable, variablesOf } from '../model/text.ts';
 import { celBytes, celFormat, celString } from './cel.ts';
 import { ATTEMPTED_ADDRESSES, attemptedStatuses } from './filters/attempts.ts';
@@ -6,7 +6,7 @@ import { escapeFormat } from './formats.ts';
 import type { AccessLogFilter, AccessLog as EnvoyAccessLog } from './generated/api.ts';
 import { asSent, INTERNAL, METADATA, OVERWRITTEN_HEADERS, UNLOGGED_ROUTE } from './names.ts';
 import { extension } from './pack.ts';
-import { headerOf, streamFormatOf } from './variables.ts';
+import { CLIENT_ADDRESS, headerOf, streamFormatOf } from './variables.ts';
 
 /** By the time a line is written these headers have been changed or removed, so a filter keeps their values. */
 const KEPT_HEADERS: readonly string[] = [
@@ -133,26 +133,42 @@ export const IS_FAILURE: AccessLogFilter = {
 /** By Envoy's response flags, of which one is enough. */
 export const flagged = (...flags: string[]): AccessLogFilter => ({ response_flag_filter: { flags } });
 
-function filterOf({ skipUris }: AccessLog): AccessLogFilter {
-  const isLogged = `!has(xds.route_name)||xds.route_name!=${celString(UNLOGGED_ROUTE)}`;
-  if (skipUris.length === 0) return onlyIf(isLogged);
+function conditionOf({ skipUris }: AccessLog): string {
+  const isLogged = `(!has(xds.route_name)||xds.route_name!=${celString(UNLOGGED_ROUTE)})`;
+  if (skipUris.length === 0) return isLogged;
   // A filter's CEL has no conversions, so it compares bytes.
   const skipped = skipUris.map(celBytes);
-  return onlyIf(`(${isLogged})&&!(${keptBytes(INTERNAL.uri)} in [${skipped.join(',')}])`);
+  return `${isLogged}&&!(${keptBytes(INTERNAL.uri)} in [${skipped.join(',')}])`;
 }
 
 export const CEL_WITH_STRINGS = extension('cel', 'envoy.extensions.formatter.cel.v3.Cel', {
   cel_config: { enable_string_conversion: true, enable_string_concat: true, enable_string_functions: true },
 });
 
-export function accessLogsOf(log: AccessLog | undefined): EnvoyAccessLog[] {
-  if (!log) return [];
-  const parts = log.format.map((part) => (typeof part === 'string' ? escapeFormat(part) : formatOf(part, log.escape)));
+function loggerOf(log: AccessLog, client: string, condition: string): EnvoyAccessLog {
+  const parts = log.format.map((part) => {
+    if (typeof part === 'string') return escapeFormat(part);
+    return part.fact === 'clientAddress' ? client : formatOf(part, log.escape);
+  });
   const log_format = {
     text_format_source: { inline_string: `${parts.join('')}\n` },
     omit_empty_values: log.escape !== 'hex',
     formatters: [CEL_WITH_STRINGS],
   };
   const logger = extension('stdout', 'envoy.extensions.access_loggers.stream.v3.StdoutAccessLog', { log_format });
-  return [{ ...logger, filter: filterOf(log) }];
+  return { ...logger, filter: onlyIf(condition) };
+}
+
+/** Behind proxies, a script names the client where Envoy has it wrong: for an error page, or once trust is withdrawn. */
+const CLIENT_IS_NAMED = `(has(metadata.filter_metadata.${METADATA})&&has(metadata.filter_metadata.${METADATA}.client))`;
+
+export function accessLogsOf(edge: Edge): EnvoyAccessLog[] {
+  const log = edge.accessLog;
+  if (!log) return [];
+  const isLogged = conditionOf(log);
+  if (!isBehindProxies(edge)) return [loggerOf(log, CLIENT_ADDRESS, isLogged)];
+  return [
+    loggerOf(log, CLIENT_ADDRESS, `${isLogged}&&!${CLIENT_IS_NAMED}`),
+    loggerOf(log, `%DYNAMIC_METADATA(${METADATA}:client)%`, `${CLIENT_IS_NAMED}&&${isLogged}`),
+  ];
 }

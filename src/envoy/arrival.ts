@@ -13,8 +13,10 @@ import { CLIENT_ADDRESS } from './variables.ts';
 
 // What is done to a request's headers before its route is looked up.
 
-function removeForgeries({ allowDots, tracing }: Edge): HeaderMutation {
-  const names = ['x-envoy-.*', 'ssl-client-.*', 'x-original-forwarded-(for|host)', 'proxy'];
+function removeForgeries({ allowDots, tracing, trustedProxies }: Edge): HeaderMutation {
+  const names = ['x-envoy-.*', 'ssl-client-.*', 'x-original-forwarded-host', 'proxy'];
+  // Another ingress controller in front may be what sets it.
+  if (trustedProxies?.addressHeader !== 'x-original-forwarded-for') names.push('x-original-forwarded-for');
   if (!allowDots) names.push('.*\\..*');
   if (tracing?.trustClient === false) names.push('traceparent', 'tracestate');
   return { remove_on_match: { key_matcher: { safe_regex: { regex: names.join('|') } } } };
@@ -60,7 +62,7 @@ function clientHeaders(arrival: Arrival): HeaderMutation[] {
   }
   return [
     { remove: 'x-forwarded-for' },
-    ...(edge.trustedProxies ? [setting('x-forwarded-for', readableAddressList(INTERNAL.list))] : []),
+    ...(edge.trustedProxies ? [setting('x-forwarded-for', readableAddressList('x-original-forwarded-for'))] : []),
     setting(INTERNAL.peer, CLIENT_ADDRESS),
     ...(edge.proxyProtocol ? [setting(INTERNAL.peer, `%REQ(${STRANGER})%`)] : []),
     markTrust(edge),
@@ -91,12 +93,11 @@ export function arrivalSettings(arrival: Arrival): HttpConnectionManager {
   const mutations = [
     removingPrefix(INTERNAL_PREFIX),
     ...OVERWRITTEN_HEADERS.map((header) => setting(asSent(header), `%REQ(${header})%`)),
-    ...(trustedProxies ? [setting(INTERNAL.list, `%REQ(${trustedProxies.addressHeader})%`)] : []),
     removeForgeries(arrival.edge),
     setting(INTERNAL.scope, '%REQ(:authority)%'),
     setting(INTERNAL.uri, '%REQ(:path)%'),
     setting(INTERNAL.sentProto, '%REQ(x-forwarded-proto)%'),
-    setting('x-original-forwarded-for', '%REQ(x-forwarded-for)%'),
+    setting('x-original-forwarded-for', `%REQ(${trustedProxies?.addressHeader ?? 'x-forwarded-for'})%`),
     setting('x-original-forwarded-host', '%REQ(x-forwarded-host)%'),
     ...(proxyProtocol ? markStranger(proxyHeaderSenders) : []),
     ...originHeaders(arrival),

@@ -65,7 +65,7 @@ export function connectionManagerOf(kind: ConnectionKind, edge: Edge): Draft {
     scheme_header_transformation: { match_upstream: true },
     http_filters: httpFilters(arrival),
     local_reply_config: ownReplies(edge),
-    access_log: [...accessLogsOf(edge.accessLog), ...ownErrorLogs(edge), ...requestMetricsOf(edge.metrics)],
+    access_log: [...accessLogsOf(edge), ...ownErrorLogs(edge), ...requestMetricsOf(edge.metrics)],
     tracing: edge.tracing && traceExport(edge.tracing),
   };
   return {

@@ -104,13 +104,16 @@ function told(metadata: string, namespace: string, key: string): [condition: str
 const [HAS_NAMES, NAMES] = told('xds.cluster_metadata', BACKEND_METADATA, 'names');
 const detailsAre = (details: string): string => `response.code_details==${celString(details)}`;
 const [HAS_ROUTE_CAUSE, ROUTE_CAUSE] = told('xds.route_metadata', FAILURE_METADATA, 'cause');
+const [HAS_SCRIPT_CAUSE, SCRIPT_CAUSE] = told('metadata', FAILURE_METADATA, 'cause');
+/** The flag UH, which outlasts an error page as the details do not. */
+const HAS_NO_POD = 'response.flags==2';
 
 const OWN_CAUSE = firstOf(
   [
-    told('metadata', FAILURE_METADATA, 'cause'),
+    [HAS_SCRIPT_CAUSE, SCRIPT_CAUSE],
     [`${detailsAre('direct_response')}&&${HAS_ROUTE_CAUSE}`, ROUTE_CAUSE],
     [`${detailsAre('no_healthy_upstream')}&&${HAS_NAMES}`, `'DNS has no address for '+${NAMES}`],
-    [detailsAre('no_healthy_upstream'), celString('the Service has no ready pod')],
+    [HAS_NO_POD, celString('the Service has no ready pod')],
     [detailsAre('stream_idle_timeout'), TIMED_OUT],
     [detailsAre('local_rate_limited'), celString('limiting requests')],
   ],
@@ -122,7 +125,21 @@ const IS_NOT_UPSTREAMS = onlyIf(
   "!response.code_details.startsWith('via_upstream')&&!response.code_details.startsWith('upstream_')",
 );
 
+/** An error page has replaced a pod's answer or a failed attempt, and so has hidden the details. */
+const IS_NOT_REPLACED_ATTEMPT = onlyIf(`!(${detailsAre('internal_redirect')}&&has(upstream.address))`);
+
+/** A gRPC client gets the status 200. UNAVAILABLE (14) stands for 502 to 504, and a script names the cause of a 500. */
+const IS_GRPC_FAILURE: AccessLogFilter = {
+  and_filter: {
+    filters: [
+      { header_filter: { header: { name: 'content-type', string_match: { prefix: 'application/grpc' } } } },
+      onlyIf(`response.headers['grpc-status']=='14'||(${HAS_SCRIPT_CAUSE})`),
+    ],
+  },
+};
+
 /** For the connection manager: each 5xx that the proxy makes for another reason than a failed attempt. */
 export function ownErrorLogs({ errorLog: isOn }: Edge): AccessLog[] {
-  return isOn ? [errorLog('own errors', OWN_CAUSE, IS_FAILURE, IS_NOT_UPSTREAMS)] : [];
+  const hasFailed = { or_filter: { filters: [IS_FAILURE, IS_GRPC_FAILURE] } };
+  return isOn ? [errorLog('own errors', OWN_CAUSE, hasFailed, IS_NOT_UPSTREAMS, IS_NOT_REPLACED_ATTEMPT)] : [];
 }

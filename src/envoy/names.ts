@@ -19,8 +19,6 @@ export const INTERNAL = {
   /** These two are there only behind trusted proxies. */
   peer: 'x-portico-peer',
   seen: 'x-portico-seen',
-  /** Behind proxies: the header that lists the client, as it was sent. */
-  list: 'x-portico-list',
 } as const;
 
 /** What the names of all such headers begin with. */
@@ -29,7 +27,7 @@ export const INTERNAL_PREFIX = 'x-portico-';
 /** Headers that the proxy overwrites or removes. What the client sent is first copied, for snippets and the log. */
 export const OVERWRITTEN_HEADERS: readonly string[] = [
   ...['x-real-ip', 'x-request-id', 'x-scheme', 'x-original-forwarded-for', 'x-original-forwarded-host'],
-  ...['x-forwarded-port', 'x-forwarded-scheme', 'x-forwarded-client-cert'],
+  ...['x-forwarded-for', 'x-forwarded-port', 'x-forwarded-scheme', 'x-forwarded-client-cert'],
   ...['ssl-client-verify', 'ssl-client-cert', 'ssl-client-subject-dn', 'ssl-client-issuer-dn'],
   ...['connection', 'upgrade', 'transfer-encoding', 'expect', 'proxy'],
 ];

@@ -22,7 +22,6 @@ const FACT_HEADERS: Partial<Record<Variable['fact'], string>> = {
 const AS_SENT = new Map([
   ['host', ':authority'],
   ...OVERWRITTEN_HEADERS.map((header): [string, string] => [header, asSent(header)]),
-  ['x-forwarded-for', 'x-original-forwarded-for'],
   ['x-forwarded-host', 'x-original-forwarded-host'],
   ['x-forwarded-proto', INTERNAL.sentProto],
 ]);

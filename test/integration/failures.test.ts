@@ -22,35 +22,40 @@ function service(name: string, ...ports: number[]): object[] {
 }
 
 const FORMAT = '$uri|$status|$upstream_addr|$upstream_status|$envoy_response_flags|$envoy_response_code_details';
-const portico = await start([
-  settings({ 'log-format-upstream': `${FORMAT}|$envoy_upstream_transport_failure_reason` }),
-  ...app.objects,
-  ...service('dead', dead),
-  ...service('half', dead, app.port),
-  ...service('uneven', dead, app.port),
-  ...service('empty'),
-  ...(await serviceFor('silent', net.createServer())),
-  ...(await serviceFor(
-    'junk',
-    net.createServer((socket) => socket.once('data', () => socket.write('junk\r\n\r\n'))),
-  )),
-  ...(await serviceFor(
-    'rude',
-    http.createServer((request) => request.socket.destroy()),
-  )),
-  ...['app', 'dead', 'half', 'empty', 'junk', 'rude'].map((name) => site(name, name)),
-  site('ewma', 'uneven', { 'load-balance': 'ewma' }),
-  site('silent', 'silent', { 'proxy-read-timeout': 1, 'proxy-next-upstream-tries': 2 }),
-  site('connect', 'silent', {
-    'backend-protocol': 'HTTPS',
-    'proxy-connect-timeout': 1,
-    'proxy-next-upstream-tries': 1,
-  }),
-  site('tls', 'app', { 'backend-protocol': 'HTTPS' }),
-  site('busy', 'app', { 'proxy-next-upstream': 'error timeout http_503' }),
-  site('auth', 'app', { 'auth-url': `http://${DEAD}/check?token=hidden` }),
-  site('closed', 'app', { 'allowlist-source-range': 'nonsense' }),
-]);
+const portico = await start(
+  [
+    settings({ 'log-format-upstream': `${FORMAT}|$envoy_upstream_transport_failure_reason` }),
+    ...app.objects,
+    ...service('dead', dead),
+    ...service('half', dead, app.port),
+    ...service('uneven', dead, app.port),
+    ...service('empty'),
+    ...(await serviceFor('silent', net.createServer())),
+    ...(await serviceFor(
+      'junk',
+      net.createServer((socket) => socket.once('data', () => socket.write('junk\r\n\r\n'))),
+    )),
+    ...(await serviceFor(
+      'rude',
+      http.createServer((request) => request.socket.destroy()),
+    )),
+    ...['app', 'dead', 'half', 'empty', 'junk', 'rude'].map((name) => site(name, name)),
+    site('ewma', 'uneven', { 'load-balance': 'ewma' }),
+    site('silent', 'silent', { 'proxy-read-timeout': 1, 'proxy-next-upstream-tries': 2 }),
+    site('connect', 'silent', {
+      'backend-protocol': 'HTTPS',
+      'proxy-connect-timeout': 1,
+      'proxy-next-upstream-tries': 1,
+    }),
+    site('tls', 'app', { 'backend-protocol': 'HTTPS' }),
+    site('busy', 'app', { 'proxy-next-upstream': 'error timeout http_503' }),
+    site('auth', 'app', { 'auth-url': `http://${DEAD}/check?token=hidden` }),
+    site('paged', 'dead', { 'custom-http-errors': 502, 'default-backend': 'app' }),
+    site('paged-empty', 'empty', { 'custom-http-errors': 503 }),
+    site('closed', 'app', { 'allowlist-source-range': 'nonsense' }),
+  ],
+  ['--default-backend-service=default/app'],
+);
 after(() => portico.stop());
 
 const errorLines = (): string[] => portico.logs().flatMap(({ component, msg }) => (component === 'request' ? msg : []));
@@ -113,6 +118,36 @@ for (const [host, status, cause] of [
     await isExplained(host, cause);
   });
 }
+
+const GRPC = { 'content-type': 'application/grpc' };
+const lineAbout = (path: string) => errorLines().filter((line) => line.includes(`"GET ${path}"`));
+
+it('an auth service that is down admits no gRPC request', async () => {
+  for (const type of ['application/grpc', 'application/grpc+proto']) {
+    const answer = await portico.send({ url: 'http://auth.test/', headers: { 'content-type': type } });
+    assert.deepEqual([answer.headers['grpc-status'], answer.body], ['2', '']);
+  }
+});
+
+it('a gRPC request that fails under the status 200 is explained too', async () => {
+  assert.equal((await logged('dead', '/grpc-dead', GRPC))[2], '502, 502, 502');
+  for (const [host, cause] of [
+    ['empty', /no ready pod/],
+    ['auth', /auth request/],
+    ['closed', /route is closed/],
+  ] as const) {
+    await logged(host, `/grpc-${host}`, GRPC);
+    await until(20_000, () => assert.match(lineAbout(`/grpc-${host}`).join(), cause));
+  }
+});
+
+it('an error page does not hide the cause', async () => {
+  await logged('paged');
+  await logged('paged-empty');
+  await isExplained('paged-empty', /no ready pod/);
+  await isExplained('paged', /Connection refused/);
+  assert.doesNotMatch(errorLines().join(), /internal_redirect/);
+});
 
 it('a request that reaches no pod has no upstream address or status', async () => {
   assert.deepEqual((await logged('closed', '/nowhere')).slice(0, 3), ['503', '-', '-']);

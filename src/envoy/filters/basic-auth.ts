@@ -15,6 +15,8 @@ export function settingsForFirstScript({ realm, passwordFile }: BasicAuth, hasAu
   const headers = [
     { action: 'remove', name: 'x-hash' },
     { action: 'remove', name: 'x-client' },
+    // Envoy would turn the 401 for a gRPC request into a 200.
+    { action: 'remove', name: 'content-type' },
     { action: 'set', name: 'x-realm', value: [realm] },
   ];
   const cluster = passwordsName(passwordFile.id);

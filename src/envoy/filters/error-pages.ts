@@ -7,6 +7,7 @@ import { INTERNAL, METADATA } from '../names.ts';
 import { statusText } from '../own-replies.ts';
 import { extension, pack } from '../pack.ts';
 import type { RouteContext } from '../route-context.ts';
+import { CLIENT_ADDRESS } from '../variables.ts';
 import type { Filter } from './filter.ts';
 import { ERROR_PAGE_SCRIPT } from './policy.ts';
 
@@ -76,6 +77,7 @@ function pageFor(context: RouteContext, { backend, headers }: ErrorPages, keptSt
       request_headers_to_add: [
         overwrite(INTERNAL.scope, ERROR_PAGES_SCOPE),
         overwrite(CLUSTER_HEADER, escapeFormat(backend.id)),
+        overwrite('x-portico-client', CLIENT_ADDRESS),
         overwrite('x-code', '%RESPONSE_CODE%'),
         ...describing(UNTOUCHED),
         ...describing(AFTER_LUA),

@@ -29,7 +29,7 @@ function addressHeaders({ trustedProxies }: Edge): HeaderMutation[] {
   if (!trustedProxies?.keepChain)
     return [setting('x-real-ip', CLIENT_ADDRESS), setting('x-forwarded-for', CLIENT_ADDRESS)];
   const peer = `%REQ(${INTERNAL.peer})%`;
-  const header = { key: 'x-forwarded-for', value: `%REQ(${INTERNAL.list})%, ${peer}` };
+  const header = { key: 'x-forwarded-for', value: `%REQ(x-original-forwarded-for)%, ${peer}` };
   return [
     setting('x-real-ip', CLIENT_ADDRESS),
     { append: { header, append_action: 'OVERWRITE_IF_EXISTS' } },
@@ -48,9 +48,3 @@ export const behindProxies: Filter = {
     });
   },
 };
-
-/** A backend is told what the header that lists the client held. Until then, snippets read X-Forwarded-For there. */
-export function passListOn({ trustedProxies }: Edge): HeaderMutation[] {
-  if (!trustedProxies || trustedProxies.addressHeader === 'x-forwarded-for') return [];
-  return [{ remove: 'x-original-forwarded-for' }, setting('x-original-forwarded-for', `%REQ(${INTERNAL.list})%`)];
-}

@@ -6,7 +6,6 @@ import { INTERNAL_PREFIX } from '../names.ts';
 import { extension } from '../pack.ts';
 import { attempts, DESCRIBE_ATTEMPT, logsAttempts, TIMEOUT_RETRY_HEADER } from './attempts.ts';
 import type { Arrival } from './filter.ts';
-import { passListOn } from './proxies.ts';
 import { traceContextFilters } from './trace-context.ts';
 import { RESTORE_UPGRADE } from './upgrades.ts';
 
@@ -26,7 +25,7 @@ export function routerFilters(arrival: Arrival): HttpFilter[] {
   const described = logsAttempts(arrival.edge) ? [DESCRIBE_ATTEMPT] : [];
   const typed_config = attempts.config(arrival);
   return [
-    mutating(...passListOn(arrival.edge), ...FINISH_HEADERS, ...described, { remove: TIMEOUT_RETRY_HEADER }),
+    mutating(...FINISH_HEADERS, ...described, { remove: TIMEOUT_RETRY_HEADER }),
     ...(typed_config ? [{ name: attempts.name, typed_config }] : []),
     ...traceContextFilters(arrival),
     CODEC,

@@ -16,6 +16,8 @@ export interface AccessLog {
 export interface AccessLogFilter {
   status_code_filter?: StatusCodeFilter;
   and_filter?: AndFilter;
+  or_filter?: OrFilter;
+  header_filter?: HeaderFilter;
   response_flag_filter?: ResponseFlagFilter;
   extension_filter?: ExtensionFilter;
 }
@@ -40,6 +42,14 @@ export interface ResponseFlagFilter {
 export interface ExtensionFilter {
   name?: string;
   typed_config?: Packed;
+}
+
+export interface OrFilter {
+  filters?: readonly AccessLogFilter[];
+}
+
+export interface HeaderFilter {
+  header?: HeaderMatcher;
 }
 
 export interface ProxyNode {
@@ -224,225 +234,6 @@ export interface SocketOption {
 
 export interface DnsResolverOptions {
   no_default_search_domain?: boolean;
-}
-
-export interface Bootstrap {
-  node?: ProxyNode;
-  static_resources?: BootstrapStaticResources;
-  dynamic_resources?: BootstrapDynamicResources;
-  cluster_manager?: ClusterManager;
-  admin?: Admin;
-  stats_config?: StatsConfig;
-  overload_manager?: OverloadManager;
-  layered_runtime?: LayeredRuntime;
-  deferred_stat_options?: BootstrapDeferredStatOptions;
-  stats_flush_on_admin?: boolean;
-}
-
-export interface BootstrapStaticResources {
-  clusters?: readonly Cluster[];
-}
-
-export interface BootstrapDynamicResources {
-  lds_config?: ConfigSource;
-  cds_config?: ConfigSource;
-  ads_config?: ApiConfigSource;
-}
-
-export interface BootstrapDeferredStatOptions {
-  enable_deferred_creation_stats?: boolean;
-}
-
-export interface ClusterManager {
-  enable_deferred_cluster_creation?: boolean;
-}
-
-export interface Admin {
-  address?: Address;
-  ignore_global_conn_limit?: boolean;
-  allow_paths?: readonly StringMatcher[];
-}
-
-export interface LayeredRuntime {
-  layers?: readonly RuntimeLayer[];
-}
-
-export interface RuntimeLayer {
-  name?: string;
-  static_layer?: object;
-}
-
-export interface Cluster {
-  name?: string;
-  eds_cluster_config?: ClusterEdsClusterConfig;
-  connect_timeout?: Duration;
-  per_connection_buffer_limit_bytes?: number;
-  lb_policy?:
-    | 'ROUND_ROBIN'
-    | 'LEAST_REQUEST'
-    | 'RING_HASH'
-    | 'RANDOM'
-    | 'MAGLEV'
-    | 'CLUSTER_PROVIDED'
-    | 'LOAD_BALANCING_POLICY_CONFIG'
-    | number;
-  circuit_breakers?: CircuitBreakers;
-  transport_socket?: TransportSocket;
-  metadata?: Metadata;
-  load_assignment?: ClusterLoadAssignment;
-  typed_extension_protocol_options?: Record<string, Packed | undefined>;
-  per_connection_buffer_high_watermark_timeout?: Duration;
-  type?: 'STATIC' | 'STRICT_DNS' | 'LOGICAL_DNS' | 'EDS' | 'ORIGINAL_DST' | number;
-  cluster_type?: ClusterCustomClusterType;
-}
-
-export interface ClusterEdsClusterConfig {
-  eds_config?: ConfigSource;
-}
-
-export interface ClusterCustomClusterType {
-  name?: string;
-  typed_config?: Packed;
-}
-
-export interface CircuitBreakers {
-  thresholds?: readonly CircuitBreakersThresholds[];
-}
-
-export interface CircuitBreakersThresholds {
-  max_connections?: number;
-  max_pending_requests?: number;
-  max_requests?: number;
-  max_retries?: number;
-}
-
-export interface ClusterLoadAssignment {
-  cluster_name?: string;
-  endpoints?: readonly LocalityLbEndpoints[];
-}
-
-export interface LocalityLbEndpoints {
-  lb_endpoints?: readonly LbEndpoint[];
-}
-
-export interface LbEndpoint {
-  load_balancing_weight?: number;
-  endpoint?: Endpoint;
-}
-
-export interface Endpoint {
-  address?: Address;
-}
-
-export interface StatsConfig {
-  stats_matcher?: StatsMatcher;
-  histogram_bucket_settings?: readonly HistogramBucketSettings[];
-}
-
-export interface StatsMatcher {
-  exclusion_list?: ListStringMatcher;
-}
-
-export interface HistogramBucketSettings {
-  match?: StringMatcher;
-  buckets?: readonly number[];
-}
-
-export interface OverloadManager {
-  refresh_interval?: Duration;
-  resource_monitors?: readonly ResourceMonitor[];
-  actions?: readonly OverloadAction[];
-}
-
-export interface ResourceMonitor {
-  name?: string;
-  typed_config?: Packed;
-}
-
-export interface OverloadAction {
-  name?: string;
-  triggers?: readonly Trigger[];
-}
-
-export interface Trigger {
-  name?: string;
-  threshold?: ThresholdTrigger;
-}
-
-export interface ThresholdTrigger {
-  value?: number;
-}
-
-export interface HeaderMutation {
-  remove?: string;
-  append?: HeaderValueOption;
-  remove_on_match?: HeaderMutationRemoveOnMatch;
-}
-
-export interface HeaderMutationRemoveOnMatch {
-  key_matcher?: StringMatcher;
-}
-
-export interface Listener {
-  name?: string;
-  address?: Address;
-  filter_chains?: readonly FilterChain[];
-  per_connection_buffer_limit_bytes?: number;
-  listener_filters?: readonly ListenerFilter[];
-  socket_options?: readonly SocketOption[];
-  access_log?: readonly AccessLog[];
-  stat_prefix?: string;
-  filter_chain_matcher?: XdsMatcher;
-  fcds_config?: ListenerFcdsConfig;
-}
-
-export interface ListenerFcdsConfig {
-  name?: string;
-  config_source?: ConfigSource;
-}
-
-export interface FilterChain {
-  filters?: readonly Filter[];
-  transport_socket?: TransportSocket;
-  name?: string;
-  transport_socket_connect_timeout?: Duration;
-}
-
-export interface Filter {
-  name?: string;
-  typed_config?: Packed;
-  config_discovery?: ExtensionConfigSource;
-}
-
-export interface ListenerFilter {
-  name?: string;
-  typed_config?: Packed;
-}
-
-export interface RbacRules {
-  policies?: Record<string, Policy | undefined>;
-}
-
-export interface Policy {
-  permissions?: readonly Permission[];
-  principals?: readonly Principal[];
-}
-
-export interface Permission {
-  any?: boolean;
-}
-
-export interface Principal {
-  and_ids?: PrincipalSet;
-  or_ids?: PrincipalSet;
-  any?: boolean;
-  not_id?: Principal;
-  direct_remote_ip?: CidrRange;
-  remote_ip?: CidrRange;
-}
-
-export interface PrincipalSet {
-  ids?: readonly Principal[];
 }
 
 export interface ScopedRouteConfiguration {
@@ -636,6 +427,225 @@ export interface RateLimitActionRemoteAddressMatch {
 
 export interface FilterConfig {
   disabled?: boolean;
+}
+
+export interface HeaderMutation {
+  remove?: string;
+  append?: HeaderValueOption;
+  remove_on_match?: HeaderMutationRemoveOnMatch;
+}
+
+export interface HeaderMutationRemoveOnMatch {
+  key_matcher?: StringMatcher;
+}
+
+export interface Bootstrap {
+  node?: ProxyNode;
+  static_resources?: BootstrapStaticResources;
+  dynamic_resources?: BootstrapDynamicResources;
+  cluster_manager?: ClusterManager;
+  admin?: Admin;
+  stats_config?: StatsConfig;
+  overload_manager?: OverloadManager;
+  layered_runtime?: LayeredRuntime;
+  deferred_stat_options?: BootstrapDeferredStatOptions;
+  stats_flush_on_admin?: boolean;
+}
+
+export interface BootstrapStaticResources {
+  clusters?: readonly Cluster[];
+}
+
+export interface BootstrapDynamicResources {
+  lds_config?: ConfigSource;
+  cds_config?: ConfigSource;
+  ads_config?: ApiConfigSource;
+}
+
+export interface BootstrapDeferredStatOptions {
+  enable_deferred_creation_stats?: boolean;
+}
+
+export interface ClusterManager {
+  enable_deferred_cluster_creation?: boolean;
+}
+
+export interface Admin {
+  address?: Address;
+  ignore_global_conn_limit?: boolean;
+  allow_paths?: readonly StringMatcher[];
+}
+
+export interface LayeredRuntime {
+  layers?: readonly RuntimeLayer[];
+}
+
+export interface RuntimeLayer {
+  name?: string;
+  static_layer?: object;
+}
+
+export interface Cluster {
+  name?: string;
+  eds_cluster_config?: ClusterEdsClusterConfig;
+  connect_timeout?: Duration;
+  per_connection_buffer_limit_bytes?: number;
+  lb_policy?:
+    | 'ROUND_ROBIN'
+    | 'LEAST_REQUEST'
+    | 'RING_HASH'
+    | 'RANDOM'
+    | 'MAGLEV'
+    | 'CLUSTER_PROVIDED'
+    | 'LOAD_BALANCING_POLICY_CONFIG'
+    | number;
+  circuit_breakers?: CircuitBreakers;
+  transport_socket?: TransportSocket;
+  metadata?: Metadata;
+  load_assignment?: ClusterLoadAssignment;
+  typed_extension_protocol_options?: Record<string, Packed | undefined>;
+  per_connection_buffer_high_watermark_timeout?: Duration;
+  type?: 'STATIC' | 'STRICT_DNS' | 'LOGICAL_DNS' | 'EDS' | 'ORIGINAL_DST' | number;
+  cluster_type?: ClusterCustomClusterType;
+}
+
+export interface ClusterEdsClusterConfig {
+  eds_config?: ConfigSource;
+}
+
+export interface ClusterCustomClusterType {
+  name?: string;
+  typed_config?: Packed;
+}
+
+export interface CircuitBreakers {
+  thresholds?: readonly CircuitBreakersThresholds[];
+}
+
+export interface CircuitBreakersThresholds {
+  max_connections?: number;
+  max_pending_requests?: number;
+  max_requests?: number;
+  max_retries?: number;
+}
+
+export interface ClusterLoadAssignment {
+  cluster_name?: string;
+  endpoints?: readonly LocalityLbEndpoints[];
+}
+
+export interface LocalityLbEndpoints {
+  lb_endpoints?: readonly LbEndpoint[];
+}
+
+export interface LbEndpoint {
+  load_balancing_weight?: number;
+  endpoint?: Endpoint;
+}
+
+export interface Endpoint {
+  address?: Address;
+}
+
+export interface StatsConfig {
+  stats_matcher?: StatsMatcher;
+  histogram_bucket_settings?: readonly HistogramBucketSettings[];
+}
+
+export interface StatsMatcher {
+  exclusion_list?: ListStringMatcher;
+}
+
+export interface HistogramBucketSettings {
+  match?: StringMatcher;
+  buckets?: readonly number[];
+}
+
+export interface OverloadManager {
+  refresh_interval?: Duration;
+  resource_monitors?: readonly ResourceMonitor[];
+  actions?: readonly OverloadAction[];
+}
+
+export interface ResourceMonitor {
+  name?: string;
+  typed_config?: Packed;
+}
+
+export interface OverloadAction {
+  name?: string;
+  triggers?: readonly Trigger[];
+}
+
+export interface Trigger {
+  name?: string;
+  threshold?: ThresholdTrigger;
+}
+
+export interface ThresholdTrigger {
+  value?: number;
+}
+
+export interface Listener {
+  name?: string;
+  address?: Address;
+  filter_chains?: readonly FilterChain[];
+  per_connection_buffer_limit_bytes?: number;
+  listener_filters?: readonly ListenerFilter[];
+  socket_options?: readonly SocketOption[];
+  access_log?: readonly AccessLog[];
+  stat_prefix?: string;
+  filter_chain_matcher?: XdsMatcher;
+  fcds_config?: ListenerFcdsConfig;
+}
+
+export interface ListenerFcdsConfig {
+  name?: string;
+  config_source?: ConfigSource;
+}
+
+export interface FilterChain {
+  filters?: readonly Filter[];
+  transport_socket?: TransportSocket;
+  name?: string;
+  transport_socket_connect_timeout?: Duration;
+}
+
+export interface Filter {
+  name?: string;
+  typed_config?: Packed;
+  config_discovery?: ExtensionConfigSource;
+}
+
+export interface ListenerFilter {
+  name?: string;
+  typed_config?: Packed;
+}
+
+export interface RbacRules {
+  policies?: Record<string, Policy | undefined>;
+}
+
+export interface Policy {
+  permissions?: readonly Permission[];
+  principals?: readonly Principal[];
+}
+
+export interface Permission {
+  any?: boolean;
+}
+
+export interface Principal {
+  and_ids?: PrincipalSet;
+  or_ids?: PrincipalSet;
+  any?: boolean;
+  not_id?: Principal;
+  direct_remote_ip?: CidrRange;
+  remote_ip?: CidrRange;
+}
+
+export interface PrincipalSet {
+  ids?: readonly Principal[];
 }
 
 export interface OpenTelemetryConfig {
@@ -1287,6 +1297,8 @@ export interface Messages {
   'envoy.config.accesslog.v3.AndFilter': AndFilter;
   'envoy.config.accesslog.v3.ResponseFlagFilter': ResponseFlagFilter;
   'envoy.config.accesslog.v3.ExtensionFilter': ExtensionFilter;
+  'envoy.config.accesslog.v3.OrFilter': OrFilter;
+  'envoy.config.accesslog.v3.HeaderFilter': HeaderFilter;
   'envoy.config.core.v3.Node': ProxyNode;
   'envoy.config.core.v3.Address': Address;
   'envoy.config.core.v3.Pipe': Pipe;
@@ -1321,43 +1333,6 @@ export interface Messages {
   'envoy.config.core.v3.ProxyProtocolConfig': ProxyProtocolConfig;
   'envoy.config.core.v3.SocketOption': SocketOption;
   'envoy.config.core.v3.DnsResolverOptions': DnsResolverOptions;
-  'envoy.config.bootstrap.v3.Bootstrap': Bootstrap;
-  'envoy.config.bootstrap.v3.Bootstrap.StaticResources': BootstrapStaticResources;
-  'envoy.config.bootstrap.v3.Bootstrap.DynamicResources': BootstrapDynamicResources;
-  'envoy.config.bootstrap.v3.Bootstrap.DeferredStatOptions': BootstrapDeferredStatOptions;
-  'envoy.config.bootstrap.v3.ClusterManager': ClusterManager;
-  'envoy.config.bootstrap.v3.Admin': Admin;
-  'envoy.config.bootstrap.v3.LayeredRuntime': LayeredRuntime;
-  'envoy.config.bootstrap.v3.RuntimeLayer': RuntimeLayer;
-  'envoy.config.cluster.v3.Cluster': Cluster;
-  'envoy.config.cluster.v3.Cluster.EdsClusterConfig': ClusterEdsClusterConfig;
-  'envoy.config.cluster.v3.Cluster.CustomClusterType': ClusterCustomClusterType;
-  'envoy.config.cluster.v3.CircuitBreakers': CircuitBreakers;
-  'envoy.config.cluster.v3.CircuitBreakers.Thresholds': CircuitBreakersThresholds;
-  'envoy.config.endpoint.v3.ClusterLoadAssignment': ClusterLoadAssignment;
-  'envoy.config.endpoint.v3.LocalityLbEndpoints': LocalityLbEndpoints;
-  'envoy.config.endpoint.v3.LbEndpoint': LbEndpoint;
-  'envoy.config.endpoint.v3.Endpoint': Endpoint;
-  'envoy.config.metrics.v3.StatsConfig': StatsConfig;
-  'envoy.config.metrics.v3.StatsMatcher': StatsMatcher;
-  'envoy.config.metrics.v3.HistogramBucketSettings': HistogramBucketSettings;
-  'envoy.config.overload.v3.OverloadManager': OverloadManager;
-  'envoy.config.overload.v3.ResourceMonitor': ResourceMonitor;
-  'envoy.config.overload.v3.OverloadAction': OverloadAction;
-  'envoy.config.overload.v3.Trigger': Trigger;
-  'envoy.config.overload.v3.ThresholdTrigger': ThresholdTrigger;
-  'envoy.config.common.mutation_rules.v3.HeaderMutation': HeaderMutation;
-  'envoy.config.common.mutation_rules.v3.HeaderMutation.RemoveOnMatch': HeaderMutationRemoveOnMatch;
-  'envoy.config.listener.v3.Listener': Listener;
-  'envoy.config.listener.v3.Listener.FcdsConfig': ListenerFcdsConfig;
-  'envoy.config.listener.v3.FilterChain': FilterChain;
-  'envoy.config.listener.v3.Filter': Filter;
-  'envoy.config.listener.v3.ListenerFilter': ListenerFilter;
-  'envoy.config.rbac.v3.RBAC': RbacRules;
-  'envoy.config.rbac.v3.Policy': Policy;
-  'envoy.config.rbac.v3.Permission': Permission;
-  'envoy.config.rbac.v3.Principal': Principal;
-  'envoy.config.rbac.v3.Principal.Set': PrincipalSet;
   'envoy.config.route.v3.ScopedRouteConfiguration': ScopedRouteConfiguration;
   'envoy.config.route.v3.ScopedRouteConfiguration.Key': ScopedRouteConfigurationKey;
   'envoy.config.route.v3.ScopedRouteConfiguration.Key.Fragment': ScopedRouteConfigurationKeyFragment;
@@ -1388,6 +1363,43 @@ export interface Messages {
   'envoy.config.route.v3.RateLimit.Action.GenericKey': RateLimitActionGenericKey;
   'envoy.config.route.v3.RateLimit.Action.RemoteAddressMatch': RateLimitActionRemoteAddressMatch;
   'envoy.config.route.v3.FilterConfig': FilterConfig;
+  'envoy.config.common.mutation_rules.v3.HeaderMutation': HeaderMutation;
+  'envoy.config.common.mutation_rules.v3.HeaderMutation.RemoveOnMatch': HeaderMutationRemoveOnMatch;
+  'envoy.config.bootstrap.v3.Bootstrap': Bootstrap;
+  'envoy.config.bootstrap.v3.Bootstrap.StaticResources': BootstrapStaticResources;
+  'envoy.config.bootstrap.v3.Bootstrap.DynamicResources': BootstrapDynamicResources;
+  'envoy.config.bootstrap.v3.Bootstrap.DeferredStatOptions': BootstrapDeferredStatOptions;
+  'envoy.config.bootstrap.v3.ClusterManager': ClusterManager;
+  'envoy.config.bootstrap.v3.Admin': Admin;
+  'envoy.config.bootstrap.v3.LayeredRuntime': LayeredRuntime;
+  'envoy.config.bootstrap.v3.RuntimeLayer': RuntimeLayer;
+  'envoy.config.cluster.v3.Cluster': Cluster;
+  'envoy.config.cluster.v3.Cluster.EdsClusterConfig': ClusterEdsClusterConfig;
+  'envoy.config.cluster.v3.Cluster.CustomClusterType': ClusterCustomClusterType;
+  'envoy.config.cluster.v3.CircuitBreakers': CircuitBreakers;
+  'envoy.config.cluster.v3.CircuitBreakers.Thresholds': CircuitBreakersThresholds;
+  'envoy.config.endpoint.v3.ClusterLoadAssignment': ClusterLoadAssignment;
+  'envoy.config.endpoint.v3.LocalityLbEndpoints': LocalityLbEndpoints;
+  'envoy.config.endpoint.v3.LbEndpoint': LbEndpoint;
+  'envoy.config.endpoint.v3.Endpoint': Endpoint;
+  'envoy.config.metrics.v3.StatsConfig': StatsConfig;
+  'envoy.config.metrics.v3.StatsMatcher': StatsMatcher;
+  'envoy.config.metrics.v3.HistogramBucketSettings': HistogramBucketSettings;
+  'envoy.config.overload.v3.OverloadManager': OverloadManager;
+  'envoy.config.overload.v3.ResourceMonitor': ResourceMonitor;
+  'envoy.config.overload.v3.OverloadAction': OverloadAction;
+  'envoy.config.overload.v3.Trigger': Trigger;
+  'envoy.config.overload.v3.ThresholdTrigger': ThresholdTrigger;
+  'envoy.config.listener.v3.Listener': Listener;
+  'envoy.config.listener.v3.Listener.FcdsConfig': ListenerFcdsConfig;
+  'envoy.config.listener.v3.FilterChain': FilterChain;
+  'envoy.config.listener.v3.Filter': Filter;
+  'envoy.config.listener.v3.ListenerFilter': ListenerFilter;
+  'envoy.config.rbac.v3.RBAC': RbacRules;
+  'envoy.config.rbac.v3.Policy': Policy;
+  'envoy.config.rbac.v3.Permission': Permission;
+  'envoy.config.rbac.v3.Principal': Principal;
+  'envoy.config.rbac.v3.Principal.Set': PrincipalSet;
   'envoy.config.trace.v3.OpenTelemetryConfig': OpenTelemetryConfig;
   'envoy.config.trace.v3.Tracing': TraceTracing;
   'envoy.config.trace.v3.Tracing.Http': TracingHttp;

@@ -55,6 +55,8 @@ it('the script of 0.1.0 admits the right password', async () => {
 
 it('it challenges any other, even with a hash of its own', async () => {
   const headers = { 'x-hash': Buffer.from('{PLAIN}mine').toString('base64') };
+  const grpc = { 'content-type': 'application/grpc' };
+  assert.equal((await ask('http://basic.test/', { headers: grpc })).seen?.path, undefined);
   for (const login of [undefined, 'ada:mine', 'eve:mine', ':mine']) {
     const answer = await ask('http://basic.test/', { login, headers });
     assert.deepEqual([answer.status, answer.headers['www-authenticate']], [401, 'Basic realm="Staff"'], login);

@@ -51,9 +51,7 @@
 {{- if .Values.envoy.inlineFilterChains }}
 - --inline-filter-chains
 {{- end }}
-{{- with .Values.clusterDomain }}
-- --cluster-domain={{ . }}
-{{- end }}
+- --cluster-domain={{ .Values.clusterDomain | default "cluster.local" }}
 - --controller-class={{ include "portico.controllerClass" . }}
 - --ingress-class={{ include "portico.legacyClass" . }}
 {{- if include "portico.sharesControllerId" . }}
