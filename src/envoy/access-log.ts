@@ -1,6 +1,6 @@
 import { type AccessLog, type Edge, isBehindProxies } from '../model/edge.ts';
 import { type Variable, variablesOf } from '../model/text.ts';
-import { celBytes, celFormat, celString } from './cel.ts';
+import { celBytes, celFormat, celMetadata, celString } from './cel.ts';
 import { ATTEMPTED_ADDRESSES, attemptedStatuses } from './filters/attempts.ts';
 import { escapeFormat } from './formats.ts';
 import type { AccessLogFilter, AccessLog as EnvoyAccessLog } from './generated/api.ts';
@@ -160,7 +160,7 @@ function loggerOf(log: AccessLog, client: string, condition: string): EnvoyAcces
 }
 
 /** Behind proxies, a script names the client where Envoy has it wrong: for an error page, or once trust is withdrawn. */
-const CLIENT_IS_NAMED = `(has(metadata.filter_metadata.${METADATA})&&has(metadata.filter_metadata.${METADATA}.client))`;
+const CLIENT_IS_NAMED = `(${celMetadata('metadata', METADATA, 'client').isSet})`;
 
 export function accessLogsOf(edge: Edge): EnvoyAccessLog[] {
   const log = edge.accessLog;

@@ -14,3 +14,11 @@ export function celBytes(text: string): string {
 export function celFormat(expression: string): string {
   return `%CEL(${expression})%`;
 }
+
+type MetadataSource = 'metadata' | 'xds.route_metadata' | 'xds.cluster_metadata';
+
+/** CEL for one key of the stream's, the route's or the cluster's metadata. Reading it fails unless `isSet` holds. */
+export function celMetadata(source: MetadataSource, namespace: string, key: string): { isSet: string; value: string } {
+  const fields = `${source}.filter_metadata.${namespace}`;
+  return { isSet: `has(${fields})&&has(${fields}.${key})`, value: `${fields}.${key}` };
+}

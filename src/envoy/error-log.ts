@@ -1,7 +1,7 @@
 import type { Edge } from '../model/edge.ts';
 import type { Draft } from '../xds/resource.ts';
 import { CEL_WITH_STRINGS, CONNECT_FAILURE, escapedFormat, flagged, IS_FAILURE, onlyIf } from './access-log.ts';
-import { celString } from './cel.ts';
+import { celMetadata, celString } from './cel.ts';
 import type { AccessLog, AccessLogFilter, TokenBucket } from './generated/api.ts';
 import { ADS, BACKEND_METADATA, FAILURE_METADATA } from './names.ts';
 import { extension, seconds } from './pack.ts';
@@ -95,24 +95,18 @@ export function attemptErrorLogs({ errorLog: isOn }: Edge): AccessLog[] | undefi
     : undefined;
 }
 
-/** The case that this metadata has the key, and its value. */
-function told(metadata: string, namespace: string, key: string): [condition: string, text: string] {
-  const kept = `${metadata}.filter_metadata.${namespace}`;
-  return [`has(${kept})&&has(${kept}.${key})`, `${kept}.${key}`];
-}
-
-const [HAS_NAMES, NAMES] = told('xds.cluster_metadata', BACKEND_METADATA, 'names');
 const detailsAre = (details: string): string => `response.code_details==${celString(details)}`;
-const [HAS_ROUTE_CAUSE, ROUTE_CAUSE] = told('xds.route_metadata', FAILURE_METADATA, 'cause');
-const [HAS_SCRIPT_CAUSE, SCRIPT_CAUSE] = told('metadata', FAILURE_METADATA, 'cause');
+const NAMES = celMetadata('xds.cluster_metadata', BACKEND_METADATA, 'names');
+const ROUTE_CAUSE = celMetadata('xds.route_metadata', FAILURE_METADATA, 'cause');
+const SCRIPT_CAUSE = celMetadata('metadata', FAILURE_METADATA, 'cause');
 /** The flag UH, which outlasts an error page as the details do not. */
 const HAS_NO_POD = 'response.flags==2';
 
 const OWN_CAUSE = firstOf(
   [
-    [HAS_SCRIPT_CAUSE, SCRIPT_CAUSE],
-    [`${detailsAre('direct_response')}&&${HAS_ROUTE_CAUSE}`, ROUTE_CAUSE],
-    [`${detailsAre('no_healthy_upstream')}&&${HAS_NAMES}`, `'DNS has no address for '+${NAMES}`],
+    [SCRIPT_CAUSE.isSet, SCRIPT_CAUSE.value],
+    [`${detailsAre('direct_response')}&&${ROUTE_CAUSE.isSet}`, ROUTE_CAUSE.value],
+    [`${detailsAre('no_healthy_upstream')}&&${NAMES.isSet}`, `'DNS has no address for '+${NAMES.value}`],
     [HAS_NO_POD, celString('the Service has no ready pod')],
     [detailsAre('stream_idle_timeout'), TIMED_OUT],
     [detailsAre('local_rate_limited'), celString('limiting requests')],
@@ -133,7 +127,7 @@ const IS_GRPC_FAILURE: AccessLogFilter = {
   and_filter: {
     filters: [
       { header_filter: { header: { name: 'content-type', string_match: { prefix: 'application/grpc' } } } },
-      onlyIf(`response.headers['grpc-status']=='14'||(${HAS_SCRIPT_CAUSE})`),
+      onlyIf(`response.headers['grpc-status']=='14'||(${SCRIPT_CAUSE.isSet})`),
     ],
   },
 };

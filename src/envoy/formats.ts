@@ -1,6 +1,6 @@
 import { equal } from '../incremental/equal.ts';
 import type { Text, Variable } from '../model/text.ts';
-import { celFormat, celString } from './cel.ts';
+import { celFormat, celMetadata, celString } from './cel.ts';
 import { METADATA } from './names.ts';
 import { headerOf, type LuaVariable, luaVariable, streamFormatOf } from './variables.ts';
 
@@ -25,7 +25,7 @@ export function pathGroupKey(at: number): string {
   return `group${at + 1}`;
 }
 
-const inMetadata = (key: string): string => `metadata.filter_metadata.${METADATA}.${key}`;
+const inMetadata = (key: string): string => celMetadata('metadata', METADATA, key).value;
 
 /** CEL gives nothing for a regex of more than 100 instructions. */
 function extracting(subject: string, regex: string, group: number): string {
@@ -76,7 +76,7 @@ export class Formats {
     const header = headerOf(variable);
     const direct = header === undefined || stage.hasChanged(header) ? streamFormatOf(variable) : `%REQ(${header})%`;
     if (direct !== undefined && !stage.inUri) return direct;
-    return `%DYNAMIC_METADATA(${METADATA}:${this.#expose(variable, stage)})%`;
+    return `%DYNAMIC_METADATA(${METADATA}:${this.#expose(luaVariable(variable), stage)})%`;
   }
 
   #captureFormat(capture: Capture, stage: Stage): string {
@@ -84,18 +84,18 @@ export class Formats {
     // A group that ends in `$` has taken the query too.
     if (of.fact === 'path') return extracting(inMetadata(pathGroupKey(indexIn(this.pathGroups, capture))), '^[^?]*', 0);
     const isAtHand = of.fact === 'query' && !stage.hasChanged(':path');
-    const subject = isAtHand ? 'request.query' : inMetadata(this.#expose(of, stage));
+    const subject = isAtHand ? 'request.query' : inMetadata(this.#expose(luaVariable(of), stage));
     return extracting(subject, `${pattern.ignoreCase ? '(?i)' : ''}${pattern.source}`, group);
   }
 
   /** Lua escapes it. The script of a connection that was opened under 0.1.0 does not, and leaves nothing. */
-  #queryGroupFormat(capture: Capture, { inUri }: Stage): string {
+  #queryGroupFormat(capture: Capture, stage: Stage): string {
     const pathGroup = pathGroupKey(indexIn(this.pathGroups, capture));
-    const escaped = inMetadata(`v${indexIn(this.exposed, { pathGroup, inQuery: true, inUri }) + 1}`);
+    const escaped = inMetadata(this.#expose({ pathGroup, inQuery: true }, stage));
     return extracting(`${escaped}==''?${inMetadata(pathGroup)}:${escaped}`, '^[^?]*', 0);
   }
 
-  #expose(variable: Variable, { inUri }: Stage): string {
-    return `v${indexIn(this.exposed, { ...luaVariable(variable), inUri }) + 1}`;
+  #expose(variable: LuaVariable, { inUri }: Stage): string {
+    return `v${indexIn(this.exposed, { ...variable, inUri }) + 1}`;
   }
 }

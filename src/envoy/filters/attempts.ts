@@ -1,6 +1,6 @@
 import type { Edge } from '../../model/edge.ts';
 import { variablesOf } from '../../model/text.ts';
-import { celFormat, celString } from '../cel.ts';
+import { celFormat, celMetadata, celString } from '../cel.ts';
 import type { HeaderMutation } from '../generated/api.ts';
 import { setting } from '../headers.ts';
 import { luaScript, luaSettings } from '../lua.ts';
@@ -26,8 +26,8 @@ export function logsAttempts({ accessLog }: Edge): boolean {
 
 /** CEL for a list that ends in a comma, or is empty. */
 function earlier(list: 'addresses' | 'statuses'): string {
-  const kept = 'metadata.filter_metadata';
-  return `(has(${kept}.attempts)&&has(${kept}.attempts.${list})?${kept}.attempts.${list}:'')`;
+  const { isSet, value } = celMetadata('metadata', 'attempts', list);
+  return `(${isSet}?${value}:'')`;
 }
 
 export const ATTEMPTED_ADDRESSES = `${celFormat(earlier('addresses'))}%UPSTREAM_HOST%`;
