@@ -1,8 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { inSlices } from '../support/slices.ts';
 import type { Graph } from './graph.ts';
-
-/** The longest that a batch holds the event loop, so that probes are answered while a large one settles. */
-const SLICE_MS = 25;
 
 /** Settles a graph whenever it is written to. Writes that arrive together, or during a batch, form one batch. */
 export class Scheduler {
@@ -41,19 +39,10 @@ export class Scheduler {
       await nextTurn();
       this.batchBegan = this.#oldestWrite ?? performance.now();
       this.#oldestWrite = undefined;
-      this.#batch = this.#settleInSlices();
+      this.#batch = inSlices(this.#graph.batch());
       await this.#batch;
       this.#batch = undefined;
     } while (this.#graph.hasWrites);
     this.#running = false;
-  }
-
-  async #settleInSlices(): Promise<void> {
-    let sliceEnd = performance.now() + SLICE_MS;
-    for (const _pause of this.#graph.batch()) {
-      if (performance.now() < sliceEnd) continue;
-      await nextTurn();
-      sliceEnd = performance.now() + SLICE_MS;
-    }
   }
 }

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
+/** The longest that such work holds the event loop, so that probes are answered meanwhile. */
 const SLICE_MS = 25;
 
 /** Runs work that yields wherever it may be paused, and lets the event loop turn every few milliseconds. */

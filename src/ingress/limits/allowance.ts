@@ -7,7 +7,7 @@ import { InputFault } from '../../support/errors.ts';
 import { MAX_STEP_WEIGHT } from './limits.ts';
 
 /** Thrown in the middle of work that has outgrown its allowance. Whoever made the allowance catches it. */
-export class Exhausted extends InputFault {
+class Exhausted extends InputFault {
   readonly allowance: Allowance;
 
   constructor(allowance: Allowance) {
