@@ -33,6 +33,15 @@ const EXCLUDED_STATS = ['cluster.', 'vhost.', 'sds.', 'filter_chain_manager.', '
 /** Probes and scrapes are not traffic. */
 const ADMIN_STATS = ['http.admin.', 'listener.admin.'];
 
+/** Envoy takes labels from a listener's TLS statistics, but not from those of a filter chain that came by FCDS. */
+const TLS_TAGS = Object.entries({
+  ssl_cipher: '^ssl\\.ciphers(\\.(.+))$',
+  ssl_curve: '^ssl\\.curves(\\.(.+))$',
+  ssl_sigalg: '^ssl\\.sigalgs(\\.(.+))$',
+  ssl_version: '^ssl\\.versions(\\.(.+))$',
+  tls_certificate: '^ssl\\.certificate(\\.(.+))\\.\\w+$',
+}).map(([label, regex]) => ({ tag_name: `envoy.${label}`, regex }));
+
 /** Pages that only read, and the two steps of a shutdown. Envoy matches the query too. */
 const ADMIN_PATHS = {
   exact: ['/', '/help', '/ready', '/certs', '/memory', '/runtime', '/server_info', '/healthcheck/fail'],
@@ -124,6 +133,7 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
     cluster_manager: { enable_deferred_cluster_creation: true },
     deferred_stat_options: { enable_deferred_creation_stats: true },
     stats_config: {
+      stats_tags: TLS_TAGS,
       stats_matcher: {
         exclusion_list: { patterns: [...EXCLUDED_STATS, ...ADMIN_STATS].map((prefix) => ({ prefix })) },
       },

@@ -1,5 +1,6 @@
 import { openAdminPage } from './envoy-admin.ts';
 import { NGINX_PREFIX, type OwnLabels } from './labels.ts';
+import { TlsSeries } from './tls-series.ts';
 
 /** Envoy puts `envoy_` before every name. */
 const PREFIXED = new RegExp(`^(# TYPE |)envoy_(?=${NGINX_PREFIX})`, 'gm');
@@ -33,18 +34,20 @@ export async function* envoyMetrics(adminPort: number, labels: OwnLabels): Async
   // The request metrics come with a controller_class.
   const { controller_class: _, ...podLabels } = labels;
   const added = formatLabels(podLabels);
+  const labelled = (lines: string): string =>
+    lines.replace(SERIES, (_, name, close) => `${name}{${added}${close || ','}`);
+  const tls = new TlsSeries();
   let twins = '';
   let unfinished = '';
   for await (const chunk of page.setEncoding('utf8') as AsyncIterable<string>) {
     const text = unfinished + chunk;
     const end = text.lastIndexOf('\n') + 1;
-    const lines = text.slice(0, end);
+    const lines = tls.take(text.slice(0, end));
     unfinished = text.slice(end);
     twins += twinsIn(lines, labels);
-    const renamed = lines.replace(PREFIXED, '$1').replace(IN_MICROSECONDS, inSeconds);
-    yield renamed.replace(SERIES, (_, name, close) => `${name}{${added}${close || ','}`);
+    yield labelled(lines.replace(PREFIXED, '$1').replace(IN_MICROSECONDS, inSeconds));
   }
-  yield twins;
+  yield labelled(tls.text()) + twins;
 }
 
 function twinsIn(lines: string, own: OwnLabels): string {

@@ -49,6 +49,15 @@ it('there are none until they are asked for', async (t) => {
   assert.deepEqual(await series('portico_ingresses'), [3]);
 });
 
+it("TLS handshakes are counted under the listener's names", async (t) => {
+  const { portico, series } = await start([]);
+  t.after(() => portico.stop());
+  await portico.send({ url: 'https://shop.test/' });
+  assert.deepEqual(await series('envoy_listener_ssl_handshake', 'envoy_listener_address="https"'), [1]);
+  assert.deepEqual(await series('envoy_listener_ssl_versions', 'envoy_ssl_version="TLSv1.3"'), [1]);
+  assert.deepEqual(await series('envoy_ssl_handshake'), []);
+});
+
 describe('request metrics', async () => {
   const { portico, series, shows } = await start(['--enable-metrics']);
   after(() => portico.stop());

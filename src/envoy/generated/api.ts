@@ -550,6 +550,7 @@ export interface Endpoint {
 export interface StatsConfig {
   stats_matcher?: StatsMatcher;
   histogram_bucket_settings?: readonly HistogramBucketSettings[];
+  stats_tags?: readonly TagSpecifier[];
 }
 
 export interface StatsMatcher {
@@ -559,6 +560,11 @@ export interface StatsMatcher {
 export interface HistogramBucketSettings {
   match?: StringMatcher;
   buckets?: readonly number[];
+}
+
+export interface TagSpecifier {
+  tag_name?: string;
+  regex?: string;
 }
 
 export interface OverloadManager {
@@ -1385,6 +1391,7 @@ export interface Messages {
   'envoy.config.metrics.v3.StatsConfig': StatsConfig;
   'envoy.config.metrics.v3.StatsMatcher': StatsMatcher;
   'envoy.config.metrics.v3.HistogramBucketSettings': HistogramBucketSettings;
+  'envoy.config.metrics.v3.TagSpecifier': TagSpecifier;
   'envoy.config.overload.v3.OverloadManager': OverloadManager;
   'envoy.config.overload.v3.ResourceMonitor': ResourceMonitor;
   'envoy.config.overload.v3.OverloadAction': OverloadAction;
