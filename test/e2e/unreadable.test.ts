@@ -35,17 +35,21 @@ for (const object of [
   ...guardSecrets(),
   tlsSecret('site'),
   tlsSecret('staff'),
+  { ...guardSecrets().find(({ metadata }) => metadata.name === 'staff'), metadata: { name: 'teams' } },
   configMap('settings', {}),
   configMap('tcp', { [tcp]: 'default/web:80' }),
   ingress('wild', { host: '*.test', service: 'wild' }),
   ingress('site', { tls: 'site-tls' }),
   ingress('login', { service: 'private', annotations: { 'auth-type': 'basic', 'auth-secret': 'users' } }),
   ingress('staff', { tls: 'staff-tls', annotations: { 'auth-tls-secret': 'default/staff' } }),
+  ingress('teams', { host: '*.teams.test', annotations: { 'auth-tls-secret': 'default/teams' } }),
 ]) {
   await apply(object);
 }
 
-async function startController(unreadable: Set<string>) {
+const fail = () => Promise.reject(new Error('cannot decrypt'));
+
+async function startController(unreadable: Set<string>, refuse = fail) {
   const flags = [
     '--controller-class=k8s.io/ingress-nginx',
     '--configmap=default/settings',
@@ -57,9 +61,7 @@ async function startController(unreadable: Set<string>) {
   const { client } = controller.origin.cluster;
   const get = client.get.bind(client);
   client.get = (resource, key, more) =>
-    resource.kind !== 'Event' && unreadable.has(key)
-      ? Promise.reject(new Error('cannot decrypt'))
-      : get(resource, key, more);
+    resource.kind !== 'Event' && unreadable.has(key) ? refuse() : get(resource, key, more);
   const writeBack = WriteBack.of(controller, { updateStatus: false });
   await controller.ads.listen(`${LOOPBACK}:${ads}`);
   void controller.start();
@@ -121,6 +123,21 @@ it('an unreadable Secret holds up only its hosts: an old Envoy keeps them, and a
   unreadable.clear();
   await eventually(async () => assert.deepEqual([await fresh.answers(), await old.answers()], [SERVED, SERVED]));
   await eventually(() => assert.deepEqual([...controller.translation.model.problems.values()], []));
+});
+
+it('a wildcard host keeps its client CA while the fetch of its Secret waits, as after a long Retry-After', async (t) => {
+  const withCertificate = { url: 'https://blue.teams.test/', clientCert: { issuer: 'staff', subject: '/CN=ada' } };
+  const answers = async (pod) => [await pod.answer(withCertificate), await pod.answer({ url: withCertificate.url })];
+  const first = await startController(new Set());
+  const old = await addPod(t);
+  assert.deepEqual(await answers(old), ['200 web', '400']);
+  await first.stop();
+
+  const { controller, stop } = await startController(new Set(['default/teams']), () => new Promise(() => {}));
+  t.after(stop);
+  await eventually(() => assert.deepEqual([controller.isReady, controller.ads.proxies[0]?.inSync], [true, true]));
+  assert.deepEqual(await answers(old), ['200 web', '400']);
+  assert.deepEqual(await answers(await addPod(t)), ['403', '403']);
 });
 
 it('the defaults never stand in for settings that cannot be read', async (t) => {
