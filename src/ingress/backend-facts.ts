@@ -1,10 +1,10 @@
 import type { Collection } from '../incremental/collection.ts';
 import type { Reader } from '../incremental/reader.ts';
-import type { Canary } from './canary-pairs.ts';
+import type { CanaryReach, WideCanary } from './canary-reach.ts';
 import { affinityOptions } from './features/affinity-options.ts';
 import { balancingOptions } from './features/balancing.ts';
 import { given, type Values, valueIn } from './options/values.ts';
-import { type Resolution, resolveService, type ServiceLookups } from './services.ts';
+import { type Resolution, resolveService, type ServiceLookups, spellingsOfPort } from './services.ts';
 import { type Aged, backendKey, byAge, type ParsedIngress } from './site.ts';
 
 /** An Ingress that names a Service port. It has `values` only if some of them concern the backend. */
@@ -20,8 +20,7 @@ export interface BackendFacts {
   balancing?: Values;
   /** Those of the newest Ingress that asks for affinity. */
   affinity?: Values;
-  /** Oldest first. Only the first gets traffic. */
-  canaries?: Canary[];
+  canary?: WideCanary;
 }
 
 /** After a backend's key, asks for the Service's cluster IP whatever the annotations say. */
@@ -43,7 +42,19 @@ export function* backendUsers({ info, sites }: ParsedIngress): Generator<[string
 export interface BackendLookups extends ServiceLookups {
   settings: Collection<Values>;
   users: Collection<readonly BackendUser[]>;
-  canaries: Collection<readonly Canary[]>;
+  wideCanaries: CanaryReach['wide'];
+}
+
+/** Whether an Ingress that is no canary names this Service port, by its number or by its name. */
+export function servesOrdinaryRule(
+  key: string,
+  read: Reader,
+  lookups: Pick<BackendLookups, 'services' | 'users'>,
+): boolean {
+  const [service = '', port = ''] = key.split(':');
+  return spellingsOfPort(read.get(lookups.services, service), port).some((spelling) =>
+    read.get(lookups.users, `${service}:${spelling}`)?.some(({ isCanary }) => !isCanary),
+  );
 }
 
 export function backendFactsOf(key: string, read: Reader, lookups: BackendLookups): BackendFacts {
@@ -52,7 +63,7 @@ export function backendFactsOf(key: string, read: Reader, lookups: BackendLookup
   const affinity = users.findLast(
     ({ values, isCanary }) => values && !isCanary && given(values, affinityOptions.affinity),
   )?.values;
-  const canaries = read.get(lookups.canaries, key)?.toSorted((left, right) => byAge(left.ingress, right.ingress));
+  const canary = read.get(lookups.wideCanaries, key)?.canary;
 
   const { serviceUpstream } = balancingOptions;
   const viaClusterIp =
@@ -60,5 +71,5 @@ export function backendFactsOf(key: string, read: Reader, lookups: BackendLookup
     ((balancing && given(balancing, serviceUpstream)) ?? valueIn(read.require(lookups.settings), serviceUpstream));
   const [service = '', port = ''] = key.split(':');
   const query = { service, port, viaClusterIp };
-  return { resolution: resolveService(read, lookups, query), balancing, affinity, canaries };
+  return { resolution: resolveService(read, lookups, query), balancing, affinity, canary };
 }

@@ -7,6 +7,7 @@ import { type Values, valueIn } from './options/values.ts';
 import {
   backendKey,
   type Claim,
+  DEFAULT_BACKEND_FIELD,
   type IngressInfo,
   type ParsedIngress,
   type PathRule,
@@ -19,10 +20,31 @@ export interface Canary {
   rule: PathRule;
 }
 
+/** One path of a canary, and the route that it joins. */
+export interface Pair extends Canary {
+  /** A `hostRouteKey`. */
+  route: string;
+  mainIngress: string;
+  mainBackend: string;
+  /** Its own Service port also serves an ordinary rule. */
+  isConfined: boolean;
+}
+
 export interface CanaryPairs {
-  /** By the key of the main backend: as in ingress-nginx, every route to that backend is split. */
-  pairs: [string, Canary][];
+  pairs: Pair[];
   problems: Problem[];
+}
+
+export interface PairingLookups {
+  /** By host. */
+  mainRoutes: Collection<MainRoutes>;
+  /** By `backendKey`. */
+  servesOrdinaryRule: Collection<boolean>;
+  settings: Collection<Values>;
+}
+
+export function hostRouteKey(host: string, rule: PathRule): string {
+  return `${host} ${routeKey(rule)}`;
 }
 
 /** Who serves a path that a canary may join. */
@@ -39,23 +61,22 @@ export type MainRoutes = Readonly<Record<string, MainRoute>>;
 export function mainRoutesOf(claims: readonly Claim[] | undefined): MainRoutes | undefined {
   const sites = sitesIn(claims).filter(({ ingress }) => !ingress.isCanary);
   const routes: Record<string, MainRoute> = {};
+  // An Ingress with only a default backend beats a `/` without a host, whatever its age.
+  const defaults: Record<string, MainRoute> = {};
   for (const { ingress, paths } of sites) {
     const { key, namespace } = ingress;
     for (const rule of paths) {
-      routes[routeKey(rule)] ??= { ingress: key, namespace, backend: backendKey(namespace, rule.backend) };
+      const chosen = rule.field === DEFAULT_BACKEND_FIELD ? defaults : routes;
+      chosen[routeKey(rule)] ??= { ingress: key, namespace, backend: backendKey(namespace, rule.backend) };
     }
   }
-  return sites.length > 0 ? routes : undefined;
+  return sites.length > 0 ? { ...routes, ...defaults } : undefined;
 }
 
 /** Finds the main route of each of a canary's paths. */
-export function pairCanary(
-  { info, sites }: ParsedIngress,
-  read: Reader,
-  mainRoutes: Collection<MainRoutes>,
-  settings: Values,
-): CanaryPairs {
-  const pairs: [string, Canary][] = [];
+export function pairCanary({ info, sites }: ParsedIngress, read: Reader, lookups: PairingLookups): CanaryPairs {
+  const settings = read.require(lookups.settings);
+  const pairs: Pair[] = [];
   const problems: Problem[] = [];
   if (info.tooLarge) return { pairs, problems };
   const discarded = new Set<string>();
@@ -64,23 +85,26 @@ export function pairCanary(
   };
 
   for (const { host, paths } of sites) {
-    const mains = read.get(mainRoutes, host);
+    const mains = read.get(lookups.mainRoutes, host);
     for (const rule of paths) {
       const main = mains?.[routeKey(rule)];
       const own = backendKey(info.namespace, rule.backend);
+      const isConfined = read.require(lookups.servesOrdinaryRule, own);
       if (!main) {
-        if (mains) discarded.add(own);
+        if (mains && !isConfined) discarded.add(own);
         const where = `${host === CATCH_ALL ? '' : host}${rule.path}`;
-        const message = `No other Ingress serves ${where} with this path type, so the canary ${own} gets no traffic.`;
+        const loser = isConfined ? 'this path of the canary' : `the canary ${own}`;
+        const message = `No other Ingress serves ${where} with this path type, so ${loser} gets no traffic.`;
         orphan(rule, message, "Give the canary exactly the main Ingress's host, path and path type.");
       } else if (main.namespace !== info.namespace && !valueIn(settings, policyOptions.crossNamespace)) {
         const message = `The main Ingress ${main.ingress} is in another namespace, so the canary gets no traffic.`;
         orphan(rule, message, 'Move the canary there, or set allow-cross-namespace-resources in the ConfigMap.');
       } else if (main.backend !== own) {
-        pairs.push([main.backend, { ingress: info, rule }]);
+        const route = hostRouteKey(host, rule);
+        pairs.push({ ingress: info, rule, route, mainIngress: main.ingress, mainBackend: main.backend, isConfined });
       }
     }
   }
-  const kept = pairs.filter(([, { rule }]) => !discarded.has(backendKey(info.namespace, rule.backend)));
+  const kept = pairs.filter(({ rule }) => !discarded.has(backendKey(info.namespace, rule.backend)));
   return { pairs: info.closedBecause ? [] : kept, problems };
 }

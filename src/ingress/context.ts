@@ -5,6 +5,7 @@ import type { ObjectRef, Problem, Reason } from '../model/problem.ts';
 import { type Objects, objectKey, splitKey } from '../sources/objects.ts';
 import { InputFault } from '../support/errors.ts';
 import type { BackendFacts } from './backend-facts.ts';
+import type { CanaryReach } from './canary-reach.ts';
 import type { CheckedKeyPair, Coverage } from './certificates/key-pair.ts';
 import type { ControllerOptions } from './controller-options.ts';
 import { policyOptions } from './features/policy.ts';
@@ -42,6 +43,7 @@ export interface Lookups {
   claims: Collection<readonly Claim[]>;
   /** By `backendKey`. */
   backendFacts: Collection<BackendFacts>;
+  confinedCanaries: CanaryReach['confined'];
   /** By the key of a target of pods. */
   hasEndpoints: Collection<boolean>;
   /** By the Secret's key; absent if the Secret is. */

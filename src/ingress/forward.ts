@@ -4,23 +4,22 @@ import type { Affinity, Forward, Route, Share } from '../model/route.ts';
 import { weightOf } from '../model/weight.ts';
 import type { BackendFacts } from './backend-facts.ts';
 import { isReady, type Resolved, serviceBackend, serviceFaultProblem } from './backends.ts';
-import type { Canary } from './canary-pairs.ts';
-
+import { type Canary, hostRouteKey } from './canary-pairs.ts';
 import type { Guards } from './features/access.ts';
 import { affinityOf, affinityTag, pinnedTo } from './features/affinity.ts';
 import { affinityOptions } from './features/affinity-options.ts';
 import { backendTlsOf } from './features/backend-tls.ts';
 import { balancingOf, reportOverriddenBalancing } from './features/balancing.ts';
 import { responseRateOf } from './features/body.ts';
-import { canaryOptions, canarySplits, type Split } from './features/canary.ts';
+import { canarySplits, type Split } from './features/canary.ts';
 import { errorHeaders, errorPageOptions, globalDefaultBackend, standInOf } from './features/error-pages.ts';
 import { mirrorOf } from './features/mirror.ts';
 import { responseRewritesOf } from './features/response-rewrites.ts';
 import { timeoutsOf } from './features/timeouts.ts';
 import { connectionSettings, type Protocol, protocolOf } from './features/upstream.ts';
-import { problemWith, valueIn } from './options/values.ts';
+import { valueIn } from './options/values.ts';
 import { ALWAYS, OVER_HTTP, onlyWhen, type RouteContext, reply } from './route-context.ts';
-import { backendKey, DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule } from './site.ts';
+import { backendKey, type Claimed, DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule } from './site.ts';
 
 /** What is done to a request on its way to whichever backend. */
 export type Delivery = Pick<Forward, 'requestHeaders' | 'rewrite' | 'authority'>;
@@ -65,14 +64,27 @@ function unavailable(context: RouteContext, cause: string, delivery: Delivery, g
   ]);
 }
 
-function canarySideOf(context: RouteContext, main: BackendFacts): (Side & Canary) | undefined {
-  const { read, lookups, problems } = context.env;
-  const [canary, ...younger] = main.canaries ?? [];
-  if (!canary) return undefined;
-  for (const { ingress } of younger) {
-    const message = `The older canary ${canary.ingress.key} has the same main backend, so this one gets no traffic.`;
-    problems.push(problemWith(ingress.values, canaryOptions.canary, 'Conflict', message, 'Remove one of them.'));
+/** A canary that names this very route comes before one that only shares its backend. */
+function canaryOf({ env, host }: RouteContext, { ingress, rule }: Claimed, main: BackendFacts): Canary | undefined {
+  const confined = host.hasCanaries
+    ? env.read.get(env.lookups.confinedCanaries, hostRouteKey(host.ruleName, rule))
+    : undefined;
+  if (confined?.canary) return confined.canary;
+  const { canary } = main;
+  if (canary && !canary.meantFor[ingress.key]) {
+    env.problems.push({
+      object: ingress.values.owner,
+      field: backendField(rule),
+      reason: 'ReachedByCanary',
+      message: `The canary ${canary.ingress.key} takes a share of this path too: as in ingress-nginx, it splits every route to ${backendKey(ingress.namespace, rule.backend)}.`,
+      fix: 'If that is not meant, give this Ingress a Service of its own for the same pods.',
+    });
   }
+  return canary;
+}
+
+function canarySideOf(context: RouteContext, canary: Canary): (Side & Canary) | undefined {
+  const { read, lookups, problems } = context.env;
   const key = backendKey(canary.ingress.namespace, canary.rule.backend);
   const facts = read.require(lookups.backendFacts, key);
   if ('fault' in facts.resolution) {
@@ -122,8 +134,8 @@ function splitsOf(
   return [...pinned, ...canarySplits(canary.ingress.values, mainShare, canaryShare)];
 }
 
-function serviceRoutes(context: RouteContext, main: Side, delivery: Delivery): Route[] {
-  const canary = canarySideOf(context, main.facts);
+function serviceRoutes(context: RouteContext, main: Side, paired: Canary | undefined, delivery: Delivery): Route[] {
+  const canary = paired && canarySideOf(context, paired);
   const affinity = affinityOf(context, main.facts.affinity, canary !== undefined);
   const hashOf = (side?: Side): Forward['hash'] => side && balancingOf(context, side.facts.balancing).hash;
   const hash = affinity ? undefined : (hashOf(main) ?? hashOf(canary));
@@ -155,9 +167,10 @@ function ruleRoutes(
     return unavailable(context, resolution.fault.clause, delivery, guards);
   }
   reportOverriddenBalancing(context, facts.balancing);
+  const canary = canaryOf(context, { ingress, rule }, facts);
   // Elsewhere Envoy answers 503 by itself, and the route need not change when pods come and go.
-  const readinessMatters = guards.isGuarded || facts.canaries || context.value(errorPageOptions.backend);
-  const routes = serviceRoutes(context, { key, facts, resolved: resolution }, delivery);
+  const readinessMatters = guards.isGuarded || canary || context.value(errorPageOptions.backend);
+  const routes = serviceRoutes(context, { key, facts, resolved: resolution }, canary, delivery);
   if (!readinessMatters || isReady(context, resolution)) return guards.protect(routes);
   return unavailable(context, `the Service ${key} has no ready pod`, delivery, guards);
 }

@@ -79,7 +79,17 @@ function factsOf(name: string | undefined, rules: Rules, hasTls: boolean): HostF
   const ingresses = rules.sites.map(({ ingress }) => ingress);
   const lendBackendTls = ingresses.filter(lendsBackendTls);
   const isCatchAll = rules.name === CATCH_ALL;
-  return { ruleName: rules.name, literal, isCatchAll, isOpenEnded: isCatchAll, hasTls, ingresses, lendBackendTls };
+  const hasCanaries = rules.all.length > rules.sites.length;
+  return {
+    ruleName: rules.name,
+    literal,
+    isCatchAll,
+    isOpenEnded: isCatchAll,
+    hasTls,
+    hasCanaries,
+    ingresses,
+    lendBackendTls,
+  };
 }
 
 function* namedHost(env: Environment, name: string, rules: Rules): Steps<Host> {

@@ -17,6 +17,8 @@ export interface HostFacts {
   isOpenEnded: boolean;
   /** Whether a `tls` section covers the host, which is what turns the HTTPS redirect on. */
   hasTls: boolean;
+  /** Whether a canary has rules for it. */
+  hasCanaries?: boolean;
   /** The Ingresses that have rules for it, oldest first. */
   ingresses: IngressInfo[];
   /** Those of them that have a `proxy-ssl-secret`. */

@@ -60,8 +60,19 @@ const numbersOf = indexOfPorts(
   ({ ports }: EndpointSlice) => new Map(ports.map(({ protocol, name, port }) => [`${protocol} ${name}`, port])),
 );
 
-function findPort(service: Service, { port, protocol = 'TCP' }: ServiceQuery): ServicePort | undefined {
+function findPort(
+  service: Service,
+  { port, protocol = 'TCP' }: Pick<ServiceQuery, 'port' | 'protocol'>,
+): ServicePort | undefined {
   return portsOf(service).get(`${protocol} ${port}`);
+}
+
+/** Every way in which an Ingress can name the port that it names as `written`. */
+export function spellingsOfPort(service: Service | undefined, written: string): string[] {
+  const port = service && findPort(service, { port: written });
+  if (!port) return [written];
+  const spellings = [port.port, port.targetPort, port.name].map(String);
+  return spellings.filter((spelling) => findPort(service, { port: spelling }) === port);
 }
 
 const MAX_OFFERED_PORTS = 20;

@@ -7,8 +7,9 @@ import { CATCH_ALL, DEFAULT_CERTIFICATE } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Ingress, Objects } from '../sources/objects.ts';
-import { backendFactsOf, backendUsers } from './backend-facts.ts';
-import { type CanaryPairs, mainRoutesOf, pairCanary } from './canary-pairs.ts';
+import { backendFactsOf, backendUsers, servesOrdinaryRule } from './backend-facts.ts';
+import { mainRoutesOf, pairCanary } from './canary-pairs.ts';
+import { canaryReachOf } from './canary-reach.ts';
 import { chooseCertificate } from './certificates/choose.ts';
 import { checkKeyPair, coverageOf, UNREADABLE_PAIR } from './certificates/key-pair.ts';
 import type { Lookups } from './context.ts';
@@ -43,22 +44,22 @@ function lookupsOf(
   objects: Objects,
   services: ServiceLookups,
   { served, settings }: Pick<Translation, 'served' | 'settings'>,
-): { lookups: Lookups; pairs: Collection<CanaryPairs> } {
+): { lookups: Lookups; canaryReporters: Collection<{ problems: Problem[] }>[] } {
   const claims = graph.group<Claim>(
     'claims',
     feed(served, claimsOf),
     feed(settings, () => [[CATCH_ALL, { kind: 'always' }]]),
   );
   const mainRoutes = graph.memo('mainRoutes', (host, read) => mainRoutesOf(read.get(claims, host)));
-  const pairs = graph.derive('canaryPairs', served, (parsed, read) =>
-    parsed.info.isCanary ? pairCanary(parsed, read, mainRoutes, read.require(settings)) : undefined,
-  );
-  const canaries = graph.group(
-    'canaries',
-    feed(pairs, (found) => found.pairs),
-  );
   const users = graph.group('backendUsers', feed(served, backendUsers));
-  const backendLookups = { ...services, settings, users, canaries };
+  const ordinary = graph.memo('servesOrdinaryRule', (key, read) =>
+    servesOrdinaryRule(key, read, { ...services, users }),
+  );
+  const pairs = graph.derive('canaryPairs', served, (parsed, read) =>
+    parsed.info.isCanary ? pairCanary(parsed, read, { mainRoutes, servesOrdinaryRule: ordinary, settings }) : undefined,
+  );
+  const { wide, confined } = canaryReachOf(graph, pairs);
+  const backendLookups = { ...services, settings, users, wideCanaries: wide };
   const backendFacts = graph.memo('backendFacts', (key, read) => backendFactsOf(key, read, backendLookups));
   const hasEndpoints = graph.memo(
     'hasEndpoints',
@@ -85,12 +86,13 @@ function lookupsOf(
     objects,
     claims,
     backendFacts,
+    confinedCanaries: confined,
     hasEndpoints,
     keyPairs,
     coverage,
     wildcardCertificates,
   };
-  return { lookups, pairs };
+  return { lookups, canaryReporters: [pairs, wide, confined] };
 }
 
 /** Derives the model from Ingresses and what they refer to. */
@@ -111,7 +113,7 @@ export function translateIngresses(graph: Graph, objects: Objects, controller: C
     feed(objects.endpointSlices, (slice) => [[slice.service, slice] as const]),
   );
   const services = { services: objects.services, slices, controller };
-  const { lookups, pairs } = lookupsOf(graph, objects, services, { served, settings });
+  const { lookups, canaryReporters } = lookupsOf(graph, objects, services, { served, settings });
 
   const hosts = graph.derive(
     'hostsWithProblems',
@@ -131,7 +133,7 @@ export function translateIngresses(graph: Graph, objects: Objects, controller: C
     edge: graph.single('edge', (read) => read.require(edge).edge),
     hosts: graph.derive('hosts', hosts, (found) => found.host),
     streams: graph.single('streams', (read) => read.require(streams).streams),
-    reporters: [served, parsedSettings, pairs, hosts, edge, streams],
+    reporters: [served, parsedSettings, ...canaryReporters, hosts, edge, streams],
     endpointsOf: (key, read) => podsOf(read, slices, key),
     certificateOf(id, read) {
       for (const key of [id, controller.defaultCertificate]) {

@@ -23,6 +23,7 @@ const SEVERITIES = {
   UnusableCertificate: 'warning',
   CertificateMismatch: 'warning',
   OrphanCanary: 'warning',
+  ReachedByCanary: 'warning',
   UnknownAnnotation: 'warning',
   UnknownKey: 'warning',
   ForeignAnnotation: 'warning',

@@ -15,7 +15,7 @@ export const canaryOptions = {
     // As an ordinary Ingress it could publish the Service without the main Ingress's guards.
     whenInvalid: true,
     scope,
-    help: 'Makes the Ingress a second backend for the route with the same host, path and path type.',
+    help: 'Makes the Ingress a second backend for the route with the same host, path and path type. Other routes to the main Service port are split too, unless an ordinary Ingress also names the port of the canary.',
   }),
   weight: annotation('canary-weight', {
     parse: integer(),

@@ -99,6 +99,16 @@ it("a canary's step pairs none of the host's other canaries again", () => {
   assert.equal(costOf(world, () => canary(7, 20)).canaryPairs, 1);
 });
 
+it('a confined canary touches its own host, and no other of its main backend', () => {
+  const world = rendered().service('app').service('next').ingress({ name: 'lab', host: 'lab.test', service: 'next' });
+  for (const at of range(50)) world.ingress({ name: `web${at}`, host: `h${at}.test` });
+  for (const weight of [10, 20]) {
+    const annotations = { canary: true, 'canary-weight': weight };
+    const cost = costOf(world, () => world.ingress({ name: 'canary', host: 'h7.test', service: 'next', annotations }));
+    assert.equal(cost.hostsWithProblems, 1);
+  }
+});
+
 it('a wildcard certificate is parsed once for 500 hosts, and its renewal touches none of them', () => {
   const world = issueWildcard(rendered().service('app'));
   const add = (at: number) => world.ingress({ name: `web${at}`, host: `h${at}.a.test`, tls: 'wildcard' });

@@ -149,6 +149,62 @@ describe('a canary', () => {
       [['/* -> app:80 next:20'], ['Conflict']],
     );
   });
+
+  it('splits every route to its main backend, and warns each other Ingress', () => {
+    const world = shop()
+      .ingress({ paths: ['/', '/a'] })
+      .ingress({ name: 'bystander', host: 'b.test' })
+      .ingress({ ...canary(), paths: ['/', '/a'] });
+    assert.deepEqual(world.routes('b.test'), ['/* -> app:80 next:20']);
+    assert.deepEqual(
+      world.problems().map(({ object, reason }) => [object.key, reason]),
+      [['default/bystander', 'ReachedByCanary']],
+    );
+    world.ingress({ ...canary(), name: 'second', host: 'b.test' });
+    assert.deepEqual(world.reasons(), []);
+    world.ingress({ ...canary({ 'canary-weight': 50 }), name: 'second', host: 'b.test' });
+    assert.deepEqual([world.routes('b.test'), world.reasons()], [['/* -> app:80 next:20'], ['Overridden']]);
+  });
+
+  describe('whose Service port also serves an ordinary rule', () => {
+    const lab = (port: string | number = 80) =>
+      shop().ingress({
+        name: 'lab',
+        host: 'lab.test',
+        paths: ['/', { path: '/next', service: 'next', port }, { path: '/other', service: 'other' }],
+      });
+
+    it('splits only its own routes, under their aliases too, however the port is named', () => {
+      for (const port of [80, 'http']) {
+        const world = lab(port)
+          .ingress({ paths: ['/', '/a', '/b'], annotations: { 'server-alias': 'alias.test' } })
+          .ingress({ ...canary(), paths: ['/a', '/b'] });
+        const split = world.routes().map((route) => route.endsWith('-> app:80 next:20'));
+        assert.deepEqual(split, [true, true, false]);
+        assert.deepEqual(world.routes('alias.test'), world.routes());
+        assert.deepEqual([world.routes('lab.test').at(-1), world.reasons()], ['/* -> app', []]);
+      }
+    });
+
+    it('works beside others of the same main backend, and loses only to an older one on its route', () => {
+      const world = lab()
+        .ingress({ hosts: ['a.test', 'b.test'], host: undefined })
+        .ingress(canary())
+        .ingress({ ...canary({ 'canary-weight': 50 }), name: 'second', host: 'b.test', service: 'other' })
+        .ingress({ ...canary(), name: 'third', host: 'b.test' });
+      assert.deepEqual([world.routes(), world.routes('b.test')], [['/* -> app:80 next:20'], ['/* -> app:50 other:50']]);
+      assert.deepEqual([world.reasons(), world.reasons('Ingress default/third')], [['Conflict'], ['Conflict']]);
+    });
+
+    it('keeps its route from a wide canary, and widens when the ordinary rule goes', () => {
+      const world = lab().service('wide').ingress().ingress(canary());
+      world.ingress({ ...canary(), name: 'wide', host: 'lab.test', service: 'wide' });
+      assert.deepEqual([world.routes(), world.reasons()], [['/* -> app:80 next:20'], []]);
+      world.objects.ingresses.set('default/wide', undefined);
+      world.ingress({ name: 'lab', host: 'lab.test' });
+      assert.deepEqual([world.routes('lab.test'), world.reasons()], [['/* -> app:80 next:20'], ['ReachedByCanary']]);
+    });
+  });
 });
 
 describe('backends', () => {
