@@ -46,6 +46,15 @@ function M.hashBy(request, key)
   request:streamInfo():filterState():set("portico.hash", "envoy.hashable_string", key)
 end
 
+--- Picks the group of pods for a key; see src/model/pod-groups.ts.
+function M.groupBy(request, key)
+  local prime, buckets, hash = 2 ^ 31 - 1, 256, 0
+  for at = 1, #key do hash = (hash + key:byte(at)) * 1583458 % prime end
+  -- One more round scatters keys that differ only in their last byte.
+  hash = hash * 1583458 % prime
+  request:streamInfo():dynamicMetadata():set("envoy.lb", "bucket", math.floor(hash / prime * buckets))
+end
+
 --- Steers the request, and returns what `issue` needs.
 function M.follow(request, settings)
   local sent = text.valueOf(request, { fact = "cookie", name = settings.cookie })

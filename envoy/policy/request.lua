@@ -24,6 +24,7 @@ local function steer(request, settings, state)
   if settings.hash then
     local key = text.fill(request, settings.hash.key)
     affinity.hashBy(request, key .. " " .. math.random(settings.hash.spread or 1))
+    if settings.hash.spread then affinity.groupBy(request, key) end
   end
 end
 

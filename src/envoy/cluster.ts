@@ -17,6 +17,13 @@ import { clientSocket } from './tls.ts';
 export const UPSTREAM_OPTIONS = 'envoy.extensions.upstreams.http.v3.HttpProtocolOptions';
 const POLICIES = { 'round-robin': undefined, 'least-request': 'LEAST_REQUEST', hash: 'MAGLEV' } as const;
 
+/** Lua names a request's bucket, and each endpoint lists those that it serves. */
+const BY_BUCKET: Cluster['lb_subset_config'] = {
+  subset_selectors: [{ keys: ['bucket'] }],
+  list_as_any: true,
+  fallback_policy: 'ANY_ENDPOINT',
+};
+
 const MANY = 2 ** 30;
 const NO_CIRCUIT_BREAKERS = constant({
   thresholds: [{ max_connections: MANY, max_pending_requests: MANY, max_requests: MANY, max_retries: MANY }],
@@ -85,9 +92,10 @@ function byDns(isAbsolute: boolean): Cluster['cluster_type'] {
 }
 
 export function assignmentOf(name: string, endpoints: readonly Endpoint[]): ClusterLoadAssignment {
-  const lb_endpoints = endpoints.map(({ address, port, weight }) => ({
+  const lb_endpoints = endpoints.map(({ address, port, weight, buckets }) => ({
     endpoint: { address: { socket_address: { address, port_value: port } } },
     load_balancing_weight: weight,
+    metadata: buckets && { filter_metadata: { 'envoy.lb': { bucket: buckets } } },
   }));
   return { cluster_name: name, endpoints: [{ lb_endpoints }] };
 }
@@ -159,6 +167,7 @@ export function clusterOf(backend: Backend): Draft {
   const message: Cluster = {
     name: id,
     lb_policy: POLICIES[settings.balancing],
+    lb_subset_config: settings.groupSize ? BY_BUCKET : undefined,
     ...discoveryOf(id, target),
     connect_timeout: seconds(settings.connectTimeoutSeconds),
     ...(settings.role === 'mirror' ? MIRROR_LIMITS : USUAL_LIMITS),

@@ -9,7 +9,7 @@ import type { Guards } from './features/access.ts';
 import { affinityOf, affinityTag, pinnedTo } from './features/affinity.ts';
 import { affinityOptions } from './features/affinity-options.ts';
 import { backendTlsOf } from './features/backend-tls.ts';
-import { balancingOf, reportOverriddenBalancing } from './features/balancing.ts';
+import { type Balancing, balancingOf, reportOverriddenBalancing } from './features/balancing.ts';
 import { responseRateOf } from './features/body.ts';
 import { canarySplits, type Split } from './features/canary.ts';
 import { errorHeaders, errorPageOptions, globalDefaultBackend, standInOf } from './features/error-pages.ts';
@@ -104,8 +104,13 @@ function shareOf(
   affinity?: Affinity,
   role?: BackendSettings['role'],
 ): Share {
-  const balancing = affinity ? AFFINITY_BALANCING[affinity.mode] : balancingOf(context, side.facts.balancing).algorithm;
-  const settings = connectionSettings(context, protocol, balancing);
+  const { algorithm, hash }: Balancing = affinity
+    ? { algorithm: AFFINITY_BALANCING[affinity.mode] }
+    : balancingOf(context, side.facts.balancing);
+  // The addresses behind a DNS name cannot be grouped. There, a key is hashed in so many ways instead.
+  const groupSize = side.resolved.target.kind === 'pods' ? hash?.spread : undefined;
+  const settings = connectionSettings(context, protocol, groupSize ? 'round-robin' : algorithm);
+  if (groupSize) settings.groupSize = groupSize;
   const isSecure = protocol.endsWith('S');
   const { tls, secret } = backendTlsOf(context, isSecure);
   if (isSecure) settings.tls = tls;

@@ -56,9 +56,43 @@ const portsOf = indexOfPorts(({ ports }: Service) => {
   return byName;
 });
 
-const numbersOf = indexOfPorts(
-  ({ ports }: EndpointSlice) => new Map(ports.map(({ protocol, name, port }) => [`${protocol} ${name}`, port])),
-);
+/** Which port of a Service a target of pods stands for. */
+interface PodsKey {
+  service: string;
+  protocol: string;
+  portName: string;
+  /** The `targetPort`, if that is a number. */
+  targetPort?: number;
+}
+
+function podsKey(service: string, { protocol, name, targetPort }: ServicePort): string {
+  return `${service} ${protocol} ${name} ${typeof targetPort === 'number' ? targetPort : ''}`;
+}
+
+function parsePodsKey(key: string): PodsKey {
+  const [service = '', protocol = '', portName = '', targetPort] = key.split(' ');
+  return { service, protocol, portName, targetPort: Number(targetPort) || undefined };
+}
+
+/** By protocol, then by name. */
+const numbersOf = indexOfPorts(({ ports }: EndpointSlice) => {
+  const byProtocol = new Map<string, Map<string, number>>();
+  for (const { protocol, name, port } of ports) {
+    byProtocol.set(protocol, (byProtocol.get(protocol) ?? new Map()).set(name, port));
+  }
+  return byProtocol;
+});
+
+/** Where a slice's pods listen. A slice made by hand often lacks the port's name, which ingress-nginx forgives. */
+function portsIn(slice: EndpointSlice, { protocol, portName, targetPort }: PodsKey): number[] {
+  const onTargetPort = targetPort === undefined ? [] : [targetPort];
+  if (slice.ports.length === 0) return onTargetPort;
+  const numbers = numbersOf(slice).get(protocol);
+  if (!numbers) return [];
+  const named = numbers.get(portName);
+  if (named !== undefined) return [named];
+  return portName === '' ? [...numbers.values()].slice(0, FEW_PORTS) : onTargetPort;
+}
 
 function findPort(
   service: Service,
@@ -131,7 +165,7 @@ export function resolveService(read: Reader, lookups: ServiceLookups, query: Ser
       target: { kind: 'servers', servers: [{ address: service.clusterIP, port: port.port }] },
     };
   }
-  const key = `${query.service} ${port.protocol} ${port.name}`;
+  const key = podsKey(query.service, port);
   if (controller.fromFiles) {
     const endpoints = endpointsOf(read, lookups.slices, key);
     const needsLookUp = ({ address, port }: Endpoint): boolean =>
@@ -158,11 +192,10 @@ function slicesBehind(
   slices: ServiceLookups['slices'],
   key: string,
 ): { slice: EndpointSlice; port: number }[] {
-  const [service = '', protocol, portName] = key.split(' ');
-  return (read.get(slices, service) ?? []).flatMap((slice) => {
-    const port = numbersOf(slice).get(`${protocol} ${portName}`);
-    return port === undefined ? [] : [{ slice, port }];
-  });
+  const wanted = parsePodsKey(key);
+  return (read.get(slices, wanted.service) ?? []).flatMap((slice) =>
+    portsIn(slice, wanted).map((port) => ({ slice, port })),
+  );
 }
 
 /** A pod may stand in two slices while it moves. */

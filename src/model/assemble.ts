@@ -5,6 +5,7 @@ import type { Reader } from '../incremental/reader.ts';
 import type { Backend, Endpoint } from './backend.ts';
 import { DEFAULT_CERTIFICATE, type Host, type ServedCertificate } from './host.ts';
 import type { Model } from './model.ts';
+import { inGroups } from './pod-groups.ts';
 import { ownerKey, type Problem } from './problem.ts';
 import { backendsOf } from './route.ts';
 
@@ -48,9 +49,11 @@ export function assembleModel(graph: Graph, parts: ModelParts): Model {
     feed(edge, ({ tracing }) => byId(tracing ? [tracing.collector] : [])),
   );
   const backends = graph.derive('backends', backendUses, ([first]) => first);
-  const endpoints = graph.derive('endpoints', backends, ({ target }, read) =>
-    target.kind === 'pods' ? parts.endpointsOf(target.key, read) : undefined,
-  );
+  const endpoints = graph.derive('endpoints', backends, ({ target, settings }, read) => {
+    if (target.kind !== 'pods') return undefined;
+    const pods = parts.endpointsOf(target.key, read);
+    return settings.groupSize ? inGroups(pods, settings.groupSize) : pods;
+  });
 
   const certificateUses = graph.group<true>(
     'certificateUses',

@@ -3,6 +3,8 @@ export interface Endpoint {
   address: string;
   port: number;
   weight?: number;
+  /** Those that it serves, where pods are grouped; see pod-groups.ts. */
+  buckets?: number[];
 }
 
 export type Target =
@@ -40,6 +42,8 @@ export interface BackendSettings {
   protocol: 'http1' | 'http2' | 'stream';
   tls?: BackendTls;
   balancing: 'round-robin' | 'least-request' | 'hash';
+  /** A request's hash picks a group of so many pods, and `balancing` picks among those. */
+  groupSize?: number;
   connectTimeoutSeconds: number;
   idleTimeoutSeconds: number;
   /** 0 is unlimited. */

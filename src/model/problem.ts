@@ -29,6 +29,7 @@ const SEVERITIES = {
   ForeignAnnotation: 'warning',
   Unsupported: 'warning',
   Overridden: 'warning',
+  SkippedItem: 'warning',
   ShortServiceName: 'warning',
   SuspiciousPath: 'warning',
   ClassDisagreement: 'warning',

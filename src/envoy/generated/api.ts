@@ -507,6 +507,17 @@ export interface Cluster {
   per_connection_buffer_high_watermark_timeout?: Duration;
   type?: 'STATIC' | 'STRICT_DNS' | 'LOGICAL_DNS' | 'EDS' | 'ORIGINAL_DST' | number;
   cluster_type?: ClusterCustomClusterType;
+  lb_subset_config?: ClusterLbSubsetConfig;
+}
+
+export interface ClusterLbSubsetConfig {
+  fallback_policy?: 'NO_FALLBACK' | 'ANY_ENDPOINT' | 'DEFAULT_SUBSET' | number;
+  subset_selectors?: readonly ClusterLbSubsetConfigLbSubsetSelector[];
+  list_as_any?: boolean;
+}
+
+export interface ClusterLbSubsetConfigLbSubsetSelector {
+  keys?: readonly string[];
 }
 
 export interface ClusterEdsClusterConfig {
@@ -541,6 +552,7 @@ export interface LocalityLbEndpoints {
 export interface LbEndpoint {
   load_balancing_weight?: number;
   endpoint?: Endpoint;
+  metadata?: Metadata;
 }
 
 export interface Endpoint {
@@ -1380,6 +1392,8 @@ export interface Messages {
   'envoy.config.bootstrap.v3.LayeredRuntime': LayeredRuntime;
   'envoy.config.bootstrap.v3.RuntimeLayer': RuntimeLayer;
   'envoy.config.cluster.v3.Cluster': Cluster;
+  'envoy.config.cluster.v3.Cluster.LbSubsetConfig': ClusterLbSubsetConfig;
+  'envoy.config.cluster.v3.Cluster.LbSubsetConfig.LbSubsetSelector': ClusterLbSubsetConfigLbSubsetSelector;
   'envoy.config.cluster.v3.Cluster.EdsClusterConfig': ClusterEdsClusterConfig;
   'envoy.config.cluster.v3.Cluster.CustomClusterType': ClusterCustomClusterType;
   'envoy.config.cluster.v3.CircuitBreakers': CircuitBreakers;

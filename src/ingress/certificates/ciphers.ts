@@ -66,8 +66,8 @@ export const cipherList: Parser<string[]> = (text) => {
 
 const VERSIONS = { TLSv1: '1.0', 'TLSv1.1': '1.1', 'TLSv1.2': '1.2', 'TLSv1.3': '1.3' } as const;
 
-export const tlsVersions: Parser<TlsParameters> = (text) => {
-  const names = listOf(oneOf('SSLv2', 'SSLv3', 'TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'), /\s/)(text);
+export const tlsVersions: Parser<TlsParameters> = (text, skip) => {
+  const names = listOf(oneOf('SSLv2', 'SSLv3', 'TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'), /\s/)(text, skip);
   const versions = names.flatMap((name): TlsVersion[] =>
     name === 'SSLv2' || name === 'SSLv3' ? [] : [VERSIONS[name]],
   );

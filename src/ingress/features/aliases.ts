@@ -44,12 +44,12 @@ const alias: Parser<Alias[]> = (text) => {
 
 const MAX_ALIASES = 2000;
 
-const aliases: Parser<Alias[]> = (text) => {
+const aliases: Parser<Alias[]> = (text, skip) => {
   const regexes = text.split(SEPARATOR).filter((item) => item.startsWith('~'));
   if (regexes.join('').length > MAX_REGEX_LENGTH) {
     throw tooLong(`has regexes of more than ${MAX_REGEX_LENGTH} characters in all`);
   }
-  return listOf(alias, SEPARATOR, MAX_ALIASES)(text).flat();
+  return listOf(alias, SEPARATOR, MAX_ALIASES)(text, skip).flat();
 };
 
 export const aliasOptions = {

@@ -92,6 +92,7 @@ export function backendTlsOf(context: RouteContext, isSecure: boolean): { tls: B
     const ca = data['ca.crt'] || !pair ? within(lead, () => readAuthorities(data)) : undefined;
     return { key, ca, identity: pair && { chain: pair.certificate.chain, key: pair.certificate.key } };
   });
+  if (!isSecure) return { tls: {} };
   const verifies = holder.value(options.verify);
   if (verifies && !found?.ca) {
     const message = "The pod's certificate is not checked, since no proxy-ssl-secret gives a ca.crt.";

@@ -30,14 +30,13 @@ export const balancingOptions = {
     setting: true,
     scope: 'backend',
     help: 'The hash picks a group of pods, and one of them serves the request.',
-    differs: 'Groups may overlap, and may be smaller than their size.',
   }),
   subsetSize: annotation('upstream-hash-by-subset-size', {
     parse: integer(1, 1000),
     default: '3',
     setting: true,
     scope: 'backend',
-    help: 'The pods in each group.',
+    help: 'The pods in each group. There are at most 256 groups.',
   }),
   serviceUpstream: annotation('service-upstream', {
     parse: boolean,

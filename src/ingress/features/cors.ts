@@ -24,7 +24,7 @@ export const corsOptions = {
     whenInvalid: [],
     risk: 'Medium',
     help: 'The allowed origins; `https://*.example.com` stands for one label.',
-    differs: 'The whole origin must match, and an invalid list allows none instead of all.',
+    differs: 'The whole origin must match, and a list with no valid origin allows none instead of all.',
   }),
   credentials: annotation('cors-allow-credentials', {
     parse: boolean,

@@ -11,7 +11,7 @@ import type { RouteContext } from '../route-context.ts';
 
 export const errorPageOptions = {
   statuses: annotation('custom-http-errors', {
-    parse: (text) => [...new Set(listOf(integer(400, 599))(text))],
+    parse: (text, skip) => [...new Set(listOf(integer(400, 599))(text, skip))],
     setting: true,
     help: 'Responses with these statuses are replaced by the answer of `default-backend`, else of the default backend.',
     differs:

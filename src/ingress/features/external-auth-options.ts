@@ -14,18 +14,19 @@ import { directives } from '../snippets/syntax.ts';
 import { template } from '../template.ts';
 import { serviceUrl } from '../urls.ts';
 
-/** Such as `200 202 10m, 401 5m`, as seconds by status. */
-const cacheDurations: Parser<Record<string, number>> = (text) => {
-  const entries = listOf(anything)(text).flatMap((entry) => {
-    const words = entry.split(/\s+/);
-    const firstTime = words.findIndex((word) => !/^(\d{3}|any)$/.test(word));
-    if (firstTime < 0) throw new ValueError('has an entry without a duration', 'Write something like 200 202 10m.');
-    const statuses = firstTime === 0 ? ['200', '301', '302'] : words.slice(0, firstTime);
-    const seconds = duration(words.slice(firstTime).join(''));
-    return statuses.map((status) => [status === 'any' ? status : String(integer(100, 599)(status)), seconds] as const);
-  });
-  return Object.fromEntries(entries);
+/** Such as `200 202 10m`. */
+const cacheDuration: Parser<[status: string, seconds: number][]> = (entry) => {
+  const words = entry.split(/\s+/);
+  const firstTime = words.findIndex((word) => !/^(\d{3}|any)$/.test(word));
+  if (firstTime < 0) throw new ValueError('has an entry without a duration', 'Write something like 200 202 10m.');
+  const statuses = firstTime === 0 ? ['200', '301', '302'] : words.slice(0, firstTime);
+  const seconds = duration(words.slice(firstTime).join(''));
+  return statuses.map((status) => [status === 'any' ? status : String(integer(100, 599)(status)), seconds]);
 };
+
+/** Such as `200 202 10m, 401 5m`, as seconds by status. */
+const cacheDurations: Parser<Record<string, number>> = (text, skip) =>
+  Object.fromEntries(listOf(cacheDuration)(text, skip).flat());
 
 export const externalAuthOptions = {
   url: annotation('auth-url', {

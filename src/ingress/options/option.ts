@@ -16,7 +16,8 @@ export class ValueError extends InputFault {
 /** A fault in a number, a switch or a choice among words: a place where nobody means to put a secret. */
 export class SimpleValueError extends ValueError {}
 
-export type Parser<T> = (text: string) => T;
+/** Given `skip`, a list leaves out its faulty items and tells of them, so long as some are sound. */
+export type Parser<T> = (text: string, skip?: (fault: ValueError) => void) => T;
 
 export const RISKS = ['Low', 'Medium', 'High', 'Critical'] as const;
 export type Risk = (typeof RISKS)[number];

@@ -115,9 +115,9 @@ export function tooLong(what: string): ValueError {
 }
 
 export function atMost<T>(characters: number, parse: Parser<T>): Parser<T> {
-  return (text) => {
+  return (text, skip) => {
     if (text.length > characters) throw tooLong(`is longer than ${characters} characters`);
-    return parse(text);
+    return parse(text, skip);
   };
 }
 
@@ -132,7 +132,7 @@ function listFault(first: ValueError, positions: number[]): ValueError {
 }
 
 export function listOf<T>(parse: Parser<T>, separator: RegExp = /,/, maxItems = MAX_ITEMS): Parser<T[]> {
-  return (text) => {
+  return (text, skip) => {
     const items = text.split(separator).flatMap((item) => item.trim() || []);
     if (items.length > maxItems) throw tooLong(`lists more than ${maxItems} items`);
     const parsed: T[] = [];
@@ -144,10 +144,14 @@ export function listOf<T>(parse: Parser<T>, separator: RegExp = /,/, maxItems = 
       } catch (error) {
         if (!(error instanceof ValueError) || items.length === 1) throw error;
         first ??= error;
-        if (faulty.push(at + 1) === MAX_FAULTY_ITEMS) break;
+        if (error.reason === 'TooLarge') throw listFault(error, [at + 1]);
+        if (faulty.push(at + 1) === MAX_FAULTY_ITEMS && !skip) break;
       }
     }
-    if (first) throw listFault(first, faulty);
+    if (!first) return parsed;
+    const fault = listFault(first, faulty.slice(0, MAX_FAULTY_ITEMS));
+    if (!skip || parsed.length === 0) throw fault;
+    skip(fault);
     return parsed;
   };
 }
@@ -176,8 +180,8 @@ export const cidr: Parser<Cidr> = (text) => {
 
 const MAX_RANGES = 10_000;
 
-export const cidrs: Parser<Cidr[]> = (text) => {
-  const ranges = listOf(cidr, /,/, MAX_RANGES)(text);
+export const cidrs: Parser<Cidr[]> = (text, skip) => {
+  const ranges = listOf(cidr, /,/, MAX_RANGES)(text, skip);
   if (ranges.length === 0) throw new ValueError('lists no address', 'List at least one, or remove it.');
   return ranges;
 };

@@ -60,19 +60,34 @@ export function faultIn(values: Values, option: Option<unknown>, error: ValueErr
 const MAX_VALUE_LENGTH = 256 * 1024;
 const SHORT_VALUE_LENGTH = 500;
 
-const longValues = new LRUCache<string, { value: unknown }>({
+interface Parsed {
+  value: unknown;
+  /** What is wrong with the items that were left out of a list. */
+  skipped?: ValueError;
+}
+
+/** A guard is never built from a part of its list. */
+function parseAnew(option: Option<unknown>, text: string): Parsed {
+  let skipped: ValueError | undefined;
+  const skip = (fault: ValueError): void => {
+    skipped = fault;
+  };
+  const value = atMost(MAX_VALUE_LENGTH, option.parse)(text, option.guards ? undefined : skip);
+  return { value, skipped };
+}
+
+const longValues = new LRUCache<string, Parsed>({
   maxSize: 8 * MAX_VALUE_LENGTH,
   sizeCalculation: (_, key) => key.length,
 });
 
 /** The same long text gives the same object. Otherwise each edit would compare it in depth, once for each host. */
-function parseValue(option: Option<unknown>, text: string): unknown {
-  const parse = atMost(MAX_VALUE_LENGTH, option.parse);
-  if (text.length <= SHORT_VALUE_LENGTH) return parse(text);
+function parseValue(option: Option<unknown>, text: string): Parsed {
+  if (text.length <= SHORT_VALUE_LENGTH) return parseAnew(option, text);
   const key = `${option.annotation} ${option.setting} ${text}`;
-  const parsed = longValues.get(key) ?? { value: parse(text) };
+  const parsed = longValues.get(key) ?? parseAnew(option, text);
   longValues.set(key, parsed);
-  return parsed.value;
+  return parsed;
 }
 
 const NO_EFFECT = { reason: 'NoEffect', lead: 'This has no effect.', fix: 'It can be removed.' } as const;
@@ -97,8 +112,12 @@ export class ValuesBuilder {
     const text = written.trim().toWellFormed();
     if (text === '' && !option.mayBeEmpty) return;
     try {
-      const value = parseValue(option, text);
+      const { value, skipped } = parseValue(option, text);
       this.#byName[nameIn(this.values, option) ?? ''] = value;
+      if (skipped) {
+        const message = `The value ${skipped.message}. The other items apply.`;
+        this.problems.push(problemWith(this.values, option, 'SkippedItem', message, skipped.fix));
+      }
       if (option.ignored && value !== option.fallback) this.#reportIgnored(option);
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;

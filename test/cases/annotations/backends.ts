@@ -17,7 +17,7 @@ export const backends: ShortCases = {
         'upstream-hash-by-subset-size': 4,
       }),
     ],
-    [ask('/one', { status: 200, pods: [2, 3, 4] }, { times: 30 })],
+    ['/one', '/two'].map((path) => ask(path, { status: 200, pods: 4 }, { times: 12 })),
     { backends: { app: { pods: 30 } } },
   ),
 

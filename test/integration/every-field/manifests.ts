@@ -37,6 +37,7 @@ function sites({ backend }: Ports): Record<string, Partial<ShortIngress>> {
     },
     sticky: { annotations: { affinity: 'cookie' } },
     hashed: { annotations: { 'upstream-hash-by': '$request_uri' } },
+    grouped: { service: 'next', annotations: { 'upstream-hash-by': '$uri', 'upstream-hash-by-subset': true } },
     wildcard: { host: '*.wildcard.test', tls: 'site', annotations: { 'auth-url': `https://$host:${backend}/auth` } },
     passed: { annotations: { 'ssl-passthrough': true } },
     staff: {

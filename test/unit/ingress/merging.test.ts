@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
+import { authority } from '../../rig/certificates.ts';
 import { annotated, World } from './fixture.ts';
 
 const shop = () => new World().service('app').service('other').service('next', ['10.0.0.2']);
@@ -218,8 +219,47 @@ describe('backends', () => {
     );
   });
 
+  it("find the port of a slice that lacks the Service port's name", () => {
+    const portsOf = (servicePort: object, ports: object[]) => {
+      const metadata = { name: 'app', labels: { 'kubernetes.io/service-name': 'app' } };
+      const world = new World().ingress().apply(
+        { apiVersion: 'v1', kind: 'Service', metadata, spec: { ports: [{ port: 80, ...servicePort }] } },
+        {
+          apiVersion: 'discovery.k8s.io/v1',
+          kind: 'EndpointSlice',
+          metadata,
+          ports,
+          endpoints: [{ addresses: ['10.0.0.1'] }],
+        },
+      );
+      return world.model.endpoints.get('default/app:80')?.map(({ port }) => port);
+    };
+    const named = { name: 'http', targetPort: 8080 };
+    assert.deepEqual(portsOf({ targetPort: 8080 }, [{ name: 'web', port: 9000 }]), [9000]);
+    assert.deepEqual(portsOf(named, [{ name: 'web', port: 9000 }]), [8080]);
+    assert.deepEqual(portsOf(named, []), [8080]);
+    assert.deepEqual(portsOf({ name: 'http' }, []), [80]);
+    assert.deepEqual(
+      portsOf(named, [
+        { name: 'web', port: 9000 },
+        { name: 'http', port: 9001 },
+      ]),
+      [9001],
+    );
+    assert.deepEqual(portsOf(named, [{ name: 'web', port: 9000, protocol: 'UDP' }]), []);
+    assert.deepEqual(portsOf({ name: 'http', targetPort: 'http' }, [{ name: 'web', port: 9000 }]), []);
+  });
+
   it("leave out a cluster's endpoints that are names", () => {
     const { endpoints } = new World().service('app', ['pod.test', '10.0.0.1']).ingress().model;
     assert.deepEqual(endpoints.get('default/app:80'), [{ address: '10.0.0.1', port: 8080 }]);
   });
+});
+
+it('proxy-ssl-verify asks nothing of a backend that speaks plain HTTP', () => {
+  const annotations = { 'proxy-ssl-secret': 'ca', 'proxy-ssl-verify': 'on' };
+  const world = shop()
+    .secret('default/ca', { 'ca.crt': authority('pods').cert })
+    .ingress({ annotations });
+  assert.deepEqual([world.routes(), world.reasons()], [['/* -> app'], []]);
 });

@@ -17,7 +17,7 @@ describe('a problem names the field, what follows and the fix', () => {
     ],
     [
       annotated({ 'limit-allowlist': '10.0.0.1, office' }),
-      '[limit-allowlist]: The value has an item, number 2, which is not an IP address or range. It is ignored. Write something like 10.0.0.0/8 or 2001:db8::1.',
+      '[limit-allowlist]: The value has an item, number 2, which is not an IP address or range. The other items apply. Write something like 10.0.0.0/8 or 2001:db8::1.',
     ],
     [
       annotated({ 'rewrite-targt': '/' }),
