@@ -95,6 +95,20 @@ function canarySideOf(context: RouteContext, canary: Canary): (Side & Canary) | 
   return isReady(context, facts.resolution) ? { ...canary, key, facts, resolved: facts.resolution } : undefined;
 }
 
+/** Why the canary's own Service can take no request, if that is so. */
+function idlenessOf(context: RouteContext, { ingress, rule }: Canary): string | undefined {
+  const key = backendKey(ingress.namespace, rule.backend);
+  const { resolution } = context.env.read.require(context.env.lookups.backendFacts, key);
+  if ('fault' in resolution) return resolution.fault.clause;
+  return isReady(context, resolution) ? undefined : `the Service ${key} has no ready pod`;
+}
+
+function namingIdleCanary(routes: Route[], canary: Canary | undefined, cause: string | undefined): Route[] {
+  if (!canary || cause === undefined) return routes;
+  const idleCanary = { ingress: canary.ingress.key, cause };
+  return routes.map((route) => ({ ...route, idleCanary }));
+}
+
 const AFFINITY_BALANCING = { hash: 'hash', pod: 'round-robin' } as const;
 
 function shareOf(
@@ -176,8 +190,11 @@ function ruleRoutes(
   // Elsewhere Envoy answers 503 by itself, and the route need not change when pods come and go.
   const readinessMatters = guards.isGuarded || canary || context.value(errorPageOptions.backend);
   const routes = serviceRoutes(context, { key, facts, resolved: resolution }, canary, delivery);
-  if (!readinessMatters || isReady(context, resolution)) return guards.protect(routes);
-  return unavailable(context, `the Service ${key} has no ready pod`, delivery, guards);
+  if (!readinessMatters || isReady(context, resolution)) {
+    return namingIdleCanary(guards.protect(routes), canary, canary && idlenessOf(context, canary));
+  }
+  const refusals = unavailable(context, `the Service ${key} has no ready pod`, delivery, guards);
+  return namingIdleCanary(refusals, canary, 'the main Service has no ready pod');
 }
 
 /** The routes that take an entry's requests to its backend, behind its guards. */

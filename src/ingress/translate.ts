@@ -11,7 +11,7 @@ import { backendFactsOf, backendUsers, servesOrdinaryRule } from './backend-fact
 import { mainRoutesOf, pairCanary } from './canary-pairs.ts';
 import { canaryReachOf } from './canary-reach.ts';
 import { chooseCertificate } from './certificates/choose.ts';
-import { checkKeyPair, coverageOf, UNREADABLE_PAIR } from './certificates/key-pair.ts';
+import { type CheckedKeyPair, checkKeyPair, coverageOf, UNREADABLE_PAIR } from './certificates/key-pair.ts';
 import type { Lookups } from './context.ts';
 import type { ControllerOptions } from './controller-options.ts';
 import { edgeOf } from './edge.ts';
@@ -35,6 +35,10 @@ export interface Translation {
   settings: Collection<Values>;
   /** By host: the Ingresses that have a say in it. */
   claims: Collection<readonly Claim[]>;
+  /** By key: what the TLS Secrets that hosts name were found to hold. Nothing for one that does not exist. */
+  keyPairs: Collection<CheckedKeyPair>;
+  /** The Secret of `--default-ssl-certificate`. */
+  defaultSecret?: string;
   /** The derivations that build the hosts, by name. What a host depends on is what these have read. */
   hostBuilders: Collection<unknown>;
 }
@@ -143,5 +147,7 @@ export function translateIngresses(graph: Graph, objects: Objects, controller: C
       return 'self-signed';
     },
   });
-  return { model, served, settings, claims: lookups.claims, hostBuilders: hosts };
+  const { claims, keyPairs } = lookups;
+  const defaultSecret = controller.defaultCertificate;
+  return { model, served, settings, claims, keyPairs, defaultSecret, hostBuilders: hosts };
 }

@@ -10,7 +10,8 @@ export const DEFAULT_CERTIFICATE = 'default';
 export interface Certificate extends KeyPair {
   /** The DNS names that it covers: its SANs and its CN. */
   names: string[];
-  /** Seconds since 1970. */
+  /** Both in seconds since 1970. */
+  notBefore: number;
   notAfter: number;
 }
 

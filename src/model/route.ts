@@ -138,6 +138,14 @@ export interface Tracing {
   operation?: string;
 }
 
+/** A canary that is paired with a route and gets none of its requests. Only people are told of it. */
+export interface IdleCanary {
+  /** `namespace/name`. */
+  ingress: string;
+  /** Such as "the Service shop/next:80 has no ready pod". */
+  cause: string;
+}
+
 /** The first route whose path and conditions hold takes the request. Its parts apply in the order listed. */
 export interface Route {
   origin: Origin;
@@ -154,6 +162,7 @@ export interface Route {
   responseHeaders: readonly HeaderEdit[];
   unlogged?: true;
   tracing?: Tracing;
+  idleCanary?: IdleCanary;
 }
 
 export const DEFAULT_MAX_BODY_BYTES = 1024 * 1024;

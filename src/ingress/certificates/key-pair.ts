@@ -78,7 +78,8 @@ function read(data: Record<string, string>): Certificate {
   if (leaf.raw.includes(MUST_STAPLE_OID)) throw unusable('has a certificate that demands OCSP stapling');
   const names = namesOf(leaf);
   if (names.length === 0 && !leaf.subjectAltName) throw unusable('has a certificate with neither CN nor SAN');
-  return { chain, key: pem, names, notAfter: Date.parse(leaf.validTo) / 1000 };
+  const [notBefore, notAfter] = [Date.parse(leaf.validFrom) / 1000, Date.parse(leaf.validTo) / 1000];
+  return { chain, key: pem, names, notBefore, notAfter };
 }
 
 /** Lets through only what Envoy will load. */
