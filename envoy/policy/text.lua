@@ -26,6 +26,11 @@ local function tlsFact(method)
   end
 end
 
+local function kept(request, key)
+  local metadata = request:streamInfo():dynamicMetadata():get("portico")
+  return metadata and metadata[key]
+end
+
 local function findPair(list, separator, name)
   for pair in list:gmatch("[^" .. separator .. "]+") do
     local key, value = pair:match("^%s*([^=]*)=(.*)$")
@@ -34,15 +39,30 @@ local function findPair(list, separator, name)
 end
 
 local facts = {
-  clientSubject = tlsFact("subjectPeerCertificate"),
-  clientIssuer = tlsFact("issuerPeerCertificate"),
-  clientSerial = tlsFact("serialNumberPeerCertificate"),
-  clientFingerprint = tlsFact("sha256PeerCertificateDigest"),
   clientCertificate = tlsFact("urlEncodedPemEncodedPeerCertificate"),
   tlsVersion = tlsFact("tlsVersion"),
   tlsCipher = tlsFact("ciphersuiteString"),
 }
 
+--- ../client-certificate.lua has left these.
+for _, fact in ipairs({
+  "clientSubject", "clientIssuer", "clientLegacySubject", "clientLegacyIssuer",
+  "clientSerial", "clientValidFrom", "clientValidUntil", "clientDaysLeft",
+}) do
+  facts[fact] = function(request) return kept(request, fact) end
+end
+
+function facts.clientVerdict(request)
+  return kept(request, "clientVerdict") or request:streamInfo():downstreamSslConnection() and "NONE"
+end
+
+--- nginx folds the header over several lines, which means the same as these spaces.
+function facts.clientPem(request)
+  local pem = (facts.clientCertificate(request) or ""):gsub("%%0A$", ""):gsub("%%0A", " ")
+  return (pem:gsub("%%(%x%x)", function(digits) return string.char(tonumber(digits, 16)) end))
+end
+
+function facts.clientFingerprint(request) return header(request, "x-portico-fingerprint") end
 function facts.clientAddress(request) return (splitAddress(request:streamInfo():downstreamRemoteAddress())) end
 function facts.clientPort(request) return select(2, splitAddress(request:streamInfo():downstreamRemoteAddress())) end
 function facts.serverAddress(request) return (splitAddress(request:streamInfo():downstreamLocalAddress())) end
@@ -79,8 +99,7 @@ end
 
 --- A group of the route's regex, which filters/path-groups.ts has left. One that ends in `$` has taken the query too.
 local function pathGroup(request, key)
-  local kept = request:streamInfo():dynamicMetadata():get("portico")
-  return (kept and kept[key] or ""):match("^[^?]*")
+  return (kept(request, key) or ""):match("^[^?]*")
 end
 
 local function plainValueOf(request, variable)

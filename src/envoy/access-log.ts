@@ -56,7 +56,8 @@ export const CONNECT_FAILURE = onOneLine('upstream.transport_failure_reason');
 /** CEL for text that a client or a backend chose. */
 function foreignText(variable: Variable): string | undefined {
   if (variable.fact === 'responseHeader') return `response.headers[${celString(variable.name)}]`;
-  if (variable.fact === 'clientSubject') return 'connection.subject_peer_certificate';
+  if (/^client(Legacy)?(Subject|Issuer)$/.test(variable.fact))
+    return celMetadata('metadata', METADATA, variable.fact).value;
   if (variable.fact === 'serverName') return 'connection.requested_server_name';
   if (variable.fact === 'responseDetails') return onOneLine('response.code_details');
   if (variable.fact === 'connectFailure') return CONNECT_FAILURE;

@@ -84,6 +84,7 @@ function connectionHeaders({ kind }: Arrival): HeaderMutation[] {
   return [
     setting(INTERNAL.chain, '%FILTER_CHAIN_NAME%'),
     setting(INTERNAL.clientSubject, '%DOWNSTREAM_PEER_SUBJECT%'),
+    setting('x-portico-fingerprint', '%DOWNSTREAM_PEER_FINGERPRINT_1%'),
     setting('x-portico-issuer', '%DOWNSTREAM_PEER_ISSUER_FINGERPRINT_256%'),
   ];
 }

@@ -5,6 +5,7 @@ import { quote } from '../regex/tokens.ts';
 import { shortHash } from '../support/hash.ts';
 import { CONTENT_MARK, unreachableName } from '../xds/chains.ts';
 import type { Draft } from '../xds/resource.ts';
+import { celFormat } from './cel.ts';
 import { BUCKET_HOLDER } from './error-log.ts';
 import { trustStampOf } from './filters/client-trust.ts';
 import type { FilterChain, Listener, XdsFieldMatcher, XdsMatcher, XdsOnMatch } from './generated/api.ts';
@@ -24,7 +25,25 @@ export const DEFAULT_HANDSHAKE: Handshake = { kind: 'terminate', certificate: DE
 export const DEFAULT_CHAIN = certificateSecret(DEFAULT_CERTIFICATE);
 
 const TLS_INSPECTOR = extension('tls_inspector', 'envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector', {});
-const SERVER_NAME = extension('sni', 'envoy.extensions.matching.common_inputs.network.v3.ServerNameInput', {});
+
+const SERVER_NAME_KEY = 'portico.server_name';
+const AS_SENT = 'connection.requested_server_name';
+const WITHOUT_FINAL_DOT = `${AS_SENT}.endsWith('.')?re.extract(${AS_SENT},'(.*)[.]','\\\\1'):${AS_SENT}`;
+
+/** Clients send the name as it stands in the URL. Listing both spellings would double the listener's map. */
+const CLEAN_SERVER_NAME = extension('server_name', 'envoy.extensions.filters.listener.set_filter_state.v3.Config', {
+  on_accept: [
+    {
+      object_key: SERVER_NAME_KEY,
+      factory_key: 'envoy.string',
+      format_string: { text_format_source: { inline_string: celFormat(WITHOUT_FINAL_DOT) } },
+    },
+  ],
+});
+
+const SERVER_NAME = extension('sni', 'envoy.extensions.matching.common_inputs.network.v3.FilterStateInput', {
+  key: SERVER_NAME_KEY,
+});
 
 /** Hosts that agree share a chain. Its name stays when a certificate is renewed, so that nothing drains. */
 export function chainNameOf(handshake: Handshake): string {
@@ -112,7 +131,7 @@ export function httpsListener(
   const named = choices.map(([host, chain]): ChainChoice => [host, nameIfBuilt(chain)]);
   const listener: Listener = {
     ...listenerOn('https', edge.httpsPort, edge.ipv6),
-    listener_filters: [...proxyProtocolFilters(edge.proxyProtocol), TLS_INSPECTOR],
+    listener_filters: [...proxyProtocolFilters(edge.proxyProtocol), TLS_INSPECTOR, CLEAN_SERVER_NAME],
     filter_chain_matcher: matcherOf(named, nameIfBuilt(DEFAULT_CHAIN), edge.rejectUnknownNames),
     access_log: [BUCKET_HOLDER],
   };

@@ -1,4 +1,5 @@
 import type { BackendSettings, BackendTls, KeyPair, TlsParameters, TlsVersion } from '../model/backend.ts';
+import { CIPHER_SUITES } from '../model/cipher-suites.ts';
 import type { Edge } from '../model/edge.ts';
 import type { ClientCa, Handshake, ServedCertificate } from '../model/host.ts';
 import type { Draft } from '../xds/resource.ts';
@@ -16,16 +17,24 @@ const VERSIONS = { '1.0': 'TLSv1_0', '1.1': 'TLSv1_1', '1.2': 'TLSv1_2', '1.3': 
 /** Envoy's own list lacks P-384, which some clients and certificates insist on. */
 const CURVES = ['X25519', 'P-256', 'P-384', 'P-521'];
 
+/** Envoy's own list for checking a peer's signature lacks P-521 and Ed25519. */
+const SIGNATURES = [
+  ...['ecdsa_secp256r1_sha256', 'ecdsa_secp384r1_sha384', 'ecdsa_secp521r1_sha512', 'ed25519'],
+  ...['rsa_pss_rsae_sha256', 'rsa_pss_rsae_sha384', 'rsa_pss_rsae_sha512'],
+  ...['rsa_pkcs1_sha256', 'rsa_pkcs1_sha384', 'rsa_pkcs1_sha512', 'rsa_pkcs1_sha1'],
+];
+
 const MAX_CHAIN_LENGTH = 100;
 
 export type Termination = Extract<Handshake, { kind: 'terminate' }>;
 
-function parametersOf({ minVersion, maxVersion, ciphers }: TlsParameters): EnvoyParameters {
+function parametersOf({ minVersion, maxVersion, ciphers }: TlsParameters, checksPeer: boolean): EnvoyParameters {
   return {
     tls_minimum_protocol_version: VERSIONS[minVersion],
     tls_maximum_protocol_version: VERSIONS[maxVersion],
     cipher_suites: ciphers,
     ecdh_curves: CURVES,
+    signature_algorithms: checksPeer ? SIGNATURES : undefined,
   };
 }
 
@@ -69,7 +78,7 @@ export function serverSocket(
 ): TransportSocket {
   return extension('tls', `${TLS}.DownstreamTlsContext`, {
     common_tls_context: {
-      tls_params: parametersOf({ ...edge.tls, ciphers: ciphers ?? edge.tls.ciphers }),
+      tls_params: parametersOf({ ...edge.tls, ciphers: ciphers ?? edge.tls.ciphers }, clientCa !== undefined),
       alpn_protocols: edge.http2 ? ['h2', 'http/1.1'] : ['http/1.1'],
       tls_certificate_sds_secret_configs: [{ name: certificateSecret(certificate), sds_config: ADS }],
       validation_context_sds_secret_config: clientCa && { name: caSecret(clientCa.id), sds_config: ADS },
@@ -86,8 +95,10 @@ export function clientSocket(tls: BackendTls, protocol: BackendSettings['protoco
   const { serverName, verify, identity, parameters = { minVersion: '1.2', maxVersion: '1.3' } } = tls;
   return extension('tls', `${TLS}.UpstreamTlsContext`, {
     sni: serverName,
+    // IIS and Apache renegotiate to ask for a certificate on some paths. HTTP/2 forbids it.
+    allow_renegotiation: protocol === 'http1' || undefined,
     common_tls_context: {
-      tls_params: parametersOf(parameters),
+      tls_params: parametersOf({ ...parameters, ciphers: parameters.ciphers ?? [...CIPHER_SUITES] }, true),
       alpn_protocols: protocol === 'http2' ? ['h2'] : undefined,
       tls_certificates: identity && [keyPairOf(identity)],
       validation_context: verify && {

@@ -31,6 +31,12 @@ export function headerOf(variable: Variable): string | undefined {
   return FACT_HEADERS[variable.fact];
 }
 
+/** As envoy/client-certificate.lua spells it. A connection that is older than that script gets Envoy's spelling. */
+function respelt(fact: RequestFact, envoysOwn: string): string {
+  const operators = [{ command: 'DYNAMIC_METADATA', param: `${METADATA}:${fact}` }, envoysOwn];
+  return `%COALESCE(${JSON.stringify({ operators })})%`;
+}
+
 const STREAM_FORMATS: Partial<Record<Variable['fact'], string>> = {
   clientAddress: CLIENT_ADDRESS,
   clientPort: '%DOWNSTREAM_REMOTE_PORT%',
@@ -40,9 +46,9 @@ const STREAM_FORMATS: Partial<Record<Variable['fact'], string>> = {
   serverName: '%REQUESTED_SERVER_NAME%',
   tlsVersion: '%DOWNSTREAM_TLS_VERSION%',
   tlsCipher: '%DOWNSTREAM_TLS_CIPHER%',
-  clientSubject: '%DOWNSTREAM_PEER_SUBJECT%',
-  clientIssuer: '%DOWNSTREAM_PEER_ISSUER%',
-  clientSerial: '%DOWNSTREAM_PEER_SERIAL%',
+  clientSubject: respelt('clientSubject', 'DOWNSTREAM_PEER_SUBJECT'),
+  clientIssuer: respelt('clientIssuer', 'DOWNSTREAM_PEER_ISSUER'),
+  clientSerial: respelt('clientSerial', 'DOWNSTREAM_PEER_SERIAL'),
   clientFingerprint: '%DOWNSTREAM_PEER_FINGERPRINT_1%',
   clientCertificate: '%DOWNSTREAM_PEER_CERT%',
   unixTime: '%START_TIME(%s.%3f)%',

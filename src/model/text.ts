@@ -55,6 +55,16 @@ export type RequestFact =
   | 'clientIssuer'
   | 'clientSerial'
   | 'clientFingerprint'
+  /** These two are in the form `/O=Shop/CN=ada`. */
+  | 'clientLegacySubject'
+  | 'clientLegacyIssuer'
+  | 'clientValidFrom'
+  | 'clientValidUntil'
+  | 'clientDaysLeft'
+  /** `SUCCESS`, `NONE`, or `FAILED:` and why. */
+  | 'clientVerdict'
+  /** The client's certificate as PEM on one line. */
+  | 'clientPem'
   /** The client's certificate as URL-encoded PEM. */
   | 'clientCertificate'
   | 'unixTime'

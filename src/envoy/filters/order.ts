@@ -6,6 +6,7 @@ import type { RouteContext } from '../route-context.ts';
 import { addresses } from './addresses.ts';
 import { attempts } from './attempts.ts';
 import { body } from './body.ts';
+import { clientCertificate } from './client-certificate.ts';
 import { clientTrust } from './client-trust.ts';
 import { compressors } from './compression.ts';
 import { errorPages } from './error-pages.ts';
@@ -28,6 +29,7 @@ import { routerFilters } from './upstream.ts';
 const BEFORE_ROUTING: readonly Filter[] = [
   keepForLog,
   keepTraceContext,
+  clientCertificate,
   distrustPeer,
   behindProxies,
   normalisePath,

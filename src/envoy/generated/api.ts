@@ -983,7 +983,7 @@ export interface Router {
   upstream_http_filters?: readonly HttpFilter[];
 }
 
-export interface SetFilterStateConfig {
+export interface HttpSetFilterStateConfig {
   on_request_headers?: readonly FilterStateValue[];
 }
 
@@ -1078,6 +1078,10 @@ export interface TcpProxy {
 
 export type ProxyProtocol = Record<string, never>;
 
+export interface ListenerSetFilterStateConfig {
+  on_accept?: readonly FilterStateValue[];
+}
+
 export type TlsInspector = Record<string, never>;
 
 export interface UdpProxyConfig {
@@ -1136,6 +1140,7 @@ export interface DownstreamTlsContext {
 export interface UpstreamTlsContext {
   common_tls_context?: CommonTlsContext;
   sni?: string;
+  allow_renegotiation?: boolean;
 }
 
 export interface CommonTlsContext {
@@ -1152,6 +1157,7 @@ export interface TlsParameters {
   tls_maximum_protocol_version?: 'TLS_AUTO' | 'TLSv1_0' | 'TLSv1_1' | 'TLSv1_2' | 'TLSv1_3' | number;
   cipher_suites?: readonly string[];
   ecdh_curves?: readonly string[];
+  signature_algorithms?: readonly string[];
 }
 
 export interface TlsCertificate {
@@ -1198,7 +1204,9 @@ export interface ProxyProtocolUpstreamTransport {
 
 export type RawBuffer = Record<string, never>;
 
-export type ServerNameInput = Record<string, never>;
+export interface FilterStateInput {
+  key?: string;
+}
 
 export interface Ip {
   cidr_ranges?: readonly CidrRange[];
@@ -1483,7 +1491,7 @@ export interface Messages {
   'envoy.extensions.filters.http.rbac.v3.RBAC': RbacFilter;
   'envoy.extensions.filters.http.rbac.v3.RBACPerRoute': RBACPerRoute;
   'envoy.extensions.filters.http.router.v3.Router': Router;
-  'envoy.extensions.filters.http.set_filter_state.v3.Config': SetFilterStateConfig;
+  'envoy.extensions.filters.http.set_filter_state.v3.Config': HttpSetFilterStateConfig;
   'envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec': UpstreamCodec;
   'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager': HttpConnectionManager;
   'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager.Tracing': HttpConnectionManagerTracing;
@@ -1499,6 +1507,7 @@ export interface Messages {
   'envoy.extensions.filters.network.rbac.v3.RBAC': NetworkRbacRBAC;
   'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy': TcpProxy;
   'envoy.extensions.filters.listener.proxy_protocol.v3.ProxyProtocol': ProxyProtocol;
+  'envoy.extensions.filters.listener.set_filter_state.v3.Config': ListenerSetFilterStateConfig;
   'envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector': TlsInspector;
   'envoy.extensions.filters.udp.udp_proxy.v3.UdpProxyConfig': UdpProxyConfig;
   'envoy.extensions.filters.udp.udp_proxy.v3.Route': UdpProxyRoute;
@@ -1522,7 +1531,7 @@ export interface Messages {
   'envoy.extensions.transport_sockets.tls.v3.GenericSecret': GenericSecret;
   'envoy.extensions.transport_sockets.proxy_protocol.v3.ProxyProtocolUpstreamTransport': ProxyProtocolUpstreamTransport;
   'envoy.extensions.transport_sockets.raw_buffer.v3.RawBuffer': RawBuffer;
-  'envoy.extensions.matching.common_inputs.network.v3.ServerNameInput': ServerNameInput;
+  'envoy.extensions.matching.common_inputs.network.v3.FilterStateInput': FilterStateInput;
   'envoy.extensions.matching.input_matchers.ip.v3.Ip': Ip;
   'envoy.extensions.network.dns_resolver.cares.v3.CaresDnsResolverConfig': CaresDnsResolverConfig;
   'envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig': DownstreamConnectionsConfig;

@@ -1,26 +1,9 @@
 import type { TlsParameters, TlsVersion } from '../../model/backend.ts';
+import { CIPHER_SUITES } from '../../model/cipher-suites.ts';
 import { type Parser, ValueError } from '../options/option.ts';
 import { anything, listOf, oneOf } from '../options/parsers.ts';
 
-/** What Envoy's TLS library offers for TLS 1.2 and below, strongest first. */
-const SUITES = [
-  'ECDHE-ECDSA-AES256-GCM-SHA384',
-  'ECDHE-RSA-AES256-GCM-SHA384',
-  'ECDHE-ECDSA-CHACHA20-POLY1305',
-  'ECDHE-RSA-CHACHA20-POLY1305',
-  'ECDHE-ECDSA-AES128-GCM-SHA256',
-  'ECDHE-RSA-AES128-GCM-SHA256',
-  'ECDHE-ECDSA-AES256-SHA',
-  'ECDHE-RSA-AES256-SHA',
-  'ECDHE-ECDSA-AES128-SHA',
-  'ECDHE-RSA-AES128-SHA',
-  'AES256-GCM-SHA384',
-  'AES128-GCM-SHA256',
-  'AES256-SHA',
-  'AES128-SHA',
-];
-
-/** OpenSSL's names for families of suites. A name that is not here stands for none of those above. */
+/** OpenSSL's names for families of suites. A name that is not here stands for none of Envoy's. */
 const FAMILIES: [names: RegExp, members: RegExp][] = [
   [/^(ALL|DEFAULT|HIGH)$/, /./],
   [/^k?(EECDH|ECDHE|ECDH)$/, /^ECDHE/],
@@ -32,17 +15,19 @@ const FAMILIES: [names: RegExp, members: RegExp][] = [
   [/^AES256$/, /AES256/],
   [/^AESGCM$/, /GCM/],
   [/^CHACHA20$/, /CHACHA20/],
-  [/^(SHA1?|CBC)$/, /SHA$/],
+  [/^SHA1?$/, /SHA$/],
+  [/^SHA256$/, /AES128-SHA256$/],
+  [/^CBC$/, /AES\d+-SHA/],
   [/^SSLv3$/, /^AES.*SHA$/],
   [/^TLSv1(\.0)?$/, /^ECDHE.*SHA$/],
-  [/^TLSv1\.2$/, /GCM|CHACHA20/],
+  [/^TLSv1\.2$/, /GCM|CHACHA20|SHA256$/],
 ];
 
 function suitesNamed(term: string): string[] {
   const belongs = (suite: string, name: string): boolean =>
     suite === name || FAMILIES.some(([names, members]) => names.test(name) && members.test(suite));
   const names = [...new Set(term.split('+'))];
-  return SUITES.filter((suite) => names.every((name) => belongs(suite, name)));
+  return CIPHER_SUITES.filter((suite) => names.every((name) => belongs(suite, name)));
 }
 
 /** Works out an OpenSSL cipher list, such as `HIGH:!aNULL:!SHA1`. */
@@ -59,7 +44,7 @@ export const cipherList: Parser<string[]> = (text) => {
   }
   chosen = chosen.filter((suite) => !banned.has(suite));
   if (chosen.length === 0) {
-    throw new ValueError('leaves no cipher that Envoy has', `List some of ${SUITES.slice(0, 6).join(':')}.`);
+    throw new ValueError('leaves no cipher that Envoy has', `List some of ${CIPHER_SUITES.slice(0, 6).join(':')}.`);
   }
   return chosen;
 };

@@ -38,7 +38,7 @@ export const backendTlsOptions = {
     risk: 'High',
     help: "The name to check in the pod's certificate.",
     differs:
-      'Its variables must be the same for every request, as `$host` is on an exact host. `proxy-ssl-verify` needs it.',
+      'Its variables must be the same for every request, as `$host` is on an exact host. `proxy-ssl-verify` needs it, and looks for it among the alternative names only, not in the CN.',
   }),
   sendName: annotation('proxy-ssl-server-name', { parse: onOff, default: 'off', help: 'Sends that name as SNI.' }),
   ciphers: annotation('proxy-ssl-ciphers', {

@@ -1,0 +1,8 @@
+import { luaFilter } from '../lua.ts';
+import type { Filter } from './filter.ts';
+
+/** Routes match on the subject, so it is spelt anew before one is chosen. */
+export const clientCertificate: Filter = {
+  name: 'client-certificate',
+  config: ({ kind }) => (kind === 'https-client-ca' ? luaFilter('client-certificate') : undefined),
+};
