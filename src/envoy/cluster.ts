@@ -136,6 +136,7 @@ function httpOptionsOf({
     common_http_protocol_options: {
       idle_timeout: seconds(settings.idleTimeoutSeconds),
       max_requests_per_connection: settings.maxRequestsPerConnection,
+      max_connection_duration: settings.maxConnectionSeconds ? seconds(settings.maxConnectionSeconds) : undefined,
       max_response_headers_kb: settings.maxResponseHeaderKb,
       max_headers_count: 1000,
     },

@@ -61,7 +61,7 @@ export function connectionManagerOf(kind: ConnectionKind, edge: Edge): Draft {
     ...arrivalSettings(arrival),
     generate_request_id: edge.generateRequestId,
     preserve_external_request_id: true,
-    server_header_transformation: 'PASS_THROUGH',
+    server_header_transformation: edge.namesServer ? 'APPEND_IF_ABSENT' : 'PASS_THROUGH',
     scheme_header_transformation: { match_upstream: true },
     http_filters: httpFilters(arrival),
     local_reply_config: ownReplies(edge),

@@ -28,17 +28,20 @@ export interface ListenerResources<T> {
 type FinishListener<T> = (draft: Draft, read: Reader) => T;
 
 function listenerPartOf(edge: Edge): HttpsEdge {
-  const { httpPort, httpsPort, ipv6, proxyProtocol, streamTimeoutSeconds } = edge;
-  const { tls, http2, sessionTickets, rejectUnknownNames } = edge;
+  const { httpPort, httpsPort, ipv6, proxyProtocol, streamTimeoutSeconds, streamAttempts } = edge;
+  const { tls, http2, sessionTickets, sessionCache, sessionSeconds, rejectUnknownNames } = edge;
   return {
     httpPort,
     httpsPort,
     ipv6,
     proxyProtocol,
     streamTimeoutSeconds,
+    streamAttempts,
     tls,
     http2,
     sessionTickets,
+    sessionCache,
+    sessionSeconds,
     rejectUnknownNames,
   };
 }

@@ -13,7 +13,10 @@ import { NETWORK_RBAC, SENDERS_GUARD } from './proxy-header.ts';
 
 // Changing anything in a listener but its filter chains drains all its connections, so little is set here.
 
-export type ListenerEdge = Pick<Edge, 'httpPort' | 'httpsPort' | 'ipv6' | 'proxyProtocol' | 'streamTimeoutSeconds'>;
+export type ListenerEdge = Pick<
+  Edge,
+  'httpPort' | 'httpsPort' | 'ipv6' | 'proxyProtocol' | 'streamTimeoutSeconds' | 'streamAttempts'
+>;
 
 const TCP_PROXY = 'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy';
 
@@ -42,11 +45,11 @@ export function httpFilter(kind: ConnectionKind): Filter {
   return discoveredFilter(kind, CONNECTION_MANAGER);
 }
 
-export function streamFilter(statPrefix: string, cluster: string, idleSeconds: number): Filter {
+export function streamFilter(statPrefix: string, cluster: string, idleSeconds: number, attempts = 3): Filter {
   return extension('tcp_proxy', TCP_PROXY, {
     stat_prefix: statPrefix,
     cluster,
-    max_connect_attempts: 3,
+    max_connect_attempts: attempts,
     idle_timeout: seconds(idleSeconds),
   });
 }
@@ -66,10 +69,13 @@ export function streamListenerName({ protocol, port }: Stream): string {
 }
 
 /** Where a TCP service's new connections go. Those that are open stay where they are. */
-export function tcpProxyOf(stream: Stream, { streamTimeoutSeconds }: ListenerEdge): Draft {
+export function tcpProxyOf(stream: Stream, { streamTimeoutSeconds, streamAttempts }: ListenerEdge): Draft {
   const name = streamListenerName(stream);
   const cluster = stream.backend.id;
-  return { message: { ...streamFilter(name, cluster, streamTimeoutSeconds), name }, clusters: [cluster] };
+  return {
+    message: { ...streamFilter(name, cluster, streamTimeoutSeconds, streamAttempts), name },
+    clusters: [cluster],
+  };
 }
 
 export function streamListener(stream: Stream, { ipv6, streamTimeoutSeconds }: ListenerEdge): Draft {

@@ -5,7 +5,7 @@ import type { ClientCa, Handshake, ServedCertificate } from '../model/host.ts';
 import type { Draft } from '../xds/resource.ts';
 import type { TlsParameters as EnvoyParameters, Secret, TlsCertificate, TransportSocket } from './generated/api.ts';
 import { ADS, caSecret, certificateSecret } from './names.ts';
-import { extension } from './pack.ts';
+import { extension, seconds } from './pack.ts';
 
 export const TLS = 'envoy.extensions.transport_sockets.tls.v3';
 
@@ -28,12 +28,15 @@ const MAX_CHAIN_LENGTH = 100;
 
 export type Termination = Extract<Handshake, { kind: 'terminate' }>;
 
-function parametersOf({ minVersion, maxVersion, ciphers }: TlsParameters, checksPeer: boolean): EnvoyParameters {
+function parametersOf(
+  { minVersion, maxVersion, ciphers, curves = CURVES }: TlsParameters,
+  checksPeer: boolean,
+): EnvoyParameters {
   return {
     tls_minimum_protocol_version: VERSIONS[minVersion],
     tls_maximum_protocol_version: VERSIONS[maxVersion],
     cipher_suites: ciphers,
-    ecdh_curves: CURVES,
+    ecdh_curves: curves,
     signature_algorithms: checksPeer ? SIGNATURES : undefined,
   };
 }
@@ -70,7 +73,7 @@ export function caDraft({ id, certificates, revocations, depth }: ClientCa): Dra
   return { message };
 }
 
-export type TlsEdge = Pick<Edge, 'tls' | 'http2' | 'sessionTickets'>;
+export type TlsEdge = Pick<Edge, 'tls' | 'http2' | 'sessionTickets' | 'sessionCache' | 'sessionSeconds'>;
 
 export function serverSocket(
   { certificate, clientCa, ciphers, preferClientCiphers }: Termination,
@@ -86,8 +89,9 @@ export function serverSocket(
     require_client_certificate: clientCa && false,
     prefer_client_ciphers: preferClientCiphers,
     // A resumed session does not say whether its certificate was trusted.
-    disable_stateful_session_resumption: clientCa !== undefined,
+    disable_stateful_session_resumption: clientCa !== undefined || !edge.sessionCache,
     disable_stateless_session_resumption: clientCa !== undefined || !edge.sessionTickets,
+    session_timeout: edge.sessionSeconds === undefined ? undefined : seconds(edge.sessionSeconds),
   });
 }
 

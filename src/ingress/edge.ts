@@ -4,7 +4,7 @@ import type { ControllerOptions } from './controller-options.ts';
 import { accessLogOf, hasErrorLog } from './features/access-log.ts';
 import { clientAddressOf } from './features/client-address.ts';
 import { compressionOf } from './features/compression.ts';
-import { connectionOptions as options } from './features/connections.ts';
+import { connectionOptions as options, streamAttemptsOf } from './features/connections.ts';
 import { rateLimitOptions } from './features/rate-limit.ts';
 import { redirectPortsOf } from './features/redirect-ports.ts';
 import { edgeTlsOf } from './features/tls.ts';
@@ -34,6 +34,8 @@ export function edgeOf(settings: Values, controller: ControllerOptions): { edge:
     idleTimeoutSeconds: keepAlive || options.keepAlive.fallback,
     maxRequestsPerConnection: keepAlive === 0 ? 1 : valueIn(settings, options.keepAliveRequests),
     streamTimeoutSeconds: valueIn(settings, options.streamTimeout),
+    streamAttempts: streamAttemptsOf(settings),
+    namesServer: valueIn(settings, options.serverTokens),
     rateLimitStatus: valueIn(settings, rateLimitOptions.status),
     compression: compressionOf(settings),
     accessLog: accessLogOf(settings, problems),

@@ -7,9 +7,10 @@ import { Closed, type Culprit, type Environment } from './context.ts';
 import { guardsOf } from './features/access.ts';
 import { accessLogOptions } from './features/access-log.ts';
 import { bodyLimitsOf } from './features/body.ts';
+import { connectionOptions } from './features/connections.ts';
 import { withCors } from './features/cors.ts';
 import { errorPagesOf } from './features/error-pages.ts';
-import { firewallOptions } from './features/firewall.ts';
+import { checkFirewall } from './features/firewall.ts';
 import { customResponseHeaders, globalRequestHeaders, globalResponseHeaders } from './features/headers.ts';
 import { absolute, annotatedRedirect, httpsRedirect } from './features/redirects.ts';
 import { rewriteOf, rewrites, rewriteTo, withQuery } from './features/rewrite.ts';
@@ -49,7 +50,14 @@ export interface HostView {
 export function decorate(context: RouteContext, route: Route, effects: Effects): Route {
   const { action } = route;
   const hasBody = action.kind === 'reply' && action.body !== undefined;
-  const type = hasBody ? [setHeader('content-type', effects.contentType ?? contentTypeFor(context.entry.path))] : [];
+  const type = hasBody
+    ? [
+        setHeader(
+          'content-type',
+          effects.contentType ?? contentTypeFor(context.entry.path) ?? context.value(connectionOptions.defaultType),
+        ),
+      ]
+    : [];
   const own = [...type, ...effects.responseHeaders, ...effects.addedHeaders, ...customResponseHeaders(context)];
   const shared = globalResponseHeaders(context);
   const decorated: Route = { ...route, ...bodyLimitsOf(context, effects.maxBodyBytes) };
@@ -118,8 +126,7 @@ function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Ro
   const { entry } = context;
   const closedBecause = entry.closedBecause ?? entry.ingress?.closedBecause;
   if (closedBecause && !context.env.isSurvey) throw new Closed(closedBecause);
-  context.value(firewallOptions.enable);
-  context.value(firewallOptions.coreRules);
+  checkFirewall(context);
   if (entry.addsSlash) {
     const location = absolute(context, withQuery([encodePath(entry.path)]));
     const redirect = reply(301, `the rule's path is ${entry.path}, with a final slash`, { location });

@@ -22,6 +22,8 @@ export interface TlsParameters {
   maxVersion: TlsVersion;
   /** OpenSSL's names, for TLS 1.2 and below. */
   ciphers?: string[];
+  /** For key exchange, by Envoy's names. */
+  curves?: string[];
 }
 
 export interface KeyPair {
@@ -48,6 +50,8 @@ export interface BackendSettings {
   idleTimeoutSeconds: number;
   /** 0 is unlimited. */
   maxRequestsPerConnection: number;
+  /** An older connection takes no new request. */
+  maxConnectionSeconds?: number;
   maxResponseHeaderKb?: number;
   /** Begin each connection with a PROXY header. */
   proxyProtocol?: true;

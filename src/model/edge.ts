@@ -1,6 +1,6 @@
 import type { Cidr } from './access.ts';
 import type { Backend, TlsParameters } from './backend.ts';
-import type { Text } from './text.ts';
+import type { Pattern, Text } from './text.ts';
 
 /** Proxies in front of this one, whose headers are believed. */
 export interface TrustedProxies {
@@ -19,6 +19,8 @@ export interface Compression {
   minBytes: number;
   /** `*` stands for all. */
   contentTypes: string[];
+  /** For the User-Agent of clients that are spared it. */
+  unlessAgent?: Pattern;
 }
 
 export interface AccessLog {
@@ -73,6 +75,9 @@ export interface Edge {
   trustedProxies?: TrustedProxies;
   tls: TlsParameters;
   sessionTickets: boolean;
+  /** Sessions are kept, so that a client can resume one by its id. */
+  sessionCache: boolean;
+  sessionSeconds?: number;
   /** Refuse the handshake of a name that no host has a certificate for. */
   rejectUnknownNames: boolean;
   http2: boolean;
@@ -88,6 +93,10 @@ export interface Edge {
   maxRequestsPerConnection: number;
   /** How long a connection that is passed on unread may be idle. */
   streamTimeoutSeconds: number;
+  /** How many pods a TCP service tries for one connection. */
+  streamAttempts: number;
+  /** Give a Server header to each response that has none. */
+  namesServer: boolean;
   /** The status of a request that is over a rate limit. */
   rateLimitStatus: number;
   compression: Compression[];

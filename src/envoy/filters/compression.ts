@@ -1,5 +1,6 @@
 import type { Compression } from '../../model/edge.ts';
 import type { StringMatcher, TypedExtensionConfig } from '../generated/api.ts';
+import { execute, headerInput, matches, when, wholeMatch } from '../matchers.ts';
 import { extension, pack } from '../pack.ts';
 import type { Filter } from './filter.ts';
 
@@ -23,7 +24,7 @@ function compressor(encoding: Compression['encoding']): Filter {
     config({ edge }) {
       const compression = edge.compression.find((candidate) => candidate.encoding === encoding);
       if (!compression) return undefined;
-      return pack('envoy.extensions.filters.http.compressor.v3.Compressor', {
+      const filter = pack('envoy.extensions.filters.http.compressor.v3.Compressor', {
         compressor_library: libraryOf(compression),
         choose_first: encoding === 'br',
         response_direction_config: {
@@ -31,6 +32,11 @@ function compressor(encoding: Compression['encoding']): Filter {
           uncompressible_response_codes: [206],
           weaken_etag_on_compress: true,
         },
+      });
+      if (!compression.unlessAgent) return filter;
+      const isAble = { not_matcher: matches(headerInput('user-agent'), wholeMatch(compression.unlessAgent)) };
+      return pack('envoy.extensions.filters.http.composite.v3.Composite', {
+        matcher: when(isAble, execute(encoding, filter)),
       });
     },
   };

@@ -184,6 +184,7 @@ export interface HttpProtocolOptions {
   headers_with_underscores_action?: 'ALLOW' | 'REJECT_REQUEST' | 'DROP_HEADER' | number;
   max_requests_per_connection?: number;
   max_response_headers_kb?: number;
+  max_connection_duration?: Duration;
 }
 
 export interface UpstreamHttpProtocolOptions {
@@ -1135,6 +1136,7 @@ export interface DownstreamTlsContext {
   disable_stateful_session_resumption?: boolean;
   prefer_client_ciphers?: boolean;
   disable_stateless_session_resumption?: boolean;
+  session_timeout?: Duration;
 }
 
 export interface UpstreamTlsContext {

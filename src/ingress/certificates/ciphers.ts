@@ -60,3 +60,25 @@ export const tlsVersions: Parser<TlsParameters> = (text, skip) => {
   if (!minVersion || !maxVersion) throw new ValueError('names no TLS version', 'Write "TLSv1.2 TLSv1.3".');
   return { minVersion, maxVersion };
 };
+
+/** Envoy's names, by OpenSSL's. */
+const CURVES = {
+  X25519: 'X25519',
+  X25519MLKEM768: 'X25519MLKEM768',
+  prime256v1: 'P-256',
+  secp256r1: 'P-256',
+  secp384r1: 'P-384',
+  secp521r1: 'P-521',
+  'P-256': 'P-256',
+  'P-384': 'P-384',
+  'P-521': 'P-521',
+} as const;
+
+const curveName = oneOf(...(Object.keys(CURVES) as (keyof typeof CURVES)[]));
+
+/** `auto` gives none, which leaves the choice to the proxy. */
+export const curveList: Parser<string[] | undefined> = (text, skip) => {
+  if (text === 'auto') return undefined;
+  const names = listOf(curveName, /:/)(text, skip);
+  return names.length === 0 ? undefined : [...new Set(names.map((name) => CURVES[name]))];
+};

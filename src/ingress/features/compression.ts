@@ -1,9 +1,19 @@
 import type { Compression } from '../../model/edge.ts';
-import { setting } from '../options/option.ts';
-import { boolean, integer, listOf, matching } from '../options/parsers.ts';
+import type { Pattern } from '../../model/text.ts';
+import { type Parser, setting, ValueError } from '../options/option.ts';
+import { boolean, integer, listOf, matching, regex } from '../options/parsers.ts';
 import { type Values, valueIn } from '../options/values.ts';
 
 const types = listOf(matching(/^(\*|[\w.+-]+\/[\w.+-]+)$/, 'a content type', 'text/css'), /\s/);
+
+/** What nginx means by `msie6`, but for its exception of Windows XP SP2. */
+const OLD_EXPLORERS = 'MSIE [4-6]\\.';
+
+const agents: Parser<Pattern> = (text) => {
+  const { pattern, constraints } = regex(text === 'msie6' ? OLD_EXPLORERS : text, { ignoreCase: true });
+  if (constraints.length > 0) throw new ValueError('uses a look-around', 'Rewrite it without one.');
+  return pattern;
+};
 
 const COMMON_TYPES = [
   'application/atom+xml application/javascript application/x-javascript application/json application/rss+xml',
@@ -23,6 +33,10 @@ export const compressionOptions = {
     parse: types,
     default: COMMON_TYPES,
     help: 'Content types besides HTML, or `*`.',
+  }),
+  gzipDisable: setting('gzip-disable', {
+    parse: agents,
+    help: 'A regex for the User-Agent of clients that get no gzip, or `msie6`.',
   }),
   brotli: setting('enable-brotli', { parse: boolean, default: 'false', help: 'Compresses responses with brotli.' }),
   brotliLevel: setting('brotli-level', { parse: integer(0, 11), default: '4', help: 'From 0 to 11.' }),
@@ -52,6 +66,7 @@ export function compressionOf(settings: Values): Compression[] {
       level: valueIn(settings, level),
       minBytes: valueIn(settings, minLength),
       contentTypes: [...new Set(['text/html', ...valueIn(settings, listed)])],
+      unlessAgent: encoding === 'gzip' ? valueIn(settings, options.gzipDisable) : undefined,
     }),
   );
 }

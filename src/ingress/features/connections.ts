@@ -1,5 +1,6 @@
 import { setting, ValueError } from '../options/option.ts';
-import { boolean, duration, integer, size } from '../options/parsers.ts';
+import { boolean, duration, headerValue, integer, size } from '../options/parsers.ts';
+import { type Values, valueIn } from '../options/values.ts';
 
 function totalKb(text: string): number {
   const [count, each, ...extra] = text.split(/\s+/);
@@ -53,10 +54,38 @@ export const connectionOptions = {
     help: 'Makes up an X-Request-ID where the client sent none.',
     differs: 'It is a UUID, with dashes.',
   }),
+  serverTokens: setting('server-tokens', {
+    parse: boolean,
+    default: 'false',
+    help: 'Sends a Server header.',
+    differs: 'It says `envoy`, with no version.',
+  }),
+  defaultType: setting('default-type', {
+    parse: headerValue,
+    default: 'text/html',
+    help: "The Content-Type of a snippet's `return`, where the path's extension gives none.",
+  }),
   disableIpv6: setting('disable-ipv6', { parse: boolean, default: 'false', help: 'Listens on IPv4 only.' }),
   streamTimeout: setting('proxy-stream-timeout', {
     parse: duration,
     default: '600s',
     help: 'How long a TCP, UDP or passthrough connection may be idle.',
   }),
+  streamRetries: setting('proxy-stream-next-upstream', {
+    parse: boolean,
+    default: 'true',
+    help: 'A TCP service tries another pod when it cannot connect to one.',
+  }),
+  streamTries: setting('proxy-stream-next-upstream-tries', {
+    parse: integer(),
+    default: '3',
+    help: 'Its attempts in all. There are at most 10, which is also what 0 means.',
+  }),
 };
+
+const MAX_STREAM_ATTEMPTS = 10;
+
+export function streamAttemptsOf(settings: Values): number {
+  if (!valueIn(settings, connectionOptions.streamRetries)) return 1;
+  return Math.min(valueIn(settings, connectionOptions.streamTries) || MAX_STREAM_ATTEMPTS, MAX_STREAM_ATTEMPTS);
+}

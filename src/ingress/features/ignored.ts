@@ -1,6 +1,23 @@
 import { annotation, type Option, type Risk, setting } from '../options/option.ts';
 import { anything } from '../options/parsers.ts';
 
+/** Writing ingress-nginx's default asks for nothing, so it is not reported. */
+const DEFAULTS: Readonly<Record<string, string>> = {
+  'access-log-path': '/var/log/nginx/access.log',
+  'client-body-timeout': '60',
+  'enable-auth-access-log': 'false',
+  'enable-ocsp': 'false',
+  'enable-syslog': 'false',
+  'error-log-path': '/var/log/nginx/error.log',
+  'forwarded-for-proxy-protocol-header': 'X-Forwarded-For-Proxy-Protocol',
+  'forwarded-host-header': 'X-Forwarded-Host',
+  'limit-connections': '0',
+  'limit-rate-after': '0',
+  'proxy-stream-next-upstream-timeout': '600s',
+  'ssl-early-data': 'false',
+  'use-geoip2': 'false',
+};
+
 function needless(help: string, annotations: string[], settings: string[] = []): Option<unknown>[] {
   const declaration = { parse: anything, ignored: 'no effect', help } as const;
   return [
@@ -12,8 +29,8 @@ function needless(help: string, annotations: string[], settings: string[] = []):
 function unsupported(help: string, annotations: string[], settings: string[] = [], risk?: Risk): Option<unknown>[] {
   const declaration = { parse: anything, ignored: 'unsupported', help } as const;
   return [
-    ...annotations.map((name) => annotation(name, { ...declaration, risk })),
-    ...settings.map((name) => setting(name, declaration)),
+    ...annotations.map((name) => annotation(name, { ...declaration, risk, default: DEFAULTS[name] })),
+    ...settings.map((name) => setting(name, { ...declaration, default: DEFAULTS[name] })),
   ];
 }
 
@@ -40,24 +57,31 @@ export const ignoredOptions: Option<unknown>[] = [
     words(`worker-cpu-affinity max-worker-connections max-worker-open-files reuse-port
       enable-multi-accept enable-serial-reloads map-hash-bucket-size proxy-headers-hash-bucket-size
       proxy-headers-hash-max-size server-name-hash-bucket-size server-name-hash-max-size variables-hash-bucket-size
-      variables-hash-max-size lua-shared-dicts ssl-session-cache ssl-session-cache-size ssl-session-timeout ssl-dh-param
-      server-tokens error-log-path debug-connections disable-ipv6-dns http2-max-requests
-      upstream-keepalive-time proxy-protocol-header-timeout gzip-disable default-type opentelemetry-config
-      otel-max-export-batch-size otel-max-queuesize otel-schedule-delay-millis proxy-stream-responses
-      proxy-stream-next-upstream proxy-stream-next-upstream-timeout proxy-stream-next-upstream-tries`),
+      variables-hash-max-size lua-shared-dicts ssl-session-cache-size disable-ipv6-dns opentelemetry-config
+      otel-max-export-batch-size otel-max-queuesize otel-schedule-delay-millis`),
   ),
+  ...needless('ingress-nginx ignores it too.', [], ['app-root', 'http2-max-requests']),
   ...needless(
     "The Helm chart sets Envoy's threads from it. Elsewhere, use Envoy's `--concurrency`.",
     [],
     ['worker-processes'],
   ),
-  ...needless("The route's send and read timeouts limit a stalled upload.", [], ['client-body-timeout']),
+  ...unsupported("The route's send and read timeouts limit a stalled upload.", [], ['client-body-timeout']),
   ...needless("The pod's termination grace period limits draining.", [], ['worker-shutdown-timeout']),
   ...unsupported(
     'Stock Envoy cannot limit concurrency for each client.',
     ['limit-connections'],
     ['limit-conn-status-code', 'limit-conn-zone-variable'],
   ),
+  ...unsupported('Envoy has no DHE ciphers.', [], ['ssl-dh-param']),
+  ...unsupported('Errors go to standard error, for all clients alike.', [], ['error-log-path', 'debug-connections']),
+  ...unsupported('A PROXY header and a TLS greeting have 15 seconds to arrive.', [], ['proxy-protocol-header-timeout']),
+  ...unsupported(
+    'Every UDP reply is passed on, until `proxy-stream-timeout` ends the session.',
+    [],
+    ['proxy-stream-responses'],
+  ),
+  ...unsupported('Only the number of attempts is limited.', [], ['proxy-stream-next-upstream-timeout']),
   ...unsupported('`limit-rate` applies from the first byte.', ['limit-rate-after'], ['limit-rate-after']),
   ...unsupported('Stock Envoy does not speak FastCGI.', ['fastcgi-index', 'fastcgi-params-configmap'], [], 'Medium'),
   ...unsupported('ModSecurity cannot be run.', ['modsecurity-transaction-id'], [], 'High'),
@@ -71,9 +95,9 @@ export const ignoredOptions: Option<unknown>[] = [
   ...unsupported(
     'Portico has no counterpart.',
     [],
-    words(`enable-ocsp ssl-early-data ssl-ecdh-curve ssl-session-ticket-key use-geoip2 geoip2-autoreload-in-minutes
+    words(`enable-ocsp ssl-early-data ssl-session-ticket-key use-geoip2 geoip2-autoreload-in-minutes
       bind-address nginx-status-ipv4-whitelist nginx-status-ipv6-whitelist forwarded-host-header
-      forwarded-for-proxy-protocol-header app-root`),
+      forwarded-for-proxy-protocol-header`),
   ),
 ];
 

@@ -1,7 +1,7 @@
 import type { Edge } from '../../model/edge.ts';
-import { cipherList, tlsVersions } from '../certificates/ciphers.ts';
+import { cipherList, curveList, tlsVersions } from '../certificates/ciphers.ts';
 import { annotation, setting } from '../options/option.ts';
-import { boolean, integer } from '../options/parsers.ts';
+import { boolean, duration, integer } from '../options/parsers.ts';
 import { type Values, valueIn } from '../options/values.ts';
 
 export const tlsOptions = {
@@ -36,6 +36,21 @@ export const tlsOptions = {
     help: 'Lets clients resume a session by ticket.',
     differs: 'On by default, since Envoy resumes TLS 1.3 in no other way.',
   }),
+  sessionCache: setting('ssl-session-cache', {
+    parse: boolean,
+    default: 'true',
+    help: 'Lets clients resume a TLS 1.2 session by its id.',
+  }),
+  sessionTimeout: setting('ssl-session-timeout', {
+    parse: duration,
+    help: 'How long a session can be resumed. Without it, two hours.',
+    differs: 'It does not hold for TLS 1.3.',
+  }),
+  curves: setting('ssl-ecdh-curve', {
+    parse: curveList,
+    default: 'auto',
+    help: 'The curves for key exchange with clients, such as `X25519:secp384r1`.',
+  }),
   rejectHandshake: setting('ssl-reject-handshake', {
     parse: boolean,
     default: 'false',
@@ -53,15 +68,23 @@ export const tlsOptions = {
 
 const options = tlsOptions;
 
-export function edgeTlsOf(settings: Values): Pick<Edge, 'tls' | 'sessionTickets' | 'rejectUnknownNames' | 'hsts'> {
+export function edgeTlsOf(
+  settings: Values,
+): Pick<Edge, 'tls' | 'sessionTickets' | 'sessionCache' | 'sessionSeconds' | 'rejectUnknownNames' | 'hsts'> {
   const hsts = [
     `max-age=${valueIn(settings, options.hstsMaxAge)}`,
     ...(valueIn(settings, options.hstsSubdomains) ? ['includeSubDomains'] : []),
     ...(valueIn(settings, options.hstsPreload) ? ['preload'] : []),
   ];
   return {
-    tls: { ...valueIn(settings, options.protocols), ciphers: valueIn(settings, options.ciphers) },
+    tls: {
+      ...valueIn(settings, options.protocols),
+      ciphers: valueIn(settings, options.ciphers),
+      curves: valueIn(settings, options.curves),
+    },
     sessionTickets: valueIn(settings, options.tickets),
+    sessionCache: valueIn(settings, options.sessionCache),
+    sessionSeconds: valueIn(settings, options.sessionTimeout),
     rejectUnknownNames: valueIn(settings, options.rejectHandshake),
     hsts: valueIn(settings, options.hsts) ? hsts.join('; ') : undefined,
   };

@@ -1,7 +1,7 @@
 import type { BackendSettings } from '../../model/backend.ts';
 import { Closed, type Context } from '../context.ts';
 import { annotation, setting, ValueError } from '../options/option.ts';
-import { integer, oneOf, size } from '../options/parsers.ts';
+import { duration, integer, oneOf, size } from '../options/parsers.ts';
 import { template } from '../template.ts';
 
 const protocol = oneOf('HTTP', 'HTTPS', 'GRPC', 'GRPCS', 'AUTO_HTTP', 'FCGI');
@@ -53,6 +53,10 @@ export const upstreamOptions = {
     default: '10000',
     help: 'Requests on one connection to a pod.',
   }),
+  maxAge: setting('upstream-keepalive-time', {
+    parse: duration,
+    help: 'How long a connection to a pod takes new requests. Without it there is no limit.',
+  }),
   poolSize: setting('upstream-keepalive-connections', {
     parse: integer(),
     default: '320',
@@ -86,6 +90,8 @@ export function connectionSettings(
     idleTimeoutSeconds: context.value(upstreamOptions.idleTimeout),
     maxRequestsPerConnection: reuses ? context.value(upstreamOptions.maxRequests) : 1,
   };
+  const maxAge = context.value(upstreamOptions.maxAge);
+  if (maxAge) settings.maxConnectionSeconds = maxAge;
   const headerKb = Math.ceil(context.value(upstreamOptions.bufferSize) / 1024);
   if (headerKb > ENVOYS_HEADER_KB) settings.maxResponseHeaderKb = Math.min(headerKb, MAX_HEADER_KB);
   return settings;

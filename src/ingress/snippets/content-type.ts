@@ -8,7 +8,7 @@ const BY_EXTENSION = new Map([
 ]);
 
 /** The type of a `return`'s text, which nginx takes from the extension. `path` may be a regex. */
-export function contentTypeFor(path: string): string {
+export function contentTypeFor(path: string): string | undefined {
   const [, extension = ''] = /\.(\w+)\$?$/.exec(path) ?? [];
-  return BY_EXTENSION.get(extension.toLowerCase()) ?? 'text/html';
+  return BY_EXTENSION.get(extension.toLowerCase());
 }

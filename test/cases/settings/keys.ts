@@ -183,6 +183,8 @@ export const settings: ShortCases = {
       ask('/', encoded('gzip'), accepting('gzip')),
       ask('/', encoded('gzip'), accepting('gzip, br;q=0.5', 10)),
       ask('/', encoded(null), accepting('br', 10)),
+      ask('/', encoded(null), { headers: { 'accept-encoding': 'gzip', 'user-agent': 'An OldBox/1' } }),
+      ask('/', encoded('gzip'), { headers: { 'accept-encoding': 'gzip', 'user-agent': 'NewBox/1' } }),
       ask('/', { status: 101 }, { ...accepting('gzip, br'), websocket: true }),
     ],
     {
@@ -190,6 +192,7 @@ export const settings: ShortCases = {
       config: {
         'use-gzip': true,
         'gzip-level': 9,
+        'gzip-disable': 'oldbox/\\d',
         'gzip-types': '*',
         'enable-brotli': true,
         'brotli-level': 1,

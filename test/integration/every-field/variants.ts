@@ -59,6 +59,7 @@ export const VARIANTS: Variant[] = [
     settings: ({ backend }) => ({
       'use-gzip': 'true',
       'gzip-level': '5',
+      'ssl-session-timeout': '1h',
       'gzip-types': '*',
       'enable-brotli': 'true',
       'enable-opentelemetry': 'true',
@@ -82,6 +83,7 @@ export const VARIANTS: Variant[] = [
       'proxy-real-ip-cidr': '10.0.0.0/8',
       'block-cidrs': '192.0.2.0/24',
       'ssl-reject-handshake': 'true',
+      'upstream-keepalive-time': '10m',
     }),
     bootstrap: (port) => ({ ads: { host: LOOPBACK, port } }),
   },

@@ -148,8 +148,37 @@ it('upstream-keepalive-connections: 0 gives each request a connection of its own
   await until(PATIENCE.timeout, async () => assert.equal(await mostOnOneConnection('pooled', 20), 1));
 });
 
-it('a ConfigMap that asks for ModSecurity closes every route', async () => {
-  portico.write('objects.yaml', [...objects, settings({ 'enable-modsecurity': 'true' })]);
+it('the ConfigMap names the server, types a returned text, and retires connections to pods', async () => {
+  const data = {
+    'server-tokens': 'true',
+    'default-type': 'text/plain',
+    'upstream-keepalive-time': '1s',
+    'location-snippet': 'if ($arg_say) { return 200 hello; }',
+  };
+  portico.write('objects.yaml', [...objects, settings(data)]);
+  await until(PATIENCE.timeout, async () => {
+    const { headers } = await portico.send({ url: 'http://idle.test/?say=1' });
+    assert.deepEqual([headers.server, headers['content-type']], ['envoy', 'text/plain']);
+  });
+  assert.equal((await portico.send({ url: 'http://idle.test/' })).headers.server, 'envoy');
+  await until(PATIENCE.timeout, () => assert.equal(idleAtPod.size, 0));
+});
+
+it('a ModSecurity that only detects closes nothing', async () => {
+  const rules = { 'modsecurity-snippet': 'SecRuleEngine DetectionOnly' };
+  const watched = site('watched', 'pod', { 'enable-modsecurity': true, ...rules });
+  const allowing = { 'allow-snippet-annotations': 'true', 'annotations-risk-level': 'Critical' };
+  portico.write('objects.yaml', [...objects, watched, settings(allowing)]);
+  await until(PATIENCE.timeout, async () =>
+    assert.equal((await portico.send({ url: 'http://watched.test/' })).status, 200),
+  );
+});
+
+it('a ConfigMap that lets ModSecurity block closes every route', async () => {
+  portico.write('objects.yaml', [
+    ...objects,
+    settings({ 'enable-modsecurity': 'true', 'modsecurity-snippet': 'SecRuleEngine On' }),
+  ]);
   await until(PATIENCE.timeout, async () =>
     assert.equal((await portico.send({ url: 'http://pooled.test/' })).status, 503),
   );

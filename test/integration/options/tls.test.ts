@@ -100,10 +100,13 @@ it('the ConfigMap sets versions, ciphers, tickets and HTTP/2', async () => {
     'ssl-ciphers': CHACHA,
     'ssl-session-tickets': 'false',
     'use-http2': 'false',
+    'ssl-ecdh-curve': 'secp384r1:prime256v1',
+    'ssl-session-cache': 'false',
   };
   portico.write('objects.yaml', [...objects, settings(data)]);
   await until(10_000, async () => {
     assert.deepEqual(await handshake('plain.test'), { cipher: CHACHA, alpn: 'http/1.1', hasTicket: false });
   });
   await assert.rejects(handshake('plain.test', { minVersion: 'TLSv1.3', maxVersion: 'TLSv1.3' }));
+  await assert.rejects(handshake('plain.test', { ecdhCurve: 'X25519' }));
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { cipherList } from '../../../src/ingress/certificates/ciphers.ts';
-import { annotated } from './fixture.ts';
+import { annotated, World } from './fixture.ts';
 
 describe('a key of the ConfigMap does to every route what the annotation of its name does', () => {
   const VALUES: Record<string, string>[] = [
@@ -41,4 +41,11 @@ it("OpenSSL's cipher lists come to the suites that Envoy has", () => {
     'ECDHE-ECDSA-AES256-GCM-SHA384',
   ]);
   assert.throws(() => cipherList('DHE-RSA-AES256-GCM-SHA384'), { message: 'leaves no cipher that Envoy has' });
+});
+
+it("a TCP service's attempts follow proxy-stream-next-upstream", () => {
+  const attempts = (data: Record<string, string>) => new World().settings(data).model.edge.get('')?.streamAttempts;
+  assert.equal(attempts({}), 3);
+  assert.equal(attempts({ 'proxy-stream-next-upstream-tries': '0' }), 10);
+  assert.equal(attempts({ 'proxy-stream-next-upstream-tries': '5', 'proxy-stream-next-upstream': 'false' }), 1);
 });
