@@ -48,10 +48,11 @@ const SERVER_NAME = extension('sni', 'envoy.extensions.matching.common_inputs.ne
 /** Hosts that agree share a chain. Its name stays when a certificate is renewed, so that nothing drains. */
 export function chainNameOf(handshake: Handshake): string {
   if (handshake.kind === 'passthrough') return `passthrough ${handshake.backend.id}`;
-  const { certificate, clientCa, ciphers, preferClientCiphers } = handshake;
+  const { certificate, clientCa, ciphers, versions, preferClientCiphers } = handshake;
   const variant = ciphers || preferClientCiphers ? ` ${shortHash(JSON.stringify([ciphers, preferClientCiphers]))}` : '';
   const trust = clientCa ? `${caChainPrefix(clientCa.id)}${trustStampOf(clientCa)} ` : '';
-  return `${trust}${certificateSecret(certificate)}${variant}`;
+  const range = versions ? ` TLS ${versions.minVersion}-${versions.maxVersion}` : '';
+  return `${trust}${certificateSecret(certificate)}${variant}${range}`;
 }
 
 export interface Chain {

@@ -76,12 +76,15 @@ export function caDraft({ id, certificates, revocations, depth }: ClientCa): Dra
 export type TlsEdge = Pick<Edge, 'tls' | 'http2' | 'sessionTickets' | 'sessionCache' | 'sessionSeconds'>;
 
 export function serverSocket(
-  { certificate, clientCa, ciphers, preferClientCiphers }: Termination,
+  { certificate, clientCa, ciphers, versions, preferClientCiphers }: Termination,
   edge: TlsEdge,
 ): TransportSocket {
   return extension('tls', `${TLS}.DownstreamTlsContext`, {
     common_tls_context: {
-      tls_params: parametersOf({ ...edge.tls, ciphers: ciphers ?? edge.tls.ciphers }, clientCa !== undefined),
+      tls_params: parametersOf(
+        { ...edge.tls, ...versions, ciphers: ciphers ?? edge.tls.ciphers },
+        clientCa !== undefined,
+      ),
       alpn_protocols: edge.http2 ? ['h2', 'http/1.1'] : ['http/1.1'],
       tls_certificate_sds_secret_configs: [{ name: certificateSecret(certificate), sds_config: ADS }],
       validation_context_sds_secret_config: clientCa && { name: caSecret(clientCa.id), sds_config: ADS },

@@ -71,23 +71,37 @@ export interface Environment {
   inherits?: false;
 }
 
+/** Parsed values that a snippet gives to options, by `overlayKey`. */
+export type Overlay = Readonly<Record<string, unknown>>;
+
+export function overlayKey({ annotation, setting }: Option<unknown>): string {
+  return annotation ?? setting ?? '';
+}
+
 /** A feature's view of one Ingress, or of none: its options, the objects they name, and where faults go. */
 export class Context {
   readonly env: Environment;
   readonly ingress: IngressInfo | undefined;
+  readonly overlay: Overlay | undefined;
 
-  constructor(env: Environment, ingress?: IngressInfo) {
+  constructor(env: Environment, ingress?: IngressInfo, overlay?: Overlay) {
+    this.overlay = overlay;
     this.env = env;
     this.ingress = ingress;
   }
 
-  /** The annotation, else the ConfigMap's key, else the default. */
+  /** A snippet's value, else the annotation, else the ConfigMap's key, else the default. */
   value<T>(option: Option<T>): T {
     const holder = this.holderOf(option);
     if (holder.broken.length > 0 && holder.broken.includes(this.#nameIn(holder, option)) && !this.env.isSurvey) {
       throw this.closure(option, 'is not valid');
     }
-    return valueIn(holder, option);
+    return this.overlaid(option) ?? valueIn(holder, option);
+  }
+
+  /** A snippet's value alone. */
+  overlaid<T>(option: Option<T>): T | undefined {
+    return this.overlay?.[overlayKey(option)] as T | undefined;
   }
 
   /** The annotation alone. */

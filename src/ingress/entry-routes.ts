@@ -25,6 +25,7 @@ import { routeKey } from './site.ts';
 import { contentTypeFor } from './snippets/content-type.ts';
 import { type Effects, inherit } from './snippets/effects.ts';
 import { pathIn } from './snippets/flow.ts';
+import { unlessAnnotated } from './snippets/overlay.ts';
 import { type Outcome, runSnippet, thenRun } from './snippets/run.ts';
 
 // One entry's routes, with the features in the order in which nginx applies them.
@@ -134,7 +135,7 @@ function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Ro
   }
 
   const routes = outcomesOf(context, rewritten !== undefined).flatMap((outcome) => {
-    const here = context.defining(outcome.defined);
+    const here = context.defining(outcome.defined, outcome.overlay);
     if (outcome.rewrite?.restart && !outcome.reply && !rewritten) {
       return onlyWhen(outcome.when, restartedRoutes(view, here, outcome.rewrite.to));
     }
@@ -153,7 +154,8 @@ function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Ro
 
 function contextFor({ env, host, outcome }: HostView, entry: Entry, rewritten?: Text): RouteContext {
   const extra = rewritten ? { uri: pathIn(rewritten) } : entry.captures;
-  return new RouteContext(env, host, entry, outcome.defined ? { ...outcome.defined, ...extra } : extra);
+  const overlay = entry.ingress ? unlessAnnotated(outcome.overlay, entry.ingress) : outcome.overlay;
+  return new RouteContext(env, host, entry, outcome.defined ? { ...outcome.defined, ...extra } : extra, overlay);
 }
 
 function closedRoute(view: HostView, context: RouteContext, cause: string, culprit?: Culprit): Route {

@@ -2,11 +2,14 @@ import { type ClientCa, DEFAULT_CERTIFICATE, type Handshake } from '../model/hos
 import { VIA_CLUSTER_IP } from './backend-facts.ts';
 import { serviceBackend } from './backends.ts';
 import { Context, type Environment } from './context.ts';
+import { snippetOptions } from './features/snippets.ts';
 import { tlsOptions } from './features/tls.ts';
 import { isGuarded } from './options/catalog.ts';
+import type { Option } from './options/option.ts';
 import { given } from './options/values.ts';
 import type { HostFacts } from './route-context.ts';
 import { backendKey, type Site } from './site.ts';
+import { overlayOf } from './snippets/overlay.ts';
 import { PLAIN_SETTINGS } from './targets.ts';
 import { holderFor } from './whole-host.ts';
 
@@ -40,6 +43,16 @@ function passthroughOf(env: Environment, host: HostFacts, sites: readonly Site[]
   return { kind: 'passthrough', backend: serviceBackend(key, resolution, { ...PLAIN_SETTINGS, protocol: 'stream' }) };
 }
 
+/** With the values that the host's snippets give to options. Their faults are told when the routes are built. */
+function withServerSnippets(env: Environment, host: HostFacts): Context {
+  const plain = new Context(env);
+  const own = host.ingresses.map(({ values }) => given(values, snippetOptions.server)).find(Boolean);
+  const lists = [given(env.settings, snippetOptions.http), own, given(env.settings, snippetOptions.everyServer)];
+  const directives = lists.flatMap((list) => list ?? []).filter(({ name }) => name.startsWith('ssl_'));
+  const overlay = overlayOf(directives, plain, () => {});
+  return new Context(env, undefined, overlay);
+}
+
 export interface HandshakeParts {
   /** The id of the host's own certificate, if a `tls` section covers it. */
   own?: string;
@@ -56,15 +69,19 @@ export function handshakeOf(
 ): Handshake | undefined {
   const passthrough = passthroughOf(env, host, sites);
   if (passthrough) return passthrough;
-  const ciphers = holderFor(env, host.ingresses, tlsOptions.ciphers).annotated(tlsOptions.ciphers);
-  const prefersServer = holderFor(env, host.ingresses, tlsOptions.preferServer).value(tlsOptions.preferServer);
-  if (!parts.own && !parts.clientCa && !ciphers && prefersServer) return undefined;
+  const snippets = withServerSnippets(env, host);
+  const annotated = <T>(option: Option<T>): T | undefined => holderFor(env, host.ingresses, option).annotated(option);
+  const ciphers = annotated(tlsOptions.ciphers) ?? snippets.overlaid(tlsOptions.ciphers);
+  const prefersServer = annotated(tlsOptions.preferServer) ?? snippets.value(tlsOptions.preferServer);
+  const versions = snippets.overlaid(tlsOptions.protocols);
+  if (!parts.own && !parts.clientCa && !ciphers && !versions && prefersServer) return undefined;
   const certificate = parts.own ?? parts.inherited ?? DEFAULT_CERTIFICATE;
   return {
     kind: 'terminate',
     certificate,
     clientCa: parts.clientCa,
     ciphers,
+    ...(versions && { versions }),
     preferClientCiphers: prefersServer ? undefined : true,
   };
 }

@@ -1,6 +1,6 @@
 import type { Condition, Forward, Origin, PathMatch, Reply, Route } from '../model/route.ts';
 import type { Text } from '../model/text.ts';
-import { Context, type Environment } from './context.ts';
+import { Context, type Environment, type Overlay } from './context.ts';
 import type { Option } from './options/option.ts';
 import type { IngressInfo, PathRule } from './site.ts';
 import type { Directive } from './snippets/syntax.ts';
@@ -61,8 +61,8 @@ export class RouteContext extends Context {
   readonly scope: Scope;
   readonly origin: Origin;
 
-  constructor(env: Environment, host: HostFacts, entry: Entry, defined?: Scope['defined']) {
-    super(env, entry.ingress);
+  constructor(env: Environment, host: HostFacts, entry: Entry, defined?: Scope['defined'], overlay?: Overlay) {
+    super(env, entry.ingress, overlay);
     this.host = host;
     this.entry = entry;
     this.origin = {
@@ -75,9 +75,10 @@ export class RouteContext extends Context {
     this.scope = { origin: this.origin, host: host.literal, defined: defined ?? entry.captures };
   }
 
-  /** The same entry, with the variables that a snippet has set. */
-  defining(defined: Scope['defined']): RouteContext {
-    return defined === this.scope.defined ? this : new RouteContext(this.env, this.host, this.entry, defined);
+  /** The same entry, with the variables and the options that a snippet has set. */
+  defining(defined: Scope['defined'], overlay = this.overlay): RouteContext {
+    if (defined === this.scope.defined && overlay === this.overlay) return this;
+    return new RouteContext(this.env, this.host, this.entry, defined, overlay);
   }
 
   text(template: Template): Text {

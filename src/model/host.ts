@@ -1,4 +1,4 @@
-import type { Backend, KeyPair } from './backend.ts';
+import type { Backend, KeyPair, TlsParameters } from './backend.ts';
 import { EVERY_PATH, NO_ORIGIN, type Route } from './route.ts';
 
 /** The name of the host that takes every request that no other host names. */
@@ -39,6 +39,7 @@ export type Handshake =
       certificate: string;
       clientCa?: ClientCa;
       ciphers?: string[];
+      versions?: Pick<TlsParameters, 'minVersion' | 'maxVersion'>;
       preferClientCiphers?: true;
     }
   | { kind: 'passthrough'; backend: Backend };

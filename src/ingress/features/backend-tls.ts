@@ -66,7 +66,7 @@ const options = backendTlsOptions;
 function holderOf(context: RouteContext): Context {
   if (context.value(options.secret) !== undefined || context.value(options.locationOnly)) return context;
   const lender = context.host.lendBackendTls.find(({ namespace }) => namespace === context.ingress?.namespace);
-  return lender ? new Context(context.env, lender) : context;
+  return lender ? new Context(context.env, lender, context.overlay) : context;
 }
 
 export function lendsBackendTls({ values }: IngressInfo): boolean {
@@ -79,6 +79,15 @@ function nameOf(holder: Context, context: RouteContext): string | undefined {
     if (name === undefined) throw new ValueError('differs from request to request', 'Write the name itself.');
     return hostName(name).replace(/\.$/, '');
   });
+}
+
+/** Unlike the annotations, a snippet's `proxy_ssl_*` need no Secret. */
+export function snippetTlsOf(context: RouteContext, defaultName?: string): BackendTls {
+  const [versions, ciphers] = [context.overlaid(options.protocols), context.overlaid(options.ciphers)];
+  const tls: BackendTls = {};
+  if (versions || ciphers) tls.parameters = { ...(versions ?? options.protocols.fallback), ciphers };
+  if (!context.overlaid(options.sendName)) return tls;
+  return { ...tls, serverName: context.overlaid(options.name) ? nameOf(context, context) : defaultName };
 }
 
 /** How TLS is spoken to the pods, and the key of the Secret that this comes from. */
@@ -98,7 +107,7 @@ export function backendTlsOf(context: RouteContext, isSecure: boolean): { tls: B
     const message = "The pod's certificate is not checked, since no proxy-ssl-secret gives a ca.crt.";
     holder.report(options.verify, 'Overridden', message, 'Name a Secret that has one.');
   }
-  if (!found) return { tls: {} };
+  if (!found) return { tls: isSecure ? snippetTlsOf(context) : {} };
 
   const name = nameOf(holder, context);
   const parameters = { ...holder.value(options.protocols), ciphers: holder.value(options.ciphers) };

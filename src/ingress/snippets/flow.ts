@@ -3,6 +3,7 @@ import type { Condition, Reply } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
 import { quote } from '../../regex/tokens.ts';
+import type { Overlay } from '../context.ts';
 import { absolute } from '../features/redirects.ts';
 import { isAbsoluteUrl, withQuery } from '../features/rewrite.ts';
 import type { Allowance } from '../limits/allowance.ts';
@@ -12,6 +13,7 @@ import { type RouteContext, reply } from '../route-context.ts';
 import { resolve, type Scope, splitTemplate } from '../template.ts';
 import { kindOf } from './kinds.ts';
 import { locationOf } from './locations.ts';
+import { overlaid } from './overlay.ts';
 import { type Directive, MAX_SNIPPET_LENGTH, translating, untranslatable } from './syntax.ts';
 import { type Case, casesOf, contradicts, matchCases, Undecidable } from './tests.ts';
 
@@ -28,6 +30,7 @@ export type Place = 'server' | 'location' | 'reentry' | 'subrequest';
 export interface Progress {
   when: readonly Condition[];
   defined: Scope['defined'];
+  overlay?: Overlay;
   reply?: Reply;
   /** `restart` has the new path choose its own route. */
   rewrite?: { to: Text; restart: boolean };
@@ -48,8 +51,10 @@ export class Flow {
   readonly #context: RouteContext;
   readonly #place: Place;
   readonly #allowance: Allowance;
+  readonly #overlayOf: (list: readonly Directive[]) => Overlay;
 
-  constructor(context: RouteContext, place: Place) {
+  constructor(context: RouteContext, place: Place, overlayOf: (list: readonly Directive[]) => Overlay) {
+    this.#overlayOf = overlayOf;
     this.#context = context;
     this.#place = place;
     this.#allowance = context.env.allowance;
@@ -57,7 +62,9 @@ export class Flow {
 
   block(list: readonly Directive[], start: Branch): Branch[] {
     const locations = this.#place === 'server' ? [] : list.filter((directive) => kindOf(directive) === 'location');
-    let branches = [{ ...start, blocks: [...start.blocks, list] }];
+    let branches: Branch[] = [
+      { ...start, overlay: overlaid(start.overlay, this.#overlayOf(list)), blocks: [...start.blocks, list] },
+    ];
     for (const directive of [...locations, ...list.filter((other) => kindOf(other) === 'flow')]) {
       const step = (branch: Branch): Branch[] => translating(directive, () => this.#step(directive, branch));
       branches = branches.flatMap((branch) => (branch.stopped ? [branch] : step(branch)));
@@ -98,12 +105,16 @@ export class Flow {
     return resolve(splitTemplate(headerValue(written)), this.#scopeOf(branch));
   }
 
+  #absolute(target: Text, { defined, overlay }: Branch): Text {
+    return absolute(this.#context.defining(defined, overlay), target);
+  }
+
   #answer([first = '', second]: string[], cause: string, branch: Branch): Reply {
     const hasStatus = /^\d+$/.test(first);
     const [status, written] = hasStatus ? [integer(200, 599)(first), second] : [302, first];
     if (written === undefined) return reply(status, cause);
     if (REDIRECTS.includes(status)) {
-      return reply(status, cause, { location: absolute(this.#context, this.#text(written, branch)) });
+      return reply(status, cause, { location: this.#absolute(this.#text(written, branch), branch) });
     }
     const body = resolve(splitTemplate(written), this.#scopeOf(branch), MAX_SNIPPET_LENGTH);
     return reply(status, cause, { body });
@@ -116,7 +127,7 @@ export class Flow {
     return fork(branch, this.#pathCases(pcre, branch), (taken) => {
       const to = this.#text(written, taken);
       if (flag === 'redirect' || flag === 'permanent' || isAbsoluteUrl(to)) {
-        const location = absolute(this.#context, withQuery(to));
+        const location = this.#absolute(withQuery(to), taken);
         return [{ ...taken, stopped: true, reply: reply(flag === 'permanent' ? 301 : 302, cause, { location }) }];
       }
       if (this.#place === 'subrequest') throw new ValueError('would change the path of the subrequest', '');

@@ -1,60 +1,39 @@
+import { DIRECTIVE_TABLE, HARMLESS_VALUES } from './directive-table.ts';
 import { type Directive, everyDirective } from './syntax.ts';
 
-/**
- * - `flow` runs in order, and `effect` holds wherever it stands in its block.
- * - `tuning` changes nothing that a client sees, and `lost` does, but is no guard. Both are ignored.
- * - `unknown` might be a guard.
- */
-export type DirectiveKind = 'flow' | 'effect' | 'location' | 'tuning' | 'lost' | 'unknown';
+/** A list of `DIRECTIVE_TABLE`. A word that is in none might be a guard. */
+export type DirectiveKind = keyof typeof DIRECTIVE_TABLE | 'unknown';
 
-const names = (text: string): RegExp => new RegExp(`^(${text.trim().split(/\s+/).join('|')})$`);
+const KINDS = new Map(
+  Object.entries(DIRECTIVE_TABLE).flatMap(([kind, names]) => names.map((name) => [name, kind as DirectiveKind])),
+);
 
-const KINDS: [RegExp, DirectiveKind][] = [
-  [names('set if return rewrite break internal limit_except'), 'flow'],
-  [names('location'), 'location'],
-  [
-    names(`more_(set|clear)_(input_)?headers add_header expires (proxy|grpc)_(set|hide)_header allow deny
-      auth_request_set client_max_body_size default_type access_log satisfy`),
-    'effect',
-  ],
-  [
-    names(`.*_buffers? .*_buffer_size .*_buffers_size .*_buffering .*_timeout .*_hash_(max|bucket)_size keepalive.*
-      resolver tcp_no(delay|push) sendfile.* aio.* server_tokens log_not_found log_subrequest error_log rewrite_log
-      proxy_http_version proxy_(max_temp_file|temp_file_write)_size (proxy|grpc)_socket_keepalive lingering_.*
-      chunked_transfer_encoding http2_.* ssl_session_.* worker_.* env load_module pcre_jit thread_pool lua_shared_dict
-      client_body_in_.* .*_temp_path open_file_cache.* reset_timedout_connection proxy_ignore_client_abort
-      uninitialized_variable_warn proxy_pass_header`),
-    'tuning',
-  ],
-  [
-    names(`sub_filter.* proxy_cache.* proxy_no_cache proxy_ignore_headers gzip.* gunzip brotli.* charset.* etag error_page
-      proxy_intercept_errors proxy_redirect proxy_cookie_.* (proxy|grpc)_next_upstream.* limit_(req|conn|rate).*
-      proxy_ssl_(name|server_name|session_reuse|protocols|ciphers) ssl_stapling.* underscores_in_headers
-      ignore_invalid_headers (absolute|port_in|server_name_in)_redirect opentelemetry.* opentracing.* mirror.* types
-      map geo geoip2 split_clients log_format upstream server`),
-    'lost',
-  ],
-];
+const HARMLESS_WITH = new Map(HARMLESS_VALUES.flatMap(([names, value]) => names.map((name) => [name, value])));
+/** No longer value is harmless, and the patterns are not all linear. */
+const MAX_HARMLESS_VALUE_LENGTH = 500;
 
 /** oauth2-proxy's documented Lua only relays a second cookie, and all of the auth service's cookies are relayed. */
 const COOKIE_RELAY =
   /^(if ngx\.var\.\w+ ~= "" then ngx\.header\["Set-Cookie"\] = "[\w=-]+" \.\. ngx\.var\.\w+ \.\. ngx\.var\.auth_cookie:match\("\(; \.\*\)"\) end ?)+$/;
 
 export function kindOf({ name, args, foreign }: Directive): DirectiveKind {
-  if (foreign !== undefined) return COOKIE_RELAY.test(foreign.trim().replace(/\s+/g, ' ')) ? 'tuning' : 'unknown';
-  if (args[0] === 'on' && /^proxy_pass_request_(headers|body)$/.test(name)) return 'tuning';
-  if (args[0] === 'off' && /^((proxy|grpc)_ssl_verify|modsecurity|autoindex|proxy_redirect)$/.test(name)) {
-    return 'tuning';
-  }
-  return KINDS.find(([pattern]) => pattern.test(name))?.[1] ?? 'unknown';
+  if (foreign !== undefined && COOKIE_RELAY.test(foreign.trim().replace(/\s+/g, ' '))) return 'harmless';
+  const harmless = HARMLESS_WITH.get(name);
+  const value = harmless ? args.join(' ') : '';
+  if (value.length <= MAX_HARMLESS_VALUE_LENGTH && harmless?.test(value)) return 'harmless';
+  return KINDS.get(name) ?? 'unknown';
+}
+
+function refuses(directive: Directive): boolean {
+  const { name, args, block = [] } = directive;
+  if (name === 'return') return Number(args[0]) >= 400;
+  if (name === 'try_files') return /^=[45]/.test(args.at(-1) ?? '');
+  if (name !== 'location') return /^(deny|internal)$/.test(name) || /^(guard|unknown)$/.test(kindOf(directive));
+  // A location that neither answers nor passes the request on hides its paths behind a 404.
+  return !args[0]?.startsWith('@') && !block.some((inner) => /^(return|rewrite|(proxy|grpc)_pass)$/.test(inner.name));
 }
 
 /** Whether dropping the directives could let through a request that they would refuse. */
 export function mightGuard(list: readonly Directive[]): boolean {
-  return [...everyDirective(list)].some(
-    (directive) =>
-      kindOf(directive) === 'unknown' ||
-      /^(deny|internal|location)$/.test(directive.name) ||
-      (directive.name === 'return' && Number(directive.args[0]) >= 400),
-  );
+  return [...everyDirective(list)].some(refuses);
 }

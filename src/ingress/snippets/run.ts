@@ -1,13 +1,14 @@
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import { type Text, variablesOf } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
-import type { Context } from '../context.ts';
+import type { Context, Overlay } from '../context.ts';
 import { type Option, ValueError } from '../options/option.ts';
 import { ALWAYS, type RouteContext } from '../route-context.ts';
 import { meaningOf, type Scope } from '../template.ts';
 import { type Effects, effectsOf, inherit, noEffects } from './effects.ts';
 import { Flow, type Place, type Progress, STEP_WEIGHT } from './flow.ts';
 import { kindOf } from './kinds.ts';
+import { overlayOf } from './overlay.ts';
 import { type Directive, describeDirective, everyDirective, untranslatable } from './syntax.ts';
 
 // A snippet is not run for each request. It is run here once for each way that its tests can turn out, and each of
@@ -56,18 +57,22 @@ function declaredIn(list: readonly Directive[], around: Scope['defined']): Scope
   return { ...empty, ...around, ...answered };
 }
 
-/** nginx's locations inherit none of these from their server, since ingress-nginx gives each some of its own. */
+/** The locations of Ingresses inherit none of these from their server, since ingress-nginx sets them in each. */
+const SET_IN_EVERY_LOCATION =
+  /^((proxy|grpc)_(set_header|(connect|read|send)_timeout)|client_max_body_size|port_in_redirect|proxy_(buffer_size|(request_)?buffering|next_upstream.*|redirect|cookie_(domain|path)))$/;
+
 function isOverruled({ name }: Directive, place: Place): boolean {
-  return place === 'server' && /^(proxy_set_header|grpc_set_header|client_max_body_size)$/.test(name);
+  return place === 'server' && SET_IN_EVERY_LOCATION.test(name);
 }
 
 /** Fails at a directive that might be a guard, and tells of those that are ignored. */
 function vet(list: readonly Directive[], place: Place, tell: Teller): void {
   for (const directive of list) {
     const kind = kindOf(directive);
-    if (kind === 'unknown') tell.fail(untranslatable(directive, 'cannot be translated and might be a guard'));
-    else if (kind === 'lost') tell.warn(untranslatable(directive, 'cannot be translated'));
-    else if (kind === 'tuning') tell.notice(directive, 'only tunes nginx, and is ignored');
+    if (kind === 'unknown') tell.fail(untranslatable(directive, 'is not known, and might be a guard'));
+    else if (kind === 'guard') tell.fail(untranslatable(directive, 'cannot be translated and might be a guard'));
+    else if (kind === 'visible') tell.warn(untranslatable(directive, 'cannot be translated'));
+    else if (kind === 'harmless') tell.notice(directive, 'changes nothing here, and is left out');
     else if (isOverruled(directive, place)) {
       tell.notice(directive, 'has no effect on a whole host, as in ingress-nginx');
     } else if (directive.block && !(kind === 'location' && place === 'server')) vet(directive.block, place, tell);
@@ -115,20 +120,22 @@ export function runSnippet(
     const { allowance } = context.env;
     allowance.spend(weightOf(directives));
     vet(directives, place, tell);
-    const start = { when: ALWAYS, defined: declaredIn(directives, context.scope.defined), blocks: [], stopped: false };
-    const branches = new Flow(context, place).block(directives, start);
+    const defined = declaredIn(directives, context.scope.defined);
+    const start = { when: ALWAYS, defined, overlay: context.overlay, blocks: [], stopped: false };
+    const obeyedIn = (block: readonly Directive[]): Directive[] => block.filter((one) => !isOverruled(one, place));
+    const overlayIn = (block: readonly Directive[]): Overlay => overlayOf(obeyedIn(block), context, tell.warn);
+    const branches = new Flow(context, place, overlayIn).block(directives, start);
     return branches.map(({ blocks, stopped: _, ...progress }): Outcome => {
       for (const block of blocks) allowance.spend(block.length * STEP_WEIGHT);
       const scope = { ...context.scope, defined: progress.defined };
-      const obeyed = blocks.map((block) => block.filter((directive) => !isOverruled(directive, place)));
-      const effects = nested(obeyed.map((block) => effectsOf(block, scope, tell.warn)));
+      const effects = nested(blocks.map((block) => effectsOf(obeyedIn(block), scope, tell.warn)));
       allowance.spend(weightOf(effects));
       if (place === 'subrequest') refuseLateValues(effects);
       else if (place !== 'server') effects.requestHeaders.unshift(...forwardedHeaders(progress.defined));
       return { ...progress, effects };
     });
   });
-  return outcomes ?? [{ when: ALWAYS, defined: context.scope.defined, effects: noEffects() }];
+  return outcomes ?? [{ when: ALWAYS, defined: context.scope.defined, overlay: context.overlay, effects: noEffects() }];
 }
 
 /** Two snippets of one block add to each other's lists, where a nested block would replace them. */
@@ -143,7 +150,7 @@ export function thenRun(outcomes: Outcome[], context: RouteContext, option: Snip
   if (context.value(option) === undefined) return outcomes;
   return outcomes.flatMap((first) => {
     if (first.reply || first.unserved) return [first];
-    return runSnippet(context.defining(first.defined), context, option, place).map((second) => ({
+    return runSnippet(context.defining(first.defined, first.overlay), context, option, place).map((second) => ({
       ...second,
       when: [...first.when, ...second.when],
       rewrite: second.rewrite ?? first.rewrite,

@@ -157,11 +157,11 @@ it('an auth-snippet may exempt requests', () => {
 });
 
 it('what is ignored is told', () => {
-  const world = snippet('proxy_buffer_size 8k;\nsub_filter a b;');
+  const world = snippet('tcp_nodelay on;\nproxy_cache pages;');
   assert.deepEqual(world.routes(), ['/* -> app']);
   assert.deepEqual(world.messages(), [
-    '"proxy_buffer_size" at line 1 only tunes nginx, and is ignored.',
-    'The snippet has "sub_filter" at line 2, which cannot be translated. It is ignored.',
+    '"tcp_nodelay" at line 1 changes nothing here, and is left out.',
+    'The snippet has "proxy_cache" at line 2, which cannot be translated. It is ignored.',
   ]);
 });
 
