@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import type { Page } from 'puppeteer-core';
 import { obtainEnvoy } from '../src/launch/obtain-envoy.ts';
 import { launchBrowser } from '../test/rig/browser.ts';
-import { selfSigned } from '../test/rig/certificates.ts';
+import { dated } from '../test/rig/certificates.ts';
 import { FilePortico } from '../test/rig/files.ts';
 import { freePorts, LOOPBACK } from '../test/rig/loopback.ts';
 import { endpointSliceObject, ingressObject, serviceObject, tlsSecretObject } from '../test/rig/objects.ts';
@@ -30,13 +30,13 @@ const INGRESSES = [
 ];
 const PODS = { web: 2, api: 2, 'api-next': 1, admin: 1 };
 
-function manifests(): object[] {
+async function manifests(): Promise<object[]> {
   const backends = Object.entries(PODS).flatMap(([name, count], subnet) => {
     const service = { namespace, name, portName: 'http', port: 80, targetPort: 8080 };
     const addresses = Array.from({ length: count }, (_, at) => `192.0.2.${10 * (subnet + 1) + at}`);
     return [serviceObject(service), endpointSliceObject(service, addresses)];
   });
-  const secret = tlsSecretObject(namespace, 'shop-tls', selfSigned([shop.host]));
+  const secret = tlsSecretObject(namespace, 'shop-tls', await dated([shop.host], -30, 60));
   return [...INGRESSES.map((short) => ingressObject(short)), ...backends, secret];
 }
 
@@ -58,7 +58,7 @@ async function photograph(page: Page, url: string): Promise<void> {
 
 process.env.ENVOY = await obtainEnvoy({ log: console.error });
 const { web } = await freePorts('web');
-const portico = await FilePortico.start({ 'shop.yaml': manifests() }, [`--web-port=${web}`]);
+const portico = await FilePortico.start({ 'shop.yaml': await manifests() }, [`--web-port=${web}`]);
 const browser = await launchBrowser();
 try {
   await photograph(await browser.newPage(), `http://${LOOPBACK}:${web}/`);

@@ -1,43 +1,38 @@
-import { ask, Refusal } from './api.js';
-import { byId, count, element, show } from './dom.js';
+import { ask } from './api.js';
 import { refreshExplanation, startExplainBox } from './explain.js';
-import { place, refreshList, startList } from './list.js';
+import { place, refreshList, showListAfter, startList } from './list.js';
+import { showLoss, showStatus, showTotals } from './status.js';
 
 const POLL_MS = 2000;
+/** The status costs the controller nothing, so one that takes this long to tell it has hung. */
+const STATUS_TIMEOUT_MS = 5000;
 
 /** The revision of the model that the page shows. */
 let shown;
 
-function say(id, text, tone) {
-  show(byId(id), element(tone ? `span.${tone}` : 'span', text));
-}
-
-async function refreshTotals() {
-  const { ingresses, hosts, errors, warnings, certificates, ailingCertificates } = await ask('totals');
-  say('routes-note', `${count(ingresses, 'Ingress', 'Ingresses')}, ${count(hosts, 'host')}`);
-  if (errors + warnings === 0) say('problems-note', 'No errors or warnings', 'good');
-  else say('problems-note', `${count(errors, 'error')}, ${count(warnings, 'warning')}`, errors > 0 ? 'bad' : 'warn');
-  if (ailingCertificates === 0) say('certificates-note', `${certificates.toLocaleString('en')} valid`);
-  else say('certificates-note', `${ailingCertificates} expiring or unusable`, 'warn');
-}
-
-async function catchUp() {
-  const { revision, proxies, inSync } = await ask('status');
-  say('proxies-note', `${inSync} of ${proxies} in sync`, proxies > 0 && inSync === proxies ? 'good' : 'warn');
-  if (revision !== shown) await Promise.all([refreshTotals(), refreshList(), refreshExplanation()]);
+async function catchUp(revision) {
+  if (revision !== shown) await Promise.all([ask('totals').then(showTotals), refreshList(), refreshExplanation()]);
   else if (place().view === 'proxies') await refreshList();
   shown = revision;
 }
 
-async function reporting(work) {
+/** The next poll asks for everything again. */
+function fallBehind(error) {
+  shown = undefined;
+  showListAfter(error);
+}
+
+async function look() {
+  let status;
   try {
-    await work();
-    say('connection', 'Live', 'good');
+    status = await ask('status', {}, STATUS_TIMEOUT_MS);
   } catch (error) {
-    shown = undefined;
-    const lost = 'The controller does not answer, so this may be out of date.';
-    say('connection', error instanceof Refusal ? error.message : lost, 'bad');
+    showLoss(error);
+    fallBehind(error);
+    return;
   }
+  showStatus(status);
+  await catchUp(status.revision).catch(fallBehind);
 }
 
 /** A hidden tab asks for nothing. */
@@ -46,10 +41,10 @@ async function poll() {
     document.addEventListener('visibilitychange', poll, { once: true });
     return;
   }
-  await reporting(catchUp);
+  await look();
   setTimeout(poll, POLL_MS);
 }
 
 startExplainBox();
-startList(() => reporting(refreshList));
+startList(() => refreshList().catch(fallBehind));
 await poll();

@@ -1,93 +1,61 @@
-import { count, element } from './dom.js';
+import { badge, CERTIFICATE_STATES, ingressLink, note } from './cells.js';
+import { element, listed } from './dom.js';
+import { ROUTE_TABLE } from './route-table.js';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
+const HOUR_MS = DAY_MS / 24;
 const SEVERITY_TONES = { error: 'bad', warning: 'warn', notice: 'plain' };
-const CERTIFICATE_TONES = { valid: 'good', expiring: 'warn', expired: 'bad', unusable: 'bad', generated: 'plain' };
-const TLS_LABELS = { terminate: 'TLS', passthrough: 'TLS passthrough' };
+const STAND_INS = { default: 'The default certificate', generated: 'A self-signed certificate' };
 
-const badge = (text, tone = 'plain') => element(`span.badge.${tone}`, text);
-const note = (text) => element('div.note', text);
-
-function listed(items, total) {
-  return total > items.length ? `${items.join(', ')} and ${total - items.length} more` : items.join(', ');
+function objectCell({ object, field, file, line }) {
+  const [kind, key] = object.split(' ');
+  if (kind === 'File') return [element('strong', object), line > 0 && note(`line ${line}`)];
+  const name = kind === 'Ingress' ? ingressLink('a', object, 'routes', key) : object;
+  return [element('strong', name), note(field), file && note(`${file}:${line}`)];
 }
 
-function shareOf({ name, percent, canary, pods, podCount }) {
-  const meter = Object.assign(element('meter'), { max: 100, value: percent, ariaHidden: 'true' });
-  return element(
-    'div.share',
-    element('code', name),
-    percent < 100 && [meter, element('strong', `${percent}%`)],
-    canary && badge('canary', 'accent'),
-    podCount === 0 ? badge('no ready pod', 'bad') : element('span.note', listed(pods, podCount)),
-  );
+function fromNow(time) {
+  const ms = Date.parse(time) - Date.now();
+  const [unit, length] = Math.abs(ms) < DAY_MS ? ['hour', HOUR_MS] : ['day', DAY_MS];
+  return new Intl.RelativeTimeFormat('en').format(Math.round(ms / length), unit);
 }
 
-function caseOf({ when, backends, status, cause }) {
-  const answer =
-    backends?.map(shareOf) ?? element('div.share', badge(String(status), status < 500 ? 'plain' : 'bad'), cause);
-  return element('div.case', answer, when && note(`when ${when}`));
-}
-
-function ingressCell({ rule, problems }) {
-  if (!rule) return [];
-  const link = element('a.badge.warn', count(problems, 'problem'));
-  link.href = `#problems?${new URLSearchParams({ q: rule.ingress })}`;
-  return element('div.share', rule.ingress, problems > 0 && link);
-}
-
-function pathCell({ rule, features }) {
-  const path = rule?.service
-    ? [element('code', rule.path), element('span.note', rule.match)]
-    : note(rule ? 'other paths' : 'whole host');
-  return element(
-    'div.share',
-    path,
-    features.map((feature) => badge(feature)),
-  );
-}
-
-function expiryCell({ expires }) {
+function expiryCell({ condition, starts, expires }) {
   if (!expires) return [];
-  const days = Math.round((Date.parse(expires) - Date.now()) / DAY_MS);
-  return [expires.slice(0, 10), note(new Intl.RelativeTimeFormat('en').format(days, 'day'))];
+  return [expires.slice(0, 10), note(condition === 'not-yet-valid' ? `starts ${fromNow(starts)}` : fromNow(expires))];
 }
 
-function secretCell({ secret, source }) {
-  const standIn = { default: 'the default certificate', generated: 'a self-signed certificate' }[source];
-  return [secret ? element('code', secret) : 'Default', standIn && note(standIn)];
+function secretCell({ secret, defaultSecret, source, condition, names, fault, fix }) {
+  const name = secret ?? defaultSecret;
+  const covered = condition === 'mismatched' ? `; it is for ${names.join(', ') || 'no DNS name'}` : '';
+  return [
+    name ? element('code', name) : "Portico's own",
+    !secret && note('the default certificate'),
+    fault && [element('div', `It ${fault}${covered}. ${STAND_INS[source]} is served instead.`), note(fix)],
+  ];
 }
 
-function syncCell({ inSync, lagging }) {
+function hostsCell({ secret, hosts, hostCount }) {
+  return [listed(hosts, hostCount), !secret && note(`${hostCount > 0 ? 'and ' : ''}all without one of their own`)];
+}
+
+function syncCell({ inSync, lagging }, isLive) {
+  if (!isLive) return badge('unknown');
   if (inSync) return badge('in sync', 'good');
   return lagging ? badge('lagging', 'bad') : badge('updating', 'warn');
 }
 
-/** Each list's words, and for each of its columns how a row fills it. */
+/** Each list's words, what tells its rows apart, and for each of its columns how a row fills it. */
 export const TABLES = {
-  routes: {
-    title: 'Routes',
-    hint: 'Host, path, Ingress, Service or pod',
-    empty: 'No Ingress is served.',
-    columns: {
-      Host: ({ host, tls }) =>
-        element('div.share', host ? element('strong', host) : note('any host'), tls && badge(TLS_LABELS[tls], 'good')),
-      Path: pathCell,
-      Ingress: ingressCell,
-      'Backends and pods': ({ cases, moreCases, split }) => [
-        ...cases.map(caseOf),
-        split && note(split),
-        moreCases > 0 && note(`and ${count(moreCases, 'more case')}`),
-      ],
-    },
-  },
+  routes: ROUTE_TABLE,
   problems: {
     title: 'Problems',
-    hint: 'Object, field, severity or words',
+    hint: 'Object, host, field, severity or words',
     empty: 'There are no problems.',
+    keyOf: ({ object, field, reason }) => [object, field, reason],
     columns: {
       Severity: ({ severity }) => badge(severity, SEVERITY_TONES[severity]),
-      Object: ({ object, field }) => [element('strong', object), note(field)],
+      Object: objectCell,
       Problem: ({ message, fix }) => [message, note(fix)],
     },
   },
@@ -95,18 +63,19 @@ export const TABLES = {
     title: 'Certificates',
     hint: 'Secret, host or state',
     empty: 'There are no certificates.',
+    keyOf: ({ secret }) => [secret],
     columns: {
-      State: ({ state }) => badge(state, CERTIFICATE_TONES[state]),
+      State: ({ condition }) => badge(CERTIFICATE_STATES[condition].label, CERTIFICATE_STATES[condition].tone),
       Secret: secretCell,
       Expires: expiryCell,
-      Hosts: ({ secret, hosts, hostCount }) =>
-        secret ? listed(hosts, hostCount) : note('all without one of their own'),
+      Hosts: hostsCell,
     },
   },
   proxies: {
     title: 'Envoys',
     hint: 'Name or address',
     empty: 'No Envoy is connected to this controller.',
+    keyOf: ({ id, address }) => [id, address],
     columns: {
       State: syncCell,
       Envoy: ({ id }) => element('strong', id),
@@ -116,14 +85,24 @@ export const TABLES = {
   },
 };
 
-export function tableOf({ title, columns }, rows) {
-  const headings = Object.keys(columns).map((name) => Object.assign(element('th', name), { scope: 'col' }));
-  const lineOf = (row) =>
-    element(
-      'tr',
-      Object.values(columns).map((cellOf) => element('td', cellOf(row))),
-    );
+/** The style sheet sizes a column by its heading, and on a narrow screen writes it before each cell. */
+function cellOf(tag, heading, contents) {
+  const cell = element(tag, contents);
+  cell.dataset.heading = heading;
+  return cell;
+}
+
+/** `isLive` is false for rows that are kept after the controller has gone. */
+export function tableOf({ title, keyOf, columns }, rows, isLive) {
+  const headings = Object.keys(columns).map((name) => Object.assign(cellOf('th', name, name), { scope: 'col' }));
+  const lineOf = (row) => {
+    const cells = Object.entries(columns).map(([name, fill]) => cellOf('td', name, fill(row, isLive)));
+    const made = element('tr', cells);
+    made.dataset.key = JSON.stringify(keyOf(row));
+    return made;
+  };
   const table = element('table', element('thead', element('tr', headings)), element('tbody', rows.map(lineOf)));
   table.ariaLabel = title;
+  table.dataset.key = title;
   return table;
 }

@@ -5,10 +5,14 @@ import ipaddr from 'ipaddr.js';
 import { hostIn } from '../answers/explain/question.ts';
 import { ONLY } from '../incremental/reader.ts';
 import { UserError } from '../support/errors.ts';
-import { type Source, VIEWS } from './views.ts';
+import type { Source } from './source.ts';
+import { statusOf } from './status.ts';
+import { VIEWS } from './views.ts';
 
 interface Site extends Source {
   boundAddress: string;
+  /** Changes whenever the model may have. */
+  batches(): string;
 }
 
 interface Reply {
@@ -67,11 +71,13 @@ async function replyTo(site: Site, { method, url = '/', headers }: IncomingMessa
   if (method !== 'GET' && method !== 'HEAD') return refusal(405, 'This page is read-only.');
 
   const [path = '', ...query] = url.split('?');
+  // It does not wait for a batch, so that a busy controller is not taken for a lost one.
+  if (path === '/api/status') return json(200, statusOf(site, site.batches()));
   const view = VIEWS.get(path);
   if (!view) return file(path);
   try {
     return await site.scheduler.whenConsistent(async () => {
-      if (!site.translation.model.edge.get(ONLY)) return refusal(503, 'The controller is still starting.');
+      if (!site.routing.model.edge.get(ONLY)) return refusal(503, 'The controller is still starting.');
       return json(200, await view(site, new URLSearchParams(query.join('?'))));
     });
   } catch (error) {

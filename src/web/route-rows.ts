@@ -1,53 +1,41 @@
-import { describeConditions } from '../answers/explain/describe-conditions.ts';
-import type { BackendSummary, RuleSummary } from '../answers/explain/explanation.ts';
-import { namedHandshake } from '../answers/explain/handshake.ts';
-import { isAbout, routesByRule } from '../answers/explain/matching.ts';
-import { endpointsOf, summariseRule, summariseShares } from '../answers/explain/summaries.ts';
+import { summariseMatch } from '../answers/explain/describe-match.ts';
+import type { MatchSummary, RuleSummary } from '../answers/explain/explanation.ts';
+import { handshakingHost } from '../answers/explain/handshake.ts';
+import { problemsOfIngress } from '../answers/explain/problems.ts';
+import type { Routing } from '../answers/explain/routing.ts';
+import { summariseRule } from '../answers/explain/summaries.ts';
+import { sitesIn } from '../ingress/site.ts';
 import { CATCH_ALL, type Host } from '../model/host.ts';
-import type { Model } from '../model/model.ts';
-import { ownerKey, severityOf } from '../model/problem.ts';
-import type { Route, Share } from '../model/route.ts';
-import { byText, type Listing } from './paging.ts';
+import type { Severity } from '../model/problem.ts';
+import type { IdleCanary, Route } from '../model/route.ts';
+import { type CertificateState, stateOfHost } from './certificate-rows.ts';
+import { type Case, caseOf, distinctRoutesOf } from './route-cases.ts';
+import { type Run, redirectsToHttps } from './route-runs.ts';
 
 const MAX_CASES = 8;
-const MAX_PODS = 3;
+const MAX_INGRESSES = 3;
 
-/** The routes of one rule. */
-interface Rule {
-  host: Host;
-  first: Route;
-  routes: Route[];
-}
-
-type Destination =
-  | { status: number; cause: string }
-  | { backends: (Omit<BackendSummary, 'pods'> & { pods: string[]; podCount: number })[] };
-
-interface RouteRow {
+export interface RouteRow {
   /** Absent for rules without a host. */
   host?: string;
   tls?: 'terminate' | 'passthrough';
-  /** Absent for what holds for the whole host. */
+  /** Where TLS is terminated. */
+  certificate?: CertificateState;
+  match: MatchSummary;
+  /** Absent for what no one Ingress has asked for. */
   rule?: RuleSummary;
+  /** In place of `rule`: the oldest few Ingresses of the host, whose settings have made the route. */
+  hostIngresses?: string[];
   features: string[];
   /** How many errors and warnings its Ingress has. */
   problems: number;
-  /** `when` is empty for the requests that no earlier case takes. */
-  cases: ({ when: string } & Destination)[];
+  errors: number;
+  notices: number;
+  cases: Case[];
+  /** How many are left out before the last. */
   moreCases: number;
   split?: string;
-}
-
-/** So common that it is shown as a feature, and not as a case. */
-function redirectsToHttps({ when, action }: Route): boolean {
-  const isAboutScheme = when.some((condition) => isAbout('scheme', condition));
-  return isAboutScheme && action.kind === 'reply' && action.location?.[0] === 'https://';
-}
-
-/** It names the canary's Ingress. */
-function splitOf(routes: Route[]): string | undefined {
-  const action = routes.at(-1)?.action;
-  return action?.kind === 'forward' ? action.cause : undefined;
+  idleCanary?: IdleCanary;
 }
 
 const FEATURES: [string, (route: Route) => unknown][] = [
@@ -59,60 +47,52 @@ const FEATURES: [string, (route: Route) => unknown][] = [
   ['rewrite', ({ action }) => action.kind === 'forward' && action.rewrite],
   ['sticky', ({ action }) => action.kind === 'forward' && action.affinity],
   ['mirror', ({ action }) => action.kind === 'forward' && action.mirror],
+  ['error pages', ({ errorPages }) => errorPages],
 ];
 
-const sharesOf = ({ action }: Route): Share[] => (action.kind === 'forward' ? action.shares : []);
-
-/** Every host ends in a 404, and the catch-all has a health check. Nobody wrote those. */
-function isImplied(host: Host, routes: Route[]): boolean {
-  const last = routes.at(-1);
-  if (last?.origin.service !== '' || last.action.kind !== 'reply') return false;
-  return last.action.status === 404 || (host.name === CATCH_ALL && last.action.status === 200);
+export function featuresOf({ routes }: Run): string[] {
+  return FEATURES.filter(([, has]) => routes.some(has)).map(([name]) => name);
 }
 
-function rulesOf(host: Host): Rule[] {
-  return routesByRule(host.routes)
-    .filter((routes) => !isImplied(host, routes))
-    .map((routes) => ({ host, first: routes[0], routes }));
+/** It names the canary's Ingress. */
+export function splitOf(routes: Route[]): string | undefined {
+  const action = routes.at(-1)?.action;
+  return action?.kind === 'forward' ? action.cause : undefined;
 }
 
-function destinationOf(model: Model, { action }: Route): Destination {
-  if (action.kind === 'reply') return { status: action.status, cause: action.cause };
-  const backends = summariseShares(model, action.shares).map(({ pods = [], ...backend }) => {
-    return { ...backend, pods: pods.slice(0, MAX_PODS), podCount: pods.length };
-  });
-  return { backends };
+export function idleCanaryOf({ routes }: Run): IdleCanary | undefined {
+  return routes.find(({ idleCanary }) => idleCanary)?.idleCanary;
 }
 
-function rowOf(model: Model, { host, first, routes }: Rule): RouteRow {
+function ingressesOfHost({ claims }: Routing, { name }: Host): string[] {
+  const sites = name === CATCH_ALL ? [] : sitesIn(claims.get(name));
+  return sites.slice(0, MAX_INGRESSES).map(({ ingress }) => ingress.key);
+}
+
+export function routeRowOf(routing: Routing, run: Run, now: number): RouteRow {
+  const { model } = routing;
+  const { host, first } = run;
   const rule = summariseRule(first);
-  const problems = rule && model.problems.get(ownerKey({ kind: 'Ingress', key: rule.ingress }));
-  const cases = routes.filter((route) => !redirectsToHttps(route));
+  const problems = rule ? problemsOfIngress(routing, rule.ingress, now) : [];
+  const count = (severity: Severity): number => problems.filter((problem) => problem.severity === severity).length;
+  const cases = distinctRoutesOf(run);
   // The last case is the usual one, so it is always shown.
   const shown = cases.length > MAX_CASES ? [...cases.slice(0, MAX_CASES - 1), ...cases.slice(-1)] : cases;
+  const handshaking = host.handshake ? host : handshakingHost(model, host.name);
   return {
     host: host.name === CATCH_ALL ? undefined : host.name,
-    tls: (host.handshake ?? namedHandshake(model, host.name))?.kind,
+    tls: handshaking?.handshake?.kind,
+    certificate: handshaking?.handshake?.kind === 'terminate' ? stateOfHost(routing, handshaking, now) : undefined,
+    match: summariseMatch(first),
     rule,
-    features: FEATURES.filter(([, has]) => routes.some(has)).map(([name]) => name),
-    problems: problems?.filter((problem) => severityOf(problem) !== 'notice').length ?? 0,
-    cases: shown.map((route) => ({ when: describeConditions(route.when), ...destinationOf(model, route) })),
+    hostIngresses: rule ? undefined : ingressesOfHost(routing, host),
+    features: featuresOf(run),
+    problems: count('error') + count('warning'),
+    errors: count('error'),
+    notices: count('notice'),
+    cases: shown.map((route) => caseOf(model, route)),
     moreCases: cases.length - shown.length,
-    split: splitOf(routes),
+    split: splitOf(cases),
+    idleCanary: idleCanaryOf(run),
   };
-}
-
-function textOf(model: Model, { host, first: { origin }, routes }: Rule): string {
-  let text = `${host.name}${origin.path} ${origin.namespace}/${origin.ingress} ${origin.service} ${splitOf(routes) ?? ''}`;
-  for (const { backend } of routes.flatMap(sharesOf)) {
-    text += ` ${backend.id}`;
-    for (const { address, port } of endpointsOf(model, backend)) text += ` ${address}:${port}`;
-  }
-  return text;
-}
-
-/** By host, and within a host in the order in which the rules are tried. */
-export function routeListing(model: Model): Listing<Rule, RouteRow> {
-  const hosts = [...model.hosts.values()].sort((left, right) => byText(left.name, right.name));
-  return { items: hosts.flatMap(rulesOf), textOf: (rule) => textOf(model, rule), rowOf: (rule) => rowOf(model, rule) };
 }

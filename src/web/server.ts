@@ -1,21 +1,15 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
-import type { Routing } from '../answers/explain/routing.ts';
 import type { Graph } from '../incremental/graph.ts';
-import type { Scheduler } from '../incremental/scheduler.ts';
 import type { Logger } from '../support/log.ts';
-import type { ProxyStatus } from '../xds/server.ts';
+import type { Source } from './source.ts';
 
-export interface WebPageOptions {
+export interface WebPageOptions extends Source {
   host: string;
   /** 0 takes a free one. */
   port: number;
   graph: Pick<Graph, 'onSettled'>;
-  scheduler: Pick<Scheduler, 'whenConsistent'>;
-  translation: Pick<Routing, 'model' | 'served'>;
-  objects: Pick<Routing, 'ingresses'>;
-  proxies(): readonly ProxyStatus[];
   log: Logger;
 }
 
@@ -31,14 +25,14 @@ export interface WebPage {
 export async function startWebPage(options: WebPageOptions): Promise<WebPage> {
   const { host, port, graph, log } = options;
   const started = Date.now();
-  let batches = 0;
-  graph.onSettled(() => batches++);
-  const revision = (): string => `${started}-${batches}`;
+  let settled = 0;
+  graph.onSettled(() => settled++);
+  const batches = (): string => `${started}-${settled}`;
 
   const server = createServer();
   await once(server.listen({ host, port }), 'listening');
   const bound = server.address() as AddressInfo;
-  const site = { ...options, revision, boundAddress: bound.address };
+  const site = { ...options, batches, boundAddress: bound.address };
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { respond } = await import('./respond.ts');

@@ -5,11 +5,10 @@ import { Scheduler } from '../../src/incremental/scheduler.ts';
 import { silentLogger } from '../../src/support/log.ts';
 import { startWebPage, type WebPage } from '../../src/web/server.ts';
 import type { ProxyStatus } from '../../src/xds/server.ts';
-import { lackingBrowser, launchBrowser } from '../rig/browser.ts';
+import { lackingBrowser, launchBrowser, readerOf } from '../rig/browser.ts';
 import { selfSigned } from '../rig/certificates.ts';
 import { send } from '../rig/client.ts';
 import { LOOPBACK } from '../rig/loopback.ts';
-import { until } from '../rig/wait.ts';
 import { World } from '../unit/ingress/fixture.ts';
 
 const MARKUP = '<img/src=x/onerror=alert(1)>';
@@ -77,7 +76,8 @@ const api = async (path: string) => JSON.parse((await get(`/api/${path}`)).body)
 
 before(async () => {
   const { graph, translation, objects } = world;
-  const shown = { graph, scheduler, translation, objects, proxies: () => proxies };
+  const routing = { ...translation, ingresses: objects.ingresses };
+  const shown = { graph, scheduler, routing, proxies: () => proxies, isReady: () => true, lostWatches: () => [] };
   site = await startWebPage({ ...shown, host: LOOPBACK, port: 0, log: silentLogger });
   assert.equal((await get('/api/routes')).status, 503, 'before the first batch');
   world.graph.settle();
@@ -138,10 +138,8 @@ describe('the page', { skip: lackingBrowser() }, () => {
   let page: Page;
   const faults: string[] = [];
   const requested: string[] = [];
-  // biome-ignore lint/performance/useDomNodeTextContent: the test is of what a reader sees.
-  const textOf = (selector: string) => page.$eval(selector, (found) => found.innerText);
-  const shows = (selector: string, expected: RegExp) =>
-    until(30_000, async () => assert.match(await textOf(selector), expected), 30);
+  const { textOf, shows } = readerOf(() => page);
+  const focused = () => page.$eval(':focus', (found) => found.getAttribute('href') ?? found.id);
 
   before(async () => {
     browser = await launchBrowser();
@@ -176,6 +174,9 @@ describe('the page', { skip: lackingBrowser() }, () => {
     await page.locator('[name=url]').fill('ftp://shop.test');
     await page.keyboard.press('Enter');
     await shows('#explanation', /ftp:\/\/ is not served/);
+    await page.locator('[name=url]').fill('http://shop.test:99999/');
+    await page.keyboard.press('Enter');
+    await shows('#explanation', /"99999" is not a port/);
   });
 
   test("shows problems, certificates and proxies, with users' text as text", async () => {
@@ -205,6 +206,45 @@ describe('the page', { skip: lackingBrowser() }, () => {
     );
   });
 
+  test('opens the problems of just one Ingress, and after Back the box and the list agree', async () => {
+    for (const name of ['app-1', 'app-10', 'app-11']) world.ingress({ name, host: `${name}.test`, service: 'gone' });
+    await page.click('nav a[href="#routes"]');
+    await page.locator('#search').fill('app-1.test');
+    await shows('#range', /^1–1 of 1$/);
+    await shows('#list', /default\/app-1\s+1 problem/);
+    await page.focus('#list a');
+    await page.keyboard.press('Enter');
+    await shows('#list', /^Severity.*Ingress default\/app-1\s/s);
+    assert.equal(await textOf('#range'), '1–1 of 1');
+    assert.equal(await focused(), 'list', 'the keyboard stays where the link was');
+
+    await page.focus('#search');
+    await page.goBack();
+    await shows('#list', /^Host.*app-1\.test/s);
+    assert.equal(await page.$eval('#search', (box) => box.value), 'app-1.test');
+  });
+
+  test('keeps the focus on a link while its row changes and others come before it', async () => {
+    await page.locator('#search').fill('app-1');
+    await shows('#range', /^1–3 of 3$/);
+    await page.focus('#list a[href$="app-10"]');
+    world.ingress({ name: 'app-1a', host: 'a.test' });
+    world.ingress({ name: 'app-10', host: 'app-10.test', service: 'gone', annotations: { 'no-such-thing': 1 } });
+    await shows('#list', /app-1a.*app-10\s+2 problems/s);
+    assert.match(await focused(), /app-10$/);
+  });
+
+  test('fits a narrow screen, with every cell in sight', async () => {
+    await page.setViewport({ width: 375, height: 700 });
+    for (const [name, heading] of Object.entries({ routes: 'Path', problems: 'Object', certificates: 'Secret' })) {
+      await page.locator(`nav a[href="#${name}"]`).click();
+      await page.waitForSelector(`td[data-heading="${heading}"]`);
+      const edges = await page.$$eval('body *', (all) => all.map((one) => one.getBoundingClientRect().right));
+      assert.equal(Math.max(...edges) <= 375, true, name);
+    }
+    await page.setViewport({ width: 1280, height: 900 });
+  });
+
   test('has text that stands out in light and in dark', async () => {
     const luminance = (hex: string) => {
       const [red, green, blue] = [1, 3, 5].map(
@@ -226,8 +266,14 @@ describe('the page', { skip: lackingBrowser() }, () => {
   });
 
   test('says so when the controller has gone', async () => {
+    await page.locator('nav a[href="#proxies"]').click();
+    await shows('#list', /in sync/);
     await site.close();
     await shows('#connection', /does not answer/);
+    await shows('#alerts', /What is shown is from .* may be out of date/);
+    assert.doesNotMatch(await textOf('main'), /in sync/);
+    await page.click('nav a[href="#routes"]');
+    await shows('.list', /^Routes.*cannot be shown while the controller does not answer/s);
   });
 
   test('has loaded nothing from elsewhere, and broken no rule of its own policy', () => {

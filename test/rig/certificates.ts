@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { X509Certificate } from 'node:crypto';
+import { KeyObject, X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratch } from './scratch.ts';
@@ -45,6 +45,25 @@ function createOnce(subject: string, names: string[], options: string[] = []): C
 /** A new certificate at each call. */
 export function selfSigned(names: string[]): Certificate {
   return create(`/CN=${names[0]?.slice(0, 60)}`, names);
+}
+
+/** A self-signed certificate whose validity begins and ends so many days from now, which openssl cannot make. */
+export async function dated(names: string[], fromDay: number, toDay: number): Promise<{ cert: string; key: string }> {
+  await import('reflect-metadata');
+  const x509 = await import('@peculiar/x509');
+  const algorithm = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
+  const keys = await crypto.subtle.generateKey(algorithm, true, ['sign', 'verify']);
+  const inDays = (days: number): Date => new Date(Date.now() + days * 24 * 60 * 60 * 1000);
+  const certificate = await x509.X509CertificateGenerator.createSelfSigned({
+    name: `CN=${names[0]}`,
+    notBefore: inDays(fromDay),
+    notAfter: inDays(toDay),
+    signingAlgorithm: algorithm,
+    keys,
+    extensions: [new x509.SubjectAlternativeNameExtension(names.map((value) => ({ type: 'dns', value })))],
+  });
+  const key = KeyObject.from(keys.privateKey).export({ type: 'pkcs8', format: 'pem' });
+  return { cert: `${certificate.toString('pem')}\n`, key: key.toString() };
 }
 
 /** The certificate authority of that name, the same one throughout a run. */

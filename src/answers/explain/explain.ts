@@ -1,14 +1,16 @@
 import { CATCH_ALL, type Host } from '../../model/host.ts';
-import { ownerKey } from '../../model/problem.ts';
-import type { Explanation, ProblemSummary } from './explanation.ts';
+import { defaultCertificateProblems } from './certificate-problems.ts';
+import { summariseMatch } from './describe-match.ts';
+import type { Explanation, ProblemSummary, TlsSummary } from './explanation.ts';
 import { handshakeFor, summariseHandshake } from './handshake.ts';
 import { losersOf } from './losers.ts';
-import { edgeOf, hostsFor, matchesPath, namesFor, routeFor } from './matching.ts';
+import { edgeOf, hostsFor, matchesPath, routeFor } from './matching.ts';
 import { normalisePath } from './normalise-path.ts';
 import { followRoute } from './outcome.ts';
+import { ingressesNaming, problemsOfIngress } from './problems.ts';
 import { hostIn, type Question } from './question.ts';
 import type { Routing } from './routing.ts';
-import { summariseProblem, summariseRule, summariseShares } from './summaries.ts';
+import { summariseRule, summariseShares } from './summaries.ts';
 import { TracedRequest } from './traced-request.ts';
 
 const MAX_PROBLEMS = 20;
@@ -18,16 +20,15 @@ function summariseHost({ name }: Host): Explanation['host'] {
   return { name, match: name.startsWith('*.') ? 'wildcard' : 'exact' };
 }
 
-/** Those of the winning Ingress, then of the others that name the host, such as canaries. */
-function problemsAround({ model, served }: Routing, name: string, winner?: string): ProblemSummary[] {
-  const names = namesFor(name).filter((other) => other !== CATCH_ALL);
-  const keys = new Set(winner === undefined ? [] : [winner]);
-  for (const [key, { sites }] of served.entries()) {
-    if (sites.some((site) => names.includes(site.host))) keys.add(key);
-  }
-  return [...keys]
-    .flatMap((key) => model.problems.get(ownerKey({ kind: 'Ingress', key })) ?? [])
-    .map(summariseProblem)
+/** Those of the winning Ingress, of the others that name the host, and of a default certificate that is needed. */
+function problemsAround(routing: Routing, name: string, tls?: TlsSummary, winner?: string): ProblemSummary[] {
+  const now = Date.now();
+  const keys = new Set([...(winner === undefined ? [] : [winner]), ...ingressesNaming(routing, name)]);
+  const needsDefault = tls?.mode === 'terminate' && tls.certificate.source !== 'secret';
+  return [
+    ...[...keys].flatMap((key) => problemsOfIngress(routing, key, now)),
+    ...(needsDefault ? defaultCertificateProblems(routing, now) : []),
+  ]
     .filter(({ severity }) => severity !== 'notice')
     .slice(0, MAX_PROBLEMS);
 }
@@ -55,9 +56,10 @@ export function explain(routing: Routing, question: Question): Explanation {
   const handshake = overTls ? handshakeFor(model, serverName) : undefined;
   const url = `${overTls ? 'https' : 'http'}://${authority}${rawUri}`;
   const asked = { method, url, clientAddress: question.peerAddress };
-  const tls = overTls ? summariseHandshake(model, serverName, handshake) : undefined;
+  const tls = overTls ? summariseHandshake(routing, serverName, handshake) : undefined;
   const endsEarly = (outcome: Explanation['outcome']): Explanation => {
-    return { request: asked, tls, checks: [], outcome, losers: [], problems: problemsAround(routing, serverName) };
+    const problems = problemsAround(routing, serverName, tls);
+    return { request: asked, tls, checks: [], outcome, losers: [], problems };
   };
 
   if (overTls && !handshake) {
@@ -80,8 +82,10 @@ export function explain(routing: Routing, question: Question): Explanation {
     tls,
     host: summariseHost(host),
     rule,
+    matched: summariseMatch(route),
     ...followRoute(model, host.routes, route, request),
+    idleCanary: route.idleCanary,
     losers: losersOf(routing, hosts, route, request),
-    problems: problemsAround(routing, hostIn(authority), rule?.ingress),
+    problems: problemsAround(routing, hostIn(authority), tls, rule?.ingress),
   };
 }

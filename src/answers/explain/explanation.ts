@@ -1,4 +1,5 @@
 import type { Severity } from '../../model/problem.ts';
+import type { IdleCanary } from '../../model/route.ts';
 
 // What `explain --output json` prints and the web page shows. It holds no key, hash or header value.
 
@@ -12,9 +13,19 @@ export interface RuleSummary {
   service?: string;
 }
 
+/** The paths that a route takes. */
+export interface MatchSummary {
+  /** A `prefix` matches whole segments, and `starts-with` any text. */
+  kind: 'exact' | 'prefix' | 'starts-with' | 'regex';
+  path: string;
+  ignoreCase?: boolean;
+}
+
 export interface CertificateSummary {
-  /** The Secret that the host names. Absent where it is served the default certificate. */
+  /** The Secret that the host names, if it names one. */
   secret?: string;
+  /** Why that Secret is not served. It completes "the Secret ...". */
+  fault?: string;
   /** `generated` is the self-signed certificate that the controller makes when it has no other. */
   source: 'secret' | 'default' | 'generated';
   names: string[];
@@ -30,6 +41,7 @@ export type TlsSummary =
       certificate: CertificateSummary;
       coversName: boolean;
       expired: boolean;
+      notYetValid: boolean;
       asksForClientCertificate: boolean;
     };
 
@@ -99,9 +111,11 @@ export interface Explanation {
   tls?: TlsSummary;
   host?: { name: string; match: 'exact' | 'wildcard' | 'catch-all' };
   rule?: RuleSummary;
+  matched?: MatchSummary;
   /** In the order in which the proxy makes them. */
   checks: Check[];
   outcome: Outcome;
+  idleCanary?: IdleCanary;
   losers: Loser[];
   problems: ProblemSummary[];
 }

@@ -91,6 +91,13 @@ function checksOf(route: Route, request: TracedRequest): Check[] {
   return [...first, ...upTo(others, access.anyOf ? (check) => !hasFailed(check) : hasFailed)];
 }
 
+/** As after a snippet's `deny all`. */
+export function refusesEveryone({ access }: Route): boolean {
+  if (!access?.addresses || (access.anyOf && (access.basic || access.external))) return false;
+  const decisive = access.addresses.find(({ allow, ranges }) => allow || ranges === 'all');
+  return decisive?.allow === false;
+}
+
 export function passGuards(route: Route, request: TracedRequest): Verdict {
   const checks = checksOf(route, request);
   const last = checks.at(-1);

@@ -1,12 +1,21 @@
-import { CATCH_ALL, covers, DEFAULT_CERTIFICATE, type Handshake } from '../../model/host.ts';
+import { CATCH_ALL, covers, DEFAULT_CERTIFICATE, type Handshake, type Host } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
-import type { TlsSummary } from './explanation.ts';
+import { type SecretUse, standInOf, useOfHost, validityOf } from './certificates.ts';
+import type { CertificateSummary, TlsSummary } from './explanation.ts';
 import { edgeOf, hostsFor } from './matching.ts';
+import type { Routing } from './routing.ts';
 import { summariseCertificate } from './summaries.ts';
 
-/** That of the host with this name, or of the wildcard above it. */
+/** The host with this name or the wildcard above it, whichever first has a handshake. */
+export function handshakingHost(model: Model, serverName: string): Host | undefined {
+  const own = model.hosts.get(serverName);
+  return [...(own ? [own] : []), ...hostsFor(model, serverName)].find(
+    (host) => host.name !== CATCH_ALL && host.handshake,
+  );
+}
+
 export function namedHandshake(model: Model, serverName: string): Handshake | undefined {
-  return hostsFor(model, serverName).find((host) => host.name !== CATCH_ALL && host.handshake)?.handshake;
+  return handshakingHost(model, serverName)?.handshake;
 }
 
 /** What becomes of a TLS connection that names `serverName`. Without a handshake, it is refused. */
@@ -16,16 +25,26 @@ export function handshakeFor(model: Model, serverName: string): Handshake | unde
   return model.hosts.get(CATCH_ALL)?.handshake ?? { kind: 'terminate', certificate: DEFAULT_CERTIFICATE };
 }
 
-export function summariseHandshake(model: Model, serverName: string, handshake?: Handshake): TlsSummary {
+function summariseServed(routing: Routing, id: string, use: SecretUse | undefined): CertificateSummary {
+  const served = summariseCertificate(routing.model, id);
+  if (!use) return served;
+  const { secret, fault } = use;
+  return { ...served, secret, source: fault ? standInOf(routing) : 'secret', fault: fault?.clause };
+}
+
+export function summariseHandshake(routing: Routing, serverName: string, handshake?: Handshake): TlsSummary {
   if (handshake?.kind !== 'terminate') return { mode: handshake ? 'passthrough' : 'refused', serverName };
-  const served = model.certificates.get(handshake.certificate);
+  const served = routing.model.certificates.get(handshake.certificate);
   const certificate = served === 'self-signed' ? undefined : served;
+  const validity = certificate && validityOf(certificate, Date.now());
+  const host = handshakingHost(routing.model, serverName);
   return {
     mode: 'terminate',
     serverName,
-    certificate: summariseCertificate(model, handshake.certificate),
+    certificate: summariseServed(routing, handshake.certificate, host && useOfHost(routing, host)),
     coversName: certificate !== undefined && covers(certificate, serverName),
-    expired: certificate !== undefined && certificate.notAfter * 1000 < Date.now(),
+    expired: validity === 'expired',
+    notYetValid: validity === 'not-yet-valid',
     asksForClientCertificate: handshake.clientCa !== undefined,
   };
 }

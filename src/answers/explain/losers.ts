@@ -3,6 +3,7 @@ import { CLASS_ANNOTATION } from '../../ingress/classes.ts';
 import { CATCH_ALL, type Host } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
 import type { PathMatch, Route } from '../../model/route.ts';
+import { encodePath } from '../../model/text.ts';
 import type { Loser, RuleSummary } from './explanation.ts';
 import { matchesPath, namesFor, routeFor, takes } from './matching.ts';
 import type { Routing } from './routing.ts';
@@ -24,10 +25,16 @@ function nearMiss(match: PathMatch, path: string): string | undefined {
   return match.kind === 'exact' ? 'it matches only that exact path' : 'a prefix matches only whole segments';
 }
 
+/** The route that redirects `/app` to the rule `/app/` is not why that rule loses. */
+function isForOwnPath({ path, origin }: Route): boolean {
+  return path.kind !== 'exact' || path.path === encodePath(origin.path);
+}
+
 function onSameHost(host: Host, winner: Route, request: TracedRequest): Loser[] {
   const isRegex = winner.path.kind === 'pattern';
   const outranked = isRegex ? 'regexes are tried longest first' : 'exact and longer paths are tried first';
   const reasonFor = (route: Route): string | undefined => {
+    if (!isForOwnPath(route)) return undefined;
     if (!matchesPath(route.path, request.path)) return nearMiss(route.path, request.path);
     if (!takes(route, request)) return undefined;
     return winner.origin.service === '' ? 'the host answers before it is tried' : `it matches, but ${outranked}`;

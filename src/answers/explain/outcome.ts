@@ -49,16 +49,23 @@ function pathSent(route: Route, { rewrite }: Forward, request: TracedRequest): s
   return rewrite.dropQuery ? path : path + request.fact('queryMark') + request.fact('query');
 }
 
+/** What the proxy answers while none of the backends has a ready pod. */
+export function replyWithoutPods(model: Model, { shares }: Forward): ReplyOutcome | undefined {
+  const backends = shares.map(({ backend }) => backend);
+  if (backends.some((backend) => backend.target.kind === 'anyHost' || endpointsOf(model, backend).length > 0)) {
+    return undefined;
+  }
+  return { kind: 'reply', status: 503, cause: `the Service ${backends.map(nameOf).join(', ')} has no ready pod` };
+}
+
 function act(model: Model, route: Route, request: TracedRequest, missed: Missed[]): ReplyOutcome | ForwardOutcome {
   const { action } = route;
   if (action.kind === 'reply') {
     const { status, cause, location } = action;
     return { kind: 'reply', status, cause, location: location && request.fill(location, route) };
   }
-  const backends = action.shares.map(({ backend }) => backend);
-  if (backends.every((backend) => endpointsOf(model, backend).length === 0)) {
-    return { kind: 'reply', status: 503, cause: `the Service ${backends.map(nameOf).join(', ')} has no ready pod` };
-  }
+  const unavailable = replyWithoutPods(model, action);
+  if (unavailable) return unavailable;
   return {
     kind: 'forward',
     path: pathSent(route, action, request),
@@ -70,7 +77,7 @@ function act(model: Model, route: Route, request: TracedRequest, missed: Missed[
   };
 }
 
-function withErrorPage(reply: ReplyOutcome, { errorPages }: Route): ReplyOutcome {
+export function withErrorPage(reply: ReplyOutcome, { errorPages }: Route): ReplyOutcome {
   if (!errorPages?.statuses.includes(reply.status)) return reply;
   if (errorPages.backend) return { ...reply, errorPage: nameOf(errorPages.backend) };
   if ([401, 403, 404].includes(reply.status)) return reply;

@@ -1,4 +1,4 @@
-import { isIP } from 'node:net';
+import { isIP, isIPv6 } from 'node:net';
 import { domainToASCII } from 'node:url';
 import { UserError } from '../../support/errors.ts';
 import { withoutTokens } from '../../support/tokens.ts';
@@ -10,9 +10,16 @@ const URL_FIX = 'Write a URL such as https://shop.example.com/cart.';
 const MAX_URL_LENGTH = 8192;
 const MAX_HEADER_LENGTH = 8192;
 const MAX_HEADERS = 100;
+const MAX_NAME_LENGTH = 254;
+const MAX_PORT = 65_535;
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const URL_PARTS = /^(?:([a-z][a-z\d+.-]*):\/\/)?(?:([^/?#]*)@)?([^/?#]*)([^#]*)/is;
-const AUTHORITY = /^(\[[\da-f:.]+\]|[^\s:[\]]+)(:\d{1,5})?$/i;
+const AUTHORITY = /^(\[[\da-f:.]+\]|[^\s:[\]]+)(?::([^:]*))?$/i;
+const BROKEN_SCHEMES = [
+  /^[a-z]*\/\//i, // http//host
+  /^https?(?:[/;\\]|:(?!\/\/|\d))/i, // http/host, http:/host
+  /^\w+:\/\/https?:?\/\//i, // http://http://host
+];
 
 /** A request as a person writes it, in the manner of curl. */
 export interface WrittenRequest {
@@ -44,11 +51,29 @@ export function hostIn(authority: string): string {
   return authority.toLowerCase().replace(/:\d*$/, '').replace(/\.$/, '');
 }
 
+function isHostName(name: string): boolean {
+  if (name.startsWith('[')) return isIPv6(name.slice(1, -1));
+  const labels = name.replace(/\.$/, '').split('.');
+  return name.length <= MAX_NAME_LENGTH && labels.every((label) => /^[\w~*-]+$/.test(label));
+}
+
 function parseAuthority(written: string): string {
-  const [, name = '', port = ''] = AUTHORITY.exec(written) ?? [];
+  const [, name = '', port] = AUTHORITY.exec(written) ?? [];
   const ascii = /^[\x21-\x7e]*$/.test(name) ? name : domainToASCII(name);
-  if (/^(\[.*\]|[\w.~*-]+)$/.test(ascii)) return ascii + port;
-  throw new UserError(`${JSON.stringify(written)} is not a host. ${URL_FIX}`);
+  if (!isHostName(ascii)) throw new UserError(`${JSON.stringify(written)} is not a host. ${URL_FIX}`);
+  if (port === undefined) return ascii;
+  if (!/^\d{1,5}$/.test(port) || Number(port) < 1 || Number(port) > MAX_PORT) {
+    throw new UserError(
+      `${JSON.stringify(port)} is not a port. Write a number from 1 to ${MAX_PORT}, or leave it out.`,
+    );
+  }
+  return `${ascii}:${port}`;
+}
+
+/** `http//host` and `https:/host` would otherwise be read as a host named like the scheme. */
+function assertWholeScheme(url: string): void {
+  if (!BROKEN_SCHEMES.some((broken) => broken.test(url))) return;
+  throw new UserError(`The URL does not begin with one http:// or https://. ${URL_FIX}`);
 }
 
 function parseHeaders(lines: readonly string[]): Map<string, string> {
@@ -72,6 +97,7 @@ function parseHeaders(lines: readonly string[]): Map<string, string> {
 export function parseQuestion(written: WrittenRequest): Question {
   const { url, method = 'GET', clientAddress = UNNAMED_CLIENT, clientCertificate } = written;
   if (url.length > MAX_URL_LENGTH) throw new UserError(`The URL has over ${MAX_URL_LENGTH} characters. Shorten it.`);
+  assertWholeScheme(url.trim());
   const [, scheme = 'http', login, host = '', rest = ''] = URL_PARTS.exec(url.trim().toWellFormed()) ?? [];
   if (!/^(http|ws)s?$/i.test(scheme)) throw new UserError(`${scheme}:// is not served. Write http:// or https://.`);
   if (!TOKEN.test(method)) throw new UserError(`${JSON.stringify(method)} is not a method. Write one such as POST.`);

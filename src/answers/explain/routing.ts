@@ -1,12 +1,9 @@
 import type { Collection } from '../../incremental/collection.ts';
-import type { ParsedIngress } from '../../ingress/site.ts';
-import type { Model } from '../../model/model.ts';
+import type { Translation } from '../../ingress/translate.ts';
 import type { Ingress } from '../../sources/objects.ts';
 
-/** The model decides every answer. The Ingresses only name the rules that never reached it. */
-export interface Routing {
-  model: Model;
-  served: Collection<ParsedIngress>;
+/** The model decides every answer. The rest only names the rules and Secrets that never reached it. */
+export interface Routing extends Pick<Translation, 'model' | 'served' | 'claims' | 'keyPairs' | 'defaultSecret'> {
   /** Served or not. */
   ingresses: Collection<Ingress>;
 }

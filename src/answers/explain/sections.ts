@@ -1,7 +1,16 @@
 import { STATUS_CODES } from 'node:http';
 import { CATCH_ALL } from '../../model/host.ts';
 import { someOf } from '../terminal.ts';
-import type { BackendSummary, Explanation, Loser, Outcome, RuleSummary, TlsSummary } from './explanation.ts';
+import { takesEveryPath } from './describe-match.ts';
+import type {
+  BackendSummary,
+  Explanation,
+  Loser,
+  MatchSummary,
+  Outcome,
+  RuleSummary,
+  TlsSummary,
+} from './explanation.ts';
 
 /** A part of an explanation in words, for the terminal and the page alike. */
 export interface Section {
@@ -25,23 +34,31 @@ function requestLines({ method, url, clientAddress, normalisedPath }: Explanatio
 
 function tlsLines(tls: TlsSummary): string[] {
   if (tls.mode !== 'terminate') return [];
-  const { secret, source, names, expires } = tls.certificate;
+  const { secret, fault, source, names, expires } = tls.certificate;
   const served = {
     secret: `the certificate in the Secret ${secret}`,
     default: 'the default certificate',
     generated: "Portico's self-signed certificate",
   }[source];
   const lines = [expires ? `${served}, for ${someOf(names)}, valid until ${expires.slice(0, 10)}` : served];
-  if (secret && source === 'generated') lines.push(`the Secret ${secret} is missing or unusable`);
+  if (fault) lines.push(`it stands in for the Secret ${secret}, which ${fault}`);
   if (tls.expired) lines.push('it has expired');
+  if (tls.notYetValid) lines.push('it is not valid yet');
   if (!tls.coversName) lines.push(`it does not cover ${tls.serverName}, so clients will object`);
   if (tls.asksForClientCertificate) lines.push('the client is asked for a certificate');
   return lines;
 }
 
-function ruleLine({ ingress, path, match, service }: RuleSummary): string {
-  if (service === undefined) return `none; the settings of the Ingress ${ingress} apply`;
-  return `${path} (${match}) of the Ingress ${ingress}, to ${service}`;
+function ruleLines(rule: RuleSummary | undefined, matched: MatchSummary): string[] {
+  const paths = `${matched.path} (${matched.kind})`;
+  if (rule?.service) {
+    const written = rule.path === matched.path ? '' : `, for the rule ${rule.path}`;
+    return [`${paths}${written} of the Ingress ${rule.ingress}, to ${rule.service}`];
+  }
+  if (!takesEveryPath(matched)) {
+    return [`none; ${paths} is a route of the ${rule ? `Ingress ${rule.ingress}` : 'host'}`];
+  }
+  return rule ? [`none; the settings of the Ingress ${rule.ingress} apply`] : [];
 }
 
 function backendLine({ name, percent, canary, pods }: BackendSummary): string {
@@ -75,7 +92,8 @@ function loserLine({ host, ingress, path = '', reason }: Loser): string {
   return `${place}${ingress ? ` of ${ingress}` : ''}: ${reason}`;
 }
 
-export function sectionsOf({ request, tls, host, rule, checks, outcome, losers, problems }: Explanation): Section[] {
+export function sectionsOf(explanation: Explanation): Section[] {
+  const { request, tls, host, rule, matched, checks, outcome, idleCanary, losers, problems } = explanation;
   const problemLines = problems.map(({ severity, object, field, message, fix }) => {
     return `${severity}: ${object}${field && `, ${field}`}: ${message} ${fix}`;
   });
@@ -83,9 +101,10 @@ export function sectionsOf({ request, tls, host, rule, checks, outcome, losers, 
     { title: 'Request', lines: requestLines(request) },
     { title: 'TLS', lines: tls ? tlsLines(tls) : [] },
     { title: 'Host', lines: host ? [HOST_MATCHES[host.match](host.name)] : [] },
-    { title: 'Rule', lines: rule ? [ruleLine(rule)] : [] },
+    { title: 'Rule', lines: matched ? ruleLines(rule, matched) : [] },
     { title: 'Checks', lines: checks.map(({ result, detail }) => `${result}: ${detail}`) },
     ...outcomeSections(outcome),
+    { title: 'Canary', lines: idleCanary ? [`${idleCanary.ingress} gets no traffic: ${idleCanary.cause}`] : [] },
     { title: 'Not chosen', lines: losers.map(loserLine) },
     { title: 'Problems', lines: problemLines },
   ].filter(({ lines }) => lines.length > 0);

@@ -1,6 +1,7 @@
 import { messageOf, UserError } from '../../support/errors.ts';
 import { DEFAULT_PORTS } from '../../support/ports.ts';
 import { startWebPage, type WebPage } from '../../web/server.ts';
+import type { Source } from '../../web/source.ts';
 import type { WebPageFlags } from '../flags/web-page.ts';
 import type { Controller } from './controller.ts';
 import type { Lifetime } from './lifetime.ts';
@@ -11,6 +12,26 @@ import type { Lifetime } from './lifetime.ts';
  */
 const OTHER_LOOPBACKS = ['127.0.0.2', '127.0.0.3', '127.0.0.4', '127.0.0.5'];
 
+function lostWatchesOf({ origin, objects }: Controller): string[] {
+  const connections = Object.entries(origin.cluster?.source.connections ?? {});
+  // What may not be read, and can be done without, was never watched.
+  return connections
+    .filter(([kind, isConnected]) => !isConnected && !objects.forbidden.get(kind))
+    .map(([kind]) => kind);
+}
+
+function sourceOf(controller: Controller): Source {
+  const { scheduler, translation, objects, origin, ads } = controller;
+  return {
+    routing: { ...translation, ingresses: objects.ingresses },
+    scheduler,
+    proxies: () => ads.proxies,
+    isReady: () => controller.isReady,
+    files: origin.files,
+    lostWatches: () => lostWatchesOf(controller),
+  };
+}
+
 /** Returns the page's URL, if it is served. */
 export async function serveWebPage(
   controller: Controller,
@@ -18,10 +39,9 @@ export async function serveWebPage(
   lifetime: Lifetime,
 ): Promise<string | undefined> {
   if (!web) return undefined;
-  const { graph, scheduler, translation, objects, log, ads, options } = controller;
+  const { graph, log, options } = controller;
   const port = webPort ?? DEFAULT_PORTS.web;
-  const start = (host: string): Promise<WebPage> =>
-    startWebPage({ host, port, graph, scheduler, translation, objects, log, proxies: () => ads.proxies });
+  const start = (host: string): Promise<WebPage> => startWebPage({ ...sourceOf(controller), host, port, graph, log });
   const allPorts = [options.httpPort, options.httpsPort, ...options.reservedPorts];
   const hasOtherUse = allPorts.indexOf(port) !== allPorts.lastIndexOf(port);
 

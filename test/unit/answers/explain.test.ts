@@ -36,12 +36,32 @@ test('a question is read as curl would send it', () => {
     [true, 'xn--bcher-kva.test', 'other.test', '/?q=%C3%A9%20a', [['authorization', 'Basic YWRhOnB3']]],
   );
   assert.equal(parseQuestion({ url: 'a.test/x/../y' }).rawUri, '/x/../y');
+  for (const authority of ['a.test:65535', '[::1]:1', 'a.test.', 'http.test', 'http:8080', 'a_b']) {
+    assert.equal(parseQuestion({ url: `${authority}/x//y` }).authority, authority);
+  }
 });
 
 test('a question that cannot be sent is refused with the fix', () => {
-  const refusals: [Partial<WrittenRequest>, RegExp][] = [
+  type Refusal = [Partial<WrittenRequest>, RegExp];
+  const refusals: Refusal[] = [
     [{ url: '/cart' }, /"\/cart" has no host. Write a URL/],
     [{ url: 'http://a!b/' }, /"a!b" is not a host. Write a URL/],
+    ...[
+      'http//a.test',
+      'htps//a',
+      'https:/a.test',
+      'http:a.test',
+      'http/a.test',
+      'http://https://a.test',
+      '//a.test',
+    ].map((url): Refusal => [{ url }, /does not begin with one http:\/\/ or https:\/\/. Write a URL/]),
+    ...['99999', '65536', '0', '', '80a', '-1'].map(
+      (port): Refusal => [{ url: `http://a.test:${port}/` }, /is not a port. Write a number from 1 to 65535/],
+    ),
+    ...['a..test', '.', '[:::]', '[::1', '::1', 'a.test:80:80', 'a b', 'a.'.repeat(200)].map(
+      (host): Refusal => [{ url: `http://${host}/` }, /is not a host/],
+    ),
+    [{ headers: ['Host: a.test:70000'] }, /is not a port/],
     [{ url: 'ftp://a.test' }, /ftp:\/\/ is not served/],
     [{ url: `a.test/${'x'.repeat(9000)}` }, /over 8192 characters/],
     [{ headers: ['Bearer token'] }, /Header 1 cannot be sent/],
@@ -138,8 +158,34 @@ test('the handshake follows the name in the URL, and the route follows the Host 
   const mixed = told(world, 'https://a.test', { headers: ['Host: b.test'] });
   assert.match(String(mixed.TLS), /^the certificate in the Secret default\/own, for a.test, valid until [\d-]+$/);
   assert.deepEqual(mixed.Host, ['b.test']);
-  assert.match(String(told(world, 'https://b.test').TLS), /self-signed.*default\/absent is missing.*does not cover/);
+  assert.match(
+    String(told(world, 'https://b.test').TLS),
+    /self-signed.*default\/absent, which does not exist.*does not cover/,
+  );
   assert.match(String(told(world, 'https://c.test').Result), /without being decrypted/);
   world.settings({ 'ssl-reject-handshake': 'true' });
   assert.match(String(told(world, 'https://d.test').Result), /the handshake is refused/);
+});
+
+test('the Rule is the path that the route takes, which is not always the one written', () => {
+  const annotations = { 'app-root': '/pre/', 'server-snippet': 'location = /robots.txt { return 204; }' };
+  const world = withApp().ingress({ paths: ['/pre/'], annotations });
+  const ruleFor = (path: string) => String(told(world, `a.test${path}`).Rule);
+  assert.equal(ruleFor('/pre'), '/pre (exact), for the rule /pre/ of the Ingress default/web, to app:80');
+  assert.equal(ruleFor('/'), 'none; / (exact) is a route of the Ingress default/web');
+  assert.match(ruleFor('/robots.txt'), /^none; \/robots.txt \(exact\) is a route of the /);
+  assert.equal(told(world, 'a.test/prefix')['Not chosen'], undefined);
+});
+
+test('a canary that gets no traffic is named, with the reason', () => {
+  const annotations = { canary: true, 'canary-weight': 50 };
+  const world = withApp().ingress().ingress({ name: 'next', service: 'next', annotations });
+  const canary = () => told(world, 'a.test').Canary?.[0]?.replace('default/next gets no traffic: ', '');
+  assert.equal(canary(), 'the Service default/next does not exist');
+  world.service('next', []);
+  assert.equal(canary(), 'the Service default/next:80 has no ready pod');
+  world.service('next');
+  assert.equal(canary(), undefined);
+  world.service('app', []);
+  assert.equal(canary(), 'the main Service has no ready pod');
 });

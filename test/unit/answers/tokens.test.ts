@@ -7,9 +7,8 @@ import { parseQuestion } from '../../../src/answers/explain/question.ts';
 import { ANNOTATIONS, SETTINGS } from '../../../src/ingress/options/catalog.ts';
 import { quote } from '../../../src/sources/files/validate.ts';
 import { withoutTokensIn } from '../../../src/support/tokens.ts';
-import { pageOf } from '../../../src/web/paging.ts';
-import { routeListing } from '../../../src/web/route-rows.ts';
 import { annotated, type World } from '../ingress/fixture.ts';
+import { rowsOf } from '../web/fixture.ts';
 
 /** Too short to be known for a token by its look alone. */
 const TOKEN = 'S3cr3tT0ken';
@@ -40,7 +39,7 @@ async function assertUnquoted(world: World, place: string): Promise<void> {
     problems: world.problems(),
     explain: explain(routing, parseQuestion({ url: 'http://a.test/' })),
     diff: [changesBetween(plain.model, model), changesBetween(model, plain.model)],
-    page: await pageOf(routeListing(model), new URLSearchParams()),
+    page: await rowsOf(world, 'routes'),
   };
   for (const [name, report] of Object.entries(reports)) {
     assert.doesNotMatch(JSON.stringify(report), new RegExp(TOKEN, 'i'), `${name} quotes ${place}`);

@@ -1,0 +1,68 @@
+import { sitesIn } from '../../ingress/site.ts';
+import { FIX_FOR_UNREADABLE } from '../../ingress/unreadable.ts';
+import { type Certificate, covers, DEFAULT_CERTIFICATE, type Host } from '../../model/host.ts';
+import type { Routing } from './routing.ts';
+
+// What has become of each TLS Secret. The model does not know today's date, so that is judged here.
+
+export type Validity = 'valid' | 'expiring' | 'expired' | 'not-yet-valid';
+
+/** Why another certificate is served in place of a Secret's. */
+export interface SecretFault {
+  state: 'missing' | 'unusable' | 'mismatched';
+  /** It completes "the Secret ...". */
+  clause: string;
+  fix: string;
+}
+
+/** A Secret that is asked for. A mismatched one has both a certificate and a fault. */
+export interface SecretUse {
+  secret: string;
+  certificate?: Certificate;
+  fault?: SecretFault;
+}
+
+const EXPIRY_WARNING_MS = 14 * 24 * 60 * 60 * 1000;
+
+export function validityOf({ notBefore, notAfter }: Certificate, now: number): Validity {
+  if (notAfter * 1000 <= now) return 'expired';
+  if (notBefore * 1000 > now) return 'not-yet-valid';
+  return notAfter * 1000 - now > EXPIRY_WARNING_MS ? 'valid' : 'expiring';
+}
+
+/** RFC 3339. */
+export function timeOf(seconds: number): string {
+  return new Date(seconds * 1000).toISOString();
+}
+
+export function useOfSecret({ keyPairs }: Routing, secret: string): SecretUse {
+  const pair = keyPairs.get(secret);
+  if (!pair) {
+    return { secret, fault: { state: 'missing', clause: 'does not exist', fix: 'Create it, or correct the name.' } };
+  }
+  if ('certificate' in pair) return { secret, certificate: pair.certificate };
+  const fix = pair.unreadable ? FIX_FOR_UNREADABLE : 'Issue it again.';
+  return { secret, fault: { state: 'unusable', clause: pair.unusable, fix } };
+}
+
+/** The Secret that a host asks for, whether or not it gets it. Nothing if it is content with the default certificate. */
+export function useOfHost(routing: Routing, { name, handshake }: Host): SecretUse | undefined {
+  if (handshake?.kind !== 'terminate') return undefined;
+  if (handshake.certificate !== DEFAULT_CERTIFICATE) return useOfSecret(routing, handshake.certificate);
+  const deciding = sitesIn(routing.claims.get(name)).find(({ tls, ingress }) => tls && !ingress.isCanary)?.tls;
+  const listed = deciding && 'listed' in deciding ? deciding.listed.secret : undefined;
+  const use = listed === undefined ? undefined : useOfSecret(routing, listed);
+  if (!use?.certificate || covers(use.certificate, name)) return undefined;
+  const fix = 'Issue it with that name as a SAN.';
+  return { ...use, fault: { state: 'mismatched', clause: 'does not cover the host', fix } };
+}
+
+/** That of `--default-ssl-certificate`. */
+export function useOfDefault(routing: Routing): SecretUse | undefined {
+  return routing.defaultSecret === undefined ? undefined : useOfSecret(routing, routing.defaultSecret);
+}
+
+/** What is served in place of a Secret with a fault. */
+export function standInOf({ model }: Routing): 'default' | 'generated' {
+  return typeof model.certificates.get(DEFAULT_CERTIFICATE) === 'object' ? 'default' : 'generated';
+}

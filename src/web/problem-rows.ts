@@ -1,0 +1,60 @@
+import { dateProblemsOf, defaultCertificateProblems } from '../answers/explain/certificate-problems.ts';
+import type { ProblemSummary } from '../answers/explain/explanation.ts';
+import { ingressesNaming } from '../answers/explain/problems.ts';
+import { summariseProblem } from '../answers/explain/summaries.ts';
+import { ownerKey } from '../model/problem.ts';
+import type { FileFault, Place } from '../sources/files/faults.ts';
+import { isKind } from '../sources/files/kinds.ts';
+import { byText, type Listing } from './paging.ts';
+import type { Source } from './source.ts';
+
+/** Where files are served, it has its place in them. */
+type ProblemRow = ProblemSummary & Partial<Place>;
+
+const SEVERITY_RANKS = { error: 0, warning: 1, notice: 2 };
+const REFUSED = 'The file is refused; its last good contents, if it had any, stay in use.';
+/** A file's fault is written as `field: reason. Fix.`, and the reason may quote any text. */
+const REASON_AND_FIX = /^((?:"[^"]*"|[^"])*?\.) ([A-Z].*)$/s;
+
+function refusalOf({ file, line, message }: FileFault): ProblemRow {
+  const [, reason = message, fix = 'Correct the file.'] = REASON_AND_FIX.exec(message) ?? [];
+  const problem = { field: '', message: `${reason} ${REFUSED}`, fix, file, line };
+  return { object: `File ${file}`, severity: 'error', reason: 'RefusedFile', ...problem };
+}
+
+/** Those in the model, and those that it cannot hold. */
+export function problemsOf({ routing, files }: Source, now: number): ProblemRow[] {
+  return [
+    ...(files?.faults ?? []).map(refusalOf),
+    ...defaultCertificateProblems(routing, now),
+    ...[...routing.model.problems.values()].flat().map(summariseProblem),
+    ...[...routing.served.values()].flatMap((parsed) => dateProblemsOf(routing, parsed, now)),
+  ];
+}
+
+function worstFirst(left: ProblemRow, right: ProblemRow): number {
+  // What a refused file holds is not being served, which may explain the rest.
+  const rankOf = ({ reason, severity }: ProblemRow): number =>
+    reason === 'RefusedFile' ? -1 : SEVERITY_RANKS[severity];
+  return rankOf(left) - rankOf(right) || byText(left.object, right.object);
+}
+
+function withPlace({ files }: Source, problem: ProblemRow): ProblemRow {
+  const [kind = '', key = ''] = problem.object.split(' ');
+  return isKind(kind) ? { ...problem, ...files?.locate(kind, key, problem.field) } : problem;
+}
+
+function ownedBy(ingresses: string[]): (problem: ProblemRow) => boolean {
+  const owners = new Set(ingresses.map((key) => ownerKey({ kind: 'Ingress', key })));
+  return ({ object }) => owners.has(object);
+}
+
+export function problemListing(source: Source, now: number): Listing<ProblemRow, ProblemRow> {
+  return {
+    items: problemsOf(source, now).sort(worstFirst),
+    textOf: (problem) => Object.values(problem).join(' '),
+    aboutIngress: (key) => ownedBy([key]),
+    concerning: ({ question }) => ownedBy(ingressesNaming(source.routing, question.serverName)),
+    rowOf: (problem) => withPlace(source, problem),
+  };
+}

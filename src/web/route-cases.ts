@@ -1,0 +1,67 @@
+import { describeText } from '../answers/diff/details.ts';
+import { describeConditions } from '../answers/explain/describe-conditions.ts';
+import type { BackendSummary, ReplyOutcome } from '../answers/explain/explanation.ts';
+import { refusesEveryone } from '../answers/explain/guards.ts';
+import { isAbout } from '../answers/explain/matching.ts';
+import { replyWithoutPods, withErrorPage } from '../answers/explain/outcome.ts';
+import { summariseShares } from '../answers/explain/summaries.ts';
+import { equal } from '../incremental/equal.ts';
+import type { Model } from '../model/model.ts';
+import type { Route } from '../model/route.ts';
+import { type Run, redirectsToHttps } from './route-runs.ts';
+
+const MAX_PODS = 3;
+const DENIED: ReplyOutcome = { kind: 'reply', status: 403, cause: 'every address is denied' };
+
+/** What becomes of the requests that meet `when` and that no earlier case takes. */
+export interface Case extends Partial<Omit<ReplyOutcome, 'kind'>> {
+  /** Empty for all that remain. */
+  when: string;
+  /** Beside a `status`, they have no ready pod. */
+  backends?: (Omit<BackendSummary, 'pods'> & { pods: string[]; podCount: number })[];
+}
+
+/** The proxy's own answer, if the route comes to one. */
+export function replyOf(model: Model, route: Route): ReplyOutcome | undefined {
+  if (refusesEveryone(route)) return withErrorPage(DENIED, route);
+  const { action } = route;
+  const reply: ReplyOutcome | undefined =
+    action.kind === 'reply'
+      ? { kind: 'reply', status: action.status, cause: action.cause }
+      : replyWithoutPods(model, action);
+  return reply && withErrorPage(reply, route);
+}
+
+export function caseOf(model: Model, route: Route): Case {
+  const { when, action } = route;
+  const { status, cause, errorPage } = replyOf(model, route) ?? {};
+  const common = { when: describeConditions(when), status, cause, errorPage };
+  if (refusesEveryone(route)) return common;
+  if (action.kind === 'reply') return { ...common, location: action.location && describeText(action.location) };
+  const backends = summariseShares(model, action.shares).map(({ pods = [], ...backend }) => {
+    return { ...backend, pods: pods.slice(0, MAX_PODS), podCount: pods.length };
+  });
+  return { ...common, backends };
+}
+
+/** Whether every request that meets the conditions of `narrow` meets those of `wide`. */
+function includes(wide: Route, narrow: Route): boolean {
+  return wide.when.every((condition) => narrow.when.some((other) => equal(condition, other)));
+}
+
+/** The routes of a run that are worth a line each. */
+export function distinctRoutesOf({ routes, last }: Run): Route[] {
+  // The redirect to HTTPS is so common that it is shown as a feature, unless the whole run is about plain HTTP.
+  const isForOneScheme = last.when.some((condition) => isAbout('scheme', condition));
+  const listed = isForOneScheme ? routes : routes.filter((route) => route === last || !redirectsToHttps(route));
+  const distinct: Route[] = [];
+  for (const route of listed) {
+    const previous = distinct.at(-1);
+    if (previous && includes(previous, route)) continue;
+    // Such as the copy of a route that only adds the headers of CORS.
+    const endsAlike = previous && equal([previous.action, previous.access], [route.action, route.access]);
+    if (endsAlike && includes(route, previous)) distinct.pop();
+    distinct.push(route);
+  }
+  return distinct;
+}

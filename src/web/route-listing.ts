@@ -1,0 +1,92 @@
+import { edgeOf, hostsFor, isAbout, matchesPath } from '../answers/explain/matching.ts';
+import { normalisePath } from '../answers/explain/normalise-path.ts';
+import type { Routing } from '../answers/explain/routing.ts';
+import { endpointsOf } from '../answers/explain/summaries.ts';
+import { TracedRequest } from '../answers/explain/traced-request.ts';
+import { CATCH_ALL } from '../model/host.ts';
+import type { Model } from '../model/model.ts';
+import type { Route } from '../model/route.ts';
+import { withoutLongTokens } from '../support/tokens.ts';
+import { byText, type Listing } from './paging.ts';
+import { replyOf } from './route-cases.ts';
+import { featuresOf, idleCanaryOf, type RouteRow, routeRowOf, splitOf } from './route-rows.ts';
+import { type Run, runsOf } from './route-runs.ts';
+import type { Address } from './search.ts';
+
+function wordsOfRoute(model: Model, route: Route): string[] {
+  const reply = replyOf(model, route);
+  const words = reply ? [String(reply.status), reply.cause] : [];
+  for (const { backend } of route.action.kind === 'forward' ? route.action.shares : []) {
+    words.push(backend.id);
+    for (const { address, port } of endpointsOf(model, backend)) words.push(address, `${address}:${port}`);
+  }
+  return words;
+}
+
+function textOf(model: Model, run: Run): string {
+  const { host, first, routes } = run;
+  const { namespace, ingress, service } = first.origin;
+  const path = service === '' ? withoutLongTokens(first.origin.path) : first.origin.path;
+  const idle = idleCanaryOf(run);
+  return [
+    host.name === CATCH_ALL ? 'any host' : `${host.name} ${host.name}${path}`,
+    path,
+    ingress && `${namespace}/${ingress}`,
+    service,
+    splitOf(routes),
+    idle && `idle canary ${idle.ingress} ${idle.cause}`,
+    ...featuresOf(run),
+    ...new Set(routes.flatMap((route) => wordsOfRoute(model, route))),
+  ].join(' ');
+}
+
+/** The rows that could take requests for an address. With a path, they end at the first that surely does. */
+function concerning(model: Model, { question, hasScheme, hasPath }: Address): (run: Run) => boolean {
+  const normalised = normalisePath(question.rawUri.replace(/\?.*/, ''));
+  if ('fault' in normalised) return () => false;
+  const request = new TracedRequest(question, normalised.path, edgeOf(model));
+  const [host] = hostsFor(model, question.serverName);
+  const meetsAll = (route: Route, fact: 'host' | 'path'): boolean =>
+    route.when.every((condition) => !isAbout(fact, condition) || request.meets(condition, route));
+  const fits = (route: Route): boolean => {
+    // Any word at all would be a host for the catch-all. Its wildcard and regex aliases do name theirs.
+    const isNamed = host.name !== CATCH_ALL || hasScheme || route.when.some((condition) => isAbout('host', condition));
+    if (!isNamed || !meetsAll(route, 'host')) return false;
+    return !hasPath || (matchesPath(route.path, request.path) && meetsAll(route, 'path'));
+  };
+  const isCertain = ({ when }: Route): boolean =>
+    when.every((condition) => isAbout('host', condition) || isAbout('path', condition));
+
+  let isTaken = false;
+  return (run) => {
+    if (run.host.name !== host.name || isTaken) return false;
+    const fitting = run.routes.filter(fits);
+    isTaken = hasPath && fitting.some(isCertain);
+    return fitting.length > 0 && (!run.isImplied || hasPath || host.name === CATCH_ALL);
+  };
+}
+
+/** Its own rows, those that hold for the whole of its hosts, and those that it joins as a canary or has lost. */
+function aboutIngress({ served }: Routing, key: string): (run: Run) => boolean {
+  const sites = served.get(key)?.sites ?? [];
+  const pathsByHost = new Map(sites.map(({ host, paths }) => [host, new Set(paths.map(({ path }) => path))]));
+  return ({ host, first: { origin } }) => {
+    if (`${origin.namespace}/${origin.ingress}` === key) return true;
+    const paths = pathsByHost.get(host.name);
+    return paths !== undefined && (origin.service === '' || paths.has(origin.path));
+  };
+}
+
+/** By host, and within a host in the order in which the routes are tried. */
+export function routeListing(routing: Routing, now: number): Listing<Run, RouteRow> {
+  const { model } = routing;
+  const hosts = [...model.hosts.values()].sort((left, right) => byText(left.name, right.name));
+  return {
+    items: hosts.flatMap(runsOf),
+    isHidden: ({ isImplied }) => isImplied,
+    textOf: (run) => textOf(model, run),
+    aboutIngress: (key) => aboutIngress(routing, key),
+    concerning: (address) => concerning(model, address),
+    rowOf: (run) => routeRowOf(routing, run, now),
+  };
+}

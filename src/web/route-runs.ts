@@ -1,0 +1,58 @@
+import { refusesEveryone } from '../answers/explain/guards.ts';
+import { ruleKey } from '../answers/explain/matching.ts';
+import { CATCH_ALL, type Host } from '../model/host.ts';
+import type { Route } from '../model/route.ts';
+
+/**
+ * Neighbouring routes of one rule that take the same paths: one row of the page. Only neighbours are joined, so that
+ * the first row and case that a request fits are the ones that Envoy takes.
+ */
+export interface Run {
+  host: Host;
+  first: Route;
+  last: Route;
+  routes: Route[];
+  /** Nobody wrote it, so it is listed only for a URL that it takes. */
+  isImplied: boolean;
+}
+
+/** The 404 in which every host ends, unless something else has been made of it. */
+function isPlainNotFound({ last, routes }: Run): boolean {
+  const isNotFound = (route: Route): boolean =>
+    route.action.kind === 'reply' &&
+    route.action.status === 404 &&
+    !route.errorPages?.backend &&
+    !refusesEveryone(route);
+  return last.origin.service === '' && routes.every((route) => isNotFound(route) || redirectsToHttps(route));
+}
+
+function isHealthCheck({ host, first: { origin } }: Run): boolean {
+  return host.name === CATCH_ALL && origin.path === '';
+}
+
+export function redirectsToHttps({ when, action }: Route): boolean {
+  if (action.kind !== 'reply' || when.length === 0) return false;
+  const [scheme, name] = action.location ?? [];
+  return scheme === 'https://' && typeof name === 'object' && name.fact === 'publicHost';
+}
+
+/** In the order in which they are tried. */
+export function runsOf(host: Host): Run[] {
+  const runs: Run[] = [];
+  for (const route of host.routes) {
+    const run = runs.at(-1);
+    if (run && ruleKey(run.last) === ruleKey(route)) {
+      run.routes.push(route);
+      run.last = route;
+    } else {
+      runs.push({ host, first: route, last: route, routes: [route], isImplied: false });
+    }
+  }
+  const final = runs.at(-1);
+  // A named host with nothing but a 404 was made so by a snippet.
+  if (final && runs.length > 1) final.isImplied = isPlainNotFound(final);
+  // The health check is worth a row where it takes its path from another route.
+  const health = runs.find(isHealthCheck);
+  if (health && runs.length === 2 && final?.isImplied) health.isImplied = true;
+  return runs;
+}

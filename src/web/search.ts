@@ -1,0 +1,80 @@
+import { parseQuestion, type Question } from '../answers/explain/question.ts';
+import { UserError } from '../support/errors.ts';
+import { inSlices } from '../support/slices.ts';
+
+const MAX_WORDS = 10;
+/** `ingress:team/app` asks for that very Ingress, and not also for `team/app-2`. */
+const INGRESS_FILTER = 'ingress:';
+
+/** How well an item fits a word. The lower comes first. */
+const RANKS = { address: 0, wholeWord: 1, part: 2 };
+
+/** A host or URL in a search. */
+export interface Address {
+  question: Question;
+  hasScheme: boolean;
+  hasPath: boolean;
+}
+
+export interface Searchable<Item> {
+  items: Item[];
+  /** Such an item is listed only for an address that it concerns. */
+  isHidden?(item: Item): boolean;
+  /** What a search looks through, with spaces between its words. */
+  textOf(item: Item): string;
+  /** Tells which items are about the Ingress with this key. */
+  aboutIngress?(key: string): (item: Item) => boolean;
+  /** Tells which items concern requests for an address, whatever their text. It is asked about each, in order. */
+  concerning?(address: Address): (item: Item) => boolean;
+}
+
+/** Nothing if the item does not fit. `text` is in lower case, with a space at each end. */
+type Ranker<Item> = (item: Item, text: string) => number | undefined;
+
+function addressIn(word: string): Address | undefined {
+  try {
+    const afterScheme = word.replace(/^\w+:\/\//, '');
+    const question = parseQuestion({ url: word });
+    return { question, hasScheme: afterScheme !== word, hasPath: afterScheme.includes('/') };
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
+function rankerFor<Item>(word: string, { aboutIngress, concerning }: Searchable<Item>): Ranker<Item> {
+  const lower = word.toLowerCase();
+  if (aboutIngress && lower.startsWith(INGRESS_FILTER)) {
+    const isAbout = aboutIngress(lower.slice(INGRESS_FILTER.length));
+    return (item) => (isAbout(item) ? RANKS.wholeWord : undefined);
+  }
+  const address = addressIn(word);
+  const concerns = address && concerning?.(address);
+  const whole = ` ${lower} `;
+  return (item, text) => {
+    if (concerns?.(item)) return RANKS.address;
+    if (!text.includes(lower)) return undefined;
+    return text.includes(whole) ? RANKS.wholeWord : RANKS.part;
+  };
+}
+
+/** The items that fit every word, best first. It may look through every pod of every route, so it pauses now and then. */
+export async function search<Item>(searchable: Searchable<Item>, query: string): Promise<Item[]> {
+  const { items, isHidden, textOf } = searchable;
+  const rankers = (query.match(/\S+/g) ?? []).slice(0, MAX_WORDS).map((word) => rankerFor(word, searchable));
+  if (rankers.length === 0) return items.filter((item) => !isHidden?.(item));
+  const found: { item: Item; rank: number }[] = [];
+  function* look(): Iterable<void> {
+    for (const item of items) {
+      const text = ` ${textOf(item).toLowerCase()} `;
+      const ranks = rankers.map((rankOf) => rankOf(item, text));
+      const isListed = !isHidden?.(item) || ranks.includes(RANKS.address);
+      if (isListed && ranks.every((rank) => rank !== undefined)) {
+        found.push({ item, rank: ranks.reduce((sum, rank) => sum + rank) });
+      }
+      yield;
+    }
+  }
+  await inSlices(look());
+  return found.sort((left, right) => left.rank - right.rank).map(({ item }) => item);
+}

@@ -1,0 +1,76 @@
+import { badge, CERTIFICATE_STATES, ingressLink, line, note } from './cells.js';
+import { count, element, listed } from './dom.js';
+
+function tlsBadge({ tls, certificate }) {
+  if (!tls) return undefined;
+  if (tls === 'passthrough') return badge('TLS passthrough');
+  const { label, tone } = CERTIFICATE_STATES[certificate];
+  return badge(certificate === 'valid' ? 'TLS' : `TLS ${label}`, tone);
+}
+
+function pathCell({ match, rule, features }) {
+  const badges = features.map((feature) => badge(feature));
+  const takesAll = match.kind === 'prefix' && match.path === '/';
+  if (takesAll && !rule?.service) return line(element('span.note', 'any path'), badges);
+  const isElsewhere = rule?.service && rule.path !== match.path;
+  const kind = match.ignoreCase ? `${match.kind}, any case` : match.kind.replace('-', ' ');
+  return [
+    line(element('code', match.path), element('span.note', kind), badges),
+    isElsewhere && note(`for the rule ${rule.path}`),
+  ];
+}
+
+function ingressCell({ rule, hostIngresses, problems, errors, notices }) {
+  if (!rule) return hostIngresses.length > 0 && note(`the host of ${hostIngresses.join(', ')}`);
+  const counts = [problems > 0 && count(problems, 'problem'), notices > 0 && count(notices, 'notice')].filter(Boolean);
+  const tone = (errors > 0 && 'bad') || (problems > 0 && 'warn') || 'plain';
+  const link = counts.length > 0 && ingressLink(`a.badge.${tone}`, counts.join(', '), 'problems', rule.ingress);
+  return line(element('span', rule.ingress), link);
+}
+
+function shareOf({ name, percent, canary, pods, podCount }) {
+  const meter = Object.assign(element('meter'), { max: 100, value: percent, ariaHidden: 'true' });
+  return line(
+    element('code', name),
+    percent < 100 && [meter, element('strong', `${percent}%`)],
+    canary && badge('canary', 'accent'),
+    element('span.note', listed(pods, podCount)),
+  );
+}
+
+function answerOf({ backends, status, cause, location, errorPage }) {
+  if (status === undefined) return backends.map(shareOf);
+  return [
+    line(badge(String(status), status < 500 ? 'plain' : 'bad'), element('span.words', cause)),
+    location && note(`to ${location}`),
+    errorPage && note(`with the error page of ${errorPage}`),
+  ];
+}
+
+function casesCell({ cases, moreCases, split, idleCanary }) {
+  const lines = cases.map((found, at) => {
+    const condition = found.when ? `when ${found.when}` : at > 0 && 'otherwise';
+    return element('div.case', condition && note(condition), answerOf(found));
+  });
+  if (moreCases > 0) lines.splice(-1, 0, element('div.case', note(`… ${count(moreCases, 'more case')}`)));
+  const idle =
+    idleCanary &&
+    line(
+      badge('idle canary', 'warn'),
+      element('span.words', `${idleCanary.ingress} gets no traffic: ${idleCanary.cause}`),
+    );
+  return [...lines, split && note(split), idle];
+}
+
+export const ROUTE_TABLE = {
+  title: 'Routes',
+  hint: 'URL, host, Ingress, Service, pod or status',
+  empty: 'No Ingress is served.',
+  keyOf: ({ host, match, rule }) => [host, match.kind, match.path, rule?.ingress],
+  columns: {
+    Host: (row) => line(row.host ? element('strong', row.host) : element('span.note', 'any host'), tlsBadge(row)),
+    Path: pathCell,
+    Ingress: ingressCell,
+    Result: casesCell,
+  },
+};
