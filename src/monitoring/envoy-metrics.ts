@@ -1,5 +1,7 @@
-import { openAdminPage } from './envoy-admin.ts';
-import { NGINX_PREFIX, type OwnLabels } from './labels.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { openAdminPage, readAdminPage } from './envoy-admin.ts';
+import { formatLabels, NGINX_PREFIX, type OwnLabels } from './labels.ts';
+import { ProcessSeries } from './process-series.ts';
 import { TlsSeries } from './tls-series.ts';
 
 /** Envoy puts `envoy_` before every name. */
@@ -7,17 +9,20 @@ const PREFIXED = new RegExp(`^(# TYPE |)envoy_(?=${NGINX_PREFIX})`, 'gm');
 const IN_MICROSECONDS = new RegExp(`^(# TYPE )?${NGINX_PREFIX}\\w+_microseconds.*$`, 'gm');
 const SERIES = /^(\w+)\{(\}?)/gm;
 
-/** ingress-nginx's process gauges that Envoy has under another name. */
-const TWINS = [
-  { envoy: 'envoy_server_total_connections', name: 'nginx_process_connections', labels: { state: 'active' } },
-  { envoy: 'envoy_server_memory_physical_size', name: 'nginx_process_resident_memory_bytes', labels: {} },
-].map((twin) => ({ ...twin, pattern: new RegExp(`^${twin.envoy}\\{\\} (\\d+)$`, 'm') }));
+const LONG_BOUND = new RegExp(`^(${NGINX_PREFIX}\\w+_bucket\\{.*,le=")([\\d.]{7,})(?="\\} \\d+$)`, 'gm');
 
-function formatLabels(labels: object): string {
-  const quoted = (value: string): string => `"${value.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
-  return Object.entries(labels)
-    .map(([name, value]) => `${name}=${quoted(value)}`)
-    .join(',');
+/** Envoy's threads hand over their histograms well within this. If one is late, the next scrape has its values. */
+const MERGE_MS = 50;
+
+/** Envoy writes 0.1 with 32 digits. Queries compare the text, so it must be Go's: `0.1`, `100000`, `1e+06`. */
+function asGoSpells(bound: number): string {
+  return bound < 1e6 ? String(bound) : bound.toExponential().replace(/\+(\d)$/, '+0$1');
+}
+
+/** Each page of statistics makes Envoy gather its threads' histograms, but is written before they have come. */
+async function mergeHistograms(adminPort: number): Promise<void> {
+  await readAdminPage(adminPort, '/stats?type=TextReadouts&filter=^$');
+  await sleep(MERGE_MS);
 }
 
 function inSeconds(line: string): string {
@@ -29,6 +34,7 @@ function inSeconds(line: string): string {
 
 /** Envoy's metrics, as they arrive, with ingress-nginx's names for the request metrics and with the pod's labels. */
 export async function* envoyMetrics(adminPort: number, labels: OwnLabels): AsyncGenerator<string> {
+  await mergeHistograms(adminPort);
   const page = await openAdminPage(adminPort, '/stats/prometheus');
   if (page.statusCode !== 200) throw new Error(`Envoy answered ${page.resume().statusCode} for its metrics`);
   // The request metrics come with a controller_class.
@@ -37,24 +43,16 @@ export async function* envoyMetrics(adminPort: number, labels: OwnLabels): Async
   const labelled = (lines: string): string =>
     lines.replace(SERIES, (_, name, close) => `${name}{${added}${close || ','}`);
   const tls = new TlsSeries();
-  let twins = '';
+  const processSeries = new ProcessSeries();
   let unfinished = '';
   for await (const chunk of page.setEncoding('utf8') as AsyncIterable<string>) {
     const text = unfinished + chunk;
     const end = text.lastIndexOf('\n') + 1;
     const lines = tls.take(text.slice(0, end));
     unfinished = text.slice(end);
-    twins += twinsIn(lines, labels);
-    yield labelled(lines.replace(PREFIXED, '$1').replace(IN_MICROSECONDS, inSeconds));
+    processSeries.read(lines);
+    const renamed = lines.replace(PREFIXED, '$1').replace(IN_MICROSECONDS, inSeconds);
+    yield labelled(renamed.replace(LONG_BOUND, (_, lead, bound) => lead + asGoSpells(Number(bound))));
   }
-  yield labelled(tls.text()) + twins;
-}
-
-function twinsIn(lines: string, own: OwnLabels): string {
-  const found = TWINS.flatMap(({ pattern, name, labels }) => {
-    const value = pattern.exec(lines)?.[1];
-    const series = `${NGINX_PREFIX}${name}{${formatLabels({ ...own, ...labels })}}`;
-    return value === undefined ? [] : [`# TYPE ${NGINX_PREFIX}${name} gauge\n${series} ${value}\n`];
-  });
-  return found.join('');
+  yield labelled(tls.text()) + processSeries.text(labels);
 }

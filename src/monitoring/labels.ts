@@ -19,3 +19,10 @@ export function ownLabels(ingressClass: string, controllerClass: string): OwnLab
     ingress_class: ingressClass,
   };
 }
+
+export function formatLabels(labels: object): string {
+  const quoted = (value: string): string => `"${value.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+  return Object.entries(labels)
+    .map(([name, value]) => `${name}=${quoted(value)}`)
+    .join(',');
+}

@@ -44,6 +44,9 @@ export function measureAsNginx(
 
   instruments.gauge(`${NGINX_PREFIX}config_hash`, 'The same on replicas that agree.', () => Number(config.hash));
   instruments.counter(`${NGINX_PREFIX}success`, 'Changes of configuration.', () => config.changes);
+  instruments.counter(`${NGINX_PREFIX}errors`, 'Responses that an Envoy refused.', () =>
+    Object.values(ads.nacks).reduce((sum, count) => sum + count, 0),
+  );
   instruments.gauge(`${NGINX_PREFIX}config_last_reload_successful`, '0 while Envoy refuses a resource.', () =>
     Number(ads.rejections.length === 0),
   );

@@ -83,6 +83,24 @@ describe('request metrics', async () => {
     await shows([1], 'response_size_bucket', 'PUT', 'le="10000"');
   });
 
+  it("have ingress-nginx's bounds, and its series for the process", async () => {
+    await portico.send({ url: 'http://shop.test/', method: 'PATCH' });
+    await shows([1], 'request_duration_seconds_count', 'PATCH');
+    for (const bound of ['0.005', '0.01', '0.025', '0.05', '0.1', '0.25', '2.5', '10']) {
+      assert.equal(
+        (await series(`${PREFIX}request_duration_seconds_bucket`, 'PATCH', `le="${bound}"`)).length,
+        1,
+        bound,
+      );
+    }
+    const [requests = 0] = await series(`${PREFIX}nginx_process_requests_total`);
+    const [handled = 0] = await series(`${PREFIX}nginx_process_connections_total`, 'state="handled"');
+    await portico.send({ url: 'http://unknown.test/' });
+    await shows([requests + 1], 'nginx_process_requests_total');
+    await shows([handled + 1], 'nginx_process_connections_total', 'state="handled"');
+    await shows([0], 'nginx_process_connections', 'state="writing"');
+  });
+
   it("count Envoy's own answers and WebSockets, with no complaint from Envoy", async () => {
     await portico.send({ url: 'http://gone.test/' });
     await portico.send({ url: 'http://shop.test/', websocket: true });

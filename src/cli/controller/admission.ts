@@ -1,12 +1,19 @@
 import { Judge } from '../../cluster/admission/judge.ts';
 import { type Outcome, startWebhook } from '../../cluster/admission/webhook.ts';
 import { type Identity, identityFromFiles } from '../../cluster/certificates/identity.ts';
+import { AdmissionMetrics } from '../../monitoring/admission-metrics.ts';
 import { UserError } from '../../support/errors.ts';
 import type { WebhookFlags } from '../flags/webhook.ts';
 import type { Controller } from './controller.ts';
 import type { Lifetime } from './lifetime.ts';
 
-export type Reviews = Record<Outcome, number>;
+export interface Reviews {
+  byOutcome: Record<Outcome, number>;
+  asNginx: AdmissionMetrics;
+}
+
+/** The API server's limit. A review may come from anybody. */
+const MAX_NAME_LENGTH = 253;
 
 function identityOf(flags: WebhookFlags, { log }: Controller, issued: Identity | undefined): Identity {
   const { validatingWebhookCertificate: certFile, validatingWebhookKey: keyFile } = flags;
@@ -27,14 +34,23 @@ export async function serveWebhook(
   const address = flags.validatingWebhook;
   if (!address) return undefined;
   const { graph, objects, translation, options, log } = controller;
-  const reviews: Reviews = { admitted: 0, warned: 0, refused: 0, failed: 0 };
+  const reviews: Reviews = {
+    byOutcome: { admitted: 0, warned: 0, refused: 0, failed: 0 },
+    asNginx: new AdmissionMetrics(),
+  };
   const webhook = await startWebhook({
     address,
     identity: identityOf(flags, controller, issued),
     judge: new Judge(graph, objects, translation, options),
     log,
     isReady: () => controller.isReady,
-    onReview: (outcome) => reviews[outcome]++,
+    onReview(outcome, { metadata }, seconds) {
+      reviews.byOutcome[outcome]++;
+      const [namespace = '', name = ''] = [metadata?.namespace, metadata?.name].map((text) =>
+        String(text ?? '').slice(0, MAX_NAME_LENGTH),
+      );
+      reviews.asNginx.record(namespace, name, outcome !== 'refused', seconds);
+    },
   });
   lifetime.defer(() => webhook.close());
   log.info(`The admission webhook is on port ${webhook.port}`);

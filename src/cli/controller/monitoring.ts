@@ -37,8 +37,12 @@ function measure(instruments: Instruments, { controller, writeBack, keeper, revi
     instruments.gauge('portico_watch_connected', help, () => byLabel('kind', source.connections), ['kind']);
   }
   if (writeBack) {
-    for (const name of ['portico_leader', ...(options.metrics ? [`${NGINX_PREFIX}leader_election_status`] : [])]) {
-      instruments.gauge(name, 'Whether this replica writes status and events.', () => Number(writeBack.isLeader));
+    const help = 'Whether this replica writes status and events.';
+    const leads = (): number => Number(writeBack.isLeader);
+    instruments.gauge('portico_leader', help, leads);
+    if (options.metrics) {
+      const lease = { name: writeBack.leaseName ?? '' };
+      instruments.gauge(`${NGINX_PREFIX}leader_election_status`, help, () => [[lease, leads()]], ['name']);
     }
     const pending = (): number => writeBack.status?.pending ?? 0;
     instruments.gauge('portico_status_writes_pending', 'Ingresses that wait for their address.', pending);
@@ -49,7 +53,10 @@ function measure(instruments: Instruments, { controller, writeBack, keeper, revi
   }
   if (reviews) {
     const help = 'Ingresses that the webhook has been asked about.';
-    instruments.counter('portico_admission_reviews_total', help, () => byLabel('outcome', reviews), ['outcome']);
+    instruments.counter('portico_admission_reviews_total', help, () => byLabel('outcome', reviews.byOutcome), [
+      'outcome',
+    ]);
+    if (options.metrics) reviews.asNginx.measure(instruments);
   }
 }
 

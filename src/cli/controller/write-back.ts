@@ -42,6 +42,7 @@ export class WriteBack {
   readonly status: StatusWriter | undefined;
   readonly events: EventWriter;
   readonly #controller: Controller;
+  readonly leaseName: string | undefined;
   readonly #election: LeaderElection | undefined;
   readonly #takeover: LeaseTakeover | undefined;
   #isStopped = false;
@@ -67,6 +68,7 @@ export class WriteBack {
     this.status = flags.updateStatus ? statusWriter(controller, client, flags) : undefined;
     if (this.status && flags.takeOverLease)
       this.#takeover = new LeaseTakeover({ client, log, lease: flags.takeOverLease });
+    this.leaseName = flags.electionId;
     if (flags.electionId && !flags.disableLeaderElection) {
       this.#election = new LeaderElection({
         client,

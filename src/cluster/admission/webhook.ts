@@ -26,7 +26,7 @@ export interface WebhookOptions {
   log: Logger;
   /** Until then the judge knows too little. */
   isReady(): boolean;
-  onReview?(outcome: Outcome): void;
+  onReview?(outcome: Outcome, ingress: V1Ingress, seconds: number): void;
 }
 
 interface AdmissionRequest {
@@ -95,14 +95,16 @@ async function verdictOn(
 ): Promise<Verdict> {
   // A finalizer must be able to leave, whatever else is wrong.
   if (kind?.kind !== 'Ingress' || !object || object.metadata?.deletionTimestamp) return ADMITTED;
+  const began = performance.now();
+  const tell = (outcome: Outcome): void => onReview?.(outcome, object, (performance.now() - began) / 1000);
   try {
     const verdict = await judge.judge(trimIngress(object), oldObject ? trimIngress(oldObject) : undefined);
-    onReview?.(outcomeOf(verdict));
+    tell(outcomeOf(verdict));
     return verdict;
   } catch (error) {
     // The translation closes what it cannot guard, so nothing depends on a refusal here.
     log.warn({ err: error }, 'The webhook could not check an Ingress, and admitted it');
-    onReview?.('failed');
+    tell('failed');
     return { refusals: [], warnings: ['Portico could not check this Ingress. Its log says why.'] };
   }
 }

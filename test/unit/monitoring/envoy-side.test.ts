@@ -40,15 +40,18 @@ it('metrics are renamed and labelled wherever the stream is cut', async () => {
   pages['/stats/prometheus'] = [
     '# TYPE envoy_nginx_ingress_controller_requests counter',
     'envoy_nginx_ingress_controller_requests{path="/envoy_nginx_ingress_controller_{}"} 3',
+    'envoy_nginx_ingress_controller_a_bucket{path="/",le="0.10000000000000000555111512312578"} 1',
+    'envoy_nginx_ingress_controller_a_bucket{path="/",le="10000000"} 2',
     'envoy_server_total_connections{} 7\n',
   ].join('\n');
-  assert.deepEqual((await (await scrape()).text()).split('\n'), [
+  assert.deepEqual((await (await scrape()).text()).split('\n').slice(0, 7), [
     '# TYPE nginx_ingress_controller_requests counter',
     `nginx_ingress_controller_requests{${OWN},path="/envoy_nginx_ingress_controller_{}"} 3`,
+    `nginx_ingress_controller_a_bucket{${OWN},path="/",le="0.1"} 1`,
+    `nginx_ingress_controller_a_bucket{${OWN},path="/",le="1e+07"} 2`,
     `envoy_server_total_connections{${OWN}} 7`,
     '# TYPE nginx_ingress_controller_nginx_process_connections gauge',
     `nginx_ingress_controller_nginx_process_connections{controller_class="c",${OWN},state="active"} 7`,
-    '',
   ]);
 });
 
