@@ -46,13 +46,20 @@ function M.hashBy(request, key)
   request:streamInfo():filterState():set("portico.hash", "envoy.hashable_string", key)
 end
 
---- Picks the group of pods for a key; see src/model/pod-groups.ts.
+local MAX_GROUPS, PRIME, MULTIPLIER = 256, 2 ^ 31 - 1, 1583458
+
+--- A jump consistent hash: the key seeds a rising series of group numbers, and belongs to the highest that exists.
+--- That spreads keys evenly over any number of groups, and a new group takes only its own share from the others.
 function M.groupBy(request, key)
-  local prime, buckets, hash = 2 ^ 31 - 1, 256, 0
-  for at = 1, #key do hash = (hash + key:byte(at)) * 1583458 % prime end
-  -- One more round scatters keys that differ only in their last byte.
-  hash = hash * 1583458 % prime
-  request:streamInfo():dynamicMetadata():set("envoy.lb", "bucket", math.floor(hash / prime * buckets))
+  local seed = 1
+  for at = 1, #key do seed = (seed + key:byte(at)) * MULTIPLIER % PRIME end
+  local highestFirst, group = {}, 0
+  while group < MAX_GROUPS do
+    table.insert(highestFirst, 1, { group = group })
+    seed = (seed * MULTIPLIER + 1) % PRIME
+    group = math.max(group + 1, math.floor((group + 1) * PRIME / (seed + 1)))
+  end
+  request:streamInfo():dynamicMetadata():set("envoy.lb", "fallback_list", highestFirst)
 end
 
 --- Steers the request, and returns what `issue` needs.

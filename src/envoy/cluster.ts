@@ -17,10 +17,12 @@ import { clientSocket } from './tls.ts';
 export const UPSTREAM_OPTIONS = 'envoy.extensions.upstreams.http.v3.HttpProtocolOptions';
 const POLICIES = { 'round-robin': undefined, 'least-request': 'LEAST_REQUEST', hash: 'MAGLEV' } as const;
 
-/** Lua names a request's bucket, and each endpoint lists those that it serves. */
-const BY_BUCKET: Cluster['lb_subset_config'] = {
-  subset_selectors: [{ keys: ['bucket'] }],
+/** Lua lists groups for a request, and Envoy takes the first that exists. So no route changes with the number of pods. */
+const BY_GROUP: Cluster['lb_subset_config'] = {
+  subset_selectors: [{ keys: ['group'], fallback_policy: 'NO_FALLBACK' }],
   list_as_any: true,
+  metadata_fallback_policy: 'FALLBACK_LIST',
+  // For a request without a list, as on a connection that is older than the script.
   fallback_policy: 'ANY_ENDPOINT',
 };
 
@@ -92,10 +94,10 @@ function byDns(isAbsolute: boolean): Cluster['cluster_type'] {
 }
 
 export function assignmentOf(name: string, endpoints: readonly Endpoint[]): ClusterLoadAssignment {
-  const lb_endpoints = endpoints.map(({ address, port, weight, buckets }) => ({
+  const lb_endpoints = endpoints.map(({ address, port, weight, groups }) => ({
     endpoint: { address: { socket_address: { address, port_value: port } } },
     load_balancing_weight: weight,
-    metadata: buckets && { filter_metadata: { 'envoy.lb': { bucket: buckets } } },
+    metadata: groups && { filter_metadata: { 'envoy.lb': { group: groups } } },
   }));
   return { cluster_name: name, endpoints: [{ lb_endpoints }] };
 }
@@ -168,7 +170,7 @@ export function clusterOf(backend: Backend): Draft {
   const message: Cluster = {
     name: id,
     lb_policy: POLICIES[settings.balancing],
-    lb_subset_config: settings.groupSize ? BY_BUCKET : undefined,
+    lb_subset_config: settings.groupSize ? BY_GROUP : undefined,
     ...discoveryOf(id, target),
     connect_timeout: seconds(settings.connectTimeoutSeconds),
     ...(settings.role === 'mirror' ? MIRROR_LIMITS : USUAL_LIMITS),

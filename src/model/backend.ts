@@ -3,8 +3,8 @@ export interface Endpoint {
   address: string;
   port: number;
   weight?: number;
-  /** Those that it serves, where pods are grouped; see pod-groups.ts. */
-  buckets?: number[];
+  /** Those that it belongs to, where the backend has a `groupSize`. */
+  groups?: number[];
 }
 
 export type Target =

@@ -515,10 +515,12 @@ export interface ClusterLbSubsetConfig {
   fallback_policy?: 'NO_FALLBACK' | 'ANY_ENDPOINT' | 'DEFAULT_SUBSET' | number;
   subset_selectors?: readonly ClusterLbSubsetConfigLbSubsetSelector[];
   list_as_any?: boolean;
+  metadata_fallback_policy?: 'METADATA_NO_FALLBACK' | 'FALLBACK_LIST' | number;
 }
 
 export interface ClusterLbSubsetConfigLbSubsetSelector {
   keys?: readonly string[];
+  fallback_policy?: 'NOT_DEFINED' | 'NO_FALLBACK' | 'ANY_ENDPOINT' | 'DEFAULT_SUBSET' | 'KEYS_SUBSET' | number;
 }
 
 export interface ClusterEdsClusterConfig {
