@@ -17,6 +17,7 @@ export interface Inventory {
   /** The Ingresses of files that were given the default class, as the API server would give it. */
   defaulted: ReadonlySet<string>;
   faults: FileFault[];
+  duplicateKeys: FileFault[];
   /** Where the object is written, if it comes from a file. */
   locate(kind: Kind, key: string, field?: string): Place | undefined;
 }

@@ -85,6 +85,7 @@ export async function readFiles(paths: readonly string[]): Promise<Reading & { i
     ...reading,
     isEmpty,
     faults: [...reading.faults, ...files.faults],
+    duplicateKeys: files.duplicateKeys,
     locate: (kind, key, field = '') => files.catalog.locate(idOf({ kind, key }), parseField(field)),
   };
 }

@@ -17,7 +17,7 @@ export interface Reading extends Inventory {
 export function emptyReading(): Reading {
   const graph = new Graph();
   const nothing = { refused: new Set<string>(), defaulted: new Set<string>(), faults: [], workloads: [], notes: [] };
-  return { ...nothing, graph, objects: createObjects(graph), locate: () => undefined };
+  return { ...nothing, duplicateKeys: [], graph, objects: createObjects(graph), locate: () => undefined };
 }
 
 /** Does what the API server does when an Ingress is created. */
@@ -58,5 +58,6 @@ export function applied(cluster: Reading, files: Reading): Reading {
   graph.settle();
   const kept = cluster.workloads.filter(({ name }) => !files.workloads.some((other) => other.name === name));
   const workloads = [...kept, ...files.workloads];
-  return { ...cluster, graph, objects, defaulted, workloads, faults: files.faults, locate: files.locate };
+  const { faults, duplicateKeys, locate } = files;
+  return { ...cluster, graph, objects, defaulted, workloads, faults, duplicateKeys, locate };
 }

@@ -1,3 +1,4 @@
+import { type DuplicateKey, duplicateKeys } from './duplicate-keys.ts';
 import { type FileFault, type Place, TextFault } from './faults.ts';
 import type { Entry } from './kinds.ts';
 import { MAX_ALIAS_VALUES } from './limits.ts';
@@ -22,13 +23,16 @@ export class Document {
   aliasValues = 0;
   /** Their lines are counted within the document. */
   readonly #faults: readonly { line: number; message: string }[];
+  readonly #duplicates: readonly DuplicateKey[] = NO_FAULTS;
   #outline: WeakRef<Outline> | undefined;
 
   constructor(file: string, text: string, parseText: () => Parsed) {
     this.file = file;
     this.text = text;
     try {
-      const { entries, faults } = this.#read(parseText());
+      const parsed = parseText();
+      if (parsed.hasDuplicateKeys) this.#duplicates = duplicateKeys(this.#outlined());
+      const { entries, faults } = this.#read(parsed);
       // An array that has been pushed to holds room for more.
       this.entries = [...entries];
       const placed = faults.map(({ path, message }) => ({ line: this.#lineOf(path), message }));
@@ -46,11 +50,20 @@ export class Document {
   }
 
   get faults(): FileFault[] {
-    return this.#faults.map(({ line, message }) => ({ file: this.file, line: this.line + line - 1, message }));
+    return this.#inFile(this.#faults);
+  }
+
+  /** Unlike faults, these do not keep the document from being served. */
+  get duplicateKeys(): FileFault[] {
+    return this.#inFile(this.#duplicates);
   }
 
   locate(path: FieldPath): Place {
     return { file: this.file, line: this.line + this.#lineOf(path) - 1 };
+  }
+
+  #inFile(found: readonly { line: number; message: string }[]): FileFault[] {
+    return found.map(({ line, message }) => ({ file: this.file, line: this.line + line - 1, message }));
   }
 
   #read({ value, aliasValues }: Parsed): Findings {
@@ -67,9 +80,13 @@ export class Document {
   }
 
   #lineOf(path: FieldPath): number {
+    return lineOf(this.#outlined(), path);
+  }
+
+  #outlined(): Outline {
     const outline = this.#outline?.deref() ?? outlineOf(isJson(this.file) ? withoutComments(this.text) : this.text);
     this.#outline = new WeakRef(outline);
-    return lineOf(outline, path);
+    return outline;
   }
 }
 

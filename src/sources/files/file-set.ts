@@ -32,6 +32,12 @@ export class FileSet {
     return [...this.#unsettled.keys()].flatMap((file) => [...file.faults, ...file.conflicts]);
   }
 
+  /** Of the contents that are served. */
+  get duplicateKeys(): FileFault[] {
+    const documents = [...this.#streams, ...this.#files.values()].flatMap((file) => file.applied);
+    return documents.flatMap((document) => document.duplicateKeys);
+  }
+
   async addStream(name: string, text: Promise<string>): Promise<void> {
     const file = new TrackedFile(name);
     this.#streams.add(file);
@@ -56,6 +62,7 @@ export class FileSet {
     }
     if (!tolerant && this.#unsettled.size > 0) throw new FileFaults(this.faults);
     this.#publisher.publish(edits);
+    for (const file of files) this.#logDuplicateKeys(file.applied);
   }
 
   update(sightings: Map<string, Sighting>, isComplete: boolean): void {
@@ -142,8 +149,15 @@ export class FileSet {
     for (const [file, documents] of plans) {
       file.applied = documents;
       if (file.isMissing || documents === file.lastGood) continue;
+      this.#logDuplicateKeys(editBetween(file.lastGood, documents).incoming);
       file.lastGood = documents;
       this.#log.info({ file: file.path }, `Applied ${file.path}.`);
+    }
+  }
+
+  #logDuplicateKeys(documents: readonly Document[]): void {
+    for (const found of documents.flatMap((document) => document.duplicateKeys).slice(0, FAULTS_LOGGED)) {
+      this.#log.warn({ file: found.file, line: found.line }, describeFault(found));
     }
   }
 

@@ -5,6 +5,7 @@ import {
   defineScalarTag,
   defineSequenceTag,
   EVENT_ID,
+  type Event,
   loadAll,
   mergeTag,
   parseEvents,
@@ -35,19 +36,32 @@ export interface Parsed {
   value: unknown;
   /** How many values its aliases add. */
   aliasValues: number;
+  /** A mapping has some key twice, and took its last value. */
+  hasDuplicateKeys?: true;
+}
+
+function construct(events: Event[], source: string): Omit<Parsed, 'aliasValues'> {
+  const options = { source, schema: SCHEMA, maxTotalMergeKeys: MAX_ALIAS_VALUES };
+  try {
+    return { value: constructFromEvents(events, options)[0] };
+  } catch (error) {
+    if (!(error instanceof YAMLException && error.reason === 'duplicated mapping key')) throw error;
+    // The option `json` lets the last value win.
+    return { value: constructFromEvents(events, { ...options, json: true })[0], hasDuplicateKeys: true };
+  }
 }
 
 /** Parses one document, whose aliases may add up to `aliasBudget` values. */
 export function parseYaml(text: string, aliasBudget: number): Parsed {
   try {
     const events = parseEvents(text, { maxDepth: MAX_NESTING });
-    const [value] = constructFromEvents(events, { source: text, schema: SCHEMA, maxTotalMergeKeys: MAX_ALIAS_VALUES });
+    const built = construct(events, text);
     const alias = text.includes('*') ? events.find((event) => event.type === EVENT_ID.ALIAS) : undefined;
-    if (!alias) return { value, aliasValues: 0 };
+    if (!alias) return { ...built, aliasValues: 0 };
     const written = events.length + text.length / CHARACTERS_PER_VALUE;
-    const aliasValues = Math.max(0, countValues(value, written + aliasBudget, 0) - written);
+    const aliasValues = Math.max(0, countValues(built.value, written + aliasBudget, 0) - written);
     if (aliasValues > aliasBudget) throw new TooManyAliases(lineAt(text, alias.anchorStart), TOO_MANY_ALIASES);
-    return { value, aliasValues };
+    return { ...built, aliasValues };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const line = lineAt(text, error.mark?.position ?? 0);

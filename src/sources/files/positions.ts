@@ -8,6 +8,8 @@ export type FieldPath = readonly PropertyKey[];
 export interface Outline {
   line: number;
   children?: Map<string, Outline>;
+  /** Its key is also given earlier in the same mapping. */
+  isRepeated?: boolean;
 }
 
 const MAPS = new Set<PropertyKey | undefined>(['annotations', 'labels', 'data', 'stringData']);
@@ -64,7 +66,7 @@ export function outlineOf(text: string): Outline {
       } else {
         const name = child.type === EVENT_ID.SCALAR ? getScalarValue(text, child) : '';
         const key = readNode();
-        node.children.set(name, { line: key.line, children: readNode().children });
+        node.children.set(name, { line: key.line, children: readNode().children, isRepeated: node.children.has(name) });
       }
     }
     next++;

@@ -34,7 +34,6 @@ const YAML_FAULTS = [
   [edited('Ingress', 'Ｉｎｇｒｅｓｓ'), '2: kind: "Ｉｎｇｒｅｓｓ" is not a kind.'],
   [`${ingress('b')}---\nkey: [\n---\n${ingress('c')}`, '18: invalid YAML:'],
   [edited('kind: Ingress', ''), '1: kind: is missing.'],
-  [edited('  name: a', '  name: a\n  name: b'), '5: invalid YAML: duplicated mapping key.'],
   [edited('  name: a', '\tname: a'), '4: invalid YAML:'],
   [Buffer.from(edited('path: /', 'path: /für'), 'latin1'), '10: is not valid UTF-8.'],
   ['---\n\napiVers', '3: holds bare text'],

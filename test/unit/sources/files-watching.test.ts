@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
+import { parse } from 'yaml';
 import { readDocuments } from '../../../src/sources/files/document.ts';
 import { until } from '../../rig/wait.ts';
 import { ingress, makeFolder, open, serviceList } from './files-fixture.ts';
@@ -146,4 +147,19 @@ test('an edit parses only the documents that it changes, and renumbers the rest'
   assert.notEqual(after[0], before[0]);
   assert.equal(after[1], before[1]);
   assert.equal(after[1].locate(['kind']).line, 20);
+});
+
+test('a key that is given twice takes its last value, with a warning at the start and after an edit', async (t) => {
+  const twice = (name) => ingress(name, 'first.test').replace('      http:', `      host: ${name}.test\n      http:`);
+  const json = JSON.stringify(parse(ingress('j', 'j.test')), null, 1).replace('"spec"', '"spec": {"tls": 1},\n"spec"');
+  const folder = makeFolder({ 'a.yaml': `${ingress('fine', 'fine.test')}---\n${twice('a')}`, 'j.json': json });
+  const files = await watching(t, folder);
+  await files.serves('a.test', 'fine.test', 'j.test');
+  await files.warns(/^a\.yaml:25: spec\.rules\[0\]\.host: is given more than once/m);
+  await files.warns(/^j\.json:8: spec: is given more than once/m);
+
+  folder.write('a.yaml', ingress('lost', 'lost.test') + ingress('b', 'b.test'));
+  await files.serves('b.test', 'j.test');
+  await files.warns(/^a\.yaml:18: kind: .* put a line "---" between them/m);
+  assert.deepEqual(files.faults(), []);
 });
