@@ -19,7 +19,7 @@ export interface ParsedAnnotations {
 const OTHER_CONTROLLERS =
   /^(nginx\.(org|com)|ingress\.kubernetes\.io|(traefik|alb|appgw|haproxy)\.ingress\.kubernetes\.io|haproxy(-ingress\.github\.io|\.org|\.com)|konghq\.com|projectcontour\.io|ingress\.cilium\.io|k8s\.apisix\.apache\.org)$/;
 
-function unknown(owner: ObjectRef, key: string, prefix: string): Problem | undefined {
+function unknown(owner: ObjectRef, key: string, prefix: string, written: Record<string, string>): Problem | undefined {
   const [domain = '', name = ''] = key.includes('/') ? key.split('/') : [];
   const common = { object: owner, field: `metadata.annotations[${key}]` };
   if (domain === prefix && REMOVED_UPSTREAM.test(name)) {
@@ -33,7 +33,8 @@ function unknown(owner: ObjectRef, key: string, prefix: string): Problem | undef
   const isForeign = OTHER_CONTROLLERS.test(domain) || (domain === DEFAULT_ANNOTATIONS_PREFIX && prefix !== domain);
   if (!isForeign && (domain === '' || likelySpelling(domain, [prefix]) === undefined)) return undefined;
   const meant = likelySpelling(name, ANNOTATIONS.keys());
-  const fix = meant ? `Did you mean ${prefix}/${meant}?` : 'Remove it, or see docs/annotations.md.';
+  let fix = meant ? `Did you mean ${prefix}/${meant}?` : 'Remove it, or see docs/annotations.md.';
+  if (meant && `${prefix}/${meant}` in written) fix = `It can be removed, since ${prefix}/${meant} is set too.`;
   if (isForeign) {
     return {
       ...common,
@@ -98,7 +99,7 @@ export function parseAnnotations(
     const option = key.startsWith(`${prefix}/`) ? ANNOTATIONS.get(key.slice(prefix.length + 1)) : undefined;
     const refusal = option && text.trim() !== '' ? prohibition(option, text, settings) : undefined;
     if (!option) {
-      strangers.add(() => unknown(owner, key, prefix));
+      strangers.add(() => unknown(owner, key, prefix, written));
     } else if (!refusal) {
       builder.add(option, text);
     } else if (refusal.closes) {

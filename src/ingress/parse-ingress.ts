@@ -32,13 +32,14 @@ function tlsChooser({ tls, namespace }: Ingress): (host: string) => SiteTls | un
     return entry;
   });
   const firstCandidates = candidates.slice(0, MAX_TLS_CANDIDATES);
+  const hostless = candidates[tls.findIndex(({ hosts }) => hosts.length === 0)];
   return (host) => {
     const entry = listed.get(host);
     if (entry) return { listed: entry };
     if (candidates.length === 0 || host === CATCH_ALL) return undefined;
-    if (candidates.length <= MAX_TLS_CANDIDATES) return { candidates };
-    const likeliest = listed.get(wildcardOver(host) ?? '');
-    return { candidates: likeliest ? [likeliest] : firstCandidates };
+    const wildcard = listed.get(wildcardOver(host) ?? '');
+    if (candidates.length <= MAX_TLS_CANDIDATES) return { candidates, likeliest: wildcard ?? hostless };
+    return { candidates: wildcard ? [wildcard] : firstCandidates, likeliest: wildcard };
   };
 }
 

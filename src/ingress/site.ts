@@ -57,8 +57,11 @@ export interface TlsEntry {
   field: string;
 }
 
-/** The entry that lists the host, or failing that all entries, of which one may have a certificate that covers it. */
-export type SiteTls = { listed: TlsEntry } | { candidates: TlsEntry[] };
+/**
+ * The entry that lists the host, or failing that all entries, of which one may have a certificate that covers it.
+ * The `likeliest` of those lists the wildcard above the host, or lists no host at all.
+ */
+export type SiteTls = { listed: TlsEntry } | { candidates: TlsEntry[]; likeliest?: TlsEntry };
 
 /** What one Ingress says about one host. */
 export interface Site {

@@ -14,6 +14,36 @@ export interface CertificateChoice {
 
 const MEANWHILE = 'The default certificate is served.';
 
+type CoverageOf = (entry: TlsEntry) => Coverage | undefined;
+
+function fits(pair: Coverage | undefined, host: string): boolean {
+  return pair !== undefined && 'names' in pair && covers(pair, host);
+}
+
+/** Where no certificate covers the host, the entry that was probably meant to. A Secret that is not seen may well be it. */
+function meantEntry(candidates: TlsEntry[], likeliest: TlsEntry | undefined, pairOf: CoverageOf): TlsEntry | undefined {
+  const unread = candidates.find((entry) => 'unreadable' in (pairOf(entry) ?? {}));
+  const mayCover = (entry: TlsEntry): boolean => !('names' in (pairOf(entry) ?? {}));
+  const named = candidates.filter(({ secret }) => secret !== undefined);
+  return unread ?? (likeliest ? [likeliest, ...named] : named).find(mayCover) ?? likeliest;
+}
+
+/** Why the entry does not give the host its certificate, if it does not. One without a Secret asks for the default. */
+function faultsOf(site: Site, entry: TlsEntry | undefined, pairOf: CoverageOf): Problem[] {
+  const field = entry ? `${entry.field}.secretName` : 'spec.tls';
+  const fault = (reason: Reason, message: string, fix: string): Problem[] => [
+    { object: site.ingress.values.owner, field, reason, message: `${message} ${MEANWHILE}`, fix },
+  ];
+  if (!entry) return fault('CertificateMismatch', `No entry lists or covers ${site.host}.`, 'Add the host to one.');
+  if (entry.secret === undefined) return [];
+  const [pair, subject] = [pairOf(entry), `The Secret ${entry.secret}`];
+  if (!pair) return fault('MissingSecret', `${subject} does not exist.`, 'Create it, or correct the name.');
+  if ('unreadable' in pair) return fault('Unreadable', `${subject} cannot be read.`, FIX_FOR_UNREADABLE);
+  if ('unusable' in pair) return fault('UnusableCertificate', `${subject} ${pair.unusable}.`, 'Issue it again.');
+  if (fits(pair, site.host)) return [];
+  return fault('CertificateMismatch', `${subject} does not cover ${site.host}.`, 'Issue it with that name as a SAN.');
+}
+
 /** The oldest Ingress with a `tls` section decides; without one there is no choice. `sites` are oldest first. */
 export function chooseCertificate(
   read: Reader,
@@ -22,40 +52,14 @@ export function chooseCertificate(
 ): CertificateChoice | undefined {
   const [site, ...later] = sites.filter(({ tls, ingress }) => tls && !ingress.isCanary);
   if (!site?.tls) return undefined;
-  const fits = ({ secret }: TlsEntry): boolean => {
-    const pair = secret === undefined ? undefined : read.get(coverage, secret);
-    return pair !== undefined && 'names' in pair && covers(pair, site.host);
-  };
-  const isUnread = ({ secret }: TlsEntry): boolean => 'unreadable' in ((secret && read.get(coverage, secret)) || {});
-  const entry = 'listed' in site.tls ? site.tls.listed : site.tls.candidates.find(fits);
-  const problems = later.flatMap((other) => overridden(other, site, entry));
-  const fault = (field: string, reason: Reason, message: string, fix: string): void => {
-    problems.push({ object: site.ingress.values.owner, field, reason, message: `${message} ${MEANWHILE}`, fix });
-  };
-
-  const unread = 'candidates' in site.tls && !entry ? site.tls.candidates.find(isUnread) : undefined;
-  if (unread) {
-    fault(
-      `${unread.field}.secretName`,
-      'Unreadable',
-      `The Secret ${unread.secret} cannot be read.`,
-      FIX_FOR_UNREADABLE,
-    );
-  } else if (!entry) {
-    fault('spec.tls', 'CertificateMismatch', `No entry lists or covers ${site.host}.`, 'Add the host to one.');
-  }
-  if (entry?.secret === undefined) return { id: DEFAULT_CERTIFICATE, problems };
-  const [field, subject] = [`${entry.field}.secretName`, `The Secret ${entry.secret}`];
-  const pair = read.get(coverage, entry.secret);
-  if (!pair) fault(field, 'MissingSecret', `${subject} does not exist.`, 'Create it, or correct the name.');
-  else if ('unreadable' in pair) fault(field, 'Unreadable', `${subject} cannot be read.`, FIX_FOR_UNREADABLE);
-  else if ('unusable' in pair) fault(field, 'UnusableCertificate', `${subject} ${pair.unusable}.`, 'Issue it again.');
-  else if (!fits(entry)) {
-    fault(field, 'CertificateMismatch', `${subject} does not cover ${site.host}.`, 'Issue it with that name as a SAN.');
-    return { id: DEFAULT_CERTIFICATE, problems };
-  }
+  const { tls, host } = site;
+  const pairOf: CoverageOf = ({ secret }) => (secret === undefined ? undefined : read.get(coverage, secret));
+  const chosen = 'listed' in tls ? tls.listed : tls.candidates.find((entry) => fits(pairOf(entry), host));
+  const meant = chosen ?? ('candidates' in tls ? meantEntry(tls.candidates, tls.likeliest, pairOf) : undefined);
+  const problems = [...later.flatMap((other) => overridden(other, site, meant)), ...faultsOf(site, meant, pairOf)];
   // A missing or unusable Secret keeps its id, so that open connections outlive its repair.
-  return { id: entry.secret, problems };
+  const isMismatched = problems.some(({ reason }) => reason === 'CertificateMismatch');
+  return { id: isMismatched ? DEFAULT_CERTIFICATE : (chosen?.secret ?? DEFAULT_CERTIFICATE), problems };
 }
 
 function overridden(site: Site, winner: Site, chosen: TlsEntry | undefined): Problem[] {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { describeProblem } from '../../../src/model/problem.ts';
 import { selfSigned } from '../../rig/certificates.ts';
+import { ingressObject } from '../../rig/objects.ts';
 import { annotated, World } from './fixture.ts';
 
 const told = (world: World) =>
@@ -94,6 +95,34 @@ describe('a certificate', () => {
   it('is served for the hosts that it covers', () => {
     assert.deepEqual(serving(good.cert, good.key), ['default/cert', '*.a.test']);
     assert.deepEqual(serving(other.cert, other.key), ['default', 'self-signed', 'CertificateMismatch']);
+  });
+
+  it('is blamed for a host that no entry lists only if it was seen not to cover it', () => {
+    const told = (...tls: { hosts?: string[]; secretName?: string }[]) => {
+      const manifest = ingressObject({ name: 'web', host: 'www.a.test', service: 'app' });
+      const world = new World()
+        .service('app')
+        .secret('default/good', { 'tls.crt': good.cert, 'tls.key': good.key })
+        .secret('default/other', { 'tls.crt': other.cert, 'tls.key': other.key })
+        .secret('default/junk', { 'tls.crt': 'junk' })
+        .apply({ ...manifest, spec: { ...(manifest.spec as object), tls } });
+      return world
+        .problems()
+        .map(({ reason, field }) => `${reason} ${field}`)
+        .join();
+    };
+    const [wildcard, elsewhere] = [['*.a.test'], { hosts: ['b.test'], secretName: 'other' }];
+    assert.equal(told({ hosts: wildcard, secretName: 'good' }), '');
+    assert.equal(told({ hosts: wildcard }), '');
+    assert.equal(told({}), '');
+    assert.equal(told(elsewhere, { hosts: wildcard, secretName: 'absent' }), 'MissingSecret spec.tls[1].secretName');
+    assert.equal(
+      told({ secretName: 'other' }, { hosts: ['c.test'], secretName: 'absent' }),
+      'MissingSecret spec.tls[1].secretName',
+    );
+    assert.equal(told({ hosts: wildcard, secretName: 'junk' }), 'UnusableCertificate spec.tls[0].secretName');
+    assert.equal(told({ hosts: wildcard, secretName: 'other' }), 'CertificateMismatch spec.tls[0].secretName');
+    assert.equal(told(elsewhere), 'CertificateMismatch spec.tls');
   });
 
   it('keeps its name while it is unusable', () => {
