@@ -39,6 +39,20 @@ export function someOf(names: readonly string[], most = 3): string {
   return names.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
+/** The columns that a report's own sentences keep to. */
+export const WIDTH = 120;
+
+/** Breaks text at its spaces. A longer word gets a line of its own. */
+export function wrapped(text: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(' ')) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + word.length < width) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(word);
+  }
+  return lines;
+}
+
 export function noteLines(notes: readonly string[]): string[] {
   return notes.map((note) => `${paint('yellow', 'Note:')} ${printable(note)}`);
 }

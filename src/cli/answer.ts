@@ -9,11 +9,13 @@ import type { GivenFlags } from './survey/survey.ts';
 // What the commands that answer a question have in common.
 
 export interface AnswerFlags extends ClusterFlags, TranslationFlags {
-  output: 'text' | 'json';
+  /** `text`, `json`, or a format of the command's own. */
+  output: string;
 }
 
 export interface Answer {
   json: unknown;
+  /** For every other format. */
   text(): string;
   /** 0 for all is well, 1 for errors or differences, 2 for an answer that is incomplete. */
   exitCode: number;
@@ -31,8 +33,12 @@ export function givenFlags(command: Command): GivenFlags {
   return Object.fromEntries(given);
 }
 
-export function addAnswerFlags(command: Command): Command {
-  const output = new Option('-o, --output <format>', 'for a person or a program').choices(['text', 'json']);
+export function addAnswerFlags(command: Command, ownFormats: readonly string[] = []): Command {
+  const output = new Option('-o, --output <format>', 'for a person or a program').choices([
+    'text',
+    'json',
+    ...ownFormats,
+  ]);
   return addClusterFlags(addTranslationFlags(command.addOption(output.default('text'))));
 }
 

@@ -66,6 +66,15 @@ export async function dated(names: string[], fromDay: number, toDay: number): Pr
   return { cert: `${certificate.toString('pem')}\n`, key: key.toString() };
 }
 
+/** With these extensions, as openssl spells them, and so without a SAN unless one is among them. */
+export function selfSignedWith(commonName: string, extensions: string[]): Certificate {
+  return create(
+    `/CN=${commonName}`,
+    [],
+    extensions.flatMap((extension) => ['-addext', extension]),
+  );
+}
+
 /** The certificate authority of that name, the same one throughout a run. */
 export function authority(name: string): Certificate {
   return createOnce(`/CN=${name}`, []);

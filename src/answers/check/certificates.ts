@@ -1,5 +1,7 @@
+import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { checkKeyPair } from '../../ingress/certificates/key-pair.ts';
 import { DEFAULT_CERTIFICATE, type ServedCertificate } from '../../model/host.ts';
-import { objectKey } from '../../sources/objects.ts';
+import { objectKey, type Secret } from '../../sources/objects.ts';
 import type { Inventory, Translated } from '../survey/survey.ts';
 import type { Findings } from './findings.ts';
 import type { Finding } from './report.ts';
@@ -19,6 +21,16 @@ function expiryOf(secret: string, field: string, certificate: ServedCertificate 
   return [{ severity: 'notice', reason: 'ExpiringCertificate', field, message, fix: 'See that it is renewed.' }];
 }
 
+/** nginx serves any key pair that OpenSSL reads, so one that only Envoy refuses, as for must-staple, breaks a host. */
+export function isServedByNginx(secret: Secret | undefined): boolean {
+  try {
+    const { 'tls.crt': chain = '', 'tls.key': key = '' } = secret?.data ?? {};
+    return new X509Certificate(chain).checkPrivateKey(createPrivateKey(key));
+  } catch {
+    return false;
+  }
+}
+
 /** No object owns a flag, so the model has no problem for a default certificate that cannot be used. */
 export function checkDefaultCertificate(
   translated: Translated,
@@ -31,12 +43,14 @@ export function checkDefaultCertificate(
   const served = translated.translation.model.certificates.get(DEFAULT_CERTIFICATE);
   for (const finding of expiryOf(secret, 'data[tls.crt]', served, now)) findings.add('Secret', secret, finding);
   if (served !== 'self-signed') return;
-  const exists = translated.objects.secrets.get(secret) !== undefined;
+  const found = translated.objects.secrets.get(secret);
+  const pair = found && checkKeyPair(found.data);
+  const fault = pair && 'unusable' in pair ? pair.unusable : 'was not found';
   findings.add('Secret', secret, {
-    severity: inventory.cluster ? 'error' : 'warning',
-    reason: exists ? 'UnusableCertificate' : 'MissingSecret',
+    severity: inventory.cluster || isServedByNginx(found) ? 'error' : 'warning',
+    reason: found ? 'UnusableCertificate' : 'MissingSecret',
     field: '',
-    message: `--default-ssl-certificate names it, but it ${exists ? 'cannot be used' : 'was not found'}. A self-signed certificate is served.`,
+    message: `--default-ssl-certificate names it, but it ${fault}. A self-signed certificate is served.`,
     fix: 'Give it a certificate and its key, or correct the flag.',
   });
 }

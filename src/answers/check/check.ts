@@ -1,14 +1,18 @@
-import { ONLY } from '../../incremental/reader.ts';
-import type { Values } from '../../ingress/options/values.ts';
 import { ownerKey, type Problem } from '../../model/problem.ts';
 import { assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
 import { standInServices } from '../survey/stand-ins.ts';
-import { byKey, type Survey, settingsNote, type Translated } from '../survey/survey.ts';
+import { byKey, type Survey, settingsNotes, type Translated } from '../survey/survey.ts';
 import { counted, someOf } from '../terminal.ts';
+import { isIgnoredByNginxToo } from './as-in-nginx.ts';
+import { checkCanaries } from './canaries.ts';
 import { checkDefaultCertificate, checkExpiry } from './certificates.ts';
 import { checkClass, checkDefaultClasses } from './classes.ts';
+import { fileReports } from './files.ts';
 import { Findings } from './findings.ts';
-import { describeOptions, isIgnoring, outcomesOf } from './options.ts';
+import { GENERAL_DIFFERENCES } from './general.ts';
+import { idleGuard } from './idle-guards.ts';
+import { migrationsIn } from './migration.ts';
+import { describeOptions, outcomesOf } from './options.ts';
 import { ProblemJudge } from './problems.ts';
 import {
   type CheckReport,
@@ -18,23 +22,22 @@ import {
   VERDICTS,
   type Verdict,
 } from './report.ts';
+import { ignoreListFaults, isShown, type Selection, withoutIgnored } from './selection.ts';
+import { causesOf } from './summary.ts';
+import { backendCertificateRisks, drainingSettings, SeenCertificates } from './tls-risks.ts';
+import { verdictOf, worstFirst } from './verdicts.ts';
+import { Written } from './written.ts';
 
 type CheckedKind = Exclude<ObjectReport['kind'], 'File'>;
 
-const SEVERITY_ORDER = ['error', 'warning', 'notice'];
+const findingsIn = (objects: readonly ObjectReport[]): Finding[] => objects.flatMap(({ findings }) => findings);
 
-function verdictOf(findings: readonly Finding[]): Verdict {
-  if (findings.some(({ closes }) => closes)) return 'closed';
-  if (findings.some(({ severity }) => severity === 'error')) return 'broken';
-  if (findings.some(isIgnoring)) return 'ignored';
-  return findings.some(({ reason }) => reason === 'Differs') ? 'differs' : 'same';
-}
-
-function totalsOf(objects: readonly ObjectReport[]): CheckReport['totals'] {
-  const ingresses = objects.filter(({ kind }) => kind === 'Ingress');
+/** `all` has every finding, `kept` those that no list ignores, and `shown` those that the filters then let through. */
+function totalsOf(all: ObjectReport[], kept: ObjectReport[], shown: ObjectReport[]): CheckReport['totals'] {
+  const ingresses = all.filter(({ kind }) => kind === 'Ingress');
   const verdicts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0])) as Record<Verdict, number>;
   for (const { verdict } of ingresses) verdicts[verdict]++;
-  const findings = objects.flatMap((object) => object.findings);
+  const findings = findingsIn(kept);
   const count = (severity: string): number => findings.filter((finding) => finding.severity === severity).length;
   return {
     ingresses: ingresses.length,
@@ -42,6 +45,8 @@ function totalsOf(objects: readonly ObjectReport[]): CheckReport['totals'] {
     errors: count('error'),
     warnings: count('warning'),
     notices: count('notice'),
+    hidden: findings.length - findingsIn(shown).length,
+    suppressed: findingsIn(all).length - findings.length,
   };
 }
 
@@ -55,13 +60,13 @@ export class Check {
   readonly #examined = new Map<string, string[]>();
   readonly #settings = new Set<string>();
   readonly #controllers: ControllerReport[] = [];
-  readonly #notes: string[];
+  /** The translations whose settings could not be read. */
+  readonly #assuming: Translated[] = [];
 
   constructor(survey: Survey, now = new Date()) {
     this.#survey = survey;
     this.#now = now;
     this.#judge = new ProblemJudge(survey.inventory);
-    this.#notes = [...survey.notes];
   }
 
   examine(translated: Translated): void {
@@ -78,42 +83,72 @@ export class Check {
     graph.settle();
     this.#takeProblems(translated);
     const served = [...translation.served.values()];
-    for (const { info } of served) this.#takeOptions(info.values, assumesSettings);
-    const values = translation.settings.get(ONLY);
-    if (values && settings && !assumesSettings) {
-      this.#settings.add(settings);
-      this.#takeOptions(values, false);
+    const certificates = new SeenCertificates(objects.secrets);
+    for (const ingress of served) {
+      const written = new Written(translated, ingress);
+      this.#takeOptions('Ingress', ingress.info.key, written, backendCertificateRisks(written, certificates));
     }
+    if (settings && !assumesSettings) {
+      const written = new Written(translated);
+      this.#settings.add(settings);
+      this.#takeOptions('ConfigMap', settings, written, drainingSettings(written));
+    }
+    checkCanaries(served, this.#findings);
     checkExpiry(translated, this.#now, this.#findings);
     checkDefaultCertificate(translated, this.#survey.inventory, this.#now, this.#findings);
     const { ingressClass, controllerClass } = controller.options.classes;
     const identity = { workload: controller.workload, ingressClass, controllerClass };
     this.#controllers.push({ ...identity, configMap: settings, assumesSettings, ingresses: served.length });
-    if (served.length > 0) this.#notes.push(...settingsNote(translated));
+    if (served.length > 0 && assumesSettings) this.#assuming.push(translated);
   }
 
-  /** `only` limits the report to some objects. */
-  report(only: (object: ObjectReport) => boolean = () => true): CheckReport {
+  /** `isWanted` limits the report to some objects. */
+  report(selection: Selection = {}, isWanted: (object: ObjectReport) => boolean = () => true): CheckReport {
+    const { inventory } = this.#survey;
     checkDefaultClasses(this.#survey, this.#findings);
     const others = (kind: CheckedKind, keys: Iterable<string> = []): ObjectReport[] =>
       [...new Set([...keys, ...this.#findings.keysOf(kind)])].sort().map((key) => this.#objectReport(kind, key));
     const all = [
-      ...this.#fileReports(),
+      ...fileReports(inventory),
       ...others('IngressClass'),
       ...others('ConfigMap', this.#settings),
       ...others('Secret'),
       ...this.#ingressReports(),
-    ];
-    const objects = all.filter(only);
-    const totals = totalsOf(objects);
-    const notes = [...this.#notes, ...this.#closingNotes(totals)];
-    return { cluster: this.#survey.inventory.cluster, controllers: this.#controllers, notes, objects, totals };
+    ].filter(isWanted);
+    const kept = all.map((object) => {
+      const ingress = object.kind === 'Ingress' ? inventory.objects.ingresses.get(object.name) : undefined;
+      return { ...object, findings: withoutIgnored(object.findings, selection, ingress) };
+    });
+    const objects = kept.map((object) => ({
+      ...object,
+      findings: object.findings.filter((finding) => isShown(finding, selection)),
+    }));
+    const totals = totalsOf(all, kept, objects);
+    return {
+      cluster: inventory.cluster,
+      controllers: this.#controllers,
+      notes: [...this.#survey.notes, ...settingsNotes(this.#assuming), ...this.#closingNotes(totals)],
+      objects,
+      migrations: migrationsIn(this.#survey),
+      generalDifferences: GENERAL_DIFFERENCES.map(({ brief }) => brief),
+      causes: causesOf(objects),
+      totals,
+    };
   }
 
-  #takeProblems({ translation }: Translated): void {
-    const problems = [...translation.model.problems.values()].flat();
-    const take = (problem: Problem): void =>
-      this.#findings.add(problem.object.kind, problem.object.key, this.#judge.findingOf(problem));
+  #takeProblem(problem: Problem, translated: Translated): void {
+    const { kind, key } = problem.object;
+    const written = new Written(translated, kind === 'Ingress' ? translated.translation.served.get(key) : undefined);
+    const finding = this.#judge.findingOf(problem, translated.objects);
+    if (isIgnoredByNginxToo(finding, written, this.#survey)) finding.asInNginx = true;
+    this.#findings.add(kind, key, finding);
+    const guard = idleGuard(finding, written);
+    if (guard) this.#findings.add(kind, key, guard);
+  }
+
+  #takeProblems(translated: Translated): void {
+    const problems = [...translated.translation.model.problems.values()].flat();
+    const take = (problem: Problem): void => this.#takeProblem(problem, translated);
     for (const problem of problems) {
       if (!problem.causedBy) take(problem);
     }
@@ -123,13 +158,15 @@ export class Check {
     }
   }
 
-  #takeOptions(values: Values, assumesSettings: boolean): void {
-    this.#examined.set(ownerKey(values.owner), describeOptions(values, assumesSettings, this.#findings));
+  #takeOptions(kind: 'Ingress' | 'ConfigMap', key: string, written: Written, risks: Finding[]): void {
+    this.#examined.set(ownerKey({ kind, key }), describeOptions(written, this.#findings));
+    for (const risk of risks) this.#findings.add(kind, key, risk);
   }
 
   #ingressReports(): ObjectReport[] {
     return [...this.#survey.inventory.objects.ingresses.entries()].sort(byKey).map(([key, ingress]) => {
       const isUnserved = checkClass(key, ingress, this.#survey, this.#findings);
+      for (const fault of ignoreListFaults(ingress)) this.#findings.add('Ingress', key, fault);
       const report = this.#objectReport('Ingress', key);
       if (this.#examined.has(ownerKey({ kind: 'Ingress', key }))) return report;
       return { ...report, verdict: isUnserved ? 'unserved' : 'skipped' };
@@ -141,33 +178,9 @@ export class Check {
     const findings = this.#findings
       .of(kind, key)
       .map((finding) => ({ ...finding, ...locate(kind, key, finding.field) }))
-      .sort((left, right) => SEVERITY_ORDER.indexOf(left.severity) - SEVERITY_ORDER.indexOf(right.severity));
+      .sort(worstFirst);
     const options = outcomesOf(this.#examined.get(`${kind} ${key}`) ?? [], findings);
     return { kind, name: key, ...locate(kind, key), verdict: verdictOf(findings), options, findings };
-  }
-
-  #fileReports(): ObjectReport[] {
-    const reports = new Map<string, ObjectReport>();
-    for (const { file, line, message } of this.#survey.inventory.faults) {
-      const report = reports.get(file) ?? {
-        kind: 'File',
-        name: file,
-        file,
-        verdict: 'broken',
-        options: {},
-        findings: [],
-      };
-      report.findings.push({
-        severity: 'error',
-        reason: 'InvalidFile',
-        field: '',
-        message,
-        file,
-        line: line || undefined,
-      });
-      reports.set(file, report);
-    }
-    return [...reports.values()];
   }
 
   #closingNotes({ ingresses, verdicts }: CheckReport['totals']): string[] {

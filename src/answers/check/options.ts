@@ -1,52 +1,40 @@
-import { backendTlsOptions } from '../../ingress/features/backend-tls.ts';
-import { basicAuthOptions } from '../../ingress/features/basic-auth.ts';
-import { policyOptions } from '../../ingress/features/policy.ts';
-import { rewriteOptions } from '../../ingress/features/rewrite.ts';
-import { upstreamOptions } from '../../ingress/features/upstream.ts';
 import { ANNOTATIONS, SETTINGS } from '../../ingress/options/catalog.ts';
-import { type Option, supportOf } from '../../ingress/options/option.ts';
-import { fieldOf, type Values } from '../../ingress/options/values.ts';
+import type { Option } from '../../ingress/options/option.ts';
+import { fieldOf } from '../../ingress/options/values.ts';
+import { DIFFERS_WHEN, isSnippet } from './differences.ts';
 import type { Findings } from './findings.ts';
-import type { Finding, FindingReason, Outcome } from './report.ts';
+import { isDroppedByNginx } from './nginx-values.ts';
+import type { Finding, Outcome } from './report.ts';
+import { snippetDifferences } from './snippet-differences.ts';
+import { outcomeOf } from './verdicts.ts';
+import { nameOfOption, type Written } from './written.ts';
 
 // What becomes of each annotation and ConfigMap key.
 
-const IGNORING: ReadonlySet<FindingReason> = new Set([
-  'InvalidValue',
-  'Unsupported',
-  'Overridden',
-  'UnknownAnnotation',
-  'UnknownKey',
-  'ForeignAnnotation',
-]);
+const OBEYED = 'Portico obeys this value, which ingress-nginx drops unless its validation of annotations is off.';
 
-/** These differ only where the translation reports a problem, so without one they behave the same. */
-const DIFFER_LOUDLY: ReadonlySet<Option<unknown>> = new Set([
-  rewriteOptions.useRegex,
-  upstreamOptions.protocol,
-  backendTlsOptions.verify,
-  basicAuthOptions.type,
-  basicAuthOptions.secret,
-  policyOptions.allowSnippets,
-  policyOptions.riskLevel,
-  policyOptions.blockedWords,
-]);
-
-export function isIgnoring({ reason }: Finding): boolean {
-  return IGNORING.has(reason);
+function differencesOf(option: Option<unknown>, written: Written): string[] {
+  if (option.ignored || written.disregards(option)) return [];
+  const [name, text] = [nameOfOption(option), written.own(option)];
+  const found = isSnippet(name) ? snippetDifferences(name, text, written) : [];
+  if (option.differs && (DIFFERS_WHEN[name]?.(text, written) ?? true)) found.push(option.differs);
+  if (written.ingress && isDroppedByNginx(name, text) && option.whenInvalid === undefined) found.push(OBEYED);
+  return found;
 }
 
-/** Adds what the catalog says about the values in use, and gives their fields. */
-export function describeOptions(values: Values, assumesSettings: boolean, findings: Findings): string[] {
+/** Adds how the values in use differ from ingress-nginx, and gives their fields. */
+export function describeOptions(written: Written, findings: Findings): string[] {
+  const { values } = written;
+  if (!values) return [];
   const { kind, key } = values.owner;
-  const catalog = values.prefix === undefined ? SETTINGS : ANNOTATIONS;
+  const catalog = written.ingress ? ANNOTATIONS : SETTINGS;
   const options = Object.keys(values.byName).flatMap((name) => catalog.get(name) ?? []);
   return options.map((option) => {
     const field = fieldOf(values, option);
-    if (supportOf(option) === 'different' && !DIFFER_LOUDLY.has(option)) {
-      findings.add(kind, key, { severity: 'notice', reason: 'Differs', field, message: option.differs ?? '' });
+    for (const message of differencesOf(option, written)) {
+      findings.add(kind, key, { severity: 'notice', reason: 'Differs', field, message });
     }
-    if (assumesSettings && option.risk === 'Critical' && !option.ignored) {
+    if (written.translated.assumesSettings && option.risk === 'Critical' && !option.ignored) {
       findings.add(kind, key, {
         severity: 'warning',
         reason: 'NeedsSetting',
@@ -60,19 +48,19 @@ export function describeOptions(values: Values, assumesSettings: boolean, findin
   });
 }
 
-function outcomeOf(findings: readonly Finding[]): Outcome {
-  if (findings.some(({ closes }) => closes)) return 'closed';
-  if (findings.some((finding) => isIgnoring(finding) || finding.reason === 'NoEffect')) return 'ignored';
-  return findings.some(({ reason }) => reason === 'Differs') ? 'differs' : 'same';
+/** The whole name of the annotation or key that a field stands for. */
+export function optionOfField(field: string): string | undefined {
+  return /^(?:metadata\.annotations|data)\[(.*)\]$/s.exec(field)?.[1];
 }
-
-const OPTION_FIELD = /^(?:metadata\.annotations|data)\[(.*)\]$/s;
 
 /** By the annotation's or key's name. Those that could not be used are known from their findings. */
 export function outcomesOf(fieldsInUse: readonly string[], findings: readonly Finding[]): Record<string, Outcome> {
-  const unusable = findings.filter((finding) => outcomeOf([finding]) !== 'same').map(({ field }) => field);
-  const outcomes = [...new Set([...fieldsInUse, ...unusable])].sort().flatMap((field): [string, Outcome][] => {
-    const name = OPTION_FIELD.exec(field)?.[1];
+  const unusable = findings.filter(
+    (finding) => finding.asInNginx || finding.reason === 'NoEffect' || outcomeOf([finding]) !== 'same',
+  );
+  const fields = new Set([...fieldsInUse, ...unusable.map(({ field }) => field)]);
+  const outcomes = [...fields].sort().flatMap((field): [string, Outcome][] => {
+    const name = optionOfField(field);
     return name === undefined ? [] : [[name, outcomeOf(findings.filter((finding) => finding.field === field))]];
   });
   return Object.fromEntries(outcomes);

@@ -1,7 +1,8 @@
 import { likelySpelling } from '../../ingress/options/spelling.ts';
 import { type Problem, type Reason, severityOf } from '../../model/problem.ts';
-import { objectKey, splitKey } from '../../sources/objects.ts';
+import { type Objects, splitKey } from '../../sources/objects.ts';
 import type { Inventory } from '../survey/survey.ts';
+import { isServedByNginx } from './certificates.ts';
 import type { Finding } from './report.ts';
 
 // The model's problems, weighed by how much of the world was seen.
@@ -25,13 +26,18 @@ export class ProblemJudge {
     }
   }
 
-  findingOf(problem: Problem): Finding {
+  findingOf(problem: Problem, { secrets }: Objects): Finding {
     const { reason, field, message, fix, closes } = problem;
     const finding: Finding = { severity: severityOf(problem), reason, field, message, fix };
     if (closes || reason === 'RoutesClosed') finding.closes = true;
     if (MISSING.has(reason)) return this.#missing(finding);
     if (reason === 'MissingPort') return { ...finding, severity: 'error' };
-    return this.#restsOnUnseenSecret(problem) ? notChecked(field, 'Its Secrets could not all be read.') : finding;
+    // ingress-nginx gives such a canary its traffic.
+    if (reason === 'OrphanCanary' && message.includes('another namespace')) return { ...finding, severity: 'error' };
+    if (reason === 'UnusableCertificate' && isServedByNginx(secrets.get(NAMED_OBJECT.exec(message)?.[2] ?? ''))) {
+      return { ...finding, severity: 'error', message: `${message} ingress-nginx does not refuse it.` };
+    }
+    return finding;
   }
 
   #missing(finding: Finding): Finding {
@@ -47,6 +53,7 @@ export class ProblemJudge {
       field: finding.field,
       message: named ? `The ${named} is not in these files.${effect}` : finding.message,
       fix: suggestion ?? 'Add it, or make sure that the cluster has it.',
+      absent: named,
     };
   }
 
@@ -54,16 +61,9 @@ export class ProblemJudge {
     const [namespace, name] = splitKey(key);
     const names = this.#servicesByNamespace.get(namespace) ?? [];
     const meant = names.length <= MOST_SPELLINGS ? likelySpelling(name, names) : undefined;
+    // app2 beside app1 is a sibling, and no slip.
+    if (meant?.replace(/\d/g, '') === name.replace(/\d/g, '')) return undefined;
     return meant && `Did you mean ${meant}?`;
-  }
-
-  /** A host that no `tls` entry lists still gets the certificate of an entry that covers it. */
-  #restsOnUnseenSecret({ object, reason, field }: Problem): boolean {
-    if (reason !== 'CertificateMismatch' || field !== 'spec.tls') return false;
-    const { objects, refused } = this.#inventory;
-    const ingress = objects.ingresses.get(object.key);
-    const isRefused = (name = ''): boolean => refused.has(`Secret ${objectKey(ingress?.namespace ?? '', name)}`);
-    return ingress?.tls.some(({ secretName }) => isRefused(secretName)) ?? false;
   }
 }
 

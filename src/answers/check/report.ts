@@ -1,21 +1,19 @@
-import type { Reason, Severity } from '../../model/problem.ts';
-import type { ClassFault } from '../survey/class-faults.ts';
+import { REASONS, type Severity } from '../../model/problem.ts';
 
 // The result of `portico check`. It is also its JSON output, which docs/checking.md describes.
 
 /** The model's reasons, and those that lie outside a pure function of one controller's objects. */
-export type FindingReason =
-  | Reason
-  | ClassFault['reason']
-  | 'InvalidFile'
-  | 'SeveralControllers'
-  | 'LeftBehind'
-  | 'SeveralDefaultClasses'
-  | 'ExpiredCertificate'
-  | 'ExpiringCertificate'
-  | 'NeedsSetting'
-  | 'NotChecked'
-  | 'Differs';
+export const FINDING_REASONS = [
+  ...REASONS,
+  ...(['InvalidFile', 'DuplicateKey', 'MissingClass', 'UnknownClass', 'UnwatchedNamespace'] as const),
+  ...(['SeveralControllers', 'LeftBehind', 'SeveralDefaultClasses', 'NeedsSetting', 'NotChecked'] as const),
+  ...(['ExpiredCertificate', 'ExpiringCertificate', 'BackendCertificate', 'DrainsOnChange'] as const),
+  ...(['Differs', 'IdleGuard', 'UnknownReason'] as const),
+];
+export type FindingReason = (typeof FINDING_REASONS)[number];
+
+/** The worst first. */
+export const SEVERITIES = ['error', 'warning', 'notice'] as const satisfies Severity[];
 
 export interface Finding {
   severity: Severity;
@@ -26,6 +24,10 @@ export interface Finding {
   fix?: string;
   /** Some routes refuse their traffic because of it. */
   closes?: true;
+  /** ingress-nginx ignores it too, so it does not count for the verdict. */
+  asInNginx?: true;
+  /** The object that the files lack, such as `Service shop/web`. */
+  absent?: string;
   file?: string;
   line?: number;
 }
@@ -57,10 +59,56 @@ export interface ControllerReport {
   ingresses: number;
 }
 
+/** The verdict that a finding leads to or, if it leads to none, its severity. The worst first. */
+export const IMPACTS = ['closed', 'broken', 'ignored', 'differs', 'error', 'warning', 'notice'] as const;
+export type Impact = (typeof IMPACTS)[number];
+
+export interface Cause {
+  impact: Impact;
+  reason: FindingReason;
+  /** The annotation or key. */
+  option?: string;
+  /** Of its first finding. */
+  message: string;
+  /** Their names. */
+  objects: string[];
+}
+
+interface Installation {
+  workload: string;
+  /** `namespace/name`, from `--publish-service`. */
+  service?: string;
+  addresses: string[];
+}
+
+export interface Migration {
+  /** ingress-nginx. */
+  from: Installation;
+  /** The Portico beside it. */
+  to?: Installation;
+  /** `namespace/name` of ingress-nginx's Lease, unless it elects no leader. */
+  lease?: string;
+  /** Whether ingress-nginx still does. */
+  writesStatus: boolean;
+}
+
 export interface CheckReport {
   cluster?: string;
   controllers: ControllerReport[];
   notes: string[];
   objects: ObjectReport[];
-  totals: { ingresses: number; verdicts: Record<Verdict, number>; errors: number; warnings: number; notices: number };
+  migrations: Migration[];
+  generalDifferences: string[];
+  causes: Cause[];
+  totals: {
+    ingresses: number;
+    verdicts: Record<Verdict, number>;
+    errors: number;
+    warnings: number;
+    notices: number;
+    /** Of those three, the findings that a filter leaves out. */
+    hidden: number;
+    /** Findings on an ignore list, which count for nothing else. */
+    suppressed: number;
+  };
 }

@@ -1,56 +1,27 @@
-import { DEFAULT_ANNOTATIONS_PREFIX } from '../../ingress/controller-options.ts';
-import type { Severity } from '../../model/problem.ts';
-import { describePlace } from '../../sources/files/faults.ts';
-import { type Colour, counted, joinSections, noteLines, paint, printable } from '../terminal.ts';
-import {
-  type CheckReport,
-  type ControllerReport,
-  type Finding,
-  type ObjectReport,
-  VERDICTS,
-  type Verdict,
-} from './report.ts';
+import { counted, joinSections, noteLines, paint, printable, WIDTH, wrapped } from '../terminal.ts';
+import { withoutAbsent } from './absent.ts';
+import { migrationLines } from './migration.ts';
+import { type CheckReport, type ControllerReport, VERDICTS } from './report.ts';
+import { fullListing, shortListing, VERDICT_WORDS } from './text-objects.ts';
+import { summaryLines } from './text-summary.ts';
 
-const WORDS: Record<Verdict, [words: string, colour: Colour]> = {
-  same: ['same', 'green'],
-  differs: ['differs', 'cyan'],
-  ignored: ['partly ignored', 'yellow'],
-  broken: ['broken', 'red'],
-  closed: ['closed', 'red'],
-  unserved: ['served by nobody', 'red'],
-  skipped: ['skipped', 'dim'],
-};
-const COLOURS: Record<Severity, Colour> = { error: 'red', warning: 'yellow', notice: 'cyan' };
-const INDENT = ' '.repeat(11);
+/** Two screens. A longer report lists only what is closed or broken. */
+const MOST_LINES = 100;
+/** So few are listed in full, however much there is to say of them. */
+const FEW_OBJECTS = 10;
+const LEAST_ROOM = 20;
+const MOST_CLASS_LINES = 3;
 
-const shortName = (name: string): string => name.replace(`${DEFAULT_ANNOTATIONS_PREFIX}/`, '');
+const SHORTENED =
+  'Only what is closed or broken is listed above. Add --full for every Ingress, or --only REASON for one cause.';
 
-function placeOf({ file, line = 0 }: { file?: string; line?: number }): string[] {
-  return file === undefined ? [] : [describePlace({ file, line })];
-}
-
-function findingLines(finding: Finding): string[] {
-  const { severity, reason, message, fix } = finding;
-  const field = finding.field.replace(/^metadata\.annotations\[(.*)\]$/s, (_, name: string) => shortName(name));
-  const heading = [...placeOf(finding), field].filter(Boolean).map(printable);
-  return [
-    `  ${paint(COLOURS[severity], severity.padEnd(7))}  ${[...heading, paint('dim', `[${reason}]`)].join('  ')}`,
-    INDENT + printable(message),
-    ...(fix ? [`${INDENT}Fix: ${printable(fix)}`] : []),
-  ];
-}
-
-function objectLines(object: ObjectReport): string[] {
-  const { kind, name, verdict, options, findings } = object;
-  if (verdict === 'skipped' && findings.length === 0) return [];
-  const [words, colour] = WORDS[verdict];
-  const heading = paint('bold', `${kind} ${name}`) + (kind === 'Ingress' ? `: ${paint(colour, words)}` : '');
-  const place = kind === 'File' ? [] : placeOf(object).map((text) => paint('dim', text));
-  const same = Object.keys(options).filter((option) => options[option] === 'same');
-  const details = findings.flatMap(findingLines);
-  if (same.length > 0) details.push(`  ${paint('green', 'same   ')}  ${printable(same.map(shortName).join(', '))}`);
-  if (kind !== 'Ingress' && details.length === 0) return [];
-  return [[heading, ...place].join('  '), ...details, ...(details.length > 0 ? [''] : [])];
+export interface TextOptions {
+  /** Lists every object, however long that is. */
+  full?: boolean;
+  /** Some findings are filtered out, so an object that is left without any is of no interest. */
+  isFiltered?: boolean;
+  /** Missing Services and Secrets were asked for by their reason. */
+  listsAbsent?: boolean;
 }
 
 function controllerLine({ workload, ingressClass, configMap, assumesSettings, ingresses }: ControllerReport): string {
@@ -62,22 +33,58 @@ function controllerLine({ workload, ingressClass, configMap, assumesSettings, in
   return printable(`Class ${ingressClass}: ${counted(ingresses, 'Ingress')}${used && `, with ${used}`}.`);
 }
 
-function totalLines({ ingresses, verdicts, errors, warnings, notices }: CheckReport['totals']): string[] {
-  const parts = VERDICTS.filter((verdict) => verdicts[verdict] > 0).map(
-    (verdict) => `${verdicts[verdict].toLocaleString('en')} ${verdict === 'differs' ? 'different' : WORDS[verdict][0]}`,
-  );
+/** Files may name many classes, of which nothing is known but the name. */
+function controllerLines(controllers: readonly ControllerReport[]): string[] {
+  const bare = controllers.filter(({ workload, assumesSettings }) => !workload && assumesSettings);
+  if (bare.length <= MOST_CLASS_LINES) return controllers.map(controllerLine);
+  const counts = bare.map(({ ingressClass, ingresses }) => `${ingressClass} (${ingresses})`);
   return [
-    `${counted(ingresses, 'Ingress')}${parts.length > 0 ? `: ${parts.join(', ')}` : ''}.`,
-    paint('bold', `${counted(errors, 'error')}, ${counted(warnings, 'warning')}, ${counted(notices, 'notice')}.`),
+    ...controllers.filter((controller) => !bare.includes(controller)).map(controllerLine),
+    ...wrapped(printable(`Ingresses by class: ${counts.join(', ')}.`), WIDTH),
   ];
 }
 
-export function checkText({ cluster, controllers, notes, objects, totals }: CheckReport): string {
-  const sections = [
-    [...(cluster ? [printable(`Cluster ${cluster}`)] : []), ...controllers.map(controllerLine)],
-    objects.flatMap(objectLines),
+function generalLines({ generalDifferences, totals }: CheckReport): string[] {
+  if (totals.ingresses === totals.verdicts.skipped) return [];
+  return wrapped(`Whatever the manifests say (docs/differences.md): ${generalDifferences.join('; ')}.`, WIDTH);
+}
+
+export function totalLines(totals: CheckReport['totals']): string[] {
+  const { ingresses, verdicts, errors, warnings, notices, suppressed, hidden } = totals;
+  const parts = VERDICTS.filter((verdict) => verdicts[verdict] > 0).map((verdict) => {
+    const words = verdict === 'differs' ? 'different' : VERDICT_WORDS[verdict][0];
+    return `${verdicts[verdict].toLocaleString('en')} ${words}`;
+  });
+  const findings = [
+    `${counted(errors, 'error')}, ${counted(warnings, 'warning')}, ${counted(notices, 'notice')}`,
+    ...(hidden > 0 ? [`${hidden.toLocaleString('en')} of them not shown`] : []),
+    ...(suppressed > 0 ? [`${suppressed.toLocaleString('en')} more on an ignore list`] : []),
+  ];
+  return [
+    `${counted(ingresses, 'Ingress')}${parts.length > 0 ? `: ${parts.join(', ')}` : ''}.`,
+    paint('bold', `${findings.join('; ')}.`),
+  ];
+}
+
+export function checkText(report: CheckReport, { full, isFiltered, listsAbsent }: TextOptions = {}): string {
+  const { cluster, controllers, notes, migrations, totals } = report;
+  const head = [...(cluster ? [printable(`Cluster ${cluster}`)] : []), ...controllerLines(controllers)];
+  const tail = [
     noteLines(notes),
+    migrations.flatMap(migrationLines).map(printable),
+    isFiltered ? [] : generalLines(report),
+    summaryLines(report.objects),
     totalLines(totals),
   ];
-  return joinSections(sections);
+  const told = listsAbsent ? report.objects : withoutAbsent(report.objects);
+  const objects = isFiltered ? told.filter(({ findings }) => findings.length > 0) : told;
+  const whole = joinSections([head, fullListing(objects), ...tail]);
+  if (full || objects.length <= FEW_OBJECTS || lineCount(whole) <= MOST_LINES) return whole;
+  const around = (listing: string[]): string => joinSections([head, listing, [SHORTENED], ...tail]);
+  const room = Math.max(LEAST_ROOM, MOST_LINES - lineCount(around([])) - 1);
+  return around(shortListing(objects, room));
+}
+
+function lineCount(text: string): number {
+  return text.split('\n').length;
 }

@@ -4,6 +4,7 @@ import type { Translation } from '../../ingress/translate.ts';
 import type { FileFault, Place } from '../../sources/files/faults.ts';
 import type { Kind } from '../../sources/files/kinds.ts';
 import type { Objects } from '../../sources/objects.ts';
+import { someOf } from '../terminal.ts';
 
 /** The objects that a command was pointed at. */
 export interface Inventory {
@@ -26,6 +27,10 @@ export interface Inventory {
 export interface Controller {
   /** Such as `Deployment ingress-nginx/controller`. Without one, the controller is only assumed from a class. */
   workload?: string;
+  product?: 'ingress-nginx' | 'portico';
+  /** `namespace/name` of the Lease that its leader holds, if it elects one. */
+  lease?: string;
+  publishService?: string;
   options: ControllerOptions & { classes: ClassOptions };
   writesStatus: boolean;
   /** It is an ingress-nginx, and Portico runs beside it on the same class. */
@@ -65,10 +70,20 @@ export function byKey([left]: [string, unknown], [right]: [string, unknown]): nu
   return left < right ? -1 : 1;
 }
 
-/** What the user should know of a translation whose settings are assumed. */
-export function settingsNote({ controller, settings, assumesSettings }: Translated): string[] {
-  if (!assumesSettings) return [];
+function assumption(settings: string | undefined, controllers: string): string {
   const cause = settings ? `The ConfigMap ${settings} could not be read` : 'No ConfigMap of settings was found';
   const fix = settings ? 'Supply it' : 'Name it with --configmap';
-  return [`${cause} for ${nameOf(controller)}, so the defaults are assumed, with snippets allowed. ${fix} to be sure.`];
+  return `${cause} for ${controllers}, so the defaults are assumed, with snippets allowed. ${fix} to be sure.`;
+}
+
+/** What the user should know of a translation whose settings are assumed. */
+export function settingsNote({ controller, settings, assumesSettings }: Translated): string[] {
+  return assumesSettings ? [assumption(settings, nameOf(controller))] : [];
+}
+
+/** As `settingsNote`, with one note for all that name no ConfigMap. */
+export function settingsNotes(assuming: readonly Translated[]): string[] {
+  const named = assuming.filter(({ settings }) => settings !== undefined).flatMap(settingsNote);
+  const others = assuming.filter(({ settings }) => settings === undefined).map(({ controller }) => nameOf(controller));
+  return others.length === 0 ? named : [...named, assumption(undefined, someOf(others, 2))];
 }

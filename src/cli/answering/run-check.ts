@@ -1,7 +1,10 @@
 import { Check } from '../../answers/check/check.ts';
+import { checkCommands } from '../../answers/check/github.ts';
 import type { CheckReport, ObjectReport } from '../../answers/check/report.ts';
+import { checkSarif } from '../../answers/check/sarif.ts';
 import { checkText } from '../../answers/check/text.ts';
 import { showProgress } from '../../answers/progress.ts';
+import { toJson } from '../../answers/terminal.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Answer } from '../answer.ts';
 import type { CheckFlags } from '../check.ts';
@@ -12,31 +15,43 @@ import { type GivenFlags, takeSurvey, translate } from '../survey/survey.ts';
 
 async function examine(
   reading: Reading,
+  flags: CheckFlags,
   given: GivenFlags,
-  only?: (object: ObjectReport) => boolean,
+  isWanted?: (object: ObjectReport) => boolean,
 ): Promise<CheckReport> {
   const survey = takeSurvey(reading, given);
   const check = new Check(survey);
   for (const controller of survey.chosen) check.examine(await translate(reading, controller));
   showProgress('Writing the report');
-  return check.report(only);
+  return check.report(flags, isWanted);
 }
 
 async function reportOn(paths: readonly string[], flags: CheckFlags, given: GivenFlags): Promise<CheckReport> {
-  if (paths.length === 0) return onCluster(flags, { backends: true }, (cluster) => examine(cluster, given));
+  if (paths.length === 0) return onCluster(flags, { backends: true }, (cluster) => examine(cluster, flags, given));
   if (!flags.withCluster) refuseClusterFlags(flags, 'Add --with-cluster to check the files against it.');
   const files = await readFiles(paths);
   // As when the command before the pipe has failed.
   if (files.isEmpty)
     throw new UserError(`There is nothing to check in ${paths.join(', ')}: no YAML or JSON was found.`);
-  if (!flags.withCluster) return examine(onTheirOwn(files), given);
+  if (!flags.withCluster) return examine(onTheirOwn(files), flags, given);
   const isInFiles = ({ file }: ObjectReport): boolean => file !== undefined;
-  return onCluster(flags, { backends: true }, (cluster) => examine(applied(cluster, files), given, isInFiles));
+  return onCluster(flags, { backends: true }, (cluster) => examine(applied(cluster, files), flags, given, isInFiles));
+}
+
+function formatted(report: CheckReport, { output, full, severity = 'notice', only }: CheckFlags): string {
+  if (output === 'sarif') return toJson(checkSarif(report));
+  if (output === 'github') return checkCommands(report);
+  const isPicked = only !== undefined;
+  return checkText(report, {
+    full: full || isPicked,
+    isFiltered: isPicked || severity !== 'notice',
+    listsAbsent: isPicked,
+  });
 }
 
 export async function runCheck(paths: readonly string[], flags: CheckFlags, given: GivenFlags): Promise<Answer> {
   const report = await reportOn(paths, flags, given);
   const { errors, warnings } = report.totals;
   const hasFailed = errors > 0 || (flags.strict && warnings > 0);
-  return { json: report, text: () => checkText(report), exitCode: hasFailed ? 1 : 0 };
+  return { json: report, text: () => formatted(report, flags), exitCode: hasFailed ? 1 : 0 };
 }

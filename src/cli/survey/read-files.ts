@@ -1,7 +1,7 @@
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { showProgress } from '../../answers/progress.ts';
 import { idOf } from '../../sources/files/catalog.ts';
-import { FileFaults, TextFault } from '../../sources/files/faults.ts';
+import { FileFaults, STANDARD_INPUT, TextFault } from '../../sources/files/faults.ts';
 import { FileSet } from '../../sources/files/file-set.ts';
 import { MAX_ALIAS_VALUES } from '../../sources/files/limits.ts';
 import { parseLargeJson } from '../../sources/files/parse-json.ts';
@@ -26,7 +26,7 @@ function textsAt(paths: readonly string[]): Map<string, () => Promise<string>> {
   const texts = new Map<string, () => Promise<string>>();
   const roots: string[] = [];
   for (const path of new Set(paths)) {
-    if (path === '-') texts.set('(standard input)', () => readStreamText(process.stdin));
+    if (path === '-') texts.set(STANDARD_INPUT, () => readStreamText(process.stdin));
     else if (isPipe(path)) texts.set(path, () => readStreamText(createReadStream(path)));
     else roots.push(path);
   }

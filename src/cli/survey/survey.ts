@@ -2,7 +2,7 @@ import { showProgress } from '../../answers/progress.ts';
 import { type Controller, nameOf, type Survey, type Translated } from '../../answers/survey/survey.ts';
 import { ownsClass } from '../../ingress/classes.ts';
 import type { ClassOptions } from '../../ingress/controller-options.ts';
-import { splitKey } from '../../sources/objects.ts';
+import { objectKey, splitKey } from '../../sources/objects.ts';
 import { controllerOptionsOf, DEFAULT_INGRESS_CLASS, type TranslationFlags } from '../flags/translation.ts';
 import { Snapshot } from '../snapshot.ts';
 import { assumedInstallation, findInstallations, hasClass } from './installations.ts';
@@ -55,6 +55,9 @@ function controllerOf({ workload, flags }: Installation, given: GivenFlags, read
   );
   return {
     workload: workload?.name,
+    product: workload?.product,
+    lease: workload && !flags.disableLeaderElection ? objectKey(workload.namespace, flags.electionId) : undefined,
+    publishService: flags.publishService,
     options: { ...options, classes: options.classes as ClassOptions },
     writesStatus: flags.updateStatus,
   };

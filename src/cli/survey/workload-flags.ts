@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { parsePort, spellOutSwitches, switchFlag } from '../flags/parsers.ts';
+import { parsePort, parseReference, spellOutSwitches, switchFlag } from '../flags/parsers.ts';
 import { adminPortFlag, type ReservingFlags, sidecarPortFlag } from '../flags/private-ports.ts';
 import {
   addTranslationFlags,
@@ -14,7 +14,9 @@ export interface InstallationFlags extends TranslationFlags, ReservingFlags {
   controllerClass: string;
   updateStatus: boolean;
   electionId: string;
+  disableLeaderElection: boolean;
   takeOverLease?: string;
+  publishService?: string;
 }
 
 export interface Installation {
@@ -35,7 +37,9 @@ export function parseFlags(args: readonly string[], product: Workload['product']
   const command = addTranslationFlags(new Command())
     .addOption(switchFlag('--update-status', '', true))
     .option('--election-id <name>', '', 'ingress-controller-leader')
+    .addOption(switchFlag('--disable-leader-election', ''))
     .option('--take-over-lease <lease>')
+    .option('--publish-service <service>', '', parseReference)
     .addOption(adminPortFlag())
     .addOption(sidecarPortFlag())
     .option('--envoy-healthz-port <port>', '', parsePort)

@@ -3,6 +3,9 @@ import { MAX_NESTING } from './limits.ts';
 
 const FAULTS_SHOWN = 20;
 
+/** What stands in the place of a file's name. */
+export const STANDARD_INPUT = '(standard input)';
+
 export const TOO_DEEP = `nests more than ${MAX_NESTING} levels deep. Flatten it.`;
 
 export interface Place {

@@ -3,7 +3,7 @@ import type { Logger } from '../../support/log.ts';
 import type { Objects } from '../objects.ts';
 import type { Source } from '../source.ts';
 import { idOf } from './catalog.ts';
-import type { FileFault, Place } from './faults.ts';
+import { type FileFault, type Place, STANDARD_INPUT } from './faults.ts';
 import { FileSet } from './file-set.ts';
 import type { Kind } from './kinds.ts';
 import { parseField } from './positions.ts';
@@ -42,7 +42,7 @@ export class FileSource implements Source {
     const { paths, log, watch, tolerant = false } = this.#options;
     const roots: string[] = [];
     for (const path of new Set(paths)) {
-      if (path === '-') await this.#files.addStream('(standard input)', readStreamText(process.stdin));
+      if (path === '-') await this.#files.addStream(STANDARD_INPUT, readStreamText(process.stdin));
       else if (isStream(path)) await this.#files.addStream(path, readStreamText(createReadStream(path)));
       else roots.push(path);
     }

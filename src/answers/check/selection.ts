@@ -1,0 +1,30 @@
+import type { Severity } from '../../model/problem.ts';
+import type { Ingress } from '../../sources/objects.ts';
+import { IGNORE_ANNOTATION, matches, type Pattern, parsePatterns } from './patterns.ts';
+import { type Finding, SEVERITIES } from './report.ts';
+
+/** Which findings the user wants. None of it changes a verdict. */
+export interface Selection {
+  /** These are dropped, and do not count for the exit code. */
+  ignore?: readonly Pattern[];
+  /** Lesser findings are not shown, but still count. */
+  severity?: Severity;
+  /** Likewise, all others. */
+  only?: readonly Pattern[];
+}
+
+export function ignoreListFaults(ingress: Ingress): Finding[] {
+  const { fault } = parsePatterns(ingress.annotations[IGNORE_ANNOTATION] ?? '');
+  const field = `metadata.annotations[${IGNORE_ANNOTATION}]`;
+  return fault ? [{ severity: 'warning', reason: 'UnknownReason', field, ...fault }] : [];
+}
+
+/** What closes routes is never ignored: it shares its reason with harmless findings, and must not pass with them. */
+export function withoutIgnored(findings: readonly Finding[], { ignore = [] }: Selection, ingress?: Ingress): Finding[] {
+  const patterns = [...ignore, ...parsePatterns(ingress?.annotations[IGNORE_ANNOTATION] ?? '').patterns];
+  return findings.filter((finding) => finding.closes || !matches(patterns, finding));
+}
+
+export function isShown(finding: Finding, { severity = 'notice', only }: Selection): boolean {
+  return SEVERITIES.indexOf(finding.severity) <= SEVERITIES.indexOf(severity) && (!only || matches(only, finding));
+}

@@ -1,0 +1,14 @@
+import { Check } from '../../src/answers/check/check.ts';
+import type { CheckReport } from '../../src/answers/check/report.ts';
+import { onTheirOwn, readFiles } from '../../src/cli/survey/read-files.ts';
+import { type GivenFlags, takeSurvey, translate } from '../../src/cli/survey/survey.ts';
+import { fileOf } from './answers.ts';
+
+/** What `portico check` reports on a file of these objects, without starting a process. */
+export async function check(objects: object[], given: GivenFlags = {}, now?: Date): Promise<CheckReport> {
+  const reading = onTheirOwn(await readFiles([fileOf(objects)]));
+  const survey = takeSurvey(reading, given);
+  const examination = new Check(survey, now);
+  for (const controller of survey.chosen) examination.examine(await translate(reading, controller));
+  return examination.report();
+}
