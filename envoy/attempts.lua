@@ -25,10 +25,11 @@ local function listPrevious(metadata, attempt)
   local kept = metadata:get("attempts")
   if not kept then return end
   local failed = parse(kept.latest)
-  local status = kept.answer ~= "" and kept.answer or statusOf(failed, parse(attempt))
+  local answer = (metadata:get("answers") or {}).status or ""
+  local status = answer ~= "" and answer or statusOf(failed, parse(attempt))
   metadata:set("attempts", "addresses", (kept.addresses or "") .. failed.address .. ", ")
   metadata:set("attempts", "statuses", (kept.statuses or "") .. status .. ", ")
-  metadata:set("attempts", "answer", "")
+  metadata:set("answers", "status", "")
 end
 
 function envoy_on_request(request)

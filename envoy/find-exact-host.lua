@@ -6,6 +6,8 @@ function envoy_on_request(request)
   -- As in the scope's key, the name ends at the first colon. What follows is the client's to choose.
   local host = (authority:match("^%[[%x:.]*%]") or authority:match("^[^:]*")):gsub("%.$", "")
   headers:replace("x-portico-host", host)
+  -- For restart.lua.
+  request:streamInfo():dynamicMetadata():set("portico", "authority", headers:get(":authority"))
   headers:replace("x-portico-query", (headers:get(":path") or ""):match("%?(.*)$") or "")
   headers:replace("x-portico-scope", host)
   request:clearRouteCache()

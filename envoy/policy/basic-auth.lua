@@ -30,6 +30,8 @@ return function(request, settings)
   local user = text.valueOf(request, { fact = "user" })
   if user == "" then return challenge end
   request:streamInfo():dynamicMetadata():set("portico", "user", text.forLog(user))
+  -- The route keeps it from the backend, which may have the request started again.
+  request:streamInfo():dynamicMetadata():set("portico", "authorization", request:headers():get("authorization"))
   local hashes = passwordsOf(request, settings)
   if not hashes then return { status = 503, cause = "the password file has not arrived" } end
   if not hashes[user] then return challenge end

@@ -63,7 +63,7 @@ function facts.clientPem(request)
 end
 
 function facts.clientFingerprint(request) return header(request, "x-portico-fingerprint") end
-function facts.clientAddress(request) return (splitAddress(request:streamInfo():downstreamRemoteAddress())) end
+function facts.clientAddress(request) return header(request, "x-real-ip") end
 function facts.clientPort(request) return select(2, splitAddress(request:streamInfo():downstreamRemoteAddress())) end
 function facts.serverAddress(request) return (splitAddress(request:streamInfo():downstreamLocalAddress())) end
 function facts.serverPort(request) return select(2, splitAddress(request:streamInfo():downstreamLocalAddress())) end

@@ -1,4 +1,4 @@
-import { type AccessLog, type Edge, isBehindProxies } from '../model/edge.ts';
+import type { AccessLog, Edge } from '../model/edge.ts';
 import { type Variable, variablesOf } from '../model/text.ts';
 import { celBytes, celFormat, celMetadata, celString } from './cel.ts';
 import { ATTEMPTED_ADDRESSES, attemptedStatuses } from './filters/attempts.ts';
@@ -6,7 +6,7 @@ import { escapeFormat } from './formats.ts';
 import type { AccessLogFilter, AccessLog as EnvoyAccessLog } from './generated/api.ts';
 import { asSent, INTERNAL, METADATA, OVERWRITTEN_HEADERS, UNLOGGED_ROUTE } from './names.ts';
 import { extension } from './pack.ts';
-import { CLIENT_ADDRESS, headerOf, streamFormatOf } from './variables.ts';
+import { headerOf, streamFormatOf } from './variables.ts';
 
 /** By the time a line is written these headers have been changed or removed, so a filter keeps their values. */
 const KEPT_HEADERS: readonly string[] = [
@@ -131,6 +131,10 @@ export const IS_FAILURE: AccessLogFilter = {
   status_code_filter: { comparison: { op: 'GE', value: { default_value: 500 } } },
 };
 
+export const IS_GRPC: AccessLogFilter = {
+  header_filter: { header: { name: 'content-type', string_match: { prefix: 'application/grpc' } } },
+};
+
 /** By Envoy's response flags, of which one is enough. */
 export const flagged = (...flags: string[]): AccessLogFilter => ({ response_flag_filter: { flags } });
 
@@ -146,30 +150,14 @@ export const CEL_WITH_STRINGS = extension('cel', 'envoy.extensions.formatter.cel
   cel_config: { enable_string_conversion: true, enable_string_concat: true, enable_string_functions: true },
 });
 
-function loggerOf(log: AccessLog, client: string, condition: string): EnvoyAccessLog {
-  const parts = log.format.map((part) => {
-    if (typeof part === 'string') return escapeFormat(part);
-    return part.fact === 'clientAddress' ? client : formatOf(part, log.escape);
-  });
+export function accessLogsOf({ accessLog: log }: Edge): EnvoyAccessLog[] {
+  if (!log) return [];
+  const parts = log.format.map((part) => (typeof part === 'string' ? escapeFormat(part) : formatOf(part, log.escape)));
   const log_format = {
     text_format_source: { inline_string: `${parts.join('')}\n` },
     omit_empty_values: log.escape !== 'hex',
     formatters: [CEL_WITH_STRINGS],
   };
   const logger = extension('stdout', 'envoy.extensions.access_loggers.stream.v3.StdoutAccessLog', { log_format });
-  return { ...logger, filter: onlyIf(condition) };
-}
-
-/** Behind proxies, a script names the client where Envoy has it wrong: for an error page, or once trust is withdrawn. */
-const CLIENT_IS_NAMED = `(${celMetadata('metadata', METADATA, 'client').isSet})`;
-
-export function accessLogsOf(edge: Edge): EnvoyAccessLog[] {
-  const log = edge.accessLog;
-  if (!log) return [];
-  const isLogged = conditionOf(log);
-  if (!isBehindProxies(edge)) return [loggerOf(log, CLIENT_ADDRESS, isLogged)];
-  return [
-    loggerOf(log, CLIENT_ADDRESS, `${isLogged}&&!${CLIENT_IS_NAMED}`),
-    loggerOf(log, `%DYNAMIC_METADATA(${METADATA}:client)%`, `${CLIENT_IS_NAMED}&&${isLogged}`),
-  ];
+  return [{ ...logger, filter: onlyIf(conditionOf(log)) }];
 }

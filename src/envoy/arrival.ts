@@ -1,26 +1,41 @@
 import { type Edge, isBehindProxies } from '../model/edge.ts';
-import { readableAddressList } from './address-list.ts';
 import { celFormat, celString } from './cel.ts';
+import { CLIENT_HEADER } from './client-address.ts';
 import type { Arrival } from './filters/filter.ts';
 import { markTrust } from './filters/proxy-trust.ts';
 import type { HeaderMutation, HttpConnectionManager, TypedExtensionConfig } from './generated/api.ts';
-import { defaulting, removingPrefix, setting } from './headers.ts';
+import { removingPrefix, replacing, setting } from './headers.ts';
 import { cidrRange } from './matchers.ts';
 import { asSent, INTERNAL, INTERNAL_PREFIX, OVERWRITTEN_HEADERS } from './names.ts';
 import { extension } from './pack.ts';
 import { markStranger, STRANGER, STRANGER_IS_CLIENT } from './proxy-header.ts';
-import { CLIENT_ADDRESS } from './variables.ts';
 
 // What is done to a request's headers before its route is looked up.
+
+const REMOTE_ADDRESS = '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%';
 
 function removeForgeries({ allowDots, tracing, trustedProxies }: Edge): HeaderMutation {
   const names = ['x-envoy-.*', 'ssl-client-.*', 'x-original-forwarded-host', 'proxy'];
   // Another ingress controller in front may be what sets it.
   if (trustedProxies?.addressHeader !== 'x-original-forwarded-for') names.push('x-original-forwarded-for');
   if (!allowDots) names.push('.*\\..*');
+  // filters/trace-context.ts puts it back.
+  if (tracing) names.push('x-request-id');
   if (tracing?.trustClient === false) names.push('traceparent', 'tracestate');
   return { remove_on_match: { key_matcher: { safe_regex: { regex: names.join('|') } } } };
 }
+
+const IS_UPGRADE = 'x-portico-is-upgrade';
+
+/**
+ * Envoy refuses an upgrade that is not on a list, but only if it finds a route at once. So an upgrade gets a key that
+ * no scope has, and the scope steps then find its host.
+ */
+const SCOPE_KEY: HeaderMutation[] = [
+  setting(IS_UPGRADE, '%REQ(upgrade)%'),
+  replacing(IS_UPGRADE, 'upgrade to/'),
+  setting(INTERNAL.scope, `%REQ(${IS_UPGRADE})%%REQ(:authority)%`),
+];
 
 /** The scheme and the port that the client used, as far as the connection or a believed PROXY header tells. */
 function seenOrigin({ edge, kind }: Arrival): { scheme: string; port: string } {
@@ -36,19 +51,24 @@ function seenOrigin({ edge, kind }: Arrival): { scheme: string; port: string } {
   };
 }
 
+const SENT_HOSTS = "request.headers['x-original-forwarded-host']";
+const FIRST_FORWARDED_HOST = celFormat(
+  `${SENT_HOSTS}.contains(',')?re.extract(${SENT_HOSTS},${celString('^[^,]*')},${celString('\\0')}):${SENT_HOSTS}`,
+);
+
 function originHeaders(arrival: Arrival): HeaderMutation[] {
   const { scheme, port } = seenOrigin(arrival);
-  const believes = arrival.edge.trustedProxies?.believeOrigin;
-  const put = believes ? defaulting : setting;
   const seen = [
     setting('x-forwarded-scheme', scheme),
-    put('x-forwarded-port', port),
-    put('x-forwarded-host', '%REQ(:authority)%'),
+    setting('x-forwarded-port', port),
+    setting('x-forwarded-host', '%REQ(:authority)%'),
   ];
-  if (!believes) return seen;
+  if (!arrival.edge.trustedProxies?.believeOrigin) return seen;
   return [
     ...seen,
     setting('x-forwarded-scheme', '%REQ(x-forwarded-proto)%'),
+    setting('x-forwarded-port', `%REQ(${asSent('x-forwarded-port')})%`),
+    setting('x-forwarded-host', FIRST_FORWARDED_HOST),
     setting(INTERNAL.seen, `${scheme} ${port}`),
   ];
 }
@@ -57,13 +77,13 @@ function originHeaders(arrival: Arrival): HeaderMutation[] {
 function clientHeaders(arrival: Arrival): HeaderMutation[] {
   const { edge } = arrival;
   if (!isBehindProxies(edge)) {
-    const addresses = [setting('x-real-ip', CLIENT_ADDRESS), setting('x-forwarded-for', CLIENT_ADDRESS)];
+    const addresses = [setting(CLIENT_HEADER, REMOTE_ADDRESS), setting('x-forwarded-for', REMOTE_ADDRESS)];
     return [...addresses, setting('x-scheme', seenOrigin(arrival).scheme)];
   }
   return [
     { remove: 'x-forwarded-for' },
-    ...(edge.trustedProxies ? [setting('x-forwarded-for', readableAddressList('x-original-forwarded-for'))] : []),
-    setting(INTERNAL.peer, CLIENT_ADDRESS),
+    ...(edge.trustedProxies ? [setting('x-forwarded-for', '%REQ(x-original-forwarded-for)%')] : []),
+    setting(INTERNAL.peer, REMOTE_ADDRESS),
     ...(edge.proxyProtocol ? [setting(INTERNAL.peer, `%REQ(${STRANGER})%`)] : []),
     markTrust(edge),
   ];
@@ -78,7 +98,7 @@ function detectionOf({ proxyProtocol, trustedProxies }: Edge): TypedExtensionCon
   return [...detections, xff];
 }
 
-function connectionHeaders({ kind }: Arrival): HeaderMutation[] {
+export function connectionHeaders({ kind }: Arrival): HeaderMutation[] {
   if (kind === 'http') return [];
   if (kind === 'https') return [setting(INTERNAL.chain, '-')];
   return [
@@ -95,7 +115,8 @@ export function arrivalSettings(arrival: Arrival): HttpConnectionManager {
     removingPrefix(INTERNAL_PREFIX),
     ...OVERWRITTEN_HEADERS.map((header) => setting(asSent(header), `%REQ(${header})%`)),
     removeForgeries(arrival.edge),
-    setting(INTERNAL.scope, '%REQ(:authority)%'),
+    ...SCOPE_KEY,
+    setting(asSent('referer'), '%REQ(referer)%'),
     setting(INTERNAL.uri, '%REQ(:path)%'),
     setting(INTERNAL.sentProto, '%REQ(x-forwarded-proto)%'),
     setting('x-original-forwarded-for', `%REQ(${trustedProxies?.addressHeader ?? 'x-forwarded-for'})%`),

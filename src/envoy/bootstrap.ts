@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { type AdsTls, adsSocket } from './ads-tls.ts';
 import { UPSTREAM_OPTIONS } from './cluster.ts';
+import { SPOOL_SWITCH } from './filters/spool.ts';
 import type { Address, Bootstrap, Cluster, OverloadManager } from './generated/api.ts';
 import { ADS } from './names.ts';
 import { extension, pack, seconds } from './pack.ts';
@@ -109,6 +110,7 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
     retry_policy: { retry_back_off: { base_interval: seconds(0.1), max_interval: seconds(2) } },
   };
   const regexLimits = { error_level: MAX_REGEX_PROGRAM_SIZE, warn_level: MAX_REGEX_PROGRAM_SIZE };
+  const static_layer = { re2: { max_program_size: regexLimits }, [SPOOL_SWITCH]: 100 };
   return {
     node: { id: options.nodeId, cluster: 'portico', metadata: { ...options.pod, adminPort: options.adminPort } },
     admin: {
@@ -142,6 +144,6 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
     // No sink needs a periodic flush, which would run on the thread that applies changes.
     stats_flush_on_admin: true,
     overload_manager: overloadManager(options),
-    layered_runtime: { layers: [{ name: 'portico', static_layer: { re2: { max_program_size: regexLimits } } }] },
+    layered_runtime: { layers: [{ name: 'portico', static_layer }] },
   };
 }

@@ -10,6 +10,7 @@ import {
 } from './buffers.ts';
 import { clusterFilters } from './filters/upstream.ts';
 import type { Cluster, ClusterLoadAssignment, TransportSocket } from './generated/api.ts';
+import { KEEP_HEADER_CASE } from './header-case.ts';
 import { ADS, BACKEND_METADATA, METADATA, SIDECAR_CLUSTER } from './names.ts';
 import { extension, pack, seconds } from './pack.ts';
 import { clientSocket } from './tls.ts';
@@ -143,7 +144,9 @@ function httpOptionsOf({
       max_headers_count: 1000,
     },
     explicit_http_config:
-      settings.protocol === 'http2' ? { http2_protocol_options: HTTP2_WINDOWS } : { http_protocol_options: {} },
+      settings.protocol === 'http2'
+        ? { http2_protocol_options: HTTP2_WINDOWS }
+        : { http_protocol_options: KEEP_HEADER_CASE },
     upstream_http_protocol_options: target.kind === 'anyHost' && settings.tls ? { auto_sni: true } : undefined,
     http_filters: clusterFilters(settings),
   });

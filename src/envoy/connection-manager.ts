@@ -7,9 +7,10 @@ import { ERROR_LOG_BUCKETS, ownErrorLogs } from './error-log.ts';
 import type { ConnectionKind } from './filters/filter.ts';
 import { httpFilters } from './filters/order.ts';
 import type { HttpConnectionManager, ScopedRoutes } from './generated/api.ts';
+import { KEEP_HEADER_CASE } from './header-case.ts';
 import { ADS, INTERNAL } from './names.ts';
 import { ownReplies } from './own-replies.ts';
-import { extension, seconds } from './pack.ts';
+import { extension, pack, seconds } from './pack.ts';
 import { requestMetricsOf } from './request-metrics.ts';
 import { traceExport } from './tracing.ts';
 
@@ -25,8 +26,8 @@ const SCOPED_ROUTES: ScopedRoutes = {
   scoped_rds: { scoped_rds_config_source: ADS },
 };
 
-/** Envoy passes on only the upgrades that it is told of. Besides WebSockets: kubectl, Docker and Tailscale. */
-const UPGRADES = ['websocket', 'spdy/3.1', 'tcp', 'derp', 'tailscale-control-protocol'];
+/** By default Envoy writes its tracing decision into the request's id. */
+const UNTOUCHED_IDS = pack('envoy.extensions.request_id.uuid.v3.UuidRequestIdConfig', { pack_trace_reason: false });
 
 function protocolSettings(edge: Edge): HttpConnectionManager {
   return {
@@ -37,6 +38,8 @@ function protocolSettings(edge: Edge): HttpConnectionManager {
       headers_with_underscores_action: edge.allowUnderscores ? 'ALLOW' : 'DROP_HEADER',
     },
     http_protocol_options: {
+      ...KEEP_HEADER_CASE,
+      allow_custom_methods: true,
       accept_http_10: true,
       default_host_for_http_10: 'localhost',
       ignore_http_11_upgrade: [{ prefix: 'TLS/', ignore_case: true }],
@@ -48,7 +51,8 @@ function protocolSettings(edge: Edge): HttpConnectionManager {
     },
     max_request_headers_kb: edge.maxRequestHeaderKb,
     request_headers_timeout: seconds(edge.headerTimeoutSeconds),
-    upgrade_configs: UPGRADES.map((upgrade_type) => ({ upgrade_type })),
+    // arrival.ts gets the other upgrades past this list.
+    upgrade_configs: [{ upgrade_type: 'websocket' }],
   };
 }
 
@@ -59,9 +63,10 @@ export function connectionManagerOf(kind: ConnectionKind, edge: Edge): Draft {
     scoped_routes: SCOPED_ROUTES,
     ...protocolSettings(edge),
     ...arrivalSettings(arrival),
-    generate_request_id: edge.generateRequestId,
+    generate_request_id: edge.generateRequestId || edge.tracing !== undefined,
     preserve_external_request_id: true,
     server_header_transformation: edge.namesServer ? 'APPEND_IF_ABSENT' : 'PASS_THROUGH',
+    request_id_extension: { typed_config: UNTOUCHED_IDS },
     scheme_header_transformation: { match_upstream: true },
     http_filters: httpFilters(arrival),
     local_reply_config: ownReplies(edge),

@@ -1,6 +1,14 @@
 import type { Edge } from '../model/edge.ts';
 import type { Draft } from '../xds/resource.ts';
-import { CEL_WITH_STRINGS, CONNECT_FAILURE, escapedFormat, flagged, IS_FAILURE, onlyIf } from './access-log.ts';
+import {
+  CEL_WITH_STRINGS,
+  CONNECT_FAILURE,
+  escapedFormat,
+  flagged,
+  IS_FAILURE,
+  IS_GRPC,
+  onlyIf,
+} from './access-log.ts';
 import { celMetadata, celString } from './cel.ts';
 import type { AccessLog, AccessLogFilter, TokenBucket } from './generated/api.ts';
 import { ADS, BACKEND_METADATA, FAILURE_METADATA } from './names.ts';
@@ -125,10 +133,7 @@ const IS_NOT_REPLACED_ATTEMPT = onlyIf(`!(${detailsAre('internal_redirect')}&&ha
 /** A gRPC client gets the status 200. UNAVAILABLE (14) stands for 502 to 504, and a script names the cause of a 500. */
 const IS_GRPC_FAILURE: AccessLogFilter = {
   and_filter: {
-    filters: [
-      { header_filter: { header: { name: 'content-type', string_match: { prefix: 'application/grpc' } } } },
-      onlyIf(`response.headers['grpc-status']=='14'||(${SCRIPT_CAUSE.isSet})`),
-    ],
+    filters: [IS_GRPC, onlyIf(`response.headers['grpc-status']=='14'||(${SCRIPT_CAUSE.isSet})`)],
   },
 };
 

@@ -19,6 +19,10 @@ export function defaulting(key: string, format: string): HeaderMutation {
   return { append: { header: { key, value: format }, append_action: 'ADD_IF_ABSENT' } };
 }
 
+export function replacing(key: string, format: string): HeaderMutation {
+  return { append: { header: { key, value: format }, append_action: 'OVERWRITE_IF_EXISTS' } };
+}
+
 export function removingPrefix(prefix: string): HeaderMutation {
   return { remove_on_match: { key_matcher: { prefix } } };
 }

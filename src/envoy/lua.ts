@@ -13,17 +13,21 @@ function read(path: string): string {
   return source;
 }
 
+const asModule = (name: string, path: string): string => `package.preload["${name}"] = function()\n${read(path)}end\n`;
+
+/** The script, with the files beside it that it requires. */
 export function luaScript(name: string): DataSource {
-  return { inline_string: read(`${name}.lua`) };
+  const source = read(`${name}.lua`);
+  const modules = [...source.matchAll(/require\("([\w-]+)"\)/g)].map(([, other = '']) =>
+    asModule(other, `${other}.lua`),
+  );
+  return { inline_string: modules.join('') + source };
 }
 
 /** The folder's `main.lua`, with its other files as modules that can be required. */
 export function luaProgram(folder: string): DataSource {
   const files = readdirSync(new URL(folder, DIRECTORY)).filter((name) => name.endsWith('.lua') && name !== 'main.lua');
-  const modules = files.sort().map((file) => {
-    const name = file.slice(0, -'.lua'.length);
-    return `package.preload["${name}"] = function()\n${read(`${folder}/${file}`)}end\n`;
-  });
+  const modules = files.sort().map((file) => asModule(file.slice(0, -'.lua'.length), `${folder}/${file}`));
   return { inline_string: modules.join('') + read(`${folder}/main.lua`) };
 }
 

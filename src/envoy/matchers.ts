@@ -26,8 +26,16 @@ export function headerInput(name: string): XdsTypedExtensionConfig {
   return extension('header', 'envoy.type.matcher.v3.HttpRequestHeaderMatchInput', { header_name: name });
 }
 
+export function responseHeaderInput(name: string): XdsTypedExtensionConfig {
+  return extension('header', 'envoy.type.matcher.v3.HttpResponseHeaderMatchInput', { header_name: name });
+}
+
 export function matches(input: XdsTypedExtensionConfig, regex: string): XdsPredicate {
   return { single_predicate: { input, value_match: { safe_regex: { google_re2: {}, regex } } } };
+}
+
+export function hasHeader(name: string): XdsPredicate {
+  return matches(headerInput(name), ANYTHING);
 }
 
 export function when(predicate: XdsPredicate, on_match: XdsOnMatch): XdsMatcher {

@@ -19,6 +19,8 @@ export const INTERNAL = {
   /** These two are there only behind trusted proxies. */
   peer: 'x-portico-peer',
   seen: 'x-portico-seen',
+  /** On a request that was started again: the path or the name that it was sent to. */
+  restart: 'x-portico-restart',
 } as const;
 
 /** What the names of all such headers begin with. */
@@ -45,6 +47,9 @@ export const BACKEND_METADATA = 'backend';
 
 /** On routes and streams: why the proxy answers with an error. */
 export const FAILURE_METADATA = 'failure';
+
+/** On routes: that the answer has a body of its own, which no page must replace. */
+export const REPLY_METADATA = 'reply';
 
 /** Routes are named after their backend, or thus if they stay out of the access log. No name is empty. */
 export const UNLOGGED_ROUTE = 'unlogged';

@@ -10,7 +10,6 @@ import type { Resources } from '../xds/resource.ts';
 import { assignmentOf, clusterOf, sidecarBackend } from './cluster.ts';
 import { connectionManagerOf } from './connection-manager.ts';
 import { ERROR_LOG_BUCKETS, errorLogBucket } from './error-log.ts';
-import { ERROR_PAGES_SCOPE } from './filters/error-pages.ts';
 import { CONNECTION_KINDS } from './filters/filter.ts';
 import { TRUST_CHECK, trustCheckOf } from './filters/proxy-trust.ts';
 import { chainNameOf } from './https-listener.ts';
@@ -22,7 +21,7 @@ import { fittableCluster } from './pod.ts';
 import { SENDERS_GUARD, sendersGuardOf } from './proxy-header.ts';
 import { type Finish, gathered, type Rendering } from './rendering.ts';
 import { renderInBatches } from './route-batches.ts';
-import { errorPagesScope, scopeOf } from './scope.ts';
+import { ownScopes, scopeOf } from './scope.ts';
 import { caHolder, certificateHolder } from './secret-holders.ts';
 import { caDraft, certificateDraft } from './tls.ts';
 
@@ -85,7 +84,7 @@ function renderScopes<T>({ graph, model, options: { holdScopes }, finish }: Rend
     return finish('scopes', { ...scope, chain: host.handshake && chainNameOf(host.handshake) });
   };
   return graph.derive('envoyScopes', model.hosts, render, {
-    fixed: { [ERROR_PAGES_SCOPE]: finish('scopes', errorPagesScope()) },
+    fixed: Object.fromEntries(ownScopes().map(([name, scope]) => [name, finish('scopes', scope)])),
     whenFailing: ({ name }) => finish('scopes', scopeOf(closedHost(name), false)),
   });
 }

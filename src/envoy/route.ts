@@ -8,8 +8,7 @@ import { UNTOUCHED } from './formats.ts';
 import { forwardAction } from './forward.ts';
 import type { DirectResponseAction, Route as EnvoyRoute } from './generated/api.ts';
 import { additionsOf, foldEdits, overwrite, unlessEmpty } from './headers.ts';
-import { FAILURE_METADATA, METADATA, UNLOGGED_ROUTE } from './names.ts';
-import { statusText } from './own-replies.ts';
+import { FAILURE_METADATA, METADATA, REPLY_METADATA, UNLOGGED_ROUTE } from './names.ts';
 import { persistencesOf } from './retries.ts';
 import { RouteContext } from './route-context.ts';
 import { matchOf } from './route-match.ts';
@@ -32,10 +31,10 @@ function nameOf({ origin, action, unlogged }: Route): string {
 }
 
 function directResponse({ formats }: RouteContext, { status, body }: Reply): DirectResponseAction {
-  if (BODILESS_STATUSES.includes(status)) return { status };
-  const literal = body ? literalOf(body) : statusText(status);
+  if (!body || BODILESS_STATUSES.includes(status)) return { status };
+  const literal = literalOf(body);
   if (literal !== undefined) return { status, body: literal === '' ? undefined : { inline_string: literal } };
-  const text_format_source = { inline_string: formats.format(body ?? [], UNTOUCHED) };
+  const text_format_source = { inline_string: formats.format(body, UNTOUCHED) };
   return { status, body_format: { text_format_source, omit_empty_values: true } };
 }
 
@@ -79,8 +78,10 @@ function metadataOf(
   { hostName, withOrigin }: RouteOptions,
 ): EnvoyRoute['metadata'] {
   const isFailure = action.kind === 'reply' && action.status >= 500;
-  if (!withOrigin && !rateLimit && !isFailure) return undefined;
+  const hasBody = action.kind === 'reply' && action.body !== undefined;
+  if (!withOrigin && !rateLimit && !isFailure && !hasBody) return undefined;
   const filter_metadata = {
+    [REPLY_METADATA]: hasBody ? { hasBody } : undefined,
     [FAILURE_METADATA]: isFailure ? { cause: action.cause.replace(/\p{Cc}/gu, ' ') } : undefined,
     [METADATA]: withOrigin ? { ...origin, host: hostName } : undefined,
     [LIMITS_METADATA]: rateLimit && { [rateLimit.key]: rateLimit.key },

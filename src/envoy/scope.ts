@@ -3,8 +3,9 @@ import { backendsOf } from '../model/route.ts';
 import type { Draft } from '../xds/resource.ts';
 import { RETRY_BUFFER_BYTES } from './buffers.ts';
 import { ERROR_PAGES_HOST, ERROR_PAGES_SCOPE } from './filters/error-pages.ts';
-import { configsForErrorPages, configsForHost } from './filters/order.ts';
+import { configsForErrorPages, configsForHost, configsForRestarts } from './filters/order.ts';
 import { trustMetadataOf } from './filters/proxy-trust.ts';
+import { RESTART_HOST, RESTART_SCOPE } from './filters/restart.ts';
 import type { Route, ScopedRouteConfiguration, VirtualHost } from './generated/api.ts';
 import { INTERNAL, passwordsName, SIDECAR_CLUSTER } from './names.ts';
 import { passwordFilesOf } from './password-files.ts';
@@ -14,7 +15,6 @@ const NOT_FOR_BACKENDS = [...Object.values(INTERNAL), 'x-envoy-external-address'
 const ENVOYS_BODY_LIMIT = 4096;
 
 const EVERY_HOST: VirtualHost = {
-  name: 'host',
   domains: ['*'],
   request_body_buffer_limit: RETRY_BUFFER_BYTES,
   include_is_timeout_retry_header: true,
@@ -37,7 +37,7 @@ function scopeMessage(name: string, host: VirtualHost): ScopedRouteConfiguration
       validate_clusters: false,
       request_headers_to_remove: NOT_FOR_BACKENDS,
       max_direct_response_body_size_bytes: bodyLimit(host.routes ?? []),
-      virtual_hosts: [{ ...EVERY_HOST, ...host }],
+      virtual_hosts: [{ name, ...EVERY_HOST, ...host }],
     },
   };
 }
@@ -50,10 +50,12 @@ export function envoyRoutesOf({ name, routes }: Host, withOrigin: boolean): Rout
   return routes.flatMap((route) => routesOf(route, options));
 }
 
-/** An upload is given an hour, and an auth service a minute for each of its three attempts. */
+/** How long a request may be held before it needs its backend: for its body, or for an auth service's three attempts. */
 function longestWait({ routes }: Host): number | undefined {
-  if (routes.some(({ bufferBody }) => bufferBody)) return 3600;
-  return routes.some(({ access }) => access?.external) ? 180 : undefined;
+  const forwarding = routes.filter(({ action }) => action.kind === 'forward');
+  const holding = forwarding.filter(({ streamsBody }) => !streamsBody);
+  if (holding.some(({ bufferBody, maxBodyBytes }) => bufferBody || maxBodyBytes !== undefined)) return 3600;
+  return holding.length > 0 || routes.some(({ access }) => access?.external) ? 240 : undefined;
 }
 
 /** A host's routes are a resource of their own, so that a change costs Envoy no more than that host. */
@@ -70,8 +72,11 @@ export function scopeOf(host: Host, withOrigin: boolean, routes = envoyRoutesOf(
   };
 }
 
-export function errorPagesScope(): Draft {
-  return {
-    message: scopeMessage(ERROR_PAGES_SCOPE, { ...ERROR_PAGES_HOST, typed_per_filter_config: configsForErrorPages() }),
-  };
+/** For the requests that Envoy starts again, by name. */
+export function ownScopes(): [string, Draft][] {
+  const hosts: [string, VirtualHost][] = [
+    [ERROR_PAGES_SCOPE, { ...ERROR_PAGES_HOST, typed_per_filter_config: configsForErrorPages() }],
+    [RESTART_SCOPE, { ...RESTART_HOST, typed_per_filter_config: configsForRestarts() }],
+  ];
+  return hosts.map(([name, host]) => [name, { message: scopeMessage(name, host) }]);
 }

@@ -3,7 +3,10 @@ import { asSent, INTERNAL, METADATA, OVERWRITTEN_HEADERS } from './names.ts';
 
 // Where Envoy finds each variable: in a request header, by a format of its own, or else only through Lua.
 
-export const CLIENT_ADDRESS = '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%';
+const NAMED_CLIENT = { command: 'DYNAMIC_METADATA', param: `${METADATA}:client` };
+
+/** A script names the client where Envoy has it wrong; see client-address.ts. */
+export const CLIENT_ADDRESS = `%COALESCE(${JSON.stringify({ operators: [NAMED_CLIENT, 'DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT'] })})%`;
 
 const FACT_HEADERS: Partial<Record<Variable['fact'], string>> = {
   method: ':method',

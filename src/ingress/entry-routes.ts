@@ -7,6 +7,7 @@ import { Closed, type Culprit, type Environment } from './context.ts';
 import { guardsOf } from './features/access.ts';
 import { accessLogOptions } from './features/access-log.ts';
 import { bodyLimitsOf } from './features/body.ts';
+import { forwardedAuthority } from './features/client-address.ts';
 import { connectionOptions } from './features/connections.ts';
 import { withCors } from './features/cors.ts';
 import { errorPagesOf } from './features/error-pages.ts';
@@ -97,7 +98,10 @@ function proxied(view: HostView, context: RouteContext, outcome: Outcome, rewrit
     ...guards.requestHeaders,
     ...effects.requestHeaders,
   ];
-  const authority = effects.authority ?? context.use(upstreamOptions.vhost, (parts) => context.text(parts));
+  const authority =
+    effects.authority ??
+    context.use(upstreamOptions.vhost, (parts) => context.text(parts)) ??
+    forwardedAuthority(context);
   return [...httpsRedirect(context), ...servingRoutes(context, { requestHeaders, rewrite, authority }, guards)];
 }
 

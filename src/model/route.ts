@@ -153,8 +153,10 @@ export interface Route {
   when: readonly Condition[];
   /** 0 is unlimited; absent means `DEFAULT_MAX_BODY_BYTES`. */
   maxBodyBytes?: number;
-  /** Read the whole body before contacting the backend. */
+  /** Read the whole body into memory before contacting the backend. */
   bufferBody?: true;
+  /** Pass on a body without a length as it arrives. Otherwise it is read to its end first, and given one. */
+  streamsBody?: true;
   rateLimit?: RateLimit;
   access?: Access;
   action: Forward | Reply;

@@ -81,8 +81,10 @@ it('a backend that reads the body and then agrees gets a tunnel', async () => {
 
 it('nothing after the body reaches a backend that has not agreed', async () => {
   const arrives = (ending: string) => until(20_000, () => assert.ok(received.endsWith(ending), received), 20);
-  offer('recorder', `X-Last: 1\r\n\r\n${SMUGGLED}`);
-  await until(20_000, () => assert.match(received, /x-last: 1/));
+  for (const upgrade of ['websocket', 'backup']) {
+    offer('recorder', `X-Last: ${upgrade}\r\n\r\n${SMUGGLED}`, upgrade);
+    await until(20_000, () => assert.ok(received.includes(`X-Last: ${upgrade}`)));
+  }
 
   offer('recorder', `Content-Length: 5\r\n\r\nhello${SMUGGLED}`);
   await arrives('hello');

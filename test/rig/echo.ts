@@ -25,6 +25,8 @@ export interface EchoOptions {
   /** As an authentication service, a pod turns away requests whose headers lack these texts. */
   requires?: Record<string, string>;
   refusalHeaders?: Headers;
+  /** `false` keeps the request's `x-echo-status` and `x-echo-header` from steering it. */
+  steered?: false;
 }
 
 export interface Seen {
@@ -86,11 +88,12 @@ function describe(request: Incoming, bodyBytes: number): Omit<Seen, 'backend'> {
 
 function setHead(request: Incoming, response: Outgoing, options: EchoOptions): void {
   const { status = 200, headers = {}, headerBytes = {}, trailers } = options;
-  response.statusCode = status === 200 ? Number(request.headers['x-echo-status'] ?? 200) : status;
+  const wishes = options.steered === false ? {} : request.headers;
+  response.statusCode = status === 200 ? Number(wishes['x-echo-status'] ?? 200) : status;
   response.setHeader('content-type', 'application/json');
   for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
   for (const [name, bytes] of Object.entries(headerBytes)) response.setHeader(name, filler(bytes));
-  const [, name, value = ''] = /^([^:]+):\s*(.*)$/.exec(String(request.headers['x-echo-header'] ?? '')) ?? [];
+  const [, name, value = ''] = /^([^:]+):\s*(.*)$/.exec(String(wishes['x-echo-header'] ?? '')) ?? [];
   if (name) response.setHeader(name, value);
   if (trailers) response.addTrailers(trailers);
 }

@@ -1,52 +1,44 @@
 import type { AddressRule, Cidr } from '../../model/access.ts';
-import type { Principal, RbacRules } from '../generated/api.ts';
-import { cidrRange } from '../matchers.ts';
-import { pack } from '../pack.ts';
+import { CLIENT_HEADER, isWithin } from '../client-address.ts';
+import type { XdsMatcher, XdsOnMatch } from '../generated/api.ts';
+import { extension, pack } from '../pack.ts';
 import type { Filter } from './filter.ts';
 
-const EVERYBODY: Principal = { any: true };
-const NOBODY: Principal = { not_id: EVERYBODY };
+export const RBAC = 'envoy.extensions.filters.http.rbac.v3';
 
-function anyOf(ids: Principal[]): Principal {
-  return ids.length === 0 ? NOBODY : { or_ids: { ids } };
+function verdict(allow: boolean): XdsOnMatch {
+  const action = allow ? undefined : 'DENY';
+  return { action: extension('verdict', 'envoy.config.rbac.v3.Action', { name: 'addresses', action }) };
 }
 
-function within(ranges: Cidr[] | 'all'): Principal[] {
-  return ranges === 'all' ? [EVERYBODY] : ranges.map((range) => ({ remote_ip: cidrRange(range) }));
-}
-
-/** Those whom a rule allows before any denies them. */
-function allowedBy(rules: readonly AddressRule[]): Principal {
-  const denied: Principal[] = [];
-  const allowed: Principal[] = [];
-  let run: Principal[] = [];
-  for (const [at, { allow, ranges }] of rules.entries()) {
-    if (!allow) denied.push(...within(ranges));
-    else run.push(...within(ranges));
-    if (!allow || rules[at + 1]?.allow) continue;
-    allowed.push(denied.length === 0 ? anyOf(run) : { and_ids: { ids: [anyOf(run), { not_id: anyOf([...denied]) }] } });
-    run = [];
+/** The first rule that holds the client decides. Neighbours that agree become one lookup. */
+export function judging(rules: readonly AddressRule[], otherwise: boolean): XdsMatcher {
+  const runs: { allow: boolean; ranges: Cidr[] }[] = [];
+  const last = rules.find(({ ranges }) => ranges === 'all');
+  for (const { allow, ranges } of rules) {
+    if (ranges === 'all') break;
+    const run = runs.at(-1);
+    if (run?.allow === allow) run.ranges = run.ranges.concat(ranges);
+    else if (ranges.length > 0) runs.push({ allow, ranges });
   }
-  return anyOf(allowed);
-}
-
-function admitting(principal: Principal): RbacRules {
-  return { policies: { addresses: { permissions: [{ any: true }], principals: [principal] } } };
+  const matchers = runs.map(({ allow, ranges }) => ({
+    predicate: isWithin(CLIENT_HEADER, ranges),
+    on_match: verdict(allow),
+  }));
+  return { matcher_list: runs.length > 0 ? { matchers } : undefined, on_no_match: verdict(last?.allow ?? otherwise) };
 }
 
 export const addresses: Filter = {
   name: 'addresses',
   idleUnlessTold: true,
-  config: () => pack('envoy.extensions.filters.http.rbac.v3.RBAC', {}),
+  config: () => pack(`${RBAC}.RBAC`, {}),
   forRoute({ route: { access } }) {
     if (!access?.blocked && !access?.addresses) return undefined;
     const listed = access.addresses ?? [];
     const blocked = access.blocked ? [{ allow: false, ranges: access.blocked }] : [];
-    const enforced = [...blocked, ...(access.anyOf ? [] : listed), { allow: true, ranges: 'all' } as const];
+    const matcher = judging([...blocked, ...(access.anyOf ? [] : listed)], true);
     // Where one passed check is enough, the list refuses nobody by itself: Lua reads its verdict.
-    const shadow_rules = access.anyOf && admitting(allowedBy(listed));
-    return pack('envoy.extensions.filters.http.rbac.v3.RBACPerRoute', {
-      rbac: { rules: admitting(allowedBy(enforced)), shadow_rules },
-    });
+    const shadow_matcher = access.anyOf && judging(listed, false);
+    return pack(`${RBAC}.RBACPerRoute`, { rbac: { matcher, shadow_matcher } });
   },
 };

@@ -49,9 +49,10 @@ const WITH_STATUSES = pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', {
 export const attempts: Filter = {
   name: 'attempts',
   config({ edge }) {
-    if (!logsAttempts(edge)) return undefined;
-    const script = luaScript('attempts');
-    const withStatuses = { inline_string: `${script.inline_string}${luaScript('attempt-status').inline_string}` };
+    const script = logsAttempts(edge) ? luaScript('attempts') : undefined;
+    const withStatuses = {
+      inline_string: `${script?.inline_string ?? ''}${luaScript('attempt-status').inline_string}`,
+    };
     return pack('envoy.extensions.filters.http.lua.v3.Lua', {
       stat_prefix: 'attempts',
       default_source_code: script,

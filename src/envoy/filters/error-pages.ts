@@ -4,7 +4,6 @@ import type { HeaderValueOption, VirtualHost, XdsFieldMatcher, XdsOnMatch } from
 import { append, foldEdits, overwrite } from '../headers.ts';
 import { matches } from '../matchers.ts';
 import { INTERNAL, METADATA } from '../names.ts';
-import { statusText } from '../own-replies.ts';
 import { extension, pack } from '../pack.ts';
 import type { RouteContext } from '../route-context.ts';
 import { CLIENT_ADDRESS } from '../variables.ts';
@@ -41,7 +40,7 @@ export const ERROR_PAGES_HOST: VirtualHost = {
         idle_timeout: '60s',
       },
       request_headers_to_remove: [CLUSTER_HEADER],
-      response_headers_to_remove: ['server'],
+      response_headers_to_remove: ['server', INTERNAL.restart],
       typed_per_filter_config: ERROR_PAGE_SCRIPT,
     },
   ],
@@ -58,8 +57,7 @@ function forResponse({ responseEdits, formats, answered }: RouteContext, keptSta
 
 function pageFor(context: RouteContext, { backend, headers }: ErrorPages, keptStatus?: number): XdsOnMatch {
   if (!backend) {
-    const status_code = keptStatus ?? 404;
-    const plain = { status_code, body: { inline_string: statusText(status_code) } };
+    const plain = { status_code: keptStatus ?? 404 };
     return {
       action: extension(
         'plain',
@@ -73,7 +71,7 @@ function pageFor(context: RouteContext, { backend, headers }: ErrorPages, keptSt
     described.added.map(({ name, value }) => overwrite(name, context.formats.format(value, stage)));
   return {
     action: extension('page', 'envoy.extensions.http.custom_response.redirect_policy.v3.RedirectPolicy', {
-      redirect_action: { path_redirect: '/', strip_query: true },
+      redirect_action: { path_redirect: '/' },
       request_headers_to_add: [
         overwrite(INTERNAL.scope, ERROR_PAGES_SCOPE),
         overwrite(CLUSTER_HEADER, escapeFormat(backend.id)),

@@ -24,6 +24,8 @@ export interface Filter {
   name: string;
   /** Nothing leaves the filter out of that connection manager. */
   config(arrival: Arrival): Packed | undefined;
+  /** It runs only in a scope that turns it on. */
+  isOff?: true;
   forRoute?(context: RouteContext): Packed | undefined;
   forHost?(host: RenderedHost): Packed | undefined;
   /** A host that says nothing to such a filter, nor any of its routes, turns it off. */

@@ -1,5 +1,7 @@
+import type { XdsPredicate } from '../generated/api.ts';
 import { luaFilter } from '../lua.ts';
-import { ANYTHING, execute, headerInput, matches, when } from '../matchers.ts';
+import { ANYTHING, executeAll, hasHeader, headerInput, matches, when } from '../matchers.ts';
+import { asSent } from '../names.ts';
 import { pack } from '../pack.ts';
 import type { Filter } from './filter.ts';
 
@@ -9,12 +11,18 @@ const SEGMENT = `(?:\\.{0,2}${CHARACTER}|\\.{3})(?:${CHARACTER}|\\.)*`;
 /** The paths that normalising would leave as they are, with any query. */
 export const NORMAL_PATH = `(?:/${SEGMENT})*/?(?:\\?${ANYTHING})?`;
 
-/** Envoy's own normalising would reach the backend. This runs Lua, but only for an odd path. */
+const IS_ODD: XdsPredicate[] = [
+  { not_matcher: matches(headerInput(':path'), NORMAL_PATH) },
+  { not_matcher: matches(headerInput(':method'), 'GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS') },
+  { and_matcher: { predicate: [hasHeader(asSent('referer')), { not_matcher: hasHeader('referer') }] } },
+];
+
+/** Envoy's own normalising would reach the backend. This runs Lua, but only for an odd path, method or Referer. */
 export const normalisePath: Filter = {
   name: 'path',
   config() {
-    const isOdd = { not_matcher: matches(headerInput(':path'), NORMAL_PATH) };
-    const matcher = when(isOdd, execute('normalise-path', luaFilter('normalise-path')));
+    const scripts = { head: luaFilter('odd-head'), path: luaFilter('normalise-path') };
+    const matcher = when({ or_matcher: { predicate: IS_ODD } }, executeAll('odd-request', scripts));
     return pack('envoy.extensions.filters.http.composite.v3.Composite', { matcher });
   },
 };

@@ -3,6 +3,7 @@ import { attemptErrorLogs } from '../error-log.ts';
 import type { HttpFilter, Packed } from '../generated/api.ts';
 import { extension, pack } from '../pack.ts';
 import type { RouteContext } from '../route-context.ts';
+import { accelRedirect } from './accel-redirect.ts';
 import { addresses } from './addresses.ts';
 import { attempts } from './attempts.ts';
 import { body } from './body.ts';
@@ -16,22 +17,27 @@ import { keepForLog } from './keep-for-log.ts';
 import { normalisePath } from './normalise-path.ts';
 import { pathGroups } from './path-groups.ts';
 import { policy } from './policy.ts';
-import { behindProxies, distrustPeer } from './proxies.ts';
+import { behindProxies, distrustPeer, oddProxyList } from './proxies.ts';
 import { TRUST_CHECK, trustCheckFilter } from './proxy-trust.ts';
-import { rateLimit } from './rate-limit.ts';
+import { rateLimit, rateLimitExemptions } from './rate-limit.ts';
+import { RESTART_STEPS_ON, restartSteps } from './restart.ts';
 import { scopeSteps } from './scope-steps.ts';
+import { spool } from './spool.ts';
 import { throttle } from './throttle.ts';
-import { keepTraceContext, restoreTraceContext } from './trace-context.ts';
+import { keepTraceContext, restoreRequestId, restoreTraceContext } from './trace-context.ts';
 import { upgrades } from './upgrades.ts';
 import { routerFilters } from './upstream.ts';
 
 /** These may change the route. */
 const BEFORE_ROUTING: readonly Filter[] = [
+  ...restartSteps,
   keepForLog,
   keepTraceContext,
   clientCertificate,
+  restoreRequestId,
   distrustPeer,
   behindProxies,
+  oddProxyList,
   normalisePath,
   ...scopeSteps,
 ];
@@ -41,13 +47,16 @@ const AFTER_ROUTING: readonly Filter[] = [
   hsts,
   clientTrust,
   ...compressors,
+  accelRedirect,
   errorPages,
   pathGroups,
   upgrades,
   body,
+  rateLimitExemptions,
   rateLimit,
   addresses,
   policy,
+  spool,
   throttle,
 ];
 
@@ -76,7 +85,7 @@ const OFF = constant(pack('envoy.config.route.v3.FilterConfig', { disabled: true
 export function httpFilters(arrival: Arrival): HttpFilter[] {
   const present = (filters: readonly Filter[]): HttpFilter[] =>
     filters
-      .map(({ name, config }) => ({ name, typed_config: config(arrival) }))
+      .map(({ name, config, isOff }) => ({ name, typed_config: config(arrival), disabled: isOff }))
       .filter(({ typed_config }) => typed_config);
   return [...present(BEFORE_ROUTING), trustCheckFilter(arrival.edge), ...present(AFTER_ROUTING), routerOf(arrival)];
 }
@@ -100,8 +109,25 @@ export function configsForHost(host: RenderedHost): Record<string, Packed | unde
   return configs;
 }
 
-/** The request for an error page has been through all that already. */
+const turningOff = (...filters: Pick<Filter, 'name'>[]): Record<string, Packed> =>
+  Object.fromEntries(filters.map(({ name }) => [name, OFF]));
+
+/** A request that is started again has been through these, and its response is not replaced a second time. */
+const ONLY_ONCE = [
+  restoreRequestId,
+  distrustPeer,
+  behindProxies,
+  oddProxyList,
+  { name: TRUST_CHECK },
+  accelRedirect,
+  errorPages,
+];
+
 export function configsForErrorPages(): Record<string, Packed> {
-  const passed = [distrustPeer, behindProxies, ...scopeSteps, errorPages, upgrades, body].map(({ name }) => name);
-  return Object.fromEntries([...passed, TRUST_CHECK].map((name) => [name, OFF]));
+  return turningOff(...ONLY_ONCE, ...scopeSteps, upgrades, body);
+}
+
+/** Every guard stays on, since the route is not known yet. */
+export function configsForRestarts(): Record<string, Packed> {
+  return { ...turningOff(...ONLY_ONCE), ...RESTART_STEPS_ON };
 }

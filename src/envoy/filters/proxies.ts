@@ -1,10 +1,11 @@
 import { type Edge, isBehindProxies } from '../../model/edge.ts';
+import { isWithin, prefixOf } from '../client-address.ts';
 import type { HeaderMutation } from '../generated/api.ts';
-import { defaulting, setting } from '../headers.ts';
+import { defaulting, replacing, setting } from '../headers.ts';
 import { luaFilter } from '../lua.ts';
-import { cidrRange, execute, headerInput, when } from '../matchers.ts';
+import { execute, hasHeader, headerInput, matches, when } from '../matchers.ts';
 import { INTERNAL } from '../names.ts';
-import { extension, pack } from '../pack.ts';
+import { pack } from '../pack.ts';
 import { CLIENT_ADDRESS } from '../variables.ts';
 import type { Filter } from './filter.ts';
 
@@ -15,11 +16,7 @@ export const distrustPeer: Filter = {
   name: 'distrust-peer',
   config({ edge: { trustedProxies } }) {
     if (!trustedProxies?.believeOrigin) return undefined;
-    const custom_match = extension('trusted', 'envoy.extensions.matching.input_matchers.ip.v3.Ip', {
-      cidr_ranges: trustedProxies.ranges.map(cidrRange),
-      stat_prefix: 'trusted_proxies',
-    });
-    const isStranger = { not_matcher: { single_predicate: { input: headerInput(INTERNAL.peer), custom_match } } };
+    const isStranger = { not_matcher: isWithin(INTERNAL.peer, trustedProxies.ranges) };
     const matcher = when(isStranger, execute('distrust', luaFilter('distrust-peer')));
     return pack('envoy.extensions.filters.http.composite.v3.Composite', { matcher });
   },
@@ -29,13 +26,31 @@ function addressHeaders({ trustedProxies }: Edge): HeaderMutation[] {
   if (!trustedProxies?.keepChain)
     return [setting('x-real-ip', CLIENT_ADDRESS), setting('x-forwarded-for', CLIENT_ADDRESS)];
   const peer = `%REQ(${INTERNAL.peer})%`;
-  const header = { key: 'x-forwarded-for', value: `%REQ(x-original-forwarded-for)%, ${peer}` };
   return [
     setting('x-real-ip', CLIENT_ADDRESS),
-    { append: { header, append_action: 'OVERWRITE_IF_EXISTS' } },
+    replacing('x-forwarded-for', `%REQ(x-original-forwarded-for)%, ${peer}`),
     defaulting('x-forwarded-for', peer),
   ];
 }
+
+const LIST = 'x-original-forwarded-for';
+const BYTE = '(?:25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)';
+const IPV4 = `(?:${BYTE}\\.){3}${BYTE}`;
+/** Envoy reads these as nginx does. It gives up on many others, and takes the proxy in front for the client. */
+const PLAIN_LIST = `${IPV4}(?:, ?${IPV4}){0,9}`;
+
+export const oddProxyList: Filter = {
+  name: 'odd-proxy-list',
+  config({ edge: { trustedProxies } }) {
+    if (!trustedProxies) return undefined;
+    const isOdd = {
+      and_matcher: { predicate: [hasHeader(LIST), { not_matcher: matches(headerInput(LIST), PLAIN_LIST) }] },
+    };
+    const settings = { header: LIST, proxies: trustedProxies.ranges.map(prefixOf), afterProxyHeader: true };
+    const matcher = when(isOdd, execute('find-client', luaFilter('find-client', settings)));
+    return pack('envoy.extensions.filters.http.composite.v3.Composite', { matcher });
+  },
+};
 
 export const behindProxies: Filter = {
   name: 'behind-proxies',

@@ -1,11 +1,10 @@
-import ipaddr from 'ipaddr.js';
-import type { Cidr } from '../../model/access.ts';
 import { type Edge, isBehindProxies } from '../../model/edge.ts';
 import type { Host } from '../../model/host.ts';
 import type { Route } from '../../model/route.ts';
 import { TYPE_URL_PREFIX } from '../../protobuf/schema.ts';
 import { shortHash } from '../../support/hash.ts';
 import type { Draft } from '../../xds/resource.ts';
+import { prefixOf } from '../client-address.ts';
 import type { HeaderMutation, HttpFilter, Metadata, Packed } from '../generated/api.ts';
 import { setting } from '../headers.ts';
 import { luaFilter } from '../lua.ts';
@@ -21,13 +20,6 @@ export const TRUST_CHECK = 'proxy-trust';
 
 const COMPOSITE = 'envoy.extensions.filters.http.composite.v3.Composite';
 const MARK = 'x-portico-trust';
-
-/** A range as the binary digits of its prefix, after the number of bytes in an address. */
-function prefixOf({ address, prefixLength }: Cidr): string {
-  const bytes = ipaddr.parse(address).toByteArray();
-  const digits = bytes.map((byte) => byte.toString(2).padStart(8, '0')).join('');
-  return `${bytes.length}:${digits.slice(0, prefixLength)}`;
-}
 
 /** Stands for the header that lists the client. */
 const listOf = ({ trustedProxies }: Edge): string => shortHash(trustedProxies?.addressHeader ?? '');

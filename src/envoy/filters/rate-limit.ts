@@ -1,8 +1,9 @@
 import type { RateLimit } from '../../model/access.ts';
+import { CLIENT_HEADER } from '../client-address.ts';
 import type { RateLimit as Actions, LocalRateLimitDescriptor, RateLimitAction } from '../generated/api.ts';
-import { cidrRange } from '../matchers.ts';
 import { OVER_THE_RATE } from '../own-replies.ts';
 import { pack, seconds } from '../pack.ts';
+import { judging, RBAC } from './addresses.ts';
 import type { Filter } from './filter.ts';
 
 const TYPE = 'envoy.extensions.filters.http.local_ratelimit.v3.LocalRateLimit';
@@ -17,20 +18,42 @@ const MAX_CLIENTS = 50_000;
 /** A route names its limit by a key in this metadata. */
 export const LIMITS_METADATA = 'portico.limits';
 
+const EXEMPTION = 'exemption_';
+
+/** It refuses nobody, and only notes whether the client is exempt from the route's limit. */
+export const rateLimitExemptions: Filter = {
+  name: 'rate-limit-exemptions',
+  idleUnlessTold: true,
+  config: () => pack(`${RBAC}.RBAC`, { shadow_rules_stat_prefix: EXEMPTION }),
+  forRoute({ route: { rateLimit } }) {
+    if (!rateLimit?.exempt.length) return undefined;
+    const shadow_matcher = judging([{ allow: true, ranges: rateLimit.exempt }], false);
+    return pack(`${RBAC}.RBACPerRoute`, { rbac: { shadow_matcher, shadow_rules_stat_prefix: EXEMPTION } });
+  },
+};
+
+const EXEMPTION_VERDICT: RateLimitAction = {
+  metadata: {
+    descriptor_key: 'exemption',
+    metadata_key: { key: 'envoy.filters.http.rbac', path: [{ key: `${EXEMPTION}shadow_engine_result` }] },
+  },
+};
+
+const CLIENT: RateLimitAction = { request_headers: { header_name: CLIENT_HEADER, descriptor_key: 'client' } };
+
 function actionsOf({ key, buckets, exempt }: RateLimit): Actions[] {
   const metadata_key = { key: LIMITS_METADATA, path: [{ key }] };
   const onItsRoutes: RateLimitAction = { metadata: { descriptor_key: 'limit', metadata_key, source: 'ROUTE_ENTRY' } };
-  const address_matcher = { ranges: exempt.map(cidrRange), invert_match: true };
   return buckets.map((_, at) => {
-    const entry = { descriptor_key: 'bucket', descriptor_value: String(at) };
-    const bucket = exempt.length > 0 ? { remote_address_match: { ...entry, address_matcher } } : { generic_key: entry };
-    return { actions: [onItsRoutes, bucket, { remote_address: {} }] };
+    const bucket = { generic_key: { descriptor_key: 'bucket', descriptor_value: String(at) } };
+    return { actions: [onItsRoutes, bucket, ...(exempt.length > 0 ? [EXEMPTION_VERDICT] : []), CLIENT] };
   });
 }
 
-function descriptorsOf({ key, buckets }: RateLimit): LocalRateLimitDescriptor[] {
+function descriptorsOf({ key, buckets, exempt }: RateLimit): LocalRateLimitDescriptor[] {
+  const notExempt = exempt.length > 0 ? [{ key: 'exemption', value: 'denied' }] : [];
   return buckets.map(({ requests, perSeconds, burst }, at) => ({
-    entries: [{ key: 'limit', value: key }, { key: 'bucket', value: String(at) }, { key: 'remote_address' }],
+    entries: [{ key: 'limit', value: key }, { key: 'bucket', value: String(at) }, ...notExempt, { key: 'client' }],
     token_bucket: { max_tokens: burst, tokens_per_fill: requests, fill_interval: seconds(perSeconds) },
   }));
 }

@@ -1,5 +1,6 @@
 import type { HttpFilter } from '../generated/api.ts';
 import { setting } from '../headers.ts';
+import { asSent } from '../names.ts';
 import { extension, pack } from '../pack.ts';
 import type { Arrival, Filter } from './filter.ts';
 
@@ -20,6 +21,17 @@ export const keepTraceContext: Filter = {
       format_string: { text_format_source: { inline_string: `%REQ(${header})%` }, omit_empty_values: true },
     }));
     return pack('envoy.extensions.filters.http.set_filter_state.v3.Config', { on_request_headers });
+  },
+};
+
+/** Envoy traces a request only if its id begins with hex digits, so it decides by an id of its own making. */
+export const restoreRequestId: Filter = {
+  name: 'restore-request-id',
+  config({ edge }) {
+    if (!edge.tracing) return undefined;
+    const forget = edge.generateRequestId ? [] : [{ remove: 'x-request-id' }];
+    const request_mutations = [...forget, setting('x-request-id', `%REQ(${asSent('x-request-id')})%`)];
+    return pack(`${MUTATION}.HeaderMutation`, { mutations: { request_mutations } });
   },
 };
 

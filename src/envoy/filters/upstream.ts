@@ -5,7 +5,9 @@ import { luaFilter } from '../lua.ts';
 import { INTERNAL_PREFIX } from '../names.ts';
 import { extension } from '../pack.ts';
 import { attempts, DESCRIBE_ATTEMPT, logsAttempts, TIMEOUT_RETRY_HEADER } from './attempts.ts';
+import { dislikedAnswers } from './disliked-answers.ts';
 import type { Arrival } from './filter.ts';
+import { oddAnswers } from './odd-answers.ts';
 import { traceContextFilters } from './trace-context.ts';
 import { RESTORE_UPGRADE } from './upgrades.ts';
 
@@ -15,7 +17,7 @@ export const CODEC = extension('codec', 'envoy.extensions.filters.http.upstream_
 
 const FINISH_HEADERS: readonly HeaderMutation[] = [...RESTORE_UPGRADE, removingPrefix(INTERNAL_PREFIX)];
 
-function mutating(...request_mutations: HeaderMutation[]): HttpFilter {
+function mutating(request_mutations: HeaderMutation[]): HttpFilter {
   return extension('outgoing', 'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
     mutations: { request_mutations },
   });
@@ -23,21 +25,22 @@ function mutating(...request_mutations: HeaderMutation[]): HttpFilter {
 
 export function routerFilters(arrival: Arrival): HttpFilter[] {
   const described = logsAttempts(arrival.edge) ? [DESCRIBE_ATTEMPT] : [];
-  const typed_config = attempts.config(arrival);
   return [
-    mutating(...FINISH_HEADERS, ...described, { remove: TIMEOUT_RETRY_HEADER }),
-    ...(typed_config ? [{ name: attempts.name, typed_config }] : []),
+    dislikedAnswers(),
+    mutating([...FINISH_HEADERS, ...described, { remove: TIMEOUT_RETRY_HEADER }]),
+    oddAnswers(),
+    { name: attempts.name, typed_config: attempts.config(arrival) },
     ...traceContextFilters(arrival),
     CODEC,
   ];
 }
 
 /** Envoy marks the requests that it makes itself, and a service behind another Envoy may trust the mark. */
-const UNMARK = mutating(
+const UNMARK = mutating([
   ...FINISH_HEADERS,
   { remove: 'x-envoy-internal' },
   { remove: 'x-envoy-expected-rq-timeout-ms' },
-);
+]);
 
 /** For the requests that Envoy makes itself, which do not pass the router's filters. */
 export function clusterFilters({ role }: BackendSettings): HttpFilter[] | undefined {

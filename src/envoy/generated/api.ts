@@ -176,6 +176,7 @@ export interface RuntimeUInt32 {
 
 export interface RuntimeFractionalPercent {
   default_value?: FractionalPercent;
+  runtime_key?: string;
 }
 
 export interface HttpProtocolOptions {
@@ -195,6 +196,12 @@ export interface Http1ProtocolOptions {
   accept_http_10?: boolean;
   default_host_for_http_10?: string;
   ignore_http_11_upgrade?: readonly StringMatcher[];
+  header_key_format?: Http1ProtocolOptionsHeaderKeyFormat;
+  allow_custom_methods?: boolean;
+}
+
+export interface Http1ProtocolOptionsHeaderKeyFormat {
+  stateful_formatter?: TypedExtensionConfig;
 }
 
 export interface Http2ProtocolOptions {
@@ -217,6 +224,7 @@ export interface SubstitutionFormatString {
   omit_empty_values?: boolean;
   formatters?: readonly TypedExtensionConfig[];
   text_format_source?: DataSource;
+  content_type?: string;
 }
 
 export interface CelExpressionConfig {
@@ -380,7 +388,6 @@ export interface RetryPolicyRetryBackOff {
 
 export interface RedirectAction {
   response_code?: 'MOVED_PERMANENTLY' | 'FOUND' | 'TEMPORARY_REDIRECT' | 'PERMANENT_REDIRECT' | number;
-  strip_query?: boolean;
   https_redirect?: boolean;
   path_redirect?: string;
 }
@@ -401,10 +408,14 @@ export interface RateLimit {
 }
 
 export interface RateLimitAction {
-  remote_address?: RateLimitActionRemoteAddress;
+  request_headers?: RateLimitActionRequestHeaders;
   generic_key?: RateLimitActionGenericKey;
   metadata?: RateLimitActionMetaData;
-  remote_address_match?: RateLimitActionRemoteAddressMatch;
+}
+
+export interface RateLimitActionRequestHeaders {
+  header_name?: string;
+  descriptor_key?: string;
 }
 
 export interface RateLimitActionMetaData {
@@ -413,17 +424,9 @@ export interface RateLimitActionMetaData {
   source?: 'DYNAMIC' | 'ROUTE_ENTRY' | number;
 }
 
-export type RateLimitActionRemoteAddress = Record<string, never>;
-
 export interface RateLimitActionGenericKey {
   descriptor_value?: string;
   descriptor_key?: string;
-}
-
-export interface RateLimitActionRemoteAddressMatch {
-  descriptor_value?: string;
-  descriptor_key?: string;
-  address_matcher?: AddressMatcher;
 }
 
 export interface FilterConfig {
@@ -657,16 +660,12 @@ export interface Permission {
 }
 
 export interface Principal {
-  and_ids?: PrincipalSet;
-  or_ids?: PrincipalSet;
-  any?: boolean;
-  not_id?: Principal;
   direct_remote_ip?: CidrRange;
-  remote_ip?: CidrRange;
 }
 
-export interface PrincipalSet {
-  ids?: readonly Principal[];
+export interface RbacAction {
+  name?: string;
+  action?: 'ALLOW' | 'DENY' | 'LOG' | number;
 }
 
 export interface OpenTelemetryConfig {
@@ -713,7 +712,10 @@ export interface RegexMatchAndSubstitute {
 
 export interface AddressMatcher {
   ranges?: readonly XdsCidrRange[];
-  invert_match?: boolean;
+}
+
+export interface HttpResponseHeaderMatchInput {
+  header_name?: string;
 }
 
 export interface Scope {
@@ -814,6 +816,15 @@ export interface DnsCacheConfig {
   resolved_address_filter?: AddressMatcher;
 }
 
+export interface AsyncFileManagerConfig {
+  id?: string;
+  thread_pool?: AsyncFileManagerConfigThreadPool;
+}
+
+export interface AsyncFileManagerConfigThreadPool {
+  thread_count?: number;
+}
+
 export interface LocalRateLimitDescriptor {
   entries?: readonly RateLimitDescriptorEntry[];
   token_bucket?: TokenBucket;
@@ -880,6 +891,7 @@ export interface CompositePerRoute {
 export interface ExecuteFilterAction {
   typed_config?: TypedExtensionConfig;
   filter_chain?: FilterChainConfiguration;
+  sample_percent?: RuntimeFractionalPercent;
 }
 
 export interface FilterChainConfiguration {
@@ -914,6 +926,27 @@ export interface CustomResponse {
 export interface HTTPFault {
   response_rate_limit?: FaultRateLimit;
 }
+
+export interface FileSystemBufferFilterConfig {
+  manager_config?: AsyncFileManagerConfig;
+  request?: StreamConfig;
+  response?: StreamConfig;
+}
+
+export interface StreamConfig {
+  behavior?: BufferBehavior;
+  memory_buffer_bytes_limit?: number;
+  storage_buffer_bytes_limit?: number;
+}
+
+export interface BufferBehavior {
+  bypass?: BufferBehaviorBypass;
+  inject_content_length_if_necessary?: BufferBehaviorInjectContentLengthIfNecessary;
+}
+
+export type BufferBehaviorInjectContentLengthIfNecessary = Record<string, never>;
+
+export type BufferBehaviorBypass = Record<string, never>;
 
 export interface HeaderMutationFilter {
   mutations?: Mutations;
@@ -971,8 +1004,9 @@ export interface LuaPerRoute {
 }
 
 export interface RbacFilter {
-  rules?: RbacRules;
-  shadow_rules?: RbacRules;
+  matcher?: XdsMatcher;
+  shadow_matcher?: XdsMatcher;
+  shadow_rules_stat_prefix?: string;
 }
 
 export interface RBACPerRoute {
@@ -1015,6 +1049,7 @@ export interface HttpConnectionManager {
   route_config?: RouteConfiguration;
   scoped_routes?: ScopedRoutes;
   strip_any_host_port?: boolean;
+  request_id_extension?: RequestIDExtension;
 }
 
 export interface HttpConnectionManagerTracing {
@@ -1040,6 +1075,7 @@ export interface ResponseMapper {
   filter?: AccessLogFilter;
   status_code?: number;
   body?: DataSource;
+  body_format_override?: SubstitutionFormatString;
 }
 
 export interface ScopedRoutes {
@@ -1065,6 +1101,10 @@ export interface ScopedRoutesScopeKeyBuilderFragmentBuilderHeaderValueExtractor 
 
 export interface ScopedRds {
   scoped_rds_config_source?: ConfigSource;
+}
+
+export interface RequestIDExtension {
+  typed_config?: Packed;
 }
 
 export interface NetworkRbacRBAC {
@@ -1102,8 +1142,8 @@ export interface Cel {
 }
 
 export interface LocalResponsePolicy {
-  body?: DataSource;
   status_code?: number;
+  response_headers_to_add?: readonly HeaderValueOption[];
 }
 
 export interface RedirectPolicy {
@@ -1113,6 +1153,11 @@ export interface RedirectPolicy {
 
 export interface EarlyHeaderMutation {
   mutations?: readonly HeaderMutation[];
+}
+
+export interface PreserveCaseFormatterConfig {
+  forward_reason_phrase?: boolean;
+  formatter_type_on_envoy_headers?: 'DEFAULT' | 'PROPER_CASE' | number;
 }
 
 export interface Generic {
@@ -1219,6 +1264,10 @@ export interface Ip {
 
 export interface CaresDnsResolverConfig {
   dns_resolver_options?: DnsResolverOptions;
+}
+
+export interface UuidRequestIdConfig {
+  pack_trace_reason?: boolean;
 }
 
 export interface DownstreamConnectionsConfig {
@@ -1355,6 +1404,7 @@ export interface Messages {
   'envoy.config.core.v3.HttpProtocolOptions': HttpProtocolOptions;
   'envoy.config.core.v3.UpstreamHttpProtocolOptions': UpstreamHttpProtocolOptions;
   'envoy.config.core.v3.Http1ProtocolOptions': Http1ProtocolOptions;
+  'envoy.config.core.v3.Http1ProtocolOptions.HeaderKeyFormat': Http1ProtocolOptionsHeaderKeyFormat;
   'envoy.config.core.v3.Http2ProtocolOptions': Http2ProtocolOptions;
   'envoy.config.core.v3.KeepaliveSettings': KeepaliveSettings;
   'envoy.config.core.v3.SchemeHeaderTransformation': SchemeHeaderTransformation;
@@ -1388,10 +1438,9 @@ export interface Messages {
   'envoy.config.route.v3.Tracing': Tracing;
   'envoy.config.route.v3.RateLimit': RateLimit;
   'envoy.config.route.v3.RateLimit.Action': RateLimitAction;
+  'envoy.config.route.v3.RateLimit.Action.RequestHeaders': RateLimitActionRequestHeaders;
   'envoy.config.route.v3.RateLimit.Action.MetaData': RateLimitActionMetaData;
-  'envoy.config.route.v3.RateLimit.Action.RemoteAddress': RateLimitActionRemoteAddress;
   'envoy.config.route.v3.RateLimit.Action.GenericKey': RateLimitActionGenericKey;
-  'envoy.config.route.v3.RateLimit.Action.RemoteAddressMatch': RateLimitActionRemoteAddressMatch;
   'envoy.config.route.v3.FilterConfig': FilterConfig;
   'envoy.config.common.mutation_rules.v3.HeaderMutation': HeaderMutation;
   'envoy.config.common.mutation_rules.v3.HeaderMutation.RemoveOnMatch': HeaderMutationRemoveOnMatch;
@@ -1432,7 +1481,7 @@ export interface Messages {
   'envoy.config.rbac.v3.Policy': Policy;
   'envoy.config.rbac.v3.Permission': Permission;
   'envoy.config.rbac.v3.Principal': Principal;
-  'envoy.config.rbac.v3.Principal.Set': PrincipalSet;
+  'envoy.config.rbac.v3.Action': RbacAction;
   'envoy.config.trace.v3.OpenTelemetryConfig': OpenTelemetryConfig;
   'envoy.config.trace.v3.Tracing': TraceTracing;
   'envoy.config.trace.v3.Tracing.Http': TracingHttp;
@@ -1444,6 +1493,7 @@ export interface Messages {
   'envoy.type.matcher.v3.RegexMatcher': RegexMatcher;
   'envoy.type.matcher.v3.RegexMatchAndSubstitute': RegexMatchAndSubstitute;
   'envoy.type.matcher.v3.AddressMatcher': AddressMatcher;
+  'envoy.type.matcher.v3.HttpResponseHeaderMatchInput': HttpResponseHeaderMatchInput;
   'envoy.type.v3.Scope': Scope;
   'envoy.type.v3.FractionalPercent': FractionalPercent;
   'envoy.type.v3.TokenBucket': TokenBucket;
@@ -1463,6 +1513,8 @@ export interface Messages {
   'envoy.extensions.clusters.dns.v3.DnsCluster': DnsCluster;
   'envoy.extensions.clusters.dynamic_forward_proxy.v3.ClusterConfig': ClusterConfig;
   'envoy.extensions.common.dynamic_forward_proxy.v3.DnsCacheConfig': DnsCacheConfig;
+  'envoy.extensions.common.async_files.v3.AsyncFileManagerConfig': AsyncFileManagerConfig;
+  'envoy.extensions.common.async_files.v3.AsyncFileManagerConfig.ThreadPool': AsyncFileManagerConfigThreadPool;
   'envoy.extensions.common.ratelimit.v3.LocalRateLimitDescriptor': LocalRateLimitDescriptor;
   'envoy.extensions.common.ratelimit.v3.RateLimitDescriptor': RateLimitDescriptor;
   'envoy.extensions.common.ratelimit.v3.RateLimitDescriptor.Entry': RateLimitDescriptorEntry;
@@ -1483,6 +1535,11 @@ export interface Messages {
   'envoy.extensions.filters.http.credential_injector.v3.CredentialInjector': CredentialInjector;
   'envoy.extensions.filters.http.custom_response.v3.CustomResponse': CustomResponse;
   'envoy.extensions.filters.http.fault.v3.HTTPFault': HTTPFault;
+  'envoy.extensions.filters.http.file_system_buffer.v3.FileSystemBufferFilterConfig': FileSystemBufferFilterConfig;
+  'envoy.extensions.filters.http.file_system_buffer.v3.StreamConfig': StreamConfig;
+  'envoy.extensions.filters.http.file_system_buffer.v3.BufferBehavior': BufferBehavior;
+  'envoy.extensions.filters.http.file_system_buffer.v3.BufferBehavior.InjectContentLengthIfNecessary': BufferBehaviorInjectContentLengthIfNecessary;
+  'envoy.extensions.filters.http.file_system_buffer.v3.BufferBehavior.Bypass': BufferBehaviorBypass;
   'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation': HeaderMutationFilter;
   'envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute': HeaderMutationPerRoute;
   'envoy.extensions.filters.http.header_mutation.v3.Mutations': Mutations;
@@ -1508,6 +1565,7 @@ export interface Messages {
   'envoy.extensions.filters.network.http_connection_manager.v3.ScopedRoutes.ScopeKeyBuilder.FragmentBuilder': ScopedRoutesScopeKeyBuilderFragmentBuilder;
   'envoy.extensions.filters.network.http_connection_manager.v3.ScopedRoutes.ScopeKeyBuilder.FragmentBuilder.HeaderValueExtractor': ScopedRoutesScopeKeyBuilderFragmentBuilderHeaderValueExtractor;
   'envoy.extensions.filters.network.http_connection_manager.v3.ScopedRds': ScopedRds;
+  'envoy.extensions.filters.network.http_connection_manager.v3.RequestIDExtension': RequestIDExtension;
   'envoy.extensions.filters.network.rbac.v3.RBAC': NetworkRbacRBAC;
   'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy': TcpProxy;
   'envoy.extensions.filters.listener.proxy_protocol.v3.ProxyProtocol': ProxyProtocol;
@@ -1519,6 +1577,7 @@ export interface Messages {
   'envoy.extensions.http.custom_response.local_response_policy.v3.LocalResponsePolicy': LocalResponsePolicy;
   'envoy.extensions.http.custom_response.redirect_policy.v3.RedirectPolicy': RedirectPolicy;
   'envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation': EarlyHeaderMutation;
+  'envoy.extensions.http.header_formatters.preserve_case.v3.PreserveCaseFormatterConfig': PreserveCaseFormatterConfig;
   'envoy.extensions.http.injected_credentials.generic.v3.Generic': Generic;
   'envoy.extensions.http.original_ip_detection.custom_header.v3.CustomHeaderConfig': CustomHeaderConfig;
   'envoy.extensions.http.original_ip_detection.xff.v3.XffConfig': XffConfig;
@@ -1538,6 +1597,7 @@ export interface Messages {
   'envoy.extensions.matching.common_inputs.network.v3.FilterStateInput': FilterStateInput;
   'envoy.extensions.matching.input_matchers.ip.v3.Ip': Ip;
   'envoy.extensions.network.dns_resolver.cares.v3.CaresDnsResolverConfig': CaresDnsResolverConfig;
+  'envoy.extensions.request_id.uuid.v3.UuidRequestIdConfig': UuidRequestIdConfig;
   'envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig': DownstreamConnectionsConfig;
   'envoy.extensions.resource_monitors.fixed_heap.v3.FixedHeapConfig': FixedHeapConfig;
   'envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate': PreviousHostsPredicate;

@@ -5,7 +5,7 @@ import { integer, onOff, size } from '../options/parsers.ts';
 import { hasErrorPages } from './error-pages.ts';
 import { upstreamOptions } from './upstream.ts';
 
-/** Envoy buffers in memory, where nginx spills to disk. */
+/** A body that is to be repeated whole must be held in memory. */
 const MAX_BUFFERED_BYTES = 16 * 1024 * 1024;
 
 export const bodyOptions = {
@@ -19,9 +19,9 @@ export const bodyOptions = {
   requestBuffering: annotation('proxy-request-buffering', {
     parse: onOff,
     setting: true,
-    help: '`on` reads the whole body first, so that the backend gets a Content-Length.',
+    help: 'Unless it is `off`, a body without a length is read to its end first, so that the backend gets a Content-Length.',
     differs:
-      'Bodies are streamed unless this or `custom-http-errors` is set, and always where the limit is above 16 MiB.',
+      'A body with a length is streamed, unless this is `on` or `custom-http-errors` is set, and the limit is at most 16 MiB.',
   }),
   responseBuffering: annotation('proxy-buffering', {
     parse: onOff,
@@ -38,16 +38,20 @@ export const bodyOptions = {
   }),
 };
 
+type BodyLimits = Pick<Route, 'maxBodyBytes' | 'bufferBody' | 'streamsBody'>;
+
 /** `maxBytes` is a snippet's own limit. */
-export function bodyLimitsOf(context: Context, maxBytes?: number): Pick<Route, 'maxBodyBytes' | 'bufferBody'> {
+export function bodyLimitsOf(context: Context, maxBytes?: number): BodyLimits {
   const limit = maxBytes ?? context.value(bodyOptions.maxSize);
-  const mayBuffer =
-    limit > 0 && limit <= MAX_BUFFERED_BYTES && !context.value(upstreamOptions.protocol).startsWith('GRPC');
+  const isGrpc = context.value(upstreamOptions.protocol).startsWith('GRPC');
+  const buffering = context.value(bodyOptions.requestBuffering);
+  const mayBuffer = limit > 0 && limit <= MAX_BUFFERED_BYTES && !isGrpc;
   // Envoy can ask for an error page only once it has the whole request.
-  const wantsBuffer = context.value(bodyOptions.requestBuffering) ?? hasErrorPages(context);
+  const wantsBuffer = buffering ?? hasErrorPages(context);
   return {
     ...(limit !== DEFAULT_MAX_BODY_BYTES && { maxBodyBytes: limit }),
     ...(mayBuffer && wantsBuffer && { bufferBody: true }),
+    ...((isGrpc || buffering === false) && { streamsBody: true }),
   };
 }
 

@@ -1,4 +1,6 @@
 import type { Edge } from '../../model/edge.ts';
+import type { Text } from '../../model/text.ts';
+import type { Context } from '../context.ts';
 import { setting } from '../options/option.ts';
 import { boolean, cidrs, headerName } from '../options/parsers.ts';
 import { type Values, valueIn } from '../options/values.ts';
@@ -8,8 +10,7 @@ export const clientAddressOptions = {
     parse: boolean,
     default: 'false',
     help: "Takes the client's address, scheme, port and host from the X-Forwarded headers of trusted proxies.",
-    differs:
-      "Only peers in `proxy-real-ip-cidr` are believed, and X-Forwarded-Host does not become the backend's Host.",
+    differs: 'Only peers in `proxy-real-ip-cidr` are believed.',
   }),
   realIp: setting('enable-real-ip', {
     parse: boolean,
@@ -41,6 +42,13 @@ export const clientAddressOptions = {
 };
 
 const options = clientAddressOptions;
+
+const PUBLIC_AUTHORITY: Text = [{ fact: 'publicAuthority' }];
+
+/** The Host for backends, where a trusted proxy may name another than the one that chose the route. */
+export function forwardedAuthority(context: Context): Text | undefined {
+  return context.value(options.forwardedHeaders) ? PUBLIC_AUTHORITY : undefined;
+}
 
 export function clientAddressOf(
   settings: Values,

@@ -44,8 +44,8 @@ it("an auth service gets none of Envoy's own headers", async () => {
 });
 
 it("a guard's refusal has its status for a body", async () => {
-  assert.equal((await portico.send({ url: 'http://gated.test/' })).body, '401 Unauthorized\n');
-  assert.equal((await portico.send({ url: 'http://listed.test/' })).body, '403 Forbidden\n');
+  assert.match((await portico.send({ url: 'http://gated.test/' })).body, /<h1>401 Authorization Required</);
+  assert.match((await portico.send({ url: 'http://listed.test/' })).body, /<h1>403 Forbidden</);
 });
 
 it('an error page for a 401 keeps the challenge', async () => {

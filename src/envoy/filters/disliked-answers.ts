@@ -1,0 +1,22 @@
+import type { HttpFilter } from '../generated/api.ts';
+import { setting } from '../headers.ts';
+import { luaFilter } from '../lua.ts';
+import { executeAll, hasHeader, when } from '../matchers.ts';
+import { extension, pack } from '../pack.ts';
+import { TIMEOUT_RETRY_HEADER } from './attempts.ts';
+
+// Envoy takes an answer that it cannot parse for a broken connection, and would repeat a request that the pod has
+// carried out. No retry policy tells the two apart, but the bytes received so far do.
+
+const RECEIVED = '%UPSTREAM_PROTOCOL% %UPSTREAM_WIRE_BYTES_RECEIVED% %UPSTREAM_HEADER_BYTES_RECEIVED%';
+
+/** It is the first of the router's filters. */
+export function dislikedAnswers(): HttpFilter {
+  const count = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
+    mutations: { request_mutations: [setting('x-portico-received', RECEIVED)] },
+  });
+  const judge = executeAll('retry', { count, judge: luaFilter('disliked-answer') });
+  return extension('disliked-answers', 'envoy.extensions.filters.http.composite.v3.Composite', {
+    matcher: when(hasHeader(TIMEOUT_RETRY_HEADER), judge),
+  });
+}

@@ -1,0 +1,59 @@
+import { connectionHeaders } from '../arrival.ts';
+import { celFormat } from '../cel.ts';
+import type { HeaderValueOption, VirtualHost, XdsOnMatch } from '../generated/api.ts';
+import { overwrite } from '../headers.ts';
+import { luaFilter } from '../lua.ts';
+import { INTERNAL, METADATA } from '../names.ts';
+import { extension, pack } from '../pack.ts';
+import { CLIENT_ADDRESS } from '../variables.ts';
+import type { Filter } from './filter.ts';
+
+// A response can be replaced by what the same host answers for another path. Envoy starts the request again, with the
+// headers as the backend got them. It is first sent to a scope that turns on envoy/restart.lua, which puts back what
+// routes and guards need, and then finds its route like any other.
+
+/** No Host has a space, so no client can ask for this scope. */
+export const RESTART_SCOPE = 'started again';
+
+/** Envoy wants a route there, though no request stays on it. */
+export const RESTART_HOST: VirtualHost = {
+  routes: [{ name: '-', match: { prefix: '/' }, direct_response: { status: 500 } }],
+};
+
+const KEPT: readonly HeaderValueOption[] = [
+  overwrite(INTERNAL.scope, RESTART_SCOPE),
+  overwrite('x-portico-client', CLIENT_ADDRESS),
+  overwrite('x-portico-method', '%REQ(:method)%'),
+  // The route may have rewritten the Host, and must not be able to choose another.
+  overwrite('x-portico-route-host', celFormat('xds.virtual_host_name')),
+  overwrite('x-portico-sent-host', `%DYNAMIC_METADATA(${METADATA}:authority)%`),
+  overwrite('authorization', `%DYNAMIC_METADATA(${METADATA}:authorization)%`),
+];
+
+/** `target` is a format for a path with its query, or for `@` and a name. */
+export function restarting(target: string, ...more: HeaderValueOption[]): XdsOnMatch {
+  return {
+    action: extension('restart', 'envoy.extensions.http.custom_response.redirect_policy.v3.RedirectPolicy', {
+      redirect_action: { path_redirect: '/' },
+      request_headers_to_add: [...KEPT, overwrite(INTERNAL.restart, target), ...more],
+    }),
+  };
+}
+
+const MUTATION = 'envoy.extensions.filters.http.header_mutation.v3';
+
+export const restartSteps: readonly Filter[] = [
+  {
+    name: 'restart-connection',
+    isOff: true,
+    config: (arrival) =>
+      pack(`${MUTATION}.HeaderMutation`, { mutations: { request_mutations: connectionHeaders(arrival) } }),
+  },
+  { name: 'restart', isOff: true, config: () => luaFilter('restart') },
+];
+
+/** Whatever a scope says to a filter turns it on. */
+export const RESTART_STEPS_ON = {
+  'restart-connection': pack(`${MUTATION}.HeaderMutationPerRoute`, {}),
+  restart: pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', {}),
+};
