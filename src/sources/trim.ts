@@ -100,8 +100,11 @@ export function trimEndpointSlice({ metadata, ports, endpoints }: V1EndpointSlic
       port: port as number,
       protocol: protocol || 'TCP',
     })),
-    // An endpoint's further addresses lead to the same pod.
-    endpoints: mapItems(ready, ({ addresses }) => ({ address: addresses[0] as string })),
+    // kube-proxy takes only an endpoint's first address, but ingress-nginx takes all, and slices made by hand rely on it.
+    endpoints: mapItems(
+      ready?.flatMap(({ addresses }) => addresses),
+      (address) => ({ address }),
+    ),
   };
 }
 

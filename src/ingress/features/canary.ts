@@ -1,5 +1,6 @@
 import type { Condition, Share } from '../../model/route.ts';
 import type { Variable } from '../../model/text.ts';
+import type { Translation } from '../../regex/translate.ts';
 import { regexConditions } from '../conditions.ts';
 import { annotation } from '../options/option.ts';
 import { boolean, cookieName, headerName, headerValue, integer, regex } from '../options/parsers.ts';
@@ -42,7 +43,8 @@ export const canaryOptions = {
     help: 'The value of that header which picks the canary, in place of `always`.',
   }),
   headerPattern: annotation('canary-by-header-pattern', {
-    parse: (text) => regex(text),
+    parse: (text): Translation | 'unusable' => regex(text),
+    whenInvalid: 'unusable',
     scope,
     risk: 'Medium',
     help: 'A regex for that header which picks the canary, unless a value is given.',
@@ -76,14 +78,18 @@ export function canarySplits(values: Values, main: Share, canary: Share): Split[
   const splits: Split[] = [];
 
   const header = valueIn(values, canaryOptions.header);
-  if (header !== undefined) {
-    const subject = { fact: 'header', name: header } as const;
+  // nginx reads it as a variable, in whose name a dash has become an underscore.
+  for (const name of new Set(header === undefined ? [] : [header, header.replaceAll('_', '-')])) {
+    const subject = { fact: 'header', name } as const;
+    const isSent: Condition = { subject, test: { present: true } };
     const [value, pattern] = [valueIn(values, canaryOptions.headerValue), valueIn(values, canaryOptions.headerPattern)];
     if (value !== undefined) splits.push(pick(canary, subject, value));
     else if (pattern === undefined) splits.push(...alwaysOrNever(subject));
-    else {
-      const when = [{ subject, test: { present: true } } as const, ...regexConditions(subject, pattern)];
-      splits.push({ when, shares: [canary], cause: `${by} decides by a pattern for the header ${header}` });
+    else if (pattern === 'unusable') {
+      splits.push({ when: [isSent], shares: [main], cause: `${by} has an unusable pattern for the header ${name}` });
+    } else {
+      const when = [isSent, ...regexConditions(subject, pattern)];
+      splits.push({ when, shares: [canary], cause: `${by} decides by a pattern for the header ${name}` });
     }
   }
   const cookie = valueIn(values, canaryOptions.cookie);

@@ -15,6 +15,7 @@ import { authority, selfSigned } from '../../rig/certificates.ts';
 import type { FilePortico } from '../../rig/files.ts';
 import { tlsSecretObject } from '../../rig/objects.ts';
 import { scratch } from '../../rig/scratch.ts';
+import { until } from '../../rig/wait.ts';
 import { serviceFor, settings, site, start } from './fixture.ts';
 
 interface Pair {
@@ -61,6 +62,12 @@ before(async () => {
       'proxy-ssl-ciphers': 'kRSA',
     }),
   ]);
+  const { cert, key } = KEYS.ed25519;
+  const demanding = await securePod(
+    'demanding',
+    { ...KEYS.p521, ca: authority('root').cert, requestCert: true },
+    { 'proxy-ssl-secret': 'identity' },
+  );
   const renegotiating = https.createServer({ ...KEYS.rsa, maxVersion: 'TLSv1.2' }, (request, response) => {
     (request.socket as TLSSocket).renegotiate({ requestCert: true, rejectUnauthorized: false }, () => response.end());
   });
@@ -68,11 +75,22 @@ before(async () => {
   const snippet = VARIABLES.map((name) => `proxy_set_header ${name} $ssl_client_${name};`).join('\n');
   portico = await start([
     ...pods.flat(),
+    ...demanding,
+    {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: 'identity' },
+      stringData: { 'tls.crt': cert, 'tls.key': key },
+    },
     ...(await serviceFor('renegotiating', renegotiating)),
     ...(await serviceFor('echo', echo)),
     { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'root' }, stringData: { 'ca.crt': authority('root').cert } },
     tlsSecretObject('default', 'own', own),
-    settings({ 'allow-snippet-annotations': 'true', 'annotations-risk-level': 'Critical' }),
+    settings({
+      'allow-snippet-annotations': 'true',
+      'annotations-risk-level': 'Critical',
+      'log-format-upstream': '$ssl_client_verify "$ssl_client_s_dn" $ssl_client_i_dn $ssl_client_serial',
+    }),
     site('renegotiating', 'renegotiating', TO_POD),
     site('clients', 'echo', { ...ASKS_CLIENTS, 'configuration-snippet': snippet }),
     site('banks', 'echo', { ...ASKS_CLIENTS, 'auth-tls-match-cn': 'CN=bank,organizationIdentifier=PSD-1$' }),
@@ -89,7 +107,7 @@ async function ask(host: string, identity: Pair, options: https.RequestOptions =
 }
 
 it('reaches backends with any key, with older suites, and that renegotiate', async () => {
-  for (const name of [...Object.keys(KEYS), ...OLD_SUITES, 'renegotiating', 'enciphering']) {
+  for (const name of [...Object.keys(KEYS), ...OLD_SUITES, 'renegotiating', 'enciphering', 'demanding']) {
     assert.equal((await portico.send({ url: `http://${name.toLowerCase()}.test/` })).status, 200, name);
   }
 });
@@ -121,6 +139,8 @@ it("spells a certificate's variables as OpenSSL does", async () => {
   };
   const seen = (await json(await ask('clients.test', pair))) as Record<string, string>;
   assert.deepEqual(Object.fromEntries(Object.keys(expected).map((name) => [name, seen[name]])), expected);
+  const logged = `SUCCESS "${expected.s_dn.replaceAll('\\', '\\x5C').replaceAll('"', '\\x22')}" CN=root 0ABC`;
+  await until(20_000, () => assert.ok(readFileSync(portico.program.stdoutFile, 'utf8').includes(logged)));
   assert.match(seen.v_remain ?? '', /^[23]$/);
 });
 

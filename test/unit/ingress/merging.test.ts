@@ -112,6 +112,23 @@ describe('a canary', () => {
     ]);
   });
 
+  it('leaves requests with its header to the main backend while its pattern is unusable', () => {
+    const world = shop()
+      .ingress()
+      .ingress(canary({ 'canary-by-header': 'Try', 'canary-by-header-pattern': '(' }));
+    assert.deepEqual(
+      [world.routes().map((route) => route.split(' -> ')[1]), world.reasons()],
+      [['app', 'app:80 next:20'], ['InvalidValue']],
+    );
+  });
+
+  it('takes a dash for an underscore in the name of its header', () => {
+    const world = shop()
+      .ingress()
+      .ingress(canary({ 'canary-by-header': 'x_try', 'canary-by-header-value': 'yes' }));
+    assert.deepEqual(world.routes().slice(0, 2), ['/* if header:x_try=yes -> next', '/* if header:x-try=yes -> next']);
+  });
+
   it("runs under the main Ingress's guards, even if it is older", () => {
     const world = shop()
       .ingress(canary())

@@ -98,7 +98,7 @@ test("a Service gets the API server's defaults", () => {
   });
 });
 
-test('a slice keeps the first address of each endpoint that is not unready', () => {
+test('a slice keeps the addresses of each endpoint that is not unready', () => {
   const metadata = { namespace: 'ns', labels: { 'kubernetes.io/service-name': 'web' } };
   const endpoints = [
     { addresses: ['a.example', 'b.example'] },
@@ -109,7 +109,7 @@ test('a slice keeps the first address of each endpoint that is not unready', () 
   assert.deepEqual(trimEndpointSlice({ ...slice, metadata }), {
     service: 'ns/web',
     ports: [{ name: '', port: 8080, protocol: 'TCP' }],
-    endpoints: [{ address: 'a.example' }, { address: 'd.example' }],
+    endpoints: [{ address: 'a.example' }, { address: 'b.example' }, { address: 'd.example' }],
   });
   assert.equal(trimEndpointSlice(slice), undefined);
   assert.deepEqual(trimEndpointSlice(raw({ metadata, ports: null, endpoints: null }))?.endpoints, []);
