@@ -141,9 +141,12 @@ function prefixed(name: string, scope: Scope): Variable | undefined {
   return family && scope.forResponse ? { fact: 'responseHeader', name: rest.replaceAll('_', '-') } : undefined;
 }
 
+/** Among `Scope.defined`: the variable has a value in nginx, which cannot be worked out here. Told by its identity. */
+export const UNKNOWABLE: Text = [];
+
 export function meaningOf(name: string, scope: Scope): Text | undefined {
   const known = own(scope.defined, name) ?? own(COMPOSED, name);
-  if (known) return known;
+  if (known) return known === UNKNOWABLE ? undefined : known;
   if (/^\d$/.test(name)) return [];
   if (name === 'host' || name === 'server_name') return [scope.host ?? { fact: 'host' }];
   const field = own(ORIGIN_FIELDS, name);
@@ -166,6 +169,7 @@ function sizeOf(part: Text[number]): number {
 
 /** A `$` in a password makes a variable of the rest, so a name is shown only if it looks like one of nginx's. */
 export function unknownVariable(name: string): string {
+  if (/^\d$/.test(name)) return `uses $${name} of a regex that loses its groups when its look-around is written out`;
   const looksLikeName = /^(?=.{1,50}$)(https|pid|pipe|status|[a-z]+\d?(_[a-z]+\d?)+)$/.test(name);
   return looksLikeName
     ? `uses the variable $${name}, which is not known here`

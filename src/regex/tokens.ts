@@ -11,7 +11,7 @@ export type GroupKind = 'capture' | 'plain' | 'atomic' | 'ahead' | 'not-ahead' |
 /** A piece of a PCRE pattern. `source` is its spelling in RE2. */
 export type Token =
   | { kind: 'literal'; source: string; character: string }
-  | { kind: 'open'; source: string; group: GroupKind }
+  | { kind: 'open'; source: string; group: GroupKind; name?: string }
   | { kind: 'repeat'; source: string; fixed: boolean; possessive: boolean }
   | { kind: 'set' | 'start' | 'end' | 'boundary' | 'flags' | 'bar' | 'close'; source: string };
 
@@ -63,10 +63,14 @@ const RULES: [RegExp, (match: string[]) => Token[]][] = [
   [/\\[dDwWsS]|\./y, ([source = '']) => [{ kind: 'set', source }]],
   [/\\([hHNRv])/y, ([, name = '']) => [{ kind: 'set', source: NAMED_SETS[name] ?? '' }]],
   [/\\[bB]/y, ([source = '']) => [{ kind: 'boundary', source }]],
-  [/\^|\\A/y, () => [{ kind: 'start', source: '^' }]],
+  [/\^|\\[AG]/y, () => [{ kind: 'start', source: '^' }]],
   [/\$|\\[zZ]/y, () => [{ kind: 'end', source: '$' }]],
   [/\\([aefnrt])/y, ([, name = '']) => [literal(CONTROLS[name] ?? '')]],
-  [/\\x([0-7][\da-fA-F])/y, ([, hex = '']) => [literal(String.fromCharCode(Number.parseInt(hex, 16)))]],
+  [
+    /\\x(?:([0-7][\da-fA-F])|\{([0-7]?[\da-fA-F])\})/y,
+    ([, bare, braced = '']) => [literal(String.fromCharCode(Number.parseInt(bare ?? braced, 16)))],
+  ],
+  [/\\0([0-7]{2})/y, ([, octal = '']) => [literal(String.fromCharCode(Number.parseInt(octal, 8)))]],
   [/\\[1-9gk]|\(\?P=/y, refuse('uses a back-reference')],
   [/\\[a-zA-Z0-9]/y, ([sequence]) => refuse(`uses the escape ${sequence}`)()],
   [/\\(.)/suy, ([, character = '']) => [literal(character)]],
@@ -74,9 +78,12 @@ const RULES: [RegExp, (match: string[]) => Token[]][] = [
   [/\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]\\])*\]/sy, ([source = '']) => set(source)],
   [/\[/y, refuse('has a [ that is never closed')],
   [/\(\?(>|=|!|<=|<!)/y, ([, sign = '']) => open(LOOKS[sign] ?? 'plain')],
-  [/\(\?(?:P?<\w+>|'\w+')/y, () => open('capture', '(')],
-  [/\(\?[is]*(?:-[is]+)?:/y, ([source]) => open('plain', source)],
-  [/\(\?[is]*(?:-[is]+)?\)/y, ([source = '']) => [{ kind: 'flags', source }]],
+  [
+    /\(\?(?:P?<(\w+)>|'(\w+)')/y,
+    ([, angled, quoted]) => [{ kind: 'open', group: 'capture', source: '(', name: angled ?? quoted }],
+  ],
+  [/\(\?[ims]*(?:-[ims]+)?:/y, ([source]) => open('plain', source)],
+  [/\(\?[ims]*(?:-[ims]+)?\)/y, ([source = '']) => [{ kind: 'flags', source }]],
   [/\([?*]/y, refuse('uses a kind of group that RE2 does not have')],
   [/\(/y, () => open('capture', '(')],
   [/\)/y, () => [{ kind: 'close', source: ')' }]],

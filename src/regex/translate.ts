@@ -1,8 +1,19 @@
 import type { Pattern } from '../model/text.ts';
 import { forEncodedPath } from './encoded.ts';
+import { withoutLooks } from './expand-looks.ts';
+import { search } from './match.ts';
 import { membersOf } from './sets.ts';
 import { programSize } from './size.ts';
-import { closeOf, hasAlternatives, RegexError, RegexTooLarge, spell, type Token, tokenize } from './tokens.ts';
+import {
+  closeOf,
+  type GroupKind,
+  hasAlternatives,
+  RegexError,
+  RegexTooLarge,
+  spell,
+  type Token,
+  tokenize,
+} from './tokens.ts';
 
 export const MAX_REGEX_LENGTH = 4096;
 export const MAX_CLASSES = 100;
@@ -23,26 +34,79 @@ export interface Translation {
   pattern: Pattern;
   constraints: Constraint[];
   groups: number;
+  /** Of the groups, if any has one. */
+  names?: (string | undefined)[];
+  /** The pattern accepts the same texts, but has none of the groups. */
+  losesGroups?: true;
 }
 
 export interface RegexOptions {
   ignoreCase?: boolean;
   /** The pattern is for a decoded path, and will meet an encoded one. */
   forPath?: boolean;
+  /** Accept look-arounds at any place. That can take milliseconds, which the caller must bound. */
+  expandLooks?: boolean;
 }
 
 /** Turns a PCRE pattern into RE2 patterns that accept the same texts, or throws a `RegexError`. */
-export function translateRegex(pcre: string, { ignoreCase, forPath }: RegexOptions = {}): Translation {
+export function translateRegex(pcre: string, { ignoreCase, forPath, expandLooks }: RegexOptions = {}): Translation {
   const written = tokensWithinLimits(pcre);
   const tokens = forPath ? written.flatMap(forEncodedPath) : written;
   if (tokens.length > written.length) checkSize(tokens);
+  const names = tokens.flatMap((token) => (token.kind === 'open' && token.group === 'capture' ? [token.name] : []));
+  const untempered = withoutTemperedDot(tokens);
+  const common = { groups: names.length, ...(names.some(Boolean) && { names }) };
+  const separated = withSeparateLooks([...untempered], ignoreCase);
+  if (separated) return { ...separated, ...common };
+  if (!expandLooks) throw new RegexError('uses a look-around at a place that is not fixed');
+  return { pattern: expanded(untempered, ignoreCase), constraints: [], ...common, losesGroups: true };
+}
+
+/** Nothing if a look-around stands at a place that is not fixed. */
+function withSeparateLooks(tokens: Token[], ignoreCase?: boolean): Omit<Translation, 'groups'> | undefined {
   const constraints: Constraint[] = [];
   for (let at = tokens.findIndex(isLook); at >= 0; at = tokens.findIndex(isLook)) {
-    const { condition, negate } = extractLook(tokens, at);
-    constraints.push({ pattern: checked(condition, ignoreCase), negate });
+    const look = extractLook(tokens, at);
+    if (!look) return undefined;
+    constraints.push({ pattern: checked(look.condition, ignoreCase), negate: look.negate });
   }
-  const groups = tokens.filter((token) => token.kind === 'open' && token.group === 'capture').length;
-  return { pattern: checked(tokens, ignoreCase), constraints, groups };
+  return { pattern: checked(tokens, ignoreCase), constraints };
+}
+
+function expanded(tokens: Token[], ignoreCase?: boolean): Pattern {
+  checked(tokens);
+  const hasFlag = tokens[0]?.source === '(?i)';
+  const plain = tokenize(withoutLooks(tokens.slice(hasFlag ? 1 : 0), hasFlag || ignoreCase === true));
+  checkSize(plain, Number.POSITIVE_INFINITY);
+  return checked(plain, hasFlag || ignoreCase);
+}
+
+/** `((?!x).)*$` looks ahead at every character to the end. `(?!.*x)(.)*$` says the same by looking once. */
+function withoutTemperedDot(tokens: Token[]): Token[] {
+  const start = tokens.findIndex(
+    (token, at) =>
+      token.kind === 'open' && !isLook(token) && groupAt(tokens, at + 1) === 'not-ahead' && isTempered(tokens, at),
+  );
+  if (start < 0) return tokens;
+  const close = closeOf(tokens, start + 1);
+  const [group, look, ...sought] = tokens.slice(start, close) as [Token, Token, ...Token[]];
+  // The look is now also made at the very end, where it must find nothing.
+  const isPlain = !sought.some((token) => isLook(token) || token.kind === 'boundary');
+  if (!isPlain || search({ source: spell(sought) }, '')) return tokens;
+  // Groups within a negative look-ahead are always empty. They are kept last, for the sake of their numbers.
+  const inner = sought.flatMap((token) => (token.source === '(' ? tokenize('(?:') : [token]));
+  const empty = sought.filter(({ source }) => source === '(').flatMap(() => tokenize('()'));
+  const once = [look, ...tokenize('.*(?:'), ...inner, ...tokenize('))')];
+  return [...tokens.slice(0, start), ...once, group, ...tokens.slice(close + 1), ...empty];
+}
+
+function groupAt(tokens: Token[], at: number): GroupKind | undefined {
+  const token = tokens[at];
+  return token?.kind === 'open' ? token.group : undefined;
+}
+
+function isTempered(tokens: Token[], start: number): boolean {
+  return /^\.\)[*+]\??\)*\$$/.test(spell(tokens.slice(closeOf(tokens, start + 1) + 1)));
 }
 
 function tokensWithinLimits(pcre: string): Token[] {
@@ -57,8 +121,8 @@ function tokensWithinLimits(pcre: string): Token[] {
   return tokens;
 }
 
-function checkSize(tokens: Token[]): void {
-  const size = programSize(tokens, MAX_GROUP_DEPTH);
+function checkSize(tokens: Token[], maxDepth = MAX_GROUP_DEPTH): void {
+  const size = programSize(tokens, maxDepth);
   const isCounted = tokens.some(({ kind, source }) => kind === 'repeat' && source.startsWith('{'));
   if (isCounted && size > MAX_REPEATED_PROGRAM_SIZE) throw new RegexTooLarge('repeats too much');
   if (size > MAX_PROGRAM_SIZE) throw new RegexTooLarge(`comes to more than ${MAX_PROGRAM_SIZE} instructions`);
@@ -69,7 +133,7 @@ function isLook(token: Token): boolean {
 }
 
 /** Removes the look-around at `at` from the tokens, and returns what it demands of the whole text. */
-function extractLook(tokens: Token[], at: number): { condition: Token[]; negate: boolean } {
+function extractLook(tokens: Token[], at: number): { condition: Token[]; negate: boolean } | undefined {
   const { group } = tokens[at] as Token & { kind: 'open' };
   const look = tokens.splice(at, closeOf(tokens, at) - at + 1);
   const negate = group.startsWith('not-');
@@ -84,7 +148,7 @@ function extractLook(tokens: Token[], at: number): { condition: Token[]; negate:
     return { condition: [...look, { kind: 'end', source: '$' }], negate };
   }
   const unclosed = isSimple && group.endsWith('ahead') ? groupsOpenAtFixedPlace(tokens, at) : undefined;
-  if (unclosed === undefined) throw new RegexError('uses a look-around at a place that is not fixed');
+  if (unclosed === undefined) return undefined;
   return { condition: [...tokens.slice(0, at), ...look, ...tokenize(')'.repeat(unclosed))], negate };
 }
 

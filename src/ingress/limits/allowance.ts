@@ -20,6 +20,8 @@ class Exhausted extends InputFault {
 const SPECIAL_CHARACTER_WEIGHT = 4;
 /** A class is compiled when it is first met. */
 const CLASS_WEIGHT = 1000;
+/** Writing out a regex's look-arounds, or finding that it cannot be done. The result is remembered. */
+const EXPANSION_WEIGHT = 20_000;
 /** Compiling a pattern here costs about this many times its weight. */
 const COMPILING_FACTOR = 20;
 
@@ -91,6 +93,10 @@ export class Allowance {
     const special = pcre.replace(/[\w/-]+/g, '').length;
     const newClasses = classesIn(pcre).filter((source) => this.#isNew(source));
     this.spend(pcre.length + special * SPECIAL_CHARACTER_WEIGHT + newClasses.length * CLASS_WEIGHT);
+  }
+
+  spendOnExpansion(pcre: string): void {
+    if (/\(\?<?[=!]/.test(pcre) && this.#isNew(`looks ${pcre}`)) this.spend(EXPANSION_WEIGHT);
   }
 
   /** Call it before the patterns in `data` are compiled and run on the text. */

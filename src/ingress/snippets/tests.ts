@@ -4,10 +4,10 @@ import { encodePath, literalOf, type Text, type Variable } from '../../model/tex
 import { search } from '../../regex/match.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
 import type { Translation } from '../../regex/translate.ts';
-import { capturesOf, regexConditions, requestCaptures } from '../conditions.ts';
+import { capturesOf, regexConditions, requestCaptures, translatePaying } from '../conditions.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { ValueError } from '../options/option.ts';
-import { regex } from '../options/parsers.ts';
+import { usingRegex } from '../options/parsers.ts';
 import { resolve, type Scope, splitTemplate } from '../template.ts';
 
 /** One way that a test can turn out. The first case whose conditions hold applies; the last has none. */
@@ -64,14 +64,16 @@ export function matchCases(text: Text, pcre: string, ignoreCase: boolean, allowa
   allowance.spendOnRegex(pcre);
   const known = literalOf(text);
   if (known !== undefined) {
-    const translation = regex(pcre, { ignoreCase });
+    const translation = usingRegex(() => translatePaying(pcre, { ignoreCase }, allowance));
     const groups = groupsIn(translation, known, allowance);
-    const captures = groups && capturesOf(translation.groups, (at) => [groups[at] ?? '']);
+    const captures = groups && capturesOf(translation, (at) => [groups[at] ?? '']);
     return [{ when: [], holds: groups !== undefined, captures }];
   }
   if (beginsOtherwise(text, pcre)) return [{ when: [], holds: false }];
   const subject = subjectOf(text, pcre);
-  const translation = regex(pcre, { ignoreCase, forPath: subject.fact === 'path' });
+  const translation = usingRegex(() =>
+    translatePaying(pcre, { ignoreCase, forPath: subject.fact === 'path' }, allowance),
+  );
   if (translation.constraints.length > 0 && /^(cookie|queryParameter)$/.test(subject.fact)) throw new Undecidable();
   const holdsIfEmpty = groupsIn(translation, '', allowance) !== undefined;
   return casesFor(subject, regexConditions(subject, translation), holdsIfEmpty, requestCaptures(subject, translation));

@@ -17,7 +17,7 @@ function accepts({ pattern, constraints }: Translation, text: string): boolean {
 
 function translated(pcre: string, ignoreCase = false): Translation | undefined {
   try {
-    return translateRegex(pcre, { ignoreCase });
+    return translateRegex(pcre, { ignoreCase, expandLooks: true });
   } catch (error) {
     if (error instanceof RegexError) return undefined;
     throw error;
@@ -36,7 +36,7 @@ const repeat = fc.constantFrom('', '', '', '*', '+', '?', '*?', '{2}');
 const piece = fc.tuple(atom, repeat).map((parts) => parts.join(''));
 const run = fc.array(piece, { minLength: 1, maxLength: 2 }).map((pieces) => pieces.join(''));
 const choice = fc.array(run, { minLength: 1, maxLength: 2 }).map((runs) => runs.join('|'));
-const look = fc.tuple(fc.constantFrom('(?!', '(?=', '(?<!'), choice).map(([open, inner]) => `${open}${inner})`);
+const look = fc.tuple(fc.constantFrom('(?!', '(?=', '(?<!', '(?<='), choice).map(([open, inner]) => `${open}${inner})`);
 const group = fc
   .oneof(
     choice,
@@ -54,16 +54,18 @@ const pattern = fc
 describe('a PCRE pattern', () => {
   it("accepts the texts that JavaScript's RegExp does, if it is translated at all", () => {
     const texts = textsOf(['a', 'b', '/']);
-    let withLooks = 0;
+    let [withLooks, writtenOut] = [0, 0];
     const property = fc.property(pattern, fc.boolean(), (pcre, ignoreCase) => {
       const translation = translated(pcre, ignoreCase);
       if (!translation) return;
       if (translation.constraints.length > 0) withLooks++;
+      if (translation.losesGroups) writtenOut++;
       const oracle = new RegExp(pcre, ignoreCase ? 'i' : '');
       for (const text of texts) assert.equal(accepts(translation, text), oracle.test(text), `on "${text}"`);
     });
     fc.assert(property, { seed: 1, numRuns: 1500, examples: [['^/([^/]+)(?!b)/', false]] });
     assert.ok(withLooks > 100, `only ${withLooks} patterns had a look-around`);
+    assert.ok(writtenOut > 100, `only ${writtenOut} patterns were written out`);
   });
 
   const IN_THE_WILD: [pcre: string, accepted: string, refused: string][] = [
@@ -72,13 +74,19 @@ describe('a PCRE pattern', () => {
     ['^/shop(/|$)(?!admin)(.*)', '/shop/cart', '/shop/admin'],
     ['^/[^/]+/(?!private)', '/team/public', '/team/private'],
     ['^/.*(?<!\\.map)$', '/app.js', '/app.js.map'],
+    ['/\\.(?!well-known)', '/.well-known/.env', '/.well-known/acme'],
+    ['/\\.(?!well-known/).*$', '/a/.well-known', '/a/.well-known/'],
+    ['(?i)(?<!\\.min)\\.(js|css)', '/a.JS', '/a.MIN.js'],
+    ['^/a|/b(?=c$)', '/x/bc', '/x/bcd'],
+    ['^/((?!(admin|private)).)*$', '/a/b', '/a/private/b'],
+    ['^/app/((?:(?!\\.php).)+)$', '/app/x', '/app/x.php/y'],
     ['^/(?<name>\\d++)/x', '/12/x', '/a/x'],
     ['^\\Q/a.b\\E\\z', '/a.b', '/axb'],
     ['^/(?i)admin\\/(?#any)', '/ADMIN/', '/admin'],
   ];
   for (const [pcre, accepted, refused] of IN_THE_WILD) {
     it(`${pcre} takes ${accepted} and not ${refused}`, () => {
-      const translation = translateRegex(pcre);
+      const translation = translateRegex(pcre, { expandLooks: true });
       assert.deepEqual([accepts(translation, accepted), accepts(translation, refused)], [true, false]);
     });
   }
@@ -90,7 +98,7 @@ describe('a PCRE pattern', () => {
   it('is refused with the reason', () => {
     const reasons = {
       '(a)\\1': 'uses a back-reference',
-      '^/.*(?!x)y': 'uses a look-around at a place that is not fixed',
+      '/(?!a*b)': 'uses a look-around of any length at a place that is not fixed',
       'a++a': 'uses a possessive quantifier that changes what it matches',
       '(?>a|ab)c': 'uses an atomic group',
       '/[a': 'has a [ that is never closed',
@@ -104,7 +112,8 @@ describe('a PCRE pattern', () => {
       'a|*': 'has a repeat with nothing to repeat',
       ['a'.repeat(5000)]: 'is longer than 4096 characters',
     };
-    for (const [pcre, message] of Object.entries(reasons)) assert.throws(() => translateRegex(pcre), { message });
+    for (const [pcre, message] of Object.entries(reasons))
+      assert.throws(() => translateRegex(pcre, { expandLooks: true }), { message });
   });
 
   it('is translated only if RE2 compiles the result, to a program of about the size foreseen', () => {
