@@ -78,6 +78,13 @@ test("with no flags, each installation's Ingresses are checked with its own flag
     bare: 'error MissingClass',
   });
   assert.equal(json.totals.verdicts.skipped, 1);
+  assert.deepEqual(
+    json.migrations.map(({ from, lease }) => [from.service, lease]),
+    [
+      ['internal/controller', 'internal/ingress-controller-leader'],
+      ['public/controller', 'public/ingress-controller-leader'],
+    ],
+  );
 });
 
 test("explicit flags pick an installation and win over its Deployment's", () => {

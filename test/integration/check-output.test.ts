@@ -28,6 +28,7 @@ test('hundreds of Ingresses fit on two screens, with the worst first and every c
   assert.ok(lines.length <= 100, `${lines.length} lines`);
   assert.match(lines[2] ?? '', /^Ingress default\/z-closed: closed/);
   assert.equal(lines.filter((line) => /^Ingress default\/broken-\d+: broken/.test(line)).length, 30);
+  assert.match(text, /^Ingress default\/z-limited: partly ignored .*limit-connections/m);
   const causes = [...text.matchAll(/^ {2}([a-z]+) +(\d+) {2}(\w+)/gm)].map((match) => match.slice(1).join(' '));
   assert.deepEqual(causes, [
     'closed 1 InvalidValue',

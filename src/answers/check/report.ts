@@ -70,6 +70,8 @@ export interface Cause {
   option?: string;
   /** Of its first finding. */
   message: string;
+  /** Others of its findings say something else. */
+  isExample?: true;
   /** Their names. */
   objects: string[];
 }

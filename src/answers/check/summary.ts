@@ -17,6 +17,7 @@ export function causesOf(objects: readonly ObjectReport[]): Cause[] {
       const id = `${impact} ${reason} ${option}`;
       const cause = causes.get(id) ?? { impact, reason, option, message, objects: [] };
       if (cause.objects.at(-1) !== name) cause.objects.push(name);
+      if (message !== cause.message) cause.isExample = true;
       causes.set(id, cause);
     }
   }

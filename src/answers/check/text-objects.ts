@@ -1,5 +1,5 @@
 import { describePlace } from '../../sources/files/faults.ts';
-import { type Colour, counted, paint, printable } from '../terminal.ts';
+import { type Colour, paint, printable } from '../terminal.ts';
 import { optionOfField } from './options.ts';
 import type { Finding, Impact, ObjectReport, Verdict } from './report.ts';
 import { shortName } from './summary.ts';
@@ -87,26 +87,41 @@ function oneLine(object: ObjectReport): string {
   return [titleOf(object), ...where, paint('dim', `[${worst.reason}]`), ...more].join('  ');
 }
 
-/** What is closed, broken or unserved, in `room` lines: a line for each, and details for the first while room is left. */
+/** The objects that have findings of these impacts, with those alone. */
+function withImpact(objects: readonly ObjectReport[], impacts: readonly Impact[]): ObjectReport[] {
+  return objects.flatMap((object) => {
+    const isUnserved = object.verdict === 'unserved';
+    const findings = object.findings.filter((finding) => impacts.includes(isUnserved ? 'broken' : impactOf(finding)));
+    return findings.length > 0 ? { ...object, options: {}, findings } : [];
+  });
+}
+
+/** A line for each object, as far as there is room. */
+function briefly(objects: readonly ObjectReport[], room: number, what: string): string[] {
+  if (objects.length <= room) return objects.map(oneLine);
+  const shown = objects.slice(0, Math.max(0, room - 1));
+  return [...shown.map(oneLine), `... and ${(objects.length - shown.length).toLocaleString('en')} ${what}.`];
+}
+
+/**
+ * Fills `room` lines. First each object that is closed, broken or unserved gets a line. Then the first with each cause
+ * gets its details, and what is left goes to the objects that are partly ignored or differ.
+ */
 export function shortListing(objects: readonly ObjectReport[], room: number): string[] {
-  const isGrave = (finding: Finding): boolean => ['closed', 'broken'].includes(impactOf(finding));
-  const grave = worstFirst(objects)
-    .filter(({ verdict, findings }) => verdict === 'unserved' || findings.some(isGrave))
-    .map((object) => ({
-      ...object,
-      options: {},
-      findings: object.verdict === 'unserved' ? object.findings : object.findings.filter(isGrave),
-    }));
-  if (grave.length > room) {
-    const rest = counted(grave.length - room + 1, 'object');
-    return [...grave.slice(0, room - 1).map(oneLine), `... and ${rest} more, which --severity error --full lists.`];
-  }
-  const lines: string[] = [];
-  let spare = room - grave.length;
-  for (const object of grave) {
-    const details = objectLines(object);
+  const sorted = worstFirst(objects);
+  const grave = withImpact(sorted, ['closed', 'broken']);
+  if (grave.length >= room) return briefly(grave, room, 'more, also closed or broken');
+  const mild = sorted.filter(({ verdict }) => verdict === 'ignored' || verdict === 'differs');
+  const others = withImpact(mild, ['ignored', 'differs']);
+  const explained = new Set<string>();
+  let spare = room - grave.length - Math.min(others.length, 1);
+  const lines = grave.flatMap((object) => {
+    const cause = object.findings.map(({ reason, field }) => `${reason} ${optionOfField(field)}`).join();
+    const details = objectLines(object).filter(Boolean);
+    if (explained.has(cause) || details.length - 1 > spare) return [oneLine(object)];
+    explained.add(cause);
     spare -= details.length - 1;
-    lines.push(...(spare >= 0 ? details : [oneLine(object)]));
-  }
-  return lines;
+    return details;
+  });
+  return [...lines, ...briefly(others, room - lines.length, 'more, partly ignored or different')];
 }

@@ -5,7 +5,7 @@ import { causesOf, shortName } from './summary.ts';
 import { IMPACT_COLOURS } from './text-objects.ts';
 
 /** Beyond so many lines, the options of one reason share a row. */
-const MOST_LINES = 40;
+const MOST_LINES = 46;
 const LEAD_WIDTH = '  warning  1,000  '.length;
 const TEXT_WIDTH = WIDTH - LEAD_WIDTH;
 
@@ -20,9 +20,12 @@ function row(impact: Impact, count: number, [first = '', ...rest]: string[]): st
 }
 
 /** A cause with what it says, in at most two lines. */
-function causeRow({ impact, reason, option, message, objects }: Cause): string[] {
+function causeRow({ impact, reason, option, message, isExample, objects }: Cause): string[] {
   const subject = option === undefined ? reason : `${reason} ${shortName(option)}`;
-  const lines = wrapped(printable(`${subject}: ${message.replace(OBVIOUS, '')}`), TEXT_WIDTH);
+  const lines = wrapped(
+    printable(`${subject}${isExample ? ', such as' : ''}: ${message.replace(OBVIOUS, '')}`),
+    TEXT_WIDTH,
+  );
   if (lines.length > 2) lines.splice(1, lines.length, `${lines[1]?.slice(0, TEXT_WIDTH - 3)}...`);
   return row(impact, objects.length, lines);
 }

@@ -5,15 +5,14 @@ import { type CheckReport, type ControllerReport, VERDICTS } from './report.ts';
 import { fullListing, shortListing, VERDICT_WORDS } from './text-objects.ts';
 import { summaryLines } from './text-summary.ts';
 
-/** Two screens. A longer report lists only what is closed or broken. */
+/** Two screens. A longer report lists only the worst objects. */
 const MOST_LINES = 100;
 /** So few are listed in full, however much there is to say of them. */
 const FEW_OBJECTS = 10;
 const LEAST_ROOM = 20;
 const MOST_CLASS_LINES = 3;
 
-const SHORTENED =
-  'Only what is closed or broken is listed above. Add --full for every Ingress, or --only REASON for one cause.';
+const SHORTENED = 'The report is shortened. Add --full for every object and finding, or --only REASON for one cause.';
 
 export interface TextOptions {
   /** Lists every object, however long that is. */
@@ -77,7 +76,7 @@ export function checkText(report: CheckReport, { full, isFiltered, listsAbsent }
     totalLines(totals),
   ];
   const told = listsAbsent ? report.objects : withoutAbsent(report.objects);
-  const objects = isFiltered ? told.filter(({ findings }) => findings.length > 0) : told;
+  const objects = isFiltered ? told.flatMap((one) => (one.findings.length > 0 ? { ...one, options: {} } : [])) : told;
   const whole = joinSections([head, fullListing(objects), ...tail]);
   if (full || objects.length <= FEW_OBJECTS || lineCount(whole) <= MOST_LINES) return whole;
   const around = (listing: string[]): string => joinSections([head, listing, [SHORTENED], ...tail]);

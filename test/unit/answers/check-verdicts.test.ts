@@ -143,10 +143,12 @@ test('canaries and passthrough that ingress-nginx treats otherwise are not calle
     ...[service('web'), service('next'), service('web', 'other'), service('far', 'other')],
     ...[ingress('main'), ingress('next', {}, { service: 'next' })],
     ingress('shared', canary, { host: 'main.test', service: 'next' }),
+    ingress('idle', canary, { host: 'main.test' }),
     ingress('stranger', canary, { host: 'next.test', namespace: 'other', service: 'far' }),
     ingress('passing', { 'ssl-passthrough': true }, { host: 'main.test', namespace: 'other', paths: ['/x'] }),
   ]);
   assert.equal(told(report, 'shared'), 'differs, notice Differs');
+  assert.equal(told(report, 'idle'), 'same');
   assert.equal(told(report, 'stranger'), 'broken, error OrphanCanary');
   assert.equal(told(report, 'passing'), 'ignored, warning Overridden');
 });
