@@ -47,4 +47,5 @@ export const ROWS_WITH_FINDINGS = [
   "An HTTPS backend whose certificate's key usage",
   '`proxy-ssl-verify`, and a certificate',
   'A certificate that demands OCSP stapling',
+  '`limit-connections`',
 ];
