@@ -1,10 +1,12 @@
 import type { Edge } from '../model/edge.ts';
+import type { HeaderTolerance } from '../model/route.ts';
 import type { Draft } from '../xds/resource.ts';
 import { accessLogsOf } from './access-log.ts';
 import { arrivalSettings } from './arrival.ts';
 import { CONNECTION_WINDOW_BYTES, STREAM_WINDOW_BYTES } from './buffers.ts';
 import { ERROR_LOG_BUCKETS, ownErrorLogs } from './error-log.ts';
 import type { ConnectionKind } from './filters/filter.ts';
+import { charactersToDrop, widened } from './filters/header-names.ts';
 import { httpFilters } from './filters/order.ts';
 import type { HttpConnectionManager, ScopedRoutes } from './generated/api.ts';
 import { KEEP_HEADER_CASE } from './header-case.ts';
@@ -56,8 +58,9 @@ function protocolSettings(edge: Edge): HttpConnectionManager {
   };
 }
 
-export function connectionManagerOf(kind: ConnectionKind, edge: Edge): Draft {
-  const arrival = { kind, edge };
+export function connectionManagerOf(kind: ConnectionKind, strictEdge: Edge, tolerance: HeaderTolerance): Draft {
+  const edge = widened(strictEdge, tolerance);
+  const arrival = { kind, edge, droppedInNames: charactersToDrop(strictEdge, tolerance) };
   const manager: HttpConnectionManager = {
     stat_prefix: kind === 'http' ? 'http' : 'https',
     scoped_routes: SCOPED_ROUTES,

@@ -11,6 +11,7 @@ import { assignmentOf, clusterOf, sidecarBackend } from './cluster.ts';
 import { connectionManagerOf } from './connection-manager.ts';
 import { ERROR_LOG_BUCKETS, errorLogBucket } from './error-log.ts';
 import { CONNECTION_KINDS } from './filters/filter.ts';
+import { widest } from './filters/header-names.ts';
 import { TRUST_CHECK, trustCheckOf } from './filters/proxy-trust.ts';
 import { chainNameOf } from './https-listener.ts';
 import { renderListeners } from './listener-resources.ts';
@@ -89,6 +90,23 @@ function renderScopes<T>({ graph, model, options: { holdScopes }, finish }: Rend
   });
 }
 
+function renderConnectionManagers<T>({ graph, model, finish }: Rendering<T>): Collection<[string, T][]> {
+  const byHost = graph.group(
+    'headerTolerances',
+    feed(model.hosts, ({ routes }) => {
+      const own = routes.flatMap(({ tolerates }) => tolerates ?? []);
+      return own.length > 0 ? [[ONLY, widest(own)] as const] : [];
+    }),
+  );
+  const tolerance = graph.single('headerTolerance', (read) => widest(read.get(byHost, ONLY) ?? []));
+  return graph.derive('connectionManagers', model.edge, (edge, read) =>
+    CONNECTION_KINDS.map((kind) => [
+      kind,
+      finish('extensions', connectionManagerOf(kind, edge, read.require(tolerance))),
+    ]),
+  );
+}
+
 /** The model as Envoy's resources, kept current. */
 export function renderResources<T>(
   graph: Graph,
@@ -99,9 +117,7 @@ export function renderResources<T>(
   const rendering = { graph, model, options, finish };
   const { chains, listeners, streamProxies } = renderListeners(rendering);
   const passwords = renderPasswordFiles(rendering);
-  const managers = graph.derive('connectionManagers', model.edge, (edge) =>
-    CONNECTION_KINDS.map((kind): [string, T] => [kind, finish('extensions', connectionManagerOf(kind, edge))]),
-  );
+  const managers = renderConnectionManagers(rendering);
   return {
     clusters: renderClusters(rendering, passwords.clusters),
     endpoints: graph.derive('envoyEndpoints', model.endpoints, (endpoints, _, id) =>

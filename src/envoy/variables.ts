@@ -19,6 +19,7 @@ const FACT_HEADERS: Partial<Record<Variable['fact'], string>> = {
   requestId: 'x-request-id',
   rawUri: INTERNAL.uri,
   host: INTERNAL.host,
+  restart: INTERNAL.restart,
 };
 
 /** Where the client's own value is, for the headers that the proxy overwrites. */

@@ -25,7 +25,9 @@ import { type Entry, type HostFacts, onlyWhen, RouteContext, reply } from './rou
 import { routeKey } from './site.ts';
 import { contentTypeFor } from './snippets/content-type.ts';
 import { type Effects, inherit } from './snippets/effects.ts';
+import { fallbacksOf } from './snippets/error-page.ts';
 import { pathIn } from './snippets/flow.ts';
+import { takeIn } from './snippets/intake.ts';
 import { unlessAnnotated } from './snippets/overlay.ts';
 import { type Outcome, runSnippet, thenRun } from './snippets/run.ts';
 
@@ -62,12 +64,15 @@ export function decorate(context: RouteContext, route: Route, effects: Effects):
     : [];
   const own = [...type, ...effects.responseHeaders, ...effects.addedHeaders, ...customResponseHeaders(context)];
   const shared = globalResponseHeaders(context);
-  const decorated: Route = { ...route, ...bodyLimitsOf(context, effects.maxBodyBytes) };
+  const decorated: Route = { ...route, ...bodyLimitsOf(context, effects) };
   decorated.responseHeaders = own.length === 0 ? shared : [...shared, ...own];
 
   const [errorPages, tracing] = [errorPagesOf(context), tracingOf(context)];
   const isDefault = context.host.isCatchAll && !context.ingress;
+  const fallbacks = fallbacksOf(effects, errorPages?.onlyOwnErrors === false);
   if (errorPages) decorated.errorPages = errorPages;
+  if (fallbacks) decorated.fallbacks = fallbacks;
+  takeIn(decorated, context, effects);
   if (tracing) decorated.tracing = tracing;
   if (effects.unlogged || !context.value(isDefault ? accessLogOptions.defaultBackend : accessLogOptions.enable)) {
     decorated.unlogged = true;

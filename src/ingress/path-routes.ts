@@ -15,7 +15,7 @@ import { ALWAYS, type Entry, type HostFacts, onlyWhen, type RouteContext, reply 
 import type { Site } from './site.ts';
 import { noEffects } from './snippets/effects.ts';
 import { kindOf } from './snippets/kinds.ts';
-import { locationOf } from './snippets/locations.ts';
+import { type Location, locationOf } from './snippets/locations.ts';
 import { type Outcome, runSnippet, thenRun } from './snippets/run.ts';
 import { answerAll, holderFor, wholeHost } from './whole-host.ts';
 
@@ -41,18 +41,17 @@ function serverOutcomes(context: RouteContext): Outcome[] {
 }
 
 /** The `location` blocks of the server's snippets, which take no annotation of any Ingress. */
-function snippetEntries(holder: Context): Entry[] {
+function snippetEntries(holder: Context): (Entry & Pick<Location, 'isNamed'>)[] {
   return [snippetOptions.server, snippetOptions.everyServer].flatMap((option) => {
     const locations = holder.use(option, (list) =>
       list
         .filter((directive) => kindOf(directive) === 'location')
         .map((directive) => locationOf(directive, holder.env.allowance)),
     );
-    return (locations ?? []).flatMap((location): Entry[] => {
-      if (!location) return [];
-      const { directives, beatsRegexes, ...place } = location;
-      return [{ ...place, snippet: { holder, option, directives, beatsRegexes } }];
-    });
+    return (locations ?? []).map(({ directives, beatsRegexes, ...place }) => ({
+      ...place,
+      snippet: { holder, option, directives, beatsRegexes },
+    }));
   });
 }
 
@@ -94,7 +93,8 @@ function* snippetsAndPaths(build: Build, owner: Context, callerHeaders: HeaderEd
   const defined = verdict?.action === 'set' ? { ssl_client_verify: verdict.value } : undefined;
   const context = wholeHost(env, host, owner.ingress).defining(defined);
   const locations = snippetEntries(new Context(env, owner.ingress));
-  const entries = yield* entriesOf(env, payers, sites, locations, host.isCatchAll);
+  const unnamed = locations.filter(({ isNamed }) => !isNamed);
+  const entries = yield* entriesOf(env, payers, sites, unnamed, host.isCatchAll);
   tellHidden(env, entries);
   const blocked = blockedHeaders(context).flatMap(({ condition, cause }) =>
     onlyWhen([condition], answerAll(env, host, reply(403, cause))),
@@ -107,7 +107,10 @@ function* snippetsAndPaths(build: Build, owner: Context, callerHeaders: HeaderEd
   const original = outcomes.findLast((outcome) => !outcome.reply && !outcome.rewrite);
   const originalRoutes = original ? yield* routesBehind(viewOf(original), context, payers) : [];
   if (payers.isAnyExhausted) return [];
-  const ways = [blocked];
+  // A request that is sent to a named location does not pass the host's snippets again.
+  const [plainest] = outcomes.slice(-1).map(viewOf);
+  const named = locations.flatMap((entry) => (entry.isNamed && plainest ? entryRoutes(plainest, entry) : []));
+  const ways = [named, blocked];
   for (const outcome of outcomes) {
     yield;
     ways.push(

@@ -1,4 +1,4 @@
-import type { Access, RateLimit } from './access.ts';
+import type { Access, Cidr, RateLimit } from './access.ts';
 import type { Backend } from './backend.ts';
 import type { HeaderEdit } from './headers.ts';
 import type { Pattern, Text, Variable } from './text.ts';
@@ -122,6 +122,30 @@ export interface ErrorPages {
   headers: HeaderEdit[];
 }
 
+/** What the client gets in place of a response with this status. It comes before `ErrorPages`. */
+export interface Fallback {
+  on: number;
+  /** Leave the backend's own errors alone. */
+  onlyOwnErrors: boolean;
+  to: /** The request is started again for this path, or `@` and a name, which its `restart` then holds. */
+  { kind: 'restart'; target: Text; statusIfSuccessful?: number } | { kind: 'redirect'; location: Text; status: number };
+}
+
+/** The client is whoever these proxies name in a header, whatever the edge has found. */
+export interface ClientSource {
+  proxies: Cidr[];
+  header: string;
+  /** Follow the list past further proxies. */
+  recursive: boolean;
+}
+
+/** Request headers that the route accepts though the edge does not. */
+export interface HeaderTolerance {
+  /** `any` also has dots. */
+  names?: 'underscores' | 'any';
+  maxKb?: number;
+}
+
 /** The rule that a route comes from. All fields are empty for what the controller adds itself. */
 export interface Origin {
   namespace: string;
@@ -151,6 +175,8 @@ export interface Route {
   origin: Origin;
   path: PathMatch;
   when: readonly Condition[];
+  tolerates?: HeaderTolerance;
+  clientSource?: ClientSource;
   /** 0 is unlimited; absent means `DEFAULT_MAX_BODY_BYTES`. */
   maxBodyBytes?: number;
   /** Read the whole body into memory before contacting the backend. */
@@ -160,6 +186,7 @@ export interface Route {
   rateLimit?: RateLimit;
   access?: Access;
   action: Forward | Reply;
+  fallbacks?: Fallback[];
   errorPages?: ErrorPages;
   responseHeaders: readonly HeaderEdit[];
   unlogged?: true;

@@ -44,6 +44,8 @@ export type RequestFact =
   /** `&` if there is a query. */
   | 'queryJoiner'
   | 'requestId'
+  /** Where a backend or a `Fallback` has sent the request. It is empty for a client's own. */
+  | 'restart'
   /** The user name in a basic Authorization header. */
   | 'user'
   | 'serverName'

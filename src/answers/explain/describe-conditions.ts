@@ -10,6 +10,7 @@ const OPEN_FACTS: Partial<Record<Variable['fact'], string>> = {
   host: 'the host',
   authority: 'the Host header',
   path: 'the path',
+  restart: 'an internal redirect',
   clientAddress: "the client's address",
   clientSubject: "the client certificate's subject",
   clientCa: "the handshake's client CA",

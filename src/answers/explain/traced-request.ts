@@ -86,6 +86,7 @@ export class TracedRequest {
       ...originFacts(question, edge, this.#headers),
       method: question.method,
       protocol: 'HTTP/1.1',
+      restart: '',
       requestId: this.header('x-request-id'),
       user: this.user ?? '',
       serverName: question.overTls ? question.serverName : '',

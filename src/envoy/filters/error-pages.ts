@@ -2,11 +2,11 @@ import type { ErrorPages } from '../../model/route.ts';
 import { escapeFormat, type Stage, UNTOUCHED } from '../formats.ts';
 import type { HeaderValueOption, VirtualHost, XdsFieldMatcher, XdsOnMatch } from '../generated/api.ts';
 import { append, foldEdits, overwrite } from '../headers.ts';
-import { matches } from '../matchers.ts';
 import { INTERNAL, METADATA } from '../names.ts';
 import { extension, pack } from '../pack.ts';
 import type { RouteContext } from '../route-context.ts';
 import { CLIENT_ADDRESS } from '../variables.ts';
+import { AFTER_LUA, fallbackMatchers, hasStatus, LOCAL_RESPONSE } from './fallbacks.ts';
 import type { Filter } from './filter.ts';
 import { ERROR_PAGE_SCRIPT } from './policy.ts';
 
@@ -21,12 +21,6 @@ const TYPE = 'envoy.extensions.filters.http.custom_response.v3.CustomResponse';
 
 /** An error page never turns a refusal into a success. */
 const REFUSALS = [401, 403];
-
-/** The router removes the headers that a page is told of, so Lua keeps them. An earlier refusal comes before both. */
-const AFTER_LUA: Stage = { hasChanged: (name) => name !== 'accept' };
-
-const STATUS = extension('status', 'envoy.type.matcher.v3.HttpResponseStatusCodeMatchInput', {});
-const IS_OWN = matches(extension('own', 'envoy.type.matcher.v3.HttpResponseLocalReplyMatchInput', {}), 'true');
 
 export const ERROR_PAGES_HOST: VirtualHost = {
   routes: [
@@ -57,14 +51,7 @@ function forResponse({ responseEdits, formats, answered }: RouteContext, keptSta
 
 function pageFor(context: RouteContext, { backend, headers }: ErrorPages, keptStatus?: number): XdsOnMatch {
   if (!backend) {
-    const plain = { status_code: keptStatus ?? 404 };
-    return {
-      action: extension(
-        'plain',
-        'envoy.extensions.http.custom_response.local_response_policy.v3.LocalResponsePolicy',
-        plain,
-      ),
-    };
+    return { action: extension('plain', LOCAL_RESPONSE, { status_code: keptStatus ?? 404 }) };
   }
   const described = foldEdits([...headers, { action: 'set', name: INTERNAL.uri, value: [{ fact: 'rawUri' }] }]);
   const describing = (stage: Stage): HeaderValueOption[] =>
@@ -86,11 +73,10 @@ function pageFor(context: RouteContext, { backend, headers }: ErrorPages, keptSt
 }
 
 function matchersOf(context: RouteContext, pages: ErrorPages): XdsFieldMatcher[] {
-  const matcher = (statuses: number[], keptStatus?: number): XdsFieldMatcher => {
-    const hasStatus = matches(STATUS, statuses.join('|'));
-    const predicate = pages.onlyOwnErrors ? { and_matcher: { predicate: [hasStatus, IS_OWN] } } : hasStatus;
-    return { predicate, on_match: pageFor(context, pages, keptStatus) };
-  };
+  const matcher = (statuses: number[], keptStatus?: number): XdsFieldMatcher => ({
+    predicate: hasStatus(statuses, pages.onlyOwnErrors),
+    on_match: pageFor(context, pages, keptStatus),
+  });
   const others = pages.statuses.filter((status) => !REFUSALS.includes(status));
   const refusals = REFUSALS.filter((status) => pages.statuses.includes(status));
   return [...refusals.map((status) => matcher([status], status)), ...(others.length > 0 ? [matcher(others)] : [])];
@@ -102,6 +88,8 @@ export const errorPages: Filter = {
   config: () => pack(TYPE, {}),
   forRoute(context) {
     const pages = context.route.errorPages;
-    return pages && pack(TYPE, { custom_response_matcher: { matcher_list: { matchers: matchersOf(context, pages) } } });
+    if (!pages && !context.route.fallbacks) return undefined;
+    const matchers = [...fallbackMatchers(context), ...(pages ? matchersOf(context, pages) : [])];
+    return pack(TYPE, { custom_response_matcher: { matcher_list: { matchers } } });
   },
 };

@@ -10,6 +10,8 @@ export type ConnectionKind = (typeof CONNECTION_KINDS)[number];
 export interface Arrival {
   kind: ConnectionKind;
   edge: Edge;
+  /** See header-names.ts. */
+  droppedInNames?: string;
 }
 
 export interface RenderedHost {

@@ -8,10 +8,12 @@ import { addresses } from './addresses.ts';
 import { attempts } from './attempts.ts';
 import { body } from './body.ts';
 import { clientCertificate } from './client-certificate.ts';
+import { hostClientSource, routeClientSource } from './client-source.ts';
 import { clientTrust } from './client-trust.ts';
 import { compressors } from './compression.ts';
 import { errorPages } from './error-pages.ts';
 import type { Arrival, Filter, RenderedHost } from './filter.ts';
+import { headerNames } from './header-names.ts';
 import { hsts } from './hsts.ts';
 import { keepForLog } from './keep-for-log.ts';
 import { normalisePath } from './normalise-path.ts';
@@ -40,10 +42,13 @@ const BEFORE_ROUTING: readonly Filter[] = [
   oddProxyList,
   normalisePath,
   ...scopeSteps,
+  hostClientSource,
 ];
 
 /** These must not, or a request could pass one route's guards and be served by another. */
 const AFTER_ROUTING: readonly Filter[] = [
+  headerNames,
+  routeClientSource,
   hsts,
   clientTrust,
   ...compressors,
@@ -118,6 +123,7 @@ const ONLY_ONCE = [
   distrustPeer,
   behindProxies,
   oddProxyList,
+  headerNames,
   { name: TRUST_CHECK },
   accelRedirect,
   errorPages,

@@ -4,7 +4,7 @@ import type { Route } from '../../model/route.ts';
 import { TYPE_URL_PREFIX } from '../../protobuf/schema.ts';
 import { shortHash } from '../../support/hash.ts';
 import type { Draft } from '../../xds/resource.ts';
-import { prefixOf } from '../client-address.ts';
+import { prefixOf, testsClientAddress } from '../client-address.ts';
 import type { HeaderMutation, HttpFilter, Metadata, Packed } from '../generated/api.ts';
 import { setting } from '../headers.ts';
 import { luaFilter } from '../lua.ts';
@@ -66,11 +66,8 @@ export function trustCheckFilter(edge: Edge): HttpFilter {
   return { name: TRUST_CHECK, config_discovery, disabled: !isBehindProxies(edge) };
 }
 
-function isGuardedByAddress({ access, when: conditions }: Route): boolean {
-  const testsAddress = conditions.some(
-    (condition) => 'subject' in condition && condition.subject.fact === 'clientAddress',
-  );
-  return testsAddress || access?.addresses !== undefined || access?.blocked !== undefined;
+function isGuardedByAddress(route: Route): boolean {
+  return testsClientAddress(route) || route.access?.addresses !== undefined || route.access?.blocked !== undefined;
 }
 
 const GUARDED: Metadata = { filter_metadata: { [TRUST_CHECK]: { isGuarded: true } } };

@@ -2,6 +2,7 @@ import { DEFAULT_MAX_BODY_BYTES, type Route } from '../../model/route.ts';
 import type { Context } from '../context.ts';
 import { annotation } from '../options/option.ts';
 import { integer, onOff, size } from '../options/parsers.ts';
+import type { Effects } from '../snippets/effects.ts';
 import { hasErrorPages } from './error-pages.ts';
 import { upstreamOptions } from './upstream.ts';
 
@@ -40,14 +41,13 @@ export const bodyOptions = {
 
 type BodyLimits = Pick<Route, 'maxBodyBytes' | 'bufferBody' | 'streamsBody'>;
 
-/** `maxBytes` is a snippet's own limit. */
-export function bodyLimitsOf(context: Context, maxBytes?: number): BodyLimits {
-  const limit = maxBytes ?? context.value(bodyOptions.maxSize);
+export function bodyLimitsOf(context: Context, snippet: Pick<Effects, 'maxBodyBytes' | 'errorPages'>): BodyLimits {
+  const limit = snippet.maxBodyBytes ?? context.value(bodyOptions.maxSize);
   const isGrpc = context.value(upstreamOptions.protocol).startsWith('GRPC');
   const buffering = context.value(bodyOptions.requestBuffering);
   const mayBuffer = limit > 0 && limit <= MAX_BUFFERED_BYTES && !isGrpc;
   // Envoy can ask for an error page only once it has the whole request.
-  const wantsBuffer = buffering ?? hasErrorPages(context);
+  const wantsBuffer = buffering ?? (hasErrorPages(context) || snippet.errorPages !== undefined);
   return {
     ...(limit !== DEFAULT_MAX_BODY_BYTES && { maxBodyBytes: limit }),
     ...(mayBuffer && wantsBuffer && { bufferBody: true }),

@@ -20,7 +20,8 @@ export const DIRECTIVE_TABLE = {
   /** These hold wherever they stand in their block; see effects.ts. */
   effect: names(`
     allow deny satisfy auth_request_set more_{set,clear}_{,input_}headers add_header expires
-    {proxy,grpc}_{set,hide}_header client_max_body_size default_type access_log`),
+    {proxy,grpc}_{set,hide}_header client_max_body_size default_type access_log error_page {proxy,grpc}_intercept_errors
+    set_real_ip_from real_ip_{header,recursive} underscores_in_headers ignore_invalid_headers large_client_header_buffers`),
 
   /** These mean what an annotation or a key of the ConfigMap does; see overlay.ts. */
   option: names(`
@@ -90,8 +91,6 @@ export const DIRECTIVE_TABLE = {
 
   /** Leaving these out can be noticed, but lets no request through that nginx would refuse. */
   visible: names(`
-    error_page {proxy,grpc}_intercept_errors underscores_in_headers ignore_invalid_headers large_client_header_buffers
-
     sub_filter{,_types,_once,_last_modified} charset{,_types} override_charset proxy_redirect
     proxy_cookie_{domain,path,flags} limit_req{,_zone,_dry_run} map geo upstream
 
@@ -106,8 +105,6 @@ export const DIRECTIVE_TABLE = {
 
   /** These refuse requests, or may, and cannot be translated. */
   guard: names(`
-    set_real_ip_from real_ip_{header,recursive}
-
     {proxy,grpc}_pass try_files valid_referers
     set_{escape_uri,unescape_uri,if_empty,hashed_upstream,md5,sha1,hmac_sha1,hmac_sha256,random,rotate,local_today}
     set_{encode,decode}_{base32,base64,base64url,hex} set_quote_{sql,pgsql,json}_str set_formatted_{gmt,local}_time

@@ -5,10 +5,12 @@ import { editableRequestHeader, FRAMING_HEADERS } from '../features/headers.ts';
 import { ValueError } from '../options/option.ts';
 import { cidr, duration, headerName, headerValue, oneLine, oneOf, size } from '../options/parsers.ts';
 import { resolve, type Scope, splitTemplate } from '../template.ts';
+import { ERROR_PAGE_DIRECTIVES, type ErrorPageEffects } from './error-page.ts';
+import { INTAKE_DIRECTIVES, type IntakeEffects } from './intake.ts';
 import { type Directive, translating } from './syntax.ts';
 
 /** What the directives of a block ask for, apart from deciding where the request goes. */
-export interface Effects {
+export interface Effects extends ErrorPageEffects, IntakeEffects {
   requestHeaders: HeaderEdit[];
   responseHeaders: HeaderEdit[];
   /** From `add_header`: a block that has any does not inherit those of the block around it. */
@@ -99,6 +101,8 @@ const clear: Apply = (effects, args, scope) => {
 };
 
 const DIRECTIVES: Record<string, Apply> = {
+  ...ERROR_PAGE_DIRECTIVES,
+  ...INTAKE_DIRECTIVES,
   allow: address(true),
   deny: address(false),
   satisfy(effects, [mode = '']) {
@@ -156,7 +160,9 @@ export function effectsOf(list: readonly Directive[], scope: Scope, warn: (error
     try {
       translating(directive, () => DIRECTIVES[directive.name]?.(effects, directive.args, scope));
     } catch (error) {
-      const isCosmetic = /^(more_(set|clear)_headers|add_header|expires|client_max_body_size)$/.test(directive.name);
+      const isCosmetic = /^(more_(set|clear)_headers|add_header|expires|client_max_body_size|error_page)$/.test(
+        directive.name,
+      );
       if (!(error instanceof ValueError && isCosmetic)) throw error;
       warn(error);
     }

@@ -93,7 +93,7 @@ export class Flow {
       case 'return':
         return [{ ...branch, stopped: true, reply: this.#answer(args, cause, branch) }];
       case 'internal':
-        return [{ ...branch, stopped: true, reply: reply(404, cause) }];
+        return this.#internal(cause, branch);
       case 'break':
         return [{ ...branch, stopped: true, rewrite: branch.rewrite && { ...branch.rewrite, restart: false } }];
       default:
@@ -146,6 +146,16 @@ export class Flow {
     }
   }
 
+  /** Only a rewrite, an `error_page` or a backend may send a request here. */
+  #internal(cause: string, branch: Branch): Branch[] {
+    if (this.#place === 'reentry') return [branch];
+    const cases: Case[] = [
+      { when: [{ subject: { fact: 'restart' }, test: { present: true } }], holds: false },
+      { when: [], holds: true },
+    ];
+    return fork(branch, cases, (taken) => [{ ...taken, stopped: true, reply: reply(404, cause) }]);
+  }
+
   #limitExcept(methods: string[], block: readonly Directive[], branch: Branch): Branch[] {
     const listed = methods.map((method) => quote(method.toUpperCase()).replace(/^GET$/, 'GET|HEAD')).join('|');
     const cases = casesOf(['($request_method', '!~', `^(?:${listed})$)`], this.#scopeOf(branch), this.#allowance);
@@ -154,7 +164,7 @@ export class Flow {
 
   #location(directive: Directive, branch: Branch): Branch[] {
     const location = locationOf(directive, this.#allowance);
-    if (!location) return [branch];
+    if (location.isNamed) return [branch];
     const { match, path } = location;
     const pcre = match.kind === 'pattern' ? path : `^${quote(path)}${match.kind === 'exact' ? '$' : ''}`;
     const ignoreCase = match.kind === 'pattern' && match.pattern.ignoreCase === true;

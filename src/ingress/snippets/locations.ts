@@ -1,4 +1,4 @@
-import type { Condition, PathMatch } from '../../model/route.ts';
+import { type Condition, EVERY_PATH, type PathMatch } from '../../model/route.ts';
 import { encodePath, type Text } from '../../model/text.ts';
 import { regexPath } from '../conditions.ts';
 import type { Allowance } from '../limits/allowance.ts';
@@ -13,19 +13,27 @@ export interface Location {
   path: string;
   /** `^~`: as the longest prefix, it wins over regexes. */
   beatsRegexes: boolean;
+  /** `@name`, which only an `error_page` or a backend leads to. */
+  isNamed?: true;
   captures?: Record<string, Text>;
   directives: Directive[];
 }
 
-/** Nothing for a named location, which no request reaches by itself. */
-export function locationOf(directive: Directive, allowance: Allowance): Location | undefined {
+export function locationOf(directive: Directive, allowance: Allowance): Location {
   return translating(directive, () => {
     const [, modifier = '', path = ''] = /^(=|\^~|~\*?)? ?(.*)$/s.exec(directive.args.join(' ')) ?? [];
     if (!directive.block || path === '' || directive.args.length > 2) {
       throw new ValueError('has no path or no block', '');
     }
-    if (path.startsWith('@')) return undefined;
     const common = { path, beatsRegexes: modifier === '^~', directives: directive.block };
+    if (path.startsWith('@')) {
+      return {
+        ...common,
+        isNamed: true,
+        match: EVERY_PATH,
+        when: [{ subject: { fact: 'restart' }, test: { equals: path } }],
+      };
+    }
     if (modifier.startsWith('~'))
       return { ...common, ...usingRegex(() => regexPath(path, modifier === '~*', allowance)) };
     const kind = modifier === '=' ? 'exact' : 'startsWith';

@@ -21,6 +21,7 @@ const SNIPPET = `
   if ($http_x_terms) { return 200 "${'terms '.repeat(800)}"; }
   if ($http_x_robot ~* crawler) { return 403; }
   more_set_headers "Strict-Transport-Security: max-age=1";
+  error_page 403 https://example.com/denied;
   more_clear_input_headers X-Debug;`;
 
 const GROUPS = [{ path: '/(old|older)/(.*)', type: 'ImplementationSpecific' }];

@@ -1,0 +1,46 @@
+import type { Fallback } from '../../model/route.ts';
+import { type Stage, UNTOUCHED } from '../formats.ts';
+import type { XdsFieldMatcher, XdsOnMatch, XdsPredicate } from '../generated/api.ts';
+import { overwrite } from '../headers.ts';
+import { matches } from '../matchers.ts';
+import { INTERNAL } from '../names.ts';
+import { extension } from '../pack.ts';
+import type { RouteContext } from '../route-context.ts';
+import { restarting } from './restart.ts';
+
+export const LOCAL_RESPONSE = 'envoy.extensions.http.custom_response.local_response_policy.v3.LocalResponsePolicy';
+
+const STATUS = extension('status', 'envoy.type.matcher.v3.HttpResponseStatusCodeMatchInput', {});
+const IS_OWN = matches(extension('own', 'envoy.type.matcher.v3.HttpResponseLocalReplyMatchInput', {}), 'true');
+
+export function hasStatus(statuses: readonly number[], onlyOwnErrors: boolean): XdsPredicate {
+  const isAmong = matches(STATUS, statuses.join('|'));
+  return onlyOwnErrors ? { and_matcher: { predicate: [isAmong, IS_OWN] } } : isAmong;
+}
+
+/** The router changes the request's headers, so Lua keeps them. An earlier refusal comes before both. */
+export const AFTER_LUA: Stage = { hasChanged: (name) => name !== 'accept' };
+
+/** The statuses that the proxy gives when an attempt to reach a pod has failed. */
+const FAILURES = [502, 503, 504];
+
+function actionOf({ formats }: RouteContext, { to }: Fallback, stage: Stage): XdsOnMatch {
+  if (to.kind === 'redirect') {
+    const response_headers_to_add = [overwrite('location', formats.format(to.location, stage))];
+    return { action: extension('redirect', LOCAL_RESPONSE, { status_code: to.status, response_headers_to_add }) };
+  }
+  const status = to.statusIfSuccessful ? [overwrite('x-portico-status', String(to.statusIfSuccessful))] : [];
+  const firstUri = overwrite(INTERNAL.uri, formats.format([{ fact: 'rawUri' }], stage));
+  return restarting(formats.format(to.target, stage), firstUri, ...status);
+}
+
+export function fallbackMatchers(context: RouteContext): XdsFieldMatcher[] {
+  const { fallbacks = [], action } = context.route;
+  const isForwarded = action.kind === 'forward';
+  return fallbacks.flatMap((fallback) => {
+    const ownStage = isForwarded && FAILURES.includes(fallback.on) ? AFTER_LUA : UNTOUCHED;
+    const own = { predicate: hasStatus([fallback.on], true), on_match: actionOf(context, fallback, ownStage) };
+    if (fallback.onlyOwnErrors || !isForwarded) return [own];
+    return [own, { predicate: hasStatus([fallback.on], false), on_match: actionOf(context, fallback, AFTER_LUA) }];
+  });
+}

@@ -1,0 +1,52 @@
+import type { Edge } from '../../model/edge.ts';
+import type { HeaderTolerance } from '../../model/route.ts';
+import type { XdsMatcher } from '../generated/api.ts';
+import { execute } from '../matchers.ts';
+import { pack } from '../pack.ts';
+import type { Filter } from './filter.ts';
+
+// Envoy drops odd headers, and limits their size, before it knows the route. So the connection managers accept what
+// any route does, and this filter then drops the odd names on all the others.
+
+/** What the routes tolerate between them. */
+export function widest(tolerances: readonly HeaderTolerance[]): HeaderTolerance {
+  const names = (['any', 'underscores'] as const).find((kind) => tolerances.some(({ names }) => names === kind));
+  return { names, maxKb: tolerances.reduce((most, { maxKb = 0 }) => Math.max(most, maxKb), 0) };
+}
+
+/** The edge as Envoy must have it before the route is known. */
+export function widened(edge: Edge, { names, maxKb = 0 }: HeaderTolerance): Edge {
+  return {
+    ...edge,
+    allowUnderscores: edge.allowUnderscores || names !== undefined,
+    allowDots: edge.allowDots || names === 'any',
+    maxRequestHeaderKb: Math.max(edge.maxRequestHeaderKb, maxKb),
+  };
+}
+
+/** The characters that the edge does not allow in a name, but some route does. */
+export function charactersToDrop(edge: Edge, tolerance: HeaderTolerance): string {
+  const wide = widened(edge, tolerance);
+  return (wide.allowUnderscores === edge.allowUnderscores ? '' : '_') + (wide.allowDots === edge.allowDots ? '' : '.');
+}
+
+function dropping(characters: string): XdsMatcher {
+  if (characters === '') return {};
+  const key_matcher = { safe_regex: { regex: `.*[${characters}].*` } };
+  const mutation = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
+    mutations: { request_mutations: [{ remove_on_match: { key_matcher } }] },
+  });
+  return { on_no_match: execute('drop', mutation) };
+}
+
+const COMPOSITE = 'envoy.extensions.filters.http.composite.v3';
+
+export const headerNames: Filter = {
+  name: 'header-names',
+  config: ({ droppedInNames }) =>
+    droppedInNames ? pack(`${COMPOSITE}.Composite`, { matcher: dropping(droppedInNames) }) : undefined,
+  forRoute({ route: { tolerates } }) {
+    if (!tolerates?.names) return undefined;
+    return pack(`${COMPOSITE}.CompositePerRoute`, { matcher: dropping(tolerates.names === 'any' ? '' : '.') });
+  },
+};

@@ -1,0 +1,75 @@
+import type { Cidr } from '../../model/access.ts';
+import type { ClientSource, HeaderTolerance, Route } from '../../model/route.ts';
+import type { Context } from '../context.ts';
+import { clientAddressOptions } from '../features/client-address.ts';
+import { connectionOptions } from '../features/connections.ts';
+import { ValueError } from '../options/option.ts';
+import { cidr, headerName, onOff } from '../options/parsers.ts';
+
+// The directives that change how a request is read: who its client is, and which headers it may have.
+
+export interface IntakeEffects {
+  proxies?: Cidr[];
+  clientHeader?: string;
+  followsProxies?: boolean;
+  allowsUnderscores?: boolean;
+  ignoresInvalidNames?: boolean;
+  maxHeaderKb?: number;
+}
+
+/** One host's wish raises the limit for every connection. */
+const MAX_HEADER_KB = 1024;
+
+export const INTAKE_DIRECTIVES: Record<string, (effects: IntakeEffects, args: string[]) => void> = {
+  set_real_ip_from(effects, [range = '']) {
+    effects.proxies ??= [];
+    effects.proxies.push(cidr(range));
+  },
+  real_ip_header(effects, [name = '']) {
+    if (name === 'proxy_protocol') throw new ValueError('asks for what only use-proxy-protocol can do', '');
+    effects.clientHeader = headerName(name);
+  },
+  real_ip_recursive(effects, [word = '']) {
+    effects.followsProxies = onOff(word);
+  },
+  underscores_in_headers(effects, [word = '']) {
+    effects.allowsUnderscores = onOff(word);
+  },
+  ignore_invalid_headers(effects, [word = '']) {
+    effects.ignoresInvalidNames = onOff(word);
+  },
+  large_client_header_buffers(effects, args) {
+    effects.maxHeaderKb = Math.min(connectionOptions.headerBuffers.parse(args.join(' ')), MAX_HEADER_KB);
+  },
+};
+
+/** What the snippet leaves open is as the ConfigMap has it, or else nginx's default. */
+function clientSourceOf(
+  context: Context,
+  { proxies, clientHeader, followsProxies }: IntakeEffects,
+): ClientSource | undefined {
+  if (!proxies && !clientHeader && followsProxies === undefined) return undefined;
+  const { forwardedHeaders, realIp, proxyProtocol, trusted, header } = clientAddressOptions;
+  const readsHeader = context.value(forwardedHeaders) || context.value(realIp);
+  const isInherited = readsHeader || context.value(proxyProtocol);
+  // The PROXY header still names the client, which the edge sees to.
+  if (!clientHeader && context.value(proxyProtocol)) return undefined;
+  return {
+    proxies: proxies ?? (isInherited ? context.value(trusted) : []),
+    header: clientHeader ?? (readsHeader ? context.value(header) : 'x-real-ip'),
+    recursive: followsProxies ?? isInherited,
+  };
+}
+
+function namesOf(context: Context, effects: IntakeEffects): HeaderTolerance['names'] {
+  if (effects.ignoresInvalidNames === false) return 'any';
+  return effects.allowsUnderscores && context.value(connectionOptions.ignoreInvalid) ? 'underscores' : undefined;
+}
+
+/** Adds nothing to a route whose snippets say nothing of these. */
+export function takeIn(route: Route, context: Context, effects: IntakeEffects): void {
+  const clientSource = clientSourceOf(context, effects);
+  if (clientSource) route.clientSource = clientSource;
+  const names = namesOf(context, effects);
+  if (names || effects.maxHeaderKb) route.tolerates = { names, maxKb: effects.maxHeaderKb };
+}
