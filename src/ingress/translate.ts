@@ -7,7 +7,7 @@ import { CATCH_ALL, DEFAULT_CERTIFICATE } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Ingress, Objects } from '../sources/objects.ts';
-import { backendFactsOf, backendUsers, servesOrdinaryRule } from './backend-facts.ts';
+import { type BackendUser, backendFactsOf, backendUsers, servesOrdinaryRule } from './backend-facts.ts';
 import { mainRoutesOf, pairCanary } from './canary-pairs.ts';
 import { canaryReachOf } from './canary-reach.ts';
 import { chooseCertificate } from './certificates/choose.ts';
@@ -27,6 +27,8 @@ import { closedHostWithTls, closedIngress } from './stand-ins.ts';
 import { streamsOf } from './streams.ts';
 import { isUnreadable } from './unreadable.ts';
 
+export type Users = Collection<readonly BackendUser[]>;
+
 export interface Translation {
   model: Model;
   /** The Ingresses of this controller, by key. */
@@ -39,6 +41,8 @@ export interface Translation {
   keyPairs: Collection<CheckedKeyPair>;
   /** The Secret of `--default-ssl-certificate`. */
   defaultSecret?: string;
+  /** By `backendKey`: the Ingresses that name it. */
+  users: Users;
   /** The derivations that build the hosts, by name. What a host depends on is what these have read. */
   hostBuilders: Collection<unknown>;
 }
@@ -47,7 +51,8 @@ function lookupsOf(
   graph: Graph,
   objects: Objects,
   services: ServiceLookups,
-  { served, settings }: Pick<Translation, 'served' | 'settings'>,
+  { served, settings, users }: Pick<Translation, 'served' | 'settings' | 'users'>,
+  otherUsers: Users | undefined,
 ): { lookups: Lookups; canaryReporters: Collection<{ problems: Problem[] }>[] } {
   const claims = graph.group<Claim>(
     'claims',
@@ -55,9 +60,8 @@ function lookupsOf(
     feed(settings, () => [[CATCH_ALL, { kind: 'always' }]]),
   );
   const mainRoutes = graph.memo('mainRoutes', (host, read) => mainRoutesOf(read.get(claims, host)));
-  const users = graph.group('backendUsers', feed(served, backendUsers));
   const ordinary = graph.memo('servesOrdinaryRule', (key, read) =>
-    servesOrdinaryRule(key, read, { ...services, users }),
+    [users, otherUsers].some((some) => some && servesOrdinaryRule(key, read, { ...services, users: some })),
   );
   const pairs = graph.derive('canaryPairs', served, (parsed, read) =>
     parsed.info.isCanary ? pairCanary(parsed, read, { mainRoutes, servesOrdinaryRule: ordinary, settings }) : undefined,
@@ -99,8 +103,13 @@ function lookupsOf(
   return { lookups, canaryReporters: [pairs, wide, confined] };
 }
 
-/** Derives the model from Ingresses and what they refer to. */
-export function translateIngresses(graph: Graph, objects: Objects, controller: ControllerOptions): Translation {
+/** Derives the model from Ingresses and what they refer to. A trial of only some of them names the rest in `otherUsers`. */
+export function translateIngresses(
+  graph: Graph,
+  objects: Objects,
+  controller: ControllerOptions,
+  otherUsers?: Users,
+): Translation {
   const parsedSettings = selectSettings(graph, objects, controller);
   const settings = graph.single('settings', (read) => read.require(parsedSettings).values);
   const existingSecrets = graph.memo('existingSecrets', (key, read) => read.get(objects.secrets, key) !== undefined);
@@ -117,7 +126,8 @@ export function translateIngresses(graph: Graph, objects: Objects, controller: C
     feed(objects.endpointSlices, (slice) => [[slice.service, slice] as const]),
   );
   const services = { services: objects.services, slices, controller };
-  const { lookups, canaryReporters } = lookupsOf(graph, objects, services, { served, settings });
+  const users = graph.group('backendUsers', feed(served, backendUsers));
+  const { lookups, canaryReporters } = lookupsOf(graph, objects, services, { served, settings, users }, otherUsers);
 
   const hosts = graph.derive(
     'hostsWithProblems',
@@ -149,5 +159,5 @@ export function translateIngresses(graph: Graph, objects: Objects, controller: C
   });
   const { claims, keyPairs } = lookups;
   const defaultSecret = controller.defaultCertificate;
-  return { model, served, settings, claims, keyPairs, defaultSecret, hostBuilders: hosts };
+  return { model, served, settings, claims, users, keyPairs, defaultSecret, hostBuilders: hosts };
 }

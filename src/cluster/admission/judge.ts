@@ -48,14 +48,16 @@ export class Judge {
   readonly #objects: Objects;
   readonly #controller: ControllerOptions;
   readonly #settings: Translation['settings'];
+  readonly #users: Translation['users'];
   readonly #keysByHost: Collection<readonly string[]>;
   #latest: Promise<unknown> = Promise.resolve();
 
   /** It must be made before the graph's first batch. */
-  constructor(graph: Graph, objects: Objects, { served, settings }: Translation, controller: ControllerOptions) {
+  constructor(graph: Graph, objects: Objects, { served, settings, users }: Translation, controller: ControllerOptions) {
     this.#objects = objects;
     this.#controller = controller;
     this.#settings = settings;
+    this.#users = users;
     this.#keysByHost = graph.group(
       'ingressesByHost',
       feed(served, ({ sites }, key) => sites.map(({ host }) => [host, key] as const)),
@@ -90,7 +92,7 @@ export class Judge {
   async #problemsOf(ingress: Ingress): Promise<Problem[]> {
     const neighbours = this.#neighboursOf(ingress);
     const dated = { ...ingress, created: ingress.created || AFTER_ALL_OTHERS };
-    const problems = await problemsInTrial(this.#objects, this.#controller, dated, neighbours);
+    const problems = await problemsInTrial(this.#objects, this.#users, this.#controller, dated, neighbours);
     const settings = this.#settings.get(ONLY);
     const isStrict = settings !== undefined && valueIn(settings, policyOptions.strictPaths);
     const isTooLarge = problems.some(({ reason, field }) => reason === 'TooLarge' && field === 'spec.rules');
@@ -110,7 +112,13 @@ export class Judge {
       return { ...full, tls: [], annotations: Object.fromEntries(annotations) };
     };
     const youngest = { ...bare(ingress), created: AFTER_ALL_OTHERS };
-    const problems = await problemsInTrial(this.#objects, this.#controller, youngest, neighbours.map(bare));
+    const problems = await problemsInTrial(
+      this.#objects,
+      this.#users,
+      this.#controller,
+      youngest,
+      neighbours.map(bare),
+    );
     return problems.filter(({ reason }) => reason === 'Conflict');
   }
 

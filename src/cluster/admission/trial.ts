@@ -5,7 +5,7 @@ import { Input } from '../../incremental/input.ts';
 import { Reader } from '../../incremental/reader.ts';
 import type { ControllerOptions } from '../../ingress/controller-options.ts';
 import { isOurs } from '../../ingress/selection.ts';
-import { translateIngresses } from '../../ingress/translate.ts';
+import { translateIngresses, type Users } from '../../ingress/translate.ts';
 import { ownerKey, type Problem } from '../../model/problem.ts';
 import { createObjects, type Ingress, type Objects, objectKey } from '../../sources/objects.ts';
 import { inSlices } from '../../support/slices.ts';
@@ -41,9 +41,10 @@ export function wouldBeServed(live: Objects, controller: ControllerOptions, ingr
   return isOurs(ingress, new Reader(), objects, controller);
 }
 
-/** Translates these few Ingresses as if there were no others, and returns the candidate's problems. */
+/** Translates these few Ingresses as if no others had their hosts, and returns the candidate's problems. */
 export async function problemsInTrial(
   live: Objects,
+  liveUsers: Users,
   controller: ControllerOptions,
   candidate: Ingress,
   neighbours: readonly Ingress[],
@@ -56,7 +57,7 @@ export async function problemsInTrial(
     tcpServicesConfigMap: undefined,
     udpServicesConfigMap: undefined,
   };
-  const { model } = translateIngresses(graph, objects, forTrial);
+  const { model } = translateIngresses(graph, objects, forTrial, new Borrowed(liveUsers));
   for (const [name, ingressClass] of live.ingressClasses.entries()) objects.ingressClasses.set(name, ingressClass);
   for (const ingress of [...neighbours, candidate]) objects.ingresses.set(keyOfIngress(ingress), ingress);
   while (graph.hasWrites) await inSlices(graph.batch());

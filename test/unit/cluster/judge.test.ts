@@ -114,6 +114,25 @@ describe('the webhook admits', () => {
     assert.deepEqual(await judge.judge(stored[0], stored[0]), CLEAN);
   });
 
+  it("two canaries of one main backend, if their Services also serve another host's rules", async () => {
+    const canary = (service: string) => ({
+      name: service,
+      service,
+      paths: [`/${service}`],
+      annotations: { canary: true },
+    });
+    const shop = [{ name: 'main', paths: ['/next', '/other'] }, canary('next')];
+    const lab = {
+      name: 'lab',
+      host: 'lab.test',
+      paths: ['next', 'other'].map((service) => ({ path: `/${service}`, service })),
+    };
+    const refusalsAmong = async (existing: ShortIngress[]) =>
+      (await controllerWith(existing).judge.judge(ingress(canary('other')))).refusals;
+    assert.deepEqual(await refusalsAmong([...shop, lab]), []);
+    assert.match((await refusalsAmong(shop)).join(), /has the same main backend/);
+  });
+
   it('anything of another class', async () => {
     const faulty = ingress({ name: 'second', annotations: { 'limit-rps': 'many' } }, { className: 'other' });
     assert.deepEqual(await controllerWith([{ name: 'first' }]).judge.judge(faulty), CLEAN);
