@@ -112,7 +112,15 @@ export function backendCertificateRisks(written: Written, seen: SeenCertificates
 }
 
 /** The keys that are part of every filter chain. */
-export const DRAINING_SETTINGS = ['ssl-protocols', 'ssl-ciphers', 'ssl-session-tickets', 'use-http2'];
+export const DRAINING_SETTINGS = [
+  'ssl-protocols',
+  'ssl-ciphers',
+  'ssl-ecdh-curve',
+  'ssl-session-tickets',
+  'ssl-session-cache',
+  'ssl-session-timeout',
+  'use-http2',
+];
 
 export function drainingSettings(written: Written): Finding[] {
   const isSet = (name: string): boolean => {
