@@ -64,7 +64,7 @@ function casesCell({ cases, moreCases, split, idleCanary }) {
 
 export const ROUTE_TABLE = {
   title: 'Routes',
-  hint: 'URL, host, Ingress, Service, pod or status',
+  hint: 'URL, host, Ingress, pod or status',
   empty: 'No Ingress is served.',
   keyOf: ({ host, match, rule }) => [host, match.kind, match.path, rule?.ingress],
   columns: {

@@ -49,19 +49,37 @@ function includes(wide: Route, narrow: Route): boolean {
   return wide.when.every((condition) => narrow.when.some((other) => equal(condition, other)));
 }
 
+/** Whether `copies` do what `originals` do, for the requests that meet some further conditions. */
+function areCopies(copies: Route[], originals: Route[]): boolean {
+  const [lastCopy, lastOriginal] = [copies.at(-1), originals.at(-1)];
+  if (!lastCopy || !lastOriginal) return false;
+  const further = lastCopy.when.length - lastOriginal.when.length;
+  return copies.every((copy, at) => {
+    const original = originals[at];
+    if (!original || copy.when.length !== original.when.length + further) return false;
+    const endsAlike = equal([copy.action, copy.access], [original.action, original.access]);
+    return endsAlike && includes(original, copy) && includes(lastCopy, copy);
+  });
+}
+
+/** CORS repeats a rule's routes for the allowed origins, only to add headers. */
+function withoutCopies(routes: Route[]): Route[] {
+  for (let size = Math.floor(routes.length / 2); size > 0; size--) {
+    const [copies, originals] = [routes.slice(-2 * size, -size), routes.slice(-size)];
+    if (areCopies(copies, originals)) return [...routes.slice(0, -2 * size), ...originals];
+  }
+  return routes;
+}
+
 /** The routes of a run that are worth a line each. */
 export function distinctRoutesOf({ routes, last }: Run): Route[] {
   // The redirect to HTTPS is so common that it is shown as a feature, unless the whole run is about plain HTTP.
   const isForOneScheme = last.when.some((condition) => isAbout('scheme', condition));
   const listed = isForOneScheme ? routes : routes.filter((route) => route === last || !redirectsToHttps(route));
-  const distinct: Route[] = [];
+  const reachable: Route[] = [];
   for (const route of listed) {
-    const previous = distinct.at(-1);
-    if (previous && includes(previous, route)) continue;
-    // Such as the copy of a route that only adds the headers of CORS.
-    const endsAlike = previous && equal([previous.action, previous.access], [route.action, route.access]);
-    if (endsAlike && includes(route, previous)) distinct.pop();
-    distinct.push(route);
+    const previous = reachable.at(-1);
+    if (!previous || !includes(previous, route)) reachable.push(route);
   }
-  return distinct;
+  return withoutCopies(reachable);
 }

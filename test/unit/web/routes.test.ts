@@ -26,6 +26,14 @@ test("a row has its route's own path", async () => {
   ]);
 });
 
+test('the cases of a canary are not repeated for the origins of CORS', async () => {
+  const annotations = { canary: true, 'canary-by-header': 'x-next' };
+  const world = annotated({ 'enable-cors': true, 'cors-allow-origin': 'https://b.test' })
+    .service('next')
+    .ingress({ name: 'next', service: 'next', annotations });
+  assert.deepEqual(await spelt(world), ['a.test / prefix → 204, default/next:80, default/app:80, default/app:80']);
+});
+
 test('a regex that is closed by its prefix shows that prefix', async () => {
   const paths = [{ path: '/x/(a+)\\1(?R)', type: 'ImplementationSpecific' }];
   const world = annotated({ 'use-regex': true, 'allowlist-source-range': '10.0.0.0/8' }, { paths });
