@@ -38,11 +38,12 @@ function shareOf({ name, percent, canary, pods, podCount }) {
   );
 }
 
-function answerOf({ backends, status, cause, location, errorPage }) {
+function answerOf({ backends, status, cause, location, restartsAt, errorPage }) {
   if (status === undefined) return backends.map(shareOf);
   return [
     line(badge(String(status), status < 500 ? 'plain' : 'bad'), element('span.words', cause)),
     location && note(`to ${location}`),
+    restartsAt && note(`replaced by the answer for ${restartsAt}`),
     errorPage && note(`with the error page of ${errorPage}`),
   ];
 }

@@ -27,7 +27,7 @@ function clusterAlert({ ready, lostWatches }) {
 function filesAlert({ refusedFiles, refusedFileCount }) {
   if (refusedFileCount === 0) return undefined;
   const headline = `${count(refusedFileCount, 'file is', 'files are')} refused:`;
-  const link = Object.assign(element('a', 'See why'), { href: '#problems?q=RefusedFile' });
+  const link = Object.assign(element('a', 'See why'), { href: '#problems?q=InvalidFile' });
   return alertOf(
     'bad',
     headline,

@@ -1,6 +1,5 @@
 import ipaddr from 'ipaddr.js';
 import type { Cidr } from '../model/access.ts';
-import type { Route } from '../model/route.ts';
 import type { XdsPredicate } from './generated/api.ts';
 import { cidrRange, headerInput } from './matchers.ts';
 import { extension } from './pack.ts';
@@ -9,10 +8,6 @@ import { extension } from './pack.ts';
 // proxies, a host's own header and a request that is started again. So guards go by X-Real-IP, which is always set.
 
 export const CLIENT_HEADER = 'x-real-ip';
-
-export function testsClientAddress({ when }: Route): boolean {
-  return when.some((condition) => 'subject' in condition && condition.subject.fact === 'clientAddress');
-}
 
 /** Holds if the address in the header is in one of the ranges. */
 export function isWithin(header: string, ranges: readonly Cidr[]): XdsPredicate {

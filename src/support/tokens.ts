@@ -4,7 +4,7 @@ const HIDDEN = '…';
 
 /** Twenty or more letters and digits in a row, with some of each. */
 const TOKEN_LIKE = /[a-z\d]{20,}/gi;
-const USERINFO = /(^|\/\/)[^/@]*@/g;
+const USERINFO = /(^|\/\/)[^/@]+@/g;
 
 /** For text that is no URL, such as a regex. */
 export function withoutLongTokens(text: string): string {

@@ -16,16 +16,25 @@ const REFUSED = 'The file is refused; its last good contents, if it had any, sta
 /** A file's fault is written as `field: reason. Fix.`, and the reason may quote any text. */
 const REASON_AND_FIX = /^((?:"[^"]*"|[^"])*?\.) ([A-Z].*)$/s;
 
-function refusalOf({ file, line, message }: FileFault): ProblemRow {
-  const [, reason = message, fix = 'Correct the file.'] = REASON_AND_FIX.exec(message) ?? [];
-  const problem = { field: '', message: `${reason} ${REFUSED}`, fix, file, line };
-  return { object: `File ${file}`, severity: 'error', reason: 'RefusedFile', ...problem };
+function fileProblemOf({ file, line, message: text }: FileFault): Omit<ProblemRow, 'severity' | 'reason'> {
+  const [, message = text, fix = 'Correct the file.'] = REASON_AND_FIX.exec(text) ?? [];
+  return { object: `File ${file}`, field: '', message, fix, file, line };
+}
+
+function refusalOf(fault: FileFault): ProblemRow {
+  const problem = fileProblemOf(fault);
+  return { ...problem, severity: 'error', reason: 'InvalidFile', message: `${problem.message} ${REFUSED}` };
+}
+
+function duplicateKeyOf(fault: FileFault): ProblemRow {
+  return { ...fileProblemOf(fault), severity: 'warning', reason: 'DuplicateKey' };
 }
 
 /** Those in the model, and those that it cannot hold. */
 export function problemsOf({ routing, files }: Source, now: number): ProblemRow[] {
   return [
     ...(files?.faults ?? []).map(refusalOf),
+    ...(files?.duplicateKeys ?? []).map(duplicateKeyOf),
     ...defaultCertificateProblems(routing, now),
     ...[...routing.model.problems.values()].flat().map(summariseProblem),
     ...[...routing.served.values()].flatMap((parsed) => dateProblemsOf(routing, parsed, now)),
@@ -35,7 +44,7 @@ export function problemsOf({ routing, files }: Source, now: number): ProblemRow[
 function worstFirst(left: ProblemRow, right: ProblemRow): number {
   // What a refused file holds is not being served, which may explain the rest.
   const rankOf = ({ reason, severity }: ProblemRow): number =>
-    reason === 'RefusedFile' ? -1 : SEVERITY_RANKS[severity];
+    reason === 'InvalidFile' ? -1 : SEVERITY_RANKS[severity];
   return rankOf(left) - rankOf(right) || byText(left.object, right.object);
 }
 

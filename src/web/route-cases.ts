@@ -1,9 +1,10 @@
 import { describeText } from '../answers/diff/details.ts';
 import { describeConditions } from '../answers/explain/describe-conditions.ts';
+import { fallbackFor, withErrorPage } from '../answers/explain/error-pages.ts';
 import type { BackendSummary, ReplyOutcome } from '../answers/explain/explanation.ts';
 import { refusesEveryone } from '../answers/explain/guards.ts';
 import { isAbout } from '../answers/explain/matching.ts';
-import { replyWithoutPods, withErrorPage } from '../answers/explain/outcome.ts';
+import { replyWithoutPods } from '../answers/explain/outcome.ts';
 import { summariseShares } from '../answers/explain/summaries.ts';
 import { equal } from '../incremental/equal.ts';
 import type { Model } from '../model/model.ts';
@@ -17,27 +18,42 @@ const DENIED: ReplyOutcome = { kind: 'reply', status: 403, cause: 'every address
 export interface Case extends Partial<Omit<ReplyOutcome, 'kind'>> {
   /** Empty for all that remain. */
   when: string;
-  /** Beside a `status`, they have no ready pod. */
+  /** Where a snippet's `error_page` starts the request again, in place of answering with `status`. */
+  restartsAt?: string;
+  /** Beside a `status`, they get no request. */
   backends?: (Omit<BackendSummary, 'pods'> & { pods: string[]; podCount: number })[];
 }
 
-/** The proxy's own answer, if the route comes to one. */
-export function replyOf(model: Model, route: Route): ReplyOutcome | undefined {
-  if (refusesEveryone(route)) return withErrorPage(DENIED, route);
+type Answer = Omit<Case, 'when' | 'backends'>;
+
+function firstReplyOf(model: Model, route: Route): ReplyOutcome | undefined {
   const { action } = route;
-  const reply: ReplyOutcome | undefined =
-    action.kind === 'reply'
-      ? { kind: 'reply', status: action.status, cause: action.cause }
-      : replyWithoutPods(model, action);
-  return reply && withErrorPage(reply, route);
+  if (refusesEveryone(route)) return DENIED;
+  if (action.kind === 'forward') return replyWithoutPods(model, action);
+  const { status, cause, location } = action;
+  return { kind: 'reply', status, cause, location: location && describeText(location) };
+}
+
+/** The proxy's own answer, if the route comes to one. */
+export function answerOf(model: Model, route: Route): Answer | undefined {
+  const reply = firstReplyOf(model, route);
+  if (!reply) return undefined;
+  const fallback = fallbackFor(route, reply.status);
+  if (fallback?.kind === 'restart') {
+    return { status: reply.status, cause: reply.cause, restartsAt: describeText(fallback.target) };
+  }
+  if (fallback) {
+    const cause = `a snippet's error_page, in place of ${reply.status}: ${reply.cause}`;
+    return { status: fallback.status, cause, location: describeText(fallback.location) };
+  }
+  const { kind, ...answer } = withErrorPage(reply, route);
+  return answer;
 }
 
 export function caseOf(model: Model, route: Route): Case {
   const { when, action } = route;
-  const { status, cause, errorPage } = replyOf(model, route) ?? {};
-  const common = { when: describeConditions(when), status, cause, errorPage };
-  if (refusesEveryone(route)) return common;
-  if (action.kind === 'reply') return { ...common, location: action.location && describeText(action.location) };
+  const common = { when: describeConditions(when), ...answerOf(model, route) };
+  if (action.kind === 'reply') return common;
   const backends = summariseShares(model, action.shares).map(({ pods = [], ...backend }) => {
     return { ...backend, pods: pods.slice(0, MAX_PODS), podCount: pods.length };
   });

@@ -8,14 +8,14 @@ import type { Model } from '../model/model.ts';
 import type { Route } from '../model/route.ts';
 import { withoutLongTokens } from '../support/tokens.ts';
 import { byText, type Listing } from './paging.ts';
-import { replyOf } from './route-cases.ts';
+import { answerOf } from './route-cases.ts';
 import { featuresOf, idleCanaryOf, type RouteRow, routeRowOf, splitOf } from './route-rows.ts';
 import { type Run, runsOf } from './route-runs.ts';
 import type { Address } from './search.ts';
 
 function wordsOfRoute(model: Model, route: Route): string[] {
-  const reply = replyOf(model, route);
-  const words = reply ? [String(reply.status), reply.cause] : [];
+  const answer = answerOf(model, route);
+  const words = answer ? [`${answer.status} ${answer.cause}`] : [];
   for (const { backend } of route.action.kind === 'forward' ? route.action.shares : []) {
     words.push(backend.id);
     for (const { address, port } of endpointsOf(model, backend)) words.push(address, `${address}:${port}`);
@@ -46,13 +46,14 @@ function concerning(model: Model, { question, hasScheme, hasPath }: Address): (r
   if ('fault' in normalised) return () => false;
   const request = new TracedRequest(question, normalised.path, edgeOf(model));
   const [host] = hostsFor(model, question.serverName);
-  const meetsAll = (route: Route, fact: 'host' | 'path'): boolean =>
+  const meetsAll = (route: Route, fact: 'host' | 'path' | 'restart'): boolean =>
     route.when.every((condition) => !isAbout(fact, condition) || request.meets(condition, route));
   const fits = (route: Route): boolean => {
     // Any word at all would be a host for the catch-all. Its wildcard and regex aliases do name theirs.
     const isNamed = host.name !== CATCH_ALL || hasScheme || route.when.some((condition) => isAbout('host', condition));
     if (!isNamed || !meetsAll(route, 'host')) return false;
-    return !hasPath || (matchesPath(route.path, request.path) && meetsAll(route, 'path'));
+    if (!hasPath) return true;
+    return matchesPath(route.path, request.path) && meetsAll(route, 'path') && meetsAll(route, 'restart');
   };
   const isCertain = ({ when }: Route): boolean =>
     when.every((condition) => isAbout('host', condition) || isAbout('path', condition));

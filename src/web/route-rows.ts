@@ -47,7 +47,7 @@ const FEATURES: [string, (route: Route) => unknown][] = [
   ['rewrite', ({ action }) => action.kind === 'forward' && action.rewrite],
   ['sticky', ({ action }) => action.kind === 'forward' && action.affinity],
   ['mirror', ({ action }) => action.kind === 'forward' && action.mirror],
-  ['error pages', ({ errorPages }) => errorPages],
+  ['error pages', ({ errorPages, fallbacks }) => errorPages ?? fallbacks],
 ];
 
 export function featuresOf({ routes }: Run): string[] {

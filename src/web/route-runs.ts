@@ -1,3 +1,4 @@
+import { fallbackFor } from '../answers/explain/error-pages.ts';
 import { refusesEveryone } from '../answers/explain/guards.ts';
 import { ruleKey } from '../answers/explain/matching.ts';
 import { CATCH_ALL, type Host } from '../model/host.ts';
@@ -16,14 +17,15 @@ export interface Run {
   isImplied: boolean;
 }
 
+function isBareNotFound(route: Route): boolean {
+  const { action, errorPages } = route;
+  const isReplaced = errorPages?.backend !== undefined || fallbackFor(route, 404) !== undefined;
+  return action.kind === 'reply' && action.status === 404 && !isReplaced && !refusesEveryone(route);
+}
+
 /** The 404 in which every host ends, unless something else has been made of it. */
 function isPlainNotFound({ last, routes }: Run): boolean {
-  const isNotFound = (route: Route): boolean =>
-    route.action.kind === 'reply' &&
-    route.action.status === 404 &&
-    !route.errorPages?.backend &&
-    !refusesEveryone(route);
-  return last.origin.service === '' && routes.every((route) => isNotFound(route) || redirectsToHttps(route));
+  return last.origin.service === '' && routes.every((route) => isBareNotFound(route) || redirectsToHttps(route));
 }
 
 function isHealthCheck({ host, first: { origin } }: Run): boolean {
@@ -41,7 +43,7 @@ export function runsOf(host: Host): Run[] {
   const runs: Run[] = [];
   for (const route of host.routes) {
     const run = runs.at(-1);
-    if (run && ruleKey(run.last) === ruleKey(route)) {
+    if (run && run.last.origin.path === route.origin.path && ruleKey(run.last) === ruleKey(route)) {
       run.routes.push(route);
       run.last = route;
     } else {

@@ -11,7 +11,7 @@ export interface Source {
   /** Whether every source has synced and the model is complete. */
   isReady(): boolean;
   /** Where files are served. */
-  files?: Pick<FileSource, 'faults' | 'locate'>;
+  files?: Pick<FileSource, 'faults' | 'duplicateKeys' | 'locate'>;
   /** The kinds of object whose changes are not arriving from the API server. */
   lostWatches(): string[];
 }

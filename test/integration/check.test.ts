@@ -163,7 +163,7 @@ test('a bad guard in the ConfigMap shows on the Ingresses that it closes', async
 test("a certificate's expiry is judged by the date", async () => {
   const objects = [web, tlsSecretObject('default', 'tls', selfSigned(['a.test'])), ingress('a', { tls: 'tls' })];
   const inDays = async (days: number) => outline(await check(objects, {}, new Date(Date.now() + days * 86_400_000))).a;
-  assert.equal(await inDays(-30), 'same');
+  assert.equal(await inDays(-30), 'broken, error NotYetValidCertificate');
   assert.equal(await inDays(0), 'same, notice ExpiringCertificate');
   assert.equal(await inDays(3), 'broken, error ExpiredCertificate');
 

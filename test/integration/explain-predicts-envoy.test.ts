@@ -61,12 +61,13 @@ function manifests(seed: number, settings: Record<string, string>): object[] {
 const echoBehind = (backend: string) => /(\w+):80$/.exec(backend)?.[1];
 
 /** Of several backends, the prediction is the one that answered, if it is among them. */
-function predicted({ outcome, tls }: Explanation, answered?: string): object {
+function predicted({ outcome, tls, replaced }: Explanation, answered?: string): object {
   const ownCertificate = tls?.mode === 'terminate' && tls.certificate.source === 'secret';
   if (outcome.kind === 'forward') {
     const backends = outcome.backends.map(({ name }) => echoBehind(name));
     const backend = backends.includes(answered) ? answered : backends.join(' or ');
-    return { ownCertificate, status: 200, location: undefined, backend, path: outcome.path, host: outcome.host };
+    const status = replaced?.statusIfSuccessful ?? 200;
+    return { ownCertificate, status, location: undefined, backend, path: outcome.path, host: outcome.host };
   }
   assert.equal(outcome.kind, 'reply');
   const { status, location, errorPage } = outcome;
@@ -106,6 +107,7 @@ async function checkPredictions(portico: FilePortico, flags: string[], seed: num
     ];
     assert.deepEqual(actual, expected, `Envoy gave ${JSON.stringify(actual)}, against ${JSON.stringify(explanation)}`);
     met.add(String(response.status)).add(String(host?.match));
+    if (explanation.replaced?.restartsAt) met.add('restart');
     if (outcome.kind === 'forward' && outcome.path !== question.rawUri) met.add('rewrite');
     if (outcome.kind === 'forward' && outcome.backends.some(({ canary }) => canary)) met.add('canary');
   });
@@ -129,7 +131,7 @@ for (const [at, [title, settings]] of Object.entries(SETTINGS).entries()) {
     const portico = await FilePortico.start({ 'all.yaml': manifests(seed, settings) }, flags);
     try {
       const met = await checkPredictions(portico, flags, seed);
-      const wanted = '200 301 302 308 400 401 403 404 503 exact wildcard catch-all rewrite canary'.split(' ');
+      const wanted = '200 301 302 308 400 401 403 404 503 exact wildcard catch-all rewrite canary restart'.split(' ');
       assert.deepEqual(
         wanted.filter((kind) => !met.has(kind)),
         [],

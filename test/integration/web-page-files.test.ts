@@ -32,9 +32,11 @@ test('a refused file shows with its line and fix until it is mended', { skip: la
   portico.write('my notes.yaml', shop('other.test'));
   await shows('#list', /my notes\.yaml.*is also defined.*Remove or rename one/s);
 
-  portico.write('my notes.yaml', '# Nothing.\n');
+  portico.write('my notes.yaml', 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: a }\ndata: { b: c, b: d }\n');
   portico.write('shop.yaml', shop('new.test'));
   await shows('#connection', /^Live$/);
   await shows('#list', /Nothing matches/);
   assert.equal(await textOf('#alerts'), '');
+  await page.click('nav a[href="#problems"]');
+  await shows('#list', /warning\s+File .*my notes\.yaml\s+line 4/);
 });

@@ -2,23 +2,15 @@ import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { checkKeyPair } from '../../ingress/certificates/key-pair.ts';
 import { DEFAULT_CERTIFICATE, type ServedCertificate } from '../../model/host.ts';
 import { objectKey, type Secret } from '../../sources/objects.ts';
+import { dateProblemOf } from '../explain/certificate-problems.ts';
 import type { Inventory, Translated } from '../survey/survey.ts';
 import type { Findings } from './findings.ts';
 import type { Finding } from './report.ts';
 
-const SOON_MS = 14 * 24 * 3600 * 1000;
-
 function expiryOf(secret: string, field: string, certificate: ServedCertificate | undefined, now: Date): Finding[] {
   if (certificate === undefined || certificate === 'self-signed') return [];
-  const end = new Date(certificate.notAfter * 1000);
-  const [subject, day] = [`The certificate in the Secret ${secret}`, end.toISOString().slice(0, 10)];
-  if (end <= now) {
-    const message = `${subject} expired on ${day}. It is still served, and clients refuse it.`;
-    return [{ severity: 'error', reason: 'ExpiredCertificate', field, message, fix: 'Issue it again.' }];
-  }
-  if (end.getTime() - now.getTime() > SOON_MS) return [];
-  const message = `${subject} expires on ${day}.`;
-  return [{ severity: 'notice', reason: 'ExpiringCertificate', field, message, fix: 'See that it is renewed.' }];
+  const problem = dateProblemOf(secret, certificate, now.getTime());
+  return problem ? [{ ...problem, field }] : [];
 }
 
 /** nginx serves any key pair that OpenSSL reads, so one that only Envoy refuses, as for must-staple, breaks a host. */

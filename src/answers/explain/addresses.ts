@@ -1,7 +1,9 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import type { Cidr } from '../../model/access.ts';
-import type { TrustedProxies } from '../../model/edge.ts';
+
+/** As in envoy/addresses.lua. */
+const MAX_HOPS = 64;
 
 /** The first of the ranges that holds the address. */
 export function rangeHolding(ranges: readonly Cidr[], address: string): Cidr | undefined {
@@ -16,12 +18,16 @@ export function describeRange({ address, prefixLength }: Cidr): string {
   return `${address}/${prefixLength}`;
 }
 
+function withoutPort(entry: string): string {
+  return entry.replace(/^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/, '$1$2');
+}
+
 /** The rightmost address that is not a trusted proxy's, or else the leftmost. `listed` is the proxies' header. */
-export function clientBehind(proxies: TrustedProxies, peer: string, listed = ''): string {
+export function clientBehind(proxies: readonly Cidr[], peer: string, listed = '', maxHops = MAX_HOPS): string {
   let client = peer;
-  for (const entry of listed.split(',').reverse()) {
-    if (!rangeHolding(proxies.ranges, client) || !isIP(entry.trim())) break;
-    client = entry.trim();
+  for (const entry of (listed.match(/[^ ,]+/g) ?? []).reverse().slice(0, maxHops).map(withoutPort)) {
+    if (!rangeHolding(proxies, client) || !isIP(entry)) break;
+    client = ipaddr.process(entry).toString();
   }
   return client;
 }

@@ -8,7 +8,9 @@ import type { Routing } from './routing.ts';
 // The problems of certificates that the model cannot hold: those of today's date, and those of a flag, which no
 // object owns.
 
-type DateProblem = Omit<ProblemSummary, 'object' | 'field'>;
+interface DateProblem extends Omit<ProblemSummary, 'object' | 'field'> {
+  reason: 'ExpiringCertificate' | 'ExpiredCertificate' | 'NotYetValidCertificate';
+}
 
 const STILL_SERVED = 'It is still served, and clients refuse it.';
 

@@ -1,6 +1,8 @@
-import { sitesIn } from '../../ingress/site.ts';
+import { entriesFor } from '../../ingress/certificates/choose.ts';
+import { type Coverage, coverageOf } from '../../ingress/certificates/key-pair.ts';
+import { sitesIn, type TlsEntry } from '../../ingress/site.ts';
 import { FIX_FOR_UNREADABLE } from '../../ingress/unreadable.ts';
-import { type Certificate, covers, DEFAULT_CERTIFICATE, type Host } from '../../model/host.ts';
+import { CATCH_ALL, type Certificate, covers, DEFAULT_CERTIFICATE, type Host } from '../../model/host.ts';
 import type { Routing } from './routing.ts';
 
 // What has become of each TLS Secret. The model does not know today's date, so that is judged here.
@@ -45,14 +47,22 @@ export function useOfSecret({ keyPairs }: Routing, secret: string): SecretUse {
   return { secret, fault: { state: 'unusable', clause: pair.unusable, fix } };
 }
 
+function secretMeantFor({ claims, keyPairs }: Routing, host: string): string | undefined {
+  const deciding = sitesIn(claims.get(host)).find(({ tls, ingress }) => tls && !ingress.isCanary);
+  const pairOf = ({ secret }: TlsEntry): Coverage | undefined => {
+    const pair = secret === undefined ? undefined : keyPairs.get(secret);
+    return pair && coverageOf(pair);
+  };
+  return deciding && entriesFor(deciding, pairOf).meant?.secret;
+}
+
 /** The Secret that a host asks for, whether or not it gets it. Nothing if it is content with the default certificate. */
 export function useOfHost(routing: Routing, { name, handshake }: Host): SecretUse | undefined {
   if (handshake?.kind !== 'terminate') return undefined;
   if (handshake.certificate !== DEFAULT_CERTIFICATE) return useOfSecret(routing, handshake.certificate);
-  const deciding = sitesIn(routing.claims.get(name)).find(({ tls, ingress }) => tls && !ingress.isCanary)?.tls;
-  const listed = deciding && 'listed' in deciding ? deciding.listed.secret : undefined;
-  const use = listed === undefined ? undefined : useOfSecret(routing, listed);
-  if (!use?.certificate || covers(use.certificate, name)) return undefined;
+  const meant = name === CATCH_ALL ? undefined : secretMeantFor(routing, name);
+  const use = meant === undefined ? undefined : useOfSecret(routing, meant);
+  if (!use?.certificate || covers(use.certificate, name)) return use;
   const fix = 'Issue it with that name as a SAN.';
   return { ...use, fault: { state: 'mismatched', clause: 'does not cover the host', fix } };
 }

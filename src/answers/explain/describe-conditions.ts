@@ -10,7 +10,6 @@ const OPEN_FACTS: Partial<Record<Variable['fact'], string>> = {
   host: 'the host',
   authority: 'the Host header',
   path: 'the path',
-  restart: 'an internal redirect',
   clientAddress: "the client's address",
   clientSubject: "the client certificate's subject",
   clientCa: "the handshake's client CA",
@@ -38,9 +37,15 @@ function describeTest(test: Test, isOpen: boolean, negate: boolean): string {
   return `${is} ${isOpen || OPEN_VALUES.has(test.equals) ? JSON.stringify(withoutTokens(test.equals)) : 'a set value'}`;
 }
 
+function describeRestart(test: Test, negate: boolean): string {
+  const place = 'equals' in test ? `to ${withoutTokens(test.equals)}` : 'here';
+  return `${negate ? 'no' : 'a'} backend or error_page has sent the request ${place}`;
+}
+
 function describeCondition(condition: Condition): string {
   if ('connection' in condition) return CONNECTIONS[condition.connection];
   const { subject, test, negate = false } = condition;
+  if (subject.fact === 'restart') return describeRestart(test, negate);
   const isOpen = subject.fact === 'header' ? OPEN_HEADERS.has(subject.name.toLowerCase()) : subject.fact in OPEN_FACTS;
   return `${describeSubject(subject)} ${describeTest(test, isOpen, negate)}`;
 }

@@ -1,7 +1,10 @@
+import { sharedClientSourceOf } from '../../model/client-source.ts';
+import type { Edge } from '../../model/edge.ts';
 import { CATCH_ALL, type Host } from '../../model/host.ts';
+import type { Model } from '../../model/model.ts';
 import { defaultCertificateProblems } from './certificate-problems.ts';
 import { summariseMatch } from './describe-match.ts';
-import type { Explanation, ProblemSummary, TlsSummary } from './explanation.ts';
+import type { Explanation, ProblemSummary, ReplyOutcome, TlsSummary } from './explanation.ts';
 import { handshakeFor, summariseHandshake } from './handshake.ts';
 import { losersOf } from './losers.ts';
 import { edgeOf, hostsFor, matchesPath, routeFor } from './matching.ts';
@@ -49,6 +52,22 @@ export function* rehearse({ model }: Routing, question: Question): Iterable<void
   }
 }
 
+function refusalOfMethod(method: string): ReplyOutcome | undefined {
+  if (method === 'TRACE' || method === 'CONNECT')
+    return { kind: 'reply', status: 405, cause: `${method} is never served` };
+  return /^[A-Z_-]+$/.test(method)
+    ? undefined
+    : { kind: 'reply', status: 400, cause: 'a method is written in capitals' };
+}
+
+/** A host's snippets may let in header names that the edge would drop. */
+function edgeFor(model: Model, { routes }: Host): Edge {
+  const edge = edgeOf(model);
+  const allowUnderscores = edge.allowUnderscores || routes.some(({ tolerates }) => tolerates?.names);
+  const allowDots = edge.allowDots || routes.some(({ tolerates }) => tolerates?.names === 'any');
+  return { ...edge, allowUnderscores, allowDots };
+}
+
 /** Follows one request through the model. It sends nothing. */
 export function explain(routing: Routing, question: Question): Explanation {
   const { model } = routing;
@@ -69,13 +88,17 @@ export function explain(routing: Routing, question: Question): Explanation {
     const backends = summariseShares(model, [{ backend: handshake.backend, weight: 1 }]);
     return endsEarly({ kind: 'passthrough', backends });
   }
+  const refusal = refusalOfMethod(method);
+  if (refusal) return endsEarly(refusal);
   const normalised = normalisePath(rawUri.replace(/\?.*/, ''));
   if ('fault' in normalised) return endsEarly({ kind: 'reply', status: 400, cause: normalised.fault });
 
-  const request = new TracedRequest(question, normalised.path, edgeOf(model), handshake?.clientCa);
   const hosts = hostsFor(model, hostIn(authority));
   const [host] = hosts;
-  const route = routeFor(host, request);
+  const arrived = new TracedRequest(question, normalised.path, edgeFor(model, host), handshake?.clientCa);
+  const routed = arrived.withClientFrom(sharedClientSourceOf(host.routes));
+  const route = routeFor(host, routed);
+  const request = routed.withClientFrom(route.clientSource);
   const rule = summariseRule(route);
   return {
     request: { ...asked, clientAddress: request.fact('clientAddress'), normalisedPath: normalised.path },
@@ -83,9 +106,9 @@ export function explain(routing: Routing, question: Question): Explanation {
     host: summariseHost(host),
     rule,
     matched: summariseMatch(route),
-    ...followRoute(model, host.routes, route, request),
+    ...followRoute(model, host, route, request),
     idleCanary: route.idleCanary,
-    losers: losersOf(routing, hosts, route, request),
+    losers: losersOf(routing, hosts, route, routed),
     problems: problemsAround(routing, hostIn(authority), tls, rule?.ingress),
   };
 }

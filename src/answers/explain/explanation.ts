@@ -78,6 +78,8 @@ export interface ForwardOutcome {
   backends: BackendSummary[];
   cause?: string;
   mirror?: string;
+  /** An answer of the backend with one of these statuses is replaced by an error page. */
+  intercepted?: number[];
   /** Where the request would have gone with other headers or cookies. */
   otherwise: { when: string; backends: string[] }[];
 }
@@ -87,6 +89,16 @@ export type Outcome =
   | ForwardOutcome
   | { kind: 'passthrough'; backends: BackendSummary[] }
   | { kind: 'no-connection'; cause: string };
+
+/** An answer of the proxy's own that a snippet's `error_page` replaces by the outcome. */
+export interface Replaced {
+  status: number;
+  cause: string;
+  /** The path, or `@` and a name, at which the request starts again. Absent where the client is redirected. */
+  restartsAt?: string;
+  /** What the client is told in place of a 2xx. */
+  statusIfSuccessful?: number;
+}
 
 /** A rule that came near to taking the request. */
 export interface Loser {
@@ -114,6 +126,7 @@ export interface Explanation {
   matched?: MatchSummary;
   /** In the order in which the proxy makes them. */
   checks: Check[];
+  replaced?: Replaced;
   outcome: Outcome;
   idleCanary?: IdleCanary;
   losers: Loser[];

@@ -1,9 +1,11 @@
+import type { Host } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
-import type { Forward, Route } from '../../model/route.ts';
+import type { Condition, Forward, Route } from '../../model/route.ts';
 import { describeConditions } from './describe-conditions.ts';
-import type { Check, ForwardOutcome, Outcome, ReplyOutcome } from './explanation.ts';
+import { fallbackFor, interceptedBy, withErrorPage } from './error-pages.ts';
+import type { Check, Explanation, ForwardOutcome, Outcome, ReplyOutcome } from './explanation.ts';
 import { passGuards } from './guards.ts';
-import { isAbout, matchesPath, ruleKey } from './matching.ts';
+import { isAbout, matchesPath, routeFor, ruleKey } from './matching.ts';
 import { endpointsOf, nameOf, summariseShares } from './summaries.ts';
 import type { TracedRequest } from './traced-request.ts';
 
@@ -13,13 +15,18 @@ interface Missed {
   when: string;
 }
 
+/** No other header or cookie would meet such a condition. */
+function isBeyondRequest(condition: Condition): boolean {
+  return 'connection' in condition || isAbout('host', condition) || isAbout('restart', condition);
+}
+
 /** The earlier routes of the same rule or of the whole host. */
 function missedBefore(winner: Route, routes: readonly Route[], request: TracedRequest): Missed[] {
   return routes.slice(0, routes.indexOf(winner)).flatMap((route) => {
     const isRelated = ruleKey(route) === ruleKey(winner) || route.origin.service === '';
     if (!isRelated || !matchesPath(route.path, request.path)) return [];
     const unmet = route.when.filter((condition) => !request.meets(condition, route));
-    if (unmet.some((condition) => isAbout('host', condition) || 'connection' in condition)) return [];
+    if (unmet.some(isBeyondRequest)) return [];
     return [{ action: route.action, when: describeConditions(unmet) }];
   });
 }
@@ -44,7 +51,7 @@ function otherSplits(missed: Missed[], taken: Forward): ForwardOutcome['otherwis
 }
 
 function pathSent(route: Route, { rewrite }: Forward, request: TracedRequest): string {
-  if (!rewrite) return request.fact('rawUri');
+  if (!rewrite) return request.target;
   const path = request.fill(rewrite.path, route) || '/';
   return rewrite.dropQuery ? path : path + request.fact('queryMark') + request.fact('query');
 }
@@ -77,25 +84,49 @@ function act(model: Model, route: Route, request: TracedRequest, missed: Missed[
   };
 }
 
-export function withErrorPage(reply: ReplyOutcome, { errorPages }: Route): ReplyOutcome {
-  if (!errorPages?.statuses.includes(reply.status)) return reply;
-  if (errorPages.backend) return { ...reply, errorPage: nameOf(errorPages.backend) };
-  if ([401, 403, 404].includes(reply.status)) return reply;
-  return { ...reply, status: 404, cause: `${reply.cause}, and that ${reply.status} has no error page to replace it` };
-}
+type Followed = Pick<Explanation, 'checks' | 'outcome' | 'replaced'>;
 
-/** What `route`, one of `routes`, does with the request. */
-export function followRoute(
-  model: Model,
-  routes: readonly Route[],
-  route: Route,
-  request: TracedRequest,
-): { checks: Check[]; outcome: Outcome } {
+/** Up to the answer, before anything replaces it. */
+function serve(model: Model, { routes }: Host, route: Route, request: TracedRequest): Followed {
   const missed = missedBefore(route, routes, request);
   const { checks, refusal } = passGuards(route, request);
   const outcome = refusal ?? act(model, route, request, missed);
-  return {
-    checks: [...avoidedReplies(missed, route.action), ...checks],
-    outcome: outcome.kind === 'reply' ? withErrorPage(outcome, route) : outcome,
-  };
+  return { checks: [...avoidedReplies(missed, route.action), ...checks], outcome };
+}
+
+/** The request starts again at `target`, behind that route's guards. Its answer is not replaced a second time. */
+function restart(
+  model: Model,
+  host: Host,
+  first: TracedRequest,
+  target: string,
+  statusIfSuccessful?: number,
+): Followed {
+  const request = first.restartedAt(target);
+  if (!request) return { checks: [], outcome: { kind: 'reply', status: 404, cause: `${target} is no safe path` } };
+  const route = routeFor(host, request);
+  const { checks, outcome } = serve(model, host, route, request.withClientFrom(route.clientSource));
+  const isSuccess = outcome.kind === 'reply' && outcome.status < 300;
+  return { checks, outcome: isSuccess && statusIfSuccessful ? { ...outcome, status: statusIfSuccessful } : outcome };
+}
+
+/** What `route`, one of the host's, does with the request. */
+export function followRoute(model: Model, host: Host, route: Route, request: TracedRequest): Followed {
+  const { checks, outcome } = serve(model, host, route, request);
+  if (outcome.kind === 'forward') return { checks, outcome: { ...outcome, intercepted: interceptedBy(route) } };
+  if (outcome.kind !== 'reply') return { checks, outcome };
+
+  const { status, cause } = outcome;
+  const fallback = fallbackFor(route, status);
+  if (!fallback) return { checks, outcome: withErrorPage(outcome, route) };
+  if (fallback.kind === 'redirect') {
+    const location = request.fill(fallback.location, route);
+    const redirect: Outcome = { kind: 'reply', status: fallback.status, cause: "a snippet's error_page", location };
+    return { checks, outcome: redirect, replaced: { status, cause } };
+  }
+  const { statusIfSuccessful } = fallback;
+  const restartsAt = request.fill(fallback.target, route);
+  const again = restart(model, host, request, restartsAt, statusIfSuccessful);
+  const replaced = { status, cause, restartsAt, statusIfSuccessful };
+  return { checks: [...checks, ...again.checks], outcome: again.outcome, replaced };
 }

@@ -8,6 +8,7 @@ import type {
   Loser,
   MatchSummary,
   Outcome,
+  Replaced,
   RuleSummary,
   TlsSummary,
 } from './explanation.ts';
@@ -79,12 +80,20 @@ function outcomeSections(outcome: Outcome): Section[] {
   }
   const backends = { title: 'Backends', lines: outcome.backends.map(backendLine) };
   if (outcome.kind === 'passthrough') return [result('the connection is passed on without being decrypted'), backends];
-  const { path, host, cause, mirror, otherwise } = outcome;
+  const { path, host, cause, mirror, intercepted, otherwise } = outcome;
+  const pages = intercepted && `an answer of ${intercepted.join(', ')} is replaced by an error page`;
   return [
-    result(`forwarded as ${path} with Host: ${host}`, cause, mirror && `a copy goes to ${mirror}`),
+    result(`forwarded as ${path} with Host: ${host}`, cause, mirror && `a copy goes to ${mirror}`, pages),
     backends,
     { title: 'Otherwise', lines: otherwise.map((other) => `${other.backends.join(', ')} when ${other.when}`) },
   ];
+}
+
+function replacedLines({ status, cause, restartsAt, statusIfSuccessful }: Replaced): string[] {
+  const lines = [`${status}: ${cause}`];
+  if (restartsAt) lines.push(`a snippet's error_page starts the request again at ${restartsAt}`);
+  if (statusIfSuccessful) lines.push(`a success there reaches the client as ${statusIfSuccessful}`);
+  return lines;
 }
 
 function loserLine({ host, ingress, path = '', reason }: Loser): string {
@@ -93,7 +102,7 @@ function loserLine({ host, ingress, path = '', reason }: Loser): string {
 }
 
 export function sectionsOf(explanation: Explanation): Section[] {
-  const { request, tls, host, rule, matched, checks, outcome, idleCanary, losers, problems } = explanation;
+  const { request, tls, host, rule, matched, checks, replaced, outcome, idleCanary, losers, problems } = explanation;
   const problemLines = problems.map(({ severity, object, field, message, fix }) => {
     return `${severity}: ${object}${field && `, ${field}`}: ${message} ${fix}`;
   });
@@ -103,6 +112,7 @@ export function sectionsOf(explanation: Explanation): Section[] {
     { title: 'Host', lines: host ? [HOST_MATCHES[host.match](host.name)] : [] },
     { title: 'Rule', lines: matched ? ruleLines(rule, matched) : [] },
     { title: 'Checks', lines: checks.map(({ result, detail }) => `${result}: ${detail}`) },
+    { title: 'Replaced', lines: replaced ? replacedLines(replaced) : [] },
     ...outcomeSections(outcome),
     { title: 'Canary', lines: idleCanary ? [`${idleCanary.ingress} gets no traffic: ${idleCanary.cause}`] : [] },
     { title: 'Not chosen', lines: losers.map(loserLine) },

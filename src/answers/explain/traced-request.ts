@@ -1,10 +1,11 @@
 import type { Edge } from '../../model/edge.ts';
 import type { ClientCa } from '../../model/host.ts';
-import type { Condition, Route, Test } from '../../model/route.ts';
+import type { ClientSource, Condition, Route, Test } from '../../model/route.ts';
 import type { RequestFact, Text, Variable } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
 import { withoutTokensIn } from '../../support/tokens.ts';
 import { clientBehind, rangeHolding } from './addresses.ts';
+import { normalisePath } from './normalise-path.ts';
 import { hostIn, type Question } from './question.ts';
 
 type Facts = Partial<Record<RequestFact, string>>;
@@ -38,7 +39,7 @@ function originFacts(question: Question, edge: Edge, headers: ReadonlyMap<string
   const told = (name: string): string | undefined =>
     (isBelieved && headers.get(`x-forwarded-${name}`)?.split(',')[0]?.trim()) || undefined;
   const listed = proxies && headers.get(proxies.addressHeader.toLowerCase());
-  const clientAddress = proxies ? clientBehind(proxies, peerAddress, listed) : peerAddress;
+  const clientAddress = proxies ? clientBehind(proxies.ranges, peerAddress, listed) : peerAddress;
   const isHttps = overTls || edge.tlsOffloaded;
   const publicAuthority = told('host') ?? authority;
   return {
@@ -70,6 +71,9 @@ function passes(test: Test, value: string): boolean {
 export class TracedRequest {
   /** Normalised. */
   readonly path: string;
+  /** The path and query that a backend gets unless they are rewritten. */
+  readonly target: string;
+  readonly #arrival: { question: Question; edge: Edge; clientCa?: ClientCa };
   readonly #headers: ReadonlyMap<string, string>;
   readonly #facts: Facts;
   readonly #connection: Record<'plain' | 'certified' | 'verified', boolean>;
@@ -79,6 +83,8 @@ export class TracedRequest {
     const subject = clientCa && question.clientSubject;
     const isCertified = subject !== undefined;
     this.path = path;
+    this.target = question.rawUri;
+    this.#arrival = { question, edge, clientCa };
     this.#headers = keptHeaders(question, edge);
     this.#connection = { plain: !question.overTls, certified: isCertified, verified: isCertified };
     this.#facts = {
@@ -93,6 +99,33 @@ export class TracedRequest {
       clientCa: clientCa?.id ?? '',
       clientSubject: subject ?? '',
     };
+  }
+
+  /** The same request, where a route takes the client from a header of its own. */
+  withClientFrom(source: ClientSource | undefined): TracedRequest {
+    if (!source) return this;
+    const { question, edge, clientCa } = this.#arrival;
+    const listed = this.header(source.header.toLowerCase());
+    const clientAddress = clientBehind(source.proxies, question.peerAddress, listed, source.recursive ? undefined : 1);
+    const copy = new TracedRequest(question, this.path, edge, clientCa);
+    Object.assign(copy.#facts, this.#facts, { clientAddress });
+    return copy;
+  }
+
+  /** The request started again at a path, or at `@` and a name. Nothing if the path climbs or is malformed. */
+  restartedAt(restart: string): TracedRequest | undefined {
+    const { question, edge, clientCa } = this.#arrival;
+    const target = restart.startsWith('@') ? question.rawUri : restart;
+    const path = target.replace(/\?.*/, '');
+    const normalised = normalisePath(path);
+    if ('fault' in normalised || /(\/|%2f)(\.|%2e){2}(\/|%2f|$)/i.test(path)) return undefined;
+    const method = question.method === 'HEAD' ? 'HEAD' : 'GET';
+    const headers = new Map([...question.headers].filter(([name]) => name !== 'content-length'));
+    const again = new TracedRequest({ ...question, rawUri: target, method, headers }, normalised.path, edge, clientCa);
+    // As in nginx, $request_uri stays the client's.
+    const { rawUri, trimmedUri, escapedUri, clientAddress } = this.#facts;
+    Object.assign(again.#facts, { rawUri, trimmedUri, escapedUri, clientAddress, restart });
+    return again;
   }
 
   /** The name in a basic Authorization header. */

@@ -1,6 +1,6 @@
-import { equal } from '../../incremental/equal.ts';
-import type { ClientSource, Route } from '../../model/route.ts';
-import { prefixOf, testsClientAddress } from '../client-address.ts';
+import { sharedClientSourceOf } from '../../model/client-source.ts';
+import type { ClientSource } from '../../model/route.ts';
+import { prefixOf } from '../client-address.ts';
 import type { Packed } from '../generated/api.ts';
 import { luaScript, luaSettings } from '../lua.ts';
 import { pack } from '../pack.ts';
@@ -34,20 +34,13 @@ export const routeClientSource: Filter = {
   forRoute: ({ route: { clientSource } }) => clientSource && finding(clientSource),
 };
 
-const caresForClient = (route: Route): boolean =>
-  route.action.kind === 'forward' || route.access !== undefined || testsClientAddress(route);
-
-/**
- * Where the client's address chooses the route, it must be found first. That is done only if the routes agree on how,
- * so that no Ingress chooses the client for another's guard.
- */
+/** Where the client's address chooses the route, it must be found first. */
 export const hostClientSource: Filter = {
   name: 'host-client-source',
   idleUnlessTold: true,
   config: idleScript,
   forHost({ host: { routes } }) {
-    const source = routes.find(testsClientAddress)?.clientSource;
-    const isShared = source && routes.filter(caresForClient).every((route) => equal(route.clientSource, source));
-    return isShared ? finding(source, true) : undefined;
+    const source = sharedClientSourceOf(routes);
+    return source && finding(source, true);
   },
 };

@@ -1,10 +1,11 @@
+import { testsClientAddress } from '../../model/client-source.ts';
 import { type Edge, isBehindProxies } from '../../model/edge.ts';
 import type { Host } from '../../model/host.ts';
 import type { Route } from '../../model/route.ts';
 import { TYPE_URL_PREFIX } from '../../protobuf/schema.ts';
 import { shortHash } from '../../support/hash.ts';
 import type { Draft } from '../../xds/resource.ts';
-import { prefixOf, testsClientAddress } from '../client-address.ts';
+import { prefixOf } from '../client-address.ts';
 import type { HeaderMutation, HttpFilter, Metadata, Packed } from '../generated/api.ts';
 import { setting } from '../headers.ts';
 import { luaFilter } from '../lua.ts';

@@ -44,6 +44,13 @@ function faultsOf(site: Site, entry: TlsEntry | undefined, pairOf: CoverageOf): 
   return fault('CertificateMismatch', `${subject} does not cover ${site.host}.`, 'Issue it with that name as a SAN.');
 }
 
+/** The entry that is chosen for the site's host, and that or else the one that was probably meant for it. */
+export function entriesFor({ tls, host }: Site, pairOf: CoverageOf): { chosen?: TlsEntry; meant?: TlsEntry } {
+  if (!tls || 'listed' in tls) return { chosen: tls?.listed, meant: tls?.listed };
+  const chosen = tls.candidates.find((entry) => fits(pairOf(entry), host));
+  return { chosen, meant: chosen ?? meantEntry(tls.candidates, tls.likeliest, pairOf) };
+}
+
 /** The oldest Ingress with a `tls` section decides; without one there is no choice. `sites` are oldest first. */
 export function chooseCertificate(
   read: Reader,
@@ -52,10 +59,8 @@ export function chooseCertificate(
 ): CertificateChoice | undefined {
   const [site, ...later] = sites.filter(({ tls, ingress }) => tls && !ingress.isCanary);
   if (!site?.tls) return undefined;
-  const { tls, host } = site;
   const pairOf: CoverageOf = ({ secret }) => (secret === undefined ? undefined : read.get(coverage, secret));
-  const chosen = 'listed' in tls ? tls.listed : tls.candidates.find((entry) => fits(pairOf(entry), host));
-  const meant = chosen ?? ('candidates' in tls ? meantEntry(tls.candidates, tls.likeliest, pairOf) : undefined);
+  const { chosen, meant } = entriesFor(site, pairOf);
   const problems = [...later.flatMap((other) => overridden(other, site, meant)), ...faultsOf(site, meant, pairOf)];
   // A missing or unusable Secret keeps its id, so that open connections outlive its repair.
   const isMismatched = problems.some(({ reason }) => reason === 'CertificateMismatch');

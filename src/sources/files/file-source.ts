@@ -38,6 +38,10 @@ export class FileSource implements Source {
     return this.#files.faults;
   }
 
+  get duplicateKeys(): FileFault[] {
+    return this.#files.duplicateKeys;
+  }
+
   async start(): Promise<void> {
     const { paths, log, watch, tolerant = false } = this.#options;
     const roots: string[] = [];

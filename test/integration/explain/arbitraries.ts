@@ -47,6 +47,14 @@ function features(authUrl: string): Annotations[] {
     snippet('rewrite ^/a/(.*)$ /moved/$1 break;'),
     snippet('rewrite ^/b(.*)$ /found?from=$1 redirect;'),
     { 'server-snippet': 'location /a/b { deny all; }' },
+    snippet('error_page 403 503 =307 https://sorry.test/;'),
+    snippet('error_page 401 403 503 = /b/;'),
+    { 'server-snippet': 'error_page 404 503 @lost; location @lost { return 200 "lost"; }' },
+    { 'server-snippet': 'error_page 404 = /ab; location = /ab { internal; return 202; }' },
+    {
+      ...snippet('set_real_ip_from 127.0.0.1; real_ip_header X-Forwarded-For;'),
+      'allowlist-source-range': '127.0.0.2/32',
+    },
   ];
 }
 
@@ -137,7 +145,7 @@ export function requestsFor(domains: string[]) {
     .map(([scheme, authority, segments, query]) => `${scheme}://${authority}/${segments.join('/')}${query}`);
   return fc.record({
     url,
-    method: fc.constantFrom('GET', 'GET', 'POST', 'OPTIONS'),
+    method: fc.constantFrom('GET', 'GET', 'GET', 'GET', 'GET', 'POST', 'POST', 'OPTIONS', 'OPTIONS', 'TRACE'),
     from: fc.constantFrom('127.0.0.1', '127.0.0.2', '127.0.0.3'),
     subject: sometimes(fc.constantFrom('CN=till', 'CN=other'), 2),
     headers: fc.record({
@@ -147,7 +155,9 @@ export function requestsFor(domains: string[]) {
       authorization: sometimes(fc.constant(`Basic ${btoa(LOGIN)}`), 2),
       'x-forwarded-proto': sometimes(fc.constant('https')),
       'x-forwarded-host': sometimes(fc.constant('public.test:444'), 8),
-      'x-forwarded-for': sometimes(fc.constantFrom('127.0.0.2', '127.0.0.2, 127.0.0.1', '127.0.0.3, 127.0.0.9')),
+      'x-forwarded-for': sometimes(
+        fc.constantFrom('127.0.0.2', '127.0.0.2, 127.0.0.1', '127.0.0.3, 127.0.0.9', '127.0.0.2:99'),
+      ),
     }),
   });
 }

@@ -189,3 +189,16 @@ test('a canary that gets no traffic is named, with the reason', () => {
   world.service('app', []);
   assert.equal(canary(), 'the main Service has no ready pod');
 });
+
+test('an error_page is followed to what the client gets', () => {
+  const annotations = { 'server-snippet': 'error_page 503 /sorry; proxy_intercept_errors on;' };
+  const world = withApp().ingress({ paths: [{ path: '/', service: 'gone' }, '/sorry'], annotations });
+  const { Replaced, Result } = told(world, 'a.test/x');
+  assert.deepEqual(Replaced, [
+    '503: the Service default/gone does not exist',
+    "a snippet's error_page starts the request again at /sorry",
+    'a success there reaches the client as 503',
+  ]);
+  assert.deepEqual(Result, ['forwarded as /sorry with Host: a.test']);
+  assert.equal(told(world, 'a.test/sorry').Result?.[1], 'an answer of 503 is replaced by an error page');
+});

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { dated } from '../../rig/certificates.ts';
+import { ingressObject } from '../../rig/objects.ts';
 import { World } from '../ingress/fixture.ts';
 import { rowsOf, view } from './fixture.ts';
 
@@ -98,4 +99,16 @@ test('a host under a wildcard shows the state of the certificate that it inherit
     .ingress({ host: 'a.b.test' });
   assert.equal((await rowsOf(world, 'routes', 'a.b.test'))[0].certificate, 'expired');
   assert.equal((await rowsOf(world, 'certificates', 'x.b.test'))[0].secret, 'default/old');
+});
+
+test('a Secret is shown for the host that it was meant for, though its entry lists another', async () => {
+  const manifest = ingressObject({ name: 'web', host: 'a.b.test', service: 'app' });
+  const tls = [{ hosts: ['*.b.test'], secretName: 'wild' }];
+  const world = new World().service('app').apply({ ...manifest, spec: { ...manifest.spec, tls } });
+  const state = async () => (await rowsOf(world, 'certificates', 'default/wild'))[0]?.condition;
+  assert.equal(await state(), 'missing');
+  world.secret('default/wild', SECRETS.mismatched);
+  assert.equal(await state(), 'mismatched');
+  world.secret('default/wild', await secret('*.b.test', -1, 90));
+  assert.equal(await state(), 'valid');
 });

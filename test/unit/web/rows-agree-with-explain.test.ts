@@ -68,14 +68,17 @@ function conditionsMet(world: World, question: Question, { host, request }: Expl
 
 /** Returns what kind of promise was checked. */
 function checkRows(rows: RouteRow[], met: Set<string>, explained: Explanation): string {
-  const { host, request, outcome, checks, rule, idleCanary } = explained;
+  const { host, request, outcome, checks, rule, replaced, idleCanary } = explained;
   const path = request.normalisedPath;
   const candidates = rows.filter((row) => (row.host ?? CATCH_ALL) === host.name && takesPath(row, path));
   if (candidates.some(({ moreCases }) => moreCases > 0)) return 'abridged';
   const row = candidates.find(({ cases }) => cases.some(({ when }) => met.has(when)));
   const promised = row?.cases.find(({ when }) => met.has(when));
-  const failed = checks.find(({ result }) => result === 'failed');
-  const isRedirected = outcome.cause === 'HTTP is redirected to HTTPS';
+  const failed = checks.find(
+    ({ result, detail }) => result === 'failed' && (replaced ?? outcome).cause?.includes(detail),
+  );
+  const first = replaced?.restartsAt ? replaced : outcome;
+  const isRedirected = first.cause === 'HTTP is redirected to HTTPS';
 
   if (!row) {
     const isUnserved = outcome.status === 404 || path === '/healthz' || failed || isRedirected;
@@ -92,6 +95,10 @@ function checkRows(rows: RouteRow[], met: Set<string>, explained: Explanation): 
     return 'guard';
   }
   assert.deepEqual(row.idleCanary, idleCanary);
+  if (replaced?.restartsAt) {
+    assert.deepEqual([promised.status, promised.restartsAt], [replaced.status, replaced.restartsAt]);
+    return 'restart';
+  }
   assert.deepEqual([promised.status, promised.errorPage], [outcome.status, outcome.errorPage]);
   if (outcome.kind !== 'forward') return `${row.match.kind} reply`;
   const sharesOf = ({ backends }) => backends.map(({ name, percent }) => `${percent}% ${name}`);
@@ -125,7 +132,7 @@ test('the first row and case that fit a request say what explain says, and a sea
     }
   }
   const expected = ['exact', 'prefix', 'regex'].flatMap((kind) => [`${kind} forward`, `${kind} reply`]);
-  for (const kind of [...expected, 'starts-with reply', 'guard', 'redirect to HTTPS', 'no row']) {
+  for (const kind of [...expected, 'starts-with reply', 'guard', 'restart', 'redirect to HTTPS', 'no row']) {
     assert.ok(kinds.has(kind), `no request came to: ${kind}`);
   }
 });
