@@ -28,8 +28,31 @@ local function steer(request, settings, state)
   end
 end
 
+--- nginx adds these after it has cleared the client's headers. Here they are there already.
+local PROXYS_OWN = {}
+for name in ([[
+  connection upgrade content-length transfer-encoding te x-real-ip x-request-id x-scheme x-original-forwarded-for
+  x-original-forwarded-host x-forwarded-for x-forwarded-host x-forwarded-port x-forwarded-proto x-forwarded-scheme
+]]):gmatch("%S+") do
+  PROXYS_OWN[name] = true
+end
+
+local function clearByPrefix(headers, prefix)
+  local names = {}
+  for name in pairs(headers) do
+    local isSpared = PROXYS_OWN[name] or name:find("^:") or name:find("^x%-portico%-") or name:find("^x%-envoy%-")
+    if name:sub(1, #prefix) == prefix and not isSpared then table.insert(names, name) end
+  end
+  for _, name in ipairs(names) do headers:remove(name) end
+end
+
 --- Returns a refusal, or nothing if the request may go on.
 return function(request, settings, state)
+  for _, prefix in ipairs(settings.clear or {}) do clearByPrefix(request:headers(), prefix) end
+  for index, variable in ipairs(settings.keep or {}) do
+    state.kept = state.kept or {}
+    state.kept[index] = text.valueOf(request, variable)
+  end
   local refusal, answer
   if settings.access then refusal, answer = access(request, settings.access) end
   expose(request, settings.expose, answer)

@@ -1,6 +1,7 @@
 -- All that a route asks of Lua once there is a response, be it the backend's or the proxy's own.
 
 local affinity = require("affinity")
+local changes = require("changes")
 local rewrites = require("rewrites")
 
 local function isAmong(status, statuses)
@@ -27,6 +28,10 @@ return function(response, settings, state)
   if settings.cookieDomain or settings.cookiePath then
     rewrites.cookies(headers, settings.cookieDomain, settings.cookiePath)
   end
+  if settings.changes then
+    changes.references(headers, settings.changes, state.kept or {})
+    changes.headers(headers, settings.changes, state.kept or {})
+  end
   release(headers, settings.held, isSuccess)
   if isSuccess or settings.alwaysSetCookies then
     for _, cookie in ipairs(state.cookies or {}) do
@@ -37,4 +42,5 @@ return function(response, settings, state)
   local challenge = settings.keepsChallenge and headers:get("www-authenticate")
   if challenge then response:streamInfo():dynamicMetadata():set("portico", "challenge", challenge) end
   if settings.affinity then affinity.issue(response, settings.affinity, state.affinity) end
+  if settings.changes and settings.changes.body then changes.body(response, settings.changes.body, state.kept or {}) end
 end

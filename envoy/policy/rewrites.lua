@@ -21,7 +21,7 @@ end
 local function rewriteCookie(cookie, domain, path)
   local rewritten = cookie:gsub("(;%s*)(%a+)=([^;]*)", function(lead, name, value)
     if domain and name:lower() == "domain" and bareDomain(value) == bareDomain(domain.from) then
-      value = domain.to
+      value = value:match("^%.?") .. domain.to:gsub("^%.", "")
     elseif path and name:lower() == "path" then
       value = replacePrefix(value, path.from, path.to)
     end

@@ -24,6 +24,11 @@ export function luaScript(name: string): DataSource {
   return { inline_string: modules.join('') + source };
 }
 
+/** A script that requires one module of a program. */
+export function luaScriptWith(name: string, folder: string, module: string): DataSource {
+  return { inline_string: asModule(module, `${folder}/${module}.lua`) + read(`${name}.lua`) };
+}
+
 /** The folder's `main.lua`, with its other files as modules that can be required. */
 export function luaProgram(folder: string): DataSource {
   const files = readdirSync(new URL(folder, DIRECTORY)).filter((name) => name.endsWith('.lua') && name !== 'main.lua');

@@ -1,9 +1,10 @@
 import type { Condition, PathMatch, Route, Test } from '../model/route.ts';
 import type { Variable } from '../model/text.ts';
 import { confine } from '../regex/confine.ts';
+import { shortHash } from '../support/hash.ts';
 import type { HeaderMatcher, RouteMatch, StringMatcher } from './generated/api.ts';
 import { ANYTHING, wholeMatch } from './matchers.ts';
-import { caChainPrefix, INTERNAL } from './names.ts';
+import { caChainPrefix, INTERNAL, INTERNAL_PREFIX } from './names.ts';
 import { headerOf } from './variables.ts';
 
 type ValueCondition = Extract<Condition, { subject: Variable }>;
@@ -14,8 +15,21 @@ const MATCHED_HEADERS: Partial<Record<Variable['fact'], string>> = {
   clientSubject: INTERNAL.clientSubject,
 };
 
+/** The headers that hold their fact by the time a route is chosen. */
+const MATCHED_AS_IT_IS =
+  /^(method|scheme|authority|host|rawUri|uri|path|header|cookie|queryParameter|clientCa|restart)$/;
+
+/** What a condition tests, if it takes filters/tested-values.ts to work that out. */
+export function testedValueOf(condition: Condition): { header: string; subject: Variable } | undefined {
+  if (!('subject' in condition)) return undefined;
+  const { subject } = condition;
+  if (MATCHED_AS_IT_IS.test(subject.fact) || subject.fact in MATCHED_HEADERS) return undefined;
+  return { header: `${INTERNAL_PREFIX}test-${shortHash(JSON.stringify(subject))}`, subject };
+}
+
 /** Whether the condition reads a header that is right only once the first scope step has run. */
 export function needsScopeStep(condition: Condition): boolean {
+  if (testedValueOf(condition)) return true;
   return 'subject' in condition && ['host', 'query', 'clientAddress'].includes(condition.subject.fact);
 }
 
@@ -37,13 +51,14 @@ function pathTest(test: Test): StringMatcher {
   return { safe_regex: { regex: confine(pattern, '?') } };
 }
 
-function headerMatcher({ subject, test, negate }: ValueCondition): HeaderMatcher {
+function headerMatcher(condition: ValueCondition): HeaderMatcher {
+  const { subject, test, negate } = condition;
   const common = { invert_match: negate, treat_missing_header_as_empty: true };
   if (subject.fact === 'path') return { name: ':path', string_match: pathTest(test), ...common };
   if (subject.fact === 'clientCa' && 'equals' in test) {
     return { name: INTERNAL.chain, string_match: { prefix: caChainPrefix(test.equals) }, ...common };
   }
-  const name = MATCHED_HEADERS[subject.fact] ?? headerOf(subject);
+  const name = testedValueOf(condition)?.header ?? MATCHED_HEADERS[subject.fact] ?? headerOf(subject);
   if (name === undefined) throw new Error(`Envoy cannot match on ${subject.fact}`);
   return 'present' in test ? { name, present_match: !negate } : { name, string_match: stringMatch(test), ...common };
 }

@@ -1,10 +1,11 @@
+import { equal } from '../incremental/equal.ts';
 import { type HeaderEdit, setHeader } from '../model/headers.ts';
-import type { Route } from '../model/route.ts';
+import type { Condition, Route } from '../model/route.ts';
 import { encodePath, type Text } from '../model/text.ts';
 import { ROUTE_WEIGHT } from '../model/weight.ts';
 import { type Closures, startSurvey, tellVictim } from './closures.ts';
 import { Closed, type Culprit, type Environment } from './context.ts';
-import { guardsOf } from './features/access.ts';
+import { type Guards, guardsOf } from './features/access.ts';
 import { accessLogOptions } from './features/access-log.ts';
 import { bodyLimitsOf } from './features/body.ts';
 import { forwardedAuthority } from './features/client-address.ts';
@@ -14,21 +15,23 @@ import { errorPagesOf } from './features/error-pages.ts';
 import { checkFirewall } from './features/firewall.ts';
 import { customResponseHeaders, globalRequestHeaders, globalResponseHeaders } from './features/headers.ts';
 import { absolute, annotatedRedirect, httpsRedirect } from './features/redirects.ts';
-import { rewriteOf, rewrites, rewriteTo, withQuery } from './features/rewrite.ts';
+import { type RewriteOutcome, rewriteOf, rewrites, rewriteTo, withQuery, withSetQuery } from './features/rewrite.ts';
 import { snippetOptions } from './features/snippets.ts';
 import { tracingOf } from './features/tracing.ts';
 import { upstreamOptions } from './features/upstream.ts';
-import { servingRoutes } from './forward.ts';
 import { TOO_LARGE } from './limits/shape.ts';
 import { entryAfterRewrite } from './restart.ts';
 import { type Entry, type HostFacts, onlyWhen, RouteContext, reply } from './route-context.ts';
 import { routeKey } from './site.ts';
+import { authorOf, routesAfterSnippets } from './snippet-backends.ts';
 import { contentTypeFor } from './snippets/content-type.ts';
 import { type Effects, inherit } from './snippets/effects.ts';
 import { fallbacksOf } from './snippets/error-page.ts';
 import { pathIn } from './snippets/flow.ts';
 import { takeIn } from './snippets/intake.ts';
 import { unlessAnnotated } from './snippets/overlay.ts';
+import { contentChangesOf, proxyChangesOf } from './snippets/response.ts';
+import { responseHeadersOf } from './snippets/response-headers.ts';
 import { type Outcome, runSnippet, thenRun } from './snippets/run.ts';
 
 // One entry's routes, with the features in the order in which nginx applies them.
@@ -43,6 +46,8 @@ export interface HostView {
   env: Environment;
   host: HostFacts;
   entries: readonly Entry[];
+  /** The `location @name` of its snippets. */
+  named: readonly Entry[];
   /** What backends and auth services are told about the client's certificate. */
   callerHeaders: readonly HeaderEdit[];
   /** Of the host's snippets. */
@@ -62,10 +67,15 @@ export function decorate(context: RouteContext, route: Route, effects: Effects):
         ),
       ]
     : [];
-  const own = [...type, ...effects.responseHeaders, ...effects.addedHeaders, ...customResponseHeaders(context)];
+  const { edits, changes } = responseHeadersOf(effects, customResponseHeaders(context));
+  const own = [...type, ...edits];
   const shared = globalResponseHeaders(context);
   const decorated: Route = { ...route, ...bodyLimitsOf(context, effects) };
   decorated.responseHeaders = own.length === 0 ? shared : [...shared, ...own];
+  const isProxied = action.kind === 'forward';
+  const all = { ...(isProxied && proxyChangesOf(effects, context)), ...changes, ...contentChangesOf(effects) };
+  if (Object.values(all).some((change) => change !== undefined)) decorated.responseChanges = all;
+  if (isProxied && effects.clearedPrefixes) decorated.clearedPrefixes = effects.clearedPrefixes;
 
   const [errorPages, tracing] = [errorPagesOf(context), tracingOf(context)];
   const isDefault = context.host.isCatchAll && !context.ingress;
@@ -85,14 +95,15 @@ function proxied(view: HostView, context: RouteContext, outcome: Outcome, rewrit
   const inherited = view.outcome.effects;
   const { callerHeaders } = view;
   const guards = guardsOf(context, { effects, inherited, callerHeaders });
-  if (outcome.unserved || context.entry.snippet) {
-    return guards.protect([context.route(reply(404, "a snippet's location has no backend"))]);
-  }
-  const redirect = annotatedRedirect(context);
+  const { pass, fallback } = outcome;
+  const isOwnLocation = outcome.unserved || context.entry.snippet;
+  const redirect = isOwnLocation ? undefined : annotatedRedirect(context);
   if (redirect) return [context.route(redirect)];
+  const toHttps = context.entry.snippet ? [] : httpsRedirect(context);
+  if (fallback) return [...toHttps, ...fallbackRoutes(view, context, outcome, guards)];
+  if (isOwnLocation && !pass) return guards.protect([context.route(reply(404, "a snippet's location has no backend"))]);
 
-  const target = outcome.rewrite?.to ?? rewritten;
-  const change = target ? { rewrite: rewriteTo(target), headers: [] } : rewriteOf(context);
+  const change = pathChangeOf(context, outcome, rewritten);
   if ('redirect' in change) return [context.route(change.redirect)];
   const { rewrite, headers } = change;
   const requestHeaders = [
@@ -105,16 +116,60 @@ function proxied(view: HostView, context: RouteContext, outcome: Outcome, rewrit
   ];
   const authority =
     effects.authority ??
+    (context.entry.snippet && pass && [pass.host]) ??
     context.use(upstreamOptions.vhost, (parts) => context.text(parts)) ??
     forwardedAuthority(context);
-  return [...httpsRedirect(context), ...servingRoutes(context, { requestHeaders, rewrite, authority }, guards)];
+  const delivery = { requestHeaders, rewrite, authority };
+  return [...toHttps, ...routesAfterSnippets(context, outcome, view.entries, delivery, guards)];
 }
 
-/** The routes for the requests of `from` whose path a snippet has rewritten to `to`. */
-export function restartedRoutes(view: HostView, from: RouteContext, to: Text): Route[] {
-  const entry = entryAfterRewrite(view.entries, pathIn(to), view.env.allowance);
+const REQUEST_PATH: Text = [{ fact: 'path' }];
+
+function pathChangeOf(context: RouteContext, outcome: Outcome, rewritten?: Text): RewriteOutcome {
+  const query = outcome.defined?.args;
+  const chosen = outcome.pass?.target ?? outcome.rewrite?.to ?? (rewritten === REQUEST_PATH ? undefined : rewritten);
+  if (!chosen && !outcome.unserved && rewrites(context.ingress, context.entry.rule)) return rewriteOf(context, query);
+  const target = chosen ?? (query && REQUEST_PATH);
+  return { rewrite: target && rewriteTo(withSetQuery(target, query)), headers: [] };
+}
+
+/** nginx tries files once a request has passed its guards, so it meets those of both locations. */
+function fallbackRoutes(view: HostView, from: RouteContext, { fallback, when }: Outcome, guards: Guards): Route[] {
+  if (!fallback) return [];
+  if ('reply' in fallback) return guards.protect([from.route(fallback.reply)]);
+  const named = 'named' in fallback ? view.named.find(({ path }) => path === fallback.named) : undefined;
+  if ('named' in fallback && !named) return guards.protect([from.route(reply(500, 'try_files names no location'))]);
+  const to = 'to' in fallback ? fallback.to : (from.scope.defined?.uri ?? REQUEST_PATH);
+  const routes = restartedRoutes(view, from, to, when, named);
+  if (!guards.isGuarded) return routes;
+  const guardsIn = ({ access, rateLimit }: Route): unknown => [access, rateLimit];
+  const own = guards.protect([from.route(reply(503, "try_files leads from one location's guards to other guards"))]);
+  return routes.flatMap((route) => {
+    if (!route.access && !route.rateLimit) return guards.protect([route]);
+    if (own.length === 1 && equal(own.map(guardsIn), [guardsIn(route)])) return [route];
+    const [holder, option] = authorOf(from);
+    const message = 'try_files leads from a guarded location to one with other guards. Its requests get 503.';
+    holder.report(option, 'RoutesClosed', message, 'Use "rewrite ... last" instead.');
+    return onlyWhen(route.when, own);
+  });
+}
+
+/** nginx gives up after so many. */
+const MAX_RESTARTS = 10;
+
+/** The routes for the requests of `from` that meet `when`, whose path a snippet has rewritten to `to`. */
+export function restartedRoutes(
+  view: HostView,
+  from: RouteContext,
+  to: Text,
+  when: readonly Condition[],
+  entry = entryAfterRewrite(view.entries, pathIn(to), view.env.allowance),
+): Route[] {
+  const { count, assumed } = from.entry.restarts ?? { count: 0, assumed: [] };
+  if (count === MAX_RESTARTS) return [from.route(reply(500, "a snippet's rewrites lead in a circle"))];
   if (entry && !rewrites(entry.ingress, entry.rule)) {
-    return routesOrClosure(view, { ...entry, match: from.entry.match, when: [], captures: undefined }, to);
+    const restarts = { count: count + 1, assumed: [...assumed, ...when] };
+    return routesOrClosure(view, { ...entry, match: from.entry.match, when: [], captures: undefined, restarts }, to);
   }
   const option = from.value(snippetOptions.configuration) ? snippetOptions.configuration : snippetOptions.server;
   const message =
@@ -145,13 +200,15 @@ function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Ro
 
   const routes = outcomesOf(context, rewritten !== undefined).flatMap((outcome) => {
     const here = context.defining(outcome.defined, outcome.overlay);
-    if (outcome.rewrite?.restart && !outcome.reply && !rewritten) {
-      return onlyWhen(outcome.when, restartedRoutes(view, here, outcome.rewrite.to));
+    if (outcome.rewrite?.restart && !outcome.reply) {
+      return onlyWhen(outcome.when, restartedRoutes(view, here, outcome.rewrite.to, outcome.when));
     }
     const effects = inherit(view.outcome.effects, outcome.effects);
     const bare = outcome.reply ? [here.route(outcome.reply)] : proxied(view, here, outcome, rewritten);
     context.env.allowance.spend((bare.length - 1) * ROUTE_WEIGHT);
-    const decorated = bare.map((route) => decorate(here, route, effects));
+    // What a fallback leads to has its own location's headers.
+    const isRestarted = outcome.fallback && !('reply' in outcome.fallback) && !outcome.reply;
+    const decorated = isRestarted ? bare : bare.map((route) => decorate(here, route, effects));
     return onlyWhen(outcome.when, decorated);
   });
   const all = withCors(context, routes, (route) => decorate(context, route, view.outcome.effects));
@@ -164,7 +221,10 @@ function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Ro
 function contextFor({ env, host, outcome }: HostView, entry: Entry, rewritten?: Text): RouteContext {
   const extra = rewritten ? { uri: pathIn(rewritten) } : entry.captures;
   const overlay = entry.ingress ? unlessAnnotated(outcome.overlay, entry.ingress) : outcome.overlay;
-  return new RouteContext(env, host, entry, outcome.defined ? { ...outcome.defined, ...extra } : extra, overlay);
+  // ingress-nginx sets this one anew in each location of an Ingress.
+  const { proxy_upstream_name: _, ...others } = outcome.defined ?? {};
+  const inherited = entry.snippet ? outcome.defined : others;
+  return new RouteContext(env, host, entry, outcome.defined ? { ...inherited, ...extra } : extra, overlay);
 }
 
 function closedRoute(view: HostView, context: RouteContext, cause: string, culprit?: Culprit): Route {

@@ -45,7 +45,12 @@ function forwardTo(context: RouteContext, shares: Share[], delivery: Delivery): 
   return Object.values(extras).some(Boolean) ? { ...forward, ...extras } : forward;
 }
 
-function plainRoute(context: RouteContext, backend: Backend, delivery: Delivery, headers: HeaderEdit[] = []): Route {
+export function plainRoute(
+  context: RouteContext,
+  backend: Backend,
+  delivery: Delivery,
+  headers: HeaderEdit[] = [],
+): Route {
   const requestHeaders = [...delivery.requestHeaders, ...headers];
   return context.route(forwardTo(context, [{ backend, weight: 1 }], { ...delivery, requestHeaders }));
 }

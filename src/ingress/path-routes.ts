@@ -17,6 +17,7 @@ import { noEffects } from './snippets/effects.ts';
 import { kindOf } from './snippets/kinds.ts';
 import { type Location, locationOf } from './snippets/locations.ts';
 import { type Outcome, runSnippet, thenRun } from './snippets/run.ts';
+import { withInherited } from './snippets/vet.ts';
 import { answerAll, holderFor, wholeHost } from './whole-host.ts';
 
 // What comes after the client's certificate, in nginx's order: blocked headers, the server's snippets and app-root,
@@ -50,7 +51,7 @@ function snippetEntries(holder: Context): (Entry & Pick<Location, 'isNamed'>)[] 
     );
     return (locations ?? []).map(({ directives, beatsRegexes, ...place }) => ({
       ...place,
-      snippet: { holder, option, directives, beatsRegexes },
+      snippet: { holder, option, directives: withInherited(directives, holder.value(option) ?? []), beatsRegexes },
     }));
   });
 }
@@ -68,7 +69,7 @@ function* routesBehind(view: HostView, context: RouteContext, payers?: IngressAl
   if (outcome.reply || outcome.rewrite) {
     const routes = outcome.reply
       ? [decorate(wholeHost(env, host), context.route(outcome.reply), outcome.effects)]
-      : restartedRoutes(view, context, outcome.rewrite?.to ?? []);
+      : restartedRoutes(view, context, outcome.rewrite?.to ?? [], outcome.when);
     env.allowance.spendOnRoutes(routes);
     return routes;
   }
@@ -94,6 +95,7 @@ function* snippetsAndPaths(build: Build, owner: Context, callerHeaders: HeaderEd
   const context = wholeHost(env, host, owner.ingress).defining(defined);
   const locations = snippetEntries(new Context(env, owner.ingress));
   const unnamed = locations.filter(({ isNamed }) => !isNamed);
+  const named = locations.filter(({ isNamed }) => isNamed);
   const entries = yield* entriesOf(env, payers, sites, unnamed, host.isCatchAll);
   tellHidden(env, entries);
   const blocked = blockedHeaders(context).flatMap(({ condition, cause }) =>
@@ -103,14 +105,14 @@ function* snippetsAndPaths(build: Build, owner: Context, callerHeaders: HeaderEd
   // Each way through the host's snippets that leads on to the paths repeats all their routes. The Ingresses pay for
   // one way. That is built first, so that the snippet is not blamed for repeating an Ingress that is too large itself.
   const outcomes = serverOutcomes(context);
-  const viewOf = (outcome: Outcome): HostView => ({ env, host, entries, callerHeaders, outcome, closures });
+  const viewOf = (outcome: Outcome): HostView => ({ env, host, entries, named, callerHeaders, outcome, closures });
   const original = outcomes.findLast((outcome) => !outcome.reply && !outcome.rewrite);
   const originalRoutes = original ? yield* routesBehind(viewOf(original), context, payers) : [];
   if (payers.isAnyExhausted) return [];
   // A request that is sent to a named location does not pass the host's snippets again.
   const [plainest] = outcomes.slice(-1).map(viewOf);
-  const named = locations.flatMap((entry) => (entry.isNamed && plainest ? entryRoutes(plainest, entry) : []));
-  const ways = [named, blocked];
+  const namedRoutes = plainest ? named.flatMap((entry) => entryRoutes(plainest, entry)) : [];
+  const ways = [namedRoutes, blocked];
   for (const outcome of outcomes) {
     yield;
     ways.push(

@@ -40,6 +40,8 @@ export interface Entry {
   /** It only redirects to `path`, whose final slash the request lacks. */
   addsSlash?: true;
   closedBecause?: string;
+  /** Where snippets have sent the request here: how often, and what is known of it by then. */
+  restarts?: { count: number; assumed: readonly Condition[] };
   /** Where it closes all that begins with this text, in place of paths that cannot be served. */
   closedPrefix?: string;
   /** Where the entry is a `location` of a snippet. */

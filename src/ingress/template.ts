@@ -28,6 +28,9 @@ const REQUEST_FACTS: Record<string, RequestFact> = {
   remote_port: 'clientPort',
   realip_remote_addr: 'peerAddress',
   proxy_protocol_addr: 'peerAddress',
+  proxy_protocol_port: 'clientPort',
+  proxy_protocol_server_addr: 'serverAddress',
+  proxy_protocol_server_port: 'serverPort',
   server_addr: 'serverAddress',
   server_port: 'serverPort',
   scheme: 'scheme',
@@ -107,11 +110,16 @@ const ORIGIN_FIELDS: Record<string, keyof Origin> = {
 
 const header = (name: string): Variable => ({ fact: 'header', name });
 
+const WEB_ROOT = '/usr/local/nginx/html';
+
 const COMPOSED: Record<string, Text> = {
   request: [{ fact: 'method' }, ' ', { fact: 'rawUri' }, ' ', { fact: 'protocol' }],
   content_type: [header('content-type')],
   content_length: [header('content-length')],
   literal_dollar: ['$'],
+  document_root: [WEB_ROOT],
+  realpath_root: [WEB_ROOT],
+  request_filename: [WEB_ROOT, { fact: 'path' }],
   // The list that the proxy has worked out, whose last entry can be believed.
   proxy_add_x_forwarded_for: [{ fact: 'forwardedFor' }],
   full_x_forwarded_for: [{ fact: 'forwardedFor' }],
@@ -141,6 +149,11 @@ function prefixed(name: string, scope: Scope): Variable | undefined {
   return family && scope.forResponse ? { fact: 'responseHeader', name: rest.replaceAll('_', '-') } : undefined;
 }
 
+/** ingress-nginx's name for a Service port. */
+export function upstreamName({ namespace, service, port }: Pick<Origin, 'namespace' | 'service' | 'port'>): string {
+  return `${namespace}-${service}-${port}`;
+}
+
 /** Among `Scope.defined`: the variable has a value in nginx, which cannot be worked out here. Told by its identity. */
 export const UNKNOWABLE: Text = [];
 
@@ -152,6 +165,7 @@ export function meaningOf(name: string, scope: Scope): Text | undefined {
   const field = own(ORIGIN_FIELDS, name);
   if (field) return [scope.origin?.[field] ?? { fact: 'origin', name: field }];
   const fact = own(REQUEST_FACTS, name) ?? (scope.forResponse && own(LATE_FACTS[scope.forResponse], name));
+  if (!fact && scope.origin?.service && /^proxy_(upstream_name|host)$/.test(name)) return [upstreamName(scope.origin)];
   const variable = fact ? { fact } : prefixed(name, scope);
   return variable && [variable];
 }

@@ -1,6 +1,7 @@
 import type { Access, Cidr, RateLimit } from './access.ts';
 import type { Backend } from './backend.ts';
 import type { HeaderEdit } from './headers.ts';
+import type { ResponseChanges } from './response-changes.ts';
 import type { Pattern, Text, Variable } from './text.ts';
 
 /** Matched against the normalised path. */
@@ -184,11 +185,14 @@ export interface Route {
   /** Pass on a body without a length as it arrives. Otherwise it is read to its end first, and given one. */
   streamsBody?: true;
   rateLimit?: RateLimit;
+  /** The client's headers whose names begin with one of these are dropped. */
+  clearedPrefixes?: string[];
   access?: Access;
   action: Forward | Reply;
   fallbacks?: Fallback[];
   errorPages?: ErrorPages;
   responseHeaders: readonly HeaderEdit[];
+  responseChanges?: ResponseChanges;
   unlogged?: true;
   tracing?: Tracing;
   idleCanary?: IdleCanary;

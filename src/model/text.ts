@@ -105,7 +105,10 @@ export type Variable =
   | { fact: 'origin'; name: 'namespace' | 'ingress' | 'service' | 'port' | 'path' }
   | { fact: 'capture'; of: Variable; pattern: Pattern; group: number }
   /** A part of the path, with the `&`, `+` and `;` escaped that `encodePath` leaves. */
-  | { fact: 'queryValue'; of: Variable };
+  | { fact: 'queryValue'; of: Variable }
+  /** These two are only for conditions. The first is empty for what is no address; see `addressDigits`. */
+  | { fact: 'addressDigits'; of: Variable }
+  | { fact: 'joinedValue'; parts: Text };
 
 /** Literal text with parts that are filled in for each request. */
 export type Text = readonly (string | Variable)[];
@@ -117,6 +120,11 @@ export function literalOf(text: Text): string | undefined {
 
 export function variablesOf(text: Text): Variable[] {
   return text.filter((part) => typeof part !== 'string');
+}
+
+/** An address, spelt so that a pattern can tell its range: `v4:0a000001`. `envoy/tested-values.lua` does the same. */
+export function addressDigits(bytes: readonly number[]): string {
+  return `v${bytes.length === 4 ? 4 : 6}:${bytes.map((byte) => byte.toString(16).padStart(2, '0')).join('')}`;
 }
 
 /** All but printable ASCII, and of that `"#%<>?\^{|}` and the backtick. */

@@ -1,6 +1,6 @@
 import { ESCAPE_OR_CLASS } from './sets.ts';
 
-function hasOuterBar(pcre: string): boolean {
+export function hasOuterBar(pcre: string): boolean {
   if (!pcre.includes('|')) return false;
   if (/\\Q|\(\?[#x]/.test(pcre)) return true;
   let depth = 0;

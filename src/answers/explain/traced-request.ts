@@ -1,7 +1,10 @@
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
 import type { Edge } from '../../model/edge.ts';
 import type { ClientCa } from '../../model/host.ts';
 import type { ClientSource, Condition, Route, Test } from '../../model/route.ts';
 import type { RequestFact, Text, Variable } from '../../model/text.ts';
+import { addressDigits } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
 import { withoutTokensIn } from '../../support/tokens.ts';
 import { clientBehind, rangeHolding } from './addresses.ts';
@@ -170,6 +173,12 @@ export class TracedRequest {
         return search(variable.pattern, this.#valueOf(variable.of, route) ?? '')?.[variable.group] ?? '';
       case 'queryValue':
         return this.#valueOf(variable.of, route)?.replace(/[&+;]/g, encodeURIComponent);
+      case 'joinedValue':
+        return variable.parts.map((part) => (typeof part === 'string' ? part : this.#valueOf(part, route))).join('');
+      case 'addressDigits': {
+        const address = this.#valueOf(variable.of, route) ?? '';
+        return isIP(address) ? addressDigits(ipaddr.process(address).toByteArray()) : '';
+      }
       default:
         return this.fact(variable.fact);
     }

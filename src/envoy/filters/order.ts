@@ -25,6 +25,7 @@ import { rateLimit, rateLimitExemptions } from './rate-limit.ts';
 import { RESTART_STEPS_ON, restartSteps } from './restart.ts';
 import { scopeSteps } from './scope-steps.ts';
 import { spool } from './spool.ts';
+import { testedValues } from './tested-values.ts';
 import { throttle } from './throttle.ts';
 import { keepTraceContext, restoreRequestId, restoreTraceContext } from './trace-context.ts';
 import { upgrades } from './upgrades.ts';
@@ -43,6 +44,7 @@ const BEFORE_ROUTING: readonly Filter[] = [
   normalisePath,
   ...scopeSteps,
   hostClientSource,
+  testedValues,
 ];
 
 /** These must not, or a request could pass one route's guards and be served by another. */

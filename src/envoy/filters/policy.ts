@@ -8,6 +8,7 @@ import { pack } from '../pack.ts';
 import type { RouteContext } from '../route-context.ts';
 import { passwordSettings, settingsForFirstScript } from './basic-auth.ts';
 import type { Filter } from './filter.ts';
+import { changeSettings } from './response-changes.ts';
 
 // The settings that envoy/policy/ reads.
 
@@ -59,7 +60,10 @@ function forwardSettings({ affinity, hash, mirror, rewrite, responseRewrites }: 
   };
 }
 
-function responseSettings({ route: { action, access, errorPages }, heldEdits }: RouteContext): object | undefined {
+function responseSettings(
+  { route: { action, access, errorPages }, heldEdits }: RouteContext,
+  changes?: object,
+): object | undefined {
   const { affinity, responseRewrites } = action.kind === 'forward' ? action : ({} as Partial<Forward>);
   return unlessBlank({
     successes: heldEdits.length > 0 || access?.external ? SUCCESS_STATUSES : undefined,
@@ -70,6 +74,7 @@ function responseSettings({ route: { action, access, errorPages }, heldEdits }: 
     locationFrom: responseRewrites?.location?.from,
     cookieDomain: responseRewrites?.cookieDomain,
     cookiePath: responseRewrites?.cookiePath,
+    changes,
   });
 }
 
@@ -84,12 +89,15 @@ export const policy: Filter = {
     }),
   forRoute(context) {
     const { route, formats } = context;
+    const changes = route.responseChanges && changeSettings(route.responseChanges, formats);
     const request = unlessBlank({
+      clear: route.clearedPrefixes,
+      keep: changes?.keep,
       access: route.access && accessSettings(route.access, formats),
       expose: unlessEmpty(formats.exposed),
       ...(route.action.kind === 'forward' && forwardSettings(route.action, formats)),
     });
-    const filter_context = unlessBlank({ request, response: responseSettings(context) });
+    const filter_context = unlessBlank({ request, response: responseSettings(context, changes?.settings) });
     return filter_context && pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name: SCRIPT, filter_context });
   },
 };

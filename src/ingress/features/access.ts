@@ -21,9 +21,9 @@ export const accessOptions = {
 
 export interface AccessInputs {
   /** Of the route's snippets. Their rules follow the annotations' lists, unless they replace them. */
-  effects: Pick<Effects, 'addressRules' | 'replacesLists' | 'satisfy'>;
+  effects: Effects;
   /** Of the host's snippets. They hold where the route says nothing itself. */
-  inherited: Pick<Effects, 'addressRules' | 'satisfy'>;
+  inherited: Effects;
   /** What an auth service is told about the client's certificate. */
   callerHeaders: readonly HeaderEdit[];
 }
@@ -38,15 +38,21 @@ export interface Guards {
 
 export function guardsOf(context: RouteContext, inputs: AccessInputs): Guards {
   const isExempt = context.value(externalAuthOptions.exemptPaths).some((path) => context.entry.path.startsWith(path));
-  const basic = isExempt ? undefined : basicAuthOf(context);
-  const plan = isExempt ? undefined : externalAuthOf(context, inputs.callerHeaders);
-  const listed = addressRulesOf(context);
+  const basic = isExempt || inputs.effects.withoutBasicAuth ? undefined : basicAuthOf(context);
+  // The ConfigMap's auth and lists are written into the locations of Ingresses, and not into those of a snippet.
+  const isOwnLocation = context.entry.snippet !== undefined;
+  const planned = isExempt || isOwnLocation ? undefined : externalAuthOf(context, inputs.callerHeaders);
+  const plan = inputs.effects.withoutExternalAuth ? undefined : planned;
+  // Where the service is not asked, a client still cannot send the headers that it would have answered with.
+  const requestHeaders = [...(basic ? [removeHeader('authorization')] : []), ...(planned?.requestHeaders ?? [])];
+  const listed = isOwnLocation ? [] : addressRulesOf(context);
   const own = [...(inputs.effects.replacesLists ? [] : listed), ...inputs.effects.addressRules];
   const rules = own.length > 0 ? own : inputs.inherited.addressRules;
   const blocked = context.value(sourceRangeOptions.blockedRanges);
-  const rateLimit = rateLimitOf(context);
+  const isDryRun = inputs.effects.isDryRun ?? inputs.inherited.isDryRun;
+  const rateLimit = isDryRun ? undefined : rateLimitOf(context, inputs.effects.zoneLimits, inputs.inherited.zoneLimits);
   const isGuarded = Boolean(basic || plan || blocked || rateLimit || rules.length > 0);
-  if (!isGuarded) return { isGuarded, requestHeaders: [], protect: (routes) => routes };
+  if (!isGuarded) return { isGuarded, requestHeaders, protect: (routes) => routes };
 
   const satisfy = inputs.effects.satisfy ?? context.annotated(accessOptions.satisfy) ?? inputs.inherited.satisfy;
   const anyOf = satisfy === 'any' && (basic || plan) ? true : undefined;
@@ -64,6 +70,5 @@ export function guardsOf(context: RouteContext, inputs: AccessInputs): Guards {
       const access = hasPassedOne ? { blocked } : { ...common, external };
       return onlyWhen(when, routes).map((route) => ({ ...route, rateLimit, access }));
     });
-  const requestHeaders = [...(basic ? [removeHeader('authorization')] : []), ...(plan?.requestHeaders ?? [])];
   return { isGuarded, requestHeaders, protect };
 }

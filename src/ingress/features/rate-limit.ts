@@ -2,6 +2,7 @@ import type { RateLimit } from '../../model/access.ts';
 import type { Context } from '../context.ts';
 import { annotation, setting } from '../options/option.ts';
 import { cidrs, integer } from '../options/parsers.ts';
+import type { ZoneLimit } from '../snippets/limit-req.ts';
 
 const MAX_RATE = 1_000_000;
 const PER_HOST = 'An Ingress with several hosts has a bucket for each, and a change to a host refills its buckets.';
@@ -36,7 +37,21 @@ export const rateLimitOptions = {
 const options = rateLimitOptions;
 const MAX_BURST = 2 ** 31;
 
-export function rateLimitOf(context: Context): RateLimit | undefined {
+/** `own` are the `limit_req` of the route's snippets. The host's, `inherited`, hold where the route has no limit. */
+export function rateLimitOf(context: Context, own?: ZoneLimit[], inherited?: ZoneLimit[]): RateLimit | undefined {
+  const annotated = annotatedLimitOf(context);
+  const limits = own ?? (annotated ? [] : (inherited ?? []));
+  if (limits.length === 0) return annotated;
+  const zones = limits.map(({ zone, bucket }) => `zone ${zone} ${bucket.burst}`);
+  return {
+    key: [...(annotated ? [annotated.key] : []), ...zones].join(', '),
+    buckets: [...(annotated?.buckets ?? []), ...limits.map(({ bucket }) => bucket)],
+    exempt: annotated?.exempt ?? [],
+    status: context.value(options.status),
+  };
+}
+
+function annotatedLimitOf(context: Context): RateLimit | undefined {
   const rates = [
     { requests: context.value(options.perSecond), perSeconds: 1 },
     { requests: context.value(options.perMinute), perSeconds: 60 },

@@ -1,6 +1,6 @@
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Reply, Rewrite } from '../../model/route.ts';
-import { encodePath, type Text } from '../../model/text.ts';
+import { encodePath, literalOf, type Text } from '../../model/text.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, matching } from '../options/parsers.ts';
 import { given, valueIn } from '../options/values.ts';
@@ -58,6 +58,18 @@ export function withQuery(target: Text): Text {
   return hasQuery(target) ? [...target, { fact: 'queryJoiner' }, { fact: 'query' }] : [...target, ...QUERY];
 }
 
+/** A target to which the request's query is not added. */
+export function withoutOwnQuery(target: Text): Text {
+  return target.some((part) => typeof part !== 'string' && part.fact === 'rawUri') ? target : [...target, '?'];
+}
+
+/** The target, for a request whose query a snippet has set to `query`. */
+export function withSetQuery(target: Text, query: Text | undefined): Text {
+  const last = target.at(-1);
+  if (!query || (typeof last === 'string' && last.endsWith('?'))) return target;
+  return withoutOwnQuery(literalOf(query) === '' ? target : [...target, hasQuery(target) ? '&' : '?', ...query]);
+}
+
 function hasQuery(target: Text): boolean {
   return target.some((part) => (typeof part === 'string' ? part.includes('?') : part.fact === 'rawUri'));
 }
@@ -75,9 +87,10 @@ export function rewriteTo(target: Text): Rewrite {
 
 export type RewriteOutcome = { redirect: Reply } | { rewrite?: Rewrite; headers: HeaderEdit[] };
 
-export function rewriteOf(context: RouteContext): RewriteOutcome {
+/** `query` is what a snippet has set the request's to. */
+export function rewriteOf(context: RouteContext, query?: Text): RewriteOutcome {
   if (!rewrites(context.ingress, context.entry.rule)) return { headers: [] };
-  const target = context.use(rewriteOptions.target, (text) => context.text(splitTemplate(text)));
+  const target = context.use(rewriteOptions.target, (text) => withSetQuery(context.text(splitTemplate(text)), query));
   if (!target) return { headers: [] };
   if (isAbsoluteUrl(target)) {
     return { redirect: reply(302, 'rewrite-target is a URL', { location: withQuery(target) }) };

@@ -13,15 +13,27 @@ const names = (text: string): string[] => text.trim().split(/\s+/).flatMap(expan
 
 export const DIRECTIVE_TABLE = {
   /** These run in order; see flow.ts. */
-  flow: names('set if return rewrite break internal limit_except'),
+  flow: names(`
+    set if return rewrite break internal limit_except
+    set_{escape_uri,unescape_uri,if_empty,hashed_upstream,md5,sha1,hmac_sha1,hmac_sha256,random,rotate,local_today}
+    set_{encode,decode}_{base32,base64,base64url,hex} set_quote_{sql,pgsql,json}_str set_formatted_{gmt,local}_time
+    set_secure_random_{alphanum,lcalpha}`),
 
   location: names('location'),
+
+  /** These say what serves a location; see proxy-pass.ts and files.ts. */
+  content: names('{proxy,grpc}_pass try_files'),
+
+  /** These define what other directives use; see definitions.ts and lookups.ts. */
+  definition: names('map geo upstream limit_req_zone valid_referers'),
 
   /** These hold wherever they stand in their block; see effects.ts. */
   effect: names(`
     allow deny satisfy auth_request_set more_{set,clear}_{,input_}headers add_header expires
     {proxy,grpc}_{set,hide}_header client_max_body_size default_type access_log error_page {proxy,grpc}_intercept_errors
-    set_real_ip_from real_ip_{header,recursive} underscores_in_headers ignore_invalid_headers large_client_header_buffers`),
+    set_real_ip_from real_ip_{header,recursive} underscores_in_headers ignore_invalid_headers large_client_header_buffers
+    limit_req{,_dry_run} sub_filter{,_types,_once,_last_modified} charset{,_types} override_charset proxy_redirect
+    proxy_cookie_{domain,path,flags}`),
 
   /** These mean what an annotation or a key of the ConfigMap does; see overlay.ts. */
   option: names(`
@@ -91,9 +103,6 @@ export const DIRECTIVE_TABLE = {
 
   /** Leaving these out can be noticed, but lets no request through that nginx would refuse. */
   visible: names(`
-    sub_filter{,_types,_once,_last_modified} charset{,_types} override_charset proxy_redirect
-    proxy_cookie_{domain,path,flags} limit_req{,_zone,_dry_run} map geo upstream
-
     server listen server_name server_name_in_redirect merge_slashes types root alias autoindex post_action
     empty_gif stub_status {fastcgi,memcached}_pass
     ssl_{certificate,certificate_key,stapling,conf_command} {proxy,grpc}_ssl_{certificate,conf_command}
@@ -105,11 +114,6 @@ export const DIRECTIVE_TABLE = {
 
   /** These refuse requests, or may, and cannot be translated. */
   guard: names(`
-    {proxy,grpc}_pass try_files valid_referers
-    set_{escape_uri,unescape_uri,if_empty,hashed_upstream,md5,sha1,hmac_sha1,hmac_sha256,random,rotate,local_today}
-    set_{encode,decode}_{base32,base64,base64url,hex} set_quote_{sql,pgsql,json}_str set_formatted_{gmt,local}_time
-    set_secure_random_{alphanum,lcalpha}
-
     include auth_{basic,digest,request} secure_link{,_md5,_secret} modsecurity{,_rules,_rules_file,_rules_remote}
     ssl_{verify_client,crl,ocsp,reject_handshake} {proxy,grpc}_ssl_{verify,crl}
     proxy_{method,set_body,pass_request_headers,pass_request_body}

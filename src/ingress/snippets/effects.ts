@@ -1,28 +1,37 @@
 import type { AddressRule } from '../../model/access.ts';
-import { type HeaderEdit, removeHeader, setHeader } from '../../model/headers.ts';
-import { literalOf, type Text } from '../../model/text.ts';
+import { type HeaderEdit, setHeader } from '../../model/headers.ts';
+import type { Text } from '../../model/text.ts';
 import { editableRequestHeader, FRAMING_HEADERS } from '../features/headers.ts';
 import { ValueError } from '../options/option.ts';
-import { cidr, duration, headerName, headerValue, oneLine, oneOf, size } from '../options/parsers.ts';
+import { cidr, headerName, headerValue, oneLine, oneOf, onOff, size } from '../options/parsers.ts';
 import { resolve, type Scope, splitTemplate } from '../template.ts';
+import type { Definitions } from './definitions.ts';
 import { ERROR_PAGE_DIRECTIVES, type ErrorPageEffects } from './error-page.ts';
+import { moreArguments } from './headers-more.ts';
 import { INTAKE_DIRECTIVES, type IntakeEffects } from './intake.ts';
+import { type ZoneLimit, zoneLimitOf } from './limit-req.ts';
+import { RESPONSE_DIRECTIVES, type ResponseEffects } from './response.ts';
+import { RESPONSE_HEADER_DIRECTIVES, type ResponseHeaderEffects } from './response-headers.ts';
 import { type Directive, translating } from './syntax.ts';
 
 /** What the directives of a block ask for, apart from deciding where the request goes. */
-export interface Effects extends ErrorPageEffects, IntakeEffects {
+export interface Effects extends ErrorPageEffects, IntakeEffects, ResponseEffects, ResponseHeaderEffects {
   requestHeaders: HeaderEdit[];
-  responseHeaders: HeaderEdit[];
-  /** From `add_header`: a block that has any does not inherit those of the block around it. */
-  addedHeaders: HeaderEdit[];
   addressRules: AddressRule[];
   /** The rules stand in a nested block, where they replace the annotations' lists instead of following them. */
   replacesLists?: true;
   satisfy?: 'all' | 'any';
   authority?: Text;
   maxBodyBytes?: number;
-  contentType?: string;
+  /** What the names of the request headers to remove begin with. */
+  clearedPrefixes?: string[];
   unlogged?: true;
+  /** From `limit_req`, which a block with any of its own does not inherit. */
+  zoneLimits?: ZoneLimit[];
+  isDryRun?: boolean;
+  /** From `auth_basic off` and `auth_request off`. */
+  withoutBasicAuth?: true;
+  withoutExternalAuth?: true;
 }
 
 export function noEffects(): Effects {
@@ -35,6 +44,7 @@ export function inherit(outer: Effects, inner: Effects): Effects {
     ...outer,
     ...inner,
     requestHeaders: [...outer.requestHeaders, ...inner.requestHeaders],
+    ...(outer.clearedPrefixes && { clearedPrefixes: [...outer.clearedPrefixes, ...(inner.clearedPrefixes ?? [])] }),
     responseHeaders: [...outer.responseHeaders, ...inner.responseHeaders],
     addedHeaders: inner.addedHeaders.length > 0 ? inner.addedHeaders : outer.addedHeaders,
     addressRules: inner.addressRules.length > 0 ? inner.addressRules : outer.addressRules,
@@ -53,41 +63,13 @@ function setRequestHeader(effects: Effects, written: string, value: string, scop
   else effects.requestHeaders.push(setHeader(editableRequestHeader(name), ...text));
 }
 
-function responseHeaderName(written: string): string | undefined {
-  if (written.includes('*')) throw new ValueError('names headers by a wildcard', '');
-  const name = headerName(written);
-  return FRAMING_HEADERS.test(name) || name === 'host' ? undefined : name;
+/** Those with an option have become `if` blocks. */
+function unconditionalFields(args: string[]): [name: string, value: string][] {
+  const { fields, types, flags } = moreArguments(args, 'tr');
+  return types || flags ? [] : fields;
 }
 
-/** The `Name: value` arguments of the headers-more directives. */
-function fieldsOf(args: string[]): [name: string, value: string][] {
-  if (args.some((arg) => /^-[a-z]$/.test(arg))) throw new ValueError('has an option such as -s or -t', '');
-  return args.map((arg) => {
-    const [name = '', ...value] = arg.split(':');
-    return [name.trim(), value.join(':')];
-  });
-}
-
-function setResponseHeaders(effects: Effects, fields: [string, string][], scope: Scope): void {
-  for (const [written, value] of fields) {
-    const name = responseHeaderName(written);
-    const text = textOf(value, { ...scope, forResponse: 'headers' });
-    if (name) effects.responseHeaders.push(literalOf(text) === '' ? removeHeader(name) : setHeader(name, ...text));
-  }
-}
-
-const TEN_YEARS = 315_360_000;
-
-function cacheControlOf(expiry: string): string {
-  if (expiry === 'epoch' || expiry.startsWith('-')) return 'no-cache';
-  return `max-age=${expiry === 'max' ? TEN_YEARS : duration(expiry.replace(/^\+/, ''))}`;
-}
-
-function appended(name: string, value: Text, always: boolean): HeaderEdit {
-  return always ? { action: 'append', name, value } : { action: 'append', name, value, onlyOnSuccess: true };
-}
-
-type Apply = (effects: Effects, args: string[], scope: Scope) => void;
+type Apply = (effects: Effects, args: string[], scope: Scope, definitions: Definitions) => void;
 
 const address =
   (allow: boolean): Apply =>
@@ -95,14 +77,12 @@ const address =
     effects.addressRules.push({ allow, ranges: range === 'all' ? 'all' : [cidr(range)] });
   };
 const proxySet: Apply = (effects, [name = '', value = ''], scope) => setRequestHeader(effects, name, value, scope);
-const clear: Apply = (effects, args, scope) => {
-  const emptied = fieldsOf(args).map(([name]): [string, string] => [name, '']);
-  setResponseHeaders(effects, emptied, scope);
-};
 
 const DIRECTIVES: Record<string, Apply> = {
   ...ERROR_PAGE_DIRECTIVES,
   ...INTAKE_DIRECTIVES,
+  ...RESPONSE_DIRECTIVES,
+  ...RESPONSE_HEADER_DIRECTIVES,
   allow: address(true),
   deny: address(false),
   satisfy(effects, [mode = '']) {
@@ -111,30 +91,13 @@ const DIRECTIVES: Record<string, Apply> = {
   proxy_set_header: proxySet,
   grpc_set_header: proxySet,
   more_set_input_headers(effects, args, scope) {
-    for (const [name, value] of fieldsOf(args)) setRequestHeader(effects, name, value, scope);
+    for (const [name, value] of unconditionalFields(args)) setRequestHeader(effects, name, value, scope);
   },
   more_clear_input_headers(effects, args, scope) {
-    if (args.some((arg) => arg.includes('*'))) throw new ValueError('names headers by a wildcard', '');
-    for (const [name] of fieldsOf(args)) setRequestHeader(effects, name, '', scope);
-  },
-  more_set_headers: (effects, args, scope) => setResponseHeaders(effects, fieldsOf(args), scope),
-  more_clear_headers: clear,
-  proxy_hide_header: hide,
-  grpc_hide_header: hide,
-  add_header(effects, [written = '', value = '', always], scope) {
-    const name = responseHeaderName(written);
-    const text = textOf(value, { ...scope, forResponse: 'headers' });
-    if (name === 'content-type') effects.contentType = literalOf(text);
-    else if (name) effects.addedHeaders.push(appended(name, text, always !== undefined));
-  },
-  expires(effects, [expiry = '']) {
-    if (expiry === 'off') return;
-    effects.responseHeaders.push({
-      action: 'set',
-      name: 'cache-control',
-      value: [cacheControlOf(expiry)],
-      onlyOnSuccess: true,
-    });
+    for (const [name] of unconditionalFields(args)) {
+      if (!name.endsWith('*')) setRequestHeader(effects, name, '', scope);
+      else effects.clearedPrefixes = [...(effects.clearedPrefixes ?? []), headerName(name).slice(0, -1)];
+    }
   },
   client_max_body_size(effects, [limit = '']) {
     effects.maxBodyBytes = size(limit);
@@ -142,27 +105,38 @@ const DIRECTIVES: Record<string, Apply> = {
   default_type(effects, [type = '']) {
     effects.contentType = headerValue(type);
   },
+  auth_basic(effects, [realm]) {
+    if (realm === 'off') effects.withoutBasicAuth = true;
+  },
+  auth_request(effects, [uri]) {
+    if (uri === 'off') effects.withoutExternalAuth = true;
+  },
+  limit_req(effects, args, scope, definitions) {
+    effects.zoneLimits = [...(effects.zoneLimits ?? []), ...zoneLimitOf(args, scope, definitions)];
+  },
+  limit_req_dry_run(effects, [mode = '']) {
+    effects.isDryRun = onOff(mode);
+  },
   access_log(effects, [target]) {
     if (target === 'off') effects.unlogged = true;
   },
 };
 
-/** It hides the backend's header, never one that a directive sets, so it comes first. */
-function hide(effects: Effects, [written = '']: string[]): void {
-  const name = responseHeaderName(written);
-  if (name) effects.responseHeaders.unshift(removeHeader(name));
-}
+const COSMETIC = /^(more_(set|clear)_headers|add_header|expires|client_max_body_size|error_page|limit_req.*)$/;
 
-/** A response header that cannot be set guards nothing, so only those faults go to `warn` instead of being thrown. */
-export function effectsOf(list: readonly Directive[], scope: Scope, warn: (error: ValueError) => void): Effects {
+/** The faults of directives that guard nothing go to `warn` instead of being thrown. */
+export function effectsOf(
+  list: readonly Directive[],
+  scope: Scope,
+  definitions: Definitions,
+  warn: (error: ValueError) => void,
+): Effects {
   const effects = noEffects();
   for (const directive of list) {
     try {
-      translating(directive, () => DIRECTIVES[directive.name]?.(effects, directive.args, scope));
+      translating(directive, () => DIRECTIVES[directive.name]?.(effects, directive.args, scope, definitions));
     } catch (error) {
-      const isCosmetic = /^(more_(set|clear)_headers|add_header|expires|client_max_body_size|error_page)$/.test(
-        directive.name,
-      );
+      const isCosmetic = COSMETIC.test(directive.name) || directive.name in RESPONSE_DIRECTIVES;
       if (!(error instanceof ValueError && isCosmetic)) throw error;
       warn(error);
     }

@@ -1,23 +1,27 @@
 import { equal } from '../../incremental/equal.ts';
 import type { Condition, Reply } from '../../model/route.ts';
-import type { Text } from '../../model/text.ts';
+import { literalOf, type Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
 import { quote } from '../../regex/tokens.ts';
 import type { Overlay } from '../context.ts';
 import { absolute } from '../features/redirects.ts';
-import { isAbsoluteUrl, withQuery } from '../features/rewrite.ts';
+import { isAbsoluteUrl, withoutOwnQuery, withQuery, withSetQuery } from '../features/rewrite.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { ValueError } from '../options/option.ts';
 import { headerValue, integer } from '../options/parsers.ts';
 import { type RouteContext, reply } from '../route-context.ts';
-import { resolve, type Scope, splitTemplate } from '../template.ts';
+import { resolve, type Scope, splitTemplate, UNKNOWABLE } from '../template.ts';
+import { existenceCases } from './files.ts';
+import { asTests } from './headers-more.ts';
 import { kindOf } from './kinds.ts';
 import { locationOf } from './locations.ts';
+import { lookupOf, VALID_REFERERS } from './lookups.ts';
 import { overlaid } from './overlay.ts';
 import { type Directive, MAX_SNIPPET_LENGTH, translating, untranslatable } from './syntax.ts';
 import { type Case, casesOf, contradicts, matchCases, Undecidable } from './tests.ts';
 
 const MAX_OUTCOMES = 64;
+const MAX_LOOKUP_DEPTH = 8;
 /** What following one directive on one branch costs, besides the texts and variables that it handles. */
 export const STEP_WEIGHT = 10;
 /** A step may copy all the variables that are set so far. */
@@ -36,9 +40,13 @@ export interface Progress {
   rewrite?: { to: Text; restart: boolean };
   /** In a `location` of the snippet's own, which has no backend. */
   unserved?: true;
+  /** What `try_files` turns to, once the request has passed the location's guards. */
+  fallback?: { reply: Reply } | { to: Text } | { named: string };
 }
 
-interface Branch extends Progress {
+export interface Branch extends Progress {
+  /** The `proxy_pass` in force, and the path of its location if that is plain text. */
+  passing?: { directive: Directive; prefix?: string };
   /** The blocks entered, outermost first. */
   blocks: (readonly Directive[])[];
   stopped: boolean;
@@ -60,17 +68,78 @@ export class Flow {
     this.#allowance = context.env.allowance;
   }
 
-  block(list: readonly Directive[], start: Branch): Branch[] {
+  /** `prefix` is the path of the location whose block this is, if that is plain text. */
+  block(list: readonly Directive[], start: Branch, prefix?: string): Branch[] {
     const locations = this.#place === 'server' ? [] : list.filter((directive) => kindOf(directive) === 'location');
-    let branches: Branch[] = [
-      { ...start, overlay: overlaid(start.overlay, this.#overlayOf(list)), blocks: [...start.blocks, list] },
-    ];
-    for (const directive of [...locations, ...list.filter((other) => kindOf(other) === 'flow')]) {
-      const step = (branch: Branch): Branch[] => translating(directive, () => this.#step(directive, branch));
-      branches = branches.flatMap((branch) => (branch.stopped ? [branch] : step(branch)));
-      if (branches.length > MAX_OUTCOMES) throw untranslatable(directive, `makes more than ${MAX_OUTCOMES} cases`);
+    let branches = [this.#entering(list, start, prefix)];
+    const tests = list.flatMap((directive) => translating(directive, () => asTests(directive)));
+    for (const directive of [...locations, ...tests, ...list.filter((other) => kindOf(other) === 'flow')]) {
+      branches = forEach(branches, directive, (branch) => (branch.stopped ? [branch] : this.#run(directive, branch)));
+    }
+    const tried = list.find(({ name }) => name === 'try_files');
+    if (!tried || this.#place === 'server') return branches;
+    // As in nginx, it does not hold in an `if` that is entered.
+    const reaches = ({ blocks, reply, rewrite }: Branch): boolean =>
+      blocks.at(-1) === list && !reply && !rewrite?.restart;
+    return forEach(branches, tried, (branch) => (reaches(branch) ? this.#run(tried, branch) : [branch]));
+  }
+
+  /** Forks on the looked-up variables that the directives outside the flow use. One that fails stays unknown. */
+  settle(branches: Branch[], uses: (directive: Directive) => string[]): Branch[] {
+    let settled = branches;
+    for (const block of new Set(branches.flatMap(({ blocks }) => blocks))) {
+      for (const directive of block.filter((other) => uses(other).some((text) => text.includes('$')))) {
+        settled = forEach(settled, directive, (branch) => {
+          try {
+            return branch.blocks.includes(block) ? this.#knowing(uses(directive), branch) : [branch];
+          } catch (error) {
+            if (error instanceof ValueError) return [branch];
+            throw error;
+          }
+        });
+      }
+    }
+    return settled;
+  }
+
+  #entering(list: readonly Directive[], start: Branch, prefix?: string): Branch {
+    const overlay = overlaid(start.overlay, this.#overlayOf(list));
+    const entered = { ...start, overlay, blocks: [...start.blocks, list] };
+    const directive = list.find(({ name }) => /^(proxy|grpc)_pass$/.test(name));
+    if (directive) entered.passing = { directive, prefix };
+    const referers = list.flatMap(({ name, args }) => (name === 'valid_referers' ? args : []));
+    return referers.length > 0 ? defining(entered, { [VALID_REFERERS]: referers }) : entered;
+  }
+
+  #run(directive: Directive, branch: Branch): Branch[] {
+    const isSetter = directive.name.startsWith('set');
+    const known = this.#knowing(directive.args.slice(isSetter ? 1 : 0), branch);
+    return known.flatMap((one) => this.#step(directive, one));
+  }
+
+  /** The branches in which each looked-up variable of the texts has its value. */
+  #knowing(texts: string[], start: Branch, depth = 0): Branch[] {
+    if (depth > MAX_LOOKUP_DEPTH) throw new ValueError(`uses maps more than ${MAX_LOOKUP_DEPTH} deep`, '');
+    let branches = [start];
+    for (const part of texts.flatMap(splitTemplate)) {
+      if (typeof part === 'string') continue;
+      branches = branches.flatMap((branch) => this.#lookUp(part.name, branch, depth));
+      if (branches.length > MAX_OUTCOMES) throw new ValueError(`makes more than ${MAX_OUTCOMES} cases`, '');
     }
     return branches;
+  }
+
+  #lookUp(name: string, start: Branch, depth: number): Branch[] {
+    const lookup = Object.hasOwn(start.defined ?? {}, name) ? undefined : lookupOf(name, start.defined, this.#context);
+    if (!lookup) return [start];
+    return this.#knowing([lookup.source], start, depth + 1).flatMap((branch) =>
+      fork(branch, lookup.casesFor(this.#text(lookup.source, branch)), (taken, { value }) => {
+        this.#allowance.spend(STEP_WEIGHT + weightOf(taken.when) + COPYING_FACTOR * weightOf(taken.defined));
+        return this.#knowing([value], taken, depth + 1).map((known) =>
+          defining(known, { [name]: this.#text(value, known) }),
+        );
+      }),
+    );
   }
 
   #scopeOf(branch: Branch): Scope {
@@ -83,7 +152,9 @@ export class Flow {
     const cause = `a snippet's "${name}" at line ${directive.line}`;
     switch (name) {
       case 'set':
-        return [defining(branch, { [variableName(args[0])]: this.#text(args[1] ?? '', branch) })];
+        return [this.#set(variableName(args[0]), args[1] ?? '', branch)];
+      case 'try_files':
+        return this.#tryFiles(args, cause, branch);
       case 'if':
         return fork(branch, casesOf(args, this.#scopeOf(branch), this.#allowance), (taken) => this.block(block, taken));
       case 'limit_except':
@@ -96,9 +167,42 @@ export class Flow {
         return this.#internal(cause, branch);
       case 'break':
         return [{ ...branch, stopped: true, rewrite: branch.rewrite && { ...branch.rewrite, restart: false } }];
-      default:
+      case 'rewrite':
         return this.#rewrite(args, cause, branch);
+      default: {
+        // Of what set-misc works out, Envoy can supply only this.
+        const isEscapedUri = name === 'set_escape_uri' && args[1] === '$request_uri';
+        return [defining(branch, { [variableName(args[0])]: isEscapedUri ? [{ fact: 'escapedUri' }] : UNKNOWABLE })];
+      }
     }
+  }
+
+  #set(name: string, written: string, branch: Branch): Branch {
+    const value = this.#text(written, branch);
+    if (name === 'args') return defining(branch, { args: value, query_string: value, ...queryMarkFor(value) });
+    if (name !== 'limit_rate') return defining(branch, { [name]: value });
+    const rate = this.#overlayOf([{ name, args: [literalOf(value) ?? written], line: 0 }]);
+    return { ...branch, overlay: overlaid(branch.overlay, rate) };
+  }
+
+  #tryFiles([first = '', ...others]: string[], cause: string, branch: Branch): Branch[] {
+    if (others.length > 0) {
+      const candidate = this.#text(first, branch);
+      const isRequested = /^\$uri\/?$/.test(first);
+      const cases = existenceCases(candidate, this.#allowance).map(({ when, holds }) => ({
+        when,
+        holds: true,
+        exists: holds,
+      }));
+      return fork(branch, cases, (tried, { exists }) => {
+        if (!exists) return this.#tryFiles(others, cause, tried);
+        return [isRequested ? tried : { ...tried, rewrite: { to: candidate, restart: false } }];
+      });
+    }
+    if (first.startsWith('='))
+      return [{ ...branch, fallback: { reply: reply(integer(200, 599)(first.slice(1)), cause) } }];
+    const fallback = first.startsWith('@') ? { named: first } : { to: withoutOwnQuery(this.#text(first, branch)) };
+    return [{ ...branch, fallback }];
   }
 
   #text(written: string, branch: Branch): Text {
@@ -127,7 +231,7 @@ export class Flow {
     return fork(branch, this.#pathCases(pcre, branch), (taken) => {
       const to = this.#text(written, taken);
       if (flag === 'redirect' || flag === 'permanent' || isAbsoluteUrl(to)) {
-        const location = this.#absolute(withQuery(to), taken);
+        const location = this.#absolute(withQuery(withSetQuery(to, taken.defined?.args)), taken);
         return [{ ...taken, stopped: true, reply: reply(flag === 'permanent' ? 301 : 302, cause, { location }) }];
       }
       if (this.#place === 'subrequest') throw new ValueError('would change the path of the subrequest', '');
@@ -137,13 +241,16 @@ export class Flow {
   }
 
   #pathCases(pcre: string, branch: Branch): Case[] {
+    const path = this.#text('$uri', branch);
+    if (this.#place !== 'reentry') return matchCases(path, pcre, false, this.#allowance);
+    // A path that has just been rewritten is taken not to be rewritten again, unless that is certain.
     try {
-      return matchCases(this.#text('$uri', branch), pcre, false, this.#allowance);
+      const cases = matchCases(path, pcre, false, this.#allowance);
+      if (cases.length === 1 || equal(path, [{ fact: 'path' }])) return cases;
     } catch (error) {
-      // A path that has just been rewritten is taken not to be rewritten again.
-      if (error instanceof Undecidable && this.#place === 'reentry') return [{ when: [], holds: false }];
-      throw error;
+      if (!(error instanceof Undecidable)) throw error;
     }
+    return [{ when: [], holds: false }];
   }
 
   /** Only a rewrite, an `error_page` or a backend may send a request here. */
@@ -169,16 +276,33 @@ export class Flow {
     const pcre = match.kind === 'pattern' ? path : `^${quote(path)}${match.kind === 'exact' ? '$' : ''}`;
     const ignoreCase = match.kind === 'pattern' && match.pattern.ignoreCase === true;
     return fork(branch, matchCases(this.#text('$uri', branch), pcre, ignoreCase, this.#allowance), (taken) =>
-      this.block(location.directives, taken).map((inner) => ({ ...inner, stopped: true, unserved: true })),
+      this.block(
+        location.directives,
+        { ...taken, passing: undefined },
+        match.kind === 'pattern' ? undefined : path,
+      ).map((inner) => ({ ...inner, stopped: true, unserved: true })),
     );
   }
 }
 
 function variableName(written = ''): string {
-  if (!/^\$[a-z_]\w*$/i.test(written) || /^\$(args|arg_\w+|limit_rate|proxy_upstream_name)$/.test(written)) {
+  if (!/^\$[a-z_]\w*$/i.test(written) || /^\$arg_\w+$/.test(written)) {
     throw new ValueError('sets something that cannot be set here', '');
   }
   return written.slice(1).toLowerCase();
+}
+
+function queryMarkFor(query: Text): Scope['defined'] {
+  const hasText = query.some((part) => typeof part === 'string' && part !== '');
+  if (hasText) return { is_args: ['?'] };
+  return { is_args: literalOf(query) === '' ? [] : UNKNOWABLE };
+}
+
+/** Takes a step on each branch, and names the directive in any fault. */
+function forEach(branches: Branch[], directive: Directive, step: (branch: Branch) => Branch[]): Branch[] {
+  const next = translating(directive, () => branches.flatMap(step));
+  if (next.length > MAX_OUTCOMES) throw untranslatable(directive, `makes more than ${MAX_OUTCOMES} cases`);
+  return next;
 }
 
 function defining(branch: Branch, more: Scope['defined']): Branch {
@@ -191,13 +315,14 @@ export function pathIn(target: Text): Text {
   return end < 0 ? target : [...target.slice(0, end), String(target[end]).replace(/\?.*/s, '')];
 }
 
-function fork(branch: Branch, cases: Case[], take: (taken: Branch) => Branch[]): Branch[] {
+function fork<C extends Case>(branch: Branch, cases: C[], take: (taken: Branch, which: C) => Branch[]): Branch[] {
   const branches: Branch[] = [];
-  for (const { when, holds, captures } of cases) {
+  for (const which of cases) {
+    const { when, holds, captures } = which;
     if (when.some((condition) => contradicts(branch.when, condition))) continue;
     const added = when.filter((condition) => !branch.when.some((other) => equal(other, condition)));
     const narrowed = { ...branch, when: [...branch.when, ...added] };
-    branches.push(...(holds ? take(defining(narrowed, captures)) : [narrowed]));
+    branches.push(...(holds ? take(defining(narrowed, captures), which) : [narrowed]));
     if (added.length === 0) break;
   }
   return branches;

@@ -1,5 +1,5 @@
 import { DIRECTIVE_TABLE, HARMLESS_VALUES } from './directive-table.ts';
-import { type Directive, everyDirective } from './syntax.ts';
+import type { Directive } from './syntax.ts';
 
 /** A list of `DIRECTIVE_TABLE`. A word that is in none might be a guard. */
 export type DirectiveKind = keyof typeof DIRECTIVE_TABLE | 'unknown';
@@ -35,5 +35,8 @@ function refuses(directive: Directive): boolean {
 
 /** Whether dropping the directives could let through a request that they would refuse. */
 export function mightGuard(list: readonly Directive[]): boolean {
-  return [...everyDirective(list)].some(refuses);
+  const holdsDirectives = (directive: Directive): boolean => /^(flow|location)$/.test(kindOf(directive));
+  return list.some(
+    (directive) => refuses(directive) || (holdsDirectives(directive) && mightGuard(directive.block ?? [])),
+  );
 }

@@ -1,15 +1,23 @@
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import { type Text, variablesOf } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
-import type { Context, Overlay } from '../context.ts';
+import type { Context } from '../context.ts';
+import { FRAMING_HEADERS } from '../features/headers.ts';
+import { snippetOptions } from '../features/snippets.ts';
 import { type Option, ValueError } from '../options/option.ts';
-import { ALWAYS, type RouteContext } from '../route-context.ts';
+import { ALWAYS, type Entry, type RouteContext } from '../route-context.ts';
 import { meaningOf, type Scope } from '../template.ts';
+import { type Definitions, definitionsOf } from './definitions.ts';
 import { type Effects, effectsOf, inherit, noEffects } from './effects.ts';
 import { Flow, type Place, type Progress, STEP_WEIGHT } from './flow.ts';
 import { kindOf } from './kinds.ts';
+import { zoneKeyOf } from './limit-req.ts';
+import { lookupOf } from './lookups.ts';
 import { overlayOf } from './overlay.ts';
-import { type Directive, describeDirective, everyDirective, untranslatable } from './syntax.ts';
+import { type Pass, passOf } from './proxy-pass.ts';
+import { withDefaultRedirect } from './response.ts';
+import { type Directive, everyDirective, translating } from './syntax.ts';
+import { isOverruled, tellerFor, vet } from './vet.ts';
 
 // A snippet is not run for each request. It is run here once for each way that its tests can turn out, and each of
 // those outcomes becomes routes of its own.
@@ -17,27 +25,10 @@ import { type Directive, describeDirective, everyDirective, untranslatable } fro
 /** The first outcome whose conditions hold applies; the last has none. */
 export interface Outcome extends Progress {
   effects: Effects;
+  pass?: Pass;
 }
 
 type SnippetOption = Option<Directive[] | undefined>;
-
-/** Tells the snippet's owner what is ignored, and what cannot be. */
-interface Teller {
-  warn(error: ValueError): void;
-  /** Throws, unless closed routes are being surveyed for all their faults. */
-  fail(error: ValueError): void;
-  notice(directive: Directive, why: string): void;
-}
-
-function tellerFor(holder: Context, option: SnippetOption): Teller {
-  return {
-    warn: ({ message, fix }) => holder.report(option, 'Unsupported', `The snippet ${message}. It is ignored.`, fix),
-    fail: (error) => holder.fail(option, error),
-    notice(directive, why) {
-      holder.report(option, 'NoEffect', `${describeDirective(directive)} ${why}.`, 'It can be removed.');
-    },
-  };
-}
 
 function answeredHeader(written = ''): Text {
   const [, name] = /^\$upstream_http_(\w+)$/.exec(written.toLowerCase()) ?? [];
@@ -45,41 +36,22 @@ function answeredHeader(written = ''): Text {
 }
 
 /** A snippet's own variables start out empty, and those read from the auth service's answer hold throughout. */
-function declaredIn(list: readonly Directive[], around: Scope['defined']): Scope['defined'] {
+function declaredIn(list: readonly Directive[], context: RouteContext): Scope['defined'] {
   const empty: Record<string, Text> = {};
   const answered: Record<string, Text> = {};
   for (const { name, args } of everyDirective(list)) {
     const variable = (args[0] ?? '').slice(1).toLowerCase();
 
-    if (name === 'set' && meaningOf(variable, {}) === undefined) empty[variable] = [];
+    const isNew = meaningOf(variable, context.scope) === undefined && !lookupOf(variable, undefined, context);
+    if (name === 'set' && isNew && variable !== 'proxy_upstream_name') empty[variable] = [];
     if (name === 'auth_request_set') answered[variable] = answeredHeader(args[1]);
   }
-  return { ...empty, ...around, ...answered };
+  return { ...empty, ...context.scope.defined, ...answered };
 }
 
-/** The locations of Ingresses inherit none of these from their server, since ingress-nginx sets them in each. */
-const SET_IN_EVERY_LOCATION =
-  /^((proxy|grpc)_(set_header|(connect|read|send)_timeout)|client_max_body_size|port_in_redirect|proxy_(buffer_size|(request_)?buffering|next_upstream.*|redirect|cookie_(domain|path)))$/;
-
-function isOverruled({ name }: Directive, place: Place): boolean {
-  return place === 'server' && SET_IN_EVERY_LOCATION.test(name);
-}
-
-/** Fails at a directive that might be a guard, and tells of those that are ignored. */
-function vet(list: readonly Directive[], place: Place, tell: Teller): void {
-  for (const directive of list) {
-    const kind = kindOf(directive);
-    if (kind === 'unknown') tell.fail(untranslatable(directive, 'is not known, and might be a guard'));
-    else if (kind === 'guard') tell.fail(untranslatable(directive, 'cannot be translated and might be a guard'));
-    else if (kind === 'visible') tell.warn(untranslatable(directive, 'cannot be translated'));
-    else if (kind === 'harmless') tell.notice(directive, 'changes nothing here, and is left out');
-    else if (isOverruled(directive, place)) {
-      tell.notice(directive, 'has no effect on a whole host, as in ingress-nginx');
-    } else if (directive.block && !(kind === 'location' && place === 'server')) vet(directive.block, place, tell);
-  }
-}
-
-function refuseLateValues({ requestHeaders, authority = [], addressRules }: Effects): void {
+function refuseLateValues({ requestHeaders, authority = [], addressRules, clearedPrefixes }: Effects): void {
+  if (clearedPrefixes)
+    throw new ValueError('clears headers of a subrequest by a wildcard', 'Name them.', 'Unsupported');
   const texts = [authority, ...requestHeaders.map((edit) => (edit.action === 'remove' ? [] : edit.value))];
   if (addressRules.length === 0 && texts.flatMap(variablesOf).every(({ fact }) => fact !== 'capture')) return;
   throw new ValueError('uses address rules or the groups of a regex in a subrequest', 'Remove them.', 'Unsupported');
@@ -101,9 +73,27 @@ function forwardedHeaders(defined: Scope['defined']): HeaderEdit[] {
 
 /** `levels` are the effects of the blocks entered, outermost first. */
 function nested(levels: Effects[]): Effects {
-  const effects = levels.reduce(inherit);
+  // Only a block of its own can switch off the auth of the one around it.
+  const mayLift = (effects: Effects, depth: number): Effects => {
+    const { withoutBasicAuth: _basic, withoutExternalAuth: _external, ...others } = effects;
+    return depth > 0 ? effects : others;
+  };
+  const effects = levels.map(mayLift).reduce(inherit);
   const hasInnerRules = levels.slice(1).some(({ addressRules }) => addressRules.length > 0);
   return hasInnerRules ? { ...effects, replacesLists: true } : effects;
+}
+
+/** The texts whose variables matter in a directive that stands outside the flow. */
+function textsUsedBy(directive: Directive, definitions: Definitions): string[] {
+  const { name, args } = directive;
+  if (name === 'limit_req') return [zoneKeyOf(args, definitions)];
+  const isLeftToEnvoy = name.endsWith('_set_header') && FRAMING_HEADERS.test(args[0]?.toLowerCase() ?? '');
+  return /^(effect|content)$/.test(kindOf(directive)) && !isLeftToEnvoy && name !== 'access_log' ? args : [];
+}
+
+/** The path of the entry's location in nginx, if that is plain text. */
+function prefixOf({ match, path, snippet }: Entry): string | undefined {
+  return match.kind === 'pattern' || (!snippet && path !== '/') || path.startsWith('@') ? undefined : path;
 }
 
 /** The outcomes of the directives that `option` of `holder` gives, or of `list`, a part of them. */
@@ -118,21 +108,33 @@ export function runSnippet(
     const directives = list ?? whole.filter(({ redirectPort }) => !redirectPort);
     const tell = tellerFor(holder, option);
     const { allowance } = context.env;
+    const definitions = definitionsOf(context.env);
     allowance.spend(weightOf(directives));
-    vet(directives, place, tell);
-    const defined = declaredIn(directives, context.scope.defined);
-    const start = { when: ALWAYS, defined, overlay: context.overlay, blocks: [], stopped: false };
+    vet(directives, place, tell, { isHttp: option === snippetOptions.http, isInner: false });
+
     const obeyedIn = (block: readonly Directive[]): Directive[] => block.filter((one) => !isOverruled(one, place));
-    const overlayIn = (block: readonly Directive[]): Overlay => overlayOf(obeyedIn(block), context, tell.warn);
-    const branches = new Flow(context, place, overlayIn).block(directives, start);
-    return branches.map(({ blocks, stopped: _, ...progress }): Outcome => {
+    const flow = new Flow(context, place, (block) => overlayOf(obeyedIn(block), context, tell.warn));
+    const assumed = context.entry.restarts?.assumed ?? ALWAYS;
+    const defined = declaredIn(directives, context);
+    const start = { when: assumed, defined, overlay: context.overlay, blocks: [], stopped: false };
+    const branches = flow.settle(flow.block(directives, start, prefixOf(context.entry)), (directive) =>
+      isOverruled(directive, place) ? [] : textsUsedBy(directive, definitions),
+    );
+
+    return branches.map(({ blocks, stopped: _, passing, ...progress }): Outcome => {
       for (const block of blocks) allowance.spend(block.length * STEP_WEIGHT);
-      const scope = { ...context.scope, defined: progress.defined };
-      const effects = nested(blocks.map((block) => effectsOf(obeyedIn(block), scope, tell.warn)));
+      const here = context.defining(progress.defined, progress.overlay);
+      const site = { context: here, holder, option, prefix: passing?.prefix, isRewritten: !!progress.rewrite };
+      const goesOn = passing && !progress.reply && !progress.rewrite?.restart && !progress.fallback;
+      const pass = goesOn ? translating(passing.directive, () => passOf(passing.directive, site)) : undefined;
+      const scope = pass ? { ...here.scope, defined: { ...progress.defined, proxy_host: [pass.host] } } : here.scope;
+      const levels = blocks.map((block) => effectsOf(obeyedIn(block), scope, definitions, tell.warn));
+      const effects = nested(levels);
+      if (pass) Object.assign(effects, withDefaultRedirect(effects, pass, list !== undefined));
       allowance.spend(weightOf(effects));
       if (place === 'subrequest') refuseLateValues(effects);
       else if (place !== 'server') effects.requestHeaders.unshift(...forwardedHeaders(progress.defined));
-      return { ...progress, effects };
+      return { ...progress, when: progress.when.slice(assumed.length), effects, ...(pass && { pass }) };
     });
   });
   return outcomes ?? [{ when: ALWAYS, defined: context.scope.defined, overlay: context.overlay, effects: noEffects() }];
@@ -154,6 +156,8 @@ export function thenRun(outcomes: Outcome[], context: RouteContext, option: Snip
       ...second,
       when: [...first.when, ...second.when],
       rewrite: second.rewrite ?? first.rewrite,
+      ...(first.pass && !second.unserved && { pass: second.pass ?? first.pass }),
+      ...(first.fallback && !second.unserved && { fallback: first.fallback }),
       effects: joined(first.effects, second.effects),
     }));
   });

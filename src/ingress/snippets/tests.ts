@@ -1,6 +1,6 @@
 import { equal } from '../../incremental/equal.ts';
 import type { Condition } from '../../model/route.ts';
-import { encodePath, literalOf, type Text, type Variable } from '../../model/text.ts';
+import { encodePath, literalOf, type Text, type Variable, variablesOf } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
 import type { Translation } from '../../regex/translate.ts';
@@ -8,7 +8,10 @@ import { capturesOf, regexConditions, requestCaptures, translatePaying } from '.
 import type { Allowance } from '../limits/allowance.ts';
 import { ValueError } from '../options/option.ts';
 import { usingRegex } from '../options/parsers.ts';
-import { resolve, type Scope, splitTemplate } from '../template.ts';
+import { resolve, type Scope, splitTemplate, UNKNOWABLE } from '../template.ts';
+
+/** The web root in ingress-nginx's image holds only the two pages that nginx installs. */
+export const FILES = '/(?:index|50x)\\.html';
 
 /** One way that a test can turn out. The first case whose conditions hold applies; the last has none. */
 export interface Case {
@@ -24,15 +27,28 @@ export class Undecidable extends ValueError {
   }
 }
 
-const MATCHABLE =
-  /^(method|scheme|authority|host|rawUri|path|query|clientAddress|clientSubject|header|cookie|queryParameter)$/;
+/** These are not known yet when a route is chosen. */
+const LATE = /^(capture|authHeader|connectionId)$/;
 
-function subjectOf(text: Text, expected: string): Variable {
-  const [variable, ...rest] = text.filter((part) => part !== '');
-  if (typeof variable !== 'object' || rest.length > 0 || !MATCHABLE.test(variable.fact)) throw new Undecidable();
+export function isAboutSpelling(expected: string): boolean {
+  return /%|\/\/|\.\\?\./.test(expected.replace(/\.[*+?]/g, ''));
+}
+
+export function subjectOf(text: Text, expected: string): Variable {
+  if (variablesOf(text).some(({ fact }) => LATE.test(fact))) throw new Undecidable();
   // Testing the normalised URI keeps other spellings from getting round a guard, unless spelling is what is tested.
-  const isAboutSpelling = /%|\/\/|\.\\?\./.test(expected.replace(/\.[*+?]/g, ''));
-  return variable.fact === 'rawUri' && !isAboutSpelling ? { fact: 'uri' } : variable;
+  const isSpelt = isAboutSpelling(text.length > 1 ? expected.replace(/:\/\//g, '') : expected);
+  const parts = text
+    .filter((part) => part !== '')
+    .map((part): Text[number] =>
+      typeof part !== 'string' && part.fact === 'rawUri' && !isSpelt ? { fact: 'uri' } : part,
+    );
+  const [only] = parts;
+  return typeof only === 'object' && parts.length === 1 ? only : { fact: 'joinedValue', parts };
+}
+
+function holdsPath(subject: Variable): boolean {
+  return subject.fact === 'joinedValue' ? variablesOf(subject.parts).some(holdsPath) : subject.fact === 'path';
 }
 
 function casesFor(subject: Variable, when: Condition[], holdsIfEmpty: boolean, captures?: Case['captures']): Case[] {
@@ -70,20 +86,34 @@ export function matchCases(text: Text, pcre: string, ignoreCase: boolean, allowa
     return [{ when: [], holds: groups !== undefined, captures }];
   }
   if (beginsOtherwise(text, pcre)) return [{ when: [], holds: false }];
-  const subject = subjectOf(text, pcre);
-  const translation = usingRegex(() =>
-    translatePaying(pcre, { ignoreCase, forPath: subject.fact === 'path' }, allowance),
-  );
-  if (translation.constraints.length > 0 && /^(cookie|queryParameter)$/.test(subject.fact)) throw new Undecidable();
+  if (matchesBeginning(text, pcre, ignoreCase, allowance)) return [{ when: [], holds: true }];
+  let subject = subjectOf(text, pcre);
+  const translation = usingRegex(() => translatePaying(pcre, { ignoreCase, forPath: holdsPath(subject) }, allowance));
+  // Unlike a cookie or a parameter, a joined value can be tested for what it must not match.
+  if (translation.constraints.length > 0 && /^(cookie|queryParameter)$/.test(subject.fact)) {
+    subject = { fact: 'joinedValue', parts: [subject] };
+  }
   const holdsIfEmpty = groupsIn(translation, '', allowance) !== undefined;
-  return casesFor(subject, regexConditions(subject, translation), holdsIfEmpty, requestCaptures(subject, translation));
+  const captures =
+    subject.fact === 'joinedValue' ? capturesOf(translation, () => UNKNOWABLE) : requestCaptures(subject, translation);
+  return casesFor(subject, regexConditions(subject, translation), holdsIfEmpty, captures);
 }
+
+/** Whether the text's known beginning is enough for a match, whatever follows it. */
+function matchesBeginning([first]: Text, pcre: string, ignoreCase: boolean, allowance: Allowance): boolean {
+  const isPlain = !/[$(]|\\[bBzZ]/.test(pcre);
+  return typeof first === 'string' && isPlain && matchCases([first], pcre, ignoreCase, allowance)[0]?.holds === true;
+}
+
+const fixedPartsOf = (text: Text): string[] => text.filter((part) => typeof part === 'string');
 
 function equalCases(left: Text, right: Text): Case[] {
   const [known, expected] = [literalOf(left), literalOf(right)];
   if (equal(left, right)) return [{ when: [], holds: true }];
+  if (expected === undefined && known !== undefined) return equalCases(right, left);
   if (expected === undefined) throw new Undecidable();
   if (known !== undefined) return [{ when: [], holds: known === expected }];
+  if (fixedPartsOf(left).some((part) => !expected.includes(part))) return [{ when: [], holds: false }];
   const subject = subjectOf(left, expected);
   const equals = subject.fact === 'path' ? encodePath(expected) : expected;
   return casesFor(subject, [{ subject, test: { equals } }], expected === '');
@@ -99,9 +129,16 @@ export function casesOf(args: string[], scope: Scope, allowance: Allowance): Cas
   if (words[0] === '') words.shift();
   const last = words.pop()?.slice(0, -1) ?? '';
   const [variable = '', operator, operand = '', ...extra] = last === '' ? words : [...words, last];
+  const [, not, kind] = /^(!?)-([fde])$/.exec(variable) ?? [];
+  if (kind && operator === '$request_filename') {
+    const existing = { f: FILES, d: '/', e: `/|${FILES}` }[kind];
+    const cases = matchCases(resolve([{ name: 'uri' }], scope), `^(?:${existing})$`, false, allowance);
+    return (not ? negated(cases) : cases).map(({ when, holds }) => ({ when, holds }));
+  }
   if (!variable.startsWith('$') || extra.length > 0) throw new ValueError('is not a test of a variable', '');
 
   const text = resolve(splitTemplate(variable), scope);
+  if (operator === undefined && !/^0?$/.test(fixedPartsOf(text).join(''))) return [{ when: [], holds: true }];
   if (operator === undefined) return negated(matchCases(text, '^0?$', false, allowance));
   if (!/^(!?=|!?~\*?)$/.test(operator))
     throw new ValueError('uses an operator other than =, !=, ~, ~*, !~ and !~*', '');

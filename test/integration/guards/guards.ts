@@ -110,6 +110,34 @@ export function annotatedGuards(authUrl: string): Guard[] {
       ],
       isOfHandshake: true,
     },
+    {
+      name: 'referers',
+      annotations: { 'configuration-snippet': 'valid_referers *.shop.test; if ($invalid_referer) { return 403; }' },
+      admitted: [{ headers: { referer: 'https://www.shop.test/' } }],
+      refused: [
+        [{}, 403],
+        [{ headers: { referer: 'https://www.shop.test.example/' } }, 403],
+      ],
+    },
+    byAddress('joined-test', {
+      'configuration-snippet': `set $who $remote_addr$uri; if ($who !~ "^${ADDRESSES.friend}/") { return 403; }`,
+    }),
+    {
+      name: 'look-ahead',
+      annotations: { 'server-snippet': 'location ~ ahead/(?!public) { deny all; }' },
+      rule: '/look-ahead',
+      admitted: [],
+      refused: [[{}, 403]],
+      isOfHost: true,
+    },
+    {
+      ...byAddress('passing-location', {
+        'server-snippet': `location /passing-location/admin { allow ${FRIENDS}; deny all;
+          set $proxy_upstream_name default-app-80; proxy_set_header Host $http_host; proxy_pass http://upstream_balancer; }`,
+      }),
+      rule: '/passing-location',
+      isOfHost: true,
+    },
     closed('no-secret', { ...BASIC, 'auth-secret': 'missing' }),
     closed('bad-list', { 'allowlist-source-range': `${FRIENDS},office` }),
     closed('lua-snippet', { 'configuration-snippet': 'access_by_lua_block { ngx.exit(403) }' }),

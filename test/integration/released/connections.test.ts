@@ -17,6 +17,8 @@ function withReleasedScript(_, draft) {
   const filters = draft.message.typed_config?.http_filters ?? [];
   const policy = filters.find(({ name }) => name === 'policy');
   if (policy) policy.typed_config.source_codes.policy = RELEASED;
+  const newer = filters.findIndex(({ name }) => name === 'tested-values');
+  if (newer >= 0) filters.splice(newer, 1);
   return draft;
 }
 
@@ -31,6 +33,8 @@ const objects = [
   site('basic', basic),
   site('both', { ...basic, 'auth-url': `http://${LOOPBACK}:${web.port}/` }),
   site('query', { 'configuration-snippet': 'rewrite ^/(.*)$ /find?q=$1 break;' }),
+  site('tested', { 'configuration-snippet': 'if ($server_protocol = HTTP/1.1) { return 403; }' }),
+  site('cleared', { 'configuration-snippet': 'more_clear_input_headers X-Auth-*;' }),
 ];
 
 const ports = await freePorts('ads', 'admin', 'http', 'https', 'sidecar');
@@ -65,6 +69,10 @@ it('it challenges any other, even with a hash of its own', async () => {
 
 it('it keeps a route closed that has an auth service too', async () => {
   assert.equal((await ask('http://both.test/', { login: 'ada:wrong' })).status, 401);
+});
+
+it('it refuses what a guard cannot judge without the newer scripts', async () => {
+  for (const name of ['tested', 'cleared']) assert.equal((await ask(`http://${name}.test/`)).status, 503, name);
 });
 
 it('it still puts a group of the path into the query', async () => {

@@ -141,7 +141,7 @@ describe('a server-snippet', () => {
   });
 
   it('closes only the location that cannot be translated', () => {
-    assert.deepEqual(annotated({ 'server-snippet': 'location /x { proxy_pass http://b; }' }).routes(), [
+    assert.deepEqual(annotated({ 'server-snippet': 'location /x { auth_basic Staff; }' }).routes(), [
       '/x* -> 503',
       '/* -> app',
     ]);

@@ -1,0 +1,76 @@
+import type { Context } from '../context.ts';
+import type { Option, ValueError } from '../options/option.ts';
+import type { Place } from './flow.ts';
+import { kindOf } from './kinds.ts';
+import { type Directive, describeDirective, untranslatable } from './syntax.ts';
+
+/** Tells the snippet's owner what is ignored, and what cannot be. */
+export interface Teller {
+  warn(error: ValueError): void;
+  /** Throws, unless closed routes are being surveyed for all their faults. */
+  fail(error: ValueError): void;
+  notice(directive: Directive, why: string): void;
+}
+
+export function tellerFor(holder: Context, option: Option<unknown>): Teller {
+  return {
+    warn: ({ message, fix }) => holder.report(option, 'Unsupported', `The snippet ${message}. It is ignored.`, fix),
+    fail: (error) => holder.fail(option, error),
+    notice(directive, why) {
+      holder.report(option, 'NoEffect', `${describeDirective(directive)} ${why}.`, 'It can be removed.');
+    },
+  };
+}
+
+/** The locations of Ingresses inherit none of these from their server, since ingress-nginx sets them in each. */
+const SET_IN_EVERY_LOCATION =
+  /^((proxy|grpc)_(set_header|(connect|read|send)_timeout)|client_max_body_size|port_in_redirect|proxy_(buffer_size|(request_)?buffering|next_upstream.*|redirect|cookie_(domain|path)))$/;
+
+export function isOverruled({ name }: Directive, place: Place): boolean {
+  return place === 'server' && SET_IN_EVERY_LOCATION.test(name);
+}
+
+const passesOn = (block: readonly Directive[]): boolean => block.some(({ name }) => /^(proxy|grpc)_pass$/.test(name));
+
+/** A location of the server's own snippet does inherit them, unless it has one of the same name. */
+export function withInherited(location: Directive[], server: readonly Directive[]): Directive[] {
+  if (!passesOn(location)) return location;
+  const own = new Set(location.map(({ name }) => name));
+  return [...server.filter((directive) => isOverruled(directive, 'server') && !own.has(directive.name)), ...location];
+}
+
+interface Standing {
+  /** In `http-snippet`. */
+  isHttp: boolean;
+  /** In a block of the snippet's own. */
+  isInner: boolean;
+}
+
+/** Fails at a directive that might be a guard, and tells of those that are ignored. */
+export function vet(list: readonly Directive[], place: Place, tell: Teller, standing: Standing): void {
+  const hasHeir = list.some(({ name, block = [] }) => name === 'location' && passesOn(block));
+  for (const directive of list) {
+    const { name, block } = directive;
+    const kind = kindOf(directive);
+    if (kind === 'unknown') {
+      tell.fail(untranslatable(directive, 'is not known, and might be a guard'));
+    } else if (kind === 'guard' || (kind === 'content' && place === 'subrequest')) {
+      tell.fail(untranslatable(directive, 'cannot be translated and might be a guard'));
+    } else if (kind === 'content' && place === 'server') {
+      if (name === 'try_files') tell.notice(directive, 'has no effect on a whole host, as in ingress-nginx');
+      else tell.fail(untranslatable(directive, 'belongs in a location'));
+    } else if (kind === 'definition') {
+      if (!standing.isHttp && name !== 'valid_referers')
+        tell.warn(untranslatable(directive, 'belongs in http-snippet'));
+    } else if (kind === 'visible') {
+      tell.warn(untranslatable(directive, 'cannot be translated'));
+    } else if (kind === 'harmless') {
+      const liftsAuth = standing.isInner && /^auth_(basic|request)$/.test(name);
+      if (!liftsAuth) tell.notice(directive, 'changes nothing here, and is left out');
+    } else if (isOverruled(directive, place)) {
+      if (!hasHeir) tell.notice(directive, 'has no effect on a whole host, as in ingress-nginx');
+    } else if (block && !(kind === 'location' && place === 'server')) {
+      vet(block, place, tell, { isHttp: false, isInner: true });
+    }
+  }
+}
