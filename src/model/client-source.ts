@@ -1,8 +1,14 @@
 import { equal } from '../incremental/equal.ts';
 import type { ClientSource, Route } from './route.ts';
+import { type Variable, variablesOf } from './text.ts';
+
+function holdsClientAddress(variable: Variable): boolean {
+  if ('of' in variable) return holdsClientAddress(variable.of);
+  return 'parts' in variable ? variablesOf(variable.parts).some(holdsClientAddress) : variable.fact === 'clientAddress';
+}
 
 export function testsClientAddress({ when }: Route): boolean {
-  return when.some((condition) => 'subject' in condition && condition.subject.fact === 'clientAddress');
+  return when.some((condition) => 'subject' in condition && holdsClientAddress(condition.subject));
 }
 
 const caresForClient = (route: Route): boolean =>

@@ -1,5 +1,5 @@
 import type { Condition, Test } from '../../model/route.ts';
-import type { Variable } from '../../model/text.ts';
+import { type Variable, variablesOf } from '../../model/text.ts';
 import { withoutLongTokens, withoutTokens } from '../../support/tokens.ts';
 
 // A snippet may guard a route by comparing a header, cookie or query with a secret. So a value is shown only where it
@@ -25,6 +25,8 @@ const CONNECTIONS = {
 
 function describeSubject(subject: Variable): string {
   if (subject.fact === 'capture') return `a part of ${describeSubject(subject.of)}`;
+  if (subject.fact === 'joinedValue')
+    return `a text made of ${variablesOf(subject.parts).map(describeSubject).join(', ')}`;
   const kind = subject.fact.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
   return 'name' in subject ? `the ${kind} ${subject.name}` : (OPEN_FACTS[subject.fact] ?? `the ${kind}`);
 }
@@ -46,6 +48,9 @@ function describeCondition(condition: Condition): string {
   if ('connection' in condition) return CONNECTIONS[condition.connection];
   const { subject, test, negate = false } = condition;
   if (subject.fact === 'restart') return describeRestart(test, negate);
+  if (subject.fact === 'addressDigits') {
+    return `${describeSubject(subject.of)} is ${negate ? 'outside' : 'in'} certain ranges of a geo block`;
+  }
   const isOpen = subject.fact === 'header' ? OPEN_HEADERS.has(subject.name.toLowerCase()) : subject.fact in OPEN_FACTS;
   return `${describeSubject(subject)} ${describeTest(test, isOpen, negate)}`;
 }

@@ -1,14 +1,16 @@
 import { unescape as decodePath } from 'node:querystring';
+import { regexPath } from '../../ingress/conditions.ts';
+import { Allowance } from '../../ingress/limits/allowance.ts';
 import type { Route } from '../../model/route.ts';
 import type { Pattern } from '../../model/text.ts';
 import { RegexError } from '../../regex/tokens.ts';
-import { translateRegex } from '../../regex/translate.ts';
 import { withoutLongTokens } from '../../support/tokens.ts';
 import type { MatchSummary } from './explanation.ts';
 
-function translatesTo(pcre: string, { source, ignoreCase }: Pattern): boolean {
+function translatesTo(pcre: string, { source, ignoreCase = false }: Pattern): boolean {
   try {
-    return translateRegex(pcre, { ignoreCase, forPath: true }).pattern.source === source;
+    const { match } = regexPath(pcre, ignoreCase, new Allowance());
+    return match.kind === 'pattern' && match.pattern.source === source;
   } catch (error) {
     if (error instanceof RegexError) return false;
     throw error;

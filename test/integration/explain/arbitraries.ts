@@ -47,6 +47,8 @@ function features(authUrl: string): Annotations[] {
     snippet('rewrite ^/a/(.*)$ /moved/$1 break;'),
     snippet('rewrite ^/b(.*)$ /found?from=$1 redirect;'),
     { 'server-snippet': 'location /a/b { deny all; }' },
+    { 'server-snippet': 'location /ab { try_files $uri /a/b; } location ~ /(?!a)b7 { return 410; }' },
+    snippet('set $both "$request_method $arg_go"; if ($both = "GET 1") { return 409; }'),
     snippet('error_page 403 503 =307 https://sorry.test/;'),
     snippet('error_page 401 403 503 = /b/;'),
     { 'server-snippet': 'error_page 404 503 @lost; location @lost { return 200 "lost"; }' },

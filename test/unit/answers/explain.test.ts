@@ -202,3 +202,12 @@ test('an error_page is followed to what the client gets', () => {
   assert.deepEqual(Result, ['forwarded as /sorry with Host: a.test']);
   assert.equal(told(world, 'a.test/sorry').Result?.[1], 'an answer of 503 is replaced by an error page');
 });
+
+test("a geo block judges the client that the host's own header names", () => {
+  const snippet = 'set_real_ip_from 192.0.2.1; real_ip_header X-Client; if ($outside) { return 403; }';
+  const world = withApp()
+    .settings({ 'http-snippet': 'geo $outside { default 1; 10.0.0.0/8 0; }' })
+    .ingress({ annotations: { 'server-snippet': snippet } });
+  assert.match(String(told(world, 'a.test').Result), /^403 /);
+  assert.match(String(told(world, 'a.test', { headers: ['X-Client: 10.1.1.1'] }).Result), /^forwarded /);
+});

@@ -26,6 +26,11 @@ test("a row has its route's own path", async () => {
   ]);
 });
 
+test('a regex is shown as it was written, however Envoy is told it', async () => {
+  const world = annotated({ 'server-snippet': 'location ~ /\\.(?!well-known).* { deny all; }' });
+  assert.equal((await spelt(world))[0], 'a.test /\\.(?!well-known).* regex → 403');
+});
+
 test('the cases of a canary are not repeated for the origins of CORS', async () => {
   const annotations = { canary: true, 'canary-by-header': 'x-next' };
   const world = annotated({ 'enable-cors': true, 'cors-allow-origin': 'https://b.test' })
