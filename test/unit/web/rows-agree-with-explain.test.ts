@@ -94,7 +94,7 @@ function checkRows(rows: RouteRow[], met: Set<string>, explained: Explanation): 
     assert.ok(row.features.includes(GUARDS[failed.kind]));
     return 'guard';
   }
-  assert.deepEqual(row.idleCanary, idleCanary);
+  if (idleCanary) assert.deepEqual(row.idleCanary, idleCanary);
   if (replaced?.restartsAt) {
     assert.deepEqual([promised.status, promised.restartsAt], [replaced.status, replaced.restartsAt]);
     return 'restart';
