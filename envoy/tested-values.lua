@@ -27,10 +27,20 @@ local function addressDigits(address)
   return #digits == 32 and "v6:" .. digits:lower() or ""
 end
 
+--- As `encodePath` in src/model/text.ts, for all but the path itself.
+local function encodedLikePath(request, parts)
+  local pieces = {}
+  for index, part in ipairs(parts) do
+    local piece = text.fill(request, { part })
+    pieces[index] = type(part) ~= "string" and part.fact == "path" and piece or text.forPath(piece)
+  end
+  return table.concat(pieces)
+end
+
 function envoy_on_request(request)
   local headers = request:headers()
   for _, value in ipairs(request:filterContext():get("values") or {}) do
-    local filled = text.fill(request, value.text)
+    local filled = (value.holdsPath and encodedLikePath or text.fill)(request, value.text)
     headers:replace(value.header, value.isAddress and addressDigits(filled) or filled)
   end
   -- It comes last, so that the routes refuse the request after an error.

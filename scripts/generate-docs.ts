@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { DEFAULT_ANNOTATIONS_PREFIX } from '../src/ingress/controller-options.ts';
 import { TOPICS } from '../src/ingress/options/catalog.ts';
 import { type Option, type Support, supportOf } from '../src/ingress/options/option.ts';
+import { DIRECTIVE_TABLE } from '../src/ingress/snippets/directive-table.ts';
 import { writeGenerated } from './generated-file.ts';
 
 type Place = 'annotation' | 'setting';
@@ -77,6 +78,22 @@ function withDifferences(text: string): string {
   return text.replace(between, () => `\n${table(['Name', 'In Portico'], rows)}\n\n`);
 }
 
+/** The directives that are not translated go between two comments of the page about snippets. */
+function withDirectives(text: string): string {
+  const { harmless, visible, guard } = DIRECTIVE_TABLE;
+  // Lua's directives come in three forms.
+  const listed = (names: string[]): string =>
+    [...new Set(names.map((name) => name.replace(/_by_lua.*/, '_by_lua*')))].sort().map(code).join(', ');
+  const rows = [
+    ['A guard', 'The routes answer 503', `${listed(guard)}, and any word that is no directive`],
+    ['Visible', 'Ignored, with a warning', listed(visible)],
+    ['Harmless', 'Left out, with a notice', `The other ${harmless.length}, which tune nginx or one of the above`],
+  ];
+  const between = /(?<=`npm run generate`\. -->\n).*(?=<!-- End of what is generated)/s;
+  if (!between.test(text)) throw new Error('docs/snippets.md has lost the comments around its generated table');
+  return text.replace(between, () => `\n${table(['Kind', 'What happens', 'Directives'], rows)}\n\n`);
+}
+
 const ABOUT_ANNOTATIONS = `
 Portico reads ingress-nginx's annotations under their own prefix, ${code(`${DEFAULT_ANNOTATIONS_PREFIX}/`)}, or under
 that of ${code('--annotations-prefix')}. See also the [ConfigMap](configmap.md), [snippets](snippets.md) and the
@@ -102,3 +119,5 @@ writeGenerated('docs/annotations.md', page('annotation', 'Annotations', ABOUT_AN
 writeGenerated('docs/configmap.md', page('setting', 'ConfigMap', ABOUT_SETTINGS));
 const differences = readFileSync(new URL('../docs/differences.md', import.meta.url), 'utf8');
 writeGenerated('docs/differences.md', withDifferences(differences));
+const snippets = readFileSync(new URL('../docs/snippets.md', import.meta.url), 'utf8');
+writeGenerated('docs/snippets.md', withDirectives(snippets));

@@ -120,6 +120,10 @@ function M.forUri(value)
   return percentEncode(value, "[%c #\128-\255]")
 end
 
+function M.forPath(value)
+  return percentEncode(value, '[%c "#%%<>?\\^`{|}\128-\255]')
+end
+
 --- For the access log, which cannot escape it.
 function M.forLog(value)
   return percentEncode(value, '[%c "\\\128-\255]')

@@ -15,7 +15,7 @@ import { isGuarded } from './options/catalog.ts';
 import { valueIn } from './options/values.ts';
 import { ALWAYS, type Entry } from './route-context.ts';
 import { type Claimed, DEFAULT_BACKEND_FIELD, greaterFirst, type IngressInfo, routeKey, type Site } from './site.ts';
-import { mightGuard } from './snippets/kinds.ts';
+import { outlivesRegexes, passesOn } from './snippets/kinds.ts';
 
 // Which paths a host has, who keeps each, and in which order they are tried.
 
@@ -127,14 +127,15 @@ function implicitRoot(oldest: IngressInfo | undefined): Entry {
 
 const takesEveryPath = ({ match }: Entry): boolean => match.kind === 'startsWith' && match.path === '/';
 
-/** In nginx the Ingress's regexes hide every plain prefix location, and with it any guard. Here the guards stay. */
-function outlivesRegexes({ match, snippet }: Entry): boolean {
-  return match.kind !== 'startsWith' || !snippet || snippet.beatsRegexes || mightGuard(snippet.directives);
+function standsBesideRegexes({ match, snippet }: Entry): boolean {
+  return match.kind !== 'startsWith' || !snippet || snippet.beatsRegexes || outlivesRegexes(snippet.directives);
 }
 
 /** nginx's order: exact paths, then regexes, then the longest prefix. `locations` come from snippets. */
 function ordered(own: Entry[], locations: Entry[], asRegexes: boolean): Entry[] {
-  const all = [...locations, ...own];
+  // A location beats a rule with the same path, unless it would let requests past that rule's guards.
+  const passing = locations.filter(({ snippet }) => passesOn(snippet?.directives ?? []));
+  const all = [...locations.filter((entry) => !passing.includes(entry)), ...own, ...passing];
   const ofKind = (list: Entry[], ...kinds: PathMatch['kind'][]): Entry[] =>
     list.filter(({ match }) => kinds.includes(match.kind));
   const prefixes = ofKind(all, 'segments', 'startsWith').sort((left, right) => right.path.length - left.path.length);
@@ -176,5 +177,9 @@ export function* entriesOf(
   const own = [...served, ...closed];
   const redirects = redirectsSlash && !asRegexes ? slashRedirects(own) : [];
   const root = implicitRoot(isCatchAll ? undefined : sites[0]?.ingress);
-  return ordered([...own, ...redirects, root], asRegexes ? locations.filter(outlivesRegexes) : locations, asRegexes);
+  return ordered(
+    [...own, ...redirects, root],
+    asRegexes ? locations.filter(standsBesideRegexes) : locations,
+    asRegexes,
+  );
 }

@@ -16,7 +16,7 @@ import type { Site } from './site.ts';
 import { noEffects } from './snippets/effects.ts';
 import { kindOf } from './snippets/kinds.ts';
 import { type Location, locationOf } from './snippets/locations.ts';
-import { type Outcome, runSnippet, thenRun } from './snippets/run.ts';
+import { type Outcome, serverOutcomes } from './snippets/run.ts';
 import { withInherited } from './snippets/vet.ts';
 import { answerAll, holderFor, wholeHost } from './whole-host.ts';
 
@@ -33,12 +33,6 @@ export interface Build {
   all: readonly Site[];
   payers: IngressAllowances;
   closures: Closures;
-}
-
-function serverOutcomes(context: RouteContext): Outcome[] {
-  const { main, http, everyServer, server } = snippetOptions;
-  const first = runSnippet(context, context, main, 'server');
-  return [http, server, everyServer].reduce((outcomes, option) => thenRun(outcomes, context, option, 'server'), first);
 }
 
 /** The `location` blocks of the server's snippets, which take no annotation of any Ingress. */

@@ -106,8 +106,9 @@ export type Variable =
   | { fact: 'capture'; of: Variable; pattern: Pattern; group: number }
   /** A part of the path, with the `&`, `+` and `;` escaped that `encodePath` leaves. */
   | { fact: 'queryValue'; of: Variable }
-  /** These two are only for conditions. The first is empty for what is no address; see `addressDigits`. */
+  /** Only for conditions. It is empty for what is no address; see `addressDigits`. */
   | { fact: 'addressDigits'; of: Variable }
+  /** Only for conditions. If the path is among the parts, the others are encoded as it is. */
   | { fact: 'joinedValue'; parts: Text };
 
 /** Literal text with parts that are filled in for each request. */
@@ -120,6 +121,10 @@ export function literalOf(text: Text): string | undefined {
 
 export function variablesOf(text: Text): Variable[] {
   return text.filter((part) => typeof part !== 'string');
+}
+
+export function holdsPath(variable: Variable): boolean {
+  return variable.fact === 'joinedValue' ? variablesOf(variable.parts).some(holdsPath) : variable.fact === 'path';
 }
 
 /** An address, spelt so that a pattern can tell its range: `v4:0a000001`. `envoy/tested-values.lua` does the same. */

@@ -1,4 +1,4 @@
-import { mightGuard } from '../../ingress/snippets/kinds.ts';
+import { outlivesRegexes } from '../../ingress/snippets/kinds.ts';
 import { type Directive, directives, everyDirective } from '../../ingress/snippets/syntax.ts';
 import type { Written } from './written.ts';
 
@@ -7,8 +7,6 @@ import type { Written } from './written.ts';
 interface Snippet {
   /** The option's name. */
   name: string;
-  /** All of its directives, at any depth. */
-  all: Directive[];
   written: Written;
 }
 
@@ -34,33 +32,8 @@ function putsPathInQuery({ name, args }: Directive): boolean {
   return /\?.*\$\{?([1-9]|uri\b|document_uri\b)/.test(target || '');
 }
 
-const isIfWithHeaders = ({ name, block = [] }: Directive): boolean =>
-  name === 'if' && block.some((inner) => /header/.test(inner.name));
-const endsRequest = ({ block = [] }: Directive): boolean => block.some(({ name }) => name === 'return');
-
-/** Tests of one variable for different texts cannot both hold. */
-function exclude(left: Directive, right: Directive): boolean {
-  const wordsOf = ({ args }: Directive): string[] => args.join(' ').match(/[^\s()]+/g) ?? [];
-  const [variable, operator, text] = wordsOf(left);
-  const [otherVariable, otherOperator, otherText] = wordsOf(right);
-  return operator === '=' && otherOperator === '=' && variable === otherVariable && text !== otherText;
-}
-
-function addsToEarlierIf(directive: Directive, { all }: Snippet): boolean {
-  if (directive.name !== 'if') return false;
-  const earlier = all.slice(0, all.indexOf(directive)).filter(isIfWithHeaders);
-  return earlier.some((other) => !endsRequest(other) && !exclude(other, directive));
-}
-
-const isAddressRule = ({ name }: Directive): boolean => name === 'allow' || name === 'deny';
-
-function followsGlobalRules(directive: Directive, { name, written }: Snippet): boolean {
-  if (name !== 'server-snippet' || !isAddressRule(directive)) return false;
-  return directives(written.text('http-snippet')).some(isAddressRule);
-}
-
 function isHiddenByRegexes({ name, args, block = [] }: Directive, { written }: Snippet): boolean {
-  if (name !== 'location' || !args[0]?.startsWith('/') || !mightGuard(block)) return false;
+  if (name !== 'location' || !args[0]?.startsWith('/') || !outlivesRegexes(block)) return false;
   return written.neighbours.some((other) => other.isOn('use-regex') || other.has('rewrite-target'));
 }
 
@@ -81,14 +54,19 @@ export const SNIPPET_DIFFERENCES: readonly SnippetDifference[] = [
     shownBy: putsPathInQuery,
   },
   {
-    documentedAs: 'Several `if` blocks hold',
-    says: 'keeps the headers of an earlier "if" that also holds, where ingress-nginx drops them',
-    shownBy: addsToEarlierIf,
+    documentedAs: '`limit_req`',
+    says: 'counts for each host apart, and lets a burst through without delay',
+    shownBy: ({ name }) => name === 'limit_req',
   },
   {
-    documentedAs: '`allow` and `deny` in both `http-snippet` and `server-snippet`',
-    says: 'comes after the address rules of http-snippet, where in ingress-nginx it replaces them',
-    shownBy: followsGlobalRules,
+    documentedAs: '`ssl_protocols` in a `server-snippet`',
+    says: 'holds for its host, where nginx has chosen the version before it knows the host',
+    shownBy: ({ name }, snippet) => name === 'ssl_protocols' && snippet.name === 'server-snippet',
+  },
+  {
+    documentedAs: '`proxy_pass` in a `location` of a `server-snippet`',
+    says: 'also sends X-Forwarded-For and the other headers of an Ingress, which nginx does not there',
+    shownBy: ({ name }, snippet) => name === 'proxy_pass' && snippet.name === 'server-snippet',
   },
   {
     documentedAs: 'A `location` in a `server-snippet`, on a host whose paths are regexes',
@@ -99,9 +77,9 @@ export const SNIPPET_DIFFERENCES: readonly SnippetDifference[] = [
 
 /** A sentence for each kind of difference that the snippet shows. Its text must be known to parse. */
 export function snippetDifferences(name: string, text: string, written: Written): string[] {
-  const snippet = { name, all: [...everyDirective(directives(text))], written };
+  const [all, snippet] = [[...everyDirective(directives(text))], { name, written }];
   return SNIPPET_DIFFERENCES.flatMap(({ says, shownBy }) => {
-    const found = snippet.all.find((directive) => shownBy(directive, snippet));
+    const found = all.find((directive) => shownBy(directive, snippet));
     return found ? [`"${found.name}" at line ${found.line} ${says}.`] : [];
   });
 }

@@ -4,7 +4,7 @@ import type { Edge } from '../../model/edge.ts';
 import type { ClientCa } from '../../model/host.ts';
 import type { ClientSource, Condition, Route, Test } from '../../model/route.ts';
 import type { RequestFact, Text, Variable } from '../../model/text.ts';
-import { addressDigits } from '../../model/text.ts';
+import { addressDigits, encodePath, holdsPath } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
 import { withoutTokensIn } from '../../support/tokens.ts';
 import { clientBehind, rangeHolding } from './addresses.ts';
@@ -173,8 +173,13 @@ export class TracedRequest {
         return search(variable.pattern, this.#valueOf(variable.of, route) ?? '')?.[variable.group] ?? '';
       case 'queryValue':
         return this.#valueOf(variable.of, route)?.replace(/[&+;]/g, encodeURIComponent);
-      case 'joinedValue':
-        return variable.parts.map((part) => (typeof part === 'string' ? part : this.#valueOf(part, route))).join('');
+      case 'joinedValue': {
+        const spelt = (part: Text[number]): string => {
+          const value = typeof part === 'string' ? part : (this.#valueOf(part, route) ?? '');
+          return holdsPath(variable) && (typeof part === 'string' || !holdsPath(part)) ? encodePath(value) : value;
+        };
+        return variable.parts.map(spelt).join('');
+      }
       case 'addressDigits': {
         const address = this.#valueOf(variable.of, route) ?? '';
         return isIP(address) ? addressDigits(ipaddr.process(address).toByteArray()) : '';

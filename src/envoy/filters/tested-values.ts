@@ -1,5 +1,5 @@
 import type { Route } from '../../model/route.ts';
-import type { Text, Variable } from '../../model/text.ts';
+import { holdsPath, type Text, type Variable } from '../../model/text.ts';
 import { Formats } from '../formats.ts';
 import type { Route as EnvoyRoute } from '../generated/api.ts';
 import { luaScriptWith, luaSettings } from '../lua.ts';
@@ -36,6 +36,7 @@ export const testedValues: Filter = {
     const values = [...new Map(tested.map(({ header, subject }) => [header, subject]))].map(([header, subject]) => ({
       header,
       text: formats.forLua(partsOf(subject)),
+      holdsPath: holdsPath(subject),
       isAddress: subject.fact === 'addressDigits',
     }));
     return pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name: SCRIPT, filter_context: { values } });

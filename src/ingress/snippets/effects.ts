@@ -63,7 +63,7 @@ function setRequestHeader(effects: Effects, written: string, value: string, scop
   else effects.requestHeaders.push(setHeader(editableRequestHeader(name), ...text));
 }
 
-/** Those with an option have become `if` blocks. */
+/** Those with an option have become tests; see `asTests`. */
 function unconditionalFields(args: string[]): [name: string, value: string][] {
   const { fields, types, flags } = moreArguments(args, 'tr');
   return types || flags ? [] : fields;

@@ -1,5 +1,5 @@
 import { equal } from '../../incremental/equal.ts';
-import type { Condition, Reply } from '../../model/route.ts';
+import type { Reply } from '../../model/route.ts';
 import { literalOf, type Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
 import { quote } from '../../regex/tokens.ts';
@@ -8,49 +8,22 @@ import { absolute } from '../features/redirects.ts';
 import { isAbsoluteUrl, withoutOwnQuery, withQuery, withSetQuery } from '../features/rewrite.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { ValueError } from '../options/option.ts';
-import { headerValue, integer } from '../options/parsers.ts';
+import { integer } from '../options/parsers.ts';
 import { type RouteContext, reply } from '../route-context.ts';
 import { resolve, type Scope, splitTemplate, UNKNOWABLE } from '../template.ts';
+import { type Branch, defining, forEach, fork, stepWeight } from './branches.ts';
 import { existenceCases } from './files.ts';
-import { asTests } from './headers-more.ts';
+import { asTests, OPTION_TEST } from './headers-more.ts';
 import { kindOf } from './kinds.ts';
-import { locationOf } from './locations.ts';
-import { lookupOf, VALID_REFERERS } from './lookups.ts';
+import { knowing, textOn } from './known-values.ts';
+import { inOrderOfChoice, locationOf } from './locations.ts';
+import { VALID_REFERERS } from './lookups.ts';
 import { overlaid } from './overlay.ts';
-import { type Directive, MAX_SNIPPET_LENGTH, translating, untranslatable } from './syntax.ts';
-import { type Case, casesOf, contradicts, matchCases, Undecidable } from './tests.ts';
-
-const MAX_OUTCOMES = 64;
-const MAX_LOOKUP_DEPTH = 8;
-/** What following one directive on one branch costs, besides the texts and variables that it handles. */
-export const STEP_WEIGHT = 10;
-/** A step may copy all the variables that are set so far. */
-const COPYING_FACTOR = 3;
+import { type Directive, MAX_SNIPPET_LENGTH, translating } from './syntax.ts';
+import { type Case, casesOf, matchCases, Undecidable } from './tests.ts';
 
 /** `reentry` is a location that a rewrite has led to. */
 export type Place = 'server' | 'location' | 'reentry' | 'subrequest';
-
-/** Where the requests that meet `when` have got to. */
-export interface Progress {
-  when: readonly Condition[];
-  defined: Scope['defined'];
-  overlay?: Overlay;
-  reply?: Reply;
-  /** `restart` has the new path choose its own route. */
-  rewrite?: { to: Text; restart: boolean };
-  /** In a `location` of the snippet's own, which has no backend. */
-  unserved?: true;
-  /** What `try_files` turns to, once the request has passed the location's guards. */
-  fallback?: { reply: Reply } | { to: Text } | { named: string };
-}
-
-export interface Branch extends Progress {
-  /** The `proxy_pass` in force, and the path of its location if that is plain text. */
-  passing?: { directive: Directive; prefix?: string };
-  /** The blocks entered, outermost first. */
-  blocks: (readonly Directive[])[];
-  stopped: boolean;
-}
 
 const REDIRECTS = [301, 302, 303, 307, 308];
 
@@ -70,36 +43,25 @@ export class Flow {
 
   /** `prefix` is the path of the location whose block this is, if that is plain text. */
   block(list: readonly Directive[], start: Branch, prefix?: string): Branch[] {
-    const locations = this.#place === 'server' ? [] : list.filter((directive) => kindOf(directive) === 'location');
     let branches = [this.#entering(list, start, prefix)];
-    const tests = list.flatMap((directive) => translating(directive, () => asTests(directive)));
-    for (const directive of [...locations, ...tests, ...list.filter((other) => kindOf(other) === 'flow')]) {
+    for (const directive of this.#inOrder(list)) {
       branches = forEach(branches, directive, (branch) => (branch.stopped ? [branch] : this.#run(directive, branch)));
     }
     const tried = list.find(({ name }) => name === 'try_files');
     if (!tried || this.#place === 'server') return branches;
     // As in nginx, it does not hold in an `if` that is entered.
-    const reaches = ({ blocks, reply, rewrite }: Branch): boolean =>
-      blocks.at(-1) === list && !reply && !rewrite?.restart;
+    const reaches = ({ lastIf, unserved, reply, rewrite }: Branch): boolean =>
+      !lastIf && !unserved && !reply && !rewrite?.restart;
     return forEach(branches, tried, (branch) => (reaches(branch) ? this.#run(tried, branch) : [branch]));
   }
 
-  /** Forks on the looked-up variables that the directives outside the flow use. One that fails stays unknown. */
-  settle(branches: Branch[], uses: (directive: Directive) => string[]): Branch[] {
-    let settled = branches;
-    for (const block of new Set(branches.flatMap(({ blocks }) => blocks))) {
-      for (const directive of block.filter((other) => uses(other).some((text) => text.includes('$')))) {
-        settled = forEach(settled, directive, (branch) => {
-          try {
-            return branch.blocks.includes(block) ? this.#knowing(uses(directive), branch) : [branch];
-          } catch (error) {
-            if (error instanceof ValueError) return [branch];
-            throw error;
-          }
-        });
-      }
-    }
-    return settled;
+  /** Some directives hold wherever they stand, so no `break` or nested location may skip them. */
+  #inOrder(list: readonly Directive[]): Directive[] {
+    const named = (wanted: string): Directive[] => list.filter(({ name }) => name === wanted);
+    const locations = this.#place === 'server' ? [] : inOrderOfChoice(named('location'));
+    const tests = list.flatMap((directive) => translating(directive, () => asTests(directive)));
+    const others = list.filter((one) => kindOf(one) === 'flow' && !/^(internal|limit_except)$/.test(one.name));
+    return [...named('internal'), ...locations, ...named('limit_except'), ...tests, ...others];
   }
 
   #entering(list: readonly Directive[], start: Branch, prefix?: string): Branch {
@@ -113,33 +75,8 @@ export class Flow {
 
   #run(directive: Directive, branch: Branch): Branch[] {
     const isSetter = directive.name.startsWith('set');
-    const known = this.#knowing(directive.args.slice(isSetter ? 1 : 0), branch);
+    const known = knowing(directive.args.slice(isSetter ? 1 : 0), branch, this.#context);
     return known.flatMap((one) => this.#step(directive, one));
-  }
-
-  /** The branches in which each looked-up variable of the texts has its value. */
-  #knowing(texts: string[], start: Branch, depth = 0): Branch[] {
-    if (depth > MAX_LOOKUP_DEPTH) throw new ValueError(`uses maps more than ${MAX_LOOKUP_DEPTH} deep`, '');
-    let branches = [start];
-    for (const part of texts.flatMap(splitTemplate)) {
-      if (typeof part === 'string') continue;
-      branches = branches.flatMap((branch) => this.#lookUp(part.name, branch, depth));
-      if (branches.length > MAX_OUTCOMES) throw new ValueError(`makes more than ${MAX_OUTCOMES} cases`, '');
-    }
-    return branches;
-  }
-
-  #lookUp(name: string, start: Branch, depth: number): Branch[] {
-    const lookup = Object.hasOwn(start.defined ?? {}, name) ? undefined : lookupOf(name, start.defined, this.#context);
-    if (!lookup) return [start];
-    return this.#knowing([lookup.source], start, depth + 1).flatMap((branch) =>
-      fork(branch, lookup.casesFor(this.#text(lookup.source, branch)), (taken, { value }) => {
-        this.#allowance.spend(STEP_WEIGHT + weightOf(taken.when) + COPYING_FACTOR * weightOf(taken.defined));
-        return this.#knowing([value], taken, depth + 1).map((known) =>
-          defining(known, { [name]: this.#text(value, known) }),
-        );
-      }),
-    );
   }
 
   #scopeOf(branch: Branch): Scope {
@@ -148,7 +85,7 @@ export class Flow {
 
   #step(directive: Directive, branch: Branch): Branch[] {
     const { name, args, block = [] } = directive;
-    this.#allowance.spend(STEP_WEIGHT + weightOf([args, branch.when]) + COPYING_FACTOR * weightOf(branch.defined));
+    this.#allowance.spend(stepWeight(branch) + weightOf(args));
     const cause = `a snippet's "${name}" at line ${directive.line}`;
     switch (name) {
       case 'set':
@@ -156,6 +93,8 @@ export class Flow {
       case 'try_files':
         return this.#tryFiles(args, cause, branch);
       case 'if':
+        return fork(branch, casesOf(args, this.#scopeOf(branch), this.#allowance), (taken) => this.#if(block, taken));
+      case OPTION_TEST:
         return fork(branch, casesOf(args, this.#scopeOf(branch), this.#allowance), (taken) => this.block(block, taken));
       case 'limit_except':
         return this.#limitExcept(args, block, branch);
@@ -175,6 +114,15 @@ export class Flow {
         return [defining(branch, { [variableName(args[0])]: isEscapedUri ? [{ fact: 'escapedUri' }] : UNKNOWABLE })];
       }
     }
+  }
+
+  /** As in nginx, only the last `if` that holds has its settings applied. One with address rules is never undone. */
+  #if(block: readonly Directive[], branch: Branch): Branch[] {
+    const { block: earlier, overlay, passing } = branch.lastIf ?? { ...branch, block: undefined };
+    const isUndone = this.#place !== 'server' && !earlier?.some(({ name }) => /^(allow|deny)$/.test(name));
+    const blocks = branch.blocks.filter((other) => !isUndone || other !== earlier);
+    const inside = this.block(block, { ...branch, blocks, overlay, passing, lastIf: undefined });
+    return inside.map((after) => ({ ...after, lastIf: { block, overlay, passing } }));
   }
 
   #set(name: string, written: string, branch: Branch): Branch {
@@ -206,7 +154,7 @@ export class Flow {
   }
 
   #text(written: string, branch: Branch): Text {
-    return resolve(splitTemplate(headerValue(written)), this.#scopeOf(branch));
+    return textOn(branch, written, this.#context);
   }
 
   #absolute(target: Text, { defined, overlay }: Branch): Text {
@@ -298,32 +246,8 @@ function queryMarkFor(query: Text): Scope['defined'] {
   return { is_args: literalOf(query) === '' ? [] : UNKNOWABLE };
 }
 
-/** Takes a step on each branch, and names the directive in any fault. */
-function forEach(branches: Branch[], directive: Directive, step: (branch: Branch) => Branch[]): Branch[] {
-  const next = translating(directive, () => branches.flatMap(step));
-  if (next.length > MAX_OUTCOMES) throw untranslatable(directive, `makes more than ${MAX_OUTCOMES} cases`);
-  return next;
-}
-
-function defining(branch: Branch, more: Scope['defined']): Branch {
-  return { ...branch, defined: { ...branch.defined, ...more } };
-}
-
 /** The part of a rewrite's target before its query. */
 export function pathIn(target: Text): Text {
   const end = target.findIndex((part) => typeof part === 'string' && part.includes('?'));
   return end < 0 ? target : [...target.slice(0, end), String(target[end]).replace(/\?.*/s, '')];
-}
-
-function fork<C extends Case>(branch: Branch, cases: C[], take: (taken: Branch, which: C) => Branch[]): Branch[] {
-  const branches: Branch[] = [];
-  for (const which of cases) {
-    const { when, holds, captures } = which;
-    if (when.some((condition) => contradicts(branch.when, condition))) continue;
-    const added = when.filter((condition) => !branch.when.some((other) => equal(other, condition)));
-    const narrowed = { ...branch, when: [...branch.when, ...added] };
-    branches.push(...(holds ? take(defining(narrowed, captures), which) : [narrowed]));
-    if (added.length === 0) break;
-  }
-  return branches;
 }

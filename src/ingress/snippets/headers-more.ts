@@ -30,13 +30,16 @@ export function moreArguments(args: readonly string[], allowed: string): MoreArg
   return parsed;
 }
 
-/** The options of the directives for request headers are tests of the request, so they become `if` blocks. */
+/** Like `if`, but it undoes no other. No directive can have this name. */
+export const OPTION_TEST = 'option of headers-more';
+
+/** The options of the directives for request headers are tests of the request. */
 export function asTests(directive: Directive): Directive[] {
   const { name, args, line } = directive;
   if (!/^more_(set|clear)_input_headers$/.test(name) || !args.some((arg) => /^-[tr]$/.test(arg))) return [];
   const { fields, types, flags } = moreArguments(args, 'tr');
   const when = (variable: string, test: string, block: Directive[]): Directive[] => [
-    { name: 'if', args: [`($${variable}`, '~*', `${test})`], line, block },
+    { name: OPTION_TEST, args: [`($${variable}`, '~*', `${test})`], line, block },
   ];
   const edits = fields.flatMap(([header, value]) => {
     const edit = [{ name, args: [`${header}:${value}`], line }];

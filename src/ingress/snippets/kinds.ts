@@ -1,5 +1,5 @@
 import { DIRECTIVE_TABLE, HARMLESS_VALUES } from './directive-table.ts';
-import type { Directive } from './syntax.ts';
+import { type Directive, everyDirective } from './syntax.ts';
 
 /** A list of `DIRECTIVE_TABLE`. A word that is in none might be a guard. */
 export type DirectiveKind = keyof typeof DIRECTIVE_TABLE | 'unknown';
@@ -22,6 +22,16 @@ export function kindOf({ name, args, foreign }: Directive): DirectiveKind {
   const value = harmless ? args.join(' ') : '';
   if (value.length <= MAX_HARMLESS_VALUE_LENGTH && harmless?.test(value)) return 'harmless';
   return KINDS.get(name) ?? 'unknown';
+}
+
+/** Whether a location's block leads to a backend of its own choice. */
+export function passesOn(block: readonly Directive[]): boolean {
+  return [...everyDirective(block)].some(({ name }) => /^(proxy|grpc)_pass$/.test(name));
+}
+
+/** In nginx an Ingress's regexes hide every plain prefix location. Here one stays if it guards and lets nothing in. */
+export function outlivesRegexes(block: readonly Directive[]): boolean {
+  return mightGuard(block) && !passesOn(block);
 }
 
 function refuses(directive: Directive): boolean {

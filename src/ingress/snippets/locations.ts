@@ -19,9 +19,11 @@ export interface Location {
   directives: Directive[];
 }
 
+const MODIFIED_PATH = /^(=|\^~|~\*?)? ?(.*)$/s;
+
 export function locationOf(directive: Directive, allowance: Allowance): Location {
   return translating(directive, () => {
-    const [, modifier = '', path = ''] = /^(=|\^~|~\*?)? ?(.*)$/s.exec(directive.args.join(' ')) ?? [];
+    const [, modifier = '', path = ''] = MODIFIED_PATH.exec(directive.args.join(' ')) ?? [];
     if (!directive.block || path === '' || directive.args.length > 2) {
       throw new ValueError('has no path or no block', '');
     }
@@ -39,4 +41,24 @@ export function locationOf(directive: Directive, allowance: Allowance): Location
     const kind = modifier === '=' ? 'exact' : 'startsWith';
     return { ...common, when: [], match: { kind, path: encodePath(path) } };
   });
+}
+
+/** nginx's order for nested locations: exact paths, then regexes unless `^~` wins, then the longest prefix. */
+export function inOrderOfChoice(locations: readonly Directive[]): Directive[] {
+  const written = locations.map((directive) => {
+    const [, modifier = '', path = ''] = MODIFIED_PATH.exec(directive.args.join(' ')) ?? [];
+    return { directive, modifier, path };
+  });
+  const prefixes = written.filter(({ modifier }) => /^(\^~)?$/.test(modifier));
+  prefixes.sort((left, right) => right.path.length - left.path.length);
+  // A longer prefix without `^~` must still yield to the regexes, and this one to it.
+  const early = prefixes.filter(({ path }) =>
+    prefixes.every((other) => other.modifier || !other.path.startsWith(path)),
+  );
+  return [
+    ...written.filter(({ modifier }) => modifier === '='),
+    ...early,
+    ...written.filter(({ modifier }) => modifier.startsWith('~')),
+    ...prefixes.filter((prefix) => !early.includes(prefix)),
+  ].map(({ directive }) => directive);
 }

@@ -7,10 +7,12 @@ import { snippetOptions } from '../features/snippets.ts';
 import { type Option, ValueError } from '../options/option.ts';
 import { ALWAYS, type Entry, type RouteContext } from '../route-context.ts';
 import { meaningOf, type Scope } from '../template.ts';
+import { type Progress, STEP_WEIGHT } from './branches.ts';
 import { type Definitions, definitionsOf } from './definitions.ts';
 import { type Effects, effectsOf, inherit, noEffects } from './effects.ts';
-import { Flow, type Place, type Progress, STEP_WEIGHT } from './flow.ts';
+import { Flow, type Place } from './flow.ts';
 import { kindOf } from './kinds.ts';
+import { settled } from './known-values.ts';
 import { zoneKeyOf } from './limit-req.ts';
 import { lookupOf } from './lookups.ts';
 import { overlayOf } from './overlay.ts';
@@ -117,11 +119,11 @@ export function runSnippet(
     const assumed = context.entry.restarts?.assumed ?? ALWAYS;
     const defined = declaredIn(directives, context);
     const start = { when: assumed, defined, overlay: context.overlay, blocks: [], stopped: false };
-    const branches = flow.settle(flow.block(directives, start, prefixOf(context.entry)), (directive) =>
+    const branches = settled(flow.block(directives, start, prefixOf(context.entry)), context, (directive) =>
       isOverruled(directive, place) ? [] : textsUsedBy(directive, definitions),
     );
 
-    return branches.map(({ blocks, stopped: _, passing, ...progress }): Outcome => {
+    return branches.map(({ blocks, stopped: _, lastIf: __, passing, ...progress }): Outcome => {
       for (const block of blocks) allowance.spend(block.length * STEP_WEIGHT);
       const here = context.defining(progress.defined, progress.overlay);
       const site = { context: here, holder, option, prefix: passing?.prefix, isRewritten: !!progress.rewrite };
@@ -140,9 +142,23 @@ export function runSnippet(
   return outcomes ?? [{ when: ALWAYS, defined: context.scope.defined, overlay: context.overlay, effects: noEffects() }];
 }
 
+const ADDING_UP = [
+  'addedHeaders',
+  'zoneLimits',
+  'substitutions',
+  'redirects',
+  'cookieDomains',
+  'cookiePaths',
+  'cookieFlags',
+] as const;
+
 /** Two snippets of one block add to each other's lists, where a nested block would replace them. */
 function joined(first: Effects, second: Effects): Effects {
-  const effects = { ...inherit(first, second), addedHeaders: [...first.addedHeaders, ...second.addedHeaders] };
+  const effects = inherit(first, second);
+  for (const name of ADDING_UP) {
+    const [one, other] = [first[name], second[name]];
+    if (one && other) Object.assign(effects, { [name]: [...one, ...other] });
+  }
   if (second.replacesLists) return effects;
   return { ...effects, addressRules: [...first.addressRules, ...second.addressRules] };
 }
@@ -159,6 +175,21 @@ export function thenRun(outcomes: Outcome[], context: RouteContext, option: Snip
       ...(first.pass && !second.unserved && { pass: second.pass ?? first.pass }),
       ...(first.fallback && !second.unserved && { fallback: first.fallback }),
       effects: joined(first.effects, second.effects),
+    }));
+  });
+}
+
+/** The outcomes of a host's snippets. Those of its server are one block, within that of `http-snippet`. */
+export function serverOutcomes(context: RouteContext): Outcome[] {
+  const { main, http, everyServer, server } = snippetOptions;
+  return thenRun(runSnippet(context, context, main, 'server'), context, http, 'server').flatMap((outer) => {
+    if (outer.reply) return [outer];
+    const within = context.defining(outer.defined, outer.overlay);
+    return thenRun(runSnippet(within, within, server, 'server'), within, everyServer, 'server').map((inner) => ({
+      ...inner,
+      when: [...outer.when, ...inner.when],
+      rewrite: inner.rewrite ?? outer.rewrite,
+      effects: inherit(outer.effects, inner.effects),
     }));
   });
 }

@@ -1,6 +1,6 @@
 import { equal } from '../../incremental/equal.ts';
 import type { Condition } from '../../model/route.ts';
-import { encodePath, literalOf, type Text, type Variable, variablesOf } from '../../model/text.ts';
+import { encodePath, holdsPath, literalOf, type Text, type Variable, variablesOf } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
 import type { Translation } from '../../regex/translate.ts';
@@ -45,10 +45,6 @@ export function subjectOf(text: Text, expected: string): Variable {
     );
   const [only] = parts;
   return typeof only === 'object' && parts.length === 1 ? only : { fact: 'joinedValue', parts };
-}
-
-function holdsPath(subject: Variable): boolean {
-  return subject.fact === 'joinedValue' ? variablesOf(subject.parts).some(holdsPath) : subject.fact === 'path';
 }
 
 function casesFor(subject: Variable, when: Condition[], holdsIfEmpty: boolean, captures?: Case['captures']): Case[] {
@@ -115,7 +111,7 @@ function equalCases(left: Text, right: Text): Case[] {
   if (known !== undefined) return [{ when: [], holds: known === expected }];
   if (fixedPartsOf(left).some((part) => !expected.includes(part))) return [{ when: [], holds: false }];
   const subject = subjectOf(left, expected);
-  const equals = subject.fact === 'path' ? encodePath(expected) : expected;
+  const equals = holdsPath(subject) ? encodePath(expected) : expected;
   return casesFor(subject, [{ subject, test: { equals } }], expected === '');
 }
 

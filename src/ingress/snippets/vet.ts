@@ -1,7 +1,7 @@
 import type { Context } from '../context.ts';
 import type { Option, ValueError } from '../options/option.ts';
 import type { Place } from './flow.ts';
-import { kindOf } from './kinds.ts';
+import { kindOf, passesOn } from './kinds.ts';
 import { type Directive, describeDirective, untranslatable } from './syntax.ts';
 
 /** Tells the snippet's owner what is ignored, and what cannot be. */
@@ -29,8 +29,6 @@ const SET_IN_EVERY_LOCATION =
 export function isOverruled({ name }: Directive, place: Place): boolean {
   return place === 'server' && SET_IN_EVERY_LOCATION.test(name);
 }
-
-const passesOn = (block: readonly Directive[]): boolean => block.some(({ name }) => /^(proxy|grpc)_pass$/.test(name));
 
 /** A location of the server's own snippet does inherit them, unless it has one of the same name. */
 export function withInherited(location: Directive[], server: readonly Directive[]): Directive[] {

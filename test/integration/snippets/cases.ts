@@ -125,6 +125,37 @@ export const CASES: Record<string, SnippetCase> = {
       ['/all', { status: 200, saw: { 'x-up': undefined } }],
     ],
   },
+  'path-and-query': {
+    location: 'set $all "$uri?$args"; if ($all ~ "^/a b\\?c=%7E") { return 403; } if ($all = "/?d") { return 410; }',
+    steps: [
+      ['/a%20b?c=%7E', 403],
+      ['/?d', 410],
+      ['/a%20b?c=d', 200],
+    ],
+  },
+  'last-if': {
+    location: 'if ($arg_a) { add_header X-A 1; proxy_pass http://pool; } if ($arg_b) { more_set_headers "X-B: 1"; }',
+    steps: [
+      ['/?a=1', { headers: { 'x-a': '1' } }],
+      ['/?a=1&b=1', { headers: { 'x-a': undefined, 'x-b': '1' } }],
+    ],
+  },
+  order: {
+    server: `location /hidden { rewrite ^ /x break; internal; location /hidden/a { proxy_pass http://pool; } proxy_pass http://pool; }
+      location /read { rewrite ^ /x break; limit_except GET { deny all; } proxy_pass http://pool; }`,
+    location: `location /a { proxy_pass http://pool; } location /a/admin { deny all; } location ~ php$ { return 410; }
+      location ^~ /b { proxy_pass http://pool; } location = /a/admin/ok { proxy_pass http://pool; }`,
+    steps: [
+      ['/hidden', 404],
+      ['/hidden/a', 404],
+      [{ method: 'DELETE', path: '/read' }, 403],
+      ['/read', { path: '/x' }],
+      ['/a/admin', 403],
+      ['/a/admin/ok', 200],
+      ['/a/php', 410],
+      ['/b/php', 200],
+    ],
+  },
   'limit-req': {
     location: 'limit_req zone=slow burst=1 nodelay;',
     steps: [

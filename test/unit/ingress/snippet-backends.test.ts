@@ -43,6 +43,18 @@ describe('proxy_pass', () => {
     assert.ok(world.routes().includes('/x* -> 503'));
   });
 
+  it('does not take the requests that nginx gives to a guarded rule', () => {
+    const annotations = {
+      'server-snippet': 'location /x { deny 10.0.0.1; proxy_pass http://b.test; }',
+      'auth-url': 'http://gate.test/',
+    };
+    assert.equal(annotated(annotations, { paths: ['/x'] }).routes()[0], '/x [ask http://gate.test/] -> app');
+    assert.equal(
+      annotated({ ...annotations, 'use-regex': true }, { paths: ['/x'] }).routes()[0],
+      '~^/x [ask http://gate.test/] -> app',
+    );
+  });
+
   it("in an if keeps the Ingress's guards", () => {
     const world = annotated({
       'configuration-snippet': 'if ($arg_beta = 1) { proxy_pass http://beta.test; }',

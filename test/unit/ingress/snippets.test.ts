@@ -129,6 +129,11 @@ describe('a server-snippet', () => {
     ]);
   });
 
+  it('replaces the address rules of http-snippet with its own', () => {
+    const world = annotated({ 'server-snippet': 'deny all;' }).settings({ 'http-snippet': 'allow 10.0.0.1;' });
+    assert.deepEqual(world.routes(), ['/* [deny all] -> app']);
+  });
+
   it('sets no request header with proxy_set_header, as in ingress-nginx', () => {
     const world = annotated({ 'server-snippet': 'proxy_set_header X-A a; more_set_input_headers "X-B: b";' });
     assert.deepEqual([spellHeaders(world.forward().requestHeaders), world.reasons()], [['set x-b: b'], ['NoEffect']]);

@@ -1,0 +1,72 @@
+import { equal } from '../../incremental/equal.ts';
+import type { Condition, Reply } from '../../model/route.ts';
+import type { Text } from '../../model/text.ts';
+import { weightOf } from '../../model/weight.ts';
+import type { Overlay } from '../context.ts';
+import type { Scope } from '../template.ts';
+import { type Directive, translating, untranslatable } from './syntax.ts';
+import { type Case, contradicts } from './tests.ts';
+
+// The ways through a snippet.
+
+export const MAX_OUTCOMES = 64;
+/** What following one directive on one branch costs, besides the texts and variables that it handles. */
+export const STEP_WEIGHT = 10;
+/** A step may copy all the variables that are set so far. */
+const COPYING_FACTOR = 3;
+
+/** Where the requests that meet `when` have got to. */
+export interface Progress {
+  when: readonly Condition[];
+  defined: Scope['defined'];
+  overlay?: Overlay;
+  reply?: Reply;
+  /** `restart` has the new path choose its own route. */
+  rewrite?: { to: Text; restart: boolean };
+  /** In a `location` of the snippet's own, which has no backend. */
+  unserved?: true;
+  /** What `try_files` turns to, once the request has passed the location's guards. */
+  fallback?: { reply: Reply } | { to: Text } | { named: string };
+}
+
+export interface Branch extends Progress {
+  /** The `proxy_pass` in force, and the path of its location if that is plain text. */
+  passing?: { directive: Directive; prefix?: string };
+  /** The blocks entered, outermost first. */
+  blocks: (readonly Directive[])[];
+  stopped: boolean;
+  /** The last `if` that held, and what was in force before it. */
+  lastIf?: { block: readonly Directive[] } & Pick<Branch, 'overlay' | 'passing'>;
+}
+
+export function stepWeight({ when, defined }: Branch): number {
+  return STEP_WEIGHT + weightOf(when) + COPYING_FACTOR * weightOf(defined);
+}
+
+/** Takes a step on each branch, and names the directive in any fault. */
+export function forEach(branches: Branch[], directive: Directive, step: (branch: Branch) => Branch[]): Branch[] {
+  const next = translating(directive, () => branches.flatMap(step));
+  if (next.length > MAX_OUTCOMES) throw untranslatable(directive, `makes more than ${MAX_OUTCOMES} cases`);
+  return next;
+}
+
+export function defining(branch: Branch, more: Scope['defined']): Branch {
+  return { ...branch, defined: { ...branch.defined, ...more } };
+}
+
+export function fork<C extends Case>(
+  branch: Branch,
+  cases: C[],
+  take: (taken: Branch, which: C) => Branch[],
+): Branch[] {
+  const branches: Branch[] = [];
+  for (const which of cases) {
+    const { when, holds, captures } = which;
+    if (when.some((condition) => contradicts(branch.when, condition))) continue;
+    const added = when.filter((condition) => !branch.when.some((other) => equal(other, condition)));
+    const narrowed = { ...branch, when: [...branch.when, ...added] };
+    branches.push(...(holds ? take(defining(narrowed, captures), which) : [narrowed]));
+    if (added.length === 0) break;
+  }
+  return branches;
+}

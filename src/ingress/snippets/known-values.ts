@@ -1,0 +1,63 @@
+import type { Text } from '../../model/text.ts';
+import { ValueError } from '../options/option.ts';
+import { headerValue } from '../options/parsers.ts';
+import type { RouteContext } from '../route-context.ts';
+import { resolve, splitTemplate } from '../template.ts';
+import { type Branch, defining, forEach, fork, MAX_OUTCOMES, stepWeight } from './branches.ts';
+import { lookupOf } from './lookups.ts';
+import type { Directive } from './syntax.ts';
+
+// As in nginx, a `map` is looked at only where its variable is first used.
+
+const MAX_DEPTH = 8;
+
+export function textOn(branch: Branch, written: string, { scope }: RouteContext): Text {
+  return resolve(splitTemplate(headerValue(written)), { ...scope, defined: branch.defined });
+}
+
+/** The branches in which each looked-up variable of the texts has its value. */
+export function knowing(texts: string[], start: Branch, context: RouteContext, depth = 0): Branch[] {
+  if (depth > MAX_DEPTH) throw new ValueError(`uses maps more than ${MAX_DEPTH} deep`, '');
+  let branches = [start];
+  for (const part of texts.flatMap(splitTemplate)) {
+    if (typeof part === 'string') continue;
+    branches = branches.flatMap((branch) => lookUp(part.name, branch, context, depth));
+    if (branches.length > MAX_OUTCOMES) throw new ValueError(`makes more than ${MAX_OUTCOMES} cases`, '');
+  }
+  return branches;
+}
+
+function lookUp(name: string, start: Branch, context: RouteContext, depth: number): Branch[] {
+  const lookup = Object.hasOwn(start.defined ?? {}, name) ? undefined : lookupOf(name, start.defined, context);
+  if (!lookup) return [start];
+  const withValue = (taken: Branch, { value }: { value: string }): Branch[] => {
+    context.env.allowance.spend(stepWeight(taken));
+    const known = knowing([value], taken, context, depth + 1);
+    return known.map((branch) => defining(branch, { [name]: textOn(branch, value, context) }));
+  };
+  return knowing([lookup.source], start, context, depth + 1).flatMap((branch) =>
+    fork(branch, lookup.casesFor(textOn(branch, lookup.source, context)), withValue),
+  );
+}
+
+/** The same for the directives that stand outside the flow. A variable that cannot be looked up stays unknown. */
+export function settled(start: Branch[], context: RouteContext, textsOf: (directive: Directive) => string[]): Branch[] {
+  const attempt = (texts: string[], branch: Branch): Branch[] => {
+    try {
+      return knowing(texts, branch, context);
+    } catch (error) {
+      if (error instanceof ValueError) return [branch];
+      throw error;
+    }
+  };
+  let branches = start;
+  for (const block of new Set(start.flatMap(({ blocks }) => blocks))) {
+    for (const directive of block) {
+      const texts = textsOf(directive).filter((text) => text.includes('$'));
+      if (texts.length === 0) continue;
+      const step = (branch: Branch): Branch[] => (branch.blocks.includes(block) ? attempt(texts, branch) : [branch]);
+      branches = forEach(branches, directive, step);
+    }
+  }
+  return branches;
+}
