@@ -57,7 +57,7 @@ function lostCiphers(list: string): string[] {
 }
 
 /** nginx itself offers no DHE suite without `ssl-dh-param`. */
-function losesServerCiphers(text: string, written: Written): boolean {
+export function losesServerCiphers(text: string, written: Written): boolean {
   return lostCiphers(text).some((term) => !/^k?(DHE|EDH)\b/.test(term) || written.has('ssl-dh-param'));
 }
 
@@ -112,7 +112,7 @@ export const DIFFERS_WHEN: Readonly<Record<string, Test>> = {
   },
   'proxy-buffering': isOn,
 
-  'use-forwarded-headers': isOn,
+  'use-forwarded-headers': (text, written) => isOn(text, written) && written.text('proxy-real-ip-cidr') !== '0.0.0.0/0',
   'proxy-real-ip-cidr': (_, { translated }) => translated.controller.options.tcpServicesConfigMap !== undefined,
   'block-cidrs': someIngressHasList,
   'limit-rps': limitsSeveralHosts,

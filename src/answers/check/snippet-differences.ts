@@ -1,5 +1,6 @@
 import { outlivesRegexes } from '../../ingress/snippets/kinds.ts';
 import { type Directive, directives, everyDirective } from '../../ingress/snippets/syntax.ts';
+import { losesServerCiphers } from './differences.ts';
 import type { Written } from './written.ts';
 
 // Where a snippet that is translated whole still behaves differently.
@@ -11,7 +12,7 @@ interface Snippet {
 }
 
 interface SnippetDifference {
-  /** The case as the table of docs/differences.md names it. */
+  /** The case as a table of docs/differences.md names it. */
   documentedAs: string;
   says: string;
   shownBy(directive: Directive, snippet: Snippet): boolean;
@@ -72,6 +73,11 @@ export const SNIPPET_DIFFERENCES: readonly SnippetDifference[] = [
     documentedAs: 'A `location` in a `server-snippet`, on a host whose paths are regexes',
     says: "comes before the host's regex paths, which hide it in ingress-nginx",
     shownBy: isHiddenByRegexes,
+  },
+  {
+    documentedAs: '`ssl-ciphers`',
+    says: 'names ciphers that Envoy lacks, which are left out',
+    shownBy: ({ name, args }, { written }) => name === 'ssl_ciphers' && losesServerCiphers(args.join(' '), written),
   },
 ];
 

@@ -1,7 +1,7 @@
 import { describePlace } from '../../sources/files/faults.ts';
 import { type Colour, paint, printable } from '../terminal.ts';
 import { optionOfField } from './options.ts';
-import type { Finding, Impact, ObjectReport, Verdict } from './report.ts';
+import { type Finding, IMPACTS, type Impact, type ObjectReport, type Verdict } from './report.ts';
 import { shortName } from './summary.ts';
 import { impactOf } from './verdicts.ts';
 
@@ -104,11 +104,16 @@ function briefly(objects: readonly ObjectReport[], room: number, what: string): 
 }
 
 /**
- * Fills `room` lines. First each object that is closed, broken or unserved gets a line. Then the first with each cause
- * gets its details, and what is left goes to the objects that are partly ignored or differ.
+ * Fills `room` lines. If even the findings that change traffic do not fit, each object that is closed, broken or
+ * unserved gets a line, and the first with each cause its details. What is left goes to those that are partly ignored
+ * or differ.
  */
 export function shortListing(objects: readonly ObjectReport[], room: number): string[] {
   const sorted = worstFirst(objects);
+  for (const least of ['warning', 'differs'] as const) {
+    const details = withImpact(sorted, IMPACTS.slice(0, IMPACTS.indexOf(least) + 1)).flatMap(objectLines);
+    if (details.length <= room) return details;
+  }
   const grave = withImpact(sorted, ['closed', 'broken']);
   if (grave.length >= room) return briefly(grave, room, 'more, also closed or broken');
   const mild = sorted.filter(({ verdict }) => verdict === 'ignored' || verdict === 'differs');

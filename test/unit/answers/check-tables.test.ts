@@ -41,7 +41,7 @@ test('each documented difference of snippets is looked for', () => {
   const sought = SNIPPET_DIFFERENCES.map(({ documentedAs }) => documentedAs);
   const rows = rowsUnder('Snippets');
   const untold = rows.filter((row) => !sought.includes(row));
-  const stale = sought.filter((row) => ![...rows, ...rowsUnder('Paths, hosts and backends')].includes(row));
+  const stale = sought.filter((row) => !page('differences.md').includes(`\n| ${row} |`));
   assert.deepEqual({ untold, stale }, { untold: [], stale: [] });
 });
 
