@@ -1,37 +1,28 @@
 import { equal } from '../incremental/equal.ts';
-import { type HeaderEdit, setHeader } from '../model/headers.ts';
+import type { HeaderEdit } from '../model/headers.ts';
 import type { Condition, Route } from '../model/route.ts';
 import { encodePath, type Text } from '../model/text.ts';
 import { ROUTE_WEIGHT } from '../model/weight.ts';
 import { type Closures, startSurvey, tellVictim } from './closures.ts';
 import { Closed, type Culprit, type Environment } from './context.ts';
+import { decorate } from './decorate.ts';
 import { type Guards, guardsOf } from './features/access.ts';
-import { accessLogOptions } from './features/access-log.ts';
-import { bodyLimitsOf } from './features/body.ts';
 import { forwardedAuthority } from './features/client-address.ts';
-import { connectionOptions } from './features/connections.ts';
 import { withCors } from './features/cors.ts';
-import { errorPagesOf } from './features/error-pages.ts';
 import { checkFirewall } from './features/firewall.ts';
-import { customResponseHeaders, globalRequestHeaders, globalResponseHeaders } from './features/headers.ts';
+import { globalRequestHeaders } from './features/headers.ts';
 import { absolute, annotatedRedirect, httpsRedirect } from './features/redirects.ts';
 import { type RewriteOutcome, rewriteOf, rewrites, rewriteTo, withQuery, withSetQuery } from './features/rewrite.ts';
 import { snippetOptions } from './features/snippets.ts';
-import { tracingOf } from './features/tracing.ts';
 import { upstreamOptions } from './features/upstream.ts';
 import { TOO_LARGE } from './limits/shape.ts';
 import { entryAfterRewrite } from './restart.ts';
 import { type Entry, type HostFacts, onlyWhen, RouteContext, reply } from './route-context.ts';
 import { routeKey } from './site.ts';
 import { authorOf, routesAfterSnippets } from './snippet-backends.ts';
-import { contentTypeFor } from './snippets/content-type.ts';
-import { type Effects, inherit } from './snippets/effects.ts';
-import { fallbacksOf } from './snippets/error-page.ts';
+import { inherit } from './snippets/effects.ts';
 import { pathIn } from './snippets/flow.ts';
-import { takeIn } from './snippets/intake.ts';
 import { unlessAnnotated } from './snippets/overlay.ts';
-import { contentChangesOf, proxyChangesOf } from './snippets/response.ts';
-import { responseHeadersOf } from './snippets/response-headers.ts';
 import { type Outcome, runSnippet, thenRun } from './snippets/run.ts';
 
 // One entry's routes, with the features in the order in which nginx applies them.
@@ -53,41 +44,6 @@ export interface HostView {
   /** Of the host's snippets. */
   outcome: Outcome;
   closures: Closures;
-}
-
-/** Gives a route what every response of its entry has. */
-export function decorate(context: RouteContext, route: Route, effects: Effects): Route {
-  const { action } = route;
-  const hasBody = action.kind === 'reply' && action.body !== undefined;
-  const type = hasBody
-    ? [
-        setHeader(
-          'content-type',
-          effects.contentType ?? contentTypeFor(context.entry.path) ?? context.value(connectionOptions.defaultType),
-        ),
-      ]
-    : [];
-  const { edits, changes } = responseHeadersOf(effects, customResponseHeaders(context));
-  const own = [...type, ...edits];
-  const shared = globalResponseHeaders(context);
-  const decorated: Route = { ...route, ...bodyLimitsOf(context, effects) };
-  decorated.responseHeaders = own.length === 0 ? shared : [...shared, ...own];
-  const isProxied = action.kind === 'forward';
-  const all = { ...(isProxied && proxyChangesOf(effects, context)), ...changes, ...contentChangesOf(effects) };
-  if (Object.values(all).some((change) => change !== undefined)) decorated.responseChanges = all;
-  if (isProxied && effects.clearedPrefixes) decorated.clearedPrefixes = effects.clearedPrefixes;
-
-  const [errorPages, tracing] = [errorPagesOf(context), tracingOf(context)];
-  const isDefault = context.host.isCatchAll && !context.ingress;
-  const fallbacks = fallbacksOf(effects, errorPages?.onlyOwnErrors === false);
-  if (errorPages) decorated.errorPages = errorPages;
-  if (fallbacks) decorated.fallbacks = fallbacks;
-  takeIn(decorated, context, effects);
-  if (tracing) decorated.tracing = tracing;
-  if (effects.unlogged || !context.value(isDefault ? accessLogOptions.defaultBackend : accessLogOptions.enable)) {
-    decorated.unlogged = true;
-  }
-  return decorated;
 }
 
 function proxied(view: HostView, context: RouteContext, outcome: Outcome, rewritten?: Text): Route[] {

@@ -1,6 +1,6 @@
 import { EVERY_PATH, type Reply, type Route } from '../model/route.ts';
 import { Context, type Environment, meansTheSame } from './context.ts';
-import { decorate } from './entry-routes.ts';
+import { decorate } from './decorate.ts';
 import type { Option } from './options/option.ts';
 import { ALWAYS, type HostFacts, RouteContext } from './route-context.ts';
 import type { IngressInfo } from './site.ts';

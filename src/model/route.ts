@@ -1,5 +1,6 @@
 import type { Access, Cidr, RateLimit } from './access.ts';
 import type { Backend } from './backend.ts';
+import type { Compression } from './edge.ts';
 import type { HeaderEdit } from './headers.ts';
 import type { ResponseChanges } from './response-changes.ts';
 import type { Pattern, Text, Variable } from './text.ts';
@@ -193,6 +194,8 @@ export interface Route {
   errorPages?: ErrorPages;
   responseHeaders: readonly HeaderEdit[];
   responseChanges?: ResponseChanges;
+  /** Besides that of the edge. */
+  compression?: Compression;
   unlogged?: true;
   tracing?: Tracing;
   idleCanary?: IdleCanary;

@@ -16,7 +16,7 @@ function site(name: string, host: string, { server = '', location = '' }): objec
   return ingressObject({ name, host, service: 'app', annotations });
 }
 
-const GUARDS = ['dot-files', 'map', 'geo', 'variables', 'input-headers'];
+const ON_WILDCARDS = ['dot-files', 'map', 'geo', 'variables', 'input-headers', 'order', 'gzip'];
 
 const portico = await FilePortico.start(
   {
@@ -25,7 +25,7 @@ const portico = await FilePortico.start(
       serviceObject(service),
       endpointSliceObject(service, ['127.0.0.1']),
       ...Object.entries(CASES).map(([name, spec]) => site(name, `${name}.test`, spec)),
-      ...GUARDS.map((name) => site(`wild-${name}`, `*.${name}.test`, CASES[name] ?? {})),
+      ...ON_WILDCARDS.map((name) => site(`wild-${name}`, `*.${name}.test`, CASES[name] ?? {})),
       site('tls', 'tls.test', { server: 'ssl_protocols TLSv1.2; return 200 $ssl_protocol;' }),
     ],
   },
@@ -41,7 +41,7 @@ await until(60_000, async () => assert.equal((await ask({ url: 'http://charset.t
 for (const [name, spec] of Object.entries(CASES)) {
   it(name, async () => {
     await runSteps(`${name}.test`, spec, ask);
-    if (GUARDS.includes(name)) await runSteps(`Any.${name}.test`, spec, ask);
+    if (ON_WILDCARDS.includes(name)) await runSteps(`Any.${name}.test`, spec, ask);
   });
 }
 

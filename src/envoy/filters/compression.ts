@@ -1,8 +1,11 @@
 import type { Compression } from '../../model/edge.ts';
-import type { StringMatcher, TypedExtensionConfig } from '../generated/api.ts';
+import type { Pattern } from '../../model/text.ts';
+import type { Packed, StringMatcher, TypedExtensionConfig, XdsPredicate } from '../generated/api.ts';
 import { execute, headerInput, matches, when, wholeMatch } from '../matchers.ts';
 import { extension, pack } from '../pack.ts';
 import type { Filter } from './filter.ts';
+
+const COMPOSITE = 'envoy.extensions.filters.http.composite.v3';
 
 function libraryOf({ encoding, level }: Compression): TypedExtensionConfig {
   if (encoding === 'br')
@@ -18,28 +21,48 @@ function typesOf({ contentTypes }: Compression): StringMatcher[] {
   return contentTypes.map((exact) => ({ exact, ignore_case: true }));
 }
 
+function compressorOf(compression: Compression): Packed {
+  return pack('envoy.extensions.filters.http.compressor.v3.Compressor', {
+    compressor_library: libraryOf(compression),
+    choose_first: compression.encoding === 'br',
+    response_direction_config: {
+      common_config: { min_content_length: compression.minBytes, content_type_matcher: typesOf(compression) },
+      uncompressible_response_codes: [206],
+      weaken_etag_on_compress: true,
+    },
+  });
+}
+
+const isAble = (unlessAgent: Pattern): XdsPredicate => ({
+  not_matcher: matches(headerInput('user-agent'), wholeMatch(unlessAgent)),
+});
+
 function compressor(encoding: Compression['encoding']): Filter {
   return {
     name: encoding,
     config({ edge }) {
       const compression = edge.compression.find((candidate) => candidate.encoding === encoding);
       if (!compression) return undefined;
-      const filter = pack('envoy.extensions.filters.http.compressor.v3.Compressor', {
-        compressor_library: libraryOf(compression),
-        choose_first: encoding === 'br',
-        response_direction_config: {
-          common_config: { min_content_length: compression.minBytes, content_type_matcher: typesOf(compression) },
-          uncompressible_response_codes: [206],
-          weaken_etag_on_compress: true,
-        },
-      });
+      const filter = compressorOf(compression);
       if (!compression.unlessAgent) return filter;
-      const isAble = { not_matcher: matches(headerInput('user-agent'), wholeMatch(compression.unlessAgent)) };
-      return pack('envoy.extensions.filters.http.composite.v3.Composite', {
-        matcher: when(isAble, execute(encoding, filter)),
+      return pack(`${COMPOSITE}.Composite`, {
+        matcher: when(isAble(compression.unlessAgent), execute(encoding, filter)),
       });
     },
   };
 }
 
-export const compressors: readonly Filter[] = [compressor('br'), compressor('gzip')];
+/** A response that one compressor has taken is left alone by the others. */
+const routeCompressor: Filter = {
+  name: 'route-gzip',
+  idleUnlessTold: true,
+  config: () => pack(`${COMPOSITE}.Composite`, { matcher: {} }),
+  forRoute({ route: { compression } }) {
+    if (!compression) return undefined;
+    const action = execute('gzip', compressorOf(compression));
+    const matcher = compression.unlessAgent ? when(isAble(compression.unlessAgent), action) : { on_no_match: action };
+    return pack(`${COMPOSITE}.CompositePerRoute`, { matcher });
+  },
+};
+
+export const compressors: readonly Filter[] = [compressor('br'), compressor('gzip'), routeCompressor];

@@ -1,6 +1,7 @@
 import type { Compression } from '../../model/edge.ts';
 import type { Pattern } from '../../model/text.ts';
-import { type Parser, setting, ValueError } from '../options/option.ts';
+import type { Context } from '../context.ts';
+import { type Option, type Parser, setting, ValueError } from '../options/option.ts';
 import { boolean, integer, listOf, matching, regex } from '../options/parsers.ts';
 import { type Values, valueIn } from '../options/values.ts';
 
@@ -69,4 +70,22 @@ export function compressionOf(settings: Values): Compression[] {
       unlessAgent: encoding === 'gzip' ? valueIn(settings, options.gzipDisable) : undefined,
     }),
   );
+}
+
+/** What holds while `use-gzip` is off, since ingress-nginx then sets nothing. */
+const NGINX_GZIP: Compression = { encoding: 'gzip', level: 1, minBytes: 20, contentTypes: [] };
+
+/** For a route whose snippets say something about gzip. */
+export function routeCompressionOf(context: Context): Compression | undefined {
+  const own = [options.gzip, options.gzipLevel, options.gzipMinLength, options.gzipTypes];
+  if (!context.overlay || own.every((option: Option<unknown>) => context.overlaid(option) === undefined))
+    return undefined;
+  if (!context.value(options.gzip)) return undefined;
+  const base = compressionOf(context.env.settings).find(({ encoding }) => encoding === 'gzip') ?? NGINX_GZIP;
+  return {
+    ...base,
+    level: context.overlaid(options.gzipLevel) ?? base.level,
+    minBytes: context.overlaid(options.gzipMinLength) ?? base.minBytes,
+    contentTypes: [...new Set(['text/html', ...(context.overlaid(options.gzipTypes) ?? base.contentTypes)])],
+  };
 }

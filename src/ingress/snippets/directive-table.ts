@@ -40,7 +40,7 @@ export const DIRECTIVE_TABLE = {
     {proxy,grpc}_{connect,read,send}_timeout {proxy,grpc}_next_upstream{,_tries,_timeout} {proxy,grpc}_buffer_size
     {proxy,grpc}_ssl_{name,server_name,protocols,ciphers} {proxy,grpc}_pass_header proxy_{,request_}buffering
     limit_rate {absolute,port_in}_redirect ssl_{ciphers,protocols,prefer_server_ciphers}
-    opentelemetry{,_operation_name}`),
+    gzip{,_types,_comp_level,_min_length} opentelemetry{,_operation_name}`),
 
   /** Leaving these out changes nothing that a client or a backend relies on. */
   harmless: names(`
@@ -82,7 +82,7 @@ export const DIRECTIVE_TABLE = {
     {fastcgi,memcached}_{bind,socket_keepalive,connect_timeout,send_timeout,read_timeout,buffer_size}
     {fastcgi,memcached}_next_upstream{,_tries,_timeout} hash ip_hash least_conn random zone
 
-    gzip_{buffers,comp_level,window,hash,no_buffer,min_length,vary,http_version,proxied,disable} postpone_gzipping
+    gzip_{buffers,window,hash,no_buffer,vary,http_version,proxied,disable} postpone_gzipping
     gunzip_buffers brotli_{buffers,comp_level,window,min_length} addition_types charset_map mirror_request_body
     ssi_{silent_errors,ignore_recycled_buffers,min_file_chunk,value_length,types,last_modified}
     userid_{service,name,domain,path,expires,flags,p3p,mark} limit_conn_{zone,status,dry_run}
@@ -107,7 +107,7 @@ export const DIRECTIVE_TABLE = {
     empty_gif stub_status {fastcgi,memcached}_pass
     ssl_{certificate,certificate_key,stapling,conf_command} {proxy,grpc}_ssl_{certificate,conf_command}
     {proxy,grpc}_{bind,ignore_headers} proxy_{cache,force_ranges,limit_rate} mirror limit_rate_after limit_conn
-    limit_req_status gzip{,_types} gunzip brotli{,_types} source_charset add_trailer add_{before,after}_body ssi userid
+    limit_req_status gunzip brotli{,_types} source_charset add_trailer add_{before,after}_body ssi userid
     opentelemetry_{attribute,ignore_paths,trust_incoming_spans}
     {init,init_worker,exit_worker,log,header_filter,body_filter}_by_lua{,_block,_file}
     ssl_session_{store,fetch}_by_lua_{block,file} js_{header_filter,body_filter,periodic}`),

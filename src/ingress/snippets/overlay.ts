@@ -1,6 +1,7 @@
 import { type Context, type Overlay, overlayKey } from '../context.ts';
 import { backendTlsOptions } from '../features/backend-tls.ts';
 import { bodyOptions } from '../features/body.ts';
+import { compressionOptions } from '../features/compression.ts';
 import { headerOptions } from '../features/headers.ts';
 import { redirectOptions } from '../features/redirects.ts';
 import { timeoutOptions } from '../features/timeouts.ts';
@@ -9,8 +10,9 @@ import { tracingOptions } from '../features/tracing.ts';
 import { upstreamOptions } from '../features/upstream.ts';
 import { type Option, type Parser, ValueError } from '../options/option.ts';
 import { duration, onOff, size } from '../options/parsers.ts';
+import { valueIn } from '../options/values.ts';
 import { kindOf } from './kinds.ts';
-import { type Directive, translating } from './syntax.ts';
+import { type Directive, translating, untranslatable } from './syntax.ts';
 
 // Directives that mean what an annotation or a key of the ConfigMap does. Their values lie over those of the options,
 // so the features need not know of snippets.
@@ -50,6 +52,10 @@ const MEANINGS: Record<string, Parser<Overlay>> = {
   ssl_ciphers: (text) => to(tlsOptions.ciphers, text),
   ssl_protocols: (text) => to(tlsOptions.protocols, text),
   ssl_prefer_server_ciphers: (text) => to(tlsOptions.preferServer, text, onOff),
+  gzip: (text) => to(compressionOptions.gzip, text, onOff),
+  gzip_types: (text) => to(compressionOptions.gzipTypes, text),
+  gzip_comp_level: (text) => to(compressionOptions.gzipLevel, text),
+  gzip_min_length: (text) => to(compressionOptions.gzipMinLength, text, (bytes) => Math.min(size(bytes), 2 ** 31)),
   opentelemetry: (text) => to(tracingOptions.enable, text, onOff),
   opentelemetry_operation_name: (text) => to(tracingOptions.operation, text),
 };
@@ -62,6 +68,9 @@ export function overlayOf(list: readonly Directive[], context: Context, warn: (e
     const speaksOtherwise = context.ingress && !context.value(upstreamOptions.protocol).startsWith('GRPC');
     if (name.startsWith('grpc_') && speaksOtherwise) continue;
     try {
+      if (name === 'gzip' && args[0] === 'off' && valueIn(context.env.settings, compressionOptions.gzip)) {
+        throw untranslatable(directive, "cannot undo the ConfigMap's use-gzip");
+      }
       const meaning = MEANINGS[name.replace(/^grpc_/, 'proxy_')];
       const values = translating(directive, () => meaning?.(args.join(' ')));
       Object.assign(overlay, values);

@@ -45,6 +45,7 @@ const answering = (headers: Record<string, string | string[]>, status = 200): As
 const html = (pieces: string[], times = 1): Asked => ({
   answer: { headers: { 'content-type': 'text/html' }, pieces, times },
 });
+const TAKES_GZIP: Asked = { headers: { 'accept-encoding': 'gzip' } };
 const [OFFICE, GUEST] = ['127.0.1.1', '127.0.1.70'];
 
 export const CASES: Record<string, SnippetCase> = {
@@ -299,6 +300,21 @@ export const CASES: Record<string, SnippetCase> = {
       ],
       [{ answer: { headers: { 'content-type': 'text/css' }, pieces: ['%d'] } }, { body: '%d' }],
       [{ method: 'HEAD', ...html([]) }, 200],
+    ],
+  },
+  gzip: {
+    server: 'gzip on; gzip_types text/css; sub_filter a b; sub_filter_once off;',
+    location: 'if ($arg_plain) { gzip off; }',
+    steps: [
+      [
+        { ...html(['a'], 100_000), ...TAKES_GZIP },
+        { headers: { 'content-encoding': 'gzip' }, body: 'b'.repeat(100_000) },
+      ],
+      [{ ...html(['a'], 100), ...TAKES_GZIP, path: '/?plain=1' }, { headers: { 'content-encoding': undefined } }],
+      [
+        { ...answering({ 'content-type': 'text/plain' }), ...TAKES_GZIP },
+        { headers: { 'content-encoding': undefined } },
+      ],
     ],
   },
   'sub-filter-once': {
