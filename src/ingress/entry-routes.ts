@@ -7,7 +7,7 @@ import { type Closures, startSurvey, tellVictim } from './closures.ts';
 import { Closed, type Culprit, type Environment } from './context.ts';
 import { decorate } from './decorate.ts';
 import { type Guards, guardsOf } from './features/access.ts';
-import { forwardedAuthority } from './features/client-address.ts';
+import { forwardedAuthority, originalHostHeaders } from './features/client-address.ts';
 import { withCors } from './features/cors.ts';
 import { checkFirewall } from './features/firewall.ts';
 import { globalRequestHeaders } from './features/headers.ts';
@@ -63,6 +63,7 @@ function proxied(view: HostView, context: RouteContext, outcome: Outcome, rewrit
   if ('redirect' in change) return [context.route(change.redirect)];
   const { rewrite, headers } = change;
   const requestHeaders = [
+    ...originalHostHeaders(context),
     ...globalRequestHeaders(context),
     ...headers,
     ...inherited.requestHeaders,

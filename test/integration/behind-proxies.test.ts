@@ -11,6 +11,7 @@ const portico = await start([
     'use-forwarded-headers': 'true',
     'forwarded-for-header': 'CF-Connecting-IP',
     'proxy-real-ip-cidr': '127.0.0.0/8,10.0.0.0/8,fd00::/8',
+    'forwarded-host-header': 'X-Edge-Host',
     'log-format-upstream': '$uri $remote_addr',
   }),
   ...app.objects,
@@ -23,8 +24,9 @@ after(() => portico.stop());
 
 const headers = { 'cf-connecting-ip': '192.0.2.7', 'x-forwarded-for': '192.0.2.9' };
 
-it('the backend gets that header as X-Original-Forwarded-For', async () => {
-  const { seen } = await portico.send({ url: 'http://app.test/', headers });
+it('the backend gets that header as X-Original-Forwarded-For, and likewise one for the host', async () => {
+  const { seen } = await portico.send({ url: 'http://app.test/', headers: { ...headers, 'x-edge-host': 'a.test' } });
+  assert.equal(seen.headers['x-original-forwarded-host'], 'a.test');
   assert.equal(seen.headers['x-original-forwarded-for'], '192.0.2.7');
 });
 
@@ -78,4 +80,20 @@ it("the first forwarded host becomes the backend's Host, and does not choose the
     const { seen } = await portico.send({ url: 'http://app.test/', headers: { ...headers, 'x-forwarded-host': sent } });
     assert.deepEqual([seen.headers.host, seen.headers['x-forwarded-host']], [host, host]);
   }
+});
+
+it('compute-full-forwarded-for extends X-Forwarded-For, whichever header names the client', async () => {
+  const chained = { 'forwarded-for-header': 'CF-Connecting-IP', 'compute-full-forwarded-for': 'true' };
+  portico.write('objects.yaml', [
+    settings({ 'use-forwarded-headers': 'true', ...chained }),
+    ...app.objects,
+    site('app', 'app'),
+  ]);
+  await until(20_000, async () => {
+    const { seen } = await portico.send({ url: 'http://app.test/', headers });
+    assert.deepEqual(
+      [seen.headers['x-real-ip'], seen.headers['x-forwarded-for']],
+      ['192.0.2.7', '192.0.2.9, 127.0.0.1'],
+    );
+  });
 });

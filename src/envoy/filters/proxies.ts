@@ -4,7 +4,7 @@ import type { HeaderMutation } from '../generated/api.ts';
 import { defaulting, replacing, setting } from '../headers.ts';
 import { luaFilter } from '../lua.ts';
 import { execute, hasHeader, headerInput, matches, when } from '../matchers.ts';
-import { INTERNAL } from '../names.ts';
+import { asSent, INTERNAL } from '../names.ts';
 import { pack } from '../pack.ts';
 import { CLIENT_ADDRESS } from '../variables.ts';
 import type { Filter } from './filter.ts';
@@ -28,7 +28,10 @@ function addressHeaders({ trustedProxies }: Edge): HeaderMutation[] {
   const peer = `%REQ(${INTERNAL.peer})%`;
   return [
     setting('x-real-ip', CLIENT_ADDRESS),
-    replacing('x-forwarded-for', `%REQ(x-original-forwarded-for)%, ${peer}`),
+    // The list is the client's own, even where another header names the client.
+    { remove: 'x-forwarded-for' },
+    setting('x-forwarded-for', `%REQ(${asSent('x-forwarded-for')})%`),
+    replacing('x-forwarded-for', `%REQ(x-forwarded-for)%, ${peer}`),
     defaulting('x-forwarded-for', peer),
   ];
 }

@@ -1,4 +1,5 @@
 import type { Edge } from '../../model/edge.ts';
+import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Text } from '../../model/text.ts';
 import type { Context } from '../context.ts';
 import { setting } from '../options/option.ts';
@@ -29,6 +30,11 @@ export const clientAddressOptions = {
     default: 'X-Forwarded-For',
     help: "The header with the client's address.",
   }),
+  hostHeader: setting('forwarded-host-header', {
+    parse: headerName,
+    default: 'X-Forwarded-Host',
+    help: 'The header that backends get as X-Original-Forwarded-Host.',
+  }),
   fullChain: setting('compute-full-forwarded-for', {
     parse: boolean,
     default: 'false',
@@ -48,6 +54,12 @@ const PUBLIC_AUTHORITY: Text = [{ fact: 'publicAuthority' }];
 /** The Host for backends, where a trusted proxy may name another than the one that chose the route. */
 export function forwardedAuthority(context: Context): Text | undefined {
   return context.value(options.forwardedHeaders) ? PUBLIC_AUTHORITY : undefined;
+}
+
+/** The edge itself passes on the usual header. */
+export function originalHostHeaders(context: Context): HeaderEdit[] {
+  const name = context.value(options.hostHeader);
+  return name === options.hostHeader.fallback ? [] : [setHeader('x-original-forwarded-host', { fact: 'header', name })];
 }
 
 export function clientAddressOf(

@@ -10,7 +10,6 @@ const DEFAULTS: Readonly<Record<string, string>> = {
   'enable-syslog': 'false',
   'error-log-path': '/var/log/nginx/error.log',
   'forwarded-for-proxy-protocol-header': 'X-Forwarded-For-Proxy-Protocol',
-  'forwarded-host-header': 'X-Forwarded-Host',
   'limit-connections': '0',
   'limit-rate-after': '0',
   'proxy-stream-next-upstream-timeout': '600s',
@@ -96,9 +95,9 @@ export const ignoredOptions: Option<unknown>[] = [
     'Portico has no counterpart.',
     [],
     words(`enable-ocsp ssl-early-data ssl-session-ticket-key use-geoip2 geoip2-autoreload-in-minutes
-      bind-address nginx-status-ipv4-whitelist nginx-status-ipv6-whitelist forwarded-host-header
-      forwarded-for-proxy-protocol-header`),
+      bind-address nginx-status-ipv4-whitelist nginx-status-ipv6-whitelist`),
   ),
+  ...needless('nginx needs this header only for its own workings.', [], ['forwarded-for-proxy-protocol-header']),
 ];
 
 /** Annotations that ingress-nginx itself no longer reads. */

@@ -33,7 +33,8 @@ export const timeoutOptions = {
     setting: true,
     risk: 'Medium',
     help: 'The failures after which another pod is tried.',
-    differs: '`timeout` also retries a broken connection, and `invalid_header` counts as `error`. An answer that Envoy cannot parse is never retried.',
+    differs:
+      '`timeout` also retries a broken connection, and `invalid_header` counts as `error`. An answer that Envoy cannot parse is never retried.',
   }),
   tries: annotation('proxy-next-upstream-tries', {
     parse: integer(),
