@@ -48,10 +48,11 @@ function sourceHeaderOf(variable: Variable): string | undefined {
   return extractOf(variable)?.[0] ?? headerOf(variable);
 }
 
-const onOneLine = (text: string): string => `${text}.replace(${celString('\n')},' ').replace(${celString('\r')},' ')`;
+export const onOneLine = (text: string): string =>
+  `${text}.replace(${celString('\n')},' ').replace(${celString('\r')},' ')`;
 
 /** CEL. It may quote the names in a backend's certificate. */
-export const CONNECT_FAILURE = onOneLine('upstream.transport_failure_reason');
+const CONNECT_FAILURE = onOneLine('upstream.transport_failure_reason');
 
 /** CEL for text that a client or a backend chose. */
 function foreignText(variable: Variable): string | undefined {

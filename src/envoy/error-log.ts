@@ -1,14 +1,6 @@
 import type { Edge } from '../model/edge.ts';
 import type { Draft } from '../xds/resource.ts';
-import {
-  CEL_WITH_STRINGS,
-  CONNECT_FAILURE,
-  escapedFormat,
-  flagged,
-  IS_FAILURE,
-  IS_GRPC,
-  onlyIf,
-} from './access-log.ts';
+import { CEL_WITH_STRINGS, escapedFormat, flagged, IS_FAILURE, IS_GRPC, onlyIf, onOneLine } from './access-log.ts';
 import { celMetadata, celString } from './cel.ts';
 import type { AccessLog, AccessLogFilter, TokenBucket } from './generated/api.ts';
 import { ADS, BACKEND_METADATA, FAILURE_METADATA } from './names.ts';
@@ -72,35 +64,43 @@ function firstOf(cases: [condition: string, text: string][], otherwise: string):
   return cases.map(([condition, text]) => `${condition}?${text}:`).join('') + otherwise;
 }
 
+const REASON = 'upstream.transport_failure_reason';
+
 const withReason = (before: string, after: string): string =>
-  `${celString(`${before} (`)}+${CONNECT_FAILURE}+${celString(`) ${after}`)}`;
+  `${celString(`${before} (`)}+${REASON}+${celString(`) ${after}`)}`;
 
 const NOT_CONNECTED = firstOf(
   [
-    [`${CONNECT_FAILURE}==''`, celString('upstream timed out while connecting to upstream')],
-    [
-      `${CONNECT_FAILURE}.contains('TLS')`,
-      withReason('SSL_do_handshake() failed', 'while SSL handshaking to upstream'),
-    ],
+    [`${REASON}==''`, celString('upstream timed out while connecting to upstream')],
+    [`${REASON}.contains('TLS')`, withReason('SSL_do_handshake() failed', 'while SSL handshaking to upstream')],
   ],
   withReason('connect() failed', 'while connecting to upstream'),
 );
 
 const TIMED_OUT = celString('upstream timed out while reading the response');
 
-/** By Envoy's response flags. */
-const FAILED_ATTEMPTS: [flags: string[], cause: string][] = [
-  [['UF'], NOT_CONNECTED],
-  [['UT', 'SI'], TIMED_OUT],
-  [['UC', 'UR'], celString('upstream prematurely closed the connection. Does it speak the backend-protocol?')],
-  [['UPE'], celString('upstream sent no valid response. Does it speak the backend-protocol?')],
-];
+/** Envoy's response flags that an attempt can end with, and their bits. */
+const FLAGS = { UF: 0x20, UT: 0x4, SI: 0x10000, UC: 0x40, UR: 0x10, UPE: 0x800000 };
 
-/** For the router, which logs every attempt, also one that another pod then makes good. */
+/** CEL has no operators for bits. */
+const hasAny = (...bits: number[]): string =>
+  bits.map((bit) => `response.flags/${bit}!=response.flags/${2 * bit}*2`).join('||');
+
+const ATTEMPT_CAUSE = firstOf(
+  [
+    [hasAny(FLAGS.UF), onOneLine(`(${NOT_CONNECTED})`)],
+    [hasAny(FLAGS.UT, FLAGS.SI), TIMED_OUT],
+    [hasAny(FLAGS.UPE), celString('upstream sent no valid response. Does it speak the backend-protocol?')],
+  ],
+  celString('upstream prematurely closed the connection. Does it speak the backend-protocol?'),
+);
+
+/**
+ * For the router, which logs every attempt, also one that another pod then makes good. One log serves all causes,
+ * since each costs 15 KB in every filter chain.
+ */
 export function attemptErrorLogs({ errorLog: isOn }: Edge): AccessLog[] | undefined {
-  return isOn
-    ? FAILED_ATTEMPTS.map(([flags, cause]) => errorLog('failed attempts', cause, flagged(...flags)))
-    : undefined;
+  return isOn ? [errorLog('failed attempts', ATTEMPT_CAUSE, flagged(...Object.keys(FLAGS)))] : undefined;
 }
 
 const detailsAre = (details: string): string => `response.code_details==${celString(details)}`;
@@ -118,6 +118,7 @@ const OWN_CAUSE = firstOf(
     [HAS_NO_POD, celString('the Service has no ready pod')],
     [detailsAre('stream_idle_timeout'), TIMED_OUT],
     [detailsAre('local_rate_limited'), celString('limiting requests')],
+    [detailsAre(''), celString("a filter failed, as when a body cannot be written to Envoy's TMPDIR")],
   ],
   'response.code_details',
 );

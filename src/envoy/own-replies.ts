@@ -1,7 +1,13 @@
 import type { Edge } from '../model/edge.ts';
 import { flagged, IS_FAILURE, IS_GRPC, onlyIf } from './access-log.ts';
 import { celMetadata } from './cel.ts';
-import type { AccessLogFilter, LocalReplyConfig, ResponseMapper } from './generated/api.ts';
+import type {
+  AccessLogFilter,
+  DataSource,
+  LocalReplyConfig,
+  ResponseMapper,
+  SubstitutionFormatString,
+} from './generated/api.ts';
 import { REPLY_METADATA } from './names.ts';
 
 // The status and the body of each answer that the proxy gives itself. The first mapper that fits applies.
@@ -40,14 +46,18 @@ const REASONS: Record<number, string> = {
   507: 'Insufficient Storage',
 };
 
-const titleOf = (status: number): string => `${status} ${REASONS[status] ?? ''}`.trim();
+const titleOf = (status: number): DataSource => ({ inline_string: `${status} ${REASONS[status] ?? ''}`.trim() });
 
-function pageOf(status: number): ResponseMapper {
-  const title = titleOf(status);
-  const lines = ['<html>', `<head><title>${title}</title></head>`, '<body>', `<center><h1>${title}</h1></center>`];
-  const inline_string = [...lines, '</body>', '</html>', ''].join('\r\n');
-  return { body_format_override: { text_format_source: { inline_string }, content_type: 'text/html' } };
-}
+const BODY = '%LOCAL_REPLY_BODY%';
+const PAGE_LINES = ['<html>', `<head><title>${BODY}</title></head>`, '<body>', `<center><h1>${BODY}</h1></center>`];
+
+/** Envoy builds each format anew for each filter chain, so the mappers share this one and only give it a title. */
+const PAGE: SubstitutionFormatString = {
+  text_format_source: { inline_string: [...PAGE_LINES, '</body>', '</html>', ''].join('\r\n') },
+  content_type: 'text/html',
+};
+
+const NO_PAGE: ResponseMapper = { body_format_override: { text_format_source: { inline_string: BODY } } };
 
 const allOf = (...filters: AccessLogFilter[]): AccessLogFilter => ({ and_filter: { filters } });
 
@@ -55,13 +65,19 @@ const hasStatus = (default_value: number): AccessLogFilter => ({
   status_code_filter: { comparison: { value: { default_value } } },
 });
 
+const ANY_STATUS: AccessLogFilter = { status_code_filter: { comparison: { op: 'GE', value: {} } } };
+
+const mapped = (status: number, filter: AccessLogFilter): ResponseMapper => ({
+  filter,
+  status_code: status,
+  body: titleOf(status),
+});
+
 /** A gRPC client gets the body as its message, so it is given one line. */
-function mapped(status: number, cause: AccessLogFilter): ResponseMapper[] {
-  return [
-    { filter: allOf(cause, IS_GRPC), status_code: status, body: { inline_string: titleOf(status) } },
-    { filter: cause, status_code: status, ...pageOf(status) },
-  ];
-}
+const forGrpc = (status: number, cause: AccessLogFilter): ResponseMapper => ({
+  ...mapped(status, allOf(IS_GRPC, cause)),
+  ...NO_PAGE,
+});
 
 /** An error page that replaces a failure still has the failure's flags, so the status is tested too. */
 const failed = (...flags: string[]): AccessLogFilter => allOf(IS_FAILURE, flagged(...flags));
@@ -72,9 +88,6 @@ const IS_RATE_LIMITED = onlyIf("response.code_details=='local_rate_limited'");
 /** It has the same flag as a refused connection. */
 const CONNECT_TIMEOUT = onlyIf("response.code_details.contains('connection_timeout')");
 
-/** Envoy's own message speaks of RBAC, which a Kubernetes user would take for the cluster's. */
-const DENIED_ADDRESS = onlyIf("response.code_details.startsWith('rbac_access_denied')");
-
 const HAS_OWN_BODY = onlyIf(
   `response.code_details=='direct_response'&&${celMetadata('xds.route_metadata', REPLY_METADATA, 'hasBody').isSet}`,
 );
@@ -84,19 +97,22 @@ export const OVER_THE_RATE = 429;
 
 /** Envoy answers 503 for a pod that refuses or breaks the connection, and describes the failure to the client. */
 export function ownReplies({ rateLimitStatus }: Edge): LocalReplyConfig {
-  const pages = Object.keys(REASONS)
-    .map(Number)
-    .map((status) => ({ filter: hasStatus(status), ...pageOf(status) }));
-  const mappers = [
-    { filter: HAS_OWN_BODY },
-    ...mapped(504, failed('UT')),
-    ...mapped(504, allOf(failed('UF'), CONNECT_TIMEOUT)),
-    ...mapped(503, failed('UH', 'NC')),
-    ...mapped(502, failed('UF', 'UC', 'UR', 'UPE')),
-    ...mapped(403, DENIED_ADDRESS),
-    ...mapped(rateLimitStatus, IS_RATE_LIMITED),
-    { filter: IS_GRPC },
-    ...pages,
+  const failures: [number, AccessLogFilter][] = [
+    [504, failed('UT')],
+    [503, failed('UH', 'NC')],
+    [502, failed('UF', 'UC', 'UR', 'UPE')],
   ];
-  return { mappers };
+  const mappers = [
+    { filter: HAS_OWN_BODY, ...NO_PAGE },
+    ...failures.map(([status, cause]) => forGrpc(status, cause)),
+    // Envoy's own message speaks of RBAC, which a Kubernetes user would take for the cluster's.
+    forGrpc(403, hasStatus(403)),
+    { filter: IS_GRPC, ...NO_PAGE },
+    mapped(504, allOf(failed('UF'), CONNECT_TIMEOUT)),
+    ...failures.map(([status, cause]) => mapped(status, cause)),
+    mapped(rateLimitStatus, IS_RATE_LIMITED),
+    ...Object.keys(REASONS).map((status) => mapped(Number(status), hasStatus(Number(status)))),
+    { filter: ANY_STATUS, ...NO_PAGE },
+  ];
+  return { mappers, body_format: PAGE };
 }

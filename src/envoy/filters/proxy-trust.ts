@@ -61,7 +61,7 @@ export function trustCheckFilter(edge: Edge): HttpFilter {
     config_source: ADS,
     type_urls: [TYPE_URL_PREFIX + COMPOSITE],
     // Without these, requests would get 500 until the resource has been asked for and sent.
-    default_config: checkOf(edge),
+    default_config: isBehindProxies(edge) ? checkOf(edge) : pack(COMPOSITE, {}),
     apply_default_config_without_warming: true,
   };
   return { name: TRUST_CHECK, config_discovery, disabled: !isBehindProxies(edge) };

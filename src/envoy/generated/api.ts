@@ -1069,6 +1069,7 @@ export interface HttpFilter {
 
 export interface LocalReplyConfig {
   mappers?: readonly ResponseMapper[];
+  body_format?: SubstitutionFormatString;
 }
 
 export interface ResponseMapper {
