@@ -46,7 +46,9 @@ function passthroughOf(env: Environment, host: HostFacts, sites: readonly Site[]
 /** With the values that the host's snippets give to options. Their faults are told when the routes are built. */
 function withServerSnippets(env: Environment, host: HostFacts): Context {
   const plain = new Context(env);
-  const own = host.ingresses.map(({ values }) => given(values, snippetOptions.server)).find(Boolean);
+  const annotated = host.ingresses.map(({ values }) => given(values, snippetOptions.server)).find(Boolean);
+  // nginx chooses the version before it knows the host, so only what holds for all hosts counts.
+  const own = annotated?.filter(({ name }) => name !== 'ssl_protocols');
   const lists = [given(env.settings, snippetOptions.http), own, given(env.settings, snippetOptions.everyServer)];
   const directives = lists.flatMap((list) => list ?? []).filter(({ name }) => name.startsWith('ssl_'));
   const overlay = overlayOf(directives, plain, () => {});

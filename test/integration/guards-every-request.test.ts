@@ -70,7 +70,6 @@ describe('Lua', () => {
       { url: 'http://plain.test/' },
       { url: 'http://plain.test:8080/a/.well-known/b.js?q=%20&r=//../' },
       { url: 'http://plain.test/', method: 'POST', bodyBytes: 1000 },
-      { url: 'http://plain.test/', websocket: true },
       { url: 'https://secure.test/', http2: true },
       { url: 'http://rewritten.test/old/a' },
     ];

@@ -21,12 +21,12 @@ const ON_WILDCARDS = ['dot-files', 'map', 'geo', 'variables', 'input-headers', '
 const portico = await FilePortico.start(
   {
     'objects.yaml': [
-      settings({ 'http-snippet': withBackend(HTTP_SNIPPET) }),
+      settings({ 'http-snippet': withBackend(HTTP_SNIPPET), 'server-snippet': 'ssl_protocols TLSv1.2;' }),
       serviceObject(service),
       endpointSliceObject(service, ['127.0.0.1']),
       ...Object.entries(CASES).map(([name, spec]) => site(name, `${name}.test`, spec)),
       ...ON_WILDCARDS.map((name) => site(`wild-${name}`, `*.${name}.test`, CASES[name] ?? {})),
-      site('tls', 'tls.test', { server: 'ssl_protocols TLSv1.2; return 200 $ssl_protocol;' }),
+      site('tls', 'tls.test', { server: 'ssl_protocols TLSv1.3; return 200 $ssl_protocol;' }),
     ],
   },
   [CONFIG_FLAG],
@@ -45,6 +45,6 @@ for (const [name, spec] of Object.entries(CASES)) {
   });
 }
 
-it("ssl_protocols sets a host's TLS versions", async () => {
+it('ssl_protocols counts in the ConfigMap, and not on one host', async () => {
   await until(60_000, async () => assert.equal((await ask({ url: 'https://tls.test/' })).body, 'TLSv1.2'));
 });

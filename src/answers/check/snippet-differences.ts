@@ -60,11 +60,6 @@ export const SNIPPET_DIFFERENCES: readonly SnippetDifference[] = [
     shownBy: ({ name }) => name === 'limit_req',
   },
   {
-    documentedAs: '`ssl_protocols` in a `server-snippet`',
-    says: 'holds for its host, where nginx has chosen the version before it knows the host',
-    shownBy: ({ name }, snippet) => name === 'ssl_protocols' && snippet.name === 'server-snippet',
-  },
-  {
     documentedAs: '`proxy_pass` in a `location` of a `server-snippet`',
     says: 'also sends X-Forwarded-For and the other headers of an Ingress, which nginx does not there',
     shownBy: ({ name }, snippet) => name === 'proxy_pass' && snippet.name === 'server-snippet',

@@ -82,7 +82,7 @@ const CASES: [Verdict, Annotations, Partial<ShortIngress>?][] = [
   ['same', snippet('rewrite ^/old/(.*) /new/$1 redirect;')],
   ['differs', snippet('rewrite ^/old/(.*) /new?page=$1 redirect;')],
   ['same', snippet('if ($http_a = 1) { add_header A 1; } if ($http_b = 2) { add_header B 2; }')],
-  ['differs', { 'server-snippet': 'ssl_protocols TLSv1.3;' }],
+  ['same', { 'server-snippet': 'ssl_protocols TLSv1.3;' }],
   ['differs', { 'server-snippet': 'ssl_ciphers HIGH;' }],
   ['same', { 'server-snippet': 'location /admin { deny all; }' }],
   ['differs', { 'server-snippet': 'location /admin { deny all; }', 'use-regex': true }],

@@ -93,11 +93,11 @@ describe('a directive with the meaning of an annotation', () => {
     assert.equal(rateUnder({ 'limit-rate': '7' }).responseKibPerSecond, 7);
   });
 
-  it("sets a host's TLS", () => {
+  it("sets a host's ciphers, but not its TLS versions", () => {
     const world = annotated({ 'server-snippet': 'ssl_protocols TLSv1.3; ssl_ciphers ECDHE-RSA-AES128-GCM-SHA256;' });
     const { handshake } = world.host();
     assert.ok(handshake?.kind === 'terminate');
-    assert.deepEqual([handshake.versions?.minVersion, handshake.ciphers], ['1.3', ['ECDHE-RSA-AES128-GCM-SHA256']]);
+    assert.deepEqual([handshake.versions?.minVersion, handshake.ciphers], [undefined, ['ECDHE-RSA-AES128-GCM-SHA256']]);
   });
 
   it('is ignored with a warning if its value is bad', () => {
