@@ -11,6 +11,7 @@ import { encodeResource } from '../../src/xds/resource.ts';
 import { ingressObject } from '../../test/rig/objects.ts';
 import { CONTROLLER, World } from '../../test/unit/ingress/fixture.ts';
 import type { Tenant } from '../../test/unit/limits/worst-cases.ts';
+import { sourceOf } from '../../test/unit/web/fixture.ts';
 
 const PAGES = ['/api/totals', '/api/routes', '/api/problems', '/api/certificates', '/api/explain'];
 const QUERY = new URLSearchParams({ q: 'test', url: 'http://a.test/de/x/p1' });
@@ -92,12 +93,7 @@ export async function measure({ ingress, prepare }: Tenant): Promise<Record<stri
   const edit = longestStep(world.ingress({ ...ingress, annotations }).graph.batch());
   const body = JSON.stringify(ingressObject({ name: 'web', host: 'a.test', service: 'app', ...ingress }));
   const webhook = await longestTurn(() => judge.judge(trimIngress(JSON.parse(body)), trimIngress(JSON.parse(body))));
-  const source = {
-    ...world,
-    proxies: () => [],
-    revision: () => '',
-    scheduler: { whenConsistent: async <T>(read: () => T) => read() },
-  };
+  const source = sourceOf(world);
   let page = 0;
   for (const path of PAGES) {
     page = Math.max(page, await longestTurn(async () => JSON.stringify(await VIEWS.get(path)?.(source, QUERY))));

@@ -1,5 +1,7 @@
+import type { ProblemSummary } from '../answers/explain/explanation.ts';
 import { edgeOf, hostsFor, isAbout, matchesPath } from '../answers/explain/matching.ts';
 import { normalisePath } from '../answers/explain/normalise-path.ts';
+import { problemsOfIngress } from '../answers/explain/problems.ts';
 import type { Routing } from '../answers/explain/routing.ts';
 import { endpointsOf } from '../answers/explain/summaries.ts';
 import { TracedRequest } from '../answers/explain/traced-request.ts';
@@ -82,12 +84,19 @@ function aboutIngress({ served }: Routing, key: string): (run: Run) => boolean {
 export function routeListing(routing: Routing, now: number): Listing<Run, RouteRow> {
   const { model } = routing;
   const hosts = [...model.hosts.values()].sort((left, right) => byText(left.name, right.name));
+  // A whole page may belong to one Ingress with thousands of hosts.
+  const known = new Map<string, ProblemSummary[]>();
+  const problemsOf = (ingress: string): ProblemSummary[] => {
+    const problems = known.get(ingress) ?? problemsOfIngress(routing, ingress, now);
+    known.set(ingress, problems);
+    return problems;
+  };
   return {
     items: hosts.flatMap(runsOf),
     isHidden: ({ isImplied }) => isImplied,
     textOf: (run) => textOf(model, run),
     aboutIngress: (key) => aboutIngress(routing, key),
     concerning: (address) => concerning(model, address),
-    rowOf: (run) => routeRowOf(routing, run, now),
+    rowOf: (run) => routeRowOf(routing, run, now, problemsOf),
   };
 }

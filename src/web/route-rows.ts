@@ -1,7 +1,6 @@
 import { summariseMatch } from '../answers/explain/describe-match.ts';
-import type { MatchSummary, RuleSummary } from '../answers/explain/explanation.ts';
+import type { MatchSummary, ProblemSummary, RuleSummary } from '../answers/explain/explanation.ts';
 import { handshakingHost } from '../answers/explain/handshake.ts';
-import { problemsOfIngress } from '../answers/explain/problems.ts';
 import type { Routing } from '../answers/explain/routing.ts';
 import { summariseRule } from '../answers/explain/summaries.ts';
 import { sitesIn } from '../ingress/site.ts';
@@ -69,11 +68,16 @@ function ingressesOfHost({ claims }: Routing, { name }: Host): string[] {
   return sites.slice(0, MAX_INGRESSES).map(({ ingress }) => ingress.key);
 }
 
-export function routeRowOf(routing: Routing, run: Run, now: number): RouteRow {
+export function routeRowOf(
+  routing: Routing,
+  run: Run,
+  now: number,
+  problemsOf: (ingress: string) => ProblemSummary[],
+): RouteRow {
   const { model } = routing;
   const { host, first } = run;
   const rule = summariseRule(first);
-  const problems = rule ? problemsOfIngress(routing, rule.ingress, now) : [];
+  const problems = rule ? problemsOf(rule.ingress) : [];
   const count = (severity: Severity): number => problems.filter((problem) => problem.severity === severity).length;
   const cases = distinctRoutesOf(run);
   // The last case is the usual one, so it is always shown.

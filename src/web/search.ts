@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { parseQuestion, type Question } from '../answers/explain/question.ts';
 import { UserError } from '../support/errors.ts';
 import { inSlices } from '../support/slices.ts';
@@ -75,6 +76,8 @@ export async function search<Item>(searchable: Searchable<Item>, query: string):
       yield;
     }
   }
+  // Listing the items may have used up this turn.
+  await nextTurn();
   await inSlices(look());
   return found.sort((left, right) => left.rank - right.rank).map(({ item }) => item);
 }
