@@ -1,5 +1,6 @@
 // The differences from ingress-nginx that no manifest shows. A test keeps them in step with the table "Requests and
-// connections" of docs/differences.md, whose rows are named here by how they begin.
+// connections" of docs/differences.md, whose rows are named here by how they begin. So are the rows of a few options
+// that differ even where they are not set.
 
 export interface GeneralDifference {
   /** A few words for the report. */
@@ -9,33 +10,42 @@ export interface GeneralDifference {
 
 /** Those that a team is likeliest to meet come first. */
 export const GENERAL_DIFFERENCES: readonly GeneralDifference[] = [
-  { brief: 'raw non-ASCII bytes or # in a URL, and unknown methods, get 400', rows: ['A URL with raw non-ASCII'] },
-  { brief: "the proxy's own errors are plain text", rows: ["The proxy's own error", 'A guard refuses on a route'] },
-  { brief: 'a refused gRPC call gets 200 with a grpc-status', rows: ['A gRPC'] },
-  { brief: 'a backend that falls silent is waited for longer', rows: ['A backend that falls silent'] },
+  {
+    brief: 'raw non-ASCII bytes or # in a URL, and malformed headers, are refused',
+    rows: ['A URL with raw non-ASCII', "A backend's header of that kind", '`GET https://host/`'],
+  },
+  { brief: 'uploads with a length are streamed', rows: ['`proxy-request-buffering`'] },
   {
     brief: 'large bodies and upgrades are retried less',
     rows: ['A streamed body', 'An upgrade request with a body', 'A WebSocket request that a second pod'],
   },
-  { brief: 'rare upgrades get 403', rows: ['An upgrade to anything but'] },
-  { brief: "clients' X-Envoy-* and X-Forwarded-Client-Cert are removed", rows: ["A client's `X-Forwarded-Client"] },
+  { brief: 'a backend that falls silent is waited for longer', rows: ['A backend that falls silent'] },
+  { brief: 'a refused gRPC call gets 200 with a grpc-status', rows: ['A gRPC'] },
+  { brief: 'request IDs are UUIDs', rows: ['`generate-request-id`'] },
+  { brief: 'added headers are spelt like X-Real-Ip', rows: ['The names of headers that'] },
+  { brief: 'repeated headers may be joined', rows: ['A repeated `Location`', 'Other repeated headers', 'Two `Host`'] },
+  {
+    brief: "clients' X-Envoy-* and certificate headers are removed",
+    rows: ["A client's `X-Forwarded-Client", '`auth-tls-pass-certificate-to-upstream`'],
+  },
   { brief: '$arg_* and $cookie_* are case-sensitive', rows: ['`$arg_*`'] },
   { brief: 'rare ciphers and key types fail', rows: ['An HTTPS backend with only', "A client's or backend's cert"] },
   { brief: 'a lone intermediate CA is trusted', rows: ['An intermediate CA alone'] },
-  { brief: 'there is no /nginx_status', rows: ['`/nginx_status`'] },
-  { brief: 'TRACE is forwarded', rows: ['`TRACE`'] },
+  { brief: 'there is no h2c upgrade or /nginx_status', rows: ['An upgrade to `h2c`', '`/nginx_status`'] },
   {
-    brief:
-      'details of error pages, logs, DNS, Expect, Host, forwarded headers, default certificates and passwords differ',
+    brief: 'details of X-Accel-*, error pages, redirects, logs, DNS, Expect, header limits, TLS and passwords differ',
     rows: [
+      '`X-Accel-',
+      "The proxy's own error",
+      'A guard refuses on a route',
       'A response that an error page',
       'A WebSocket, or a refused upload',
+      'Redirects to a path',
       'The access log',
       'A search domain',
       '`Expect: 100-continue`',
-      'Two `Host` headers',
-      'An `X-Forwarded-For` from',
-      'Redirects to a path',
+      '`large-client-header-buffers`',
+      '`ssl-session-tickets`',
       'A name without a certificate',
       'The sidecar is down',
     ],

@@ -38,6 +38,16 @@ function isHiddenByRegexes({ name, args, block = [] }: Directive, { written }: S
   return written.neighbours.some((other) => other.isOn('use-regex') || other.has('rewrite-target'));
 }
 
+function testsDisputedAddress({ name, args }: Directive, { written }: Snippet): boolean {
+  if (name !== 'if' || !/\$remote_addr\b/.test(args.join(' '))) return false;
+  const wayOf = (other: Written): string =>
+    directives(other.text('configuration-snippet'))
+      .filter((directive) => directive.name.includes('real_ip'))
+      .flatMap((directive) => directive.args)
+      .join(' ');
+  return new Set(written.neighbours.map(wayOf)).size > 1;
+}
+
 export const SNIPPET_DIFFERENCES: readonly SnippetDifference[] = [
   {
     documentedAs: '`proxy_set_header` for a header that the proxy sets',
@@ -68,6 +78,16 @@ export const SNIPPET_DIFFERENCES: readonly SnippetDifference[] = [
     documentedAs: 'A `location` in a `server-snippet`, on a host whose paths are regexes',
     says: "comes before the host's regex paths, which hide it in ingress-nginx",
     shownBy: isHiddenByRegexes,
+  },
+  {
+    documentedAs: '`set_real_ip_from`, and a test of `$remote_addr`',
+    says: "does not see the client that set_real_ip_from names, since the host's Ingresses do not all name it alike",
+    shownBy: testsDisputedAddress,
+  },
+  {
+    documentedAs: '`large_client_header_buffers`',
+    says: 'raises the limit for all hosts, where in ingress-nginx it holds for its own',
+    shownBy: ({ name }, snippet) => name === 'large_client_header_buffers' && snippet.written.ingress !== undefined,
   },
   {
     documentedAs: '`ssl-ciphers`',

@@ -33,7 +33,7 @@ test('the general differences are those of docs/differences.md', () => {
   const rows = rowsUnder('Requests and connections');
   const known = [...GENERAL_DIFFERENCES.flatMap((difference) => difference.rows), ...ROWS_WITH_FINDINGS];
   const untold = rows.filter((row) => !known.some((start) => row.startsWith(start)));
-  const stale = known.filter((start) => !rows.some((row) => row.startsWith(start)));
+  const stale = known.filter((start) => !page('differences.md').includes(`\n| ${start}`));
   assert.deepEqual({ untold, stale }, { untold: [], stale: [] }, 'Bring src/answers/check/general.ts up to date.');
 });
 

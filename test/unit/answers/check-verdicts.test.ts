@@ -31,6 +31,8 @@ const snippet = (text: string) => ({ 'configuration-snippet': text });
 const MUTUAL = { 'auth-tls-secret': 'default/ca' };
 const AUTH = { 'auth-url': 'http://auth.default.svc.cluster.local/check' };
 
+const REAL_IP = snippet('set_real_ip_from 10.0.0.0/8; if ($remote_addr = 192.0.2.1) { return 403; }');
+
 const CASES: [Verdict, Annotations, Partial<ShortIngress>?][] = [
   // What ingress-nginx ignores too.
   ['same', { 'proxy-body-size': '8m', 'ingress.kubernetes.io/proxy-body-size': '8m' }],
@@ -84,6 +86,10 @@ const CASES: [Verdict, Annotations, Partial<ShortIngress>?][] = [
   ['same', snippet('if ($http_a = 1) { add_header A 1; } if ($http_b = 2) { add_header B 2; }')],
   ['same', { 'server-snippet': 'ssl_protocols TLSv1.3;' }],
   ['differs', { 'server-snippet': 'ssl_ciphers HIGH;' }],
+  ['differs', { 'server-snippet': 'large_client_header_buffers 4 64k;' }],
+  ['same', REAL_IP],
+  ['differs', REAL_IP, { host: 'disputed.test' }],
+  ['same', {}, { host: 'disputed.test', paths: ['/other'] }],
   ['same', { 'server-snippet': 'location /admin { deny all; }' }],
   ['differs', { 'server-snippet': 'location /admin { deny all; }', 'use-regex': true }],
 ];
