@@ -10,14 +10,12 @@ local function hostIn(authority)
   return (authority:lower():match("^[^:]*"):gsub("%.$", ""))
 end
 
---- A host that was found at once has not kept the client's spelling, which these headers may still have.
+--- A host that was found at once has not kept the client's spelling, which X-Forwarded-Host may still have.
 local function authorityOf(headers)
   local sent, name = take(headers, "sent-host"), take(headers, "route-host")
   if sent then return sent end
-  for _, header in ipairs({ ":authority", "x-forwarded-host" }) do
-    if hostIn(headers:get(header) or "") == name then return headers:get(header) end
-  end
-  return name
+  local forwarded = headers:get("x-forwarded-host") or ""
+  return hostIn(forwarded) == name and forwarded or name
 end
 
 local function encode(uri)
@@ -50,7 +48,7 @@ local function prepare(request)
   if kept.isHead then headers:replace(":method", "HEAD") end
 
   local firstUri = headers:get("x-portico-uri")
-  local uri = encode(target:find("^@") and (firstUri or headers:get(":path")) or target)
+  local uri = encode(target:find("^@") and (firstUri or "/") or target)
   if not isSafe(uri) then return false end
   headers:replace(":path", uri)
   headers:replace("x-portico-uri", firstUri or uri)

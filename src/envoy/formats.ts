@@ -10,6 +10,8 @@ export interface Stage {
   hasChanged(header: string): boolean;
   /** The result becomes part of a request line. */
   inUri?: true;
+  /** Formats for the facts whose usual place no longer holds them. */
+  moved?: Partial<Record<Variable['fact'], string>>;
 }
 
 export const UNTOUCHED: Stage = { hasChanged: () => false };
@@ -71,6 +73,8 @@ export class Formats {
     if (variable.fact === 'capture') return this.#captureFormat(variable, stage);
     if (variable.fact === 'queryValue' && variable.of.fact === 'capture')
       return this.#queryGroupFormat(variable.of, stage);
+    const moved = stage.moved?.[variable.fact];
+    if (moved) return moved;
     const pathPart = PATH_PARTS[variable.fact];
     if (pathPart && !stage.hasChanged(':path')) return pathPart;
     const header = headerOf(variable);

@@ -96,9 +96,6 @@ async function checkPredictions(portico: FilePortico, flags: string[], seed: num
     const lines = headers.map(([name, value]) => `${name}: ${value}`);
     const question = parseQuestion({ url, method, headers: lines, clientAddress: from, clientCertificate: subject });
     const explanation = explain(routing, question);
-    // Envoy starts no request again whose Host has an underscore, which explain does not foresee.
-    const isRestarted = explanation.replaced?.restartsAt ?? explanation.outcome.errorPage;
-    fc.pre(!(isRestarted && question.authority.includes('_')));
     const clientCert = subject ? { issuer: 'clients', subject: `/${subject}` } : undefined;
     const sent = { url, method, from, bodyBytes, clientCert, headers: Object.fromEntries(headers) };
     const response = await portico.send({ ...sent, sni: question.serverName });

@@ -49,7 +49,7 @@ function redirected(url: string, target: string, request: Partial<Request> = {})
   return portico.send({ url, ...request, headers });
 }
 
-for (const host of ['app.test', 'APP.test:80', 'a.wild.test']) {
+for (const host of ['app.test', 'APP.test:80', 'a_1.wild.test']) {
   it(`on ${host}, the client gets the answer for the new path, with the backend's cookies`, async () => {
     const upload = { method: 'POST', bodyBytes: 5000 };
     const { status, seen, headers } = await redirected(`http://${host}/app?old`, '/store/a b.pdf?new', upload);

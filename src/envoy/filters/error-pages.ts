@@ -1,5 +1,5 @@
 import type { ErrorPages } from '../../model/route.ts';
-import { escapeFormat, type Stage, UNTOUCHED } from '../formats.ts';
+import { escapeFormat, type Stage } from '../formats.ts';
 import type { HeaderValueOption, VirtualHost, XdsFieldMatcher, XdsOnMatch } from '../generated/api.ts';
 import { append, foldEdits, overwrite } from '../headers.ts';
 import { INTERNAL, METADATA } from '../names.ts';
@@ -9,6 +9,7 @@ import { CLIENT_ADDRESS } from '../variables.ts';
 import { AFTER_LUA, fallbackMatchers, hasStatus, LOCAL_RESPONSE } from './fallbacks.ts';
 import type { Filter } from './filter.ts';
 import { ERROR_PAGE_SCRIPT } from './policy.ts';
+import { BEFORE_ROUTER, STAND_IN_URL } from './restart.ts';
 
 // Envoy asks for an error page by starting the request again, in a scope of its own. This filter is off there, since it
 // would overrule the page's status; envoy/error-page.lua finishes the response instead.
@@ -41,9 +42,13 @@ export const ERROR_PAGES_HOST: VirtualHost = {
 };
 
 /** The page is given the route's own response headers, such as those for CORS. */
-function forResponse({ responseEdits, formats, answered }: RouteContext, keptStatus?: number): HeaderValueOption[] {
+function forResponse(
+  { route, responseEdits, formats, answered }: RouteContext,
+  keptStatus?: number,
+): HeaderValueOption[] {
+  const stage = route.action.kind === 'reply' ? BEFORE_ROUTER : answered;
   const { added } = foldEdits(responseEdits.filter(({ name }) => name !== 'content-type'));
-  const lines = added.map(({ name, value }) => formats.format([`${name} `, ...value], answered));
+  const lines = added.map(({ name, value }) => formats.format([`${name} `, ...value], stage));
   if (keptStatus === 401) lines.push(`www-authenticate %DYNAMIC_METADATA(${METADATA}:challenge)%`);
   if (keptStatus) lines.push(`:status ${keptStatus}`);
   return lines.map((line) => append('x-portico-page', line));
@@ -58,13 +63,13 @@ function pageFor(context: RouteContext, { backend, headers }: ErrorPages, keptSt
     described.added.map(({ name, value }) => overwrite(name, context.formats.format(value, stage)));
   return {
     action: extension('page', 'envoy.extensions.http.custom_response.redirect_policy.v3.RedirectPolicy', {
-      redirect_action: { path_redirect: '/' },
+      redirect_action: STAND_IN_URL,
       request_headers_to_add: [
         overwrite(INTERNAL.scope, ERROR_PAGES_SCOPE),
         overwrite(CLUSTER_HEADER, escapeFormat(backend.id)),
         overwrite('x-portico-client', CLIENT_ADDRESS),
         overwrite('x-code', '%RESPONSE_CODE%'),
-        ...describing(UNTOUCHED),
+        ...describing(BEFORE_ROUTER),
         ...describing(AFTER_LUA),
         ...forResponse(context, keptStatus),
       ],

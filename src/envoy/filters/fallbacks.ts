@@ -6,7 +6,7 @@ import { matches } from '../matchers.ts';
 import { INTERNAL } from '../names.ts';
 import { extension } from '../pack.ts';
 import type { RouteContext } from '../route-context.ts';
-import { restarting } from './restart.ts';
+import { BEFORE_ROUTER, restarting } from './restart.ts';
 
 export const LOCAL_RESPONSE = 'envoy.extensions.http.custom_response.local_response_policy.v3.LocalResponsePolicy';
 
@@ -38,7 +38,8 @@ export function fallbackMatchers(context: RouteContext): XdsFieldMatcher[] {
   const { fallbacks = [], action } = context.route;
   const isForwarded = action.kind === 'forward';
   return fallbacks.flatMap((fallback) => {
-    const ownStage = isForwarded && FAILURES.includes(fallback.on) ? AFTER_LUA : UNTOUCHED;
+    const early = fallback.to.kind === 'restart' ? BEFORE_ROUTER : UNTOUCHED;
+    const ownStage = isForwarded && FAILURES.includes(fallback.on) ? AFTER_LUA : early;
     const own = { predicate: hasStatus([fallback.on], true), on_match: actionOf(context, fallback, ownStage) };
     if (fallback.onlyOwnErrors || !isForwarded) return [own];
     return [own, { predicate: hasStatus([fallback.on], false), on_match: actionOf(context, fallback, AFTER_LUA) }];

@@ -1,5 +1,6 @@
 import { connectionHeaders } from '../arrival.ts';
-import { celFormat } from '../cel.ts';
+import { celFormat, celString } from '../cel.ts';
+import type { Stage } from '../formats.ts';
 import type { HeaderValueOption, VirtualHost, XdsOnMatch } from '../generated/api.ts';
 import { overwrite } from '../headers.ts';
 import { luaFilter } from '../lua.ts';
@@ -20,6 +21,23 @@ export const RESTART_HOST: VirtualHost = {
   routes: [{ name: '-', match: { prefix: '/' }, direct_response: { status: 500 } }],
 };
 
+/** Envoy parses the new URL, and gives up on a Host with an underscore. So the real one is put back afterwards. */
+export const STAND_IN_URL = { host_redirect: 'started-again.invalid', path_redirect: '/' };
+
+const partOfUri = (regex: string): string =>
+  celFormat(`re.extract(request.headers[${celString(INTERNAL.uri)}],${celString(regex)},${celString('\\1')})`);
+
+/** For a request that the router has not seen. Its URL is the stand-in by the time formats are filled in. */
+export const BEFORE_ROUTER: Stage = {
+  hasChanged: (header) => header === ':path',
+  moved: {
+    authority: '%REQ(x-forwarded-host)%',
+    uri: `%REQ(${INTERNAL.uri})%`,
+    path: partOfUri('^([^?]*)'),
+    query: partOfUri('\\?(.*)'),
+  },
+};
+
 const KEPT: readonly HeaderValueOption[] = [
   overwrite(INTERNAL.scope, RESTART_SCOPE),
   overwrite('x-portico-client', CLIENT_ADDRESS),
@@ -34,7 +52,7 @@ const KEPT: readonly HeaderValueOption[] = [
 export function restarting(target: string, ...more: HeaderValueOption[]): XdsOnMatch {
   return {
     action: extension('restart', 'envoy.extensions.http.custom_response.redirect_policy.v3.RedirectPolicy', {
-      redirect_action: { path_redirect: '/' },
+      redirect_action: { ...STAND_IN_URL, strip_query: true },
       request_headers_to_add: [...KEPT, overwrite(INTERNAL.restart, target), ...more],
     }),
   };

@@ -390,6 +390,8 @@ export interface RedirectAction {
   response_code?: 'MOVED_PERMANENTLY' | 'FOUND' | 'TEMPORARY_REDIRECT' | 'PERMANENT_REDIRECT' | number;
   https_redirect?: boolean;
   path_redirect?: string;
+  host_redirect?: string;
+  strip_query?: boolean;
 }
 
 export interface DirectResponseAction {

@@ -33,6 +33,12 @@ ingresses:
     annotations:
       denylist-source-range: 0.0.0.0/0
       configuration-snippet: error_page 403 =301 https://away.test$request_uri;
+  - name: refused
+    host: error-page.test
+    paths: [/refused]
+    annotations:
+      denylist-source-range: 0.0.0.0/0
+      configuration-snippet: error_page 403 /index.html?$args&at=$http_host;
   - name: to-denied
     host: error-page.test
     paths: [/to-denied]
@@ -48,6 +54,8 @@ steps:
     expect: { status: 302, headers: { location: "https://id.test/?rd=/denied/x?y" } }
   - request: { url: "http://error-page.test/away?y" }
     expect: { status: 301, headers: { location: "https://away.test/away?y" } }
+  - request: { url: "http://error-page.test/refused?a=1" }
+    expect: { status: 403, backend: site, path: "/index.html?a=1&at=error-page.test" }
   - request: { url: http://error-page.test/to-denied }
     expect: { status: 403 }
   - request: { url: http://error-page.test/x, headers: { x-rest: 1 } }
