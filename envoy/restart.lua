@@ -33,8 +33,28 @@ local function keepForResponse(request)
   return {
     carried = request:base64Decode(take(headers, "carried") or ""),
     status = take(headers, "status"),
-    isHead = take(headers, "method") == "HEAD",
+    isHead = headers:get("x-portico-method") == "HEAD",
   }
+end
+
+--- The copies of the client's headers that snippets test are gone. These can be had from what the backend got.
+local SENT_AS = { ["x-forwarded-for"] = "x-original-forwarded-for", proto = "x-forwarded-proto" }
+
+local function restoreSent(headers)
+  for copy, source in pairs(SENT_AS) do
+    if headers:get(source) then headers:replace("x-portico-sent-" .. copy, headers:get(source)) end
+  end
+end
+
+--- A named location gets the request as it was, which Envoy has turned into a GET. Returns whether the body is whole.
+local function restoreMessage(request)
+  local bytes = request:headers():get("x-portico-body-bytes")
+  local body = request:body()
+  if tostring(body and body:length() or 0) ~= bytes then return false end
+  local headers = request:headers()
+  headers:replace(":method", headers:get("x-portico-method"))
+  if body then headers:replace("content-length", bytes) end
+  return true
 end
 
 --- Returns whether the request may go on.
@@ -45,11 +65,12 @@ local function prepare(request)
   metadata:set("portico", "client", client)
   headers:replace("x-real-ip", client)
   headers:replace(":authority", authorityOf(headers))
+  restoreSent(headers)
   if kept.isHead then headers:replace(":method", "HEAD") end
 
   local firstUri = headers:get("x-portico-uri")
-  local uri = encode(target:find("^@") and (firstUri or "/") or target)
-  if not isSafe(uri) then return false end
+  local uri = target:find("^@") and (firstUri or "/") or encode(target)
+  if not (target:find("^@") or isSafe(uri)) then return false end
   headers:replace(":path", uri)
   headers:replace("x-portico-uri", firstUri or uri)
   request:clearRouteCache()
@@ -57,12 +78,13 @@ local function prepare(request)
 end
 
 function envoy_on_request(request)
+  local isNamed = (request:headers():get("x-portico-restart") or ""):find("^@")
+  if isNamed and not restoreMessage(request) then return request:respond({ [":status"] = "500" }, "") end
   local succeeded, mayGoOn = pcall(prepare, request)
   if not (succeeded and mayGoOn) then return request:respond({ [":status"] = succeeded and "404" or "500" }, "") end
   -- Envoy passes on whatever part of the body it had kept for retries.
-  for chunk in request:bodyChunks() do
-    chunk:setBytes("")
-  end
+  local body = not isNamed and request:body()
+  if body then body:setBytes("") end
 end
 
 --- `lines` are headers of the first answer, as `NAME VALUE`. An error gets only its cookies.

@@ -1,7 +1,6 @@
 import { isIP } from 'node:net';
 import { type AdsTls, adsSocket } from './ads-tls.ts';
 import { UPSTREAM_OPTIONS } from './cluster.ts';
-import { SPOOL_SWITCH } from './filters/spool.ts';
 import type { Address, Bootstrap, Cluster, OverloadManager } from './generated/api.ts';
 import { ADS } from './names.ts';
 import { extension, pack, seconds } from './pack.ts';
@@ -110,7 +109,7 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
     retry_policy: { retry_back_off: { base_interval: seconds(0.1), max_interval: seconds(2) } },
   };
   const regexLimits = { error_level: MAX_REGEX_PROGRAM_SIZE, warn_level: MAX_REGEX_PROGRAM_SIZE };
-  const static_layer = { re2: { max_program_size: regexLimits }, [SPOOL_SWITCH]: 100 };
+  const static_layer = { re2: { max_program_size: regexLimits } };
   return {
     node: { id: options.nodeId, cluster: 'portico', metadata: { ...options.pod, adminPort: options.adminPort } },
     admin: {

@@ -118,7 +118,6 @@ const OWN_CAUSE = firstOf(
     [HAS_NO_POD, celString('the Service has no ready pod')],
     [detailsAre('stream_idle_timeout'), TIMED_OUT],
     [detailsAre('local_rate_limited'), celString('limiting requests')],
-    [detailsAre(''), celString("a filter failed, as when a body cannot be written to Envoy's TMPDIR")],
   ],
   'response.code_details',
 );

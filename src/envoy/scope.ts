@@ -1,5 +1,5 @@
 import { CATCH_ALL, type Host } from '../model/host.ts';
-import { backendsOf } from '../model/route.ts';
+import { backendsOf, type Route as ModelRoute } from '../model/route.ts';
 import type { Draft } from '../xds/resource.ts';
 import { RETRY_BUFFER_BYTES } from './buffers.ts';
 import { ERROR_PAGES_HOST, ERROR_PAGES_SCOPE } from './filters/error-pages.ts';
@@ -52,10 +52,10 @@ export function envoyRoutesOf({ name, routes }: Host, withOrigin: boolean): Rout
 
 /** How long a request may be held before it needs its backend: for its body, or for an auth service's three attempts. */
 function longestWait({ routes }: Host): number | undefined {
-  const forwarding = routes.filter(({ action }) => action.kind === 'forward');
-  const holding = forwarding.filter(({ streamsBody }) => !streamsBody);
-  if (holding.some(({ bufferBody, maxBodyBytes }) => bufferBody || maxBodyBytes !== undefined)) return 3600;
-  return holding.length > 0 || routes.some(({ access }) => access?.external) ? 240 : undefined;
+  if (routes.some(({ bufferBody }) => bufferBody)) return 3600;
+  const mayHold = ({ action, streamsBody, access }: ModelRoute): boolean =>
+    (action.kind === 'forward' && !streamsBody) || access?.external !== undefined;
+  return routes.some(mayHold) ? 240 : undefined;
 }
 
 /** A host's routes are a resource of their own, so that a change costs Envoy no more than that host. */

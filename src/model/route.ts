@@ -183,7 +183,7 @@ export interface Route {
   maxBodyBytes?: number;
   /** Read the whole body into memory before contacting the backend. */
   bufferBody?: true;
-  /** Pass on a body without a length as it arrives. Otherwise it is read to its end first, and given one. */
+  /** Pass on a body without a length as it arrives. Otherwise it is read first, up to the default limit, and given one. */
   streamsBody?: true;
   rateLimit?: RateLimit;
   /** The client's headers whose names begin with one of these are dropped. */

@@ -126,7 +126,9 @@ describe('when Envoy rejects a resource', () => {
     const told = lines.join('') + JSON.stringify([...snapshot.translation.model.problems.values()]);
     const keyLine = pair.key.split('\n')[1];
     assert.ok(JSON.stringify([...snapshot.translation.model.backends.values()]).includes(keyLine), 'the key is in use');
-    assert.match(told, /before: \[redacted\]: Proto constraint validation failed.*ConnectTimeout/);
+    // Envoy cuts the text of its NACK short, but not its own line of the log.
+    assert.match(told, /before: \[redacted\].*\./);
+    assert.match(told, /rejected: \[redacted\]: Proto constraint validation failed.*ConnectTimeout/);
     assert.equal(told.includes(keyLine), false);
   });
 });

@@ -28,6 +28,7 @@ const portico = await start([
   path('login', 'app', BASIC),
   path('store', 'store'),
   path('locked', 'store', BASIC),
+  path('picky', 'store', { 'configuration-snippet': 'if ($http_x_forwarded_for ~ 192.0.2) { return 403; }' }),
   path('inner', 'store', { 'allowlist-source-range': '10.0.0.0/8,127.0.0.0/8' }),
   ingressObject({ name: 'other', host: 'other.test', service: 'app' }),
   tlsSecretObject('default', 'staff-tls', selfSigned(['staff.test'])),
@@ -72,6 +73,7 @@ for (const host of ['app.test', 'APP.test:80', 'a_1.wild.test']) {
     assert.equal(await statusOf('/app', '/inner', { headers: { 'x-forwarded-for': '192.0.2.1' } }), 403);
     assert.equal(await statusOf('/app', '/inner', { headers: { 'x-forwarded-for': '192.0.2.1:1' } }), 403);
     assert.equal(await statusOf('/app', '/inner', { headers: { 'x-forwarded-for': '10.0.0.1' } }), 200);
+    assert.equal(await statusOf('/app', '/picky', { headers: { 'x-forwarded-for': '192.0.2.1' } }), 403);
     for (const unsafe of ['/store/../inner', '/store/%2e%2E%2finner', 'store', 'http://other.test/']) {
       assert.equal(await statusOf('/app', unsafe), 404, unsafe);
     }

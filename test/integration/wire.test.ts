@@ -1,5 +1,7 @@
 // Details of HTTP in which Envoy, left to itself, differs from nginx.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { connect } from 'node:http2';
 import { after, it } from 'node:test';
 import { startEcho } from '../rig/loopback.ts';
 import { ingressObject } from '../rig/objects.ts';
@@ -20,7 +22,9 @@ const portico = await start([
   ...(await serviceFor('raw', pod.server)),
   site('raw', 'raw'),
   site('insistent', 'raw', { 'proxy-next-upstream': 'error http_503' }),
-  site('app', 'app', { 'proxy-body-size': '0' }),
+  site('app', 'app'),
+  site('unlimited', 'app', { 'proxy-body-size': '0' }),
+  site('buffered', 'app', { 'proxy-body-size': '8m', 'proxy-request-buffering': 'on' }),
   site('small', 'app', { 'proxy-body-size': '1k' }),
   site('streamed', 'app', { 'proxy-request-buffering': 'off' }),
   site('grpc', 'grpc', { 'backend-protocol': 'GRPC' }),
@@ -101,19 +105,36 @@ it('a request is not repeated after an answer that Envoy cannot take, but is aft
   assert.equal(await attempts('insistent', head200().replace('200', '503')), '503 after 3');
 });
 
-it('a body without a length gets one, at any size', async () => {
+it('a body without a length gets one, unless it is to be streamed', async () => {
+  const upload = (host: string, bodyBytes: number, http2 = false) =>
+    portico.send({ url: `https://${host}.test/`, method: 'POST', chunked: true, bodyBytes, http2 });
   for (const http2 of [false, true]) {
-    for (const bodyBytes of [5, 20_000_000]) {
-      const { seen } = await portico.send({ url: 'https://app.test/', method: 'PUT', chunked: true, bodyBytes, http2 });
+    for (const [host, bodyBytes] of [
+      ['app', 5],
+      ['app', 1_000_000],
+      ['buffered', 5_000_000],
+    ] as const) {
+      const { seen } = await upload(host, bodyBytes, http2);
       const { 'content-length': length, 'transfer-encoding': framing } = seen.headers;
       assert.deepEqual([seen.bodyBytes, length, framing], [bodyBytes, String(bodyBytes), undefined]);
     }
   }
-  const upload = (host: string) =>
-    portico.send({ url: `https://${host}.test/`, method: 'POST', chunked: true, bodyBytes: 2000 });
-  assert.equal((await upload('small')).status, 413);
-  assert.equal((await upload('streamed')).seen.headers['transfer-encoding'], 'chunked');
-  assert.equal((await upload('grpc')).seen.headers['content-length'], undefined);
+  assert.equal((await upload('small', 2000)).status, 413);
+  assert.equal((await upload('streamed', 2000)).seen.headers['transfer-encoding'], 'chunked');
+  assert.equal((await upload('unlimited', 5_000_000)).seen.bodyBytes, 5_000_000);
+  assert.equal((await upload('grpc', 2000)).seen.headers['content-length'], undefined);
+  for (let round = 0; round < 5; round++) assert.equal((await upload('unknown', 900_000, true)).status, 404);
+});
+
+it('a body that trailers follow reaches the backend once', async () => {
+  pod.heads.length = 0;
+  const session = connect(`https://127.0.0.1:${portico.target.https}`, { rejectUnauthorized: false });
+  const stream = session.request({ ':method': 'POST', ':authority': 'raw.test' }, { waitForTrailers: true });
+  stream.on('wantTrailers', () => stream.sendTrailers({ checksum: '1' })).end('hello');
+  await once(stream, 'response');
+  session.destroy();
+  assert.match(pod.heads.join(''), /^content-length: 5\r$/im);
+  assert.doesNotMatch(pod.heads.join(''), /hellohello/);
 });
 
 it("the proxy's own answers are pages in nginx's words, unless they have a text or go to a gRPC client", async () => {

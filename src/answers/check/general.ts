@@ -10,6 +10,7 @@ export interface GeneralDifference {
 
 /** Those that a team is likeliest to meet come first. */
 export const GENERAL_DIFFERENCES: readonly GeneralDifference[] = [
+  { brief: 'chunked uploads get no length above a 1 MiB limit', rows: ['A body without a length'] },
   {
     brief: 'raw non-ASCII bytes or # in a URL, and malformed headers, are refused',
     rows: ['A URL with raw non-ASCII', "A backend's header of that kind", '`GET https://host/`'],

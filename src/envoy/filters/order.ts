@@ -4,6 +4,7 @@ import type { HttpFilter, Packed } from '../generated/api.ts';
 import { extension, pack } from '../pack.ts';
 import type { RouteContext } from '../route-context.ts';
 import { accelRedirect } from './accel-redirect.ts';
+import { addLength } from './add-length.ts';
 import { addresses } from './addresses.ts';
 import { attempts } from './attempts.ts';
 import { body } from './body.ts';
@@ -24,7 +25,6 @@ import { TRUST_CHECK, trustCheckFilter } from './proxy-trust.ts';
 import { rateLimit, rateLimitExemptions } from './rate-limit.ts';
 import { RESTART_STEPS_ON, restartSteps } from './restart.ts';
 import { scopeSteps } from './scope-steps.ts';
-import { spool } from './spool.ts';
 import { testedValues } from './tested-values.ts';
 import { throttle } from './throttle.ts';
 import { keepTraceContext, restoreRequestId, restoreTraceContext } from './trace-context.ts';
@@ -63,7 +63,7 @@ const AFTER_ROUTING: readonly Filter[] = [
   rateLimit,
   addresses,
   policy,
-  spool,
+  addLength,
   throttle,
 ];
 

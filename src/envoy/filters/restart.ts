@@ -42,6 +42,7 @@ const KEPT: readonly HeaderValueOption[] = [
   overwrite(INTERNAL.scope, RESTART_SCOPE),
   overwrite('x-portico-client', CLIENT_ADDRESS),
   overwrite('x-portico-method', '%REQ(:method)%'),
+  overwrite('x-portico-body-bytes', '%BYTES_RECEIVED%'),
   // The route may have rewritten the Host, and must not be able to choose another.
   overwrite('x-portico-route-host', celFormat('xds.virtual_host_name')),
   overwrite('x-portico-sent-host', `%DYNAMIC_METADATA(${METADATA}:authority)%`),
@@ -60,7 +61,13 @@ export function restarting(target: string, ...more: HeaderValueOption[]): XdsOnM
 
 const MUTATION = 'envoy.extensions.filters.http.header_mutation.v3';
 
+const BUFFER = 'envoy.extensions.filters.http.buffer.v3';
+
+/** Lua can read the body that Envoy has kept only once the limit is raised. No kept body is this large. */
+const KEPT_BODY = { max_request_bytes: 2 ** 25 };
+
 export const restartSteps: readonly Filter[] = [
+  { name: 'restart-body', isOff: true, config: () => pack(`${BUFFER}.Buffer`, KEPT_BODY) },
   {
     name: 'restart-connection',
     isOff: true,
@@ -72,6 +79,7 @@ export const restartSteps: readonly Filter[] = [
 
 /** Whatever a scope says to a filter turns it on. */
 export const RESTART_STEPS_ON = {
+  'restart-body': pack(`${BUFFER}.BufferPerRoute`, { buffer: KEPT_BODY }),
   'restart-connection': pack(`${MUTATION}.HeaderMutationPerRoute`, {}),
   restart: pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', {}),
 };

@@ -176,7 +176,6 @@ export interface RuntimeUInt32 {
 
 export interface RuntimeFractionalPercent {
   default_value?: FractionalPercent;
-  runtime_key?: string;
 }
 
 export interface HttpProtocolOptions {
@@ -818,15 +817,6 @@ export interface DnsCacheConfig {
   resolved_address_filter?: AddressMatcher;
 }
 
-export interface AsyncFileManagerConfig {
-  id?: string;
-  thread_pool?: AsyncFileManagerConfigThreadPool;
-}
-
-export interface AsyncFileManagerConfigThreadPool {
-  thread_count?: number;
-}
-
 export interface LocalRateLimitDescriptor {
   entries?: readonly RateLimitDescriptorEntry[];
   token_bucket?: TokenBucket;
@@ -882,6 +872,10 @@ export interface BufferFilter {
   max_request_bytes?: number;
 }
 
+export interface BufferPerRoute {
+  buffer?: BufferFilter;
+}
+
 export interface Composite {
   matcher?: XdsMatcher;
 }
@@ -893,7 +887,6 @@ export interface CompositePerRoute {
 export interface ExecuteFilterAction {
   typed_config?: TypedExtensionConfig;
   filter_chain?: FilterChainConfiguration;
-  sample_percent?: RuntimeFractionalPercent;
 }
 
 export interface FilterChainConfiguration {
@@ -928,27 +921,6 @@ export interface CustomResponse {
 export interface HTTPFault {
   response_rate_limit?: FaultRateLimit;
 }
-
-export interface FileSystemBufferFilterConfig {
-  manager_config?: AsyncFileManagerConfig;
-  request?: StreamConfig;
-  response?: StreamConfig;
-}
-
-export interface StreamConfig {
-  behavior?: BufferBehavior;
-  memory_buffer_bytes_limit?: number;
-  storage_buffer_bytes_limit?: number;
-}
-
-export interface BufferBehavior {
-  bypass?: BufferBehaviorBypass;
-  inject_content_length_if_necessary?: BufferBehaviorInjectContentLengthIfNecessary;
-}
-
-export type BufferBehaviorInjectContentLengthIfNecessary = Record<string, never>;
-
-export type BufferBehaviorBypass = Record<string, never>;
 
 export interface HeaderMutationFilter {
   mutations?: Mutations;
@@ -1516,8 +1488,6 @@ export interface Messages {
   'envoy.extensions.clusters.dns.v3.DnsCluster': DnsCluster;
   'envoy.extensions.clusters.dynamic_forward_proxy.v3.ClusterConfig': ClusterConfig;
   'envoy.extensions.common.dynamic_forward_proxy.v3.DnsCacheConfig': DnsCacheConfig;
-  'envoy.extensions.common.async_files.v3.AsyncFileManagerConfig': AsyncFileManagerConfig;
-  'envoy.extensions.common.async_files.v3.AsyncFileManagerConfig.ThreadPool': AsyncFileManagerConfigThreadPool;
   'envoy.extensions.common.ratelimit.v3.LocalRateLimitDescriptor': LocalRateLimitDescriptor;
   'envoy.extensions.common.ratelimit.v3.RateLimitDescriptor': RateLimitDescriptor;
   'envoy.extensions.common.ratelimit.v3.RateLimitDescriptor.Entry': RateLimitDescriptorEntry;
@@ -1528,6 +1498,7 @@ export interface Messages {
   'envoy.extensions.filters.common.set_filter_state.v3.FilterStateValue': FilterStateValue;
   'envoy.extensions.filters.http.body_size_limit.v3.BodySizeLimit': BodySizeLimit;
   'envoy.extensions.filters.http.buffer.v3.Buffer': BufferFilter;
+  'envoy.extensions.filters.http.buffer.v3.BufferPerRoute': BufferPerRoute;
   'envoy.extensions.filters.http.composite.v3.Composite': Composite;
   'envoy.extensions.filters.http.composite.v3.CompositePerRoute': CompositePerRoute;
   'envoy.extensions.filters.http.composite.v3.ExecuteFilterAction': ExecuteFilterAction;
@@ -1538,11 +1509,6 @@ export interface Messages {
   'envoy.extensions.filters.http.credential_injector.v3.CredentialInjector': CredentialInjector;
   'envoy.extensions.filters.http.custom_response.v3.CustomResponse': CustomResponse;
   'envoy.extensions.filters.http.fault.v3.HTTPFault': HTTPFault;
-  'envoy.extensions.filters.http.file_system_buffer.v3.FileSystemBufferFilterConfig': FileSystemBufferFilterConfig;
-  'envoy.extensions.filters.http.file_system_buffer.v3.StreamConfig': StreamConfig;
-  'envoy.extensions.filters.http.file_system_buffer.v3.BufferBehavior': BufferBehavior;
-  'envoy.extensions.filters.http.file_system_buffer.v3.BufferBehavior.InjectContentLengthIfNecessary': BufferBehaviorInjectContentLengthIfNecessary;
-  'envoy.extensions.filters.http.file_system_buffer.v3.BufferBehavior.Bypass': BufferBehaviorBypass;
   'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation': HeaderMutationFilter;
   'envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute': HeaderMutationPerRoute;
   'envoy.extensions.filters.http.header_mutation.v3.Mutations': Mutations;

@@ -6,7 +6,7 @@ import type { Effects } from '../snippets/effects.ts';
 import { hasErrorPages } from './error-pages.ts';
 import { upstreamOptions } from './upstream.ts';
 
-/** A body that is to be repeated whole must be held in memory. */
+/** Envoy buffers in memory, where nginx spills to disk. */
 const MAX_BUFFERED_BYTES = 16 * 1024 * 1024;
 
 export const bodyOptions = {
@@ -22,7 +22,7 @@ export const bodyOptions = {
     setting: true,
     help: 'Unless it is `off`, a body without a length is read to its end first, so that the backend gets a Content-Length.',
     differs:
-      'A body with a length is streamed, unless this is `on` or `custom-http-errors` is set, and the limit is at most 16 MiB.',
+      'Where `proxy-body-size` is above 1 MiB, such a body gets a length only with `on`, and up to a limit of 16 MiB.',
   }),
   responseBuffering: annotation('proxy-buffering', {
     parse: onOff,
@@ -51,7 +51,7 @@ export function bodyLimitsOf(context: Context, snippet: Pick<Effects, 'maxBodyBy
   return {
     ...(limit !== DEFAULT_MAX_BODY_BYTES && { maxBodyBytes: limit }),
     ...(mayBuffer && wantsBuffer && { bufferBody: true }),
-    ...((isGrpc || buffering === false) && { streamsBody: true }),
+    ...((isGrpc || buffering === false || limit === 0 || limit > DEFAULT_MAX_BODY_BYTES) && { streamsBody: true }),
   };
 }
 

@@ -14,6 +14,7 @@ ingresses:
         if ($http_x_rest) { return 503; }
         location @resting { return 200 "resting at $request_uri"; }
         location @login { return 302 https://id.test/?rd=$request_uri; }
+        location @site { proxy_pass http://site.$NS.svc.cluster.local; }
         location /secret/ { internal; return 200 "secret"; }
   - name: kept
     host: error-page.test
@@ -33,6 +34,14 @@ ingresses:
     annotations:
       denylist-source-range: 0.0.0.0/0
       configuration-snippet: error_page 403 =301 https://away.test$request_uri;
+  - name: handed-on
+    host: error-page.test
+    paths: [/handed-on]
+    annotations:
+      configuration-snippet: |
+        proxy_intercept_errors on;
+        error_page 404 418 = @site;
+        if ($arg_at_once) { return 418; }
   - name: refused
     host: error-page.test
     paths: [/refused]
@@ -56,6 +65,10 @@ steps:
     expect: { status: 301, headers: { location: "https://away.test/away?y" } }
   - request: { url: "http://error-page.test/refused?a=1" }
     expect: { status: 403, backend: site, path: "/index.html?a=1&at=error-page.test" }
+  - request: { url: http://error-page.test/x/../handed-on, method: PUT, bodyBytes: 900000 }
+    expect: { status: 200, backend: site, method: PUT, bodyBytes: 900000 }
+  - request: { url: "http://error-page.test/handed-on?at_once=1", method: POST, bodyBytes: 900, chunked: true }
+    expect: { status: 200, backend: site, method: POST, bodyBytes: 900, path: "/handed-on?at_once=1" }
   - request: { url: http://error-page.test/to-denied }
     expect: { status: 403 }
   - request: { url: http://error-page.test/x, headers: { x-rest: 1 } }

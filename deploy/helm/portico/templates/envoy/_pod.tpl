@@ -1,8 +1,8 @@
 {{- define "portico.envoyPodAnnotations" -}}
 {{- $annotations := merge (dict) .Values.controller.podAnnotations (dict "kubectl.kubernetes.io/default-container" "envoy") -}}
-{{- /* Without this, the pod's emptyDirs keep the cluster autoscaler from removing its node. */ -}}
+{{- /* Without this, the pod's emptyDir keeps the cluster autoscaler from removing its node. */ -}}
 {{- $evictable := "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes" -}}
-{{- $_ := set $annotations $evictable (list (get $annotations $evictable) "portico-run" "portico-spool" | compact | join ",") -}}
+{{- $_ := set $annotations $evictable (list (get $annotations $evictable) "portico-run" | compact | join ",") -}}
 {{- include "portico.textMap" $annotations -}}
 {{- end -}}
 
@@ -104,13 +104,12 @@ spec:
         - "200"
         - --reject-unknown-dynamic-fields
         - --log-format-escaped
-        {{- /* `misc` warns of the work-in-progress APIs behind error pages and spooling. */}}
+        {{- /* `misc` warns of a work-in-progress API for each host with error pages. */}}
         - --component-log-level
         - misc:error
-      env:
-        # Envoy keeps request bodies here until it knows their length.
-        - { name: TMPDIR, value: /run/portico-spool }
-        {{- with $values.extraEnvs }}{{ toYaml . | nindent 8 }}{{ end }}
+      {{- with $values.extraEnvs }}
+      env: {{- toYaml . | nindent 8 }}
+      {{- end }}
       ports:
         {{- range $name, $port := include "portico.containerPorts" . | fromYaml }}
         - name: {{ $name }}
@@ -141,7 +140,6 @@ spec:
             command: [envoy, --mode, validate, --log-level, error, --config-path, /run/portico/drain.json]
       volumeMounts:
         - { name: portico-run, mountPath: /run/portico }
-        - { name: portico-spool, mountPath: /run/portico-spool }
         - { name: portico-tls, mountPath: /run/secrets/portico, readOnly: true }
         {{- with $values.extraVolumeMounts }}{{ toYaml . | nindent 8 }}{{ end }}
       resources: {{- toYaml $values.resources | nindent 8 }}
@@ -150,9 +148,6 @@ spec:
   volumes:
     - name: portico-run
       emptyDir: { sizeLimit: 1Mi }
-    # It has no limit, since passing one would evict the pod. `proxy-body-size` limits each body.
-    - name: portico-spool
-      emptyDir: {}
     # With `items`, the kubelet starts the pod only once the controller has filled the Secret.
     - name: portico-tls
       secret:
