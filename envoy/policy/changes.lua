@@ -1,18 +1,12 @@
 -- A snippet's changes to a response; see src/model/response-changes.ts. `kept` are the values of the request's variables.
 
+local has = require("has")
 local replaceInBody = require("replacements")
 
 local M = {}
 
 -- Patterns backtrack. The rules of one response may take about so many steps, and the rest then do not apply.
 local MAX_STEPS = 4e6
-
-local function has(list, wanted)
-  for _, item in ipairs(list or {}) do
-    if item == wanted then return true end
-  end
-  return false
-end
 
 local function isOfType(headers, types)
   local contentType = headers:get("content-type")

@@ -2,14 +2,8 @@
 
 local affinity = require("affinity")
 local changes = require("changes")
+local has = require("has")
 local rewrites = require("rewrites")
-
-local function isAmong(status, statuses)
-  for _, candidate in ipairs(statuses or {}) do
-    if candidate == status then return true end
-  end
-  return false
-end
 
 --- The route has worked out these headers' values, and holds them under other names.
 local function release(headers, edits, isSuccess)
@@ -23,7 +17,7 @@ end
 
 return function(response, settings, state)
   local headers = response:headers()
-  local isSuccess = isAmong(tonumber(headers:get(":status")), settings.successes)
+  local isSuccess = has(settings.successes, tonumber(headers:get(":status")))
   if state.location then rewrites.location(headers, settings.locationFrom, state.location) end
   if settings.cookieDomain or settings.cookiePath then
     rewrites.cookies(headers, settings.cookieDomain, settings.cookiePath)

@@ -1,4 +1,5 @@
 import { X509Certificate } from 'node:crypto';
+import { maySign } from '../../ingress/certificates/key-usage.ts';
 import { pemBlocks } from '../../ingress/certificates/pem.ts';
 import { referenceKey } from '../../ingress/context.ts';
 import { fieldOf, given } from '../../ingress/options/values.ts';
@@ -7,10 +8,6 @@ import type { Finding } from './report.ts';
 import { optionNamed, type Written } from './written.ts';
 
 // TLS that nginx accepts and Envoy does not. A pod's certificate is seldom in view, so mostly the risk is only named.
-
-/** The extension keyUsage in DER, and the first byte of its bits. Node does not expose it. */
-const KEY_USAGE = /^(?:..)*?0603551d0f(?:0101..)?04..03....(..)/;
-const DIGITAL_SIGNATURE = 0x80;
 
 interface SeenCertificate {
   secret: string;
@@ -22,15 +19,15 @@ interface SeenCertificate {
 
 function certificateIn(secret: string, text = ''): SeenCertificate[] {
   try {
-    const { subject, subjectAltName = '', raw } = new X509Certificate(pemBlocks(text, /^CERTIFICATE$/)[0] ?? '');
+    const certificate = new X509Certificate(pemBlocks(text, /^CERTIFICATE$/)[0] ?? '');
+    const { subject, subjectAltName = '' } = certificate;
     const names = [...`${subject}\n${subjectAltName}`.matchAll(/(?:^CN=|DNS:)([^\s,]+)/gm)];
-    const usage = KEY_USAGE.exec(raw.toString('hex'))?.[1];
     return [
       {
         secret,
         names: names.map(([, name = '']) => name.toLowerCase()),
         hasOnlyCommonName: !subjectAltName.includes('DNS:'),
-        maySign: usage === undefined || (Number.parseInt(usage, 16) & DIGITAL_SIGNATURE) !== 0,
+        maySign: maySign(certificate),
       },
     ];
   } catch {

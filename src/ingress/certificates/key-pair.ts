@@ -1,6 +1,7 @@
 import { createPrivateKey, type KeyObject, type X509Certificate } from 'node:crypto';
 import type { Certificate } from '../../model/host.ts';
 import { ValueError } from '../options/option.ts';
+import { maySign } from './key-usage.ts';
 import { pemBlocks, readCertificates } from './pem.ts';
 
 interface Unusable {
@@ -27,8 +28,6 @@ const CURVE_OIDS: Record<string, string> = {
   secp521r1: '06052b81040023',
 };
 const MUST_STAPLE_OID = Buffer.from('06082b06010505070118', 'hex');
-const KEY_USAGE = /^(?:..)*?0603551d0f(?:0101..)?04..03....(..)/;
-const DIGITAL_SIGNATURE = 0x80;
 
 function unusable(reason: string): ValueError {
   return new ValueError(reason, '');
@@ -47,8 +46,7 @@ function checkEllipticCurve(leaf: X509Certificate, key: KeyObject): void {
   if (!oid || !leaf.raw.includes(oid, 0, 'hex')) {
     throw unusable('has a key on a curve other than P-256, P-384 or P-521');
   }
-  const usage = KEY_USAGE.exec(leaf.raw.toString('hex'))?.[1];
-  if (usage !== undefined && (Number.parseInt(usage, 16) & DIGITAL_SIGNATURE) === 0) {
+  if (!maySign(leaf)) {
     throw unusable('has a certificate whose key usage lacks digitalSignature');
   }
 }

@@ -1,3 +1,4 @@
+import { REDIRECT_STATUSES } from '../../model/headers.ts';
 import type { Fallback } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import { isAbsoluteUrl } from '../features/rewrite.ts';
@@ -12,7 +13,6 @@ export interface ErrorPageEffects {
   interceptsErrors?: boolean;
 }
 
-const REDIRECTS = [301, 302, 303, 307, 308];
 const MAX_STATUSES = 50;
 
 /** `answer` is what follows `=`: a status, or nothing for the page's own. Without `=` the error keeps its status. */
@@ -23,7 +23,7 @@ function destinationOf(target: Text, on: number, answer: string | undefined): Fa
     return { kind: 'restart', target, statusIfSuccessful: answer === undefined ? on : status };
   }
   if (!isAbsoluteUrl(target)) throw new ValueError('leads to no path, name or URL', '');
-  return { kind: 'redirect', location: target, status: status && REDIRECTS.includes(status) ? status : 302 };
+  return { kind: 'redirect', location: target, status: status && REDIRECT_STATUSES.includes(status) ? status : 302 };
 }
 
 function errorPage(effects: ErrorPageEffects, args: string[], scope: Scope): void {

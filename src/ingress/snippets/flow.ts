@@ -1,4 +1,5 @@
 import { equal } from '../../incremental/equal.ts';
+import { REDIRECT_STATUSES } from '../../model/headers.ts';
 import type { Reply } from '../../model/route.ts';
 import { literalOf, type Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
@@ -24,8 +25,6 @@ import { type Case, casesOf, matchCases, Undecidable } from './tests.ts';
 
 /** `reentry` is a location that a rewrite has led to. */
 export type Place = 'server' | 'location' | 'reentry' | 'subrequest';
-
-const REDIRECTS = [301, 302, 303, 307, 308];
 
 /** Follows the directives that run in order, forking at each test. */
 export class Flow {
@@ -165,7 +164,7 @@ export class Flow {
     const hasStatus = /^\d+$/.test(first);
     const [status, written] = hasStatus ? [integer(200, 599)(first), second] : [302, first];
     if (written === undefined) return reply(status, cause);
-    if (REDIRECTS.includes(status)) {
+    if (REDIRECT_STATUSES.includes(status)) {
       return reply(status, cause, { location: this.#absolute(this.#text(written, branch), branch) });
     }
     const body = resolve(splitTemplate(written), this.#scopeOf(branch), MAX_SNIPPET_LENGTH);
