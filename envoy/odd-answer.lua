@@ -41,6 +41,11 @@ function envoy_on_response(response)
     local value = headers:get(name)
     if value then headers:replace(name, first(value)) end
   end
+  -- The sidecar's word that it could not reach a pod must not pass for that pod's answer; see disliked-answer.lua.
+  local unreached = response:filterContext():get("unreached")
+  if headers:get(unreached.name) == unreached.value then
+    response:streamInfo():dynamicMetadata():set("answers", "isAccepted", true)
+  end
   local target = headers:getAtIndex("x-accel-redirect", 0)
   if target and target ~= "" then askForRestart(response, target) end
   for _, name in ipairs(response:filterContext():get("hidden")) do

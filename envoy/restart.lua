@@ -65,6 +65,7 @@ local function prepare(request)
   metadata:set("portico", "client", client)
   headers:replace("x-real-ip", client)
   headers:replace(":authority", authorityOf(headers))
+  headers:remove("x-envoy-spool-target")
   restoreSent(headers)
   if kept.isHead then headers:replace(":method", "HEAD") end
 

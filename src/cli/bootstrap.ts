@@ -17,6 +17,7 @@ interface BootstrapFlags {
   sidecarPort?: number;
   healthzPort?: number;
   detectIpFamilies: boolean;
+  spool: boolean;
   maxConnections?: number;
   maxHeapMib?: number;
   memoryLimitMib?: number;
@@ -75,6 +76,7 @@ async function printBootstrap(flags: BootstrapFlags): Promise<void> {
   const { detectIpFamilies } = await import('../launch/ip-families.ts');
   const tls = tlsOf(flags);
   const { httpPort, httpsPort, sidecarPort, healthzPort } = flags;
+  if (flags.spool && sidecarPort === undefined) throw new UserError('--spool needs a sidecar. Give --sidecar-port.');
   const families = flags.detectIpFamilies && (await detectIpFamilies());
   const bootstrap = renderBootstrap({
     ads: flags.adsAddress,
@@ -84,6 +86,7 @@ async function printBootstrap(flags: BootstrapFlags): Promise<void> {
     pod: { httpPort, httpsPort, sidecarPort, healthzPort, ...families },
     maxConnections: flags.maxConnections ?? DEFAULT_MAX_CONNECTIONS,
     maxHeapBytes: heapBytesOf(flags),
+    spools: flags.spool,
   });
   const text =
     flags.output === 'json'
@@ -112,6 +115,7 @@ export function addBootstrapCommand(program: Command): void {
         'listen on IPv6 if this machine has an address there, and never if it lacks IPv6',
       ),
     )
+    .addOption(switchFlag('--spool', 'have the sidecar give large uploads a length, if they come without one'))
     .option('--max-connections <count>', 'the most connections from clients (default: 100000)', wholeNumber(1, 1e9))
     .option('--max-heap-mib <size>', 'refuse requests as the heap nears this size', wholeNumber(64, 1024 * 1024))
     .option('--memory-limit-mib <size>', "else, the container's limit to work that size out from", wholeNumber(0, 1e9))

@@ -3,9 +3,11 @@ import { type LogFlags, logLevelFlag } from './flags/log-level.ts';
 import { parseHealthHost } from './flags/monitoring.ts';
 import { parsePort, wholeNumber } from './flags/parsers.ts';
 import { adminPortFlag, type PrivatePortFlags, sidecarPortFlag } from './flags/private-ports.ts';
+import { spoolLimitFlag } from './flags/spool.ts';
 import { DEFAULT_CONTROLLER_CLASS, DEFAULT_INGRESS_CLASS } from './flags/translation.ts';
 
 export interface SidecarFlags extends PrivatePortFlags, LogFlags {
+  spoolLimitMib: number;
   drainDelay: number;
   drainTimeout: number;
   drainFile?: string;
@@ -27,11 +29,13 @@ export function addSidecarCommand(program: Command): void {
     .command('sidecar')
     .summary('check passwords for the Envoy beside it, and drain it at the end')
     .description(
-      'Run beside an Envoy that `portico serve` configures. It checks the passwords of basic auth, and can serve ' +
-        "Envoy's probes and metrics. On SIGTERM it fails Envoy's readiness, and ends once Envoy's connections have.",
+      'Run beside an Envoy that `portico serve` configures. It checks the passwords of basic auth, spools uploads, ' +
+        "and can serve Envoy's probes and metrics. " +
+        "On SIGTERM it fails Envoy's readiness, and ends once Envoy's connections have.",
     )
     .addOption(adminPortFlag())
     .addOption(sidecarPortFlag())
+    .addOption(spoolLimitFlag())
     .option('--drain-delay <seconds>', 'how long load balancers get to notice', parseSeconds, 10)
     .option('--drain-timeout <seconds>', 'how long connections then get to end', parseSeconds, 240)
     .option('--drain-file <file>', 'drain when this file appears and remove it afterwards, instead of on SIGTERM')

@@ -6,6 +6,7 @@ import { addIgnoredFlags } from './flags/ignored.ts';
 import { type LogFlags, logLevelFlag } from './flags/log-level.ts';
 import { addMonitoringFlags, type MonitoringFlags } from './flags/monitoring.ts';
 import { parsePort, wholeNumber } from './flags/parsers.ts';
+import { spoolLimitFlag } from './flags/spool.ts';
 import { addTranslationFlags, type TranslationFlags } from './flags/translation.ts';
 import { addWebPageFlags, type WebPageFlags } from './flags/web-page.ts';
 import { addWebhookFlags, type WebhookFlags } from './flags/webhook.ts';
@@ -24,6 +25,7 @@ export interface UpFlags
   concurrency?: number;
   adminPort?: number;
   sidecarPort?: number;
+  spoolLimitMib: number;
 }
 
 /** They need no privilege. */
@@ -46,6 +48,7 @@ export function addUpFlags(command: Command): Command {
     .option('--concurrency <threads>', "Envoy's workers (default: one for each core)", wholeNumber(1, 1024))
     .option('--admin-port <port>', `Envoy's admin page, ${orFree(DEFAULT_PORTS.admin)}`, parsePort)
     .option('--sidecar-port <port>', `password checks, ${orFree(DEFAULT_PORTS.sidecar)}`, parsePort)
+    .addOption(spoolLimitFlag())
     .addOption(inlineFilterChainsFlag())
     .addOption(logLevelFlag());
   addClusterFlags(command);

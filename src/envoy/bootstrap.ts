@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { type AdsTls, adsSocket } from './ads-tls.ts';
 import { UPSTREAM_OPTIONS } from './cluster.ts';
+import { SPOOL_SWITCH } from './filters/spool.ts';
 import type { Address, Bootstrap, Cluster, OverloadManager } from './generated/api.ts';
 import { ADS } from './names.ts';
 import { extension, pack, seconds } from './pack.ts';
@@ -19,6 +20,8 @@ export interface BootstrapOptions {
   maxConnections: number;
   /** Near this size Envoy refuses new requests rather than be killed. */
   maxHeapBytes?: number;
+  /** Whether the sidecar at the pod's `sidecarPort` spools uploads. */
+  spools?: boolean;
 }
 
 export const DEFAULT_MAX_CONNECTIONS = 100_000;
@@ -109,7 +112,7 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
     retry_policy: { retry_back_off: { base_interval: seconds(0.1), max_interval: seconds(2) } },
   };
   const regexLimits = { error_level: MAX_REGEX_PROGRAM_SIZE, warn_level: MAX_REGEX_PROGRAM_SIZE };
-  const static_layer = { re2: { max_program_size: regexLimits } };
+  const static_layer = { re2: { max_program_size: regexLimits }, ...(options.spools && { [SPOOL_SWITCH]: 100 }) };
   return {
     node: { id: options.nodeId, cluster: 'portico', metadata: { ...options.pod, adminPort: options.adminPort } },
     admin: {

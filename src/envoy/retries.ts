@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Forward } from '../model/route.ts';
 import { constant } from '../protobuf/encode.ts';
+import { POD_UNREACHED } from '../support/spool.ts';
 import type { HeaderMatcher, RetryPolicy, RouteAction } from './generated/api.ts';
 import { extension, seconds } from './pack.ts';
 
@@ -46,9 +47,13 @@ function attemptTimeout(readSeconds: number): RetryPolicy {
   return readSeconds < MIN_DOWNLOAD_IDLE_SECONDS ? { per_try_timeout: duration } : { per_try_idle_timeout: duration };
 }
 
-function retryPolicy({ retries }: Forward, mayRepeat: boolean): RetryPolicy {
+const UNREACHED_BY_SIDECAR = [constant({ name: POD_UNREACHED.name, string_match: { exact: POD_UNREACHED.value } })];
+
+function retryPolicy({ retries, spoolsBody }: Forward, mayRepeat: boolean): RetryPolicy {
   const { count, onError, onTimeout, onStatuses } = retries;
   const failures = onError || onTimeout ? ['connect-failure', 'refused-stream', 'reset-before-request'] : [];
+  const retriesUnreached = spoolsBody && failures.length > 0;
+  if (retriesUnreached) failures.push('retriable-headers');
   const retriesStatuses = mayRepeat && onStatuses.length > 0;
   if (mayRepeat && (onError || onTimeout)) failures.push('reset');
   if (retriesStatuses) failures.push('retriable-status-codes');
@@ -57,6 +62,7 @@ function retryPolicy({ retries }: Forward, mayRepeat: boolean): RetryPolicy {
     retry_on: failures.join(','),
     num_retries: count,
     retriable_status_codes: retriesStatuses ? onStatuses : undefined,
+    retriable_headers: retriesUnreached ? UNREACHED_BY_SIDECAR : undefined,
     retry_host_predicate: OTHER_PODS,
     host_selection_retry_max_attempts: MAX_PICKS,
     retry_back_off: NO_BACKOFF,
@@ -97,7 +103,8 @@ const known = new LRUCache<string, Persistence[]>({ max: 100 });
 
 /** Each becomes a route of its own, in this order. The last takes every request. */
 export function persistencesOf(forward: Forward): readonly Persistence[] {
-  const key = JSON.stringify([forward.readTimeoutSeconds, forward.sendTimeoutSeconds, forward.retries]);
+  const { readTimeoutSeconds, sendTimeoutSeconds, retries, spoolsBody } = forward;
+  const key = JSON.stringify([readTimeoutSeconds, sendTimeoutSeconds, retries, spoolsBody]);
   const persistences = known.get(key) ?? buildPersistences(forward);
   known.set(key, persistences);
   return persistences;

@@ -1,7 +1,7 @@
 import { setHeader } from '../model/headers.ts';
 import type { Route } from '../model/route.ts';
 import { accessLogOptions } from './features/access-log.ts';
-import { bodyLimitsOf } from './features/body.ts';
+import { bodyHandlingOf } from './features/body.ts';
 import { routeCompressionOf } from './features/compression.ts';
 import { connectionOptions } from './features/connections.ts';
 import { errorPagesOf } from './features/error-pages.ts';
@@ -30,7 +30,7 @@ export function decorate(context: RouteContext, route: Route, effects: Effects):
   const { edits, changes } = responseHeadersOf(effects, customResponseHeaders(context));
   const own = [...type, ...edits];
   const shared = globalResponseHeaders(context);
-  const decorated: Route = { ...route, ...bodyLimitsOf(context, effects) };
+  const decorated: Route = { ...route, ...bodyHandlingOf(context, action, effects) };
   decorated.responseHeaders = own.length === 0 ? shared : [...shared, ...own];
   const isProxied = action.kind === 'forward';
   const all = { ...(isProxied && proxyChangesOf(effects, context)), ...changes, ...contentChangesOf(effects) };

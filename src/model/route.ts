@@ -102,6 +102,8 @@ export interface Forward {
   mirror?: Mirror;
   responseRewrites?: ResponseRewrites;
   responseKibPerSecond?: number;
+  /** A streamed body without a length is kept on disk until it has ended, and given one. Only for plain HTTP/1. */
+  spoolsBody?: true;
 }
 
 /** An answer by the proxy itself. */
@@ -183,7 +185,7 @@ export interface Route {
   maxBodyBytes?: number;
   /** Read the whole body into memory before contacting the backend. */
   bufferBody?: true;
-  /** Pass on a body without a length as it arrives. Otherwise it is read first, up to the default limit, and given one. */
+  /** Without it, a body that has no length is first read into memory, up to the default limit, and given one. */
   streamsBody?: true;
   rateLimit?: RateLimit;
   /** The client's headers whose names begin with one of these are dropped. */

@@ -113,6 +113,8 @@ it('a body without a length gets one, unless it is to be streamed', async () => 
       ['app', 5],
       ['app', 1_000_000],
       ['buffered', 5_000_000],
+      ['unlimited', 5],
+      ['unlimited', 40_000_000],
     ] as const) {
       const { seen } = await upload(host, bodyBytes, http2);
       const { 'content-length': length, 'transfer-encoding': framing } = seen.headers;
@@ -121,7 +123,6 @@ it('a body without a length gets one, unless it is to be streamed', async () => 
   }
   assert.equal((await upload('small', 2000)).status, 413);
   assert.equal((await upload('streamed', 2000)).seen.headers['transfer-encoding'], 'chunked');
-  assert.equal((await upload('unlimited', 5_000_000)).seen.bodyBytes, 5_000_000);
   assert.equal((await upload('grpc', 2000)).seen.headers['content-length'], undefined);
   for (let round = 0; round < 5; round++) assert.equal((await upload('unknown', 900_000, true)).status, 404);
 });

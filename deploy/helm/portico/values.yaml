@@ -80,6 +80,8 @@ envoy:
   # Both are on the pod's loopback. Two releases on one host network need different ones.
   adminPort: 10245
   sidecarPort: 10246
+  # The disk space that uploads without a length may take in each pod, while the sidecar waits for their end.
+  spoolLimitMib: 10240
   sidecarResources:
     requests: { cpu: 10m, memory: 80Mi }
 

@@ -108,7 +108,8 @@ export const DIFFERS_WHEN: Readonly<Record<string, Test>> = {
   'proxy-next-upstream-timeout': (text, written) => retries(written) && Number(text) > 0,
   'proxy-request-buffering': (text, written) => {
     const limit = size(written.text('proxy-body-size'));
-    return isOn(text, written) && (limit === 0 || limit > 16 * MIB);
+    const isEncrypted = /^(HTTPS|AUTO_HTTP)$/i.test(written.text('backend-protocol'));
+    return isOn(text, written) && isEncrypted && (limit === 0 || limit > 16 * MIB);
   },
   'proxy-buffering': isOn,
 

@@ -10,7 +10,6 @@ export interface GeneralDifference {
 
 /** Those that a team is likeliest to meet come first. */
 export const GENERAL_DIFFERENCES: readonly GeneralDifference[] = [
-  { brief: 'chunked uploads get no length above a 1 MiB limit', rows: ['A body without a length'] },
   {
     brief: 'raw non-ASCII bytes or # in a URL, and malformed headers, are refused',
     rows: ['A URL with raw non-ASCII', "A backend's header of that kind", '`GET https://host/`'],
@@ -20,6 +19,7 @@ export const GENERAL_DIFFERENCES: readonly GeneralDifference[] = [
     brief: 'large bodies and upgrades are retried less',
     rows: ['A streamed body', 'An upgrade request with a body', 'A WebSocket request that a second pod'],
   },
+  { brief: 'large chunked uploads to HTTPS backends get no length', rows: ['A body without a length'] },
   { brief: 'a backend that falls silent is waited for longer', rows: ['A backend that falls silent'] },
   { brief: 'a refused gRPC call gets 200 with a grpc-status', rows: ['A gRPC'] },
   { brief: 'request IDs are UUIDs', rows: ['`generate-request-id`'] },

@@ -6,7 +6,7 @@ import { DEFAULT_MAX_CONNECTIONS, renderBootstrap } from '../../envoy/bootstrap.
 import { DRAIN_SECONDS, startEnvoy } from '../../launch/envoy-process.ts';
 import { assertPortFree, freePort } from '../../launch/ports.ts';
 import { EnvoyProbes } from '../../monitoring/envoy-probes.ts';
-import { type PasswordServer, startPasswordServer } from '../../sidecar/password-server.ts';
+import { type SidecarServer, startSidecarServer } from '../../sidecar/server.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import type { Logger } from '../../support/log.ts';
 import { DEFAULT_PORTS } from '../../support/ports.ts';
@@ -19,13 +19,15 @@ import { temporaryFolder } from './temporary-folder.ts';
 const LOOPBACK = '127.0.0.1';
 const READY_POLL_MS = 20;
 
-async function startSidecar(flags: UpFlags, taken: readonly number[], log: Logger): Promise<PasswordServer> {
+async function startSidecar(flags: UpFlags, taken: readonly number[], log: Logger): Promise<SidecarServer> {
+  const startOn = (port: number): Promise<SidecarServer> =>
+    startSidecarServer({ port, log, spoolLimitMib: flags.spoolLimitMib });
   if (flags.sidecarPort !== undefined) {
     await assertPortFree(flags.sidecarPort, LOOPBACK, '--sidecar-port');
-    return startPasswordServer({ port: flags.sidecarPort, log });
+    return startOn(flags.sidecarPort);
   }
   const port = taken.includes(DEFAULT_PORTS.sidecar) ? 0 : DEFAULT_PORTS.sidecar;
-  return startPasswordServer({ port, log }).catch(() => startPasswordServer({ port: 0, log }));
+  return startOn(port).catch(() => startOn(0));
 }
 
 /** Checks the ports that Envoy will open, chooses the private ones, and starts the sidecar on its own. */
@@ -63,12 +65,19 @@ export interface RuntimeFiles {
 }
 
 /** ADS hands out keys, so its socket lies in a folder that only this user can enter. */
-export function createRuntimeFiles(adminPort: number): RuntimeFiles {
+export function createRuntimeFiles({ adminPort, sidecarPort }: PrivatePortFlags): RuntimeFiles {
   const fits = Buffer.byteLength(join(tmpdir(), 'portico-XXXXXX', 'ads')) <= MAX_SOCKET_PATH_BYTES;
   const folder = temporaryFolder(fits ? tmpdir() : '/tmp', 'portico-');
   const socketPath = join(folder, 'ads');
   const bootstrapPath = join(folder, 'bootstrap.json');
-  const options = { ads: { socketPath }, nodeId: hostname(), adminPort, maxConnections: DEFAULT_MAX_CONNECTIONS };
+  const options = {
+    ads: { socketPath },
+    nodeId: hostname(),
+    adminPort,
+    maxConnections: DEFAULT_MAX_CONNECTIONS,
+    pod: { sidecarPort },
+    spools: true,
+  };
   writeFileSync(bootstrapPath, JSON.stringify(renderBootstrap(options)));
   return { socketPath, bootstrapPath };
 }

@@ -5,7 +5,7 @@ import { ownLabels } from '../../monitoring/labels.ts';
 import { drainEnvoy } from '../../sidecar/drain.ts';
 import { serveDrainPipe } from '../../sidecar/drain-pipe.ts';
 import { serveDrainRequests } from '../../sidecar/drain-requests.ts';
-import { startPasswordServer } from '../../sidecar/password-server.ts';
+import { startSidecarServer } from '../../sidecar/server.ts';
 import { createLogger } from '../../support/log.ts';
 import { runUntilStopped } from '../controller/lifetime.ts';
 import type { SidecarFlags } from '../sidecar.ts';
@@ -26,8 +26,8 @@ export async function runSidecar(flags: SidecarFlags): Promise<void> {
   const drain = (): Promise<boolean> => drainEnvoy({ adminPort, log, delaySeconds, timeoutSeconds });
   // Both servers close after the drain, since requests still arrive during it.
   await runUntilStopped(log, async (lifetime) => {
-    const passwords = await startPasswordServer({ port: flags.sidecarPort, log });
-    lifetime.defer(() => passwords.close());
+    const server = await startSidecarServer({ port: flags.sidecarPort, spoolLimitMib: flags.spoolLimitMib, log });
+    lifetime.defer(() => server.close());
     if (healthzPort !== undefined) {
       const probes = await serveProbes(flags, healthzPort);
       lifetime.defer(() => probes.close());
@@ -36,6 +36,6 @@ export async function runSidecar(flags: SidecarFlags): Promise<void> {
     if (flags.drainPipe !== undefined) serveDrainPipe(flags.drainPipe, drain).catch(lifetime.fail);
     else if (drainFile !== undefined) serveDrainRequests(drainFile, drain).catch(lifetime.fail);
     else lifetime.defer(drain);
-    log.info(`Checking passwords on 127.0.0.1:${passwords.port}`);
+    log.info(`Checking passwords on 127.0.0.1:${server.port}`);
   });
 }

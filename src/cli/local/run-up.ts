@@ -44,7 +44,7 @@ export async function startLocally(
     obtainEnvoy({ path: flags.envoy, log: (line) => log.info(line) }),
     Controller.create({ options, paths, cluster: connectOptionsOf(flags), sidecarPort, inlineChains, log }),
   ]);
-  const files = createRuntimeFiles(adminPort);
+  const files = createRuntimeFiles({ adminPort, sidecarPort });
   lifetime.defer(() => controller.stop());
   const writeBack = WriteBack.of(controller, flags);
   lifetime.defer(() => writeBack?.stop());

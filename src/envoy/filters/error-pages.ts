@@ -1,4 +1,5 @@
 import type { ErrorPages } from '../../model/route.ts';
+import { SPOOL_TARGET_HEADER } from '../../support/spool.ts';
 import { escapeFormat, type Stage } from '../formats.ts';
 import type { HeaderValueOption, VirtualHost, XdsFieldMatcher, XdsOnMatch } from '../generated/api.ts';
 import { append, foldEdits, overwrite } from '../headers.ts';
@@ -34,7 +35,7 @@ export const ERROR_PAGES_HOST: VirtualHost = {
         timeout: '0s',
         idle_timeout: '60s',
       },
-      request_headers_to_remove: [CLUSTER_HEADER],
+      request_headers_to_remove: [CLUSTER_HEADER, SPOOL_TARGET_HEADER],
       response_headers_to_remove: ['server', INTERNAL.restart],
       typed_per_filter_config: ERROR_PAGE_SCRIPT,
     },

@@ -1,3 +1,4 @@
+import { POD_UNREACHED } from '../../support/spool.ts';
 import type { HttpFilter } from '../generated/api.ts';
 import { luaFilter } from '../lua.ts';
 import { ANYTHING, execute, matches, responseHeaderInput, when } from '../matchers.ts';
@@ -11,11 +12,11 @@ const FOR_NGINX = ['redirect', 'buffering', 'charset', 'expires', 'limit-rate'].
 export function oddAnswers(): HttpFilter {
   const predicate = [
     ...JOINED.map((name) => matches(responseHeaderInput(name), `${ANYTHING},${ANYTHING}`)),
-    ...FOR_NGINX.map((name) => matches(responseHeaderInput(name), ANYTHING)),
+    ...[...FOR_NGINX, POD_UNREACHED.name].map((name) => matches(responseHeaderInput(name), ANYTHING)),
   ];
   const matcher = when(
     { or_matcher: { predicate } },
-    execute('odd-answer', luaFilter('odd-answer', { hidden: FOR_NGINX })),
+    execute('odd-answer', luaFilter('odd-answer', { hidden: FOR_NGINX, unreached: POD_UNREACHED })),
   );
   return extension('odd-answers', 'envoy.extensions.filters.http.composite.v3.Composite', { matcher });
 }

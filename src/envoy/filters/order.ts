@@ -25,6 +25,7 @@ import { TRUST_CHECK, trustCheckFilter } from './proxy-trust.ts';
 import { rateLimit, rateLimitExemptions } from './rate-limit.ts';
 import { RESTART_STEPS_ON, restartSteps } from './restart.ts';
 import { scopeSteps } from './scope-steps.ts';
+import { spool } from './spool.ts';
 import { testedValues } from './tested-values.ts';
 import { throttle } from './throttle.ts';
 import { keepTraceContext, restoreRequestId, restoreTraceContext } from './trace-context.ts';
@@ -64,6 +65,7 @@ const AFTER_ROUTING: readonly Filter[] = [
   addresses,
   policy,
   addLength,
+  spool,
   throttle,
 ];
 

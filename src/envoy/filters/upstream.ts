@@ -1,4 +1,5 @@
 import type { BackendSettings } from '../../model/backend.ts';
+import { SPOOL_TARGET_HEADER } from '../../support/spool.ts';
 import type { HeaderMutation, HttpFilter } from '../generated/api.ts';
 import { removingPrefix } from '../headers.ts';
 import { luaFilter } from '../lua.ts';
@@ -8,6 +9,7 @@ import { attempts, DESCRIBE_ATTEMPT, logsAttempts, TIMEOUT_RETRY_HEADER } from '
 import { dislikedAnswers } from './disliked-answers.ts';
 import type { Arrival } from './filter.ts';
 import { oddAnswers } from './odd-answers.ts';
+import { NAME_SPOOL_TARGET } from './spool.ts';
 import { traceContextFilters } from './trace-context.ts';
 import { RESTORE_UPGRADE } from './upgrades.ts';
 
@@ -27,7 +29,7 @@ export function routerFilters(arrival: Arrival): HttpFilter[] {
   const described = logsAttempts(arrival.edge) ? [DESCRIBE_ATTEMPT] : [];
   return [
     dislikedAnswers(),
-    mutating([...FINISH_HEADERS, ...described, { remove: TIMEOUT_RETRY_HEADER }]),
+    mutating([...FINISH_HEADERS, NAME_SPOOL_TARGET, ...described, { remove: TIMEOUT_RETRY_HEADER }]),
     oddAnswers(),
     { name: attempts.name, typed_config: attempts.config(arrival) },
     ...traceContextFilters(arrival),
@@ -38,6 +40,7 @@ export function routerFilters(arrival: Arrival): HttpFilter[] {
 /** Envoy marks the requests that it makes itself, and a service behind another Envoy may trust the mark. */
 const UNMARK = mutating([
   ...FINISH_HEADERS,
+  { remove: SPOOL_TARGET_HEADER },
   { remove: 'x-envoy-internal' },
   { remove: 'x-envoy-expected-rq-timeout-ms' },
 ]);

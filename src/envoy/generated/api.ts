@@ -176,6 +176,7 @@ export interface RuntimeUInt32 {
 
 export interface RuntimeFractionalPercent {
   default_value?: FractionalPercent;
+  runtime_key?: string;
 }
 
 export interface HttpProtocolOptions {
@@ -373,6 +374,7 @@ export interface RetryPolicy {
   retriable_status_codes?: readonly number[];
   retry_back_off?: RetryPolicyRetryBackOff;
   per_try_idle_timeout?: Duration;
+  retriable_headers?: readonly HeaderMatcher[];
 }
 
 export interface RetryPolicyRetryHostPredicate {
@@ -862,6 +864,7 @@ export interface FilterStateValue {
   factory_key?: string;
   object_key?: string;
   format_string?: SubstitutionFormatString;
+  shared_with_upstream?: 'NONE' | 'ONCE' | 'TRANSITIVE' | number;
 }
 
 export interface BodySizeLimit {
@@ -887,6 +890,7 @@ export interface CompositePerRoute {
 export interface ExecuteFilterAction {
   typed_config?: TypedExtensionConfig;
   filter_chain?: FilterChainConfiguration;
+  sample_percent?: RuntimeFractionalPercent;
 }
 
 export interface FilterChainConfiguration {

@@ -1,3 +1,4 @@
+import type { BackendSettings } from '../../model/backend.ts';
 import { DEFAULT_MAX_BODY_BYTES, type Route } from '../../model/route.ts';
 import type { Context } from '../context.ts';
 import { annotation } from '../options/option.ts';
@@ -22,7 +23,7 @@ export const bodyOptions = {
     setting: true,
     help: 'Unless it is `off`, a body without a length is read to its end first, so that the backend gets a Content-Length.',
     differs:
-      'Where `proxy-body-size` is above 1 MiB, such a body gets a length only with `on`, and up to a limit of 16 MiB.',
+      'For an HTTPS backend whose `proxy-body-size` is above 1 MiB, such a body gets a length only with `on`, and up to a limit of 16 MiB.',
   }),
   responseBuffering: annotation('proxy-buffering', {
     parse: onOff,
@@ -39,19 +40,35 @@ export const bodyOptions = {
   }),
 };
 
-type BodyLimits = Pick<Route, 'maxBodyBytes' | 'bufferBody' | 'streamsBody'>;
+type BodyHandling = Pick<Route, 'maxBodyBytes' | 'bufferBody' | 'streamsBody' | 'action'>;
 
-export function bodyLimitsOf(context: Context, snippet: Pick<Effects, 'maxBodyBytes' | 'errorPages'>): BodyLimits {
+const backendsIn = (action: Route['action']): BackendSettings[] =>
+  action.kind === 'forward' ? action.shares.map(({ backend }) => backend.settings) : [];
+
+/** The limit of a request's body, and where it waits for its end: in memory, on disk, or nowhere. */
+export function bodyHandlingOf(
+  context: Context,
+  action: Route['action'],
+  snippet: Pick<Effects, 'maxBodyBytes' | 'errorPages'>,
+): BodyHandling {
   const limit = snippet.maxBodyBytes ?? context.value(bodyOptions.maxSize);
-  const isGrpc = context.value(upstreamOptions.protocol).startsWith('GRPC');
+  const backends = backendsIn(action);
+  // A gRPC stream never ends before its answers.
+  const isGrpc =
+    context.value(upstreamOptions.protocol).startsWith('GRPC') || backends.some(({ protocol }) => protocol === 'http2');
   const buffering = context.value(bodyOptions.requestBuffering);
-  const mayBuffer = limit > 0 && limit <= MAX_BUFFERED_BYTES && !isGrpc;
   // Envoy can ask for an error page only once it has the whole request.
   const wantsBuffer = buffering ?? (hasErrorPages(context) || snippet.errorPages !== undefined);
+  const isBuffered = wantsBuffer && limit > 0 && limit <= MAX_BUFFERED_BYTES && !isGrpc;
+  const needsLength = buffering !== false && !isGrpc;
+  const isLarge = limit === 0 || limit > DEFAULT_MAX_BODY_BYTES;
+  // The sidecar cannot read what Envoy has encrypted for a pod.
+  const isSpooled = needsLength && isLarge && !isBuffered && !backends.some(({ tls }) => tls);
   return {
     ...(limit !== DEFAULT_MAX_BODY_BYTES && { maxBodyBytes: limit }),
-    ...(mayBuffer && wantsBuffer && { bufferBody: true }),
-    ...((isGrpc || buffering === false || limit === 0 || limit > DEFAULT_MAX_BODY_BYTES) && { streamsBody: true }),
+    ...(isBuffered && { bufferBody: true }),
+    ...((isLarge || !needsLength) && { streamsBody: true }),
+    action: isSpooled && action.kind === 'forward' ? { ...action, spoolsBody: true } : action,
   };
 }
 

@@ -68,11 +68,11 @@ describe('the chart', { skip: lacking('helm') }, () => {
     async function volumesWith(podAnnotations: object): Promise<string[]> {
       const { template } = find(await release.render({ controller: { podAnnotations } }), 'Deployment', 'envoy').spec;
       const local = template.spec.volumes.filter(({ emptyDir }) => emptyDir).map(({ name }) => name);
-      assert.deepEqual(local, ['portico-run']);
+      assert.deepEqual(local, ['portico-run', 'portico-spool']);
       return template.metadata.annotations[key].split(',');
     }
-    assert.deepEqual(await volumesWith({}), ['portico-run']);
-    assert.deepEqual(await volumesWith({ [key]: 'cache' }), ['cache', 'portico-run']);
+    assert.deepEqual(await volumesWith({}), ['portico-run', 'portico-spool']);
+    assert.deepEqual(await volumesWith({ [key]: 'cache' }), ['cache', 'portico-run', 'portico-spool']);
   });
 
   it('counts the HTTP port as HTTPS only if no plain request can reach it', async () => {

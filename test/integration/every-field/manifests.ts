@@ -61,6 +61,7 @@ function sites({ backend }: Ports): Record<string, Partial<ShortIngress>> {
     rewritten: { paths: GROUPS, annotations: { 'rewrite-target': '/$2', 'upstream-vhost': 'inner.test' } },
     redirected: { paths: GROUPS, annotations: { 'configuration-snippet': 'rewrite ^/old/(.*) /new/$1 redirect;' } },
     snippet: { annotations: { 'configuration-snippet': SNIPPET } },
+    spooled: { annotations: { 'proxy-body-size': '0' } },
     bodies: {
       annotations: {
         'proxy-body-size': '8m',

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { after, it } from 'node:test';
 import { pino } from 'pino';
-import { startPasswordServer } from '../../../src/sidecar/password-server.ts';
+import { startSidecarServer } from '../../../src/sidecar/server.ts';
 import { send } from '../../rig/client.ts';
 import { startControlPlane, startEnvoyFor } from '../../rig/control-plane.ts';
 import { freePorts, LOOPBACK, startEcho } from '../../rig/loopback.ts';
@@ -38,7 +38,7 @@ const objects = [
 ];
 
 const ports = await freePorts('ads', 'admin', 'http', 'https', 'sidecar');
-const sidecar = await startPasswordServer({ port: ports.sidecar, log: pino({ level: 'silent' }) });
+const sidecar = await startSidecarServer({ port: ports.sidecar, log: pino({ level: 'silent' }) });
 const { ads } = await startControlPlane(objects, ports, {
   flags: [CONFIG_FLAG],
   edit: withReleasedScript,

@@ -1,8 +1,8 @@
 {{- define "portico.envoyPodAnnotations" -}}
 {{- $annotations := merge (dict) .Values.controller.podAnnotations (dict "kubectl.kubernetes.io/default-container" "envoy") -}}
-{{- /* Without this, the pod's emptyDir keeps the cluster autoscaler from removing its node. */ -}}
+{{- /* Without this, the pod's emptyDirs keep the cluster autoscaler from removing its node. */ -}}
 {{- $evictable := "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes" -}}
-{{- $_ := set $annotations $evictable (list (get $annotations $evictable) "portico-run" | compact | join ",") -}}
+{{- $_ := set $annotations $evictable (list (get $annotations $evictable) "portico-run" "portico-spool" | compact | join ",") -}}
 {{- include "portico.textMap" $annotations -}}
 {{- end -}}
 
@@ -43,6 +43,7 @@ spec:
         - --sidecar-port={{ $envoy.sidecarPort }}
         - --healthz-port={{ $values.metrics.port }}
         - --detect-ip-families
+        - --spool
         - --max-connections={{ int $envoy.maxConnections }}
         - --memory-limit-mib=$(MEMORY_LIMIT_MIB)
       env:
@@ -66,10 +67,13 @@ spec:
         - --healthz-port={{ $values.metrics.port }}
         - --ingress-class={{ include "portico.legacyClass" . }}
         - --controller-class={{ include "portico.controllerClass" . }}
+        - --spool-limit-mib={{ $envoy.spoolLimitMib | default 10240 | int }}
         - --drain-pipe=/run/portico/drain.json
         - --drain-delay={{ $envoy.drainDelaySeconds }}
         - --drain-timeout={{ sub $values.terminationGracePeriodSeconds (add $envoy.drainDelaySeconds 5) | max 0 }}
-      env: {{- include "portico.podIdentity" . | nindent 8 }}
+      env:
+        {{- include "portico.podIdentity" . | nindent 8 }}
+        - { name: TMPDIR, value: /run/portico-spool }
       ports:
         - { name: {{ $values.metrics.portName }}, containerPort: {{ $values.metrics.port }} }
       # No startupProbe: with one on a sidecar, some kubelets of 1.35 never restart a crashed Envoy.
@@ -79,6 +83,7 @@ spec:
         failureThreshold: 6
       volumeMounts:
         - { name: portico-run, mountPath: /run/portico }
+        - { name: portico-spool, mountPath: /run/portico-spool }
       resources: {{- toYaml $envoy.sidecarResources | nindent 8 }}
       securityContext: {{- include "portico.sidecarSecurityContext" . | nindent 8 }}
   containers:
@@ -148,6 +153,9 @@ spec:
   volumes:
     - name: portico-run
       emptyDir: { sizeLimit: 1Mi }
+    # The sidecar keeps to a limit of its own, since passing one here would evict the pod.
+    - name: portico-spool
+      emptyDir: {}
     # With `items`, the kubelet starts the pod only once the controller has filled the Secret.
     - name: portico-tls
       secret:

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { after, test } from 'node:test';
 import { hashSync } from 'bcryptjs';
 import { MAX_PASSWORD_BYTES } from '../../../src/sidecar/password-checker.ts';
-import { startPasswordServer } from '../../../src/sidecar/password-server.ts';
+import { startSidecarServer } from '../../../src/sidecar/server.ts';
 import { silentLogger } from '../../../src/support/log.ts';
 import { isSupportedHash } from '../../../src/support/password-hashes.ts';
 
@@ -18,7 +18,7 @@ const FROM_HTPASSWD = [
   '{SHA}I5zZXKo6TcoaylvrRkapoM63cQ8=',
 ];
 
-const server = await startPasswordServer({ port: 0, log: silentLogger });
+const server = await startSidecarServer({ port: 0, log: silentLogger });
 after(() => server.close());
 
 const ask = (headers) => fetch(`http://127.0.0.1:${server.port}/verify`, { headers });
