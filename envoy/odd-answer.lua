@@ -31,6 +31,7 @@ local function askForRestart(response, target)
   end
   local metadata = response:streamInfo():dynamicMetadata()
   metadata:set("portico", "target", target)
+  metadata:set("portico", "firstUri", headers:get("x-portico-uri") or "/")
   metadata:set("portico", "carried", response:base64Escape(table.concat(lines, "\n")))
   headers:replace("x-portico-restart", "asked")
 end
@@ -48,6 +49,7 @@ function envoy_on_response(response)
   end
   local target = headers:getAtIndex("x-accel-redirect", 0)
   if target and target ~= "" then askForRestart(response, target) end
+  headers:remove("x-portico-uri")
   for _, name in ipairs(response:filterContext():get("hidden")) do
     headers:remove(name)
   end

@@ -78,9 +78,19 @@ local function prepare(request)
   return true
 end
 
+local function isLocationOfHost(name, headers)
+  for known in (headers:get("x-portico-locations") or ""):gmatch("%S+") do
+    if known == name then return true end
+  end
+  return false
+end
+
 function envoy_on_request(request)
-  local isNamed = (request:headers():get("x-portico-restart") or ""):find("^@")
-  if isNamed and not restoreMessage(request) then return request:respond({ [":status"] = "500" }, "") end
+  local target = request:headers():get("x-portico-restart") or ""
+  local isNamed = target:find("^@")
+  if isNamed and not (isLocationOfHost(target, request:headers()) and restoreMessage(request)) then
+    return request:respond({ [":status"] = "500" }, "")
+  end
   local succeeded, mayGoOn = pcall(prepare, request)
   if not (succeeded and mayGoOn) then return request:respond({ [":status"] = succeeded and "404" or "500" }, "") end
   -- Envoy passes on whatever part of the body it had kept for retries.

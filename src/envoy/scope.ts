@@ -4,10 +4,10 @@ import type { Draft } from '../xds/resource.ts';
 import { RETRY_BUFFER_BYTES } from './buffers.ts';
 import { ERROR_PAGES_HOST, ERROR_PAGES_SCOPE } from './filters/error-pages.ts';
 import { configsForErrorPages, configsForHost, configsForRestarts } from './filters/order.ts';
-import { trustMetadataOf } from './filters/proxy-trust.ts';
-import { RESTART_HOST, RESTART_SCOPE } from './filters/restart.ts';
+import { TRUST_CHECK, trustMetadataOf } from './filters/proxy-trust.ts';
+import { namedLocationsOf, RESTART_HOST, RESTART_SCOPE } from './filters/restart.ts';
 import type { Route, ScopedRouteConfiguration, VirtualHost } from './generated/api.ts';
-import { INTERNAL, passwordsName, SIDECAR_CLUSTER } from './names.ts';
+import { INTERNAL, METADATA, passwordsName, SIDECAR_CLUSTER } from './names.ts';
 import { passwordFilesOf } from './password-files.ts';
 import { routesOf } from './route.ts';
 
@@ -58,6 +58,11 @@ function longestWait({ routes }: Host): number | undefined {
   return routes.some(mayHold) ? 240 : undefined;
 }
 
+function metadataOf(host: Host): VirtualHost['metadata'] {
+  const filter_metadata = { [TRUST_CHECK]: trustMetadataOf(host), [METADATA]: namedLocationsOf(host) };
+  return Object.values(filter_metadata).some(Boolean) ? { filter_metadata } : undefined;
+}
+
 /** A host's routes are a resource of their own, so that a change costs Envoy no more than that host. */
 export function scopeOf(host: Host, withOrigin: boolean, routes = envoyRoutesOf(host, withOrigin)): Draft {
   const { name } = host;
@@ -66,7 +71,7 @@ export function scopeOf(host: Host, withOrigin: boolean, routes = envoyRoutesOf(
   for (const { id } of passwordFilesOf(host)) clusters.add(SIDECAR_CLUSTER).add(passwordsName(id));
   const typed_per_filter_config = configsForHost({ host, literalHost, routes });
   return {
-    message: scopeMessage(name, { routes, typed_per_filter_config, metadata: trustMetadataOf(host) }),
+    message: scopeMessage(name, { routes, typed_per_filter_config, metadata: metadataOf(host) }),
     clusters: [...clusters],
     holdsSeconds: longestWait(host),
   };

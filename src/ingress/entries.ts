@@ -108,9 +108,11 @@ function byLengthThenBytes(left: Entry, right: Entry): number {
 }
 
 /** nginx redirects `/foo` to a path `/foo/`, unless `/foo` is a path too. */
-function slashRedirects(entries: Entry[]): Entry[] {
-  const paths = new Set(entries.map(({ path }) => path));
-  return entries.flatMap((entry): Entry[] => {
+function slashRedirects(rules: Entry[], locations: Entry[]): Entry[] {
+  const asText = locations.filter(({ match }) => match.kind !== 'pattern');
+  const paths = new Set([...rules, ...asText].map(({ path }) => path));
+  const proxying = asText.filter(({ snippet }) => passesOn(snippet?.directives ?? []));
+  return [...rules, ...proxying].flatMap((entry): Entry[] => {
     const bare = entry.path.slice(0, -1);
     if (!entry.path.endsWith('/') || entry.ingress?.tooLarge || bare === '' || paths.has(bare)) return [];
     paths.add(bare);
@@ -175,7 +177,7 @@ export function* entriesOf(
     ? ((yield* exactlyClosed(env, refused)) ?? closedRegexes(refused, kept))
     : closedTexts(refused, kept, asText);
   const own = [...served, ...closed];
-  const redirects = redirectsSlash && !asRegexes ? slashRedirects(own) : [];
+  const redirects = redirectsSlash ? slashRedirects(asRegexes ? [] : own, locations) : [];
   const root = implicitRoot(isCatchAll ? undefined : sites[0]?.ingress);
   return ordered(
     [...own, ...redirects, root],

@@ -1,7 +1,7 @@
 import { equal } from '../incremental/equal.ts';
 import type { HeaderEdit } from '../model/headers.ts';
 import type { Condition, Route } from '../model/route.ts';
-import { encodePath, type Text } from '../model/text.ts';
+import { encodePath, literalOf, type Text } from '../model/text.ts';
 import { ROUTE_WEIGHT } from '../model/weight.ts';
 import { type Closures, startSurvey, tellVictim } from './closures.ts';
 import { Closed, type Culprit, type Environment } from './context.ts';
@@ -136,6 +136,18 @@ export function restartedRoutes(
   return [from.route(reply(503, "a snippet's rewrite leads to a path whose route cannot be known beforehand"))];
 }
 
+/**
+ * `return 418` with `error_page 418 = @name` is nginx's way to jump to a location. It is worked out beforehand, since
+ * Envoy can start a request again only when it has all of it, which for an upgrade is never.
+ */
+export function handedOnRoutes(view: HostView, from: RouteContext, outcome: Outcome): Route[] | undefined {
+  const { reply: answer, effects, when } = outcome;
+  const to = effects.errorPages?.find(({ on }) => on === answer?.status)?.to;
+  if (from.entry.restarts || answer?.body || to?.kind !== 'restart' || to.statusIfSuccessful) return undefined;
+  const named = view.named.find(({ path }) => path === literalOf(to.target));
+  return named && restartedRoutes(view, from, from.scope.defined?.uri ?? REQUEST_PATH, when, named);
+}
+
 function outcomesOf(context: RouteContext, isReentry: boolean): Outcome[] {
   const place = isReentry ? 'reentry' : 'location';
   const { snippet } = context.entry;
@@ -161,6 +173,8 @@ function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Ro
       return onlyWhen(outcome.when, restartedRoutes(view, here, outcome.rewrite.to, outcome.when));
     }
     const effects = inherit(view.outcome.effects, outcome.effects);
+    const handedOn = handedOnRoutes(view, here, { ...outcome, effects });
+    if (handedOn) return onlyWhen(outcome.when, handedOn);
     const bare = outcome.reply ? [here.route(outcome.reply)] : proxied(view, here, outcome, rewritten);
     context.env.allowance.spend((bare.length - 1) * ROUTE_WEIGHT);
     // What a fallback leads to has its own location's headers.

@@ -6,7 +6,7 @@ import { type Closures, tellHidden } from './closures.ts';
 import { Context, type Environment } from './context.ts';
 import { decorate } from './decorate.ts';
 import { entriesOf } from './entries.ts';
-import { entryRoutes, type HostView, restartedRoutes } from './entry-routes.ts';
+import { entryRoutes, type HostView, handedOnRoutes, restartedRoutes } from './entry-routes.ts';
 import { appRootRedirect, redirectOptions } from './features/redirects.ts';
 import { snippetOptions } from './features/snippets.ts';
 import { blockedHeaders } from './features/source-ranges.ts';
@@ -63,7 +63,9 @@ function* routesBehind(view: HostView, context: RouteContext, payers?: IngressAl
   const { env, host, outcome, entries } = view;
   if (outcome.reply || outcome.rewrite) {
     const routes = outcome.reply
-      ? [decorate(wholeHost(env, host), context.route(outcome.reply), outcome.effects)]
+      ? (handedOnRoutes(view, context, outcome) ?? [
+          decorate(wholeHost(env, host), context.route(outcome.reply), outcome.effects),
+        ])
       : restartedRoutes(view, context, outcome.rewrite?.to ?? [], outcome.when);
     env.allowance.spendOnRoutes(routes);
     return routes;

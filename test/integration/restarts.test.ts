@@ -18,6 +18,7 @@ const hosts = ['app.test', '*.wild.test'];
 const path = (name: string, service: string, annotations = {}) =>
   ingressObject({ name, hosts, paths: [`/${name}`], service, annotations });
 const BASIC = { 'auth-type': 'basic', 'auth-secret': 'users' };
+const TO_STORE = 'set $proxy_upstream_name default-store-80; proxy_pass http://upstream_balancer;';
 const portico = await start([
   settings({ 'use-forwarded-headers': 'true', 'proxy-real-ip-cidr': '127.0.0.0/8' }),
   ...guardSecrets(),
@@ -30,6 +31,24 @@ const portico = await start([
   path('locked', 'store', BASIC),
   path('picky', 'store', { 'configuration-snippet': 'if ($http_x_forwarded_for ~ 192.0.2) { return 403; }' }),
   path('inner', 'store', { 'allowlist-source-range': '10.0.0.0/8,127.0.0.0/8' }),
+  ingressObject({
+    name: 'named',
+    host: 'named.test',
+    paths: [
+      { path: '/', service: 'app' },
+      { path: '/store', service: 'store' },
+    ],
+    annotations: {
+      'server-snippet': `
+        error_page 418 = @files;
+        if ($uri = /whole-host) { return 418; }
+        location @files { ${TO_STORE} }
+        location /closed { deny all; error_page 403 /store; }
+        location /gone { error_page 410 /store; return 410; }
+        location /pub/ { ${TO_STORE} }`,
+      'configuration-snippet': 'if ($http_upgrade) { return 418; }',
+    },
+  }),
   ingressObject({ name: 'other', host: 'other.test', service: 'app' }),
   tlsSecretObject('default', 'staff-tls', selfSigned(['staff.test'])),
   ingressObject({
@@ -103,4 +122,33 @@ it('a HEAD stays one, and gets no body', async () => {
 it('a second one is not followed, and not shown', async () => {
   const { status, headers } = await redirected('http://app.test/app', '/app');
   assert.deepEqual([status, headers['x-accel-redirect']], [500, undefined]);
+});
+
+it("a named location gets the request's path, and an unknown name does not have the backend asked twice", async () => {
+  const { seen } = await redirected('http://named.test/a?b', '@files');
+  assert.deepEqual([seen.backend, seen.path], ['store', '/a?b']);
+  const post = { method: 'POST', bodyBytes: 10 };
+  for (const host of ['named.test', 'app.test']) {
+    const before = app.echo.count;
+    assert.equal((await redirected(`http://${host}/app`, '@unknown', post)).status, 500);
+    assert.equal(app.echo.count - before, 1);
+  }
+});
+
+it('an upgrade can be handed on to a named location', async () => {
+  for (const path of ['/a', '/whole-host']) {
+    const { status, seen } = await portico.send({ url: `http://named.test${path}`, websocket: true });
+    assert.deepEqual([status, seen.backend, seen.path], [101, 'store', path]);
+  }
+});
+
+it('a location that passes requests on is reached without its final slash too', async () => {
+  const { status, headers } = await portico.send({ url: 'http://named.test/pub?a' });
+  assert.deepEqual([status, headers.location], [301, 'http://named.test/pub/?a']);
+});
+
+it('a refused upgrade gets its status, though an error page cannot be fetched for it', async () => {
+  for (const [path, status] of Object.entries({ '/closed': 403, '/gone': 410 })) {
+    assert.equal((await portico.send({ url: `http://named.test${path}`, websocket: true })).status, status);
+  }
 });

@@ -16,7 +16,11 @@ export const accelRedirect: Filter = {
     pack('envoy.extensions.filters.http.custom_response.v3.CustomResponse', {
       custom_response_matcher: when(
         matches(responseHeaderInput(INTERNAL.restart), 'asked'),
-        restarting(left('target'), overwrite('x-portico-carried', left('carried'))),
+        restarting(
+          left('target'),
+          overwrite('x-portico-carried', left('carried')),
+          overwrite(INTERNAL.uri, left('firstUri')),
+        ),
       ),
     }),
 };

@@ -1,12 +1,19 @@
 import { POD_UNREACHED } from '../../support/spool.ts';
 import type { HttpFilter } from '../generated/api.ts';
+import { setting } from '../headers.ts';
 import { luaFilter } from '../lua.ts';
-import { ANYTHING, execute, matches, responseHeaderInput, when } from '../matchers.ts';
-import { extension } from '../pack.ts';
+import { ANYTHING, executeAll, matches, responseHeaderInput, when } from '../matchers.ts';
+import { INTERNAL } from '../names.ts';
+import { extension, pack } from '../pack.ts';
 
 /** Envoy joins these with a comma if they are sent twice. */
 const JOINED = ['location', 'content-type'];
 const FOR_NGINX = ['redirect', 'buffering', 'charset', 'expires', 'limit-rate'].map((name) => `x-accel-${name}`);
+
+/** Lua cannot read the request once the answer has come. */
+const NOTE_URI = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
+  mutations: { response_mutations: [setting(INTERNAL.uri, '%REQ(:path)%')] },
+});
 
 /** Among the router's filters. It runs envoy/odd-answer.lua, but only for an answer that needs it. */
 export function oddAnswers(): HttpFilter {
@@ -16,7 +23,11 @@ export function oddAnswers(): HttpFilter {
   ];
   const matcher = when(
     { or_matcher: { predicate } },
-    execute('odd-answer', luaFilter('odd-answer', { hidden: FOR_NGINX, unreached: POD_UNREACHED })),
+    // An answer passes them from last to first.
+    executeAll('odd-answer', {
+      lua: luaFilter('odd-answer', { hidden: FOR_NGINX, unreached: POD_UNREACHED }),
+      note: NOTE_URI,
+    }),
   );
   return extension('odd-answers', 'envoy.extensions.filters.http.composite.v3.Composite', { matcher });
 }

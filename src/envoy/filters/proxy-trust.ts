@@ -6,7 +6,7 @@ import { TYPE_URL_PREFIX } from '../../protobuf/schema.ts';
 import { shortHash } from '../../support/hash.ts';
 import type { Draft } from '../../xds/resource.ts';
 import { prefixOf } from '../client-address.ts';
-import type { HeaderMutation, HttpFilter, Metadata, Packed } from '../generated/api.ts';
+import type { HeaderMutation, HttpFilter, Packed } from '../generated/api.ts';
 import { setting } from '../headers.ts';
 import { luaFilter } from '../lua.ts';
 import { execute, headerInput, matches, when } from '../matchers.ts';
@@ -71,9 +71,7 @@ function isGuardedByAddress(route: Route): boolean {
   return testsClientAddress(route) || route.access?.addresses !== undefined || route.access?.blocked !== undefined;
 }
 
-const GUARDED: Metadata = { filter_metadata: { [TRUST_CHECK]: { isGuarded: true } } };
-
 /** Tells the script that the host's guards would judge by an address that is no longer believed. */
-export function trustMetadataOf({ routes }: Host): Metadata | undefined {
-  return routes.some(isGuardedByAddress) ? GUARDED : undefined;
+export function trustMetadataOf({ routes }: Host): { isGuarded: true } | undefined {
+  return routes.some(isGuardedByAddress) ? { isGuarded: true } : undefined;
 }

@@ -1,3 +1,4 @@
+import type { Host } from '../../model/host.ts';
 import { connectionHeaders } from '../arrival.ts';
 import { celFormat, celString } from '../cel.ts';
 import type { Stage } from '../formats.ts';
@@ -38,6 +39,18 @@ export const BEFORE_ROUTER: Stage = {
   },
 };
 
+/** The `@name`s that a host's routes take. A request for another would pass for a new one, and be repeated. */
+export function namedLocationsOf({ routes }: Host): { locations: string } | undefined {
+  const names = routes.flatMap(({ when }) =>
+    when.flatMap((condition) =>
+      'subject' in condition && condition.subject.fact === 'restart' && 'equals' in condition.test
+        ? condition.test.equals
+        : [],
+    ),
+  );
+  return names.length > 0 ? { locations: [...new Set(names)].join(' ') } : undefined;
+}
+
 const KEPT: readonly HeaderValueOption[] = [
   overwrite(INTERNAL.scope, RESTART_SCOPE),
   overwrite('x-portico-client', CLIENT_ADDRESS),
@@ -45,6 +58,7 @@ const KEPT: readonly HeaderValueOption[] = [
   overwrite('x-portico-body-bytes', '%BYTES_RECEIVED%'),
   // The route may have rewritten the Host, and must not be able to choose another.
   overwrite('x-portico-route-host', celFormat('xds.virtual_host_name')),
+  overwrite('x-portico-locations', `%METADATA(VIRTUAL_HOST:${METADATA}:locations)%`),
   overwrite('x-portico-sent-host', `%DYNAMIC_METADATA(${METADATA}:authority)%`),
   overwrite('authorization', `%DYNAMIC_METADATA(${METADATA}:authorization)%`),
 ];
