@@ -53,4 +53,7 @@ function envoy_on_response(response)
   for _, name in ipairs(response:filterContext():get("hidden")) do
     headers:remove(name)
   end
+  -- Envoy cannot replace the answer to an unfinished request, such as an upgrade. It then holds that answer until its
+  -- body comes, so there must be one, if only an empty one.
+  if headers:get("content-length") == "0" then response:body(true) end
 end

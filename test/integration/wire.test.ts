@@ -22,6 +22,7 @@ const portico = await start([
   ...(await serviceFor('raw', pod.server)),
   site('raw', 'raw'),
   site('insistent', 'raw', { 'proxy-next-upstream': 'error http_503' }),
+  site('paged', 'raw', { 'custom-http-errors': '404', 'default-backend': 'app', 'proxy-body-size': '0' }),
   site('app', 'app'),
   site('unlimited', 'app', { 'proxy-body-size': '0' }),
   site('buffered', 'app', { 'proxy-body-size': '8m', 'proxy-request-buffering': 'on' }),
@@ -148,4 +149,11 @@ it("the proxy's own answers are pages in nginx's words, unless they have a text 
   const call = { method: 'POST', http2: true, headers: { 'content-type': 'application/grpc' } };
   const { headers } = await portico.send({ url: 'https://denied.test/', ...call });
   assert.deepEqual([headers['grpc-status'], headers['grpc-message']], ['7', '403 Forbidden']);
+});
+
+it('an answer without a body is passed on where no error page can be fetched, as for an unfinished request', async () => {
+  for (const unfinished of [['Upgrade: websocket', 'Connection: upgrade'], ['Content-Length: 100']]) {
+    const answer = answering(head200().replace('200', '404'));
+    assert.match(await exchange(portico, 'GET / HTTP/1.1', 'Host: paged.test', ...unfinished, answer), /^HTTP.1.1 404/);
+  }
 });

@@ -1,5 +1,5 @@
 import { POD_UNREACHED } from '../../support/spool.ts';
-import type { HttpFilter } from '../generated/api.ts';
+import type { HttpFilter, XdsPredicate } from '../generated/api.ts';
 import { setting } from '../headers.ts';
 import { luaFilter } from '../lua.ts';
 import { ANYTHING, executeAll, matches, responseHeaderInput, when } from '../matchers.ts';
@@ -10,6 +10,12 @@ import { extension, pack } from '../pack.ts';
 const JOINED = ['location', 'content-type'];
 const FOR_NGINX = ['redirect', 'buffering', 'charset', 'expires', 'limit-rate'].map((name) => `x-accel-${name}`);
 
+const IS_BODILESS_ERROR: XdsPredicate = {
+  and_matcher: {
+    predicate: [matches(responseHeaderInput('content-length'), '0'), matches(responseHeaderInput(':status'), '[45]..')],
+  },
+};
+
 /** Lua cannot read the request once the answer has come. */
 const NOTE_URI = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
   mutations: { response_mutations: [setting(INTERNAL.uri, '%REQ(:path)%')] },
@@ -18,6 +24,7 @@ const NOTE_URI = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMu
 /** Among the router's filters. It runs envoy/odd-answer.lua, but only for an answer that needs it. */
 export function oddAnswers(): HttpFilter {
   const predicate = [
+    IS_BODILESS_ERROR,
     ...JOINED.map((name) => matches(responseHeaderInput(name), `${ANYTHING},${ANYTHING}`)),
     ...[...FOR_NGINX, POD_UNREACHED.name].map((name) => matches(responseHeaderInput(name), ANYTHING)),
   ];
