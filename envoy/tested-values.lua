@@ -1,30 +1,31 @@
 -- Puts into headers what a host's routes test, and has the route chosen again; see filters/tested-values.ts.
 
+local addresses = require("addresses")
 local text = require("text")
 
-local function v4Digits(address)
-  local bytes = { address:match("^(%d%d?%d?)%.(%d%d?%d?)%.(%d%d?%d?)%.(%d%d?%d?)$") }
-  for index, byte in ipairs(bytes) do
-    if tonumber(byte) > 255 then return nil end
-    bytes[index] = string.format("%02x", byte)
-  end
-  return #bytes == 4 and table.concat(bytes) or nil
-end
+local NO_ADDRESS = { 255, 255, 255, 255 }
 
-local function groupDigits(groups)
-  return ((":" .. groups):gsub(":(%x*)", function(group) return group ~= "" and ("000" .. group):sub(-4) or "" end))
+--- Reads an address as `geo` does, which takes no port, brackets or list, but lets some numbers and colons be missing.
+local function geoAddress(value)
+  if value:find("[^%x:.]") then return nil end
+  local dot = value:find(".", 1, true)
+  if dot then
+    if value:find(":", dot, true) then return nil end
+    local lead = value:match("^.*:") or ""
+    local numbers = { value:match("^(%d*)%.(%d*)%.(%d*)%.(%d*)$", #lead + 1) }
+    for index, digits in ipairs(numbers) do numbers[index] = tonumber(digits) or 0 end
+    if not numbers[1] then return nil end
+    value = lead .. table.concat(numbers, ".")
+  end
+  if value:find("^:%x") then value = value:sub(2) end
+  if value:find("::", 1, true) and value:find(":$") then value = value .. "0" end
+  return addresses.parse(value)
 end
 
 --- As `addressDigits` in src/model/text.ts.
-local function addressDigits(address)
-  if #address > 45 then return "" end
-  local v4 = v4Digits((address:gsub("^::ffff:", "")))
-  if v4 then return "v4:" .. v4 end
-  if not address:find("^[%x:]+$") or address:find("%x%x%x%x%x") then return "" end
-  local before, after = address:match("^(.-)::(.*)$")
-  local head, tail = groupDigits(before or address), groupDigits(after or "")
-  local digits = head .. ("0"):rep(before and 32 - #head - #tail or 0) .. tail
-  return #digits == 32 and "v6:" .. digits:lower() or ""
+local function addressDigits(value)
+  local bytes = geoAddress(value) or NO_ADDRESS
+  return (#bytes == 4 and "v4:" or "v6:") .. string.format(("%02x"):rep(#bytes), unpack(bytes))
 end
 
 --- As `encodePath` in src/model/text.ts, for all but the path itself.
@@ -37,11 +38,18 @@ local function encodedLikePath(request, parts)
   return table.concat(pieces)
 end
 
+--- A regex's classes match no byte that is not UTF-8. In such a value, each byte beyond ASCII becomes one character.
+local function asUtf8(value)
+  local rest = value:gsub("[\194-\223][\128-\191]", " "):gsub("[\224-\239][\128-\191][\128-\191]", " ")
+  rest = rest:gsub("[\240-\244][\128-\191][\128-\191][\128-\191]", " ")
+  return rest:find("[\128-\255]") and value:gsub("[\128-\255]", "\195\191") or value
+end
+
 function envoy_on_request(request)
   local headers = request:headers()
   for _, value in ipairs(request:filterContext():get("values") or {}) do
     local filled = (value.holdsPath and encodedLikePath or text.fill)(request, value.text)
-    headers:replace(value.header, value.isAddress and addressDigits(filled) or filled)
+    headers:replace(value.header, value.isAddress and addressDigits(filled) or asUtf8(filled))
   end
   -- It comes last, so that the routes refuse the request after an error.
   headers:replace("x-portico-tested", "1")

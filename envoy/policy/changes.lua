@@ -1,6 +1,7 @@
 -- A snippet's changes to a response; see src/model/response-changes.ts. `kept` are the values of the request's variables.
 
 local has = require("has")
+local removeByPrefix = require("remove-by-prefix")
 local replaceInBody = require("replacements")
 
 local M = {}
@@ -86,19 +87,10 @@ local function changedCookie(cookie, changes, work)
   return after == before and cookie or after
 end
 
-local FRAMING = { "connection", "upgrade", "content-length", "transfer-encoding" }
-
-local function removeByPrefix(headers, edit)
-  local names = {}
-  for name in pairs(headers) do
-    local isSpared = name:find("^:") or name:find("^x%-portico%-") or has(FRAMING, name) or has(edit.except, name)
-    if name:sub(1, #edit.name) == edit.name and not isSpared then table.insert(names, name) end
-  end
-  for _, name in ipairs(names) do headers:remove(name) end
-end
-
 local function applyEdit(headers, edit, kept)
-  if edit.except then return removeByPrefix(headers, edit) end
+  if edit.except then
+    return removeByPrefix(headers, edit.name, function(name) return has(edit.except, name) end)
+  end
   if edit.action ~= "append" then headers:remove(edit.name) end
   local value = fill(edit.value, kept)
   if value ~= "" then headers:add(edit.name, value) end

@@ -2,6 +2,7 @@
 
 local access = require("access")
 local affinity = require("affinity")
+local removeByPrefix = require("remove-by-prefix")
 local subrequest = require("subrequest")
 local text = require("text")
 
@@ -31,24 +32,19 @@ end
 --- nginx adds these after it has cleared the client's headers. Here they are there already.
 local PROXYS_OWN = {}
 for name in ([[
-  connection upgrade content-length transfer-encoding te x-real-ip x-request-id x-scheme x-original-forwarded-for
+  te x-real-ip x-request-id x-scheme x-original-forwarded-for
   x-original-forwarded-host x-forwarded-for x-forwarded-host x-forwarded-port x-forwarded-proto x-forwarded-scheme
 ]]):gmatch("%S+") do
   PROXYS_OWN[name] = true
 end
 
-local function clearByPrefix(headers, prefix)
-  local names = {}
-  for name in pairs(headers) do
-    local isSpared = PROXYS_OWN[name] or name:find("^:") or name:find("^x%-portico%-") or name:find("^x%-envoy%-")
-    if name:sub(1, #prefix) == prefix and not isSpared then table.insert(names, name) end
-  end
-  for _, name in ipairs(names) do headers:remove(name) end
+local function isProxysOwn(name)
+  return PROXYS_OWN[name] or name:find("^x%-envoy%-")
 end
 
 --- Returns a refusal, or nothing if the request may go on.
 return function(request, settings, state)
-  for _, prefix in ipairs(settings.clear or {}) do clearByPrefix(request:headers(), prefix) end
+  for _, prefix in ipairs(settings.clear or {}) do removeByPrefix(request:headers(), prefix, isProxysOwn) end
   for index, variable in ipairs(settings.keep or {}) do
     state.kept = state.kept or {}
     state.kept[index] = text.valueOf(request, variable)

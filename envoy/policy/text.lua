@@ -31,11 +31,10 @@ local function kept(request, key)
   return metadata and metadata[key]
 end
 
-local function findPair(list, separator, name)
-  for pair in list:gmatch("[^" .. separator .. "]+") do
-    local key, value = pair:match("^%s*([^=]*)=(.*)$")
-    if key == name then return value end
-  end
+--- The value of the first pair of that name, in any case. The patterns are for what precedes a name, and follows it.
+local function findPair(list, before, name, after, value)
+  local _, last = list:lower():find(before .. name:lower():gsub("%p", "%%%0") .. after)
+  return last and list:match(value, last + 1)
 end
 
 local facts = {
@@ -73,14 +72,17 @@ function facts.path(request) return header(request, ":path"):match("^[^?]*") end
 function facts.query(request) return query(request) end
 function facts.queryMark(request) return query(request) ~= "" and "?" or "" end
 function facts.queryJoiner(request) return query(request) ~= "" and "&" or "" end
-function facts.queryParameter(request, name) return findPair(query(request), "&", name) end
-function facts.cookie(request, name) return findPair(header(request, "cookie"), ";", name) end
+function facts.queryParameter(request, name) return findPair("&" .. query(request), "&", name, "=", "^[^&]*") end
 function facts.trimmedUri(request) return (header(request, "x-portico-uri"):gsub("/$", "")) end
 function facts.escapedUri(request) return percentEncode(header(request, "x-portico-uri"), "[^%w._~-]") end
 function facts.unixTime(request) return string.format("%.3f", request:timestamp() / 1000) end
 function facts.isoTime() return os.date("!%Y-%m-%dT%H:%M:%S+00:00") end
 function facts.localTime() return os.date("!%d/%b/%Y:%H:%M:%S +0000") end
 function facts.proxyName() return os.getenv("HOSTNAME") end
+
+function facts.cookie(request, name)
+  return findPair(";" .. header(request, "cookie"), "[;,] *", name, " *= *", "^[^;]*")
+end
 
 function facts.peerAddress(request)
   return request:headers():get("x-portico-peer") or facts.clientAddress(request)
@@ -102,7 +104,19 @@ local function pathGroup(request, key)
   return (kept(request, key) or ""):match("^[^?]*")
 end
 
+--- To nginx, a dash and an underscore in a header's name are the same.
+local function headerOfAnySpelling(request, variable)
+  local headers, values = request:headers(), {}
+  values[1] = headers:get(variable.header)
+  for name, value in pairs(headers) do
+    local isUnderscored = name ~= variable.underscored and name:gsub("_", "-") == variable.underscored
+    if isUnderscored then table.insert(values, value) end
+  end
+  return table.concat(values, ", ")
+end
+
 local function plainValueOf(request, variable)
+  if variable.underscored then return headerOfAnySpelling(request, variable) end
   if variable.pathGroup then return pathGroup(request, variable.pathGroup) end
   if variable.header then return header(request, variable.header) end
   local fact = facts[variable.fact]
@@ -112,6 +126,7 @@ end
 
 function M.valueOf(request, variable)
   local value = plainValueOf(request, variable)
+  if variable.withoutFinalDot then value = value:gsub("%.$", "") end
   return variable.inQuery and percentEncode(value, "[&+;]") or value
 end
 

@@ -1,52 +1,14 @@
-import type { AccessLog, Edge } from '../model/edge.ts';
-import { type Variable, variablesOf } from '../model/text.ts';
+import { type AccessLog, type Edge, variablesWithin } from '../model/edge.ts';
+import type { Variable } from '../model/text.ts';
 import { celBytes, celFormat, celMetadata, celString } from './cel.ts';
 import { ATTEMPTED_ADDRESSES, attemptedStatuses } from './filters/attempts.ts';
 import { escapeFormat } from './formats.ts';
 import type { AccessLogFilter, AccessLog as EnvoyAccessLog } from './generated/api.ts';
-import { asSent, INTERNAL, METADATA, OVERWRITTEN_HEADERS, UNLOGGED_ROUTE } from './names.ts';
+import { choiceValue } from './logged-choices.ts';
+import { extractOf, KEPT_HEADERS, keptBytes, sent, sentWithEither, sourceHeaderOf } from './logged-headers.ts';
+import { INTERNAL, METADATA, UNLOGGED_ROUTE } from './names.ts';
 import { extension } from './pack.ts';
-import { headerOf, streamFormatOf } from './variables.ts';
-
-/** By the time a line is written these headers have been changed or removed, so a filter keeps their values. */
-const KEPT_HEADERS: readonly string[] = [
-  ...[INTERNAL.uri, INTERNAL.sentProto, INTERNAL.peer, ':authority'],
-  ...OVERWRITTEN_HEADERS.map(asSent),
-];
-
-export function keptUnder(header: string): string {
-  return `portico.${header}`;
-}
-
-const keptBytes = (header: string): string => `filter_state[${celString(keptUnder(header))}]`;
-const kept = (header: string): string => `string(${keptBytes(header)})`;
-const sent = (header: string): string =>
-  KEPT_HEADERS.includes(header) ? kept(header) : `request.headers[${celString(header)}]`;
-
-/** A fact that is a part of a header: the header, and a regex whose group is the part. */
-function extractOf(variable: Variable): [header: string, regex: string] | undefined {
-  switch (variable.fact) {
-    case 'path':
-      return [INTERNAL.uri, '^([^?]*)'];
-    case 'query':
-      return [INTERNAL.uri, '\\?(.+)'];
-    case 'queryMark':
-      return [INTERNAL.uri, '(\\?).'];
-    case 'queryParameter':
-      return [INTERNAL.uri, `[?&]${variable.name}=([^&]*)`];
-    case 'cookie':
-      return ['cookie', `(?:^|;) *${variable.name}=([^;]*)`];
-    case 'host':
-      return [':authority', '^(.*?)\\.?(?::\\d*)?$'];
-    default:
-      return undefined;
-  }
-}
-
-function sourceHeaderOf(variable: Variable): string | undefined {
-  if (variable.fact === 'uri' || variable.fact === 'escapedUri') return INTERNAL.uri;
-  return extractOf(variable)?.[0] ?? headerOf(variable);
-}
+import { hasSpellings, streamFormatOf } from './variables.ts';
 
 export const onOneLine = (text: string): string =>
   `${text}.replace(${celString('\n')},' ').replace(${celString('\r')},' ')`;
@@ -65,6 +27,7 @@ function foreignText(variable: Variable): string | undefined {
   const header = sourceHeaderOf(variable);
   if (header === undefined || header === ':method') return undefined;
   const regex = extractOf(variable)?.[1];
+  if (hasSpellings(variable)) return sentWithEither(header, variable.name.replaceAll('-', '_'));
   if (regex === undefined) return sent(header);
   const part = `re.extract(${sent(header)},${celString(regex)},'\\\\1')`;
   return variable.fact === 'host' ? `${part}.lowerAscii()` : part;
@@ -116,7 +79,7 @@ function formatOf(variable: Variable, escaping: AccessLog['escape']): string {
 }
 
 export function headersKeptFor({ format, skipUris }: AccessLog): string[] {
-  const read = variablesOf(format).map(sourceHeaderOf);
+  const read = variablesWithin(format).map(sourceHeaderOf);
   return KEPT_HEADERS.filter((header) => read.includes(header) || (header === INTERNAL.uri && skipUris.length > 0));
 }
 
@@ -153,7 +116,10 @@ export const CEL_WITH_STRINGS = extension('cel', 'envoy.extensions.formatter.cel
 
 export function accessLogsOf({ accessLog: log }: Edge): EnvoyAccessLog[] {
   if (!log) return [];
-  const parts = log.format.map((part) => (typeof part === 'string' ? escapeFormat(part) : formatOf(part, log.escape)));
+  const parts = log.format.map((part) => {
+    if (typeof part === 'string') return escapeFormat(part);
+    return 'cases' in part ? escapedFormat(choiceValue(part), log.escape) : formatOf(part, log.escape);
+  });
   const log_format = {
     text_format_source: { inline_string: `${parts.join('')}\n` },
     omit_empty_values: log.escape !== 'hex',

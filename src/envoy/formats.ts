@@ -2,7 +2,7 @@ import { equal } from '../incremental/equal.ts';
 import type { Text, Variable } from '../model/text.ts';
 import { celFormat, celMetadata, celString } from './cel.ts';
 import { METADATA } from './names.ts';
-import { headerOf, type LuaVariable, luaVariable, streamFormatOf } from './variables.ts';
+import { hasSpellings, headerOf, type LuaVariable, luaVariable, streamFormatOf } from './variables.ts';
 
 /** Where in the handling of a request a format is filled in. */
 export interface Stage {
@@ -79,7 +79,7 @@ export class Formats {
     if (pathPart && !stage.hasChanged(':path')) return pathPart;
     const header = headerOf(variable);
     const direct = header === undefined || stage.hasChanged(header) ? streamFormatOf(variable) : `%REQ(${header})%`;
-    if (direct !== undefined && !stage.inUri) return direct;
+    if (direct !== undefined && !stage.inUri && !hasSpellings(variable)) return direct;
     return `%DYNAMIC_METADATA(${METADATA}:${this.#expose(luaVariable(variable), stage)})%`;
   }
 

@@ -15,18 +15,13 @@ function read(path: string): string {
 
 const asModule = (name: string, path: string): string => `package.preload["${name}"] = function()\n${read(path)}end\n`;
 
-/** The script, with the files beside it that it requires. */
-export function luaScript(name: string): DataSource {
+/** The script, with the files that it requires. They are beside it, unless `elsewhere` has their paths. */
+export function luaScript(name: string, elsewhere: Record<string, string> = {}): DataSource {
   const source = read(`${name}.lua`);
   const modules = [...source.matchAll(/require\("([\w-]+)"\)/g)].map(([, other = '']) =>
-    asModule(other, `${other}.lua`),
+    asModule(other, elsewhere[other] ?? `${other}.lua`),
   );
   return { inline_string: modules.join('') + source };
-}
-
-/** A script that requires one module of a program. */
-export function luaScriptWith(name: string, folder: string, module: string): DataSource {
-  return { inline_string: asModule(module, `${folder}/${module}.lua`) + read(`${name}.lua`) };
 }
 
 /** The folder's `main.lua`, with its other files as modules that can be required. */

@@ -2,10 +2,9 @@ import type { Collection } from '../incremental/collection.ts';
 import type { Graph } from '../incremental/graph.ts';
 import { feed } from '../incremental/grouped.ts';
 import { ONLY, type Reader } from '../incremental/reader.ts';
-import type { Edge } from '../model/edge.ts';
+import { type Edge, variablesWithin } from '../model/edge.ts';
 import { closedHost, type Host } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
-import { variablesOf } from '../model/text.ts';
 import type { Resources } from '../xds/resource.ts';
 import { assignmentOf, clusterOf, sidecarBackend } from './cluster.ts';
 import { connectionManagerOf } from './connection-manager.ts';
@@ -27,7 +26,7 @@ import { caHolder, certificateHolder } from './secret-holders.ts';
 import { caDraft, certificateDraft } from './tls.ts';
 
 function asksForOrigins({ metrics, accessLog }: Edge): boolean {
-  return metrics !== undefined || variablesOf(accessLog?.format ?? []).some(({ fact }) => fact === 'origin');
+  return metrics !== undefined || variablesWithin(accessLog?.format ?? []).some(({ fact }) => fact === 'origin');
 }
 
 function renderSecrets<T>({ graph, model, options, finish }: Rendering<T>, passwords: Collection<T>): Collection<T> {

@@ -1,5 +1,6 @@
 import type { Condition, PathMatch, Route, Test } from '../model/route.ts';
 import type { Variable } from '../model/text.ts';
+import { withDotsForBytes } from '../regex/bytes.ts';
 import { confine } from '../regex/confine.ts';
 import { shortHash } from '../support/hash.ts';
 import type { HeaderMatcher, RouteMatch, StringMatcher } from './generated/api.ts';
@@ -19,11 +20,19 @@ const MATCHED_HEADERS: Partial<Record<Variable['fact'], string>> = {
 const MATCHED_AS_IT_IS =
   /^(method|scheme|authority|host|rawUri|uri|path|header|cookie|queryParameter|clientCa|restart)$/;
 
+/** Envoy's own matchers find these, but not in all the ways in which a client can spell them. */
+export function needsCloserReading(
+  subject: Variable,
+): subject is Extract<Variable, { fact: 'header' | 'cookie' | 'queryParameter' }> {
+  return 'orUnderscores' in subject || 'anyBytes' in subject || 'anyCase' in subject;
+}
+
 /** What a condition tests, if it takes filters/tested-values.ts to work that out. */
 export function testedValueOf(condition: Condition): { header: string; subject: Variable } | undefined {
   if (!('subject' in condition)) return undefined;
   const { subject } = condition;
-  if (MATCHED_AS_IT_IS.test(subject.fact) || subject.fact in MATCHED_HEADERS) return undefined;
+  const isAtHand = MATCHED_AS_IT_IS.test(subject.fact) || subject.fact in MATCHED_HEADERS;
+  if (isAtHand && !needsCloserReading(subject)) return undefined;
   return { header: `${INTERNAL_PREFIX}test-${shortHash(JSON.stringify(subject))}`, subject };
 }
 
@@ -41,7 +50,7 @@ function pathMatch(match: PathMatch): RouteMatch {
 
 function stringMatch(test: Test): StringMatcher {
   if ('equals' in test) return { exact: test.equals };
-  return { safe_regex: { regex: 'matches' in test ? wholeMatch(test.matches) : ANYTHING } };
+  return { safe_regex: { regex: 'matches' in test ? wholeMatch(withDotsForBytes(test.matches)) : ANYTHING } };
 }
 
 /** `:path` holds the query too. */
@@ -71,7 +80,8 @@ function withCondition(match: RouteMatch, condition: Condition): RouteMatch {
     return { ...match, tls_context: { ...match.tls_context, ...demand } };
   }
   const { subject, test } = condition;
-  if (subject.fact !== 'cookie' && subject.fact !== 'queryParameter') return withHeader(headerMatcher(condition));
+  if ((subject.fact !== 'cookie' && subject.fact !== 'queryParameter') || subject.anyCase)
+    return withHeader(headerMatcher(condition));
   const field = subject.fact === 'cookie' ? 'cookies' : 'query_parameters';
   return { ...match, [field]: [...(match[field] ?? []), { name: subject.name, string_match: stringMatch(test) }] };
 }

@@ -4,7 +4,7 @@ import { literalOf } from '../model/text.ts';
 import { CONNECTION_BUFFER_BYTES } from './buffers.ts';
 import { configsForRoute } from './filters/order.ts';
 import { LIMITS_METADATA } from './filters/rate-limit.ts';
-import { refusingUntested } from './filters/tested-values.ts';
+import { withUntested } from './filters/tested-values.ts';
 import { UNTOUCHED } from './formats.ts';
 import { forwardAction } from './forward.ts';
 import type { DirectResponseAction, Route as EnvoyRoute } from './generated/api.ts';
@@ -92,7 +92,7 @@ function metadataOf(
 
 /** The routes that together take the requests of one route of the model. */
 export function routesOf(route: Route, options: RouteOptions): EnvoyRoute[] {
-  return [...refusingUntested(route), ...ownRoutesOf(route, options)];
+  return withUntested(route, (variant) => ownRoutesOf(variant, options));
 }
 
 function ownRoutesOf(route: Route, options: RouteOptions): EnvoyRoute[] {

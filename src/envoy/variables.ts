@@ -30,6 +30,11 @@ const AS_SENT = new Map([
   ['x-forwarded-proto', INTERNAL.sentProto],
 ]);
 
+/** Only Lua can find all of them. `headerOf` gives the one with dashes. */
+export function hasSpellings(variable: Variable): variable is Variable & { name: string; orUnderscores: true } {
+  return variable.fact === 'header' && variable.orUnderscores === true;
+}
+
 export function headerOf(variable: Variable): string | undefined {
   if (variable.fact === 'header') return AS_SENT.get(variable.name) ?? variable.name;
   return FACT_HEADERS[variable.fact];
@@ -81,10 +86,17 @@ export function streamFormatOf(variable: Variable): string | undefined {
 }
 
 /** A variable as envoy/policy/text.lua takes it. */
-export type LuaVariable = ({ header: string } | { pathGroup: string } | Variable) & { inQuery?: true };
+export type LuaVariable = ({ header: string } | { pathGroup: string } | Variable) & {
+  inQuery?: true;
+  withoutFinalDot?: true;
+  /** The name whose spellings with underscores count too. */
+  underscored?: string;
+};
 
 export function luaVariable(variable: Variable): LuaVariable {
   if (variable.fact === 'queryValue') return { ...luaVariable(variable.of), inQuery: true };
+  if (variable.fact === 'withoutFinalDot') return { ...luaVariable(variable.of), withoutFinalDot: true };
   const header = headerOf(variable);
-  return header === undefined ? variable : { header };
+  if (header === undefined) return variable;
+  return hasSpellings(variable) ? { header, underscored: variable.name } : { header };
 }

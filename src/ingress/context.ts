@@ -14,6 +14,7 @@ import { type Option, ValueError } from './options/option.ts';
 import { faultIn, given, problemWith, type Values, valueIn } from './options/values.ts';
 import type { ReadPasswords } from './password-files.ts';
 import type { Claim, IngressInfo } from './site.ts';
+import type { Scope } from './template.ts';
 import { FIX_FOR_UNREADABLE, isUnreadable } from './unreadable.ts';
 
 /** What it costs to report something, and to throw it first. Both happen on every route that meets it. */
@@ -69,6 +70,8 @@ export interface Environment {
   isSurvey?: true;
   /** `false` keeps the ConfigMap from giving annotations their defaults. */
   inherits?: false;
+  /** For each `Scope`. */
+  onUnknownVariable?: Scope['onUnknownVariable'];
 }
 
 /** Parsed values that a snippet gives to options, by `overlayKey`. */

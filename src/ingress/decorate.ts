@@ -7,6 +7,7 @@ import { connectionOptions } from './features/connections.ts';
 import { errorPagesOf } from './features/error-pages.ts';
 import { customResponseHeaders, globalResponseHeaders } from './features/headers.ts';
 import { tracingOf } from './features/tracing.ts';
+import { withMappedVariables } from './mapped-variables.ts';
 import type { RouteContext } from './route-context.ts';
 import { contentTypeFor } from './snippets/content-type.ts';
 import type { Effects } from './snippets/effects.ts';
@@ -14,6 +15,11 @@ import { fallbacksOf } from './snippets/error-page.ts';
 import { takeIn } from './snippets/intake.ts';
 import { contentChangesOf, proxyChangesOf } from './snippets/response.ts';
 import { responseHeadersOf } from './snippets/response-headers.ts';
+
+/** As `decorate`, where no `withMappedVariables` is under way yet. */
+export function decoratedRoutes(context: RouteContext, route: Route, effects: Effects): Route[] {
+  return withMappedVariables(context, route.when, (known) => [decorate(known, route, effects)]);
+}
 
 /** Gives a route what every response of its entry has. */
 export function decorate(context: RouteContext, route: Route, effects: Effects): Route {

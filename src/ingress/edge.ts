@@ -4,7 +4,7 @@ import type { ControllerOptions } from './controller-options.ts';
 import { accessLogOf, hasErrorLog } from './features/access-log.ts';
 import { clientAddressOf } from './features/client-address.ts';
 import { compressionOf } from './features/compression.ts';
-import { connectionOptions as options, streamAttemptsOf } from './features/connections.ts';
+import { allowsUnderscores, connectionOptions as options, streamAttemptsOf } from './features/connections.ts';
 import { rateLimitOptions } from './features/rate-limit.ts';
 import { redirectPortsOf } from './features/redirect-ports.ts';
 import { edgeTlsOf } from './features/tls.ts';
@@ -26,7 +26,7 @@ export function edgeOf(settings: Values, controller: ControllerOptions): { edge:
     ...edgeTlsOf(settings),
     http2: valueIn(settings, options.http2),
     maxConcurrentStreams: valueIn(settings, options.streams),
-    allowUnderscores: allowsAnyName || valueIn(settings, options.underscores),
+    allowUnderscores: allowsUnderscores(settings),
     allowDots: allowsAnyName,
     generateRequestId: valueIn(settings, options.requestId),
     maxRequestHeaderKb: valueIn(settings, options.headerBuffers),

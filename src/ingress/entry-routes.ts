@@ -5,7 +5,7 @@ import { encodePath, literalOf, type Text } from '../model/text.ts';
 import { ROUTE_WEIGHT } from '../model/weight.ts';
 import { type Closures, startSurvey, tellVictim } from './closures.ts';
 import { Closed, type Culprit, type Environment } from './context.ts';
-import { decorate } from './decorate.ts';
+import { decorate, decoratedRoutes } from './decorate.ts';
 import { type Guards, guardsOf } from './features/access.ts';
 import { forwardedAuthority, originalHostHeaders } from './features/client-address.ts';
 import { withCors } from './features/cors.ts';
@@ -16,6 +16,7 @@ import { type RewriteOutcome, rewriteOf, rewrites, rewriteTo, withQuery, withSet
 import { snippetOptions } from './features/snippets.ts';
 import { upstreamOptions } from './features/upstream.ts';
 import { TOO_LARGE } from './limits/shape.ts';
+import { withMappedVariables } from './mapped-variables.ts';
 import { entryAfterRewrite } from './restart.ts';
 import { type Entry, type HostFacts, onlyWhen, RouteContext, reply } from './route-context.ts';
 import { routeKey } from './site.ts';
@@ -156,6 +157,17 @@ function outcomesOf(context: RouteContext, isReentry: boolean): Outcome[] {
   return thenRun(own, context, snippetOptions.everyLocation, place);
 }
 
+function outcomeRoutes(view: HostView, context: RouteContext, outcome: Outcome, rewritten?: Text): Route[] {
+  const effects = inherit(view.outcome.effects, outcome.effects);
+  const handedOn = handedOnRoutes(view, context, { ...outcome, effects });
+  if (handedOn) return handedOn;
+  const bare = outcome.reply ? [context.route(outcome.reply)] : proxied(view, context, outcome, rewritten);
+  context.env.allowance.spend((bare.length - 1) * ROUTE_WEIGHT);
+  // What a fallback leads to has its own location's headers.
+  const isRestarted = outcome.fallback && !('reply' in outcome.fallback) && !outcome.reply;
+  return isRestarted ? bare : bare.map((route) => decorate(context, route, effects));
+}
+
 function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Route[] {
   const { entry } = context;
   const closedBecause = entry.closedBecause ?? entry.ingress?.closedBecause;
@@ -164,7 +176,7 @@ function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Ro
   if (entry.addsSlash) {
     const location = absolute(context, withQuery([encodePath(entry.path)]));
     const redirect = reply(301, `the rule's path is ${entry.path}, with a final slash`, { location });
-    return [decorate(context, context.route(redirect), view.outcome.effects)];
+    return decoratedRoutes(context, context.route(redirect), view.outcome.effects);
   }
 
   const routes = outcomesOf(context, rewritten !== undefined).flatMap((outcome) => {
@@ -172,17 +184,10 @@ function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Ro
     if (outcome.rewrite?.restart && !outcome.reply) {
       return onlyWhen(outcome.when, restartedRoutes(view, here, outcome.rewrite.to, outcome.when));
     }
-    const effects = inherit(view.outcome.effects, outcome.effects);
-    const handedOn = handedOnRoutes(view, here, { ...outcome, effects });
-    if (handedOn) return onlyWhen(outcome.when, handedOn);
-    const bare = outcome.reply ? [here.route(outcome.reply)] : proxied(view, here, outcome, rewritten);
-    context.env.allowance.spend((bare.length - 1) * ROUTE_WEIGHT);
-    // What a fallback leads to has its own location's headers.
-    const isRestarted = outcome.fallback && !('reply' in outcome.fallback) && !outcome.reply;
-    const decorated = isRestarted ? bare : bare.map((route) => decorate(here, route, effects));
-    return onlyWhen(outcome.when, decorated);
+    const build = (known: RouteContext): Route[] => outcomeRoutes(view, known, outcome, rewritten);
+    return onlyWhen(outcome.when, withMappedVariables(here, outcome.when, build));
   });
-  const all = withCors(context, routes, (route) => decorate(context, route, view.outcome.effects));
+  const all = withCors(context, routes, (route) => decoratedRoutes(context, route, view.outcome.effects));
   if (all.length <= MAX_ROUTES_PER_PATH) return all;
   const message = `Its snippets and annotations make more than ${MAX_ROUTES_PER_PATH} cases of one path. Its routes are closed.`;
   context.reportClosing(snippetOptions.configuration, 'TooLarge', message, 'Use fewer tests in the snippet.');

@@ -4,7 +4,7 @@ import type { Route } from '../model/route.ts';
 import { weightOf } from '../model/weight.ts';
 import { type Closures, tellHidden } from './closures.ts';
 import { Context, type Environment } from './context.ts';
-import { decorate } from './decorate.ts';
+import { decoratedRoutes } from './decorate.ts';
 import { entriesOf } from './entries.ts';
 import { entryRoutes, type HostView, handedOnRoutes, restartedRoutes } from './entry-routes.ts';
 import { appRootRedirect, redirectOptions } from './features/redirects.ts';
@@ -12,6 +12,7 @@ import { snippetOptions } from './features/snippets.ts';
 import { blockedHeaders } from './features/source-ranges.ts';
 import { withHostWideAllowance } from './limits/host-wide-allowance.ts';
 import type { IngressAllowances } from './limits/ingress-allowances.ts';
+import { withMappedVariables } from './mapped-variables.ts';
 import { ALWAYS, type Entry, type HostFacts, onlyWhen, type RouteContext, reply } from './route-context.ts';
 import type { Site } from './site.ts';
 import { noEffects } from './snippets/effects.ts';
@@ -53,8 +54,10 @@ function snippetEntries(holder: Context): (Entry & Pick<Location, 'isNamed'>)[] 
 
 function appRootRoutes(env: Environment, host: HostFacts): Route[] {
   const { ingress } = holderFor(env, host.ingresses, redirectOptions.appRoot);
-  const redirect = appRootRedirect(wholeHost(env, host, ingress));
-  const routes = redirect ? answerAll(env, host, redirect, ingress) : [];
+  const routes = withMappedVariables(wholeHost(env, host, ingress), ALWAYS, (context) => {
+    const redirect = appRootRedirect(context);
+    return redirect ? answerAll(env, host, redirect, ingress) : [];
+  });
   return routes.map((route) => ({ ...route, path: { kind: 'exact', path: '/' } }));
 }
 
@@ -63,9 +66,8 @@ function* routesBehind(view: HostView, context: RouteContext, payers?: IngressAl
   const { env, host, outcome, entries } = view;
   if (outcome.reply || outcome.rewrite) {
     const routes = outcome.reply
-      ? (handedOnRoutes(view, context, outcome) ?? [
-          decorate(wholeHost(env, host), context.route(outcome.reply), outcome.effects),
-        ])
+      ? (handedOnRoutes(view, context, outcome) ??
+        decoratedRoutes(wholeHost(env, host), context.route(outcome.reply), outcome.effects))
       : restartedRoutes(view, context, outcome.rewrite?.to ?? [], outcome.when);
     env.allowance.spendOnRoutes(routes);
     return routes;

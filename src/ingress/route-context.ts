@@ -1,10 +1,11 @@
 import type { Condition, Forward, Origin, PathMatch, Reply, Route } from '../model/route.ts';
 import type { Text } from '../model/text.ts';
 import { Context, type Environment, type Overlay } from './context.ts';
+import { allowsUnderscores } from './features/connections.ts';
 import type { Option } from './options/option.ts';
 import type { IngressInfo, PathRule } from './site.ts';
 import type { Directive } from './snippets/syntax.ts';
-import { resolve, type Scope, type Template } from './template.ts';
+import { resolve, type Scope, type Template, UNDERSCORES_ALLOWED } from './template.ts';
 
 export interface HostFacts {
   /** The name in the Ingress's rule, or `CATCH_ALL`. */
@@ -74,7 +75,13 @@ export class RouteContext extends Context {
       service: entry.rule?.backend.service ?? '',
       port: String(entry.rule?.backend.port ?? ''),
     };
-    this.scope = { origin: this.origin, host: host.literal, defined: defined ?? entry.captures };
+    this.scope = {
+      origin: this.origin,
+      host: host.literal,
+      defined: defined ?? entry.captures,
+      allowsUnderscores: allowsUnderscores(env.settings) || defined?.[UNDERSCORES_ALLOWED] !== undefined,
+      onUnknownVariable: env.onUnknownVariable,
+    };
   }
 
   /** The same entry, with the variables and the options that a snippet has set. */

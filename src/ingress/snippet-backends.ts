@@ -38,12 +38,13 @@ function entryNamed(name: string | undefined, context: RouteContext, entries: re
 /** The routes that take a request to its backend, behind its guards, once the entry's snippets have run. */
 export function routesAfterSnippets(
   context: RouteContext,
-  { pass, unserved, defined }: Outcome,
+  { pass, unserved }: Outcome,
   entries: readonly Entry[],
   delivery: Delivery,
   guards: Guards,
 ): Route[] {
   const { env, host, entry } = context;
+  const { defined } = context.scope;
   if (pass?.backend) return guards.protect([plainRoute(context, pass.backend, delivery)]);
   const name = defined?.proxy_upstream_name;
   if (!name && !unserved && !entry.snippet) return servingRoutes(context, delivery, guards);

@@ -135,6 +135,10 @@ export interface Scope {
   defined?: Readonly<Record<string, Text>>;
   /** Set where the response is known by then. */
   forResponse?: keyof typeof LATE_FACTS;
+  /** Whether a request's headers may have underscores in their names. */
+  allowsUnderscores?: boolean;
+  /** Told before a variable is refused; see mapped-variables.ts. */
+  onUnknownVariable?: (name: string, scope: Scope) => void;
 }
 
 function own<T>(table: Readonly<Record<string, T>> | undefined, name: string): T | undefined {
@@ -143,9 +147,12 @@ function own<T>(table: Readonly<Record<string, T>> | undefined, name: string): T
 
 function prefixed(name: string, scope: Scope): Variable | undefined {
   const [, family, rest = ''] = /^(http|cookie|arg|upstream_http|sent_http)_(\w+)$/.exec(name) ?? [];
-  if (family === 'http') return header(rest.replaceAll('_', '-'));
-  if (family === 'cookie') return { fact: 'cookie', name: rest };
-  if (family === 'arg') return { fact: 'queryParameter', name: rest };
+  if (family === 'http') {
+    const hasSpellings = scope.allowsUnderscores && rest.includes('_');
+    return { fact: 'header', name: rest.replaceAll('_', '-'), ...(hasSpellings && { orUnderscores: true }) };
+  }
+  if (family === 'cookie') return { fact: 'cookie', name: rest, anyCase: true };
+  if (family === 'arg') return { fact: 'queryParameter', name: rest, anyCase: true };
   return family && scope.forResponse ? { fact: 'responseHeader', name: rest.replaceAll('_', '-') } : undefined;
 }
 
@@ -157,9 +164,21 @@ export function upstreamName({ namespace, service, port }: Pick<Origin, 'namespa
 /** Among `Scope.defined`: the variable has a value in nginx, which cannot be worked out here. Told by its identity. */
 export const UNKNOWABLE: Text = [];
 
+const reasons = new WeakMap<Text, string>();
+
+/** Like `UNKNOWABLE`, with the fault to report where it is used. */
+export function unknowableBecause(reason: string): Text {
+  const marker: Text = [];
+  reasons.set(marker, reason);
+  return marker;
+}
+
+/** Among `Scope.defined`, under a name that no variable can have: a snippet of the host allows underscores. */
+export const UNDERSCORES_ALLOWED = 'underscores allowed';
+
 export function meaningOf(name: string, scope: Scope): Text | undefined {
   const known = own(scope.defined, name) ?? own(COMPOSED, name);
-  if (known) return known === UNKNOWABLE ? undefined : known;
+  if (known) return known === UNKNOWABLE || reasons.has(known) ? undefined : known;
   if (/^\d$/.test(name)) return [];
   if (name === 'host' || name === 'server_name') return [scope.host ?? { fact: 'host' }];
   const field = own(ORIGIN_FIELDS, name);
@@ -190,14 +209,20 @@ export function unknownVariable(name: string): string {
     : 'has a $ that begins no known variable';
 }
 
-function refuseVariable(name: string): never {
+export const SEE_MAPS = 'See "Maps" in docs/snippets.md.';
+
+function refuseVariable(name: string, scope: Scope): never {
+  scope.onUnknownVariable?.(name, scope);
+  const reason = reasons.get(own(scope.defined, name) ?? UNKNOWABLE);
+  if (reason) throw new ValueError(reason, SEE_MAPS, 'Unsupported');
   throw new ValueError(unknownVariable(name), 'Use one of those that docs/snippets.md lists.', 'Unsupported');
 }
 
 export function resolve(parts: Template, scope: Scope, maxBytes = MAX_TEXT_BYTES): Text {
   let size = 0;
   return parts.flatMap((part) => {
-    const meaning = typeof part === 'string' ? [part] : (meaningOf(part.name, scope) ?? refuseVariable(part.name));
+    const meaning =
+      typeof part === 'string' ? [part] : (meaningOf(part.name, scope) ?? refuseVariable(part.name, scope));
     for (const piece of meaning) size += sizeOf(piece);
     if (size > maxBytes) throw new ValueError(`comes to more than ${maxBytes} bytes`, 'Shorten it.');
     return meaning;

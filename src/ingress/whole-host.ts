@@ -1,6 +1,6 @@
 import { EVERY_PATH, type Reply, type Route } from '../model/route.ts';
 import { Context, type Environment, meansTheSame } from './context.ts';
-import { decorate } from './decorate.ts';
+import { decoratedRoutes } from './decorate.ts';
 import type { Option } from './options/option.ts';
 import { ALWAYS, type HostFacts, RouteContext } from './route-context.ts';
 import type { IngressInfo } from './site.ts';
@@ -25,5 +25,5 @@ export function wholeHost(env: Environment, host: HostFacts, ingress?: IngressIn
 }
 
 export function answerAll(env: Environment, host: HostFacts, answer: Reply, ingress?: IngressInfo): Route[] {
-  return [decorate(wholeHost(env, host), wholeHost(env, host, ingress).route(answer), noEffects())];
+  return decoratedRoutes(wholeHost(env, host), wholeHost(env, host, ingress).route(answer), noEffects());
 }

@@ -1,6 +1,7 @@
 import type { Cidr } from './access.ts';
 import type { Backend, TlsParameters } from './backend.ts';
-import type { Pattern, Text } from './text.ts';
+import type { Condition } from './route.ts';
+import type { Pattern, Text, Variable } from './text.ts';
 
 /** Proxies in front of this one, whose headers are believed. */
 export interface TrustedProxies {
@@ -23,8 +24,25 @@ export interface Compression {
   unlessAgent?: Pattern;
 }
 
+/** The value of the first case whose conditions hold. The last has none. */
+export interface Choice {
+  cases: { when: readonly Condition[]; value: Text }[];
+}
+
+/** With those that they are worked out from. */
+export function variablesWithin(format: AccessLog['format']): Variable[] {
+  return format.flatMap((part): Variable[] => {
+    if (typeof part === 'string') return [];
+    if ('of' in part) return [part, ...variablesWithin([part.of])];
+    if ('parts' in part) return [part, ...variablesWithin(part.parts)];
+    if (!('cases' in part)) return [part];
+    const subjects = part.cases.flatMap(({ when }) => when.flatMap((one) => ('subject' in one ? one.subject : [])));
+    return variablesWithin([...subjects, ...part.cases.flatMap(({ value }) => value)]);
+  });
+}
+
 export interface AccessLog {
-  format: Text;
+  format: readonly (Text[number] | Choice)[];
   /** How quotes and backslashes in clients' text are written. */
   escape: 'hex' | 'json' | 'none';
   skipUris: string[];

@@ -99,14 +99,23 @@ export type ResponseFact =
 
 export type Variable =
   | { fact: RequestFact | ResponseFact }
-  /** `header` is a request header as the client sent it; `authHeader` is one of the auth service's answer. */
-  | { fact: 'header' | 'cookie' | 'queryParameter' | 'responseHeader' | 'authHeader'; name: string }
+  /**
+   * As the client sent it. With `orUnderscores`, also those that have an underscore for any dash of the name. With
+   * `anyBytes`, a condition's classes also match the bytes that are not UTF-8.
+   */
+  | { fact: 'header'; name: string; orUnderscores?: true; anyBytes?: true }
+  /** With `anyCase`, a condition finds it however its name is capitalised, as a text always does. */
+  | { fact: 'cookie' | 'queryParameter'; name: string; anyCase?: true }
+  /** `authHeader` is one of the auth service's answer. */
+  | { fact: 'responseHeader' | 'authHeader'; name: string }
   /** A part of the serving route's origin, for formats that all routes share. */
   | { fact: 'origin'; name: 'namespace' | 'ingress' | 'service' | 'port' | 'path' }
   | { fact: 'capture'; of: Variable; pattern: Pattern; group: number }
   /** A part of the path, with the `&`, `+` and `;` escaped that `encodePath` leaves. */
   | { fact: 'queryValue'; of: Variable }
-  /** Only for conditions. It is empty for what is no address; see `addressDigits`. */
+  /** Only for conditions and their groups. */
+  | { fact: 'withoutFinalDot'; of: Variable }
+  /** Only for conditions; see `addressDigits`. As in nginx, what is no address counts as 255.255.255.255. */
   | { fact: 'addressDigits'; of: Variable }
   /** Only for conditions. If the path is among the parts, the others are encoded as it is. */
   | { fact: 'joinedValue'; parts: Text };
@@ -124,6 +133,7 @@ export function variablesOf(text: Text): Variable[] {
 }
 
 export function holdsPath(variable: Variable): boolean {
+  if (variable.fact === 'withoutFinalDot') return holdsPath(variable.of);
   return variable.fact === 'joinedValue' ? variablesOf(variable.parts).some(holdsPath) : variable.fact === 'path';
 }
 

@@ -1,5 +1,5 @@
 import type { Pattern } from '../model/text.ts';
-import { membersOf } from './sets.ts';
+import { alsoExcluding, membersOf } from './sets.ts';
 import { quote, type Token, tokenize } from './tokens.ts';
 
 /**
@@ -15,7 +15,7 @@ export function confine(pattern: Pattern, separator: '?' | ':'): string {
     if (token.source === '.') return other;
     const members = token.kind === 'literal' ? token.character : membersOf(token.source);
     if (!members.includes(separator)) return token.source;
-    if (token.source.startsWith('[^')) return `${token.source.slice(0, -1).replace(/(?<!\\)-$/, '\\-')}${separator}]`;
+    if (token.source.startsWith('[^')) return alsoExcluding(token.source, separator);
     const kept = members.replace(/[^\x21-\x7e]/g, '').replace(separator, '');
     // NUL keeps the set from being empty, and never occurs in a header.
     return `[\\x00${kept.replace(/[^a-zA-Z0-9_]/g, '\\$&')}]`;

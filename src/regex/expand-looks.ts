@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { WITHIN_A_LINE } from './line-breaks.ts';
 import { RegexError, RegexTooLarge, type Token } from './tokens.ts';
 import { ALPHABET, mirrored, type Node, type Sequence, setOf, spellTree, treeOf } from './tree.ts';
 
@@ -26,13 +27,20 @@ function looksAhead(node: Node): boolean {
 function isAnything(node: Node | undefined): boolean {
   if (node?.kind === 'choice') return node.options.every((option) => option.length === 1 && isAnything(option[0]));
   if (node?.kind !== 'repeat' || node.least > 0 || Number.isFinite(node.most)) return false;
-  return node.body.kind === 'set' && node.body.source === '.';
+  return node.body.kind === 'set' && ['.', WITHIN_A_LINE.source].includes(node.body.source);
 }
 
 /** A search does not care what follows, so a final `.*` or `.*$` says nothing. */
 function withoutOpenEnd(sequence: Sequence): Sequence {
   const last = sequence.length - (sequence.at(-1)?.kind === 'end' ? 2 : 1);
   return isAnything(sequence[last]) ? sequence.slice(0, last) : sequence;
+}
+
+/** In a path, `.*$` fails only on a line break before the last character. A look-ahead cannot follow it that far. */
+function withoutRestOfLine(sequence: Sequence): Sequence {
+  const [rest, lineBreak, end] = sequence.slice(-3);
+  const isBreak = lineBreak?.kind === 'repeat' && lineBreak.body.kind === 'set' && lineBreak.body.members === '\n';
+  return isAnything(rest) && isBreak && end?.kind === 'end' ? sequence.slice(0, -3) : withoutOpenEnd(sequence);
 }
 
 /** The ways to begin a choice or a repeat. */
@@ -75,7 +83,7 @@ class Expansion {
     const ways = unfolded(first);
     if (ways) return choiceOf(ways.map((way) => this.of([...way, ...rest], pending)));
     if (first.kind === 'look' && !first.behind) {
-      return this.of(rest, [...pending, { options: first.options.map(withoutOpenEnd), negate: first.negate }]);
+      return this.of(rest, [...pending, { options: first.options.map(withoutRestOfLine), negate: first.negate }]);
     }
     if (first.kind === 'set') return this.#consume(first.members, rest, pending);
     if (first.kind !== 'end') return after(first, this.of(rest, pending));

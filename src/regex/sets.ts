@@ -32,6 +32,15 @@ export function membersOf(source: string): string {
   return members.memo(source);
 }
 
+export function holdsBeyondAscii(source: string): boolean {
+  return source.startsWith('[^') !== /\\[DWS]|\[:\^/.test(source);
+}
+
+/** For a class that begins with `[^`. */
+export function alsoExcluding(source: string, character: string): string {
+  return `${source.slice(0, -1).replace(/(?<!\\)-$/, '\\-')}${character}]`;
+}
+
 /** An escaped character, or a class in brackets. An unclosed class takes the rest, which keeps a search linear. */
 export const ESCAPE_OR_CLASS = /\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.?|[^\]\\])*(?:\]|$)/gs;
 

@@ -13,7 +13,9 @@ export type Token =
   | { kind: 'literal'; source: string; character: string }
   | { kind: 'open'; source: string; group: GroupKind; name?: string }
   | { kind: 'repeat'; source: string; fixed: boolean; possessive: boolean }
-  | { kind: 'set' | 'start' | 'end' | 'boundary' | 'flags' | 'bar' | 'close'; source: string };
+  /** The anchors differ only in a text with line breaks, so `written` tells them apart. */
+  | { kind: 'start' | 'end'; source: string; written: string }
+  | { kind: 'set' | 'boundary' | 'flags' | 'bar' | 'close'; source: string };
 
 export function quote(text: string): string {
   return text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
@@ -27,7 +29,7 @@ export function literal(character: string): Token {
 }
 
 const CONTROLS: Record<string, string> = { a: '\x07', e: '\x1b', f: '\f', n: '\n', r: '\r', t: '\t' };
-const NAMED_SETS: Record<string, string> = { h: '[ \\t]', H: '[^ \\t]', N: '.', R: '[\\r\\n]', v: '[\\n-\\r]' };
+const NAMED_SETS: Record<string, string> = { h: '[ \\t]', H: '[^ \\t]', N: '[^\\n]', R: '[\\r\\n]', v: '[\\n-\\r]' };
 const LOOKS: Record<string, GroupKind> = {
   '>': 'atomic',
   '=': 'ahead',
@@ -63,8 +65,8 @@ const RULES: [RegExp, (match: string[]) => Token[]][] = [
   [/\\[dDwWsS]|\./y, ([source = '']) => [{ kind: 'set', source }]],
   [/\\([hHNRv])/y, ([, name = '']) => [{ kind: 'set', source: NAMED_SETS[name] ?? '' }]],
   [/\\[bB]/y, ([source = '']) => [{ kind: 'boundary', source }]],
-  [/\^|\\[AG]/y, () => [{ kind: 'start', source: '^' }]],
-  [/\$|\\[zZ]/y, () => [{ kind: 'end', source: '$' }]],
+  [/\^|\\[AG]/y, ([written = '']) => [{ kind: 'start', source: '^', written }]],
+  [/\$|\\[zZ]/y, ([written = '']) => [{ kind: 'end', source: '$', written }]],
   [/\\([aefnrt])/y, ([, name = '']) => [literal(CONTROLS[name] ?? '')]],
   [
     /\\x(?:([0-7][\da-fA-F])|\{([0-7]?[\da-fA-F])\})/y,

@@ -1,6 +1,7 @@
 import type { Pattern } from '../model/text.ts';
 import { forEncodedPath } from './encoded.ts';
 import { withoutLooks } from './expand-looks.ts';
+import { withExplicitLineBreaks } from './line-breaks.ts';
 import { search } from './match.ts';
 import { membersOf } from './sets.ts';
 import { programSize } from './size.ts';
@@ -49,36 +50,53 @@ export interface RegexOptions {
 }
 
 /** Turns a PCRE pattern into RE2 patterns that accept the same texts, or throws a `RegexError`. */
-export function translateRegex(pcre: string, { ignoreCase, forPath, expandLooks }: RegexOptions = {}): Translation {
-  const written = tokensWithinLimits(pcre);
-  const tokens = forPath ? written.flatMap(forEncodedPath) : written;
-  if (tokens.length > written.length) checkSize(tokens);
+export function translateRegex(pcre: string, options: RegexOptions = {}): Translation {
+  const tokens = tokensWithinLimits(pcre);
   const names = tokens.flatMap((token) => (token.kind === 'open' && token.group === 'capture' ? [token.name] : []));
   const untempered = withoutTemperedDot(tokens);
   const common = { groups: names.length, ...(names.some(Boolean) && { names }) };
-  const separated = withSeparateLooks([...untempered], ignoreCase);
+  const separated = withSeparateLooks([...untempered], options);
   if (separated) return { ...separated, ...common };
-  if (!expandLooks) throw new RegexError('uses a look-around at a place that is not fixed');
-  return { pattern: expanded(untempered, ignoreCase), constraints: [], ...common, losesGroups: true };
+  if (!options.expandLooks) throw new RegexError('uses a look-around at a place that is not fixed');
+  return { pattern: expanded(untempered, options), constraints: [], ...common, losesGroups: true };
 }
 
 /** Nothing if a look-around stands at a place that is not fixed. */
-function withSeparateLooks(tokens: Token[], ignoreCase?: boolean): Omit<Translation, 'groups'> | undefined {
+function withSeparateLooks(tokens: Token[], options: RegexOptions): Omit<Translation, 'groups'> | undefined {
+  const finished = (plain: Token[]): Pattern => {
+    checkBacktracking(plain);
+    return patternOf(options.forPath ? withExplicitLineBreaks(plain) : plain, options);
+  };
   const constraints: Constraint[] = [];
   for (let at = tokens.findIndex(isLook); at >= 0; at = tokens.findIndex(isLook)) {
     const look = extractLook(tokens, at);
     if (!look) return undefined;
-    constraints.push({ pattern: checked(look.condition, ignoreCase), negate: look.negate });
+    constraints.push({ pattern: finished(look.condition), negate: look.negate });
   }
-  return { pattern: checked(tokens, ignoreCase), constraints };
+  return { pattern: finished(tokens), constraints };
 }
 
-function expanded(tokens: Token[], ignoreCase?: boolean): Pattern {
-  checked(tokens);
+function expanded(written: Token[], { forPath, ...options }: RegexOptions): Pattern {
+  checkBacktracking(written);
+  const tokens = forPath ? withExplicitLineBreaks(written) : written;
   const hasFlag = tokens[0]?.source === '(?i)';
-  const plain = tokenize(withoutLooks(tokens.slice(hasFlag ? 1 : 0), hasFlag || ignoreCase === true));
+  const ignoreCase = hasFlag || options.ignoreCase === true;
+  const plain = tokenize(withoutLooks(tokens.slice(hasFlag ? 1 : 0), ignoreCase));
   checkSize(plain, Number.POSITIVE_INFINITY);
-  return checked(plain, hasFlag || ignoreCase);
+  return patternOf(plain, { ignoreCase, forPath });
+}
+
+function patternOf(tokens: Token[], { ignoreCase, forPath }: RegexOptions): Pattern {
+  const source = spell(forPath ? encodedWithinLimits(tokens) : tokens);
+  return ignoreCase ? { source, ignoreCase } : { source };
+}
+
+function encodedWithinLimits(tokens: Token[]): Token[] {
+  const exact = forEncodedPath(tokens);
+  if (excessOf(exact, Number.POSITIVE_INFINITY) === undefined) return exact;
+  const compact = forEncodedPath(tokens, true);
+  checkSize(compact, Number.POSITIVE_INFINITY);
+  return compact;
 }
 
 /** `((?!x).)*$` looks ahead at every character to the end. `(?!.*x)(.)*$` says the same by looking once. */
@@ -122,10 +140,16 @@ function tokensWithinLimits(pcre: string): Token[] {
 }
 
 function checkSize(tokens: Token[], maxDepth = MAX_GROUP_DEPTH): void {
+  const excess = excessOf(tokens, maxDepth);
+  if (excess) throw new RegexTooLarge(excess);
+}
+
+/** The limit of size that the tokens are beyond, if any. */
+function excessOf(tokens: Token[], maxDepth: number): string | undefined {
   const size = programSize(tokens, maxDepth);
   const isCounted = tokens.some(({ kind, source }) => kind === 'repeat' && source.startsWith('{'));
-  if (isCounted && size > MAX_REPEATED_PROGRAM_SIZE) throw new RegexTooLarge('repeats too much');
-  if (size > MAX_PROGRAM_SIZE) throw new RegexTooLarge(`comes to more than ${MAX_PROGRAM_SIZE} instructions`);
+  if (isCounted && size > MAX_REPEATED_PROGRAM_SIZE) return 'repeats too much';
+  return size > MAX_PROGRAM_SIZE ? `comes to more than ${MAX_PROGRAM_SIZE} instructions` : undefined;
 }
 
 function isLook(token: Token): boolean {
@@ -145,11 +169,20 @@ function extractLook(tokens: Token[], at: number): { condition: Token[]; negate:
   if (renumbers) tokens.splice(at, 0, ...inner.filter(captures).flatMap(() => tokenize('()')));
 
   if (isSimple && group.endsWith('behind') && spell(tokens.slice(at)) === '$') {
-    return { condition: [...look, { kind: 'end', source: '$' }], negate };
+    // Where the match can end after a final line break, what stands before that break cannot forbid it.
+    const end = negate && canEndAfterLineBreak(tokens.slice(0, at)) ? tokenize('\\z') : tokens.slice(at);
+    return { condition: [...look, ...end], negate };
   }
   const unclosed = isSimple && group.endsWith('ahead') ? groupsOpenAtFixedPlace(tokens, at) : undefined;
   if (unclosed === undefined) return undefined;
   return { condition: [...tokens.slice(0, at), ...look, ...tokenize(')'.repeat(unclosed))], negate };
+}
+
+function canEndAfterLineBreak(tokens: Token[]): boolean {
+  const last = tokens.findLast(({ kind }) => kind === 'set' || kind === 'literal');
+  if (last?.kind === 'set' && membersOf(last.source).includes('\n')) return true;
+  const isFloating = tokens[0]?.kind !== 'start' && !tokens.some(isLook);
+  return isFloating && search({ source: spell(tokens) }, '') !== undefined;
 }
 
 const SLASH_OR_END = '(/|$)';
@@ -199,7 +232,8 @@ function isEndedBefore(end: number, tokens: Token[], at: number): boolean {
   return successorOf(tokens, at) < end && neverBacktracks(tokens, at);
 }
 
-function checked(tokens: Token[], ignoreCase?: boolean): Pattern {
+/** RE2 always backtracks, as it were. Throws where a pattern forbids that and it matters. */
+function checkBacktracking(tokens: Token[]): void {
   for (const [at, token] of tokens.entries()) {
     if (token.kind === 'repeat' && token.possessive && !neverBacktracks(tokens, at)) {
       throw new RegexError('uses a possessive quantifier that changes what it matches');
@@ -209,5 +243,4 @@ function checked(tokens: Token[], ignoreCase?: boolean): Pattern {
       if (inner.some(({ kind }) => kind === 'bar' || kind === 'repeat')) throw new RegexError('uses an atomic group');
     }
   }
-  return ignoreCase ? { source: spell(tokens), ignoreCase } : { source: spell(tokens) };
 }

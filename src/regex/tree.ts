@@ -1,4 +1,4 @@
-import { membersOf } from './sets.ts';
+import { holdsBeyondAscii, membersOf } from './sets.ts';
 import { closeOf, RegexError, type Token } from './tokens.ts';
 
 // A pattern as a tree, for the changes that its tokens are too flat for. Groups do not capture here.
@@ -35,11 +35,11 @@ function characterNode(token: Token, ignoreCase: boolean): Node {
   if (token.kind === 'literal' && token.character >= BEYOND_ASCII) {
     throw new RegexError('uses a look-around together with characters beyond ASCII');
   }
-  // No path or header holds the line break that a dot leaves out.
+  // No header holds a line break, and a path's pattern has been through line-breaks.ts.
   if (source === '.') return setOf(ALPHABET.join(''));
   const written = token.kind === 'literal' ? token.character : membersOf(source);
   const isNegated = source.startsWith('[^');
-  const isWide = token.kind === 'set' && isNegated !== /\\[DWS]|\[:\^/.test(source);
+  const isWide = token.kind === 'set' && holdsBeyondAscii(source);
   const holds = (character: string): boolean => {
     if (character === BEYOND_ASCII) return isWide;
     const cases = ignoreCase ? [character.toLowerCase(), character.toUpperCase()] : [character];

@@ -29,7 +29,7 @@ export const GENERAL_DIFFERENCES: readonly GeneralDifference[] = [
     brief: "clients' X-Envoy-* and certificate headers are removed",
     rows: ["A client's `X-Forwarded-Client", '`auth-tls-pass-certificate-to-upstream`'],
   },
-  { brief: '$arg_* and $cookie_* are case-sensitive', rows: ['`$arg_*`'] },
+  { brief: "a canary's cookie is case-sensitive", rows: ["The name of a canary's cookie"] },
   { brief: 'rare ciphers and key types fail', rows: ['An HTTPS backend with only', "A client's or backend's cert"] },
   { brief: 'a lone intermediate CA is trusted', rows: ['An intermediate CA alone'] },
   { brief: 'there is no h2c upgrade or /nginx_status', rows: ['An upgrade to `h2c`', '`/nginx_status`'] },

@@ -56,7 +56,7 @@ export const SNIPPET_DIFFERENCES: readonly SnippetDifference[] = [
   },
   {
     documentedAs: 'A test of `$request_uri`',
-    says: 'tests the normalised path, where ingress-nginx tests it as it was sent',
+    says: 'tests the normalised path too, where ingress-nginx tests it only as it was sent',
     shownBy: ({ name, args }) => name === 'if' && /^\(?\s*\$request_uri\b/.test(args.join(' ')),
   },
   {

@@ -1,3 +1,4 @@
+import { readable } from '../../regex/encoded.ts';
 import { search } from '../../regex/match.ts';
 import { type Token, tokenize } from '../../regex/tokens.ts';
 
@@ -54,6 +55,6 @@ class Speller {
 
 /** Different texts that the RE2 pattern probably matches. The caller must check. */
 export function* samplesOf(source: string): Generator<string> {
-  const tokens = tokenize(source);
+  const tokens = tokenize(readable(source));
   for (let variant = 0; variant < VARIANTS; variant++) yield new Speller(tokens, variant).group();
 }

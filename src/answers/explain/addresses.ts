@@ -31,3 +31,14 @@ export function clientBehind(proxies: readonly Cidr[], peer: string, listed = ''
   }
   return client;
 }
+
+/** The bytes that a `geo` block looks up for the value. As in envoy/tested-values.lua. */
+export function geoAddress(value: string): number[] {
+  const complete = value
+    .replace(/(?<=^|:)\d*(\.\d*){3}$/, (dotted) => dotted.split('.').map(Number).join('.'))
+    .replace(/^:(?!:)/, '')
+    .replace(/:$/, value.includes('::') ? ':0' : ':');
+  if (!isIP(complete) || complete.includes('%')) return [255, 255, 255, 255];
+  // The library would take `::10.0.0.1` for an IPv4 address.
+  return ipaddr.process(complete.replace(/^::(?=\d+\.)/, '0::')).toByteArray();
+}

@@ -1,5 +1,6 @@
 import type { Condition, Test } from '../../model/route.ts';
 import { type Variable, variablesOf } from '../../model/text.ts';
+import { readable } from '../../regex/encoded.ts';
 import { withoutLongTokens, withoutTokens } from '../../support/tokens.ts';
 
 // A snippet may guard a route by comparing a header, cookie or query with a secret. So a value is shown only where it
@@ -25,6 +26,7 @@ const CONNECTIONS = {
 
 function describeSubject(subject: Variable): string {
   if (subject.fact === 'capture') return `a part of ${describeSubject(subject.of)}`;
+  if (subject.fact === 'withoutFinalDot') return describeSubject(subject.of);
   if (subject.fact === 'joinedValue')
     return `a text made of ${variablesOf(subject.parts).map(describeSubject).join(', ')}`;
   const kind = subject.fact.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
@@ -35,7 +37,7 @@ function describeTest(test: Test, isOpen: boolean, negate: boolean): string {
   const is = negate ? 'is not' : 'is';
   if ('present' in test) return `${is} present`;
   if ('matches' in test)
-    return `${negate ? 'does not match' : 'matches'} ${isOpen ? withoutLongTokens(test.matches.source) : 'a pattern'}`;
+    return `${negate ? 'does not match' : 'matches'} ${isOpen ? withoutLongTokens(readable(test.matches.source)) : 'a pattern'}`;
   return `${is} ${isOpen || OPEN_VALUES.has(test.equals) ? JSON.stringify(withoutTokens(test.equals)) : 'a set value'}`;
 }
 

@@ -3,6 +3,7 @@ import { regexPath } from '../../ingress/conditions.ts';
 import { Allowance } from '../../ingress/limits/allowance.ts';
 import type { Route } from '../../model/route.ts';
 import type { Pattern } from '../../model/text.ts';
+import { readable } from '../../regex/encoded.ts';
 import { RegexError } from '../../regex/tokens.ts';
 import { withoutLongTokens } from '../../support/tokens.ts';
 import type { MatchSummary } from './explanation.ts';
@@ -30,7 +31,7 @@ function ownMatchOf({ path: match, origin }: Route): MatchSummary {
       const isAsWritten = [`^${origin.path}`, origin.path].some((pcre) => translatesTo(pcre, match.pattern));
       return {
         kind: 'regex',
-        path: isAsWritten ? origin.path : match.pattern.source,
+        path: isAsWritten ? origin.path : readable(match.pattern.source),
         ignoreCase: match.pattern.ignoreCase,
       };
     }

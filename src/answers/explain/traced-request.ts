@@ -1,5 +1,3 @@
-import { isIP } from 'node:net';
-import ipaddr from 'ipaddr.js';
 import type { Edge } from '../../model/edge.ts';
 import type { ClientCa } from '../../model/host.ts';
 import type { ClientSource, Condition, Route, Test } from '../../model/route.ts';
@@ -7,7 +5,7 @@ import type { RequestFact, Text, Variable } from '../../model/text.ts';
 import { addressDigits, encodePath, holdsPath } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
 import { withoutTokensIn } from '../../support/tokens.ts';
-import { clientBehind, rangeHolding } from './addresses.ts';
+import { clientBehind, geoAddress, rangeHolding } from './addresses.ts';
 import { normalisePath } from './normalise-path.ts';
 import { hostIn, type Question } from './question.ts';
 
@@ -63,6 +61,11 @@ function originFacts(question: Question, edge: Edge, headers: ReadonlyMap<string
 function pick(list: string | undefined, separator: string, name: string): string | undefined {
   const pair = list?.split(separator).find((item) => item.trimStart().startsWith(`${name}=`));
   return pair?.slice(pair.indexOf('=') + 1);
+}
+
+/** As envoy/policy/text.lua finds it. */
+function pickInAnyCase(list: string, source: string): string {
+  return search({ source, ignoreCase: true }, list)?.[1] ?? '';
 }
 
 function passes(test: Test, value: string): boolean {
@@ -159,13 +162,25 @@ export class TracedRequest {
     return value !== undefined && passes(condition.test, value) !== Boolean(condition.negate);
   }
 
+  #anySpellingOf(wanted: string): string {
+    const spellings = [...this.#headers].filter(([name]) => name.replaceAll('_', '-') === wanted);
+    return spellings.map(([, value]) => value).join(', ');
+  }
+
   #valueOf(variable: Variable, route: Route): string | undefined {
     switch (variable.fact) {
       case 'header':
-        return this.header(variable.name.toLowerCase()) ?? '';
+        return variable.orUnderscores
+          ? this.#anySpellingOf(variable.name)
+          : (this.header(variable.name.toLowerCase()) ?? '');
+      case 'withoutFinalDot':
+        return (this.#valueOf(variable.of, route) ?? '').replace(/\.$/, '');
       case 'cookie':
+        if (variable.anyCase)
+          return pickInAnyCase(`;${this.header('cookie') ?? ''}`, `[;,] *${variable.name} *= *([^;]*)`);
         return pick(this.header('cookie'), ';', variable.name)?.replace(/^"(.*)"$/, '$1');
       case 'queryParameter':
+        if (variable.anyCase) return pickInAnyCase(`&${this.#facts.query}`, `&${variable.name}=([^&]*)`);
         return pick(this.#facts.query, '&', variable.name);
       case 'origin':
         return route.origin[variable.name];
@@ -180,10 +195,8 @@ export class TracedRequest {
         };
         return variable.parts.map(spelt).join('');
       }
-      case 'addressDigits': {
-        const address = this.#valueOf(variable.of, route) ?? '';
-        return isIP(address) ? addressDigits(ipaddr.process(address).toByteArray()) : '';
-      }
+      case 'addressDigits':
+        return addressDigits(geoAddress(this.#valueOf(variable.of, route) ?? ''));
       default:
         return this.fact(variable.fact);
     }

@@ -1,5 +1,4 @@
-import type { Edge } from '../../model/edge.ts';
-import { variablesOf } from '../../model/text.ts';
+import { type Edge, variablesWithin } from '../../model/edge.ts';
 import { celFormat, celMetadata, celString } from '../cel.ts';
 import type { HeaderMutation } from '../generated/api.ts';
 import { setting } from '../headers.ts';
@@ -21,7 +20,9 @@ export const DESCRIBE_ATTEMPT: HeaderMutation = setting(
 );
 
 export function logsAttempts({ accessLog }: Edge): boolean {
-  return variablesOf(accessLog?.format ?? []).some(({ fact }) => fact === 'backendAddress' || fact === 'backendStatus');
+  return variablesWithin(accessLog?.format ?? []).some(
+    ({ fact }) => fact === 'backendAddress' || fact === 'backendStatus',
+  );
 }
 
 /** CEL for a list that ends in a comma, or is empty. */

@@ -1,4 +1,5 @@
-import { headersKeptFor, keptUnder } from '../access-log.ts';
+import { headersKeptFor } from '../access-log.ts';
+import { keptUnder } from '../logged-headers.ts';
 import { pack } from '../pack.ts';
 import type { Filter } from './filter.ts';
 

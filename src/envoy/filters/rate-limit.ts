@@ -32,10 +32,14 @@ export const rateLimitExemptions: Filter = {
   },
 };
 
+const NOT_EXEMPT = 'denied';
+
 const EXEMPTION_VERDICT: RateLimitAction = {
   metadata: {
     descriptor_key: 'exemption',
     metadata_key: { key: 'envoy.filters.http.rbac', path: [{ key: `${EXEMPTION}shadow_engine_result` }] },
+    // A connection that is older than the filter above has no verdict, and so no client of it is exempt.
+    default_value: NOT_EXEMPT,
   },
 };
 
@@ -51,7 +55,7 @@ function actionsOf({ key, buckets, exempt }: RateLimit): Actions[] {
 }
 
 function descriptorsOf({ key, buckets, exempt }: RateLimit): LocalRateLimitDescriptor[] {
-  const notExempt = exempt.length > 0 ? [{ key: 'exemption', value: 'denied' }] : [];
+  const notExempt = exempt.length > 0 ? [{ key: 'exemption', value: NOT_EXEMPT }] : [];
   return buckets.map(({ requests, perSeconds, burst }, at) => ({
     entries: [{ key: 'limit', value: key }, { key: 'bucket', value: String(at) }, ...notExempt, { key: 'client' }],
     token_bucket: { max_tokens: burst, tokens_per_fill: requests, fill_interval: seconds(perSeconds) },

@@ -1,11 +1,11 @@
-import type { Route } from '../../model/route.ts';
+import type { Condition, Route } from '../../model/route.ts';
 import { holdsPath, type Text, type Variable } from '../../model/text.ts';
 import { Formats } from '../formats.ts';
 import type { Route as EnvoyRoute } from '../generated/api.ts';
-import { luaScriptWith, luaSettings } from '../lua.ts';
+import { luaScript, luaSettings } from '../lua.ts';
 import { INTERNAL_PREFIX } from '../names.ts';
 import { pack } from '../pack.ts';
-import { matchOf, testedValueOf } from '../route-match.ts';
+import { matchOf, needsCloserReading, testedValueOf } from '../route-match.ts';
 import type { Filter } from './filter.ts';
 
 const SCRIPT = 'tested-values';
@@ -26,7 +26,7 @@ export const testedValues: Filter = {
   idleUnlessTold: true,
   config: () =>
     pack('envoy.extensions.filters.http.lua.v3.Lua', {
-      source_codes: { [SCRIPT]: luaScriptWith(SCRIPT, 'policy', 'text') },
+      source_codes: { [SCRIPT]: luaScript(SCRIPT, { text: 'policy/text.lua' }) },
       ...luaSettings(SCRIPT),
     }),
   forHost({ host, literalHost }) {
@@ -43,13 +43,29 @@ export const testedValues: Filter = {
   },
 };
 
+function onlyIfTested(isTested: boolean, route: EnvoyRoute): EnvoyRoute {
+  const headers = [...(route.match?.headers ?? []), { name: `${INTERNAL_PREFIX}tested`, present_match: isTested }];
+  return { ...route, match: { ...route.match, headers } };
+}
+
+function asEnvoyReadsIt(condition: Condition): Condition {
+  if (!('subject' in condition && needsCloserReading(condition.subject))) return condition;
+  return { ...condition, subject: { fact: condition.subject.fact, name: condition.subject.name } };
+}
+
 /**
- * Goes before a route that relies on the filter. It refuses the requests for which the filter has not run, as
- * on a connection that is older than the filter.
+ * A route's rendering, and before it what takes the requests for which the filter has not run, as on a connection that
+ * is older than the filter. They are refused, unless the filter only looks for other spellings of what Envoy can find.
  */
-export function refusingUntested(route: Route): EnvoyRoute[] {
-  if (!needsCurrentScripts(route)) return [];
+export function withUntested(route: Route, render: (route: Route) => EnvoyRoute[]): EnvoyRoute[] {
+  if (!needsCurrentScripts(route)) return render(route);
+  const simpler = { ...route, when: route.when.map(asEnvoyReadsIt) };
+  if (!needsCurrentScripts(simpler)) {
+    return [
+      ...render(simpler).map((one) => onlyIfTested(false, one)),
+      ...render(route).map((one) => onlyIfTested(true, one)),
+    ];
+  }
   const match = matchOf({ ...route, when: route.when.filter((condition) => !testedValueOf(condition)) });
-  const headers = [...(match.headers ?? []), { name: `${INTERNAL_PREFIX}tested`, present_match: false }];
-  return [{ name: '-', match: { ...match, headers }, direct_response: { status: 503 } }];
+  return [onlyIfTested(false, { name: '-', match, direct_response: { status: 503 } }), ...render(route)];
 }

@@ -425,6 +425,7 @@ export interface RateLimitActionMetaData {
   descriptor_key?: string;
   metadata_key?: MetadataKey;
   source?: 'DYNAMIC' | 'ROUTE_ENTRY' | number;
+  default_value?: string;
 }
 
 export interface RateLimitActionGenericKey {

@@ -1,9 +1,11 @@
 import type { AccessLog } from '../../model/edge.ts';
 import type { Problem } from '../../model/problem.ts';
-import { annotation, setting } from '../options/option.ts';
+import { loggedChoiceOf } from '../logged-maps.ts';
+import { annotation, setting, ValueError } from '../options/option.ts';
 import { boolean, headerValue, listOf, oneLine, oneOf } from '../options/parsers.ts';
 import { problemWith, type Values, valueIn } from '../options/values.ts';
 import { meaningOf, template, unknownVariable } from '../template.ts';
+import { allowsUnderscores } from './connections.ts';
 
 const DEFAULT_FORMAT = [
   '$remote_addr - $remote_user [$time_local] "$request" $status $body_bytes_sent "$http_referer" "$http_user_agent"',
@@ -51,16 +53,27 @@ export function hasErrorLog(settings: Values): boolean {
   return !['crit', 'alert', 'emerg'].includes(valueIn(settings, options.errorLevel));
 }
 
+function loggedMeaningOf(name: string, settings: Values): AccessLog['format'] {
+  const scope = { forResponse: 'log', allowsUnderscores: allowsUnderscores(settings) } as const;
+  const meaning = meaningOf(name, scope);
+  if (meaning) return meaning;
+  const choice = loggedChoiceOf(name, settings, scope);
+  if (!choice) throw new ValueError(unknownVariable(name), 'Remove it.');
+  return [choice];
+}
+
 export function accessLogOf(settings: Values, problems: Problem[]): AccessLog | undefined {
   if (valueIn(settings, options.disable) || valueIn(settings, options.disableHttp)) return undefined;
   const isJson = valueIn(settings, options.escapeJson);
   const format = valueIn(settings, options.format).flatMap((part) => {
-    if (typeof part === 'string') return [part];
-    const meaning = meaningOf(part.name, { forResponse: 'log' });
-    if (meaning) return meaning;
-    const message = `The value ${unknownVariable(part.name)}. That is written as missing.`;
-    problems.push(problemWith(settings, options.format, 'Unsupported', message, 'Remove it.'));
-    return [isJson ? '' : '-'];
+    try {
+      return typeof part === 'string' ? [part] : loggedMeaningOf(part.name, settings);
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      const message = `The value ${error.message}. That is written as missing.`;
+      problems.push(problemWith(settings, options.format, 'Unsupported', message, error.fix));
+      return [isJson ? '' : '-'];
+    }
   });
   const escaping = valueIn(settings, options.escapeNone) ? 'none' : 'hex';
   return { format, escape: isJson ? 'json' : escaping, skipUris: valueIn(settings, options.skip) ?? [] };

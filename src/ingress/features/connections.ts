@@ -89,3 +89,7 @@ export function streamAttemptsOf(settings: Values): number {
   if (!valueIn(settings, connectionOptions.streamRetries)) return 1;
   return Math.min(valueIn(settings, connectionOptions.streamTries) || MAX_STREAM_ATTEMPTS, MAX_STREAM_ATTEMPTS);
 }
+
+export function allowsUnderscores(settings: Values): boolean {
+  return valueIn(settings, connectionOptions.underscores) || !valueIn(settings, connectionOptions.ignoreInvalid);
+}

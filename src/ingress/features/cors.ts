@@ -74,13 +74,13 @@ function headersOf(context: RouteContext, allowed: Text): HeaderEdit[] {
 }
 
 /** `decorate` gives the preflight what all responses of the entry have. */
-export function withCors(context: RouteContext, routes: Route[], decorate: (route: Route) => Route): Route[] {
+export function withCors(context: RouteContext, routes: Route[], decorate: (route: Route) => Route[]): Route[] {
   const list = context.value(corsOptions.enable) ? context.value(corsOptions.origins) : [];
   if (list.length === 0) return routes;
   const allowsAll = list.includes('*');
   const headers = headersOf(context, allowsAll ? ['*'] : [ORIGIN]);
   const preflight = decorate(context.route(reply(204, 'a CORS preflight'), [PREFLIGHT]));
-  const allowed = [preflight, ...routes].map((route) => ({
+  const allowed = [...preflight, ...routes].map((route) => ({
     ...route,
     responseHeaders: [...route.responseHeaders, ...headers],
   }));

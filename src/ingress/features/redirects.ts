@@ -1,6 +1,7 @@
 import { CATCH_ALL } from '../../model/host.ts';
 import type { Reply, Route } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
+import { readable } from '../../regex/encoded.ts';
 import type { Context } from '../context.ts';
 import { annotation, type Parser, setting, ValueError } from '../options/option.ts';
 import { anything, boolean, integer, listOf, matching, oneOf } from '../options/parsers.ts';
@@ -103,7 +104,7 @@ function portOf(context: Context): Text {
 function isPath([first]: Text): boolean {
   if (typeof first === 'string') return first.startsWith('/');
   // As in `rewrite ^(/app)$ $1/ redirect`.
-  if (first?.fact === 'capture') return first.group === 1 && /^\^\(\/[\w/-]+\)\$$/.test(first.pattern.source);
+  if (first?.fact === 'capture') return first.group === 1 && /^\^\(\/[\w/-]+\)\$$/.test(readable(first.pattern.source));
   return first?.fact === 'path' || first?.fact === 'rawUri';
 }
 

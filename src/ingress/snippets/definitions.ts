@@ -31,7 +31,7 @@ const definitionsIn = oncePerObject((list: Directive[]): Definitions => {
   };
 });
 
-export function definitionsOf({ settings }: Environment): Definitions {
+export function definitionsOf({ settings }: Pick<Environment, 'settings'>): Definitions {
   return definitionsIn(given(settings, snippetOptions.http) ?? NONE);
 }
 

@@ -80,7 +80,7 @@ export const DIRECTIVE_TABLE = {
     fastcgi_{limit_rate,cache,no_cache,temp_path,max_temp_file_size,temp_file_write_size,param,pass_header}
     fastcgi_{hide_header,ignore_headers,catch_stderr,keep_conn} memcached_gzip_flag
     {fastcgi,memcached}_{bind,socket_keepalive,connect_timeout,send_timeout,read_timeout,buffer_size}
-    {fastcgi,memcached}_next_upstream{,_tries,_timeout} hash ip_hash least_conn random zone
+    {fastcgi,memcached}_next_upstream{,_tries,_timeout} hash ip_hash least_conn random zone balancer_keepalive
 
     gzip_{buffers,window,hash,no_buffer,vary,http_version,proxied,disable} postpone_gzipping
     gunzip_buffers brotli_{buffers,comp_level,window,min_length} addition_types charset_map mirror_request_body
@@ -109,7 +109,7 @@ export const DIRECTIVE_TABLE = {
     {proxy,grpc}_{bind,ignore_headers} proxy_{cache,force_ranges,limit_rate} mirror limit_rate_after limit_conn
     limit_req_status gunzip brotli{,_types} source_charset add_trailer add_{before,after}_body ssi userid
     opentelemetry_{attribute,ignore_paths,trust_incoming_spans}
-    {init,init_worker,exit_worker,log,header_filter,body_filter}_by_lua{,_block,_file}
+    {init,init_worker,log,header_filter,body_filter}_by_lua{,_block,_file} exit_worker_by_lua_{block,file}
     ssl_session_{store,fetch}_by_lua_{block,file} js_{header_filter,body_filter,periodic}`),
 
   /** These refuse requests, or may, and cannot be translated. */

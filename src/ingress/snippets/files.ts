@@ -11,6 +11,6 @@ export function existenceCases(candidate: Text, allowance: Allowance): Case[] {
   const [first, ...others] = name;
   const isKnown = literalOf(name) !== undefined || (typeof first === 'object' && first.fact === 'path' && !others[0]);
   return isKnown
-    ? matchCases(name, isDirectory ? '^/?$' : `^${FILES}$`, false, allowance)
+    ? matchCases(name, isDirectory ? '^/?\\z' : `^${FILES}\\z`, false, allowance)
     : [{ when: [], holds: false }];
 }

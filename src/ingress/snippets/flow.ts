@@ -220,7 +220,7 @@ export class Flow {
     const location = locationOf(directive, this.#allowance);
     if (location.isNamed) return [branch];
     const { match, path } = location;
-    const pcre = match.kind === 'pattern' ? path : `^${quote(path)}${match.kind === 'exact' ? '$' : ''}`;
+    const pcre = match.kind === 'pattern' ? path : `^${quote(path)}${match.kind === 'exact' ? '\\z' : ''}`;
     const ignoreCase = match.kind === 'pattern' && match.pattern.ignoreCase === true;
     return fork(branch, matchCases(this.#text('$uri', branch), pcre, ignoreCase, this.#allowance), (taken) =>
       this.block(

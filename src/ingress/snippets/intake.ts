@@ -5,6 +5,7 @@ import { clientAddressOptions } from '../features/client-address.ts';
 import { connectionOptions } from '../features/connections.ts';
 import { ValueError } from '../options/option.ts';
 import { cidr, headerName, onOff } from '../options/parsers.ts';
+import type { Directive } from './syntax.ts';
 
 // The directives that change how a request is read: who its client is, and which headers it may have.
 
@@ -42,6 +43,10 @@ export const INTAKE_DIRECTIVES: Record<string, (effects: IntakeEffects, args: st
     effects.maxHeaderKb = Math.min(connectionOptions.headerBuffers.parse(args.join(' ')), MAX_HEADER_KB);
   },
 };
+
+export function admitsUnderscores({ name, args: [word] }: Directive): boolean {
+  return (name === 'underscores_in_headers' && word === 'on') || (name === 'ignore_invalid_headers' && word === 'off');
+}
 
 /** What the snippet leaves open is as the ConfigMap has it, or else nginx's default. */
 function clientSourceOf(

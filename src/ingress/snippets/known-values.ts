@@ -1,22 +1,21 @@
 import type { Text } from '../../model/text.ts';
 import { ValueError } from '../options/option.ts';
 import { headerValue } from '../options/parsers.ts';
-import type { RouteContext } from '../route-context.ts';
 import { resolve, splitTemplate } from '../template.ts';
 import { type Branch, defining, forEach, fork, MAX_OUTCOMES, stepWeight } from './branches.ts';
-import { lookupOf } from './lookups.ts';
+import { type LookupContext, lookupOf } from './lookups.ts';
 import type { Directive } from './syntax.ts';
 
 // As in nginx, a `map` is looked at only where its variable is first used.
 
 const MAX_DEPTH = 8;
 
-export function textOn(branch: Branch, written: string, { scope }: RouteContext): Text {
+export function textOn(branch: Branch, written: string, { scope }: LookupContext): Text {
   return resolve(splitTemplate(headerValue(written)), { ...scope, defined: branch.defined });
 }
 
 /** The branches in which each looked-up variable of the texts has its value. */
-export function knowing(texts: string[], start: Branch, context: RouteContext, depth = 0): Branch[] {
+export function knowing(texts: string[], start: Branch, context: LookupContext, depth = 0): Branch[] {
   if (depth > MAX_DEPTH) throw new ValueError(`uses maps more than ${MAX_DEPTH} deep`, '');
   let branches = [start];
   for (const part of texts.flatMap(splitTemplate)) {
@@ -27,7 +26,7 @@ export function knowing(texts: string[], start: Branch, context: RouteContext, d
   return branches;
 }
 
-function lookUp(name: string, start: Branch, context: RouteContext, depth: number): Branch[] {
+function lookUp(name: string, start: Branch, context: LookupContext, depth: number): Branch[] {
   const lookup = Object.hasOwn(start.defined ?? {}, name) ? undefined : lookupOf(name, start.defined, context);
   if (!lookup) return [start];
   const withValue = (taken: Branch, { value }: { value: string }): Branch[] => {
@@ -41,7 +40,11 @@ function lookUp(name: string, start: Branch, context: RouteContext, depth: numbe
 }
 
 /** The same for the directives that stand outside the flow. A variable that cannot be looked up stays unknown. */
-export function settled(start: Branch[], context: RouteContext, textsOf: (directive: Directive) => string[]): Branch[] {
+export function settled(
+  start: Branch[],
+  context: LookupContext,
+  textsOf: (directive: Directive) => string[],
+): Branch[] {
   const attempt = (texts: string[], branch: Branch): Branch[] => {
     try {
       return knowing(texts, branch, context);

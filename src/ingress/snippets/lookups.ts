@@ -5,14 +5,15 @@ import { addressDigits, type Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
 import { hasOuterBar } from '../../regex/prefix.ts';
 import { quote } from '../../regex/tokens.ts';
+import type { Environment } from '../context.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { ValueError } from '../options/option.ts';
 import { cidr } from '../options/parsers.ts';
-import type { RouteContext } from '../route-context.ts';
+import type { HostFacts } from '../route-context.ts';
 import type { Scope } from '../template.ts';
 import { definitionsOf } from './definitions.ts';
 import type { Directive } from './syntax.ts';
-import { type Case, isAboutSpelling, matchCases, subjectOf } from './tests.ts';
+import { type Case, isAboutSpelling, isLate, matchCases, subjectOf } from './tests.ts';
 
 // Variables whose value is looked up by that of another: `map`, `geo` and `$invalid_referer`. Like a test, each forks
 // the snippet that uses it.
@@ -26,6 +27,18 @@ export interface Lookup {
   /** As written. */
   source: string;
   casesFor(source: Text): ValueCase[];
+}
+
+/** As much of a `RouteContext` as a lookup needs. */
+export interface LookupContext {
+  env: Pick<Environment, 'settings' | 'allowance'>;
+  host: Pick<HostFacts, 'ruleName' | 'literal'>;
+  scope: Scope;
+}
+
+/** Completes a sentence whose subject is the option that uses the variable. */
+export function faultOfDefinition(name: string, { message }: ValueError): string {
+  return `uses $${name}, whose definition in http-snippet ${message}`;
 }
 
 /** Among `Scope.defined`, under a name that no variable can have: the arguments of `valid_referers`. */
@@ -89,7 +102,15 @@ function entriesOf({ name, block = [] }: Directive): Directive[] {
   return block.filter(({ args }) => args.length > 0);
 }
 
-const defaultIn = (entries: Directive[]): string => entries.find(({ name }) => name === 'default')?.args[0] ?? '';
+const defaultIn = (entries: Directive[]): string => entries.findLast(({ name }) => name === 'default')?.args[0] ?? '';
+
+function withoutFinalDot(source: Text): Text {
+  const last = source.at(-1) ?? '';
+  if (typeof last === 'string') return [...source.slice(0, -1), last.replace(/\.$/, '')];
+  return last.fact === 'host' || isLate(last)
+    ? source
+    : [...source.slice(0, -1), { fact: 'withoutFinalDot', of: last }];
+}
 
 function mapCases(map: Directive, source: Text, allowance: Allowance): ValueCase[] {
   const entries = entriesOf(map);
@@ -100,19 +121,19 @@ function mapCases(map: Directive, source: Text, allowance: Allowance): ValueCase
   for (const entry of entries.filter(({ name }) => name !== 'default')) {
     const [, sign, key = ''] = /^(~\*?)?(.*)$/s.exec(entry.name) ?? [];
     const [value = ''] = entry.args;
-    const asText = { pcre: `^${quote(key.replace(/^\\/, ''))}$`, ignoreCase: true, value };
+    const asText = { pcre: `^${quote(key.replace(/^\\/, ''))}\\z`, ignoreCase: true, value };
     if (sign) regexes.push({ pcre: key, ignoreCase: sign === '~*', value });
     else if (hasHostnames && /^[*.]|\*$/.test(key)) wildcards.push(entry);
     else texts.set(value, [...(texts.get(value) ?? []), asText]);
   }
   const hosts = wildcards
     .sort((left, right) => bySpecificity(left.name, right.name))
-    .map(({ name, args: [value = ''] }) => ({ pcre: `^${hostRegex(name, '.')}$`, ignoreCase: true, value }));
+    .map(({ name, args: [value = ''] }) => ({ pcre: `^${hostRegex(name, '.')}\\z`, ignoreCase: true, value }));
   // nginx tries no regex on an empty value.
   const takesEmpty = joinNeighbours(regexes).some(({ pcre }) => matchCases([], pcre, false, allowance)[0]?.holds);
-  const empty = takesEmpty ? [{ pcre: '^$', ignoreCase: true, value: defaultIn(entries) }] : [];
+  const empty = takesEmpty ? [{ pcre: '^\\z', ignoreCase: true, value: defaultIn(entries) }] : [];
   return firstMatch(
-    source,
+    hasHostnames ? withoutFinalDot(source) : source,
     [...[...texts.values()].flat(), ...hosts, ...empty, ...regexes],
     defaultIn(entries),
     allowance,
@@ -131,8 +152,10 @@ function digitsRegex({ address, prefixLength }: Cidr): string {
 
 function geoCases(geo: Directive, source: Text): ValueCase[] {
   const entries = entriesOf(geo);
+  // `default` stands for the two ranges of all addresses, and replaces them if it comes later.
+  const lastDefault = entries.findLastIndex(({ name }) => name === 'default');
   const ranges = entries
-    .filter(({ name }) => name !== 'default')
+    .filter(({ name }, at) => name !== 'default' && !(at < lastDefault && name.endsWith('/0')))
     .map(({ name, args: [value = ''] }) => ({ ...cidr(name), value }))
     .reverse()
     .sort((left, right) => right.prefixLength - left.prefixLength);
@@ -160,7 +183,7 @@ function afterScheme(pcre: string): string {
   throw new ValueError('uses a regex of valid_referers that has a ^ in one of its alternatives', '');
 }
 
-function refererCases(written: string[], { host, env }: RouteContext): ValueCase[] {
+function refererCases(written: string[], { host, env }: LookupContext): ValueCase[] {
   const words = written.flatMap((word) =>
     word === 'server_names' ? [host.ruleName, host.literal ?? []].flat() : word,
   );
@@ -194,7 +217,7 @@ const HTTPS_CASES: ValueCase[] = [
   { when: [], holds: true, value: 'on' },
 ];
 
-export function lookupOf(name: string, defined: Scope['defined'], context: RouteContext): Lookup | undefined {
+export function lookupOf(name: string, defined: Scope['defined'], context: LookupContext): Lookup | undefined {
   if (name === 'https') return { source: '', casesFor: () => HTTPS_CASES };
   if (name === 'invalid_referer') {
     return { source: '', casesFor: () => refererCases((defined?.[VALID_REFERERS] ?? []).map(String), context) };

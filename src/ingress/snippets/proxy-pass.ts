@@ -73,7 +73,7 @@ function backendOf(host: string, port: string | undefined, protocol: Protocol, s
 function replacingPrefix(uri: string, { context, prefix }: PassSite): Text {
   if (prefix === undefined) throw new ValueError('has a path, which nginx allows only in a location of plain text', '');
   const path = resolve([{ name: 'uri' }], context.scope);
-  const [matched] = matchCases(path, `^${quote(prefix)}(.*)`, false, context.env.allowance);
+  const [matched] = matchCases(path, `^${quote(prefix)}((?s).*)`, false, context.env.allowance);
   return resolve([uri, { name: '1' }], { defined: matched?.captures });
 }
 

@@ -6,11 +6,13 @@ import { FRAMING_HEADERS } from '../features/headers.ts';
 import { snippetOptions } from '../features/snippets.ts';
 import { type Option, ValueError } from '../options/option.ts';
 import { ALWAYS, type Entry, type RouteContext } from '../route-context.ts';
-import { meaningOf, type Scope } from '../template.ts';
+import { meaningOf, type Scope, UNDERSCORES_ALLOWED } from '../template.ts';
+import { refusingBothSpellings } from './both-spellings.ts';
 import { type Progress, STEP_WEIGHT } from './branches.ts';
 import { type Definitions, definitionsOf } from './definitions.ts';
 import { type Effects, effectsOf, inherit, noEffects } from './effects.ts';
 import { Flow, type Place } from './flow.ts';
+import { admitsUnderscores } from './intake.ts';
 import { kindOf } from './kinds.ts';
 import { settled } from './known-values.ts';
 import { zoneKeyOf } from './limit-req.ts';
@@ -139,7 +141,8 @@ export function runSnippet(
       return { ...progress, when: progress.when.slice(assumed.length), effects, ...(pass && { pass }) };
     });
   });
-  return outcomes ?? [{ when: ALWAYS, defined: context.scope.defined, overlay: context.overlay, effects: noEffects() }];
+  if (outcomes) return refusingBothSpellings(outcomes);
+  return [{ when: ALWAYS, defined: context.scope.defined, overlay: context.overlay, effects: noEffects() }];
 }
 
 const ADDING_UP = [
@@ -180,8 +183,12 @@ export function thenRun(outcomes: Outcome[], context: RouteContext, option: Snip
 }
 
 /** The outcomes of a host's snippets. Those of its server are one block, within that of `http-snippet`. */
-export function serverOutcomes(context: RouteContext): Outcome[] {
+export function serverOutcomes(host: RouteContext): Outcome[] {
   const { main, http, everyServer, server } = snippetOptions;
+  const hasUnderscores = [main, http, server, everyServer].some((option) =>
+    host.value(option)?.some(admitsUnderscores),
+  );
+  const context = hasUnderscores ? host.defining({ ...host.scope.defined, [UNDERSCORES_ALLOWED]: [] }) : host;
   return thenRun(runSnippet(context, context, main, 'server'), context, http, 'server').flatMap((outer) => {
     if (outer.reply) return [outer];
     const within = context.defining(outer.defined, outer.overlay);

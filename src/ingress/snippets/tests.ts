@@ -4,7 +4,7 @@ import { encodePath, holdsPath, literalOf, type Text, type Variable, variablesOf
 import { search } from '../../regex/match.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
 import type { Translation } from '../../regex/translate.ts';
-import { capturesOf, regexConditions, requestCaptures, translatePaying } from '../conditions.ts';
+import { capturesOf, readFor, regexConditions, requestCaptures, translatePaying } from '../conditions.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { ValueError } from '../options/option.ts';
 import { usingRegex } from '../options/parsers.ts';
@@ -28,14 +28,16 @@ export class Undecidable extends ValueError {
 }
 
 /** These are not known yet when a route is chosen. */
-const LATE = /^(capture|authHeader|connectionId)$/;
+export function isLate({ fact }: Variable): boolean {
+  return /^(capture|authHeader|connectionId)$/.test(fact);
+}
 
 export function isAboutSpelling(expected: string): boolean {
   return /%|\/\/|\.\\?\./.test(expected.replace(/\.[*+?]/g, ''));
 }
 
 export function subjectOf(text: Text, expected: string): Variable {
-  if (variablesOf(text).some(({ fact }) => LATE.test(fact))) throw new Undecidable();
+  if (variablesOf(text).some(isLate)) throw new Undecidable();
   // Testing the normalised URI keeps other spellings from getting round a guard, unless spelling is what is tested.
   const isSpelt = isAboutSpelling(text.length > 1 ? expected.replace(/:\/\//g, '') : expected);
   const parts = text
@@ -92,7 +94,8 @@ export function matchCases(text: Text, pcre: string, ignoreCase: boolean, allowa
   const holdsIfEmpty = groupsIn(translation, '', allowance) !== undefined;
   const captures =
     subject.fact === 'joinedValue' ? capturesOf(translation, () => UNKNOWABLE) : requestCaptures(subject, translation);
-  return casesFor(subject, regexConditions(subject, translation), holdsIfEmpty, captures);
+  const patterns = [translation, ...translation.constraints].map(({ pattern }) => pattern);
+  return casesFor(subject, regexConditions(readFor(subject, patterns), translation), holdsIfEmpty, captures);
 }
 
 /** Whether the text's known beginning is enough for a match, whatever follows it. */
@@ -128,14 +131,14 @@ export function casesOf(args: string[], scope: Scope, allowance: Allowance): Cas
   const [, not, kind] = /^(!?)-([fde])$/.exec(variable) ?? [];
   if (kind && operator === '$request_filename') {
     const existing = { f: FILES, d: '/', e: `/|${FILES}` }[kind];
-    const cases = matchCases(resolve([{ name: 'uri' }], scope), `^(?:${existing})$`, false, allowance);
+    const cases = matchCases(resolve([{ name: 'uri' }], scope), `^(?:${existing})\\z`, false, allowance);
     return (not ? negated(cases) : cases).map(({ when, holds }) => ({ when, holds }));
   }
   if (!variable.startsWith('$') || extra.length > 0) throw new ValueError('is not a test of a variable', '');
 
   const text = resolve(splitTemplate(variable), scope);
   if (operator === undefined && !/^0?$/.test(fixedPartsOf(text).join(''))) return [{ when: [], holds: true }];
-  if (operator === undefined) return negated(matchCases(text, '^0?$', false, allowance));
+  if (operator === undefined) return negated(matchCases(text, '^0?\\z', false, allowance));
   if (!/^(!?=|!?~\*?)$/.test(operator))
     throw new ValueError('uses an operator other than =, !=, ~, ~*, !~ and !~*', '');
   const cases = operator.endsWith('=')

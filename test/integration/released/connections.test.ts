@@ -17,8 +17,10 @@ function withReleasedScript(_, draft) {
   const filters = draft.message.typed_config?.http_filters ?? [];
   const policy = filters.find(({ name }) => name === 'policy');
   if (policy) policy.typed_config.source_codes.policy = RELEASED;
-  const newer = filters.findIndex(({ name }) => name === 'tested-values');
-  if (newer >= 0) filters.splice(newer, 1);
+  for (const newer of ['tested-values', 'rate-limit-exemptions']) {
+    const at = filters.findIndex(({ name }) => name === newer);
+    if (at >= 0) filters.splice(at, 1);
+  }
   return draft;
 }
 
@@ -29,11 +31,16 @@ const site = (name: string, annotations: Record<string, string>) =>
 const objects = [
   ...web.objects,
   ...guardSecrets(),
-  settings(),
+  settings({ 'enable-underscores-in-headers': 'true' }),
   site('basic', basic),
   site('both', { ...basic, 'auth-url': `http://${LOOPBACK}:${web.port}/` }),
   site('query', { 'configuration-snippet': 'rewrite ^/(.*)$ /find?q=$1 break;' }),
   site('tested', { 'configuration-snippet': 'if ($server_protocol = HTTP/1.1) { return 403; }' }),
+  site('limited', { 'limit-rpm': '1', 'limit-burst-multiplier': '1', 'limit-allowlist': '10.0.0.0/8' }),
+  site('dashed', {
+    'configuration-snippet':
+      'if ($arg_a) { return 401; } if ($http_x_key = "") { return 403; } proxy_set_header X-Copy $http_x_key;',
+  }),
   site('cleared', { 'configuration-snippet': 'more_clear_input_headers X-Auth-*;' }),
 ];
 
@@ -77,4 +84,16 @@ it('it refuses what a guard cannot judge without the newer scripts', async () =>
 
 it('it still puts a group of the path into the query', async () => {
   assert.equal((await ask('http://query.test/socks')).seen.path, '/find?q=socks');
+});
+
+it('a rate limit with an allowlist still limits', async () => {
+  const admitted: boolean[] = [];
+  for (let count = 0; count < 3; count++) admitted.push((await ask('http://limited.test/')).status === 200);
+  assert.deepEqual(admitted, [true, true, false]);
+});
+
+it('a header or parameter is still found in its plain spelling', async () => {
+  assert.equal((await ask('http://dashed.test/?a=1')).status, 401);
+  assert.equal((await ask('http://dashed.test/')).status, 403);
+  assert.equal((await ask('http://dashed.test/', { headers: { 'x-key': 'a' } })).seen.headers['x-copy'], 'a');
 });

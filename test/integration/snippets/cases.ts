@@ -35,6 +35,9 @@ export const HTTP_SNIPPET = String.raw`
   map "$office:$request_method" $may { default 0; ~^1: 1; ~:GET$ 1; }
   map $office $limited { 1 ""; 0 $binary_remote_addr; }
   limit_req_zone $limited zone=slow:1m rate=1r/m;
+  geo $http_x_peer $family { default other; 0.0.0.0/0 four; 10.0.0.0/8 ten; ::/96 low; 1::/16 one; }
+  map $http_x_site $site { hostnames; default none; shop.test shop; *.shop.test part; www.* web; ~^(?<first>\w+)\.org$ $first; }
+  map $uri $page { default none; /exact exact; ~\.php$ php; }
   upstream pool { server BACKEND; }`;
 
 const agent = (name: string): Asked => ({ headers: { 'user-agent': name } });
@@ -47,6 +50,27 @@ const html = (pieces: string[], times = 1): Asked => ({
 });
 const TAKES_GZIP: Asked = { headers: { 'accept-encoding': 'gzip' } };
 const [OFFICE, GUEST] = ['127.0.1.1', '127.0.1.70'];
+
+/** What `$family` is for each. A value that is no address counts as 255.255.255.255. */
+const ODD_ADDRESSES = {
+  '': 'four',
+  junk: 'four',
+  '10.0.0.1, 10.0.0.2': 'four',
+  '10.0.0.1:80': 'four',
+  '10.0.0.256': 'four',
+  '[1::1]': 'four',
+  '1::2::3': 'four',
+  '1:2:3:4:5:6:7::': 'four',
+  '1:2:3:4:5:6:7:': 'four',
+  '0010.0..1': 'ten',
+  '::FFFF:10.0.0.1': 'ten',
+  '0:0:0:0:0:ffff:a00:1': 'ten',
+  '::10.0.0.1': 'low',
+  '::': 'low',
+  '1::10.0.0.1': 'one',
+  ':1::2:': 'one',
+  '2::': 'other',
+};
 
 export const CASES: Record<string, SnippetCase> = {
   'dot-files': {
@@ -82,6 +106,91 @@ export const CASES: Record<string, SnippetCase> = {
       [{ headers: { origin: 'evil.shop.test' } }, { headers: { 'x-origin': undefined } }],
       [{ headers: { origin: 'ashop.test' } }, { headers: { 'x-origin': undefined } }],
     ],
+  },
+  'map-final-dot': {
+    location: 'proxy_set_header X-Site $site;',
+    steps: Object.entries({
+      'shop.test.': 'shop',
+      'a.shop.test.': 'part',
+      'www.a.': 'web',
+      'www.': 'none',
+      'docs.org.': 'docs',
+      'shop.test..': 'none',
+    }).map(([name, site]) => [{ headers: { 'x-site': name } }, { saw: { 'x-site': site } }]),
+  },
+  'geo-odd-values': {
+    location: 'proxy_set_header X-Peer $family;',
+    steps: Object.entries(ODD_ADDRESSES).map(([address, family]) => [
+      { headers: { 'x-peer': address } },
+      { saw: { 'x-peer': family } },
+    ]),
+  },
+  'line-breaks': {
+    server: String.raw`location ~ \.cgi$ { deny all; } location ~ (?m)^secret$ { deny all; }`,
+    location: String.raw`
+      if ($uri ~ \.bak$) { return 403; }
+      if ($uri !~ "^[^<>]*$") { return 400; }
+      rewrite ^/cut/(.*) /$1 break;
+      rewrite ^/whole/(.*)$ /$1 break;`,
+    steps: [
+      ['/a.cgi%0a', 403],
+      ['/a.cgi%0a%0a', 200],
+      ['/a%0Asecret%0Ab', 403],
+      ['/a.bak%0A?b', 403],
+      ['/a%3cb', 400],
+      ['/cut/a%20b%0Ac', { path: '/a%20b' }],
+      ['/whole/a%0A', { path: '/a' }],
+      ['/whole/a%0Ab', { path: '/whole/a%0Ab' }],
+    ],
+  },
+  'map-line-breaks': {
+    location: 'proxy_set_header X-Page $page;',
+    steps: [
+      ['/a.php%0a', { saw: { 'x-page': 'php' } }],
+      ['/exact%0a', { saw: { 'x-page': 'none' } }],
+    ],
+  },
+  underscores: {
+    server: 'underscores_in_headers on; if ($http_x_bad_bot = 1) { return 403; }',
+    location: 'if ($http_api_key = "") { return 401; } proxy_set_header X-Key $http_api_key;',
+    steps: [
+      ['/', 401],
+      [{ headers: { api_key: 'a' } }, { saw: { 'x-key': 'a' } }],
+      [{ headers: { 'api-key': 'b' } }, { saw: { 'x-key': 'b' } }],
+      [{ headers: { 'api-key': 'b', 'X_Bad-Bot': '1' } }, 403],
+    ],
+  },
+  'any-case': {
+    location: 'if ($arg_debug) { return 403; } if ($cookie_role = guest) { return 401; } proxy_set_header X-A $arg_a;',
+    steps: [
+      ['/?DeBug=1', 403],
+      ['/?debug&debug=1', 403],
+      ['/?debug=0&debug=1', 200],
+      ['/?nodebug=1&A=b', { saw: { 'x-a': 'b' } }],
+      [{ headers: { cookie: 'a=b; ROLE = guest' } }, 401],
+      [{ headers: { cookie: 'role=staff; role=guest' } }, 200],
+    ],
+  },
+  'odd-bytes': {
+    location: 'if ($http_user_agent ~ ^bad.*bot$) { return 403; } if ($http_x_id ~ [^a-z]) { return 400; }',
+    steps: [
+      [agent('bad\xffbot'), 403],
+      [{ headers: { 'x-id': 'a\xff' } }, 400],
+      [{ headers: { 'x-id': 'a', 'user-agent': 'good\xffbot' } }, 200],
+    ],
+  },
+  'uri-as-sent': {
+    location: 'if ($request_uri ~ [<>]|/admin) { return 403; } if ($request_uri !~ ^/open) { return 401; }',
+    steps: [
+      ['/open/a<b', 403],
+      ['/open/admin/../a', 403],
+      ['/closed/../open', 401],
+      ['/open/a%20b', 200],
+    ],
+  },
+  'no-underscores': {
+    location: 'if ($http_api_key = "") { return 401; }',
+    steps: [[{ headers: { api_key: 'a' } }, 401]],
   },
   geo: {
     location: 'if ($may = 0) { return 403; } proxy_set_header X-Peer $peer;',

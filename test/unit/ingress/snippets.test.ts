@@ -71,7 +71,11 @@ describe('a configuration-snippet becomes routes', () => {
     'return 301 https://b.test$request_uri;': ['/* -> 301 https://b.test{rawUri}'],
     'if ($request_method = POST) { return 405; }': ['/* if method=POST -> 405', '/* -> app'],
     'if ($http_x_key != "k") { return 403; }': ['/* if header:x-key=k -> app', '/* -> 403'],
-    'if ($request_uri ~ ^/admin) { return 403; }': ['/* if uri~^/admin -> 403', '/* -> app'],
+    'if ($request_uri ~ ^/admin) { return 403; }': [
+      '/* if uri~^/admin -> 403',
+      '/* if rawUri~^/admin -> 403',
+      '/* -> app',
+    ],
     'if ($host = b.test) { return 404; }': ['/* -> app'],
     'if ($cookie_id = "") { return 401; }': ['/* if cookie:id= -> 401', '/* if cookie:id -> app', '/* -> 401'],
     'rewrite ^/old/(.*) /new/$1 break;': ['/* if path~^/old/(.*) -> app /new/{$1}', '/* -> app'],

@@ -1,8 +1,10 @@
 // The model in a line or two of text, so that expectations stay small.
+
 import type { AddressRule } from '../../../src/model/access.ts';
 import type { HeaderEdit } from '../../../src/model/headers.ts';
 import type { Condition, Forward, PathMatch, Route } from '../../../src/model/route.ts';
 import type { Text, Variable } from '../../../src/model/text.ts';
+import { readable } from '../../../src/regex/encoded.ts';
 
 function spellVariable(variable: Variable): string {
   if (variable.fact === 'capture') return `$${variable.group}`;
@@ -21,7 +23,7 @@ export function spellHeaders(edits: readonly HeaderEdit[]): string[] {
 }
 
 function spellPath(match: PathMatch): string {
-  if (match.kind === 'pattern') return `~${match.pattern.source}`;
+  if (match.kind === 'pattern') return `~${readable(match.pattern.source)}`;
   return { exact: `=${match.path}`, segments: match.path, startsWith: `${match.path}*` }[match.kind];
 }
 
@@ -30,7 +32,7 @@ function spellCondition(condition: Condition): string {
   const { subject, test, negate } = condition;
   const lead = `${spellVariable(subject)}${negate ? '!' : ''}`;
   if ('equals' in test) return `${lead}=${test.equals}`;
-  return 'matches' in test ? `${lead}~${test.matches.source}` : lead;
+  return 'matches' in test ? `${lead}~${readable(test.matches.source)}` : lead;
 }
 
 function spellRule({ allow, ranges }: AddressRule): string {

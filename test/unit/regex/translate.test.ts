@@ -138,6 +138,49 @@ describe('a PCRE pattern', () => {
       assert.ok(accepts(translateRegex(pcre, { forPath: true }), encodePath(path)), `${pcre} misses ${path}`);
     }
   });
+
+  it('judges an encoded path as PCRE does the decoded one, line breaks included', () => {
+    const paths = textsOf(['a', '/', '\n', ' '], 3).map((rest) => `/${rest}`);
+    // A search could begin among an escape's digits, and `[^/]+` can end there.
+    const comparable = pattern.filter((pcre) => pcre.startsWith('^') && !/\[\^\/\][*+]/.test(pcre));
+    const property = fc.property(comparable, (pcre) => {
+      if (!translated(pcre)) return;
+      const translation = translateRegex(pcre, { forPath: true, expandLooks: true });
+      const oracle = new RegExp(pcre.replace(/\$$/, '(?=\\n?$)'));
+      for (const path of paths) {
+        assert.equal(accepts(translation, encodePath(path)), oracle.test(path), `on ${JSON.stringify(path)}`);
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
+  });
+
+  const ON_PATHS: [pcre: string, accepted: string[], refused: string[]][] = [
+    ['\\.php$', ['/a.php\n'], ['/a.php\n\n', '/a.php\nb', '/a.php\r']],
+    ['\\.php\\Z', ['/a.php\n'], ['/a.php\nb']],
+    ['\\.php\\z', ['/a.php'], ['/a.php\n']],
+    ['^/a.*b$', ['/a\rb', '/aéb'], ['/a\nb']],
+    ['(?s)^/a.b$', ['/a\nb'], ['/a\n\nb']],
+    ['^/(?s:.)a.', ['/\nab'], ['/\na\n']],
+    ['(?m)^b$', ['/a\nb\nc', '/a\nb'], ['/a\nbc', '/ab']],
+    ['(?m)a$\\n^b', ['/a\nb'], ['/ab']],
+    ['^/[^<>]*$', ['/a b', '/é'], ['/a<b']],
+    ['^/\\S+$', ['/a%', '/é'], ['/a b', '/a\vb']],
+    ['^/[\\w%]+$', ['/a%'], ['/a b']],
+    ['^/\\D+$', ['/a b'], ['/a1']],
+    ['^/[^/]+(?<!\\.css)$', ['/a.css\n'], ['/a.css']],
+    ['(?<!\\.css)$', ['/a.css\n'], ['/a.css']],
+    ['^/.+(?<!\\.css)$', ['/a\n'], ['/a.css\n']],
+    ['/\\.(?!well-known.*$)', ['/.git'], ['/.well-known/a']],
+    ['\\bunion\\b.*\\bselect\\b', ['/ union select'], ['/reunion select']],
+    ['^/.{1,400}$', ['/a b'], ['/']],
+  ];
+  it('meets escapes and line breaks in a path', () => {
+    for (const [pcre, accepted, refused] of ON_PATHS) {
+      const translation = translateRegex(pcre, { forPath: true, expandLooks: true });
+      const taken = [...accepted, ...refused].filter((path) => accepts(translation, encodePath(path)));
+      assert.deepEqual(taken, accepted, pcre);
+    }
+  });
 });
 
 it('literalPrefix is what every match begins with', () => {
