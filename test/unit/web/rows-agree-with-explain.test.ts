@@ -1,6 +1,7 @@
 // Reads the table of routes from the top, as a person would, and compares what it promises with `explain`, which
 // integration/explain-predicts-envoy.test.ts compares with Envoy.
 import assert from 'node:assert/strict';
+import { unescapeBuffer } from 'node:querystring';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { describeConditions } from '../../../src/answers/explain/describe-conditions.ts';
@@ -54,8 +55,9 @@ function takesPath({ match, rule }: RouteRow, path: string): boolean {
   if (match.kind === 'exact') return path === shown;
   if (match.kind === 'starts-with') return path.startsWith(shown);
   if (match.kind === 'prefix') return path === shown || path.startsWith(shown.replace(/\/?$/, '/'));
-  const source = match.path.replace(/[ é]/g, encodeURIComponent);
-  return new RegExp(rule?.service ? `^${source}` : source, match.ignoreCase ? 'i' : '').test(path);
+  // A regex meets the bytes of the decoded path.
+  const [source, decoded] = [Buffer.from(match.path).toString('latin1'), unescapeBuffer(path).toString('latin1')];
+  return new RegExp(rule?.service ? `^${source}` : source, match.ignoreCase ? 'i' : '').test(decoded);
 }
 
 /** The conditions that the request meets, in the words of the rows. */
