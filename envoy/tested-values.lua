@@ -38,18 +38,11 @@ local function encodedLikePath(request, parts)
   return table.concat(pieces)
 end
 
---- A regex's classes match no byte that is not UTF-8. In such a value, each byte beyond ASCII becomes one character.
-local function asUtf8(value)
-  local rest = value:gsub("[\194-\223][\128-\191]", " "):gsub("[\224-\239][\128-\191][\128-\191]", " ")
-  rest = rest:gsub("[\240-\244][\128-\191][\128-\191][\128-\191]", " ")
-  return rest:find("[\128-\255]") and value:gsub("[\128-\255]", "\195\191") or value
-end
-
 function envoy_on_request(request)
   local headers = request:headers()
   for _, value in ipairs(request:filterContext():get("values") or {}) do
     local filled = (value.holdsPath and encodedLikePath or text.fill)(request, value.text)
-    headers:replace(value.header, value.isAddress and addressDigits(filled) or asUtf8(filled))
+    headers:replace(value.header, value.isAddress and addressDigits(filled) or filled)
   end
   -- It comes last, so that the routes refuse the request after an error.
   headers:replace("x-portico-tested", "1")

@@ -1,6 +1,5 @@
 import type { Condition, PathMatch, Route, Test } from '../model/route.ts';
 import type { Variable } from '../model/text.ts';
-import { withDotsForBytes } from '../regex/bytes.ts';
 import { confine } from '../regex/confine.ts';
 import { shortHash } from '../support/hash.ts';
 import type { HeaderMatcher, RouteMatch, StringMatcher } from './generated/api.ts';
@@ -24,7 +23,7 @@ const MATCHED_AS_IT_IS =
 export function needsCloserReading(
   subject: Variable,
 ): subject is Extract<Variable, { fact: 'header' | 'cookie' | 'queryParameter' }> {
-  return 'orUnderscores' in subject || 'anyBytes' in subject || 'anyCase' in subject;
+  return 'orUnderscores' in subject || 'anyCase' in subject;
 }
 
 /** What a condition tests, if it takes filters/tested-values.ts to work that out. */
@@ -50,7 +49,7 @@ function pathMatch(match: PathMatch): RouteMatch {
 
 function stringMatch(test: Test): StringMatcher {
   if ('equals' in test) return { exact: test.equals };
-  return { safe_regex: { regex: 'matches' in test ? wholeMatch(withDotsForBytes(test.matches)) : ANYTHING } };
+  return { safe_regex: { regex: 'matches' in test ? wholeMatch(test.matches) : ANYTHING } };
 }
 
 /** `:path` holds the query too. */

@@ -1,8 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Condition, PathMatch } from '../model/route.ts';
-import type { Pattern, Text, Variable } from '../model/text.ts';
+import type { Text, Variable } from '../model/text.ts';
 import { weightOf } from '../model/weight.ts';
-import { missesOddBytes } from '../regex/bytes.ts';
 import { type Constraint, type RegexOptions, type Translation, translateRegex } from '../regex/translate.ts';
 import type { Allowance } from './limits/allowance.ts';
 import { UNKNOWABLE } from './template.ts';
@@ -14,11 +13,6 @@ function constraintConditions(subject: Variable, constraints: Constraint[]): Con
 /** All of these hold when the regex matches. */
 export function regexConditions(subject: Variable, { pattern, constraints }: Translation): Condition[] {
   return [{ subject, test: { matches: pattern } }, ...constraintConditions(subject, constraints)];
-}
-
-/** The subject, for a guard that runs these patterns on it. */
-export function readFor(subject: Variable, patterns: Pattern[]): Variable {
-  return subject.fact === 'header' && patterns.some(missesOddBytes) ? { ...subject, anyBytes: true } : subject;
 }
 
 const GROUPS = [1, 2, 3, 4, 5, 6, 7, 8, 9];

@@ -99,11 +99,8 @@ export type ResponseFact =
 
 export type Variable =
   | { fact: RequestFact | ResponseFact }
-  /**
-   * As the client sent it. With `orUnderscores`, also those that have an underscore for any dash of the name. With
-   * `anyBytes`, a condition's classes also match the bytes that are not UTF-8.
-   */
-  | { fact: 'header'; name: string; orUnderscores?: true; anyBytes?: true }
+  /** As the client sent it. With `orUnderscores`, also those that have an underscore for any dash of the name. */
+  | { fact: 'header'; name: string; orUnderscores?: true }
   /** With `anyCase`, a condition finds it however its name is capitalised, as a text always does. */
   | { fact: 'cookie' | 'queryParameter'; name: string; anyCase?: true }
   /** `authHeader` is one of the auth service's answer. */

@@ -5,7 +5,6 @@ import { classesIn } from '../../regex/sets.ts';
 import { sizeOfSource } from '../../regex/size.ts';
 import { quote } from '../../regex/tokens.ts';
 import { MAX_CLASSES } from '../../regex/translate.ts';
-import { readFor } from '../conditions.ts';
 import type { Context } from '../context.ts';
 import { annotation, type Parser, setting, ValueError } from '../options/option.ts';
 import { atMost, cidrs, listOf, regex, tooLong } from '../options/parsers.ts';
@@ -79,7 +78,7 @@ export function blockedHeaders(context: Context): { condition: Condition; cause:
     if (!matches) return [];
     return [
       {
-        condition: { subject: readFor({ fact: 'header', name }, [matches]), test: { matches } },
+        condition: { subject: { fact: 'header', name }, test: { matches } },
         cause: `the ConfigMap's ${option.setting}`,
       },
     ];

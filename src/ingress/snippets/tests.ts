@@ -4,7 +4,7 @@ import { encodePath, holdsPath, literalOf, type Text, type Variable, variablesOf
 import { search } from '../../regex/match.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
 import type { Translation } from '../../regex/translate.ts';
-import { capturesOf, readFor, regexConditions, requestCaptures, translatePaying } from '../conditions.ts';
+import { capturesOf, regexConditions, requestCaptures, translatePaying } from '../conditions.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { ValueError } from '../options/option.ts';
 import { usingRegex } from '../options/parsers.ts';
@@ -94,8 +94,7 @@ export function matchCases(text: Text, pcre: string, ignoreCase: boolean, allowa
   const holdsIfEmpty = groupsIn(translation, '', allowance) !== undefined;
   const captures =
     subject.fact === 'joinedValue' ? capturesOf(translation, () => UNKNOWABLE) : requestCaptures(subject, translation);
-  const patterns = [translation, ...translation.constraints].map(({ pattern }) => pattern);
-  return casesFor(subject, regexConditions(readFor(subject, patterns), translation), holdsIfEmpty, captures);
+  return casesFor(subject, regexConditions(subject, translation), holdsIfEmpty, captures);
 }
 
 /** Whether the text's known beginning is enough for a match, whatever follows it. */
