@@ -1,7 +1,7 @@
+import { isDroppedByNginx, isUnreadByNginx, takesBoolean } from '../../ingress/options/nginx-values.ts';
 import type { Option } from '../../ingress/options/option.ts';
 import { boolean } from '../../ingress/options/parsers.ts';
 import type { Survey } from '../survey/survey.ts';
-import { isDroppedByNginx, NGINX_TAKES, takesBoolean } from './nginx-values.ts';
 import type { Finding } from './report.ts';
 import { nameOfOption, type Written } from './written.ts';
 
@@ -27,7 +27,8 @@ export const IDLE_WHEN: Readonly<Record<string, Test>> = {
 function isSwitchedOff(option: Option<unknown>, written: Written): boolean {
   const name = nameOfOption(option);
   if (name.startsWith('cors-')) return !written.isOn('enable-cors');
-  return name.startsWith('session-cookie-') && !written.has('affinity');
+  if (name.startsWith('session-cookie-')) return !written.has('affinity');
+  return written.ingress !== undefined && isUnreadByNginx(name, (other) => written.text(other));
 }
 
 function isDefaulted(option: Option<unknown>, written: Written): boolean {
@@ -37,7 +38,7 @@ function isDefaulted(option: Option<unknown>, written: Written): boolean {
   if (written.ingress) return isDroppedByNginx(name, text);
   // Of the ConfigMap, ingress-nginx checks only switches and numbers. Other text reaches nginx, which refuses it.
   if (option.parse === boolean) return !takesBoolean(text);
-  return /-(timeout|tries)$/.test(name) && NGINX_TAKES.has(name) && isDroppedByNginx(name, text);
+  return /-(timeout|tries)$/.test(name) && isDroppedByNginx(name, text);
 }
 
 /** Settings that are only assumed are written nowhere. */

@@ -1,9 +1,9 @@
 import { ANNOTATIONS, SETTINGS } from '../../ingress/options/catalog.ts';
+import { isDroppedByNginx } from '../../ingress/options/nginx-values.ts';
 import type { Option } from '../../ingress/options/option.ts';
 import { fieldOf } from '../../ingress/options/values.ts';
 import { DIFFERS_WHEN, isSnippet } from './differences.ts';
 import type { Findings } from './findings.ts';
-import { isDroppedByNginx } from './nginx-values.ts';
 import type { Finding, Outcome } from './report.ts';
 import { snippetDifferences } from './snippet-differences.ts';
 import { outcomeOf } from './verdicts.ts';

@@ -12,6 +12,7 @@ import { CATCH_ALL } from '../../model/host.ts';
 import { describeProblem, type Problem, type Reason, severityOf } from '../../model/problem.ts';
 import type { Ingress, Objects } from '../../sources/objects.ts';
 import { shortHash } from '../../support/hash.ts';
+import { annotationOf, isRefused } from './refusal.ts';
 import { strictPathFaults } from './strict-paths.ts';
 import { keyOfIngress, problemsInTrial, wouldBeServed } from './trial.ts';
 
@@ -24,23 +25,20 @@ export interface Verdict {
 const AFTER_ALL_OTHERS = '9999';
 /** The controller loads only the Secrets and ConfigMaps in use, so a trial cannot tell that one is missing. */
 const UNKNOWABLE: Reason[] = ['MissingSecret', 'MissingConfigMap'];
-/** Manifests are applied in any order. */
-const MENDED_ELSEWHERE: Reason[] = ['MissingService', 'MissingPort'];
 
 const hostsOf = ({ rules }: Ingress): string[] =>
   rules.length === 0 ? [CATCH_ALL] : rules.map(({ host }) => host || CATCH_ALL);
 
 /** The same for a fault that has only moved within a list, and another once its annotation has been edited. */
-function identityOf({ field, message }: Problem, { annotations }: Ingress): string {
-  const annotation = /^metadata\.annotations\[(.*)\]$/.exec(field)?.[1];
-  return `${field.replace(/\[\d+\]/g, '')} ${message} ${annotation && shortHash(annotations[annotation] ?? '')}`;
+function identityOf(problem: Problem, { annotations }: Ingress): string {
+  const annotation = annotationOf(problem);
+  const value = annotation && shortHash(annotations[annotation] ?? '');
+  return `${problem.field.replace(/\[\d+\]/g, '')} ${problem.message} ${value}`;
 }
 
-function isRefused(problem: Problem): boolean {
-  if (problem.causedBy) return false;
-  // ingress-nginx admits several Ingresses that have only a default backend.
-  if (problem.reason === 'Conflict') return problem.field !== DEFAULT_BACKEND_FIELD;
-  return severityOf(problem) === 'error' && !MENDED_ELSEWHERE.includes(problem.reason);
+interface Faults {
+  refused: Problem[];
+  tolerated: Problem[];
 }
 
 /** Decides on an Ingress by translating it together with those that share a host with it. It changes nothing. */
@@ -74,52 +72,62 @@ export class Judge {
 
   async #judge(candidate: Ingress, previous?: Ingress): Promise<Verdict> {
     if (!this.#isOurs(candidate)) return { refusals: [], warnings: [] };
-    const problems = await this.#problemsOf(candidate);
-    let refused = problems.filter(isRefused);
+    const { refused, tolerated } = await this.#faultsOf(candidate);
+    const known = new Set<string>();
     if (refused.length > 0 && previous && this.#isOurs(previous)) {
-      const identities = new Set((await this.#problemsOf(previous)).map((problem) => identityOf(problem, previous)));
-      refused = refused.filter((problem) => !identities.has(identityOf(problem, candidate)));
+      for (const problem of (await this.#faultsOf(previous)).refused) known.add(identityOf(problem, previous));
     }
-    const isTold = new Set(refused);
-    const tolerated = problems.filter((problem) => !isTold.has(problem) && severityOf(problem) !== 'notice');
-    return { refusals: refused.map(describeProblem), warnings: tolerated.map(describeProblem) };
+    const isKnown = (problem: Problem): boolean => known.has(identityOf(problem, candidate));
+    return {
+      refusals: refused.filter((problem) => !isKnown(problem)).map(describeProblem),
+      warnings: [...refused.filter(isKnown), ...tolerated].map(describeProblem),
+    };
   }
 
   #isOurs(ingress: Ingress): boolean {
     return wouldBeServed(this.#objects, this.#controller, ingress);
   }
 
-  async #problemsOf(ingress: Ingress): Promise<Problem[]> {
+  async #faultsOf(ingress: Ingress): Promise<Faults> {
     const neighbours = this.#neighboursOf(ingress);
     const dated = { ...ingress, created: ingress.created || AFTER_ALL_OTHERS };
     const problems = await problemsInTrial(this.#objects, this.#users, this.#controller, dated, neighbours);
     const settings = this.#settings.get(ONLY);
     const isStrict = settings !== undefined && valueIn(settings, policyOptions.strictPaths);
     const isTooLarge = problems.some(({ reason, field }) => reason === 'TooLarge' && field === 'spec.rules');
-    return [
-      ...(isTooLarge ? [] : await this.#conflictsOf(ingress, neighbours)),
-      ...(isStrict ? strictPathFaults(ingress) : []),
-      ...problems.filter(({ reason }) => reason !== 'Conflict' && !UNKNOWABLE.includes(reason)),
-    ];
+    const duplicates = isTooLarge ? [] : await this.#duplicatesOf(ingress, neighbours);
+    const duplicated = new Set(duplicates.map(({ field }) => field));
+    const faults: Faults = { refused: [...duplicates, ...(isStrict ? strictPathFaults(ingress) : [])], tolerated: [] };
+    for (const problem of problems) {
+      if (UNKNOWABLE.includes(problem.reason) || severityOf(problem) === 'notice') continue;
+      if (problem.reason === 'Conflict') {
+        if (!duplicated.has(problem.field)) faults.tolerated.push(problem);
+      } else if (isRefused(problem, ingress, this.#controller.annotationsPrefix)) {
+        faults.refused.push(problem);
+      } else {
+        faults.tolerated.push(problem);
+      }
+    }
+    return faults;
   }
 
-  /** Tried as the youngest, since an old Ingress would win the path, and without guards, which may close the host. */
-  async #conflictsOf(ingress: Ingress, neighbours: Ingress[]): Promise<Problem[]> {
-    if (neighbours.length === 0) return [];
-    const kept = [CLASS_ANNOTATION, `${this.#controller.annotationsPrefix}/canary`];
+  /**
+   * The conflicts that ingress-nginx refuses: over a host and path, where neither Ingress has the annotation `canary`,
+   * true or false. Tried as the youngest, since an old Ingress would win the path, and without guards, which may close
+   * the host.
+   */
+  async #duplicatesOf(ingress: Ingress, neighbours: Ingress[]): Promise<Problem[]> {
+    const isPlain = ({ annotations }: Ingress): boolean =>
+      annotations[`${this.#controller.annotationsPrefix}/canary`] === undefined;
     const bare = (full: Ingress): Ingress => {
-      const annotations = Object.entries(full.annotations).filter(([name]) => kept.includes(name));
+      const annotations = Object.entries(full.annotations).filter(([name]) => name === CLASS_ANNOTATION);
       return { ...full, tls: [], annotations: Object.fromEntries(annotations) };
     };
+    const rivals = neighbours.filter(isPlain).map(bare);
+    if (!isPlain(ingress) || rivals.length === 0) return [];
     const youngest = { ...bare(ingress), created: AFTER_ALL_OTHERS };
-    const problems = await problemsInTrial(
-      this.#objects,
-      this.#users,
-      this.#controller,
-      youngest,
-      neighbours.map(bare),
-    );
-    return problems.filter(({ reason }) => reason === 'Conflict');
+    const problems = await problemsInTrial(this.#objects, this.#users, this.#controller, youngest, rivals);
+    return problems.filter(({ reason, field }) => reason === 'Conflict' && field !== DEFAULT_BACKEND_FIELD);
   }
 
   /** The served Ingresses that share a host with this one, each cut down to those hosts. */

@@ -2,7 +2,7 @@ import type { Access } from '../../model/access.ts';
 import { type HeaderEdit, removeHeader } from '../../model/headers.ts';
 import type { Route } from '../../model/route.ts';
 import { annotation } from '../options/option.ts';
-import { oneOf } from '../options/parsers.ts';
+import { exactlyOneOf } from '../options/parsers.ts';
 import { ALWAYS, onlyWhen, type RouteContext } from '../route-context.ts';
 import type { Effects } from '../snippets/effects.ts';
 import { basicAuthOf } from './basic-auth.ts';
@@ -13,7 +13,7 @@ import { addressRulesOf, sourceRangeOptions } from './source-ranges.ts';
 
 export const accessOptions = {
   satisfy: annotation('satisfy', {
-    parse: oneOf('all', 'any'),
+    parse: exactlyOneOf('all', 'any'),
     default: 'all',
     help: '`any` admits a request that passes one of the allow list, basic auth and external auth.',
   }),

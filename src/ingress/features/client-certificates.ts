@@ -6,7 +6,7 @@ import { readAuthorities, readRevocations } from '../certificates/pem.ts';
 import { regexConditions } from '../conditions.ts';
 import { Context, meansTheSame } from '../context.ts';
 import { annotation } from '../options/option.ts';
-import { boolean, integer, matching, objectName, oneOf, regex, within } from '../options/parsers.ts';
+import { boolean, exactlyOneOf, integer, matching, objectName, regex, within } from '../options/parsers.ts';
 import { ALWAYS, OVER_HTTP, reply } from '../route-context.ts';
 import type { IngressInfo } from '../site.ts';
 
@@ -22,7 +22,7 @@ export const clientCertificateOptions = {
     help: 'Asks for a client certificate issued by `ca.crt` and not revoked in `ca.crl`. Plain HTTP is not checked.',
   }),
   verify: annotation('auth-tls-verify-client', {
-    parse: oneOf('on', 'off', 'optional', 'optional_no_ca'),
+    parse: exactlyOneOf('on', 'off', 'optional', 'optional_no_ca'),
     default: 'on',
     scope,
     risk: 'Medium',

@@ -21,6 +21,15 @@ export function oneOf<const T extends string>(...choices: T[]): Parser<T> {
   };
 }
 
+/** For a choice that can loosen a guard: ingress-nginx drops `ANY` and `Off`, and keeps the guard whole. */
+export function exactlyOneOf<const T extends string>(...choices: T[]): Parser<T> {
+  return (text) => {
+    const choice = oneOf(...choices)(text);
+    if (choice !== text) throw new SimpleValueError('is not in lower case', `Write ${choice}.`);
+    return choice;
+  };
+}
+
 export const onOff: Parser<boolean> = (text) => oneOf('on', 'off')(text) === 'on';
 
 const INT32_MAX = 2 ** 31 - 1;

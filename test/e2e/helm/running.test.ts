@@ -97,9 +97,10 @@ describe('an installed release', { skip: lacking('helm', 'kubectl', 'prometheus'
       /host "shop.test" and path "\/" is already defined in ingress default\/shop/,
     );
     const { stderr } = await kubectlApply(
-      ingressOf('portico', { name: 'typo', annotations: { 'rewrite-targt': '/' } }),
+      ingressOf('portico', { name: 'typo', annotations: { 'rewrite-targt': '/', 'proxy-read-timeout': '60s' } }),
     );
     assert.match(stderr, /Warning: .*Did you mean .*rewrite-target/);
+    assert.match(stderr, /Warning: .*proxy-read-timeout.*It is ignored/);
     await apply(ingressOf('nginx', { name: 'foreign', host: 'shop.test', annotations: { 'limit-rps': 'many' } }));
   });
 

@@ -4,11 +4,11 @@ import { test } from 'node:test';
 import { IDLE_WHEN } from '../../../src/answers/check/as-in-nginx.ts';
 import { DIFFERS_WHEN } from '../../../src/answers/check/differences.ts';
 import { GENERAL_DIFFERENCES, ROWS_WITH_FINDINGS } from '../../../src/answers/check/general.ts';
-import { NGINX_TAKES } from '../../../src/answers/check/nginx-values.ts';
 import { FINDING_REASONS } from '../../../src/answers/check/report.ts';
 import { SNIPPET_DIFFERENCES } from '../../../src/answers/check/snippet-differences.ts';
 import { DRAINING_SETTINGS } from '../../../src/answers/check/tls-risks.ts';
 import { optionNamed } from '../../../src/answers/check/written.ts';
+import { DROPS_UNLESS, READ_ONLY_WITH, REFUSES_UNLESS } from '../../../src/ingress/options/nginx-values.ts';
 
 const page = (name: string) => readFileSync(new URL(`../../../docs/${name}`, import.meta.url), 'utf8');
 
@@ -24,7 +24,9 @@ test('the tables of check name only options that are still as they suppose', () 
   const stale = [
     ...Object.keys(DIFFERS_WHEN).filter((name) => !optionNamed(name)?.differs),
     ...Object.keys(IDLE_WHEN).filter((name) => optionNamed(name)?.ignored !== 'unsupported'),
-    ...[...NGINX_TAKES.keys(), ...DRAINING_SETTINGS].filter((name) => !optionNamed(name)),
+    ...[...DROPS_UNLESS.keys(), ...REFUSES_UNLESS.keys(), ...[...READ_ONLY_WITH].flat(), ...DRAINING_SETTINGS].filter(
+      (name) => !optionNamed(name),
+    ),
   ];
   assert.deepEqual(stale, []);
 });

@@ -36,6 +36,7 @@ function controllerWith(existing: ShortIngress[], settings = {}) {
   objects.configMaps.set('default/settings', { data: settings });
   const ports = [{ name: '', port: 80, targetPort: 80, protocol: 'TCP' }];
   for (const name of ['app', 'next']) objects.services.set(`default/${name}`, { type: 'ClusterIP', ports });
+  objects.services.set('default/local', { type: 'ExternalName', externalName: 'localhost', ports });
   const stored = existing.map((short, index) => ingress(short, { created: `${2000 + index}-01-01T00:00:00Z` }));
   for (const one of stored) objects.ingresses.set(`${one.namespace}/${one.name}`, one);
   graph.settle();
@@ -90,6 +91,21 @@ describe('the webhook refuses', () => {
     assert.match(await refusalOf({ annotations: { 'use-regex': true }, paths }), /paths\[0\].path: Envoy cannot run/);
   });
 
+  it('a value that it would ignore, if ingress-nginx refuses it too', async () => {
+    const { judge } = controllerWith([]);
+    for (const annotations of [
+      { 'limit-rps': 'ten' },
+      { 'limit-allowlist': 'office' },
+      { 'load-balance': 'least_conn' },
+      { 'from-to-www-redirect': 'yes' },
+      { 'custom-http-errors': 'all' },
+      { 'temporal-redirect-code': 'found', 'temporal-redirect': 'https://a.test' },
+    ]) {
+      const { refusals } = await judge.judge(ingress({ name: 'new', annotations }));
+      assert.match(refusals.join(), new RegExp(`/${Object.keys(annotations)[0]}\\]: `));
+    }
+  });
+
   it('a regex in a Prefix path, unless strict-validate-path-type is off', async () => {
     const candidate = ingress({ name: 'new', paths: ['/a(/|$)'], annotations: { 'use-regex': true } });
     assert.match(
@@ -127,10 +143,53 @@ describe('the webhook admits', () => {
       host: 'lab.test',
       paths: ['next', 'other'].map((service) => ({ path: `/${service}`, service })),
     };
-    const refusalsAmong = async (existing: ShortIngress[]) =>
-      (await controllerWith(existing).judge.judge(ingress(canary('other')))).refusals;
-    assert.deepEqual(await refusalsAmong([...shop, lab]), []);
-    assert.match((await refusalsAmong(shop)).join(), /has the same main backend/);
+    const among = (existing: ShortIngress[]) => controllerWith(existing).judge.judge(ingress(canary('other')));
+    assert.doesNotMatch(JSON.stringify(await among([...shop, lab])), /has the same main backend/);
+    const { refusals, warnings } = await among(shop);
+    assert.deepEqual(refusals, []);
+    assert.match(warnings.join(), /has the same main backend/);
+  });
+
+  it('a duplicate path where either Ingress says `canary: false`, with a warning', async () => {
+    const annotations = { canary: false };
+    for (const [first, second] of [
+      [{ annotations }, {}],
+      [{}, { annotations }],
+    ]) {
+      const { judge } = controllerWith([{ name: 'first', ...first }]);
+      const { refusals, warnings } = await judge.judge(ingress({ name: 'second', ...second }));
+      assert.deepEqual(refusals, []);
+      assert.match(warnings.join(), /already defined/);
+    }
+  });
+
+  it('a value that it ignores and that ingress-nginx admits, with a warning', async () => {
+    const { judge } = controllerWith([]);
+    for (const [name, value] of Object.entries({
+      'proxy-read-timeout': '60s',
+      'proxy-send-timeout': '0',
+      'proxy-body-size': '8MB',
+      'ssl-redirect': 'yes',
+      'session-cookie-expires': '48h',
+      'cors-allow-origin': 'not an origin',
+      'canary-weight': '10%',
+      'limit-rps': '-1',
+      'load-balance': 'chash',
+      'permanent-redirect-code': '200',
+      'temporal-redirect-code': 'found',
+      'auth-tls-verify-client': 'Off',
+      satisfy: 'ANY',
+    })) {
+      const { refusals, warnings } = await judge.judge(ingress({ name: 'new', annotations: { [name]: value } }));
+      assert.deepEqual(refusals, []);
+      assert.match(warnings.join(), new RegExp(`/${name}\\]: `));
+    }
+  });
+
+  it('an Ingress whose Service may not be served, with a warning', async () => {
+    const { refusals, warnings } = await controllerWith([]).judge.judge(ingress({ name: 'new', service: 'local' }));
+    assert.deepEqual(refusals, []);
+    assert.match(warnings.join(), /The Service default\/local .*503/);
   });
 
   it('anything of another class', async () => {
@@ -139,11 +198,11 @@ describe('the webhook admits', () => {
   });
 
   it('an update that adds no fault, and warns of those that stay', async () => {
-    const faulty = { name: 'second', annotations: { 'proxy-body-size': 'big' } };
+    const faulty = { name: 'second', annotations: { 'limit-rps': 'many' } };
     const { judge, stored } = controllerWith([{ name: 'first' }, faulty]);
     const moved = await judge.judge(ingress({ ...faulty, paths: ['/new', '/'] }), stored[1]);
     assert.deepEqual([moved.refusals, moved.warnings.length], [[], 2]);
-    const worse = await judge.judge(ingress({ ...faulty, annotations: { 'proxy-body-size': 'bigger' } }), stored[1]);
+    const worse = await judge.judge(ingress({ ...faulty, annotations: { 'limit-rps': 'more' } }), stored[1]);
     assert.equal(worse.refusals.length, 1);
   });
 
