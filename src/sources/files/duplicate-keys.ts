@@ -1,10 +1,10 @@
 import { withoutLongTokens } from '../../support/tokens.ts';
+import { MERGE_KEY } from './merge-keys.ts';
 import { type FieldPath, formatField, type Outline } from './positions.ts';
 
 // kubectl takes the last value of a key that is given twice, without a word. So does Portico, with a warning.
 
 const MOST_PER_DOCUMENT = 20;
-const MERGE_KEY = '<<';
 
 /** The line is that of the value that counts, within its document. */
 export interface DuplicateKey {

@@ -7,19 +7,18 @@ import {
   EVENT_ID,
   type Event,
   loadAll,
-  mergeTag,
   parseEvents,
   YAMLException,
 } from 'js-yaml';
 import { TextFault, TOO_DEEP } from './faults.ts';
 import { MAX_ALIAS_VALUES, MAX_NESTING } from './limits.ts';
+import { MERGE_KEY, TOO_MANY_MERGED, withMergeKeys, withoutMergeTags } from './merge-keys.ts';
 import { lineAt } from './text.ts';
 
 /** Other tools' files have tags of their own, such as `!Ref`. They are a fault only in a field that Portico reads. */
 const TAGGED = Symbol('tagged');
 const anyTag = { matchByTagPrefix: true, identify: () => false, create: () => TAGGED };
 const SCHEMA = CORE_SCHEMA.withTags(
-  mergeTag,
   defineScalarTag('!', { ...anyTag, resolve: () => TAGGED }),
   defineSequenceTag('!', { ...anyTag, addItem: () => {} }),
   defineMappingTag('!', { ...anyTag, addPair: () => '', has: () => false, keys: () => [], get: () => undefined }),
@@ -36,18 +35,24 @@ export interface Parsed {
   value: unknown;
   /** How many values its aliases add. */
   aliasValues: number;
-  /** A mapping has some key twice, and took its last value. */
+  /** A mapping was given some key twice, if only by a merge, and took its last value. */
   hasDuplicateKeys?: true;
 }
 
+/** `lastWins` lets a key be given twice. */
+function build(events: Event[], source: string, lastWins: boolean): unknown {
+  const options = { source, schema: SCHEMA, json: lastWins };
+  if (!source.includes(MERGE_KEY)) return constructFromEvents(events, options)[0];
+  const schema = withMergeKeys(SCHEMA, MAX_ALIAS_VALUES);
+  return constructFromEvents(withoutMergeTags(events, source), { ...options, schema })[0];
+}
+
 function construct(events: Event[], source: string): Omit<Parsed, 'aliasValues'> {
-  const options = { source, schema: SCHEMA, maxTotalMergeKeys: MAX_ALIAS_VALUES };
   try {
-    return { value: constructFromEvents(events, options)[0] };
+    return { value: build(events, source, false) };
   } catch (error) {
     if (!(error instanceof YAMLException && error.reason === 'duplicated mapping key')) throw error;
-    // The option `json` lets the last value win.
-    return { value: constructFromEvents(events, { ...options, json: true })[0], hasDuplicateKeys: true };
+    return { value: build(events, source, true), hasDuplicateKeys: true };
   }
 }
 
@@ -65,7 +70,7 @@ export function parseYaml(text: string, aliasBudget: number): Parsed {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const line = lineAt(text, error.mark?.position ?? 0);
-    if (error.reason.includes('maxTotalMergeKeys')) throw new TooManyAliases(line, TOO_MANY_ALIASES);
+    if (error.reason === TOO_MANY_MERGED) throw new TooManyAliases(line, TOO_MANY_ALIASES);
     throw new TextFault(line, explain(error.reason, text));
   }
 }
@@ -75,7 +80,7 @@ export function parseYaml(text: string, aliasBudget: number): Parsed {
  * If any is faulty, none is returned, and `parseYaml` finds out which.
  */
 export function parseYamlBatch(texts: readonly string[]): Map<string, Parsed> {
-  const plain = texts.filter((text) => text.length < LARGEST_BATCHED && text.endsWith('\n') && !text.includes('&'));
+  const plain = texts.filter((text) => text.length < LARGEST_BATCHED && text.endsWith('\n') && !/&|<</.test(text));
   try {
     const values = loadAll(plain.map((text) => `---\n${text}`).join(''), { schema: SCHEMA, maxDepth: MAX_NESTING });
     if (values.length !== plain.length) return new Map();

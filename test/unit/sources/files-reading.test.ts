@@ -143,3 +143,25 @@ test('locate finds a field, or its nearest parent', async () => {
   assert.equal(source.locate('Ingress', 'services/y', 'spec.rules[0]').line, 8);
   assert.equal(source.locate('Ingress', 'default/absent'), undefined);
 });
+
+test('a merge key wins over what comes before it, as with kubectl', async () => {
+  // What kubectl 1.32 makes of each.
+  const cases: [data: string, expected: Record<string, string>][] = [
+    ['{a: own, <<: {a: one, b: one}}', { a: 'one', b: 'one' }],
+    ['{<<: {a: one}, a: own}', { a: 'own' }],
+    ['{a: own, <<: [{a: one}, {a: two, b: two}]}', { a: 'one', b: 'two' }],
+    ['{<<: {a: one}, <<: {a: two}}', { a: 'two' }],
+    ['{<<: {a: own, <<: {a: deep}}}', { a: 'deep' }],
+    ['{a: own, !!merge <<: {a: one}}', { a: 'one' }],
+    ['{b: &b own, a: own, <<: {a: *b}, c: <<}', { a: 'own', b: 'own', c: '<<' }],
+  ];
+  const configMap = (data: string, at: number) =>
+    `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c${at}}\ndata: ${data}\n`;
+  const { objects, faults } = await read({ 'a.yaml': cases.map(([data], at) => configMap(data, at)).join('---\n') });
+  assert.deepEqual(faults(), []);
+  assert.deepEqual(
+    cases.map((_, at) => objects.configMaps.get(`default/c${at}`)?.data),
+    cases.map(([, expected]) => expected),
+  );
+  assert.match((await read({ 'a.yaml': configMap('{<<: text}', 0) })).faults().join(), /:4: .*only mappings/);
+});
