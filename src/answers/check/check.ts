@@ -93,7 +93,7 @@ export class Check {
       this.#settings.add(settings);
       this.#takeOptions('ConfigMap', settings, written, drainingSettings(written));
     }
-    checkCanaries(served, this.#findings);
+    checkCanaries(served, objects, this.#findings);
     checkExpiry(translated, this.#now, this.#findings);
     checkDefaultCertificate(translated, this.#survey.inventory, this.#now, this.#findings);
     const { ingressClass, controllerClass } = controller.options.classes;

@@ -42,6 +42,9 @@ const CASES: [Verdict, Annotations, Partial<ShortIngress>?][] = [
   ['same', { 'auth-tls-verify-client': 'optional' }],
   ['same', { 'limit-connections': '0', 'fastcgi-index': 'index.php' }],
   ['same', { canary: true, 'limit-connections': '5', 'proxy-buffering': 'on' }],
+  ['same', { affinity: 'cookie', 'session-cookie-max-age': '48h', 'enable-global-auth': 'no' }],
+  ['same', { 'proxy-cookie-domain': 'a.test', 'auth-tls-pass-certificate-to-upstream': 'yes' }],
+  ['same', { ...MUTUAL, 'auth-tls-verify-client': 'Off', satisfy: 'ANY' }],
   // What it takes, or refuses the Ingress for.
   ['broken', { 'proxy-read-timeout': '0' }],
   ['broken', { 'limit-rps': 'ten' }],
@@ -158,6 +161,27 @@ test('canaries and passthrough that ingress-nginx treats otherwise are not calle
   assert.equal(told(report, 'idle'), 'same');
   assert.equal(told(report, 'stranger'), 'broken, error OrphanCanary');
   assert.equal(told(report, 'passing'), 'ignored, warning Overridden');
+});
+
+test("a canary's port is known by its name and by its number", async () => {
+  const canary = (name: string, host: string, to: string) =>
+    ingress(name, { canary: true, 'canary-weight': 10 }, { host, service: to, port: 'http' });
+  const report = await check([
+    ...['web', 'lone', 'own', 'next'].map((name) => service(name)),
+    ...[ingress('main'), ingress('sibling'), ingress('lone', {}, { service: 'lone' })],
+    ...[ingress('next', {}, { service: 'next' }), ingress('own', {}, { service: 'own' })],
+    ingress('own-by-name', {}, { service: 'own', port: 'http' }),
+    canary('confined', 'main.test', 'next'),
+    canary('nothing-else-to-reach', 'lone.test', 'next'),
+    canary('idle', 'own.test', 'own'),
+  ]);
+  assert.match(
+    objectIn(report, 'confined')?.findings[0]?.message ?? '',
+    /ingress-nginx every route to default\/web:80/,
+  );
+  assert.equal(told(report, 'confined'), 'differs, notice Differs');
+  assert.equal(told(report, 'nothing-else-to-reach'), 'same');
+  assert.equal(told(report, 'idle'), 'same');
 });
 
 test('certificates that only Envoy refuses are named where a manifest or a Secret shows the risk', async () => {
