@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { constants } from 'node:crypto';
 import { once } from 'node:events';
 import https from 'node:https';
 import { after, before, it } from 'node:test';
@@ -90,6 +91,62 @@ it("a client's chain may be only as deep as allowed", async () => {
   assert.equal(await statusWith('client-depth-1.test', chained(1)), 200);
   assert.equal(await statusWith('client-depth-1.test', deepChain), 400);
   assert.equal(await statusWith('client-depth-2.test', deepChain), 200);
+});
+
+/** Connects, and gives what resumes the session, as well as whether the one that was offered did. */
+async function connectWith(options: tls.ConnectionOptions) {
+  const { address: host, https: port } = portico.target;
+  const socket = tls.connect({ host, port, servername: 'plain.test', rejectUnauthorized: false, ...options });
+  let session = options.session;
+  socket.on('session', (issued) => {
+    session = issued;
+  });
+  await once(socket, 'secureConnect');
+  const isResumed = socket.isSessionReused();
+  // A TLS 1.3 ticket comes with the first answer.
+  socket.write('GET / HTTP/1.1\r\nHost: unknown.test\r\nConnection: close\r\n\r\n');
+  await once(socket.resume(), 'close');
+  return { session, isResumed };
+}
+
+const WAYS_TO_RESUME: Record<string, tls.ConnectionOptions> = {
+  id: { maxVersion: 'TLSv1.2', secureOptions: constants.SSL_OP_NO_TICKET },
+  ticket: { maxVersion: 'TLSv1.2' },
+  'TLS 1.3': { minVersion: 'TLSv1.3' },
+};
+
+async function waysThatResume(): Promise<string[]> {
+  const ways: string[] = [];
+  for (const [way, options] of Object.entries(WAYS_TO_RESUME)) {
+    const { session } = await connectWith(options);
+    if ((await connectWith({ ...options, session })).isResumed) ways.push(way);
+  }
+  return ways;
+}
+
+it('ssl-session-cache and ssl-session-tickets decide how a session can be resumed', async () => {
+  const cases: [data: Record<string, string>, ways: string[]][] = [
+    [{}, ['id', 'ticket', 'TLS 1.3']],
+    [{ 'ssl-session-cache': 'false' }, ['ticket', 'TLS 1.3']],
+    // A client that gets no ticket falls back on the id.
+    [{ 'ssl-session-tickets': 'false' }, ['id', 'ticket']],
+    [{ 'ssl-session-cache': 'false', 'ssl-session-tickets': 'false' }, []],
+  ];
+  for (const [data, ways] of cases) {
+    portico.write('objects.yaml', [...objects, settings(data)]);
+    await until(20_000, async () => assert.deepEqual(await waysThatResume(), ways));
+  }
+});
+
+it('ssl-session-timeout ends a TLS 1.2 session', async () => {
+  portico.write('objects.yaml', [...objects, settings({ 'ssl-session-timeout': '2s' })]);
+  const { id, ticket } = WAYS_TO_RESUME;
+  await until(20_000, async () => assert.equal((await waysThatResume()).length, 3));
+  const expires = async (options: tls.ConnectionOptions) => {
+    const { session } = await connectWith(options);
+    await until(20_000, async () => assert.equal((await connectWith({ ...options, session })).isResumed, false), 200);
+  };
+  await Promise.all([expires(id), expires(ticket)]);
 });
 
 it('the ConfigMap sets versions, ciphers, tickets and HTTP/2', async () => {
