@@ -37,12 +37,17 @@ local function keepForResponse(request)
   }
 end
 
---- The copies of the client's headers that snippets test are gone. These can be had from what the backend got.
+--- The copies of the client's headers are gone. These can be had from what the backend got.
 local SENT_AS = { ["x-forwarded-for"] = "x-original-forwarded-for", proto = "x-forwarded-proto" }
 
-local function restoreSent(headers)
+local function restoreSent(request)
+  local headers = request:headers()
   for copy, source in pairs(SENT_AS) do
     if headers:get(source) then headers:replace("x-portico-sent-" .. copy, headers:get(source)) end
+  end
+  -- tested-values.lua has kept those that the host's routes test.
+  for name, space, value in request:base64Decode(take(headers, "kept") or ""):gmatch("(%S+)( ?)([^\n]*)") do
+    if space == "" then headers:remove(name) else headers:replace(name, value) end
   end
 end
 
@@ -66,7 +71,7 @@ local function prepare(request)
   headers:replace("x-real-ip", client)
   headers:replace(":authority", authorityOf(headers))
   headers:remove("x-envoy-spool-target")
-  restoreSent(headers)
+  restoreSent(request)
   if kept.isHead then headers:replace(":method", "HEAD") end
 
   local firstUri = headers:get("x-portico-uri")

@@ -38,8 +38,19 @@ local function encodedLikePath(request, parts)
   return table.concat(pieces)
 end
 
+--- For restart.lua: a line `NAME VALUE` for each header, or just `NAME` if the client has not sent it.
+local function keepHeaders(request, names)
+  local lines = {}
+  for index, name in ipairs(names) do
+    local value = request:headers():get(name)
+    lines[index] = value and name .. " " .. value or name
+  end
+  request:streamInfo():dynamicMetadata():set("portico", "tested", request:base64Escape(table.concat(lines, "\n")))
+end
+
 function envoy_on_request(request)
-  local headers = request:headers()
+  local headers, keep = request:headers(), request:filterContext():get("keep")
+  if keep then keepHeaders(request, keep) end
   for _, value in ipairs(request:filterContext():get("values") or {}) do
     local filled = (value.holdsPath and encodedLikePath or text.fill)(request, value.text)
     headers:replace(value.header, value.isAddress and addressDigits(filled) or filled)

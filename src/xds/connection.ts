@@ -13,6 +13,9 @@ import type { Request, Response } from './wire.ts';
 
 const LAGGING_AFTER_MS = 5000;
 const MAX_REASON_LENGTH = 600;
+/** Envoy may quote a resource before it gives the reason, and cuts a NACK at 4 KiB. */
+const CUT_SHORT = '...(truncated)';
+const SEE_ENVOYS_LOG = " (Envoy cut this short; its own log has the reason, after the word 'rejected')";
 
 export type Call = ServerDuplexStream<Request, Response>;
 
@@ -127,7 +130,7 @@ export class Connection implements Peer {
 
   onRefused(kind: ResourceKind, { names, isRetry }: Delivery, error: string, culprit: string | undefined): void {
     const { id: proxy, log, onNack } = this.#options;
-    const reason = shorten(redactEnvoyMessage(error));
+    const reason = shorten(redactEnvoyMessage(error)) + (error.endsWith(CUT_SHORT) ? SEE_ENVOYS_LOG : '');
     onNack(kind);
     // A repeat says nothing new, and nor do the steps of the search for the resource at fault.
     const isNews = culprit === undefined ? !isRetry : this.refusals.add({ kind, name: culprit, reason });

@@ -30,6 +30,13 @@ const portico = await start([
   path('store', 'store'),
   path('locked', 'store', BASIC),
   path('picky', 'store', { 'configuration-snippet': 'if ($http_x_forwarded_for ~ 192.0.2) { return 403; }' }),
+  path('editing', 'app', { 'configuration-snippet': 'proxy_set_header X-Role staff; proxy_set_header X-Bot "";' }),
+  path('strict', 'store', {
+    'configuration-snippet': `
+      if ($http_x_real_ip = 192.0.2.9) { return 403; }
+      if ($http_x_bot) { return 429; }
+      if ($http_x_role != staff) { return 401; }`,
+  }),
   path('inner', 'store', { 'allowlist-source-range': '10.0.0.0/8,127.0.0.0/8' }),
   ingressObject({
     name: 'named',
@@ -96,6 +103,15 @@ for (const host of ['app.test', 'APP.test:80', 'a_1.wild.test']) {
     for (const unsafe of ['/store/../inner', '/store/%2e%2E%2finner', 'store', 'http://other.test/']) {
       assert.equal(await statusOf('/app', unsafe), 404, unsafe);
     }
+  });
+
+  it(`on ${host}, the new path's tests see the headers that the client sent`, async () => {
+    const statusOf = async (headers: object) =>
+      (await redirected(`http://${host}/editing`, '/strict', { headers })).status;
+    assert.equal(await statusOf({ 'x-role': 'staff' }), 200);
+    assert.equal(await statusOf({}), 401);
+    assert.equal(await statusOf({ 'x-role': 'staff', 'x-bot': 'a b' }), 429);
+    assert.equal(await statusOf({ 'x-role': 'staff', 'x-real-ip': '192.0.2.9' }), 403);
   });
 
   it(`on ${host}, it stays on the host whatever Host the backend was given`, async () => {

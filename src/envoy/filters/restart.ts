@@ -60,6 +60,7 @@ const KEPT: readonly HeaderValueOption[] = [
   overwrite('x-portico-route-host', celFormat('xds.virtual_host_name')),
   overwrite('x-portico-locations', `%METADATA(VIRTUAL_HOST:${METADATA}:locations)%`),
   overwrite('x-portico-sent-host', `%DYNAMIC_METADATA(${METADATA}:authority)%`),
+  overwrite('x-portico-kept', `%DYNAMIC_METADATA(${METADATA}:tested)%`),
   overwrite('authorization', `%DYNAMIC_METADATA(${METADATA}:authorization)%`),
 ];
 

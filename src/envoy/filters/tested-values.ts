@@ -1,11 +1,14 @@
+import { variablesWithin } from '../../model/edge.ts';
 import type { Condition, Route } from '../../model/route.ts';
 import { holdsPath, type Text, type Variable } from '../../model/text.ts';
 import { Formats } from '../formats.ts';
 import type { Route as EnvoyRoute } from '../generated/api.ts';
+import { unlessEmpty } from '../headers.ts';
 import { luaScript, luaSettings } from '../lua.ts';
 import { INTERNAL_PREFIX } from '../names.ts';
 import { pack } from '../pack.ts';
 import { matchOf, needsCloserReading, testedValueOf } from '../route-match.ts';
+import { headerOf } from '../variables.ts';
 import type { Filter } from './filter.ts';
 
 const SCRIPT = 'tested-values';
@@ -20,6 +23,17 @@ function needsCurrentScripts({ when, clearedPrefixes }: Route): boolean {
   return clearedPrefixes !== undefined || when.some(testedValueOf);
 }
 
+/** The tested headers that forwarding removes or edits. A request that is started again must get them back. */
+function headersToKeep(routes: readonly Route[]): string[] {
+  const subjects = routes.flatMap(({ when }) => when.flatMap((one) => ('subject' in one ? one.subject : [])));
+  const tested = variablesWithin(subjects).filter(({ fact }) => fact === 'header');
+  if (tested.length === 0) return [];
+  const edits = routes.flatMap(({ action }) => (action.kind === 'forward' ? action.requestHeaders : []));
+  const edited = new Set(edits.map(({ name }) => name));
+  const names = new Set(tested.flatMap((variable) => headerOf(variable) ?? []));
+  return [...names].filter((name) => name.startsWith(INTERNAL_PREFIX) || edited.has(name));
+}
+
 /** Routes match on headers, so this puts into headers what else a host's conditions test. Other hosts run no Lua. */
 export const testedValues: Filter = {
   name: SCRIPT,
@@ -30,7 +44,8 @@ export const testedValues: Filter = {
       ...luaSettings(SCRIPT),
     }),
   forHost({ host, literalHost }) {
-    if (!host.routes.some(needsCurrentScripts)) return undefined;
+    const keep = unlessEmpty(headersToKeep(host.routes));
+    if (!keep && !host.routes.some(needsCurrentScripts)) return undefined;
     const tested = host.routes.flatMap(({ when }) => when.flatMap((condition) => testedValueOf(condition) ?? []));
     const formats = new Formats(literalHost);
     const values = [...new Map(tested.map(({ header, subject }) => [header, subject]))].map(([header, subject]) => ({
@@ -39,7 +54,7 @@ export const testedValues: Filter = {
       holdsPath: holdsPath(subject),
       isAddress: subject.fact === 'addressDigits',
     }));
-    return pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name: SCRIPT, filter_context: { values } });
+    return pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name: SCRIPT, filter_context: { values, keep } });
   },
 };
 
