@@ -1,12 +1,12 @@
 import { isIP } from 'node:net';
 import type { V1IngressLoadBalancerIngress } from '@kubernetes/client-node';
 import type { Collection } from '../incremental/collection.ts';
-import { equal } from '../incremental/equal.ts';
 import { ONLY } from '../incremental/reader.ts';
 import { hasStatus } from '../sources/kubernetes/api-error.ts';
 import type { ApiClient } from '../sources/kubernetes/client.ts';
 import { INGRESSES, versionOf } from '../sources/kubernetes/resources.ts';
 import type { IngressStatus, Objects } from '../sources/objects.ts';
+import { equal } from '../support/equal.ts';
 import type { Logger } from '../support/log.ts';
 import type { WorkQueue } from '../support/work-queue.ts';
 import { Damper } from './damper.ts';

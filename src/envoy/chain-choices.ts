@@ -1,6 +1,6 @@
 import type { Collection } from '../incremental/collection.ts';
+import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
-import { feed } from '../incremental/grouped.ts';
 import { ONLY, type Reader } from '../incremental/reader.ts';
 import { CATCH_ALL, type Handshake, wildcardOver } from '../model/host.ts';
 import type { Model } from '../model/model.ts';

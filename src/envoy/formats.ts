@@ -1,5 +1,5 @@
-import { equal } from '../incremental/equal.ts';
 import type { Text, Variable } from '../model/text.ts';
+import { equal } from '../support/equal.ts';
 import { celFormat, celMetadata, celString } from './cel.ts';
 import { METADATA } from './names.ts';
 import { hasSpellings, headerOf, type LuaVariable, luaVariable, streamFormatOf } from './variables.ts';

@@ -1,6 +1,6 @@
-import { equal } from '../incremental/equal.ts';
 import type { Forward, Rewrite, Share } from '../model/route.ts';
 import { variablesOf } from '../model/text.ts';
+import { equal } from '../support/equal.ts';
 import type { HeaderValueOption, RouteAction } from './generated/api.ts';
 import { overwrite, setting } from './headers.ts';
 import { wholeMatch } from './matchers.ts';

@@ -1,5 +1,5 @@
 import type { Collection } from '../incremental/collection.ts';
-import { feed } from '../incremental/grouped.ts';
+import { feed } from '../incremental/feed.ts';
 import { ONLY, type Reader } from '../incremental/reader.ts';
 import type { Edge } from '../model/edge.ts';
 import type { Draft } from '../xds/resource.ts';

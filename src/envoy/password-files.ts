@@ -1,5 +1,5 @@
 import type { Collection } from '../incremental/collection.ts';
-import { feed } from '../incremental/grouped.ts';
+import { feed } from '../incremental/feed.ts';
 import type { PasswordFile } from '../model/access.ts';
 import type { Host } from '../model/host.ts';
 import type { Draft } from '../xds/resource.ts';

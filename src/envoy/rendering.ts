@@ -1,6 +1,6 @@
 import type { Collection } from '../incremental/collection.ts';
+import type { Feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
-import type { Feed } from '../incremental/grouped.ts';
 import type { Model } from '../model/model.ts';
 import type { Draft, ResourceKind } from '../xds/resource.ts';
 import type { RenderOptions } from './options.ts';

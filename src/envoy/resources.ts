@@ -1,6 +1,6 @@
 import type { Collection } from '../incremental/collection.ts';
+import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
-import { feed } from '../incremental/grouped.ts';
 import { ONLY, type Reader } from '../incremental/reader.ts';
 import { type Edge, variablesWithin } from '../model/edge.ts';
 import { closedHost, type Host } from '../model/host.ts';
@@ -56,18 +56,14 @@ function renderSecrets<T>({ graph, model, options, finish }: Rendering<T>, passw
 }
 
 function renderClusters<T>({ graph, model, options, finish }: Rendering<T>, passwords: Collection<T>): Collection<T> {
-  const backends = graph.derive(
-    'backendClusters',
-    model.backends,
-    (backend) => finish('clusters', fittableCluster(backend)),
-    {
-      fixed: { [SIDECAR_CLUSTER]: finish('clusters', clusterOf(sidecarBackend(options.sidecarPort))) },
-    },
+  const backends = graph.derive('backendClusters', model.backends, (backend) =>
+    finish('clusters', fittableCluster(backend)),
   );
   return gathered(
     graph,
     'envoyClusters',
     feed(backends, (cluster, id) => [[id, cluster]]),
+    feed(model.edge, () => [[SIDECAR_CLUSTER, finish('clusters', clusterOf(sidecarBackend(options.sidecarPort)))]]),
     feed(passwords, (cluster, id) => [[passwordsName(id), cluster]]),
   );
 }
@@ -83,10 +79,14 @@ function renderScopes<T>({ graph, model, options: { holdScopes }, finish }: Rend
     const scope = scopeOf(host, withOrigin, batchedRoutes(host, read));
     return finish('scopes', { ...scope, chain: host.handshake && chainNameOf(host.handshake) });
   };
-  return graph.derive('envoyScopes', model.hosts, render, {
-    fixed: Object.fromEntries(ownScopes().map(([name, scope]) => [name, finish('scopes', scope)])),
+  const ofHosts = graph.derive('hostScopes', model.hosts, render, {
     whenFailing: ({ name }) => finish('scopes', scopeOf(closedHost(name), false)),
   });
+  return graph.merge(
+    'envoyScopes',
+    feed(ofHosts, (scope, name) => [[name, scope]]),
+    feed(model.edge, () => ownScopes().map(([name, scope]) => [name, finish('scopes', scope)])),
+  );
 }
 
 function renderConnectionManagers<T>({ graph, model, finish }: Rendering<T>): Collection<[string, T][]> {

@@ -1,6 +1,6 @@
 import type { Collection } from '../incremental/collection.ts';
+import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
-import { feed } from '../incremental/grouped.ts';
 import { ONLY, type Reader } from '../incremental/reader.ts';
 import type { Host } from '../model/host.ts';
 import type { Route } from '../model/route.ts';

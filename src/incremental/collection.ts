@@ -1,12 +1,21 @@
+import { assertPlainData, equal } from '../support/equal.ts';
 import { Cell, type CellOwner } from './cell.ts';
-import { equal } from './equal.ts';
-import { type ErrorHandler, Failures, rethrow } from './failures.ts';
+import { type ErrorHandler, Failures } from './failures.ts';
 
 export type ChangeListener<T> = (key: string, value: T | undefined, previous: T | undefined) => void;
+
+/** A collection's place in its graph. */
+export interface Slot {
+  name: string;
+  /** Collections settle in this order, so one may read only those of a lower rank. */
+  rank: number;
+  onError: ErrorHandler;
+}
 
 /** Values by key. An absent key reads as `undefined`, and such a read is recorded like any other. */
 export abstract class Collection<T> implements CellOwner {
   readonly name: string;
+  readonly rank: number;
   /** The keys that the current batch has changed, each with the value that it had before. */
   readonly changed = new Map<string, T | undefined>();
   readonly failures: Failures;
@@ -14,9 +23,11 @@ export abstract class Collection<T> implements CellOwner {
   protected readonly dirty = new Set<string>();
   readonly #abandoned = new Set<string>();
   readonly #listeners: ChangeListener<never>[] = [];
+  #hasCheckedValue = false;
 
-  constructor(name: string, onError: ErrorHandler = rethrow) {
+  constructor({ name, rank, onError }: Slot) {
     this.name = name;
+    this.rank = rank;
     this.failures = new Failures(name, onError);
   }
 
@@ -111,6 +122,7 @@ export abstract class Collection<T> implements CellOwner {
 
   protected store(cell: Cell<T>, value: T | undefined): void {
     if (value === undefined) this.abandon(cell.key);
+    else this.#checkFirst(value);
     const same = equal(cell.value, value);
     if (same && !cell.unknown) return;
     cell.unknown = false;
@@ -118,5 +130,12 @@ export abstract class Collection<T> implements CellOwner {
     if (same) return;
     if (!this.changed.has(cell.key)) this.changed.set(cell.key, cell.value);
     cell.value = value;
+  }
+
+  /** Checking every value would slow a cold start. A wrong type shows in the first, or else when `equal` meets it. */
+  #checkFirst(value: T): void {
+    if (this.#hasCheckedValue) return;
+    assertPlainData(value);
+    this.#hasCheckedValue = true;
   }
 }

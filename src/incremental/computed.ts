@@ -1,7 +1,7 @@
 import type { Cell } from './cell.ts';
+import type { Slot } from './collection.ts';
 import { Collection } from './collection.ts';
-import type { ErrorHandler } from './failures.ts';
-import { Reader, SUSPENDED } from './reader.ts';
+import { ONLY, type Reader, RecordingReader, SUSPENDED } from './reader.ts';
 import { outcomeOf, type Steps } from './steps.ts';
 
 type Compute<T> = (read: Reader) => T | undefined;
@@ -17,7 +17,7 @@ export abstract class Computed<T> extends Collection<T> {
    * A run that waits leaves the previous value. So does one that throws, unless `whenFailing` gives another. Either way
    * the cell goes on depending on what its earlier value was made from.
    */
-  protected run(cell: Cell<T>, compute: Compute<T>, whenFailing?: Compute<T>, read = new Reader()): void {
+  protected run(cell: Cell<T>, compute: Compute<T>, whenFailing?: Compute<T>, read = new RecordingReader(this)): void {
     this.computations++;
     try {
       this.store(cell, compute(read));
@@ -47,8 +47,6 @@ export abstract class Computed<T> extends Collection<T> {
 }
 
 export interface DeriveOptions<S, T> {
-  /** Values for keys that the source never has. */
-  fixed?: Readonly<Record<string, T>>;
   /** The value of a key whose function throws, in place of its previous one. */
   whenFailing?(value: S, read: Reader, key: string): T | undefined;
 }
@@ -60,22 +58,13 @@ export type Derivation<S, T> = (value: S, read: Reader, key: string) => T | unde
 export class Derived<S, T> extends Computed<T> {
   readonly #source: Collection<S>;
   readonly #compute: Derivation<S, T>;
-  readonly #fixed: Readonly<Record<string, T>>;
   readonly #whenFailing: DeriveOptions<S, T>['whenFailing'];
 
-  constructor(
-    name: string,
-    source: Collection<S>,
-    compute: Derivation<S, T>,
-    { fixed = {}, whenFailing }: DeriveOptions<S, T>,
-    onError: ErrorHandler,
-  ) {
-    super(name, onError);
+  constructor(slot: Slot, source: Collection<S>, compute: Derivation<S, T>, { whenFailing }: DeriveOptions<S, T>) {
+    super(slot);
     this.#source = source;
     this.#compute = compute;
-    this.#fixed = fixed;
     this.#whenFailing = whenFailing;
-    for (const [key, value] of Object.entries(fixed)) this.store(this.cell(key), value);
   }
 
   *settle(): Iterable<void> {
@@ -88,7 +77,7 @@ export class Derived<S, T> extends Computed<T> {
         this.store(cell, undefined);
       } else {
         const whenFailing = this.#whenFailing;
-        const read = new Reader();
+        const read = new RecordingReader(this);
         const outcome = yield* outcomeOf(() => this.#compute(value, read, key));
         this.run(cell, outcome, whenFailing && (() => whenFailing(value, read, key)), read);
       }
@@ -98,24 +87,17 @@ export class Derived<S, T> extends Computed<T> {
   }
 
   protected override release(cell: Cell<T>): boolean {
-    return this.#source.get(cell.key) === undefined && !Object.hasOwn(this.#fixed, cell.key);
+    return this.#source.get(cell.key) === undefined;
   }
 }
 
-/** Values for whichever keys are read, kept only while they are, and for any pinned keys. */
+/** Values for whichever keys are read, kept only while they are. */
 export class Memo<T> extends Computed<T> {
   readonly #compute: (key: string, read: Reader) => T | undefined;
-  readonly #pinned: readonly string[];
 
-  constructor(
-    name: string,
-    compute: (key: string, read: Reader) => T | undefined,
-    pinned: readonly string[],
-    onError: ErrorHandler,
-  ) {
-    super(name, onError);
+  constructor(slot: Slot, compute: (key: string, read: Reader) => T | undefined) {
+    super(slot);
     this.#compute = compute;
-    this.#pinned = pinned;
   }
 
   *settle(): Iterable<void> {
@@ -124,7 +106,6 @@ export class Memo<T> extends Computed<T> {
       yield;
     }
     this.dirty.clear();
-    for (const key of this.#pinned) this.demand(key);
   }
 
   override demand(key: string): Cell<T> {
@@ -136,8 +117,24 @@ export class Memo<T> extends Computed<T> {
   }
 
   protected override release(cell: Cell<T>): boolean {
-    if (this.#pinned.includes(cell.key)) return false;
     this.forget(cell);
     return true;
+  }
+}
+
+/** One value, which is kept whether or not something reads it. A derivation gets it by `read.require(single)`. */
+export class Single<T> extends Memo<T> {
+  /** Absent until the first batch, and while the function waits for an input. */
+  get value(): T | undefined {
+    return this.get(ONLY);
+  }
+
+  override *settle(): Iterable<void> {
+    yield* super.settle();
+    this.demand(ONLY);
+  }
+
+  protected override release(): boolean {
+    return false;
   }
 }

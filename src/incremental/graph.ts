@@ -1,14 +1,15 @@
-import type { Collection } from './collection.ts';
-import { Computed, type Derivation, Derived, type DeriveOptions, Memo } from './computed.ts';
+import type { Collection, Slot } from './collection.ts';
+import { Computed, type Derivation, Derived, type DeriveOptions, Memo, Single } from './computed.ts';
 import { type ErrorHandler, rethrow } from './failures.ts';
-import { type Feed, Grouped } from './grouped.ts';
+import type { Feed } from './feed.ts';
+import { Grouped } from './grouped.ts';
 import { Input } from './input.ts';
+import { Merged } from './merged.ts';
 import { ONLY, type Reader } from './reader.ts';
 
 /**
  * Collections and the derivations between them. A collection may read only those made before it, so one pass in that
- * order settles a batch. All of them must be made before the first batch. Whatever is thrown during a batch goes to
- * `onError`, and the batch goes on.
+ * order settles a batch. Whatever is thrown during a batch goes to `onError`, and the batch goes on.
  */
 export class Graph {
   readonly #collections: Collection<unknown>[] = [];
@@ -17,6 +18,7 @@ export class Graph {
   readonly #onError: ErrorHandler;
   #onWrite: () => void = () => {};
   #written = true;
+  #hasBegun = false;
 
   constructor(onError: ErrorHandler = rethrow) {
     this.#onError = onError;
@@ -27,7 +29,7 @@ export class Graph {
       this.#written = true;
       this.#onWrite();
     };
-    const input = new Input<T>(name, onWrite, this.#onError);
+    const input = new Input<T>(this.#nextSlot(name), onWrite);
     this.#inputs.push(input);
     return this.#add(input);
   }
@@ -39,21 +41,26 @@ export class Graph {
     compute: Derivation<S, T>,
     options: DeriveOptions<S, T> = {},
   ): Collection<T> {
-    return this.#add(new Derived(name, source, compute, options, this.#onError));
+    return this.#add(new Derived(this.#nextSlot(name), source, compute, options));
   }
 
-  /** Values computed when a derivation reads their key. Only pinned keys can be seen from outside. */
-  memo<T>(name: string, compute: (key: string, read: Reader) => T | undefined, pinned: string[] = []): Collection<T> {
-    return this.#add(new Memo(name, compute, pinned, this.#onError));
+  /** Values that are computed when a derivation reads their key, and dropped when none does any longer. */
+  memo<T>(name: string, compute: (key: string, read: Reader) => T | undefined): Collection<T> {
+    return this.#add(new Memo(this.#nextSlot(name), compute));
   }
 
-  /** One value, under the key `ONLY`. */
-  single<T>(name: string, compute: (read: Reader) => T): Collection<T> {
-    return this.memo(name, (_, read) => compute(read), [ONLY]);
+  single<T>(name: string, compute: (read: Reader) => T): Single<T> {
+    return this.#add(new Single(this.#nextSlot(name), (_, read) => compute(read)));
   }
 
+  /** A reverse index: under each key, all the items that the feeds give for it. */
   group<T>(name: string, ...feeds: Feed<T>[]): Collection<readonly T[]> {
-    return this.#add(new Grouped(name, feeds, this.#onError));
+    return this.#add(new Grouped(this.#nextSlot(name), feeds));
+  }
+
+  /** Under each key, the first item that the feeds give for it. For keys that many give, `group` is faster. */
+  merge<T>(name: string, ...feeds: Feed<T>[]): Collection<T> {
+    return this.#add(new Merged(this.#nextSlot(name), feeds));
   }
 
   get hasWrites(): boolean {
@@ -83,6 +90,7 @@ export class Graph {
 
   /** Settles the writes made so far. It yields wherever the caller may pause; listeners run only at the end. */
   *batch(): Generator<void> {
+    this.#hasBegun = true;
     this.#written = false;
     for (const input of this.#inputs) input.seal();
     for (const collection of this.#collections) {
@@ -118,6 +126,11 @@ export class Graph {
       return [collection.name, { keys: collection.footprint, computations }];
     });
     return Object.fromEntries(rows);
+  }
+
+  #nextSlot(name: string): Slot {
+    if (this.#hasBegun) throw new Error(`${name} is made after the first batch, and would miss the keys that exist`);
+    return { name, rank: this.#collections.length, onError: this.#onError };
   }
 
   #add<C extends Collection<unknown>>(collection: C): C {

@@ -1,48 +1,7 @@
+import type { Slot } from './collection.ts';
 import { Collection } from './collection.ts';
-import { equal } from './equal.ts';
-import type { ErrorHandler } from './failures.ts';
-
-type Entries<T> = Iterable<readonly [group: string, item: T]>;
-
-/** A source of a grouping, seen through the items that each of its values contributes. */
-export interface Feed<T> {
-  changes(onError: (key: string, error: unknown) => void): Iterable<Change<T>>;
-}
-
-/** What a key of the source contributed and what it contributes now, by group. */
-interface Change<T> {
-  key: string;
-  before: Map<string, T>;
-  after: Map<string, T>;
-}
-
-/**
- * `entries` names the groups that a value joins, with one item for each. It reads nothing but the value. If it throws,
- * the key goes on contributing what it did before.
- */
-export function feed<S, T>(source: Collection<S>, entries: (value: S, key: string) => Entries<T>): Feed<T> {
-  const entriesOf = (value: S | undefined, key: string): Map<string, T> =>
-    new Map(value === undefined ? [] : entries(value, key));
-  /** For each key whose value has thrown, the value that its items came from. */
-  const lastGood = new Map<string, S | undefined>();
-  return {
-    *changes(onError) {
-      for (const [key, changedFrom] of source.changed) {
-        const previous = lastGood.has(key) ? lastGood.get(key) : changedFrom;
-        let change: Change<T>;
-        try {
-          change = { key, before: entriesOf(previous, key), after: entriesOf(source.get(key), key) };
-        } catch (error) {
-          lastGood.set(key, previous);
-          onError(key, error);
-          continue;
-        }
-        lastGood.delete(key);
-        yield change;
-      }
-    },
-  };
-}
+import type { Feed } from './feed.ts';
+import { readFeeds } from './feed.ts';
 
 /** A reverse index. A group lists its items by their source's key, so the order never depends on history. */
 export class Grouped<T> extends Collection<readonly T[]> {
@@ -50,29 +9,16 @@ export class Grouped<T> extends Collection<readonly T[]> {
   /** For each group, who contributed each of its items. */
   readonly #members = new Map<string, readonly string[]>();
 
-  constructor(name: string, feeds: readonly Feed<T>[], onError: ErrorHandler) {
-    super(name, onError);
+  constructor(slot: Slot, feeds: readonly Feed<T>[]) {
+    super(slot);
     this.#feeds = feeds;
   }
 
   *settle(): Iterable<void> {
     const edits = new Map<string, Map<string, T | undefined>>();
-    const edit = (group: string, member: string, item: T | undefined): void => {
+    yield* readFeeds(this.#feeds, this.failures, ({ group, member, item }) => {
       edits.set(group, (edits.get(group) ?? new Map<string, T | undefined>()).set(member, item));
-    };
-    for (const [position, source] of this.#feeds.entries()) {
-      const step = `feed ${position}`;
-      for (const { key, before: gone, after } of source.changes((key, error) => this.failures.add(step, key, error))) {
-        this.failures.clear(step, key);
-        const member = position === 0 ? key : `${position} ${key}`;
-        for (const [group, item] of after) {
-          if (!equal(gone.get(group), item)) edit(group, member, item);
-          gone.delete(group);
-        }
-        for (const group of gone.keys()) edit(group, member, undefined);
-        yield;
-      }
-    }
+    });
     for (const [group, changes] of edits) {
       this.#apply(group, changes);
       yield;

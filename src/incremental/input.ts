@@ -1,6 +1,6 @@
 import type { Cell } from './cell.ts';
+import type { Slot } from './collection.ts';
 import { Collection } from './collection.ts';
-import type { ErrorHandler } from './failures.ts';
 
 /** Supplies an input's keys only while something reads them. */
 export interface Loader {
@@ -16,9 +16,10 @@ export class Input<T> extends Collection<T> {
   readonly #onWrite: () => void;
   readonly #awaited = new Set<string>();
   #loader: Loader | undefined;
+  #hasBegun = false;
 
-  constructor(name: string, onWrite: () => void, onError?: ErrorHandler) {
-    super(name, onError);
+  constructor(slot: Slot, onWrite: () => void) {
+    super(slot);
     this.#onWrite = onWrite;
   }
 
@@ -28,8 +29,9 @@ export class Input<T> extends Collection<T> {
     this.#onWrite();
   }
 
-  /** Must be called before the first batch. */
   loadOnDemand(loader: Loader): void {
+    if (this.#hasBegun)
+      throw new Error(`${this.name} gets its loader after the first batch, whose reads it would miss`);
     this.#loader = loader;
   }
 
@@ -39,6 +41,7 @@ export class Input<T> extends Collection<T> {
 
   /** Closes the batch, so that writes made while it settles belong to the next one. */
   seal(): void {
+    this.#hasBegun = true;
     this.#batch = this.#staged;
     this.#staged = new Map();
   }

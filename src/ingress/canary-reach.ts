@@ -1,8 +1,8 @@
 import type { Collection } from '../incremental/collection.ts';
-import { equal } from '../incremental/equal.ts';
+import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
-import { feed } from '../incremental/grouped.ts';
 import type { Problem } from '../model/problem.ts';
+import { equal } from '../support/equal.ts';
 import type { Canary, CanaryPairs, Pair } from './canary-pairs.ts';
 import { canaryOptions } from './features/canary.ts';
 import { problemWith, valueIn } from './options/values.ts';

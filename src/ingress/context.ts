@@ -1,8 +1,9 @@
 import type { Collection } from '../incremental/collection.ts';
-import { equal } from '../incremental/equal.ts';
 import type { Reader } from '../incremental/reader.ts';
 import type { ObjectRef, Problem, Reason } from '../model/problem.ts';
-import { type Objects, objectKey, splitKey } from '../sources/objects.ts';
+import type { ReadonlyObjects } from '../sources/objects.ts';
+import { objectKey, splitKey } from '../sources/objects.ts';
+import { equal } from '../support/equal.ts';
 import { InputFault } from '../support/errors.ts';
 import type { BackendFacts } from './backend-facts.ts';
 import type { CanaryReach } from './canary-reach.ts';
@@ -40,7 +41,7 @@ export class Closed extends InputFault {
 
 /** The collections that the translation of a host reads. */
 export interface Lookups {
-  objects: Objects;
+  objects: ReadonlyObjects;
   claims: Collection<readonly Claim[]>;
   /** By `backendKey`. */
   backendFacts: Collection<BackendFacts>;

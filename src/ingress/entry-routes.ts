@@ -1,8 +1,8 @@
-import { equal } from '../incremental/equal.ts';
 import type { HeaderEdit } from '../model/headers.ts';
 import type { Condition, Route } from '../model/route.ts';
 import { encodePath, literalOf, type Text } from '../model/text.ts';
 import { ROUTE_WEIGHT } from '../model/weight.ts';
+import { equal } from '../support/equal.ts';
 import { type Closures, startSurvey, tellVictim } from './closures.ts';
 import { Closed, type Culprit, type Environment } from './context.ts';
 import { decorate, decoratedRoutes } from './decorate.ts';

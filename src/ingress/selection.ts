@@ -1,9 +1,9 @@
 import type { Collection } from '../incremental/collection.ts';
+import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
-import { feed } from '../incremental/grouped.ts';
 import { ONLY, type Reader, SUSPENDED } from '../incremental/reader.ts';
 import { SERVICES_MARK } from '../sources/files/services-mark.ts';
-import type { Ingress, IngressClass, Objects } from '../sources/objects.ts';
+import type { Ingress, IngressClass, ReadonlyObjects } from '../sources/objects.ts';
 import { ownsClass, servesIngress, severalClasses } from './classes.ts';
 import type { ControllerOptions } from './controller-options.ts';
 import { type ParsedSettings, parseSettings } from './settings.ts';
@@ -11,7 +11,12 @@ import { isUnreadable } from './unreadable.ts';
 
 // Which objects are this controller's.
 
-export function isOurs(ingress: Ingress, read: Reader, objects: Objects, controller: ControllerOptions): boolean {
+export function isOurs(
+  ingress: Ingress,
+  read: Reader,
+  objects: ReadonlyObjects,
+  controller: ControllerOptions,
+): boolean {
   const { classes, watchNamespace, selectsNamespace, fromFiles } = controller;
   if (fromFiles && ingress.annotations[SERVICES_MARK.annotation] === SERVICES_MARK.value) return true;
   if (watchNamespace !== undefined && ingress.namespace !== watchNamespace) return false;
@@ -28,7 +33,7 @@ export function isOurs(ingress: Ingress, read: Reader, objects: Objects, control
 /** The settings of `--configmap`, or else of the ConfigMap that our IngressClass's parameters name. */
 export function selectSettings(
   graph: Graph,
-  objects: Objects,
+  objects: ReadonlyObjects,
   controller: ControllerOptions,
 ): Collection<ParsedSettings> {
   const { classes } = controller;

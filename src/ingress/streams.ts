@@ -1,7 +1,7 @@
 import type { Reader } from '../incremental/reader.ts';
 import type { Stream } from '../model/host.ts';
 import type { Problem } from '../model/problem.ts';
-import type { Objects } from '../sources/objects.ts';
+import type { ReadonlyObjects } from '../sources/objects.ts';
 import { serviceBackend } from './backends.ts';
 import { ValueError } from './options/option.ts';
 import { resolveService, type ServiceLookups } from './services.ts';
@@ -50,7 +50,7 @@ function streamOf(
 /** The ports that `--tcp-services-configmap` and `--udp-services-configmap` open. */
 export function streamsOf(
   read: Reader,
-  objects: Objects,
+  objects: ReadonlyObjects,
   lookups: ServiceLookups,
 ): { streams: Stream[]; problems: Problem[] } {
   const { tcpServicesConfigMap: tcp, udpServicesConfigMap: udp } = lookups.controller;

@@ -1,12 +1,12 @@
 import type { Collection } from '../incremental/collection.ts';
+import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
-import { feed } from '../incremental/grouped.ts';
 import type { Reader } from '../incremental/reader.ts';
 import { assembleModel } from '../model/assemble.ts';
 import { CATCH_ALL, DEFAULT_CERTIFICATE } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
 import type { Problem } from '../model/problem.ts';
-import type { Ingress, Objects } from '../sources/objects.ts';
+import type { Ingress, ReadonlyObjects } from '../sources/objects.ts';
 import { type BackendUser, backendFactsOf, backendUsers, servesOrdinaryRule } from './backend-facts.ts';
 import { mainRoutesOf, pairCanary } from './canary-pairs.ts';
 import { canaryReachOf } from './canary-reach.ts';
@@ -49,7 +49,7 @@ export interface Translation {
 
 function lookupsOf(
   graph: Graph,
-  objects: Objects,
+  objects: ReadonlyObjects,
   services: ServiceLookups,
   { served, settings, users }: Pick<Translation, 'served' | 'settings' | 'users'>,
   otherUsers: Users | undefined,
@@ -106,7 +106,7 @@ function lookupsOf(
 /** Derives the model from Ingresses and what they refer to. A trial of only some of them names the rest in `otherUsers`. */
 export function translateIngresses(
   graph: Graph,
-  objects: Objects,
+  objects: ReadonlyObjects,
   controller: ControllerOptions,
   otherUsers?: Users,
 ): Translation {

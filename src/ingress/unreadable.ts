@@ -1,12 +1,13 @@
 import type { Reader } from '../incremental/reader.ts';
 import type { Problem } from '../model/problem.ts';
-import { type LoadedKind, type Objects, unreadableKey } from '../sources/objects.ts';
+import type { ReadonlyObjects } from '../sources/objects.ts';
+import { type LoadedKind, unreadableKey } from '../sources/objects.ts';
 
 export const FIX_FOR_UNREADABLE =
   "The controller's log says why, and it keeps trying. Meanwhile an Envoy that already serves this keeps it as it was.";
 
 /** Tells an object that the API server does not hand over from one that does not exist. Both read as absent. */
-export function isUnreadable(read: Reader, objects: Objects, kind: LoadedKind, key: string): boolean {
+export function isUnreadable(read: Reader, objects: ReadonlyObjects, kind: LoadedKind, key: string): boolean {
   return read.get(objects.unreadable, unreadableKey(kind, key)) !== undefined;
 }
 

@@ -1,6 +1,6 @@
 import type { Collection } from '../incremental/collection.ts';
+import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
-import { feed } from '../incremental/grouped.ts';
 import type { Reader } from '../incremental/reader.ts';
 import type { Backend, Endpoint } from './backend.ts';
 import { DEFAULT_CERTIFICATE, type Host, type ServedCertificate } from './host.ts';

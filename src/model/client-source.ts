@@ -1,4 +1,4 @@
-import { equal } from '../incremental/equal.ts';
+import { equal } from '../support/equal.ts';
 import type { ClientSource, Route } from './route.ts';
 import { type Variable, variablesOf } from './text.ts';
 

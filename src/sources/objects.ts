@@ -1,3 +1,4 @@
+import type { Collection } from '../incremental/collection.ts';
 import type { Graph } from '../incremental/graph.ts';
 import type { Input } from '../incremental/input.ts';
 
@@ -128,6 +129,9 @@ export interface Objects {
   /** By `unreadableKey`: the objects that are wanted but cannot be read. They are absent from their collections. */
   unreadable: Input<{ kind: LoadedKind; key: string }>;
 }
+
+/** For code that only reads them. */
+export type ReadonlyObjects = { [Name in keyof Objects]: Objects[Name] extends Input<infer T> ? Collection<T> : never };
 
 /** The kinds whose objects are loaded only when something refers to them. */
 export type LoadedKind = 'Secret' | 'ConfigMap';

@@ -6,9 +6,9 @@ import { refusesEveryone } from '../answers/explain/guards.ts';
 import { isAbout } from '../answers/explain/matching.ts';
 import { replyWithoutPods } from '../answers/explain/outcome.ts';
 import { summariseShares } from '../answers/explain/summaries.ts';
-import { equal } from '../incremental/equal.ts';
 import type { Model } from '../model/model.ts';
 import type { Route } from '../model/route.ts';
+import { equal } from '../support/equal.ts';
 import { type Run, redirectsToHttps } from './route-runs.ts';
 
 const MAX_PODS = 3;

@@ -1,8 +1,8 @@
 import type { Collection } from '../../incremental/collection.ts';
-import { equal } from '../../incremental/equal.ts';
 import { ONLY } from '../../incremental/reader.ts';
 import { CATCH_ALL, DEFAULT_CERTIFICATE, type Host, type Stream } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
+import { equal } from '../../support/equal.ts';
 import { endpointsOf, nameOf, summariseCertificate } from '../explain/summaries.ts';
 import { type Change, paired, typeOf } from './change.ts';
 import { detailsOf } from './details.ts';

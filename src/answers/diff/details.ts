@@ -1,8 +1,8 @@
-import { equal } from '../../incremental/equal.ts';
 import type { Cidr } from '../../model/access.ts';
 import type { Backend } from '../../model/backend.ts';
 import type { HeaderEdit } from '../../model/headers.ts';
 import type { Text, Variable } from '../../model/text.ts';
+import { equal } from '../../support/equal.ts';
 import { withoutTokens, withoutTokensIn } from '../../support/tokens.ts';
 import { describeRange } from '../explain/addresses.ts';
 import { nameOf } from '../explain/summaries.ts';

@@ -1,6 +1,6 @@
-import { equal } from '../../incremental/equal.ts';
 import type { Backend } from '../../model/backend.ts';
 import { DEFAULT_MAX_BODY_BYTES, type Forward, type Route } from '../../model/route.ts';
+import { equal } from '../../support/equal.ts';
 import { describeConditions } from '../explain/describe-conditions.ts';
 import { authUrlOf, nameOf, summariseRule } from '../explain/summaries.ts';
 import { type Change, type Detail, paired, typeOf } from './change.ts';

@@ -1,4 +1,4 @@
-import { Reader } from '../../incremental/reader.ts';
+import { settledReader } from '../../incremental/reader.ts';
 import { CLASS_ANNOTATION, ownsClass } from '../../ingress/classes.ts';
 import { isOurs } from '../../ingress/selection.ts';
 import { SERVICES_MARK } from '../../sources/files/services-mark.ts';
@@ -26,7 +26,7 @@ export function defaultClassesIn(objects: Objects): IngressClass[] {
 }
 
 export function serves({ options }: Controller, ingress: Ingress, objects: Objects): boolean {
-  return isOurs(ingress, new Reader(), objects, options);
+  return isOurs(ingress, settledReader, objects, options);
 }
 
 export interface Claims {

@@ -1,7 +1,7 @@
 import { createTwoFilesPatch } from 'diff';
 import { paired, type ResourcePatch } from '../../answers/diff/change.ts';
 import { renderResources } from '../../envoy/resources.ts';
-import { equal } from '../../incremental/equal.ts';
+import { equal } from '../../support/equal.ts';
 import { DEFAULT_PORTS } from '../../support/ports.ts';
 import { type Draft, RESOURCE_KINDS, type ResourceKind, type Resources } from '../../xds/resource.ts';
 import { documentOf, SECRET_FIELDS } from '../local/run-render.ts';

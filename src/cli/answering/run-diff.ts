@@ -5,7 +5,7 @@ import { showProgress } from '../../answers/progress.ts';
 import { serves } from '../../answers/survey/claims.ts';
 import { type Controller, nameOf, type Survey } from '../../answers/survey/survey.ts';
 import { someOf } from '../../answers/terminal.ts';
-import { equal } from '../../incremental/equal.ts';
+import { equal } from '../../support/equal.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Draft, Resources } from '../../xds/resource.ts';
 import type { Answer } from '../answer.ts';

@@ -1,7 +1,6 @@
 import { certificateSecret } from '../../envoy/names.ts';
 import { type Operators, type Owner, usersOf } from '../../envoy/owners.ts';
 import type { Collection } from '../../incremental/collection.ts';
-import { equal } from '../../incremental/equal.ts';
 import type { Graph } from '../../incremental/graph.ts';
 import { ONLY } from '../../incremental/reader.ts';
 import { sitesIn } from '../../ingress/site.ts';
@@ -9,6 +8,7 @@ import type { Translation } from '../../ingress/translate.ts';
 import { unreadableConfigMap } from '../../ingress/unreadable.ts';
 import type { Problem } from '../../model/problem.ts';
 import { type Objects, unreadableKey } from '../../sources/objects.ts';
+import { equal } from '../../support/equal.ts';
 
 interface Parts {
   graph: Graph;

@@ -1,11 +1,12 @@
 import type { Collection } from '../../incremental/collection.ts';
+import { feed } from '../../incremental/feed.ts';
 import type { Graph } from '../../incremental/graph.ts';
-import { feed } from '../../incremental/grouped.ts';
-import { ONLY } from '../../incremental/reader.ts';
+import { ONLY, settledReader } from '../../incremental/reader.ts';
 import { CLASS_ANNOTATION } from '../../ingress/classes.ts';
 import type { ControllerOptions } from '../../ingress/controller-options.ts';
 import { policyOptions } from '../../ingress/features/policy.ts';
 import { valueIn } from '../../ingress/options/values.ts';
+import { isOurs } from '../../ingress/selection.ts';
 import { DEFAULT_BACKEND_FIELD } from '../../ingress/site.ts';
 import type { Translation } from '../../ingress/translate.ts';
 import { CATCH_ALL } from '../../model/host.ts';
@@ -14,7 +15,7 @@ import type { Ingress, Objects } from '../../sources/objects.ts';
 import { shortHash } from '../../support/hash.ts';
 import { annotationOf, isRefused } from './refusal.ts';
 import { strictPathFaults } from './strict-paths.ts';
-import { keyOfIngress, problemsInTrial, wouldBeServed } from './trial.ts';
+import { keyOfIngress, problemsInTrial } from './trial.ts';
 
 export interface Verdict {
   /** The Ingress is admitted if there are none. */
@@ -50,7 +51,6 @@ export class Judge {
   readonly #keysByHost: Collection<readonly string[]>;
   #latest: Promise<unknown> = Promise.resolve();
 
-  /** It must be made before the graph's first batch. */
   constructor(graph: Graph, objects: Objects, { served, settings, users }: Translation, controller: ControllerOptions) {
     this.#objects = objects;
     this.#controller = controller;
@@ -85,7 +85,7 @@ export class Judge {
   }
 
   #isOurs(ingress: Ingress): boolean {
-    return wouldBeServed(this.#objects, this.#controller, ingress);
+    return isOurs(ingress, settledReader, this.#objects, this.#controller);
   }
 
   async #faultsOf(ingress: Ingress): Promise<Faults> {

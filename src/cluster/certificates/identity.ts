@@ -1,6 +1,6 @@
 import { readFileSync, watchFile } from 'node:fs';
 import { createSecureContext } from 'node:tls';
-import { equal } from '../../incremental/equal.ts';
+import { equal } from '../../support/equal.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import type { Logger } from '../../support/log.ts';
 

@@ -1,6 +1,6 @@
-import { equal } from '../../incremental/equal.ts';
 import type { BackendSettings } from '../../model/backend.ts';
 import type { Forward } from '../../model/route.ts';
+import { equal } from '../../support/equal.ts';
 import { Context } from '../context.ts';
 import { annotation } from '../options/option.ts';
 import { boolean, integer, oneOf } from '../options/parsers.ts';

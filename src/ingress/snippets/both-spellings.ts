@@ -1,6 +1,6 @@
-import { equal } from '../../incremental/equal.ts';
 import type { Condition } from '../../model/route.ts';
 import type { Variable } from '../../model/text.ts';
+import { equal } from '../../support/equal.ts';
 import type { Progress } from './branches.ts';
 
 // A test of `$request_uri` sees the normalised URI, while nginx's sees it as sent. Either spelling can get round a

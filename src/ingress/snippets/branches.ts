@@ -1,7 +1,7 @@
-import { equal } from '../../incremental/equal.ts';
 import type { Condition, Reply } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
+import { equal } from '../../support/equal.ts';
 import type { Overlay } from '../context.ts';
 import type { Scope } from '../template.ts';
 import { type Directive, translating, untranslatable } from './syntax.ts';

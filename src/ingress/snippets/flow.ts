@@ -1,9 +1,9 @@
-import { equal } from '../../incremental/equal.ts';
 import { REDIRECT_STATUSES } from '../../model/headers.ts';
 import type { Reply } from '../../model/route.ts';
 import { literalOf, type Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
 import { quote } from '../../regex/tokens.ts';
+import { equal } from '../../support/equal.ts';
 import type { Overlay } from '../context.ts';
 import { absolute } from '../features/redirects.ts';
 import { isAbsoluteUrl, withoutOwnQuery, withQuery, withSetQuery } from '../features/rewrite.ts';

@@ -1,9 +1,9 @@
-import { equal } from '../../incremental/equal.ts';
 import type { Condition } from '../../model/route.ts';
 import { encodePath, holdsPath, literalOf, type Text, type Variable, variablesOf } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
 import type { Translation } from '../../regex/translate.ts';
+import { equal } from '../../support/equal.ts';
 import { capturesOf, regexConditions, requestCaptures, translatePaying } from '../conditions.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { ValueError } from '../options/option.ts';

@@ -1,4 +1,4 @@
-import { equal } from '../../incremental/equal.ts';
+import { equal } from '../../support/equal.ts';
 import type { Document } from './document.ts';
 import { describePlace, type FileFault, type Place } from './faults.ts';
 import type { Entry } from './kinds.ts';

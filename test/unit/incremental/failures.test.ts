@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
+import { feed } from '../../../src/incremental/feed.ts';
 import { Graph } from '../../../src/incremental/graph.ts';
-import { feed } from '../../../src/incremental/grouped.ts';
 import { Scheduler } from '../../../src/incremental/scheduler.ts';
 import { until } from '../../rig/wait.ts';
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import type { Collection } from '../../../src/incremental/collection.ts';
-import { equal } from '../../../src/incremental/equal.ts';
+import { feed } from '../../../src/incremental/feed.ts';
 import { Graph } from '../../../src/incremental/graph.ts';
-import { feed } from '../../../src/incremental/grouped.ts';
 import { Scheduler } from '../../../src/incremental/scheduler.ts';
+import { equal } from '../../../src/support/equal.ts';
 
 const runs = (graph: Graph, name: string) => graph.statistics()[name]?.computations;
 const keysHeld = (graph: Graph) => Object.values(graph.statistics()).reduce((sum, { keys }) => sum + keys, 0);
@@ -233,4 +233,39 @@ it('a derivation that yields pauses the batch, and depends on what it read after
   greetings.set('en', 'Goodbye');
   graph.settle();
   assert.equal(greeted.get('a'), 'Goodbye Ada');
+});
+
+describe('a merge', () => {
+  function merging() {
+    const graph = new Graph();
+    const [first, second] = [graph.input<string>('first'), graph.input<string>('second')];
+    const byInitial = (source: Collection<string>) => feed(source, (word) => [[word[0], word]]);
+    const merged = graph.merge('merged', byInitial(first), byInitial(second));
+    return { graph, first, second, seen: changesOf(merged) };
+  }
+
+  it('gives a key to the earlier feed, and to the later one in the batch in which that leaves', () => {
+    const { graph, first, second, seen } = merging();
+    for (const [input, word] of [
+      [second, 'ant'],
+      [first, 'ape'],
+      [first, undefined],
+      [second, undefined],
+    ] as const) {
+      input.set('x', word);
+      graph.settle();
+    }
+    assert.deepEqual(seen, ['a: undefined to ant', 'a: ant to ape', 'a: ape to ant', 'a: ant to undefined']);
+    assert.equal(keysHeld(graph), 0);
+  });
+
+  it('sees no change in an item that moves to another source key', () => {
+    const { graph, first, seen } = merging();
+    first.set('x', 'ant');
+    graph.settle();
+    first.set('x', undefined);
+    first.set('y', 'ant');
+    graph.settle();
+    assert.deepEqual(seen, ['a: undefined to ant']);
+  });
 });
