@@ -90,7 +90,7 @@ const parts = [
   ...messages.map(declare),
   ['export interface Messages {', "  'google.protobuf.StringValue': { value: string };", ...index, '}'].join('\n'),
 ];
-const path = 'src/envoy/generated/api.ts';
+const path = 'src/envoy/api/generated.ts';
 const input = parts.join('\n\n');
 writeGenerated(
   path,

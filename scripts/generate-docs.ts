@@ -1,7 +1,7 @@
 // Writes the reference pages of annotations and ConfigMap keys from their declarations in src/ingress/features.
 import { readFileSync } from 'node:fs';
+import { TOPICS } from '../src/ingress/catalog.ts';
 import { DEFAULT_ANNOTATIONS_PREFIX } from '../src/ingress/controller-options.ts';
-import { TOPICS } from '../src/ingress/options/catalog.ts';
 import { type Option, type Support, supportOf } from '../src/ingress/options/option.ts';
 import { DIRECTIVE_TABLE } from '../src/ingress/snippets/directive-table.ts';
 import { writeGenerated } from './generated-file.ts';

@@ -1,11 +1,11 @@
 // How long one object can hold the controller's event loop: the CPU time of the longest stretch without a pause.
 import { readFileSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Judge } from '../../src/cluster/admission/judge.ts';
+import { Judge } from '../../src/admission/judge.ts';
 import { renderResources } from '../../src/envoy/resources.ts';
-import { ANNOTATIONS, SETTINGS } from '../../src/ingress/options/catalog.ts';
+import { ANNOTATIONS, SETTINGS } from '../../src/ingress/catalog.ts';
 import { ValuesBuilder } from '../../src/ingress/options/values.ts';
-import { trimIngress } from '../../src/sources/trim.ts';
+import { trimIngress } from '../../src/objects/trim.ts';
 import { VIEWS } from '../../src/web/views.ts';
 import { encodeResource } from '../../src/xds/resource.ts';
 import { ingressObject } from '../../test/rig/objects.ts';

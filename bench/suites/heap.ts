@@ -1,6 +1,6 @@
 // The controller's heap before and after two rounds of 100,000 creations and deletions, with an Envoy's stand-in connected.
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { Controller } from '../../src/cli/controller/controller.ts';
+import { Controller } from '../../src/controller/controller.ts';
 import { DEFAULT_ANNOTATIONS_PREFIX } from '../../src/ingress/controller-options.ts';
 import { silentLogger } from '../../src/support/log.ts';
 import { writeFolder } from '../../test/rig/files.ts';

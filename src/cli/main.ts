@@ -2,7 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { UserError } from '../support/errors.ts';
 import { VERSION } from '../support/version.ts';
-import { COMMANDS } from './commands.ts';
+import { COMMANDS } from './commands/all.ts';
 import { spellOutSwitches } from './flags/parsers.ts';
 import { reportOutputFailure } from './output-failure.ts';
 

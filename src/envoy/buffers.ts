@@ -1,4 +1,4 @@
-import type { Listener } from './generated/api.ts';
+import type { Listener } from './api/generated.ts';
 
 // How much of a body Envoy holds while one side is slower than the other. Its defaults are 1 MiB for a connection and
 // 16 MiB for an HTTP/2 stream, with which a few hundred paused downloads use up a pod's memory.

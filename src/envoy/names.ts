@@ -1,4 +1,4 @@
-import type { ConfigSource } from './generated/api.ts';
+import type { ConfigSource } from './api/generated.ts';
 
 // The names by which the parts of the configuration find each other. The Lua in envoy/ spells some of them too.
 

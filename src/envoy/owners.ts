@@ -4,11 +4,11 @@ import type { Host, Stream } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
 import type { ObjectRef, Problem } from '../model/problem.ts';
 import { backendsOf, type Route } from '../model/route.ts';
-import { objectKey } from '../sources/objects.ts';
+import { objectKey } from '../objects/types.ts';
 import { baseName } from '../xds/chains.ts';
 import type { ResourceKind } from '../xds/resource.ts';
-import { chainNameOf, secretsOf } from './https-listener.ts';
-import { streamListenerName } from './listeners.ts';
+import { streamListenerName } from './listeners/listeners.ts';
+import { chainNameOf, secretsOf } from './listeners/tls-listener.ts';
 
 export type Owner = Pick<Problem, 'object' | 'field'>;
 

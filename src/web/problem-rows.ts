@@ -3,8 +3,8 @@ import type { ProblemSummary } from '../answers/explain/explanation.ts';
 import { ingressesNaming } from '../answers/explain/problems.ts';
 import { summariseProblem } from '../answers/explain/summaries.ts';
 import { ownerKey } from '../model/problem.ts';
+import { isKind } from '../objects/kinds.ts';
 import type { FileFault, Place } from '../sources/files/faults.ts';
-import { isKind } from '../sources/files/kinds.ts';
 import { byText, type Listing } from './paging.ts';
 import type { Source } from './source.ts';
 

@@ -1,12 +1,12 @@
 import type { ProblemSummary } from '../answers/explain/explanation.ts';
 import { edgeOf, hostsFor, isAbout, matchesPath } from '../answers/explain/matching.ts';
-import { normalisePath } from '../answers/explain/normalise-path.ts';
 import { problemsOfIngress } from '../answers/explain/problems.ts';
 import type { Routing } from '../answers/explain/routing.ts';
 import { endpointsOf } from '../answers/explain/summaries.ts';
 import { TracedRequest } from '../answers/explain/traced-request.ts';
 import { CATCH_ALL } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
+import { normalisePath } from '../model/paths.ts';
 import type { Route } from '../model/route.ts';
 import { withoutLongTokens } from '../support/tokens.ts';
 import { byText, type Listing } from './paging.ts';

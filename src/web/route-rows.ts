@@ -3,7 +3,7 @@ import type { MatchSummary, ProblemSummary, RuleSummary } from '../answers/expla
 import { handshakingHost } from '../answers/explain/handshake.ts';
 import type { Routing } from '../answers/explain/routing.ts';
 import { summariseRule } from '../answers/explain/summaries.ts';
-import { sitesIn } from '../ingress/site.ts';
+import { sitesIn } from '../ingress/parse/site.ts';
 import { CATCH_ALL, type Host } from '../model/host.ts';
 import type { Severity } from '../model/problem.ts';
 import type { IdleCanary, Route } from '../model/route.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before, type TestContext, test } from 'node:test';
 import type { V1Lease } from '@kubernetes/client-node';
-import { LeaderElection } from '../../src/cluster/lease.ts';
+import { LeaderElection } from '../../src/write-back/lease.ts';
 import { apply, get } from '../rig/api.ts';
 import { type Cluster, startCluster } from '../rig/cluster.ts';
 import { eventually, newAccount, recordingLog, relayedClient } from './kubernetes/fixture.ts';

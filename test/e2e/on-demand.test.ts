@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, before, type TestContext, test } from 'node:test';
-import type { KubernetesSourceOptions } from '../../src/sources/kubernetes/source.ts';
+import type { KubernetesSourceOptions } from '../../src/sources/cluster/cluster-source.ts';
 import { apply, remove } from '../rig/api.ts';
 import { type Cluster, startCluster } from '../rig/cluster.ts';
 import { inParallel } from '../rig/wait.ts';

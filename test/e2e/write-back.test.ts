@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { after, before, type TestContext, test } from 'node:test';
 import type { CoreV1Event, V1Ingress } from '@kubernetes/client-node';
-import { EventWriter } from '../../src/cluster/events.ts';
-import { publishedAddresses } from '../../src/cluster/publish.ts';
-import { StatusWriter } from '../../src/cluster/status.ts';
 import { type ObjectRef, ownerKey, type Problem } from '../../src/model/problem.ts';
+import { EventWriter } from '../../src/write-back/events.ts';
+import { publishedAddresses } from '../../src/write-back/publish.ts';
+import { StatusWriter } from '../../src/write-back/status.ts';
 import { apply, call, get, pathOf, remove } from '../rig/api.ts';
 import { type Cluster, startCluster } from '../rig/cluster.ts';
 import { configMap, eventually, ingress, newNamespace, relayedClient, sourceOn } from './kubernetes/fixture.ts';

@@ -3,7 +3,7 @@ import { truncateSync } from 'node:fs';
 import { test } from 'node:test';
 import type { CheckReport } from '../../src/answers/check/report.ts';
 import type { Listing } from '../../src/answers/list/list.ts';
-import type { GivenFlags } from '../../src/cli/survey/survey.ts';
+import type { GivenFlags } from '../../src/answers/survey/take-survey.ts';
 import {
   ask,
   askJson,

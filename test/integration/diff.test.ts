@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import type { AnswerFlags } from '../../src/cli/answer.ts';
-import { runDiff } from '../../src/cli/answering/run-diff.ts';
-import type { DiffFlags } from '../../src/cli/diff.ts';
+import { runDiff } from '../../src/answers/diff/run.ts';
+import type { DiffFlags } from '../../src/cli/commands/diff.ts';
+import type { AnswerFlags } from '../../src/cli/flags/answer.ts';
 import { ask, configMapObject, fileOf, withClass, yamlOf } from '../rig/answers.ts';
 import { selfSigned } from '../rig/certificates.ts';
 import { ingressObject, type ShortIngress, tlsSecretObject } from '../rig/objects.ts';

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import { createServer } from 'node:tls';
-import { issueGeneration } from '../../src/cluster/certificates/issue.ts';
+import { issueGeneration } from '../../src/pki/issue.ts';
 import { writeFolder } from '../rig/files.ts';
 import { freePorts, LOOPBACK } from '../rig/loopback.ts';
 import { runPortico } from '../rig/portico.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { HOSTS_FOR_A_WILDCARD } from '../../src/envoy/chain-choices.ts';
+import { HOSTS_FOR_A_WILDCARD } from '../../src/envoy/listeners/chain-choices.ts';
 import { selfSigned } from '../rig/certificates.ts';
 import { FilePortico } from '../rig/files.ts';
 import { ingressObject, tlsSecretObject } from '../rig/objects.ts';

@@ -1,7 +1,7 @@
 import { Check } from '../../src/answers/check/check.ts';
 import type { CheckReport } from '../../src/answers/check/report.ts';
-import { onTheirOwn, readFiles } from '../../src/cli/survey/read-files.ts';
-import { type GivenFlags, takeSurvey, translate } from '../../src/cli/survey/survey.ts';
+import { onTheirOwn, readFiles } from '../../src/answers/survey/read-files.ts';
+import { type GivenFlags, takeSurvey, translate } from '../../src/answers/survey/take-survey.ts';
 import { fileOf } from './answers.ts';
 
 /** What `portico check` reports on a file of these objects, without starting a process. */

@@ -1,9 +1,9 @@
-import { hostRouteKey } from '../../ingress/canary-pairs.ts';
 import { canaryOptions } from '../../ingress/features/canary.ts';
 import { fieldOf } from '../../ingress/options/values.ts';
-import { spellingsOfPort } from '../../ingress/services.ts';
-import { backendKey, type ParsedIngress } from '../../ingress/site.ts';
-import { type Objects, objectKey } from '../../sources/objects.ts';
+import { backendKey, type ParsedIngress } from '../../ingress/parse/site.ts';
+import { hostRouteKey } from '../../ingress/routes/canary-pairs.ts';
+import { type Objects, objectKey } from '../../objects/types.ts';
+import { spellingsOfPort } from '../../references/services.ts';
 import type { Findings } from './findings.ts';
 
 // Portico knows a Service port by any of its names. To ingress-nginx, `web:80` and `web:http` are two backends.

@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { checkKeyPair } from '../../ingress/certificates/key-pair.ts';
 import { DEFAULT_CERTIFICATE, type ServedCertificate } from '../../model/host.ts';
-import { objectKey, type Secret } from '../../sources/objects.ts';
+import { objectKey, type Secret } from '../../objects/types.ts';
+import { checkKeyPair } from '../../references/certificates/key-pair.ts';
 import { dateProblemOf } from '../explain/certificate-problems.ts';
 import type { Inventory, Translated } from '../survey/survey.ts';
 import type { Findings } from './findings.ts';

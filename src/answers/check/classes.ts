@@ -1,5 +1,5 @@
-import { classDisagreement } from '../../ingress/classes.ts';
-import type { Ingress } from '../../sources/objects.ts';
+import { classDisagreement } from '../../ingress/parse/classes.ts';
+import type { Ingress } from '../../objects/types.ts';
 import { claimsOn, defaultClassesIn, isContested } from '../survey/claims.ts';
 import { classFaultOf } from '../survey/class-faults.ts';
 import { nameOf, type Survey } from '../survey/survey.ts';

@@ -1,5 +1,5 @@
-import { ANNOTATIONS } from '../../ingress/options/catalog.ts';
-import { likelySpelling } from '../../ingress/options/spelling.ts';
+import { ANNOTATIONS } from '../../ingress/catalog.ts';
+import { likelySpelling } from '../../support/spelling.ts';
 import type { Finding } from './report.ts';
 import type { Written } from './written.ts';
 

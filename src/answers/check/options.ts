@@ -1,4 +1,4 @@
-import { ANNOTATIONS, SETTINGS } from '../../ingress/options/catalog.ts';
+import { ANNOTATIONS, SETTINGS } from '../../ingress/catalog.ts';
 import { isDroppedByNginx } from '../../ingress/options/nginx-values.ts';
 import type { Option } from '../../ingress/options/option.ts';
 import { fieldOf } from '../../ingress/options/values.ts';

@@ -1,4 +1,4 @@
-import { likelySpelling } from '../../ingress/options/spelling.ts';
+import { likelySpelling } from '../../support/spelling.ts';
 import { FINDING_REASONS, type Finding, type FindingReason } from './report.ts';
 
 // `REASON` or `REASON:ANNOTATION`, as --ignore, --only and the annotation take them.

@@ -1,6 +1,6 @@
-import { likelySpelling } from '../../ingress/options/spelling.ts';
 import { type Problem, type Reason, severityOf } from '../../model/problem.ts';
-import { type Objects, splitKey } from '../../sources/objects.ts';
+import { type Objects, splitKey } from '../../objects/types.ts';
+import { likelySpelling } from '../../support/spelling.ts';
 import type { Inventory } from '../survey/survey.ts';
 import { isServedByNginx } from './certificates.ts';
 import type { Finding } from './report.ts';

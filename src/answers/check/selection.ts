@@ -1,5 +1,5 @@
 import type { Severity } from '../../model/problem.ts';
-import type { Ingress } from '../../sources/objects.ts';
+import type { Ingress } from '../../objects/types.ts';
 import { IGNORE_ANNOTATION, matches, type Pattern, parsePatterns } from './patterns.ts';
 import { type Finding, SEVERITIES } from './report.ts';
 

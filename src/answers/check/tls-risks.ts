@@ -1,9 +1,9 @@
 import { X509Certificate } from 'node:crypto';
-import { maySign } from '../../ingress/certificates/key-usage.ts';
-import { pemBlocks } from '../../ingress/certificates/pem.ts';
-import { referenceKey } from '../../ingress/context.ts';
 import { fieldOf, given } from '../../ingress/options/values.ts';
-import { type Objects, splitKey } from '../../sources/objects.ts';
+import { referenceKey } from '../../ingress/routes/context.ts';
+import { type Objects, splitKey } from '../../objects/types.ts';
+import { maySign } from '../../references/certificates/key-usage.ts';
+import { pemBlocks } from '../../references/certificates/pem.ts';
 import type { Finding } from './report.ts';
 import { optionNamed, type Written } from './written.ts';
 

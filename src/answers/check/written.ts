@@ -1,8 +1,8 @@
 import { ONLY } from '../../incremental/reader.ts';
-import { ANNOTATIONS, SETTINGS } from '../../ingress/options/catalog.ts';
+import { ANNOTATIONS, SETTINGS } from '../../ingress/catalog.ts';
 import type { Option } from '../../ingress/options/option.ts';
 import { given, type Values } from '../../ingress/options/values.ts';
-import { type ParsedIngress, sitesIn } from '../../ingress/site.ts';
+import { type ParsedIngress, sitesIn } from '../../ingress/parse/site.ts';
 import type { Translated } from '../survey/survey.ts';
 
 /** The annotation of that name, or else the ConfigMap's key. */

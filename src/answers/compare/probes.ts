@@ -1,4 +1,4 @@
-import type { Site } from '../../ingress/site.ts';
+import type { Site } from '../../ingress/parse/site.ts';
 import { CATCH_ALL, DEFAULT_CERTIFICATE, type Host } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
 import { namedHandshake } from '../explain/handshake.ts';

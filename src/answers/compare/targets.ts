@@ -1,9 +1,9 @@
-import type { Site } from '../../ingress/site.ts';
+import type { Site } from '../../ingress/parse/site.ts';
 import { CATCH_ALL, type Host } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
+import { normalisePath } from '../../model/paths.ts';
 import type { Route } from '../../model/route.ts';
 import { edgeOf, isAbout, matchesPath, routesByRule } from '../explain/matching.ts';
-import { normalisePath } from '../explain/normalise-path.ts';
 import { parseQuestion } from '../explain/question.ts';
 import { summariseRule } from '../explain/summaries.ts';
 import { TracedRequest } from '../explain/traced-request.ts';

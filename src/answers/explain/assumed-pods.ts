@@ -1,5 +1,5 @@
-import { SERVICES_NAMESPACE } from '../../sources/files/services-mark.ts';
-import { type Objects, type Service, splitKey } from '../../sources/objects.ts';
+import { SERVICES_NAMESPACE } from '../../objects/services-mark.ts';
+import { type Objects, type Service, splitKey } from '../../objects/types.ts';
 import { standInServices } from '../survey/stand-ins.ts';
 
 // Manifests seldom list pods, since the cluster adds them, and every route would then be a 503. After either function

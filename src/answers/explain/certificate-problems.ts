@@ -1,4 +1,4 @@
-import type { ParsedIngress, Site, TlsEntry } from '../../ingress/site.ts';
+import type { ParsedIngress, Site, TlsEntry } from '../../ingress/parse/site.ts';
 import type { Certificate } from '../../model/host.ts';
 import { ownerKey } from '../../model/problem.ts';
 import { timeOf, useOfDefault, validityOf } from './certificates.ts';

@@ -1,8 +1,8 @@
-import { entriesFor } from '../../ingress/certificates/choose.ts';
-import { type Coverage, coverageOf } from '../../ingress/certificates/key-pair.ts';
-import { sitesIn, type TlsEntry } from '../../ingress/site.ts';
-import { FIX_FOR_UNREADABLE } from '../../ingress/unreadable.ts';
+import { entriesFor } from '../../ingress/hosts/choose-certificate.ts';
+import { sitesIn, type TlsEntry } from '../../ingress/parse/site.ts';
 import { CATCH_ALL, type Certificate, covers, DEFAULT_CERTIFICATE, type Host } from '../../model/host.ts';
+import { type Coverage, coverageOf } from '../../references/certificates/key-pair.ts';
+import { FIX_FOR_UNREADABLE } from '../../references/unreadable.ts';
 import type { Routing } from './routing.ts';
 
 // What has become of each TLS Secret. The model does not know today's date, so that is judged here.

@@ -1,6 +1,6 @@
 import { unescape as decodePath } from 'node:querystring';
-import { regexPath } from '../../ingress/conditions.ts';
 import { Allowance } from '../../ingress/limits/allowance.ts';
+import { regexPath } from '../../ingress/variables/conditions.ts';
 import type { Route } from '../../model/route.ts';
 import type { Pattern } from '../../model/text.ts';
 import { readable } from '../../regex/encoded.ts';

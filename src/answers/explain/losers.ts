@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { CLASS_ANNOTATION } from '../../ingress/classes.ts';
+import { CLASS_ANNOTATION } from '../../ingress/parse/classes.ts';
 import { CATCH_ALL, type Host } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
 import type { PathMatch, Route } from '../../model/route.ts';

@@ -1,4 +1,4 @@
-import { sitesIn } from '../../ingress/site.ts';
+import { sitesIn } from '../../ingress/parse/site.ts';
 import { CATCH_ALL } from '../../model/host.ts';
 import { ownerKey } from '../../model/problem.ts';
 import { dateProblemsOf } from './certificate-problems.ts';

@@ -1,12 +1,12 @@
 import type { Edge } from '../../model/edge.ts';
 import type { ClientCa } from '../../model/host.ts';
+import { normalisePath } from '../../model/paths.ts';
 import type { ClientSource, Condition, Route, Test } from '../../model/route.ts';
 import type { RequestFact, Text, Variable } from '../../model/text.ts';
 import { addressDigits, encodePath, holdsPath } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
 import { withoutTokensIn } from '../../support/tokens.ts';
 import { clientBehind, geoAddress, rangeHolding } from './addresses.ts';
-import { normalisePath } from './normalise-path.ts';
 import { hostIn, type Question } from './question.ts';
 
 type Facts = Partial<Record<RequestFact, string>>;

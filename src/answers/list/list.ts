@@ -1,5 +1,5 @@
-import { CLASS_ANNOTATION } from '../../ingress/classes.ts';
-import type { Ingress } from '../../sources/objects.ts';
+import { CLASS_ANNOTATION } from '../../ingress/parse/classes.ts';
+import type { Ingress } from '../../objects/types.ts';
 import { type Claims, claimsOn, classNameOf, isContested, isFromServiceList } from '../survey/claims.ts';
 import { classFaultOf } from '../survey/class-faults.ts';
 import { byKey, type Survey } from '../survey/survey.ts';

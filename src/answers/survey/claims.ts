@@ -1,8 +1,8 @@
 import { settledReader } from '../../incremental/reader.ts';
-import { CLASS_ANNOTATION, ownsClass } from '../../ingress/classes.ts';
-import { isOurs } from '../../ingress/selection.ts';
-import { SERVICES_MARK } from '../../sources/files/services-mark.ts';
-import type { Ingress, IngressClass, Objects } from '../../sources/objects.ts';
+import { CLASS_ANNOTATION, ownsClass } from '../../ingress/parse/classes.ts';
+import { isOurs } from '../../ingress/parse/selection.ts';
+import { SERVICES_MARK } from '../../objects/services-mark.ts';
+import type { Ingress, IngressClass, Objects } from '../../objects/types.ts';
 import type { Controller, Survey } from './survey.ts';
 
 const OTHER_PRODUCTS =

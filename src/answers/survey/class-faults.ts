@@ -1,6 +1,6 @@
-import { CLASS_ANNOTATION, ownsClass } from '../../ingress/classes.ts';
-import { likelySpelling } from '../../ingress/options/spelling.ts';
-import type { Ingress } from '../../sources/objects.ts';
+import { CLASS_ANNOTATION, ownsClass } from '../../ingress/parse/classes.ts';
+import type { Ingress } from '../../objects/types.ts';
+import { likelySpelling } from '../../support/spelling.ts';
 import { type Claims, classNameOf, defaultClassesIn, isFromServiceList } from './claims.ts';
 import { nameOf, type Survey } from './survey.ts';
 

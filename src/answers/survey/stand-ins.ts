@@ -1,4 +1,4 @@
-import { type Objects, objectKey, type Service } from '../../sources/objects.ts';
+import { type Objects, objectKey, type Service } from '../../objects/types.ts';
 
 /**
  * Services for the backends that Ingresses name and the objects lack. Files often hold Ingresses alone, and a route

@@ -1,9 +1,9 @@
 import type { Graph } from '../../incremental/graph.ts';
 import type { ClassOptions, ControllerOptions } from '../../ingress/controller-options.ts';
 import type { Translation } from '../../ingress/translate.ts';
+import type { Kind } from '../../objects/kinds.ts';
+import type { Objects } from '../../objects/types.ts';
 import type { FileFault, Place } from '../../sources/files/faults.ts';
-import type { Kind } from '../../sources/files/kinds.ts';
-import type { Objects } from '../../sources/objects.ts';
 import { someOf } from '../terminal.ts';
 
 /** The objects that a command was pointed at. */

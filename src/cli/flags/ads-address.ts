@@ -1,6 +1,6 @@
 import { isIP, isIPv6 } from 'node:net';
 import { InvalidArgumentError, Option } from 'commander';
-import type { AdsAddress } from '../../envoy/bootstrap.ts';
+import type { AdsAddress } from '../../envoy/bootstrap/bootstrap.ts';
 import { parsePort } from './parsers.ts';
 
 const DEFAULT_ADDRESS: AdsAddress = { host: '127.0.0.1', port: 18000 };

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ConnectOptions } from '../../sources/kubernetes/connect.ts';
+import type { ConnectOptions } from '../../kubernetes/connect.ts';
 
 export interface ClusterFlags {
   kubeconfig?: string;

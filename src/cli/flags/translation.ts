@@ -5,8 +5,8 @@ import {
   DEFAULT_ANNOTATIONS_PREFIX,
   DEFAULT_CLUSTER_DOMAIN,
 } from '../../ingress/controller-options.ts';
+import { parseLabelSelector } from '../../objects/label-selector.ts';
 import { UserError } from '../../support/errors.ts';
-import { parseLabelSelector } from './label-selector.ts';
 import { parsePort, parseReference, switchFlag } from './parsers.ts';
 import { type ReservingFlags, reservedPortsOf } from './private-ports.ts';
 

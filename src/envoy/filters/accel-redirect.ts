@@ -1,7 +1,7 @@
-import { overwrite } from '../headers.ts';
-import { matches, responseHeaderInput, when } from '../matchers.ts';
+import { overwrite } from '../api/headers.ts';
+import { matches, responseHeaderInput, when } from '../api/matchers.ts';
+import { pack } from '../api/pack.ts';
 import { INTERNAL, METADATA } from '../names.ts';
-import { pack } from '../pack.ts';
 import type { Filter } from './filter.ts';
 import { restarting } from './restart.ts';
 

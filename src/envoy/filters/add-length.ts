@@ -1,9 +1,9 @@
 import { DEFAULT_MAX_BODY_BYTES } from '../../model/route.ts';
 import { constant } from '../../protobuf/encode.ts';
-import type { XdsPredicate } from '../generated/api.ts';
-import { execute, hasHeader, headerInput, matches, when } from '../matchers.ts';
+import type { XdsPredicate } from '../api/generated.ts';
+import { execute, hasHeader, headerInput, matches, when } from '../api/matchers.ts';
+import { pack } from '../api/pack.ts';
 import { asSent } from '../names.ts';
-import { pack } from '../pack.ts';
 import type { Filter } from './filter.ts';
 import { HIDDEN_UPGRADE } from './upgrades.ts';
 

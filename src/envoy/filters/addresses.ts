@@ -1,7 +1,7 @@
 import type { AddressRule, Cidr } from '../../model/access.ts';
-import { CLIENT_HEADER, isWithin } from '../client-address.ts';
-import type { XdsMatcher, XdsOnMatch } from '../generated/api.ts';
-import { extension, pack } from '../pack.ts';
+import type { XdsMatcher, XdsOnMatch } from '../api/generated.ts';
+import { extension, pack } from '../api/pack.ts';
+import { CLIENT_HEADER, isWithin } from '../http/client-address.ts';
 import type { Filter } from './filter.ts';
 
 export const RBAC = 'envoy.extensions.filters.http.rbac.v3';

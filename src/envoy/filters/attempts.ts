@@ -1,11 +1,11 @@
 import { type Edge, variablesWithin } from '../../model/edge.ts';
-import { celFormat, celMetadata, celString } from '../cel.ts';
-import type { HeaderMutation } from '../generated/api.ts';
-import { setting } from '../headers.ts';
-import { luaScript, luaSettings } from '../lua.ts';
+import type { HeaderMutation } from '../api/generated.ts';
+import { setting } from '../api/headers.ts';
+import { pack } from '../api/pack.ts';
+import { celFormat, celMetadata, celString } from '../formats/cel.ts';
 import { BACKEND_METADATA } from '../names.ts';
-import { pack } from '../pack.ts';
 import type { Filter } from './filter.ts';
+import { luaScript, luaSettings } from './lua.ts';
 
 // Envoy forgets an attempt when it tries another pod, so its log would never name a dead one. A filter on the
 // backend's side runs for each attempt, and envoy/attempts.lua keeps the earlier ones in metadata.

@@ -1,7 +1,7 @@
 import { DEFAULT_MAX_BODY_BYTES } from '../../model/route.ts';
-import type { XdsMatcher } from '../generated/api.ts';
-import { execute, executeAll, headerInput, matches, when } from '../matchers.ts';
-import { pack } from '../pack.ts';
+import type { XdsMatcher } from '../api/generated.ts';
+import { execute, executeAll, headerInput, matches, when } from '../api/matchers.ts';
+import { pack } from '../api/pack.ts';
 import type { Filter } from './filter.ts';
 import { HIDDEN_UPGRADE, IS_UPGRADE } from './upgrades.ts';
 

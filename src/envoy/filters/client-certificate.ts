@@ -1,5 +1,5 @@
-import { luaFilter } from '../lua.ts';
 import type { Filter } from './filter.ts';
+import { luaFilter } from './lua.ts';
 
 /** Routes match on the subject, so it is spelt anew before one is chosen. */
 export const clientCertificate: Filter = {

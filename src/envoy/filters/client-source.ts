@@ -1,11 +1,11 @@
 import { sharedClientSourceOf } from '../../model/client-source.ts';
 import type { ClientSource } from '../../model/route.ts';
-import { prefixOf } from '../client-address.ts';
-import type { Packed } from '../generated/api.ts';
-import { luaScript, luaSettings } from '../lua.ts';
-import { pack } from '../pack.ts';
-import { headerOf } from '../variables.ts';
+import type { Packed } from '../api/generated.ts';
+import { pack } from '../api/pack.ts';
+import { headerOf } from '../formats/variables.ts';
+import { prefixOf } from '../http/client-address.ts';
 import type { Filter } from './filter.ts';
+import { luaScript, luaSettings } from './lua.ts';
 
 // A route may take the client from a header of its own, such as a CDN's.
 

@@ -1,8 +1,8 @@
 import type { ClientCa } from '../../model/host.ts';
 import { shortHash } from '../../support/hash.ts';
-import { luaScript, luaSettings } from '../lua.ts';
-import { pack } from '../pack.ts';
+import { pack } from '../api/pack.ts';
 import type { Filter } from './filter.ts';
+import { luaScript, luaSettings } from './lua.ts';
 
 // Envoy checks a client's certificate once, in the handshake. So the name of the filter chain says what was trusted
 // then, and envoy/client-trust.lua looks again at a connection whose chain is not the host's present one.

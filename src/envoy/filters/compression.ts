@@ -1,8 +1,8 @@
 import type { Compression } from '../../model/edge.ts';
 import type { Pattern } from '../../model/text.ts';
-import type { Packed, StringMatcher, TypedExtensionConfig, XdsPredicate } from '../generated/api.ts';
-import { execute, headerInput, matches, when, wholeMatch } from '../matchers.ts';
-import { extension, pack } from '../pack.ts';
+import type { Packed, StringMatcher, TypedExtensionConfig, XdsPredicate } from '../api/generated.ts';
+import { execute, headerInput, matches, when, wholeMatch } from '../api/matchers.ts';
+import { extension, pack } from '../api/pack.ts';
 import type { Filter } from './filter.ts';
 
 const COMPOSITE = 'envoy.extensions.filters.http.composite.v3';

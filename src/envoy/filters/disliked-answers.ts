@@ -1,9 +1,9 @@
-import type { HttpFilter } from '../generated/api.ts';
-import { setting } from '../headers.ts';
-import { luaFilter } from '../lua.ts';
-import { executeAll, hasHeader, when } from '../matchers.ts';
-import { extension, pack } from '../pack.ts';
+import type { HttpFilter } from '../api/generated.ts';
+import { setting } from '../api/headers.ts';
+import { executeAll, hasHeader, when } from '../api/matchers.ts';
+import { extension, pack } from '../api/pack.ts';
 import { TIMEOUT_RETRY_HEADER } from './attempts.ts';
+import { luaFilter } from './lua.ts';
 
 // Envoy takes an answer that it cannot parse for a broken connection, and would repeat a request that the pod has
 // carried out. No retry policy tells the two apart, but the bytes received so far do.

@@ -1,12 +1,12 @@
 import type { ErrorPages } from '../../model/route.ts';
 import { SPOOL_TARGET_HEADER } from '../../support/spool.ts';
-import { escapeFormat, type Stage } from '../formats.ts';
-import type { HeaderValueOption, VirtualHost, XdsFieldMatcher, XdsOnMatch } from '../generated/api.ts';
-import { append, foldEdits, overwrite } from '../headers.ts';
+import type { HeaderValueOption, VirtualHost, XdsFieldMatcher, XdsOnMatch } from '../api/generated.ts';
+import { append, foldEdits, overwrite } from '../api/headers.ts';
+import { extension, pack } from '../api/pack.ts';
+import { escapeFormat, type Stage } from '../formats/formats.ts';
+import { CLIENT_ADDRESS } from '../formats/variables.ts';
 import { INTERNAL, METADATA } from '../names.ts';
-import { extension, pack } from '../pack.ts';
-import type { RouteContext } from '../route-context.ts';
-import { CLIENT_ADDRESS } from '../variables.ts';
+import type { RouteContext } from '../routes/route-rendering.ts';
 import { AFTER_LUA, fallbackMatchers, hasStatus, LOCAL_RESPONSE } from './fallbacks.ts';
 import type { Filter } from './filter.ts';
 import { ERROR_PAGE_SCRIPT } from './policy.ts';

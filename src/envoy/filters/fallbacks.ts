@@ -1,11 +1,11 @@
 import type { Fallback } from '../../model/route.ts';
-import { type Stage, UNTOUCHED } from '../formats.ts';
-import type { XdsFieldMatcher, XdsOnMatch, XdsPredicate } from '../generated/api.ts';
-import { overwrite } from '../headers.ts';
-import { matches } from '../matchers.ts';
+import type { XdsFieldMatcher, XdsOnMatch, XdsPredicate } from '../api/generated.ts';
+import { overwrite } from '../api/headers.ts';
+import { matches } from '../api/matchers.ts';
+import { extension } from '../api/pack.ts';
+import { type Stage, UNTOUCHED } from '../formats/formats.ts';
 import { INTERNAL } from '../names.ts';
-import { extension } from '../pack.ts';
-import type { RouteContext } from '../route-context.ts';
+import type { RouteContext } from '../routes/route-rendering.ts';
 import { BEFORE_ROUTER, restarting } from './restart.ts';
 
 export const LOCAL_RESPONSE = 'envoy.extensions.http.custom_response.local_response_policy.v3.LocalResponsePolicy';

@@ -1,7 +1,7 @@
 import type { Edge } from '../../model/edge.ts';
 import type { Host } from '../../model/host.ts';
-import type { Packed, Route } from '../generated/api.ts';
-import type { RouteContext } from '../route-context.ts';
+import type { Packed, Route } from '../api/generated.ts';
+import type { RouteContext } from '../routes/route-rendering.ts';
 
 /** There is a connection manager for each. */
 export const CONNECTION_KINDS = ['http', 'https', 'https-client-ca'] as const;

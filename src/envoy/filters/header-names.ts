@@ -1,8 +1,8 @@
 import type { Edge } from '../../model/edge.ts';
 import type { HeaderTolerance } from '../../model/route.ts';
-import type { XdsMatcher } from '../generated/api.ts';
-import { execute } from '../matchers.ts';
-import { pack } from '../pack.ts';
+import type { XdsMatcher } from '../api/generated.ts';
+import { execute } from '../api/matchers.ts';
+import { pack } from '../api/pack.ts';
 import type { Filter } from './filter.ts';
 
 // Envoy drops odd headers, and limits their size, before it knows the route. So the connection managers accept what

@@ -1,6 +1,6 @@
-import { escapeFormat } from '../formats.ts';
-import { foldEdits, mutationsOf, setting } from '../headers.ts';
-import { pack } from '../pack.ts';
+import { foldEdits, mutationsOf, setting } from '../api/headers.ts';
+import { pack } from '../api/pack.ts';
+import { escapeFormat } from '../formats/formats.ts';
 import type { Filter } from './filter.ts';
 
 const HEADER = 'strict-transport-security';

@@ -1,6 +1,6 @@
-import { headersKeptFor } from '../access-log.ts';
-import { keptUnder } from '../logged-headers.ts';
-import { pack } from '../pack.ts';
+import { pack } from '../api/pack.ts';
+import { headersKeptFor } from '../telemetry/access-log.ts';
+import { keptUnder } from '../telemetry/logged-headers.ts';
 import type { Filter } from './filter.ts';
 
 export const keepForLog: Filter = {

@@ -1,9 +1,9 @@
-import type { XdsPredicate } from '../generated/api.ts';
-import { luaFilter } from '../lua.ts';
-import { ANYTHING, executeAll, hasHeader, headerInput, matches, when } from '../matchers.ts';
+import type { XdsPredicate } from '../api/generated.ts';
+import { ANYTHING, executeAll, hasHeader, headerInput, matches, when } from '../api/matchers.ts';
+import { pack } from '../api/pack.ts';
 import { asSent } from '../names.ts';
-import { pack } from '../pack.ts';
 import type { Filter } from './filter.ts';
+import { luaFilter } from './lua.ts';
 
 const CHARACTER = "[\\w!$&'()*+,:;=@\\[\\]~-]";
 const SEGMENT = `(?:\\.{0,2}${CHARACTER}|\\.{3})(?:${CHARACTER}|\\.)*`;

@@ -1,10 +1,10 @@
 import { POD_UNREACHED } from '../../support/spool.ts';
-import type { HttpFilter, XdsPredicate } from '../generated/api.ts';
-import { setting } from '../headers.ts';
-import { luaFilter } from '../lua.ts';
-import { ANYTHING, executeAll, matches, responseHeaderInput, when } from '../matchers.ts';
+import type { HttpFilter, XdsPredicate } from '../api/generated.ts';
+import { setting } from '../api/headers.ts';
+import { ANYTHING, executeAll, matches, responseHeaderInput, when } from '../api/matchers.ts';
+import { extension, pack } from '../api/pack.ts';
 import { INTERNAL } from '../names.ts';
-import { extension, pack } from '../pack.ts';
+import { luaFilter } from './lua.ts';
 
 /** Envoy joins these with a comma if they are sent twice. */
 const JOINED = ['location', 'content-type'];

@@ -1,8 +1,8 @@
 import { constant } from '../../protobuf/encode.ts';
-import { attemptErrorLogs } from '../error-log.ts';
-import type { HttpFilter, Packed } from '../generated/api.ts';
-import { extension, pack } from '../pack.ts';
-import type { RouteContext } from '../route-context.ts';
+import type { HttpFilter, Packed } from '../api/generated.ts';
+import { extension, pack } from '../api/pack.ts';
+import type { RouteContext } from '../routes/route-rendering.ts';
+import { attemptErrorLogs } from '../telemetry/error-log.ts';
 import { accelRedirect } from './accel-redirect.ts';
 import { addLength } from './add-length.ts';
 import { addresses } from './addresses.ts';

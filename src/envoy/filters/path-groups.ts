@@ -1,7 +1,7 @@
 import { confine } from '../../regex/confine.ts';
-import { pathGroupKey } from '../formats.ts';
+import { pack } from '../api/pack.ts';
+import { pathGroupKey } from '../formats/formats.ts';
 import { METADATA } from '../names.ts';
-import { pack } from '../pack.ts';
 import type { Filter } from './filter.ts';
 
 const TYPE = 'envoy.extensions.filters.http.header_to_metadata.v3.Config';

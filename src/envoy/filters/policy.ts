@@ -1,13 +1,13 @@
 import type { Access, ExternalAuth } from '../../model/access.ts';
 import { SUCCESS_STATUSES } from '../../model/headers.ts';
 import type { Forward } from '../../model/route.ts';
-import type { Formats } from '../formats.ts';
-import { unlessEmpty } from '../headers.ts';
-import { luaProgram, luaScript, luaSettings } from '../lua.ts';
-import { pack } from '../pack.ts';
-import type { RouteContext } from '../route-context.ts';
+import { unlessEmpty } from '../api/headers.ts';
+import { pack } from '../api/pack.ts';
+import type { Formats } from '../formats/formats.ts';
+import type { RouteContext } from '../routes/route-rendering.ts';
 import { passwordSettings, settingsForFirstScript } from './basic-auth.ts';
 import type { Filter } from './filter.ts';
+import { luaProgram, luaScript, luaSettings } from './lua.ts';
 import { changeSettings } from './response-changes.ts';
 
 // The settings that envoy/policy/ reads.

@@ -1,13 +1,13 @@
 import { type Edge, isBehindProxies } from '../../model/edge.ts';
-import { isWithin, prefixOf } from '../client-address.ts';
-import type { HeaderMutation } from '../generated/api.ts';
-import { defaulting, replacing, setting } from '../headers.ts';
-import { luaFilter } from '../lua.ts';
-import { execute, hasHeader, headerInput, matches, when } from '../matchers.ts';
+import type { HeaderMutation } from '../api/generated.ts';
+import { defaulting, replacing, setting } from '../api/headers.ts';
+import { execute, hasHeader, headerInput, matches, when } from '../api/matchers.ts';
+import { pack } from '../api/pack.ts';
+import { CLIENT_ADDRESS } from '../formats/variables.ts';
+import { isWithin, prefixOf } from '../http/client-address.ts';
 import { asSent, INTERNAL } from '../names.ts';
-import { pack } from '../pack.ts';
-import { CLIENT_ADDRESS } from '../variables.ts';
 import type { Filter } from './filter.ts';
+import { luaFilter } from './lua.ts';
 
 // Behind other proxies, these finish what arrival.ts begins.
 

@@ -5,13 +5,13 @@ import type { Route } from '../../model/route.ts';
 import { TYPE_URL_PREFIX } from '../../protobuf/schema.ts';
 import { shortHash } from '../../support/hash.ts';
 import type { Draft } from '../../xds/resource.ts';
-import { prefixOf } from '../client-address.ts';
-import type { HeaderMutation, HttpFilter, Packed } from '../generated/api.ts';
-import { setting } from '../headers.ts';
-import { luaFilter } from '../lua.ts';
-import { execute, headerInput, matches, when } from '../matchers.ts';
+import type { HeaderMutation, HttpFilter, Packed } from '../api/generated.ts';
+import { setting } from '../api/headers.ts';
+import { execute, headerInput, matches, when } from '../api/matchers.ts';
+import { pack } from '../api/pack.ts';
+import { prefixOf } from '../http/client-address.ts';
 import { ADS } from '../names.ts';
-import { pack } from '../pack.ts';
+import { luaFilter } from './lua.ts';
 
 // An open connection keeps the connection manager that it began with, and so goes on believing proxies that are no
 // longer trusted. This one filter is a resource of its own, whose changes reach open connections too. It knows an

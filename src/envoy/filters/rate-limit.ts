@@ -1,8 +1,8 @@
 import type { RateLimit } from '../../model/access.ts';
-import { CLIENT_HEADER } from '../client-address.ts';
-import type { RateLimit as Actions, LocalRateLimitDescriptor, RateLimitAction } from '../generated/api.ts';
-import { OVER_THE_RATE } from '../own-replies.ts';
-import { pack, seconds } from '../pack.ts';
+import type { RateLimit as Actions, LocalRateLimitDescriptor, RateLimitAction } from '../api/generated.ts';
+import { pack, seconds } from '../api/pack.ts';
+import { CLIENT_HEADER } from '../http/client-address.ts';
+import { OVER_THE_RATE } from '../http/own-replies.ts';
 import { judging, RBAC } from './addresses.ts';
 import type { Filter } from './filter.ts';
 

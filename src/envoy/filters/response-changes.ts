@@ -2,9 +2,9 @@ import { SUCCESS_STATUSES } from '../../model/headers.ts';
 import type { ResponseChanges, TextRule } from '../../model/response-changes.ts';
 import type { Text } from '../../model/text.ts';
 import { luaPattern } from '../../regex/lua-pattern.ts';
-import type { Formats } from '../formats.ts';
-import { unlessEmpty } from '../headers.ts';
-import type { LuaVariable } from '../variables.ts';
+import { unlessEmpty } from '../api/headers.ts';
+import type { Formats } from '../formats/formats.ts';
+import type { LuaVariable } from '../formats/variables.ts';
 
 /** What envoy/policy/changes.lua reads, and the variables that must be kept for it while there is a request. */
 export function changeSettings(

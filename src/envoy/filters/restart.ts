@@ -1,14 +1,14 @@
 import type { Host } from '../../model/host.ts';
-import { connectionHeaders } from '../arrival.ts';
-import { celFormat, celString } from '../cel.ts';
-import type { Stage } from '../formats.ts';
-import type { HeaderValueOption, VirtualHost, XdsOnMatch } from '../generated/api.ts';
-import { overwrite } from '../headers.ts';
-import { luaFilter } from '../lua.ts';
+import type { HeaderValueOption, VirtualHost, XdsOnMatch } from '../api/generated.ts';
+import { overwrite } from '../api/headers.ts';
+import { extension, pack } from '../api/pack.ts';
+import { celFormat, celString } from '../formats/cel.ts';
+import type { Stage } from '../formats/formats.ts';
+import { CLIENT_ADDRESS } from '../formats/variables.ts';
+import { connectionHeaders } from '../http/arrival.ts';
 import { INTERNAL, METADATA } from '../names.ts';
-import { extension, pack } from '../pack.ts';
-import { CLIENT_ADDRESS } from '../variables.ts';
 import type { Filter } from './filter.ts';
+import { luaFilter } from './lua.ts';
 
 // A response can be replaced by what the same host answers for another path. Envoy starts the request again, with the
 // headers as the backend got them. It is first sent to a scope that turns on envoy/restart.lua, which puts back what

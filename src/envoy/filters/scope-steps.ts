@@ -1,6 +1,6 @@
-import { luaFilter } from '../lua.ts';
-import { needsScopeStep } from '../route-match.ts';
+import { needsScopeStep } from '../routes/match.ts';
 import type { Filter } from './filter.ts';
+import { luaFilter } from './lua.ts';
 
 // Envoy finds a scope only by its exact key. Each step offers it another key, and a host that is found at once turns
 // them off. One script cannot loop over the keys, since it keeps seeing the route that it started with.

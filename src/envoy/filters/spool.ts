@@ -1,10 +1,10 @@
 import type { Route } from '../../model/route.ts';
 import { SPOOL_TARGET_HEADER } from '../../support/spool.ts';
-import { celFormat } from '../cel.ts';
-import type { FilterStateValue, HeaderMutation, XdsOnMatch } from '../generated/api.ts';
-import { replacing, setting } from '../headers.ts';
-import { headerInput, matches, when } from '../matchers.ts';
-import { extension, pack } from '../pack.ts';
+import type { FilterStateValue, HeaderMutation, XdsOnMatch } from '../api/generated.ts';
+import { replacing, setting } from '../api/headers.ts';
+import { headerInput, matches, when } from '../api/matchers.ts';
+import { extension, pack } from '../api/pack.ts';
+import { celFormat } from '../formats/cel.ts';
 import { lacksLength, NEVER } from './add-length.ts';
 import type { Filter } from './filter.ts';
 

@@ -1,15 +1,15 @@
 import { variablesWithin } from '../../model/edge.ts';
 import type { Condition, Route } from '../../model/route.ts';
 import { holdsPath, type Text, type Variable } from '../../model/text.ts';
-import { Formats } from '../formats.ts';
-import type { Route as EnvoyRoute } from '../generated/api.ts';
-import { unlessEmpty } from '../headers.ts';
-import { luaScript, luaSettings } from '../lua.ts';
+import type { Route as EnvoyRoute } from '../api/generated.ts';
+import { unlessEmpty } from '../api/headers.ts';
+import { pack } from '../api/pack.ts';
+import { Formats } from '../formats/formats.ts';
+import { headerOf } from '../formats/variables.ts';
 import { INTERNAL_PREFIX } from '../names.ts';
-import { pack } from '../pack.ts';
-import { matchOf, needsCloserReading, testedValueOf } from '../route-match.ts';
-import { headerOf } from '../variables.ts';
+import { matchOf, needsCloserReading, testedValueOf } from '../routes/match.ts';
 import type { Filter } from './filter.ts';
+import { luaScript, luaSettings } from './lua.ts';
 
 const SCRIPT = 'tested-values';
 

@@ -1,4 +1,4 @@
-import { pack } from '../pack.ts';
+import { pack } from '../api/pack.ts';
 import type { Filter } from './filter.ts';
 
 const TYPE = 'envoy.extensions.filters.http.fault.v3.HTTPFault';

@@ -1,7 +1,7 @@
-import type { HttpFilter } from '../generated/api.ts';
-import { setting } from '../headers.ts';
+import type { HttpFilter } from '../api/generated.ts';
+import { setting } from '../api/headers.ts';
+import { extension, pack } from '../api/pack.ts';
 import { asSent } from '../names.ts';
-import { extension, pack } from '../pack.ts';
 import type { Arrival, Filter } from './filter.ts';
 
 // Envoy marks the trace as unsampled on a route that is not traced, which would silence the backend's own spans. It

@@ -1,10 +1,10 @@
-import type { HeaderMutation, XdsPredicate } from '../generated/api.ts';
-import { setting } from '../headers.ts';
-import { luaFilter } from '../lua.ts';
-import { execute, executeAll, headerInput, matches, when } from '../matchers.ts';
+import type { HeaderMutation, XdsPredicate } from '../api/generated.ts';
+import { setting } from '../api/headers.ts';
+import { execute, executeAll, headerInput, matches, when } from '../api/matchers.ts';
+import { pack } from '../api/pack.ts';
 import { asSent } from '../names.ts';
-import { pack } from '../pack.ts';
 import type { Filter } from './filter.ts';
+import { luaFilter } from './lua.ts';
 
 // Envoy holds back all that follows the headers of an upgrade request until the backend has agreed, so that no second
 // request can be smuggled in. That includes the request's own body, for which the backend waits. And if a backend

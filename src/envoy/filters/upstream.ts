@@ -1,13 +1,13 @@
 import type { BackendSettings } from '../../model/backend.ts';
 import { SPOOL_TARGET_HEADER } from '../../support/spool.ts';
-import type { HeaderMutation, HttpFilter } from '../generated/api.ts';
-import { removingPrefix } from '../headers.ts';
-import { luaFilter } from '../lua.ts';
+import type { HeaderMutation, HttpFilter } from '../api/generated.ts';
+import { removingPrefix } from '../api/headers.ts';
+import { extension } from '../api/pack.ts';
 import { INTERNAL_PREFIX } from '../names.ts';
-import { extension } from '../pack.ts';
 import { attempts, DESCRIBE_ATTEMPT, logsAttempts, TIMEOUT_RETRY_HEADER } from './attempts.ts';
 import { dislikedAnswers } from './disliked-answers.ts';
 import type { Arrival } from './filter.ts';
+import { luaFilter } from './lua.ts';
 import { oddAnswers } from './odd-answers.ts';
 import { NAME_SPOOL_TARGET } from './spool.ts';
 import { traceContextFilters } from './trace-context.ts';

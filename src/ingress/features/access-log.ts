@@ -1,10 +1,10 @@
 import type { AccessLog } from '../../model/edge.ts';
 import type { Problem } from '../../model/problem.ts';
-import { loggedChoiceOf } from '../logged-maps.ts';
 import { annotation, setting, ValueError } from '../options/option.ts';
 import { boolean, headerValue, listOf, oneLine, oneOf } from '../options/parsers.ts';
 import { problemWith, type Values, valueIn } from '../options/values.ts';
-import { meaningOf, template, unknownVariable } from '../template.ts';
+import { loggedChoiceOf } from '../variables/logged-maps.ts';
+import { meaningOf, template, unknownVariable } from '../variables/template.ts';
 import { allowsUnderscores } from './connections.ts';
 
 const DEFAULT_FORMAT = [

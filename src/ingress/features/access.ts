@@ -3,7 +3,7 @@ import { type HeaderEdit, removeHeader } from '../../model/headers.ts';
 import type { Route } from '../../model/route.ts';
 import { annotation } from '../options/option.ts';
 import { exactlyOneOf } from '../options/parsers.ts';
-import { ALWAYS, onlyWhen, type RouteContext } from '../route-context.ts';
+import { ALWAYS, onlyWhen, type RouteContext } from '../routes/route-context.ts';
 import type { Effects } from '../snippets/effects.ts';
 import { basicAuthOf } from './basic-auth.ts';
 import { externalAuthOf } from './external-auth.ts';

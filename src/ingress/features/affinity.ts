@@ -2,7 +2,7 @@ import type { Affinity, Condition } from '../../model/route.ts';
 import { encodePath } from '../../model/text.ts';
 import { shortHash } from '../../support/hash.ts';
 import { type Values, valueIn } from '../options/values.ts';
-import type { RouteContext } from '../route-context.ts';
+import type { RouteContext } from '../routes/route-context.ts';
 import { affinityOptions as options } from './affinity-options.ts';
 
 /** `values` are the cookie settings of the backend, which may be another Ingress's. */

@@ -1,9 +1,9 @@
 import type { Condition } from '../../model/route.ts';
 import { quote } from '../../regex/tokens.ts';
 import { MAX_REGEX_LENGTH, type Translation } from '../../regex/translate.ts';
-import { regexConditions } from '../conditions.ts';
 import { annotation, type Parser } from '../options/option.ts';
 import { hostName, listOf, regex, tooLong } from '../options/parsers.ts';
+import { regexConditions } from '../variables/conditions.ts';
 
 export interface PatternAlias {
   pattern: Translation;

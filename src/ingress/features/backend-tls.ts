@@ -1,14 +1,14 @@
 import type { BackendTls } from '../../model/backend.ts';
 import { literalOf } from '../../model/text.ts';
-import { cipherList, tlsVersions } from '../certificates/ciphers.ts';
-import { readAuthorities } from '../certificates/pem.ts';
-import { Context } from '../context.ts';
+import { readAuthorities } from '../../references/certificates/pem.ts';
+import { cipherList, tlsVersions } from '../options/ciphers.ts';
 import { annotation, setting, ValueError } from '../options/option.ts';
 import { boolean, hostName, integer, objectName, onOff, within } from '../options/parsers.ts';
 import { given } from '../options/values.ts';
-import type { RouteContext } from '../route-context.ts';
-import type { IngressInfo } from '../site.ts';
-import { template } from '../template.ts';
+import type { IngressInfo } from '../parse/site.ts';
+import { Context } from '../routes/context.ts';
+import type { RouteContext } from '../routes/route-context.ts';
+import { template } from '../variables/template.ts';
 
 export const backendTlsOptions = {
   secret: annotation('proxy-ssl-secret', {

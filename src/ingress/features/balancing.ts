@@ -1,12 +1,12 @@
 import type { BackendSettings } from '../../model/backend.ts';
 import type { Forward } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
-import { Context } from '../context.ts';
 import { annotation } from '../options/option.ts';
 import { boolean, integer, oneOf } from '../options/parsers.ts';
 import { given, type Values } from '../options/values.ts';
-import type { RouteContext } from '../route-context.ts';
-import { template, withoutCaptures } from '../template.ts';
+import { Context } from '../routes/context.ts';
+import type { RouteContext } from '../routes/route-context.ts';
+import { template, withoutCaptures } from '../variables/template.ts';
 
 export const balancingOptions = {
   algorithm: annotation('load-balance', {

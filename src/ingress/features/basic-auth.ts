@@ -1,8 +1,8 @@
 import type { BasicAuth } from '../../model/access.ts';
-import type { Context } from '../context.ts';
+import { passwordFileKey } from '../../references/password-files.ts';
 import { annotation, ValueError } from '../options/option.ts';
 import { matching, objectName, oneOf } from '../options/parsers.ts';
-import { passwordFileKey } from '../password-files.ts';
+import type { Context } from '../routes/context.ts';
 
 export const basicAuthOptions = {
   type: annotation('auth-type', {

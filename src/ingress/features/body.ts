@@ -1,8 +1,8 @@
 import type { BackendSettings } from '../../model/backend.ts';
 import { DEFAULT_MAX_BODY_BYTES, type Route } from '../../model/route.ts';
-import type { Context } from '../context.ts';
 import { annotation } from '../options/option.ts';
 import { integer, onOff, size } from '../options/parsers.ts';
+import type { Context } from '../routes/context.ts';
 import type { Effects } from '../snippets/effects.ts';
 import { hasErrorPages } from './error-pages.ts';
 import { upstreamOptions } from './upstream.ts';

@@ -1,10 +1,10 @@
 import type { Edge } from '../../model/edge.ts';
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Text } from '../../model/text.ts';
-import type { Context } from '../context.ts';
 import { setting } from '../options/option.ts';
 import { boolean, cidrs, headerName } from '../options/parsers.ts';
 import { type Values, valueIn } from '../options/values.ts';
+import type { Context } from '../routes/context.ts';
 
 export const clientAddressOptions = {
   forwardedHeaders: setting('use-forwarded-headers', {

@@ -1,14 +1,14 @@
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { ClientCa } from '../../model/host.ts';
 import type { Condition, Reply } from '../../model/route.ts';
-import { readTrust } from '../certificates/client-trust.ts';
-import { readAuthorities, readRevocations } from '../certificates/pem.ts';
-import { regexConditions } from '../conditions.ts';
-import { Context, meansTheSame } from '../context.ts';
+import { readTrust } from '../../references/certificates/client-trust.ts';
+import { readAuthorities, readRevocations } from '../../references/certificates/pem.ts';
 import { annotation } from '../options/option.ts';
 import { boolean, exactlyOneOf, integer, matching, objectName, regex, within } from '../options/parsers.ts';
-import { ALWAYS, OVER_HTTP, reply } from '../route-context.ts';
-import type { IngressInfo } from '../site.ts';
+import type { IngressInfo } from '../parse/site.ts';
+import { Context, meansTheSame } from '../routes/context.ts';
+import { ALWAYS, OVER_HTTP, reply } from '../routes/route-context.ts';
+import { regexConditions } from '../variables/conditions.ts';
 
 const scope = 'host';
 

@@ -1,9 +1,9 @@
 import type { Compression } from '../../model/edge.ts';
 import type { Pattern } from '../../model/text.ts';
-import type { Context } from '../context.ts';
 import { type Option, type Parser, setting, ValueError } from '../options/option.ts';
 import { boolean, integer, listOf, matching, regex } from '../options/parsers.ts';
 import { type Values, valueIn } from '../options/values.ts';
+import type { Context } from '../routes/context.ts';
 
 const types = listOf(matching(/^(\*|[\w.+-]+\/[\w.+-]+)$/, 'a content type', 'text/css'), /\s/);
 

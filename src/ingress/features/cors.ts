@@ -4,7 +4,7 @@ import type { Text, Variable } from '../../model/text.ts';
 import { quote } from '../../regex/tokens.ts';
 import { annotation } from '../options/option.ts';
 import { boolean, integer, listOf, matching } from '../options/parsers.ts';
-import { onlyWhen, type RouteContext, reply } from '../route-context.ts';
+import { onlyWhen, type RouteContext, reply } from '../routes/route-context.ts';
 
 const origin = matching(
   /^(\*|null|[a-z][a-z0-9+.-]*:\/\/(\*\.)?[\w.-]{1,253}(:\d{1,5})?)$/i,

@@ -1,13 +1,13 @@
 import type { Backend } from '../../model/backend.ts';
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { ErrorPages } from '../../model/route.ts';
-import { objectKey } from '../../sources/objects.ts';
-import { auxiliaryBackend, serviceFaultProblem } from '../backends.ts';
-import type { Context } from '../context.ts';
+import { objectKey } from '../../objects/types.ts';
 import { annotation } from '../options/option.ts';
 import { boolean, integer, listOf, matching } from '../options/parsers.ts';
 import { fieldOf } from '../options/values.ts';
-import type { RouteContext } from '../route-context.ts';
+import { auxiliaryBackend, serviceFaultProblem } from '../routes/backends.ts';
+import type { Context } from '../routes/context.ts';
+import type { RouteContext } from '../routes/route-context.ts';
 
 export const errorPageOptions = {
   statuses: annotation('custom-http-errors', {

@@ -10,9 +10,9 @@ import {
   objectName,
   oneOf,
 } from '../options/parsers.ts';
+import { serviceUrl } from '../routes/urls.ts';
 import { directives } from '../snippets/syntax.ts';
-import { template } from '../template.ts';
-import { serviceUrl } from '../urls.ts';
+import { template } from '../variables/template.ts';
 
 /** Such as `200 202 10m`. */
 const cacheDuration: Parser<[status: string, seconds: number][]> = (entry) => {

@@ -1,7 +1,7 @@
-import type { Context } from '../context.ts';
 import { annotation, setting, ValueError } from '../options/option.ts';
 import { boolean } from '../options/parsers.ts';
 import { valueIn } from '../options/values.ts';
+import type { Context } from '../routes/context.ts';
 
 // Stock Envoy has no ModSecurity. Routes on which it might refuse a request are closed, and the others are served.
 

@@ -2,11 +2,11 @@ import { type HeaderEdit, removeHeader, setHeader } from '../../model/headers.ts
 import type { Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
 import { oncePerObject } from '../../support/once-per-object.ts';
-import type { Context } from '../context.ts';
 import { annotation, type Option, setting, ValueError } from '../options/option.ts';
 import { boolean, headerName, headerValue, listOf, objectName, tooLong, within } from '../options/parsers.ts';
-import type { RouteContext } from '../route-context.ts';
-import { resolve, splitTemplate } from '../template.ts';
+import type { Context } from '../routes/context.ts';
+import type { RouteContext } from '../routes/route-context.ts';
+import { resolve, splitTemplate } from '../variables/template.ts';
 
 export const headerOptions = {
   custom: annotation('custom-headers', {

@@ -1,10 +1,10 @@
 import type { Mirror } from '../../model/route.ts';
 import { literalOf } from '../../model/text.ts';
+import { PLAIN_SETTINGS } from '../../references/targets.ts';
 import { annotation, ValueError } from '../options/option.ts';
 import { matching, onOff } from '../options/parsers.ts';
-import type { RouteContext } from '../route-context.ts';
-import { PLAIN_SETTINGS } from '../targets.ts';
-import { destinationOf, serviceUrl } from '../urls.ts';
+import type { RouteContext } from '../routes/route-context.ts';
+import { destinationOf, serviceUrl } from '../routes/urls.ts';
 
 export const mirrorOptions = {
   target: annotation('mirror-target', {

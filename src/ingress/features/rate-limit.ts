@@ -1,7 +1,7 @@
 import type { RateLimit } from '../../model/access.ts';
-import type { Context } from '../context.ts';
 import { annotation, setting } from '../options/option.ts';
 import { cidrs, integer } from '../options/parsers.ts';
+import type { Context } from '../routes/context.ts';
 import type { ZoneLimit } from '../snippets/limit-req.ts';
 
 const MAX_RATE = 1_000_000;

@@ -2,13 +2,13 @@ import { CATCH_ALL } from '../../model/host.ts';
 import type { Reply, Route } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import { readable } from '../../regex/encoded.ts';
-import type { Context } from '../context.ts';
 import { annotation, type Parser, setting, ValueError } from '../options/option.ts';
 import { anything, boolean, integer, listOf, matching, oneOf } from '../options/parsers.ts';
-import { escapedInQuery } from '../query-values.ts';
-import { OVER_HTTP, type RouteContext, reply } from '../route-context.ts';
-import { DEFAULT_BACKEND_FIELD } from '../site.ts';
-import { type Template, template } from '../template.ts';
+import { DEFAULT_BACKEND_FIELD } from '../parse/site.ts';
+import type { Context } from '../routes/context.ts';
+import { OVER_HTTP, type RouteContext, reply } from '../routes/route-context.ts';
+import { escapedInQuery } from '../variables/query-values.ts';
+import { type Template, template } from '../variables/template.ts';
 
 const redirectUrl: Parser<Template> = (text) => {
   if (/^(https?:\/\/|\$scheme:\/\/|\/)\S*$/.test(text)) return template(text);

@@ -1,8 +1,8 @@
 import type { Replacement, ResponseRewrites } from '../../model/route.ts';
 import { annotation, type Parser, ValueError } from '../options/option.ts';
 import { matching } from '../options/parsers.ts';
-import type { RouteContext } from '../route-context.ts';
-import { splitTemplate, withoutCaptures } from '../template.ts';
+import type { RouteContext } from '../routes/route-context.ts';
+import { splitTemplate, withoutCaptures } from '../variables/template.ts';
 import { absolute } from './redirects.ts';
 
 const replacement: Parser<Replacement | 'off'> = (text) => {

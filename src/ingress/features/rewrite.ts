@@ -4,10 +4,10 @@ import { encodePath, literalOf, type Text } from '../../model/text.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, matching } from '../options/parsers.ts';
 import { given, valueIn } from '../options/values.ts';
-import { escapedInQuery } from '../query-values.ts';
-import { type RouteContext, reply } from '../route-context.ts';
-import { DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule } from '../site.ts';
-import { splitTemplate, template } from '../template.ts';
+import { DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule } from '../parse/site.ts';
+import { type RouteContext, reply } from '../routes/route-context.ts';
+import { escapedInQuery } from '../variables/query-values.ts';
+import { splitTemplate, template } from '../variables/template.ts';
 
 export const rewriteOptions = {
   useRegex: annotation('use-regex', {

@@ -5,9 +5,9 @@ import { classesIn } from '../../regex/sets.ts';
 import { sizeOfSource } from '../../regex/size.ts';
 import { quote } from '../../regex/tokens.ts';
 import { MAX_CLASSES } from '../../regex/translate.ts';
-import type { Context } from '../context.ts';
 import { annotation, type Parser, setting, ValueError } from '../options/option.ts';
 import { atMost, cidrs, listOf, regex, tooLong } from '../options/parsers.ts';
+import type { Context } from '../routes/context.ts';
 
 /** An entry of an nginx map: text to equal, `~regex` or `~*regex`. */
 const mapEntry: Parser<string> = (written) => {

@@ -1,7 +1,7 @@
 import type { Forward, Retries } from '../../model/route.ts';
-import type { Context } from '../context.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, integer, listOf, oneOf } from '../options/parsers.ts';
+import type { Context } from '../routes/context.ts';
 
 const failure = oneOf(
   ...(['error', 'timeout', 'invalid_header', 'non_idempotent', 'off'] as const),

@@ -1,5 +1,5 @@
 import type { Edge } from '../../model/edge.ts';
-import { cipherList, curveList, tlsVersions } from '../certificates/ciphers.ts';
+import { cipherList, curveList, tlsVersions } from '../options/ciphers.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, duration, integer } from '../options/parsers.ts';
 import { type Values, valueIn } from '../options/values.ts';

@@ -1,10 +1,10 @@
 import type { TraceExport } from '../../model/edge.ts';
 import type { Tracing } from '../../model/route.ts';
-import type { Context } from '../context.ts';
+import { makeBackend, PLAIN_SETTINGS } from '../../references/targets.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, fraction, headerValue, integer, matching, oneOf } from '../options/parsers.ts';
 import { type Values, valueIn } from '../options/values.ts';
-import { makeBackend, PLAIN_SETTINGS } from '../targets.ts';
+import type { Context } from '../routes/context.ts';
 
 export const tracingOptions = {
   enable: annotation('enable-opentelemetry', {

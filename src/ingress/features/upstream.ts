@@ -1,8 +1,8 @@
 import type { BackendSettings } from '../../model/backend.ts';
-import { Closed, type Context } from '../context.ts';
 import { annotation, setting, ValueError } from '../options/option.ts';
 import { duration, integer, oneOf, size } from '../options/parsers.ts';
-import { template } from '../template.ts';
+import { Closed, type Context } from '../routes/context.ts';
+import { template } from '../variables/template.ts';
 
 const protocol = oneOf('HTTP', 'HTTPS', 'GRPC', 'GRPCS', 'AUTO_HTTP', 'FCGI');
 export type Protocol = Exclude<ReturnType<typeof protocol>, 'AUTO_HTTP' | 'FCGI'>;

@@ -1,7 +1,7 @@
 import type { Steps } from '../../incremental/steps.ts';
-import { Closed, type Context, type Environment } from '../context.ts';
 import type { Option } from '../options/option.ts';
-import type { Site } from '../site.ts';
+import type { Site } from '../parse/site.ts';
+import { Closed, type Context, type Environment } from '../routes/context.ts';
 import { Allowance } from './allowance.ts';
 import { weightLimitFor } from './limits.ts';
 

@@ -1,8 +1,8 @@
 import type { Problem } from '../../model/problem.ts';
 import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
-import type { Environment } from '../context.ts';
 import type { Values } from '../options/values.ts';
-import type { IngressInfo, Site } from '../site.ts';
+import type { IngressInfo, Site } from '../parse/site.ts';
+import type { Environment } from '../routes/context.ts';
 import { Allowance } from './allowance.ts';
 import { weightLimitFor } from './limits.ts';
 import { TOO_LARGE, tooLarge } from './shape.ts';

@@ -1,6 +1,6 @@
 import type { Problem } from '../../model/problem.ts';
 import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
-import type { Ingress } from '../../sources/objects.ts';
+import type { Ingress } from '../../objects/types.ts';
 import { aliasOptions } from '../features/aliases.ts';
 import { fieldOf, given, type Values } from '../options/values.ts';
 import {

@@ -2,8 +2,8 @@ import type { Condition, Reply } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
 import { equal } from '../../support/equal.ts';
-import type { Overlay } from '../context.ts';
-import type { Scope } from '../template.ts';
+import type { Overlay } from '../routes/context.ts';
+import type { Scope } from '../variables/template.ts';
 import { type Directive, translating, untranslatable } from './syntax.ts';
 import { type Case, contradicts } from './tests.ts';
 

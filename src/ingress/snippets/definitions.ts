@@ -1,7 +1,7 @@
 import { oncePerObject } from '../../support/once-per-object.ts';
-import type { Environment } from '../context.ts';
 import { snippetOptions } from '../features/snippets.ts';
 import { given } from '../options/values.ts';
+import type { Environment } from '../routes/context.ts';
 import { type Directive, directives } from './syntax.ts';
 
 /** What `http-snippet` defines for the other snippets, by name. It is translated where it is used. */

@@ -4,7 +4,7 @@ import type { Text } from '../../model/text.ts';
 import { editableRequestHeader, FRAMING_HEADERS } from '../features/headers.ts';
 import { ValueError } from '../options/option.ts';
 import { cidr, headerName, headerValue, oneLine, oneOf, onOff, size } from '../options/parsers.ts';
-import { resolve, type Scope, splitTemplate } from '../template.ts';
+import { resolve, type Scope, splitTemplate } from '../variables/template.ts';
 import type { Definitions } from './definitions.ts';
 import { ERROR_PAGE_DIRECTIVES, type ErrorPageEffects } from './error-page.ts';
 import { moreArguments } from './headers-more.ts';

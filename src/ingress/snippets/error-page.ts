@@ -4,8 +4,8 @@ import type { Text } from '../../model/text.ts';
 import { isAbsoluteUrl } from '../features/rewrite.ts';
 import { ValueError } from '../options/option.ts';
 import { headerValue, integer, onOff } from '../options/parsers.ts';
-import { escapedInQuery } from '../query-values.ts';
-import { resolve, type Scope, splitTemplate, withoutCaptures } from '../template.ts';
+import { escapedInQuery } from '../variables/query-values.ts';
+import { resolve, type Scope, splitTemplate, withoutCaptures } from '../variables/template.ts';
 
 /** What `error_page` and `proxy_intercept_errors` ask for. A block with any `error_page` inherits none. */
 export interface ErrorPageEffects {

@@ -1,10 +1,10 @@
 import type { Cidr } from '../../model/access.ts';
 import type { ClientSource, HeaderTolerance, Route } from '../../model/route.ts';
-import type { Context } from '../context.ts';
 import { clientAddressOptions } from '../features/client-address.ts';
 import { connectionOptions } from '../features/connections.ts';
 import { ValueError } from '../options/option.ts';
 import { cidr, headerName, onOff } from '../options/parsers.ts';
+import type { Context } from '../routes/context.ts';
 import type { Directive } from './syntax.ts';
 
 // The directives that change how a request is read: who its client is, and which headers it may have.

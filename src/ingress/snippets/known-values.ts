@@ -1,7 +1,7 @@
 import type { Text } from '../../model/text.ts';
 import { ValueError } from '../options/option.ts';
 import { headerValue } from '../options/parsers.ts';
-import { resolve, splitTemplate } from '../template.ts';
+import { resolve, splitTemplate } from '../variables/template.ts';
 import { type Branch, defining, forEach, fork, MAX_OUTCOMES, stepWeight } from './branches.ts';
 import { type LookupContext, lookupOf } from './lookups.ts';
 import type { Directive } from './syntax.ts';

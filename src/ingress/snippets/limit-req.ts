@@ -1,7 +1,7 @@
 import type { RateLimit } from '../../model/access.ts';
 import { ValueError } from '../options/option.ts';
 import { integer } from '../options/parsers.ts';
-import { resolve, type Scope, splitTemplate } from '../template.ts';
+import { resolve, type Scope, splitTemplate } from '../variables/template.ts';
 import { type Definitions, parameter } from './definitions.ts';
 
 export interface ZoneLimit {

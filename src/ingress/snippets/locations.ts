@@ -1,9 +1,9 @@
 import { type Condition, EVERY_PATH, type PathMatch } from '../../model/route.ts';
 import { encodePath, type Text } from '../../model/text.ts';
-import { regexPath } from '../conditions.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { ValueError } from '../options/option.ts';
 import { usingRegex } from '../options/parsers.ts';
+import { regexPath } from '../variables/conditions.ts';
 import { type Directive, translating } from './syntax.ts';
 
 export interface Location {

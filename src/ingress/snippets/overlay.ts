@@ -1,4 +1,3 @@
-import { type Context, type Overlay, overlayKey } from '../context.ts';
 import { backendTlsOptions } from '../features/backend-tls.ts';
 import { bodyOptions } from '../features/body.ts';
 import { compressionOptions } from '../features/compression.ts';
@@ -11,6 +10,7 @@ import { upstreamOptions } from '../features/upstream.ts';
 import { type Option, type Parser, ValueError } from '../options/option.ts';
 import { duration, onOff, size } from '../options/parsers.ts';
 import { valueIn } from '../options/values.ts';
+import { type Context, type Overlay, overlayKey } from '../routes/context.ts';
 import { kindOf } from './kinds.ts';
 import { type Directive, translating, untranslatable } from './syntax.ts';
 

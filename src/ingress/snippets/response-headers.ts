@@ -4,7 +4,7 @@ import { literalOf, type Text } from '../../model/text.ts';
 import { FRAMING_HEADERS } from '../features/headers.ts';
 import { ValueError } from '../options/option.ts';
 import { duration, headerName, headerValue, integer, oneLine } from '../options/parsers.ts';
-import { resolve, type Scope, splitTemplate } from '../template.ts';
+import { resolve, type Scope, splitTemplate } from '../variables/template.ts';
 import { moreArguments } from './headers-more.ts';
 import { keptForResponse } from './response.ts';
 

@@ -2,12 +2,12 @@ import type { CookieFlags, ResponseChanges, TextRule } from '../../model/respons
 import { literalOf, type Pattern, type Text } from '../../model/text.ts';
 import { luaPattern } from '../../regex/lua-pattern.ts';
 import { quote } from '../../regex/tokens.ts';
-import { requestCaptures } from '../conditions.ts';
 import { absolute } from '../features/redirects.ts';
 import { ValueError } from '../options/option.ts';
 import { headerValue, matching, onOff, regex, usingRegex } from '../options/parsers.ts';
-import type { RouteContext } from '../route-context.ts';
-import { resolve, type Scope, splitTemplate } from '../template.ts';
+import type { RouteContext } from '../routes/route-context.ts';
+import { requestCaptures } from '../variables/conditions.ts';
+import { resolve, type Scope, splitTemplate } from '../variables/template.ts';
 import type { Pass } from './proxy-pass.ts';
 
 // The directives that change the backend's redirects, cookies, content type and body.

@@ -1,12 +1,12 @@
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import { type Text, variablesOf } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
-import type { Context } from '../context.ts';
 import { FRAMING_HEADERS } from '../features/headers.ts';
 import { snippetOptions } from '../features/snippets.ts';
 import { type Option, ValueError } from '../options/option.ts';
-import { ALWAYS, type Entry, type RouteContext } from '../route-context.ts';
-import { meaningOf, type Scope, UNDERSCORES_ALLOWED } from '../template.ts';
+import type { Context } from '../routes/context.ts';
+import { ALWAYS, type Entry, type RouteContext } from '../routes/route-context.ts';
+import { meaningOf, type Scope, UNDERSCORES_ALLOWED } from '../variables/template.ts';
 import { refusingBothSpellings } from './both-spellings.ts';
 import { type Progress, STEP_WEIGHT } from './branches.ts';
 import { type Definitions, definitionsOf } from './definitions.ts';

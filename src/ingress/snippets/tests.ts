@@ -4,11 +4,11 @@ import { search } from '../../regex/match.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
 import type { Translation } from '../../regex/translate.ts';
 import { equal } from '../../support/equal.ts';
-import { capturesOf, regexConditions, requestCaptures, translatePaying } from '../conditions.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { ValueError } from '../options/option.ts';
 import { usingRegex } from '../options/parsers.ts';
-import { resolve, type Scope, splitTemplate, UNKNOWABLE } from '../template.ts';
+import { capturesOf, regexConditions, requestCaptures, translatePaying } from '../variables/conditions.ts';
+import { resolve, type Scope, splitTemplate, UNKNOWABLE } from '../variables/template.ts';
 
 /** The web root in ingress-nginx's image holds only the two pages that nginx installs. */
 export const FILES = '/(?:index|50x)\\.html';

@@ -1,5 +1,5 @@
-import type { Context } from '../context.ts';
 import type { Option, ValueError } from '../options/option.ts';
+import type { Context } from '../routes/context.ts';
 import type { Place } from './flow.ts';
 import { kindOf, passesOn } from './kinds.ts';
 import { type Directive, describeDirective, untranslatable } from './syntax.ts';

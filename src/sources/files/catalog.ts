@@ -1,7 +1,7 @@
+import type { Entry } from '../../objects/kinds.ts';
 import { equal } from '../../support/equal.ts';
 import type { Document } from './document.ts';
 import { describePlace, type FileFault, type Place } from './faults.ts';
-import type { Entry } from './kinds.ts';
 import type { FieldPath } from './positions.ts';
 
 /** The documents that leave and join when a file changes. */

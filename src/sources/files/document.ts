@@ -1,6 +1,6 @@
+import type { Entry } from '../../objects/kinds.ts';
 import { type DuplicateKey, duplicateKeys } from './duplicate-keys.ts';
 import { type FileFault, type Place, TextFault } from './faults.ts';
-import type { Entry } from './kinds.ts';
 import { MAX_ALIAS_VALUES } from './limits.ts';
 import { type Findings, readManifest } from './manifests.ts';
 import { checkJson, parseLargeJson, withoutComments } from './parse-json.ts';

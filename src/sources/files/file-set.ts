@@ -1,11 +1,11 @@
+import type { Objects } from '../../objects/types.ts';
 import type { Logger } from '../../support/log.ts';
-import type { Objects } from '../objects.ts';
+import { readFileText } from '../../support/text-files.ts';
 import { Catalog, type Edit, editBetween } from './catalog.ts';
 import type { Document } from './document.ts';
 import { describeFault, type FileFault, FileFaults } from './faults.ts';
 import { Publisher } from './publisher.ts';
 import { isAbsence, type Sighting } from './scan.ts';
-import { readFileText } from './text.ts';
 import { TrackedFile } from './tracked-file.ts';
 
 const FAULTS_LOGGED = 10;

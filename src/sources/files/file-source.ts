@@ -1,14 +1,14 @@
 import { createReadStream, statSync } from 'node:fs';
+import type { Kind } from '../../objects/kinds.ts';
+import type { Objects } from '../../objects/types.ts';
 import type { Logger } from '../../support/log.ts';
-import type { Objects } from '../objects.ts';
+import { readStreamText } from '../../support/text-files.ts';
 import type { Source } from '../source.ts';
 import { idOf } from './catalog.ts';
 import { type FileFault, type Place, STANDARD_INPUT } from './faults.ts';
 import { FileSet } from './file-set.ts';
-import type { Kind } from './kinds.ts';
 import { parseField } from './positions.ts';
 import { scan } from './scan.ts';
-import { readStreamText } from './text.ts';
 import { Watcher } from './watcher.ts';
 
 export interface FileSourceOptions {

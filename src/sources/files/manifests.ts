@@ -1,9 +1,9 @@
 import { distance } from 'fastest-levenshtein';
-import { objectKey } from '../objects.ts';
-import { trimIngressStatus } from '../trim.ts';
-import { type Entry, isKind, KINDS, type Kind } from './kinds.ts';
+import { type Entry, isKind, KINDS, type Kind } from '../../objects/kinds.ts';
+import { type FieldFault, isMapping, quote, validate } from '../../objects/schemas/validate.ts';
+import { trimIngressStatus } from '../../objects/trim.ts';
+import { objectKey } from '../../objects/types.ts';
 import type { FieldPath } from './positions.ts';
-import { type FieldFault, isMapping, quote, validate } from './validate.ts';
 
 export interface Findings {
   entries: Entry[];

@@ -1,7 +1,7 @@
 import { printParseErrorCode, stripComments, visit } from 'jsonc-parser';
+import { lineAt } from '../../support/text-files.ts';
 import { TextFault, TOO_DEEP } from './faults.ts';
 import { MAX_NESTING } from './limits.ts';
-import { lineAt } from './text.ts';
 
 /** From this size on, JSON is a program's output, and speed matters more than noticing a key that is given twice. */
 const LARGE_JSON = 1024 * 1024;

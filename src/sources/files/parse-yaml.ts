@@ -10,10 +10,10 @@ import {
   parseEvents,
   YAMLException,
 } from 'js-yaml';
+import { lineAt } from '../../support/text-files.ts';
 import { TextFault, TOO_DEEP } from './faults.ts';
 import { MAX_ALIAS_VALUES, MAX_NESTING } from './limits.ts';
 import { MERGE_KEY, TOO_MANY_MERGED, withMergeKeys, withoutMergeTags } from './merge-keys.ts';
-import { lineAt } from './text.ts';
 
 /** Other tools' files have tags of their own, such as `!Ref`. They are a fault only in a field that Portico reads. */
 const TAGGED = Symbol('tagged');

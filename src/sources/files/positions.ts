@@ -1,6 +1,6 @@
 import { EVENT_ID, type Event, getScalarValue, parseEvents } from 'js-yaml';
+import { countLineBreaks } from '../../support/text-files.ts';
 import { MAX_NESTING } from './limits.ts';
-import { countLineBreaks } from './text.ts';
 
 export type FieldPath = readonly PropertyKey[];
 

@@ -1,9 +1,9 @@
 import type { Input } from '../../incremental/input.ts';
-import type { EndpointSlice, Objects } from '../objects.ts';
+import { type Entry, KINDS } from '../../objects/kinds.ts';
+import { SERVICES_NAMESPACE } from '../../objects/services-mark.ts';
+import type { EndpointSlice, Objects } from '../../objects/types.ts';
 import { type Catalog, type Edit, idOf } from './catalog.ts';
-import { type Entry, KINDS } from './kinds.ts';
 import { REMOVAL_GRACE_MS } from './limits.ts';
-import { SERVICES_NAMESPACE } from './services-mark.ts';
 
 /** Writes the catalog's changes to the inputs: additions and edits at once, and removals after a grace period. */
 export class Publisher {

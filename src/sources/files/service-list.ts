@@ -1,14 +1,14 @@
 import { basename } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { type EndpointSlice, type Ingress, objectKey, type Service, type SliceEndpoint } from '../objects.ts';
-import { dnsLabel, ipFamily, isPort, isResolvable } from './field-schemas.ts';
-import { literalPathFault } from './ingress-schema.ts';
-import type { Entry } from './kinds.ts';
+import type { Entry } from '../../objects/kinds.ts';
+import { dnsLabel, ipFamily, isPort, isResolvable } from '../../objects/schemas/fields.ts';
+import { literalPathFault } from '../../objects/schemas/ingress.ts';
+import { closedObject, isMapping, isNot, quote, validate } from '../../objects/schemas/validate.ts';
+import { SERVICES_MARK, SERVICES_NAMESPACE } from '../../objects/services-mark.ts';
+import { type EndpointSlice, type Ingress, objectKey, type Service, type SliceEndpoint } from '../../objects/types.ts';
 import type { Findings } from './manifests.ts';
 import { type FieldPath, formatField } from './positions.ts';
-import { SERVICES_MARK, SERVICES_NAMESPACE } from './services-mark.ts';
-import { closedObject, isMapping, isNot, quote, validate } from './validate.ts';
 
 /** Envoy's weights must add up to a 32-bit number. */
 const MAX_WEIGHT = 1_000_000;

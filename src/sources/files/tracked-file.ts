@@ -1,7 +1,7 @@
+import { asTextFault } from '../../support/text-files.ts';
 import { type Document, isJson, readDocuments } from './document.ts';
 import type { FileFault } from './faults.ts';
 import { REMOVAL_GRACE_MS } from './limits.ts';
-import { asTextFault } from './text.ts';
 
 const NO_DOCUMENTS: readonly Document[] = [];
 

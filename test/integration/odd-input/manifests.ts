@@ -1,8 +1,8 @@
 // Ingresses and settings that give each option of the catalog an odd value.
 import fc from 'fast-check';
-import { TOPICS } from '../../../src/ingress/options/catalog.ts';
+import { TOPICS } from '../../../src/ingress/catalog.ts';
 import type { Option } from '../../../src/ingress/options/option.ts';
-import { serviceUrl } from '../../../src/ingress/urls.ts';
+import { serviceUrl } from '../../../src/ingress/routes/urls.ts';
 import type { ShortIngress } from '../../rig/objects.ts';
 import { oddPath, oddSnippet, oddText, oddValue, REGEX_FORMS } from './values.ts';
 

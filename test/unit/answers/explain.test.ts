@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { explain } from '../../../src/answers/explain/explain.ts';
-import { normalisePath } from '../../../src/answers/explain/normalise-path.ts';
 import { parseQuestion, type WrittenRequest } from '../../../src/answers/explain/question.ts';
 import { sectionsOf } from '../../../src/answers/explain/sections.ts';
+import { normalisePath } from '../../../src/model/paths.ts';
 import { withClass } from '../../rig/answers.ts';
 import { selfSigned } from '../../rig/certificates.ts';
 import { ingressObject } from '../../rig/objects.ts';

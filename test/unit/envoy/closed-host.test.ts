@@ -3,7 +3,7 @@ import { it } from 'node:test';
 import { renderResources } from '../../../src/envoy/resources.ts';
 import { Graph } from '../../../src/incremental/graph.ts';
 import { translateIngresses } from '../../../src/ingress/translate.ts';
-import { createObjects } from '../../../src/sources/objects.ts';
+import { createObjects } from '../../../src/objects/types.ts';
 import { CONTROLLER } from '../ingress/fixture.ts';
 
 it('a host that a bug keeps from being rendered answers 503, and not with its earlier routes', () => {

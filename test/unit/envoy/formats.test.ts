@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import fc from 'fast-check';
-import { celBytes, celString } from '../../../src/envoy/cel.ts';
-import { Formats, UNTOUCHED } from '../../../src/envoy/formats.ts';
-import { foldEdits } from '../../../src/envoy/headers.ts';
+import { foldEdits } from '../../../src/envoy/api/headers.ts';
+import { celBytes, celString } from '../../../src/envoy/formats/cel.ts';
+import { Formats, UNTOUCHED } from '../../../src/envoy/formats/formats.ts';
 import { type HeaderEdit, removeHeader, setHeader } from '../../../src/model/headers.ts';
 
 const anyText = fc.string({

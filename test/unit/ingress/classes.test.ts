@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import type { ClassOptions, ControllerOptions } from '../../../src/ingress/controller-options.ts';
-import type { Ingress } from '../../../src/sources/objects.ts';
+import type { Ingress } from '../../../src/objects/types.ts';
 import { World } from './fixture.ts';
 
 const CLASSES = { controllerClass: 'ours', ingressClass: 'public', byName: false, only: false, withoutClass: false };

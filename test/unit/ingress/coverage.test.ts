@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { ANNOTATIONS } from '../../../src/ingress/options/catalog.ts';
+import { ANNOTATIONS } from '../../../src/ingress/catalog.ts';
 
 function filesIn(folder: string): string[] {
   const root = fileURLToPath(new URL(`../../${folder}`, import.meta.url));

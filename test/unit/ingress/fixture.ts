@@ -6,8 +6,8 @@ import type { Host } from '../../../src/model/host.ts';
 import type { Model } from '../../../src/model/model.ts';
 import type { Problem } from '../../../src/model/problem.ts';
 import type { Forward } from '../../../src/model/route.ts';
-import { isKind, KINDS } from '../../../src/sources/files/kinds.ts';
-import { createObjects, type Objects } from '../../../src/sources/objects.ts';
+import { isKind, KINDS } from '../../../src/objects/kinds.ts';
+import { createObjects, type Objects } from '../../../src/objects/types.ts';
 import type { Manifest } from '../../rig/api.ts';
 import { endpointSliceObject, ingressObject, type ShortIngress, serviceObject } from '../../rig/objects.ts';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { ANNOTATIONS, SETTINGS } from '../../../src/ingress/options/catalog.ts';
+import { ANNOTATIONS, SETTINGS } from '../../../src/ingress/catalog.ts';
 import { given, ValuesBuilder } from '../../../src/ingress/options/values.ts';
 
 function parsed(name: string, text: string): [value: unknown, reasons: string[]] {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import fc from 'fast-check';
 import { renderResources } from '../../../src/envoy/resources.ts';
-import { ANNOTATIONS, SETTINGS } from '../../../src/ingress/options/catalog.ts';
+import { ANNOTATIONS, SETTINGS } from '../../../src/ingress/catalog.ts';
 import { encodeResource } from '../../../src/xds/resource.ts';
 import { World } from './fixture.ts';
 

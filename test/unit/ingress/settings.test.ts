@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { cipherList } from '../../../src/ingress/certificates/ciphers.ts';
+import { cipherList } from '../../../src/ingress/options/ciphers.ts';
 import { annotated, World } from './fixture.ts';
 
 describe('a key of the ConfigMap does to every route what the annotation of its name does', () => {

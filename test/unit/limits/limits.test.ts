@@ -3,7 +3,7 @@ import { describe, it } from 'node:test';
 import fc from 'fast-check';
 import { matchesPath } from '../../../src/answers/explain/matching.ts';
 import { renderResources } from '../../../src/envoy/resources.ts';
-import { scopeOf } from '../../../src/envoy/scope.ts';
+import { scopeOf } from '../../../src/envoy/routes/scope.ts';
 import { prefixCutter } from '../../../src/ingress/limits/closed-prefixes.ts';
 import { MAX_INGRESS_WEIGHT } from '../../../src/ingress/limits/limits.ts';
 import { foremost } from '../../../src/model/problem.ts';

@@ -2,9 +2,9 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pino } from 'pino';
 import { Graph } from '../../../src/incremental/graph.ts';
+import { createObjects } from '../../../src/objects/types.ts';
 import { describeFault } from '../../../src/sources/files/faults.ts';
 import { FileSource } from '../../../src/sources/files/file-source.ts';
-import { createObjects } from '../../../src/sources/objects.ts';
 import { scratch } from '../../rig/scratch.ts';
 
 export function ingress(name, host = `${name}.example.com`) {

@@ -4,7 +4,7 @@ import { symlinkSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { test } from 'node:test';
 import { parse } from 'yaml';
-import { SERVICES_MARK } from '../../../src/sources/files/services-mark.ts';
+import { SERVICES_MARK } from '../../../src/objects/services-mark.ts';
 import { ingress, makeFolder, open, read, serviceList } from './files-fixture.ts';
 
 const yaml = ingress('a');

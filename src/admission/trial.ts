@@ -1,0 +1,46 @@
+import type { Collection } from '../incremental/collection.ts';
+import { Graph } from '../incremental/graph.ts';
+import type { ControllerOptions } from '../ingress/controller-options.ts';
+import { translateIngresses, type Users } from '../ingress/translate.ts';
+import { ownerKey, type Problem } from '../model/problem.ts';
+import type { ReadonlyObjects } from '../objects/types.ts';
+import { createObjects, type Ingress, type Objects, objectKey } from '../objects/types.ts';
+import { inSlices } from '../support/slices.ts';
+
+/** Translates these few Ingresses as if no others had their hosts, and returns the candidate's problems. */
+export async function problemsInTrial(
+  live: Objects,
+  liveUsers: Users,
+  controller: ControllerOptions,
+  candidate: Ingress,
+  neighbours: readonly Ingress[],
+): Promise<Problem[]> {
+  const graph = new Graph();
+  const inputs = createObjects(graph);
+  // The trial sees what the running controller holds, without making that controller load or remember anything.
+  const borrow = <T>(collection: Collection<T>): Collection<T> =>
+    graph.memo(collection.name, (key) => collection.get(key));
+  const objects: ReadonlyObjects = {
+    ...inputs,
+    services: borrow(live.services),
+    secrets: borrow(live.secrets),
+    configMaps: borrow(live.configMaps),
+    namespaces: borrow(live.namespaces),
+    forbidden: borrow(live.forbidden),
+  };
+  const forTrial: ControllerOptions = {
+    ...controller,
+    assumesPods: true,
+    tcpServicesConfigMap: undefined,
+    udpServicesConfigMap: undefined,
+  };
+  const { model } = translateIngresses(graph, objects, forTrial, borrow(liveUsers));
+  for (const [name, ingressClass] of live.ingressClasses.entries()) inputs.ingressClasses.set(name, ingressClass);
+  for (const ingress of [...neighbours, candidate]) inputs.ingresses.set(keyOfIngress(ingress), ingress);
+  while (graph.hasWrites) await inSlices(graph.batch());
+  return model.problems.get(ownerKey({ kind: 'Ingress', key: keyOfIngress(candidate) })) ?? [];
+}
+
+export function keyOfIngress({ namespace, name }: Ingress): string {
+  return objectKey(namespace, name);
+}

@@ -1,0 +1,44 @@
+import type { ExplainFlags } from '../../cli/commands/explain.ts';
+import type { Answer } from '../../cli/flags/answer.ts';
+import { readRouting } from '../survey/read-routing.ts';
+import type { GivenFlags } from '../survey/take-survey.ts';
+import { joinSections, noteLines, paint, printable } from '../terminal.ts';
+import { assumePodsIfNoneAreListed } from './assumed-pods.ts';
+import { explain } from './explain.ts';
+import { parseQuestion } from './question.ts';
+import type { Routing } from './routing.ts';
+import { type Section, sectionsOf } from './sections.ts';
+
+const ASSUMED_PODS = 'The files list no pods, so each Service is assumed to have a ready one. With none, it gives 503.';
+const HOST_SCORES = { exact: 4, wildcard: 2, 'catch-all': 0 };
+
+function layOut(sections: Section[]): string[] {
+  const width = Math.max(...sections.map(({ title }) => title.length));
+  return sections.flatMap(({ title, lines }) =>
+    lines.map((line, at) => `${paint('bold', (at === 0 ? title : '').padEnd(width))}  ${printable(line)}`),
+  );
+}
+
+export async function runExplain(
+  url: string,
+  paths: readonly string[],
+  flags: ExplainFlags,
+  given: GivenFlags,
+): Promise<Answer> {
+  const { request: method, header: headers, clientAddress, clientCertificate } = flags;
+  const question = parseQuestion({ url, method, headers, clientAddress, clientCertificate });
+  const closeness = (routing: Routing): number => {
+    const { host, rule, tls } = explain(routing, question);
+    if (tls?.mode === 'passthrough') return HOST_SCORES.exact;
+    return HOST_SCORES[host?.match ?? 'catch-all'] + (rule?.service ? 1 : 0);
+  };
+  const { routing, notes } = await readRouting(paths, flags, given, {
+    score: closeness,
+    complete: assumePodsIfNoneAreListed,
+  });
+  const explanation = explain(routing, question);
+  const { outcome } = explanation;
+  if ('backends' in outcome && outcome.backends.some(({ pods }) => !pods)) notes.push(ASSUMED_PODS);
+  const text = (): string => joinSections([layOut(sectionsOf(explanation)), noteLines(notes)]);
+  return { json: { ...explanation, notes }, text, exitCode: 0 };
+}

@@ -1,0 +1,35 @@
+import type { AnswerFlags } from '../../cli/flags/answer.ts';
+import { type ClusterFlags, connectOptionsOf } from '../../cli/flags/cluster.ts';
+import { connect } from '../../kubernetes/connect.ts';
+import { FileFaults } from '../../sources/files/faults.ts';
+import { UserError } from '../../support/errors.ts';
+import { readCluster } from './read-cluster.ts';
+import { readFiles } from './read-files.ts';
+import type { Reading } from './reading.ts';
+
+/** Runs `use` while the cluster's Secrets and ConfigMaps can still be fetched. */
+export async function onCluster<T>(
+  flags: AnswerFlags,
+  { backends }: { backends: boolean },
+  use: (cluster: Reading) => Promise<T>,
+): Promise<T> {
+  const client = await connect(connectOptionsOf(flags));
+  try {
+    return await use(await readCluster(client, { namespace: flags.watchNamespace || undefined, backends }));
+  } finally {
+    client.close();
+  }
+}
+
+/** Silence would let the user believe that the cluster was consulted. */
+export function refuseClusterFlags({ kubeconfig, context, apiserverHost }: ClusterFlags, fix: string): void {
+  if ((kubeconfig ?? context ?? apiserverHost) === undefined) return;
+  throw new UserError(`A cluster is named, but only files would be read. ${fix}`);
+}
+
+/** For answers that would mislead if part of a file were left out. */
+export async function readSoundFiles(paths: readonly string[]): Promise<Reading> {
+  const files = await readFiles(paths);
+  if (files.faults.length > 0) throw new FileFaults(files.faults);
+  return files;
+}

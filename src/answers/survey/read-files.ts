@@ -1,0 +1,99 @@
+import { createReadStream, existsSync, statSync } from 'node:fs';
+import { idOf } from '../../sources/files/catalog.ts';
+import { FileFaults, STANDARD_INPUT, TextFault } from '../../sources/files/faults.ts';
+import { FileSet } from '../../sources/files/file-set.ts';
+import { MAX_ALIAS_VALUES } from '../../sources/files/limits.ts';
+import { parseLargeJson } from '../../sources/files/parse-json.ts';
+import { parseYaml } from '../../sources/files/parse-yaml.ts';
+import { parseField } from '../../sources/files/positions.ts';
+import { scan } from '../../sources/files/scan.ts';
+import { splitDocuments } from '../../sources/files/split.ts';
+import { silentLogger } from '../../support/log.ts';
+import { asTextFault, readFileText, readStreamText } from '../../support/text-files.ts';
+import { showProgress } from '../progress.ts';
+import { emptyReading, giveDefaultClass, type Reading } from './reading.ts';
+import { type Workload, workloadsIn } from './workloads.ts';
+
+// FileSource passes over Deployments, and a pipe can be read only once, so here each text goes to both readers.
+
+function isPipe(path: string): boolean {
+  const stats = existsSync(path) ? statSync(path) : undefined;
+  return stats !== undefined && !stats.isFile() && !stats.isDirectory();
+}
+
+/** For each file's name, a way to read it. */
+function textsAt(paths: readonly string[]): Map<string, () => Promise<string>> {
+  const texts = new Map<string, () => Promise<string>>();
+  const roots: string[] = [];
+  for (const path of new Set(paths)) {
+    if (path === '-') texts.set(STANDARD_INPUT, () => readStreamText(process.stdin));
+    else if (isPipe(path)) texts.set(path, () => readStreamText(createReadStream(path)));
+    else roots.push(path);
+  }
+  for (const [path, sighting] of scan(roots)) {
+    texts.set(path, async () => {
+      if ('error' in sighting) throw sighting.error;
+      return readFileText(path);
+    });
+  }
+  return texts;
+}
+
+function workloadsInText(file: string): Workload[] {
+  const mayHoldOne = (text: string): boolean =>
+    text.includes('containers') && /nginx-ingress-controller|ingress-nginx\/controller|portico/.test(text);
+  if (!mayHoldOne(file)) return [];
+  const workloads: Workload[] = [];
+  let aliasBudget = MAX_ALIAS_VALUES;
+  for (const { text } of splitDocuments(file).filter((document) => mayHoldOne(document.text))) {
+    try {
+      const json = parseLargeJson(text);
+      const parsed = json === undefined ? parseYaml(text, aliasBudget) : { value: json, aliasValues: 0 };
+      aliasBudget -= parsed.aliasValues;
+      workloads.push(...workloadsIn(parsed.value));
+    } catch (error) {
+      if (!(error instanceof TextFault)) throw error;
+      // The other reader reports it.
+      break;
+    }
+  }
+  return workloads;
+}
+
+/** Rejects if a path cannot be read. What is wrong inside a file is listed in `faults`. */
+export async function readFiles(paths: readonly string[]): Promise<Reading & { isEmpty: boolean }> {
+  const reading = emptyReading();
+  const files = new FileSet(reading.objects, silentLogger);
+  let isEmpty = true;
+  for (const [file, read] of textsAt(paths)) {
+    showProgress(`Reading ${file}`);
+    try {
+      const text = await read();
+      isEmpty &&= !/\S/.test(text);
+      await files.addStream(file, Promise.resolve(text));
+      reading.workloads.push(...workloadsInText(text));
+    } catch (error) {
+      const { line, message } = asTextFault(error);
+      if (!(error instanceof TextFault)) throw new FileFaults([{ file, line, message }]);
+      isEmpty = false;
+      reading.faults.push({ file, line, message });
+    }
+  }
+  files.load(new Map(), true);
+  reading.graph.settle();
+  return {
+    ...reading,
+    isEmpty,
+    faults: [...reading.faults, ...files.faults],
+    duplicateKeys: files.duplicateKeys,
+    locate: (kind, key, field = '') => files.catalog.locate(idOf({ kind, key }), parseField(field)),
+  };
+}
+
+/** The files as a cluster that held nothing else would store them. */
+export function onTheirOwn(files: Reading): Reading {
+  const keys = [...files.objects.ingresses.entries()].map(([key]) => key);
+  const defaulted = giveDefaultClass(files.objects, keys);
+  files.graph.settle();
+  return { ...files, defaulted };
+}

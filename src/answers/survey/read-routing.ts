@@ -1,0 +1,68 @@
+import type { AnswerFlags } from '../../cli/flags/answer.ts';
+import { controllerOptionsOf } from '../../cli/flags/translation.ts';
+import type { Objects } from '../../objects/types.ts';
+import { UserError } from '../../support/errors.ts';
+import { createLogger } from '../../support/log.ts';
+import { Snapshot } from '../../translation/snapshot.ts';
+import type { Routing } from '../explain/routing.ts';
+import { someOf } from '../terminal.ts';
+import { onCluster, refuseClusterFlags } from './inputs.ts';
+import type { Reading } from './reading.ts';
+import { nameOf, settingsNote, type Translated } from './survey.ts';
+import { type GivenFlags, takeSurvey, translate } from './take-survey.ts';
+
+export interface RoutingRead {
+  routing: Routing;
+  /** What was chosen or could not be seen, as sentences. */
+  notes: string[];
+}
+
+export interface Purpose {
+  /** Where a cluster has several controllers, the one with the highest score is meant. */
+  score(routing: Routing): number;
+  /** Adds to files what only a cluster would have. */
+  complete(objects: Objects): void;
+}
+
+function routingOf({ translation, objects }: Pick<Translated, 'translation' | 'objects'>): Routing {
+  return { ...translation, ingresses: objects.ingresses };
+}
+
+/** As `portico up` would serve them. */
+async function fromFiles(paths: readonly string[], flags: AnswerFlags, { complete }: Purpose): Promise<RoutingRead> {
+  refuseClusterFlags(flags, 'Leave out either the paths or the cluster.');
+  const snapshot = new Snapshot(controllerOptionsOf(flags, true));
+  await snapshot.readFiles(paths, await createLogger('warn'));
+  complete(snapshot.objects);
+  snapshot.graph.settle();
+  return { routing: routingOf(snapshot), notes: [] };
+}
+
+async function fromCluster(cluster: Reading, given: GivenFlags, { score }: Purpose): Promise<RoutingRead> {
+  const { chosen, notes } = takeSurvey(cluster, given);
+  let best: { translated: Translated; score: number } | undefined;
+  for (const controller of chosen) {
+    const translated = await translate(cluster, controller);
+    const candidate = { translated, score: score(routingOf(translated)) };
+    if (!best || candidate.score > best.score) best = candidate;
+  }
+  if (!best) throw new UserError('The cluster has no ingress-nginx or Portico. Name a class with --ingress-class.');
+
+  const { translated } = best;
+  const others = chosen.filter((controller) => controller !== translated.controller).map(nameOf);
+  const choice = `This is for ${nameOf(translated.controller)}, not ${others.join(' or ')}. Choose with --ingress-class.`;
+  const refused = `What you may not read counts as missing: ${someOf([...cluster.refused])}.`;
+  if (others.length > 0) notes.unshift(choice);
+  if (cluster.refused.size > 0) notes.push(refused);
+  return { routing: routingOf(translated), notes: [...notes, ...settingsNote(translated)] };
+}
+
+export function readRouting(
+  paths: readonly string[],
+  flags: AnswerFlags,
+  given: GivenFlags,
+  purpose: Purpose,
+): Promise<RoutingRead> {
+  if (paths.length > 0) return fromFiles(paths, flags, purpose);
+  return onCluster(flags, { backends: true }, (cluster) => fromCluster(cluster, given, purpose));
+}

@@ -1,0 +1,121 @@
+import { controllerOptionsOf, DEFAULT_INGRESS_CLASS, type TranslationFlags } from '../../cli/flags/translation.ts';
+import type { ClassOptions } from '../../ingress/controller-options.ts';
+import { ownsClass } from '../../ingress/parse/classes.ts';
+import { objectKey, splitKey } from '../../objects/types.ts';
+import { Snapshot } from '../../translation/snapshot.ts';
+import { showProgress } from '../progress.ts';
+import { assumedInstallation, findInstallations, hasClass } from './installations.ts';
+import type { Reading } from './reading.ts';
+import { type Controller, nameOf, type Survey, type Translated } from './survey.ts';
+import type { Installation } from './workload-flags.ts';
+
+/** The flags that the user wrote. They win over a workload's. */
+export type GivenFlags = Partial<TranslationFlags>;
+
+/** What the charts and the manifests of ingress-nginx and Portico call the ConfigMap of settings. */
+const USUAL_SETTINGS = /(ingress-nginx|nginx-ingress|portico)(-.+)?-controller$|^nginx-configuration$/;
+
+/** No real object can have this key. */
+const ASSUMED_SETTINGS = '(assumed)/settings';
+const SNIPPETS_ALLOWED = { data: { 'allow-snippet-annotations': 'true', 'annotations-risk-level': 'Critical' } };
+
+function isAskedFor(
+  installation: Installation,
+  { ingressClass, controllerClass }: GivenFlags,
+  reading: Reading,
+): boolean {
+  if (ingressClass) {
+    return installation.flags.ingressClass === ingressClass || hasClass(installation, ingressClass, reading);
+  }
+  return !controllerClass || installation.flags.controllerClass === controllerClass;
+}
+
+/** Once Portico runs beside ingress-nginx, its own flags and settings are the ones that count. */
+function isSuperseded({ workload, flags }: Installation, all: readonly Installation[]): boolean {
+  const isSuccessor = (other: Installation): boolean =>
+    other.workload?.product === 'portico' &&
+    other.flags.ingressClass === flags.ingressClass &&
+    (!other.flags.watchNamespace || other.flags.watchNamespace === flags.watchNamespace);
+  return workload?.product === 'ingress-nginx' && all.some(isSuccessor);
+}
+
+/** The controller that class flags describe when there is none of that class yet. */
+function describedBy({ ingressClass, controllerClass }: GivenFlags, reading: Reading): Installation {
+  const { flags } = assumedInstallation(ingressClass || DEFAULT_INGRESS_CLASS, reading);
+  return { flags: controllerClass ? { ...flags, ingressClassByName: false, ingressClassOnly: false } : flags };
+}
+
+function controllerOf({ workload, flags }: Installation, given: GivenFlags, reading: Reading): Controller {
+  const hasOwnScope = given.watchNamespace !== undefined || given.watchNamespaceSelector !== undefined;
+  const scope = hasOwnScope ? { watchNamespace: undefined, watchNamespaceSelector: undefined } : {};
+  const merged = { ...flags, ...scope, ...given };
+  const options = controllerOptionsOf(
+    { ...merged, ingressClass: merged.ingressClass || flags.ingressClass },
+    !reading.cluster,
+  );
+  return {
+    workload: workload?.name,
+    product: workload?.product,
+    lease: workload && !flags.disableLeaderElection ? objectKey(workload.namespace, flags.electionId) : undefined,
+    publishService: flags.publishService,
+    options: { ...options, classes: options.classes as ClassOptions },
+    writesStatus: flags.updateStatus,
+  };
+}
+
+/** Finds the controllers among the objects, and those among them that the flags ask about. */
+export function takeSurvey(reading: Reading, given: GivenFlags): Survey {
+  const notes = [...reading.notes];
+  const installations = findInstallations(reading, notes);
+  const asked = installations.filter(
+    (installation) => isAskedFor(installation, given, reading) && !isSuperseded(installation, installations),
+  );
+  const rest = installations.filter((installation) => !asked.includes(installation));
+  if (asked.length === 0 && (given.ingressClass || given.controllerClass)) asked.push(describedBy(given, reading));
+  const chosen = asked.map((installation) => controllerOf(installation, given, reading));
+  const others = rest.map((installation) => ({
+    ...controllerOf(installation, {}, reading),
+    isSuperseded: isSuperseded(installation, installations),
+  }));
+  const controllers = [...chosen, ...others];
+  let isNarrowed = Boolean(given.watchNamespace || given.watchNamespaceSelector);
+  if (reading.objects.forbidden.get('namespaces') && controllers.some(({ options }) => options.selectsNamespace)) {
+    notes.push('You may not list Namespaces, so --watch-namespace-selector selects none. Give --watch-namespace.');
+    isNarrowed = true;
+  }
+  return { inventory: reading, controllers, chosen, isNarrowed, notes };
+}
+
+function namedSettings({ workload, options }: Controller, { objects, cluster }: Reading): string | undefined {
+  const classes = [...objects.ingressClasses.values()].filter((found) => ownsClass(options.classes, found));
+  const main = classes.find(({ name }) => name === options.classes.ingressClass) ?? classes[0];
+  const named = options.configMap ?? main?.parametersConfigMap;
+  if (named !== undefined || workload !== undefined || cluster) return named;
+  const usual = [...objects.configMaps.entries()].filter(([key]) => USUAL_SETTINGS.test(splitKey(key)[1]));
+  return usual.length === 1 ? usual[0]?.[0] : undefined;
+}
+
+/** Whether the settings are known: they can be read, or it is certain that there are none. */
+async function areKnown(key: string | undefined, controller: Controller, reading: Reading): Promise<boolean> {
+  if (key === undefined) return controller.workload !== undefined;
+  if (reading.objects.configMaps.get(key) ?? (await reading.fetchers?.configMaps(key))) return true;
+  return reading.cluster !== undefined && !reading.refused.has(`ConfigMap ${key}`);
+}
+
+/** The model that the controller would serve. `prepare` may add collections to the graph. */
+export async function translate(
+  reading: Reading,
+  controller: Controller,
+  prepare?: (snapshot: Snapshot) => void,
+): Promise<Translated> {
+  const settings = namedSettings(controller, reading);
+  const assumesSettings = !(await areKnown(settings, controller, reading));
+  reading.objects.configMaps.set(ASSUMED_SETTINGS, SNIPPETS_ALLOWED);
+  reading.graph.settle();
+  showProgress(`Translating the Ingresses of ${nameOf(controller)}`);
+  const snapshot = new Snapshot({ ...controller.options, configMap: assumesSettings ? ASSUMED_SETTINGS : settings });
+  prepare?.(snapshot);
+  await snapshot.readObjects(reading.objects, reading.fetchers);
+  const { graph, objects, translation } = snapshot;
+  return { controller, graph, objects, translation, settings, assumesSettings };
+}

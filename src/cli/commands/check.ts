@@ -1,0 +1,56 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { IGNORE_ANNOTATION, type Pattern, parsePatterns } from '../../answers/check/patterns.ts';
+import { SEVERITIES } from '../../answers/check/report.ts';
+import type { Selection } from '../../answers/check/selection.ts';
+import {
+  type AnswerFlags,
+  addAnswerFlags,
+  givenFlags,
+  PATHS_HELP,
+  printAnswer,
+  WORKLOADS_HELP,
+} from '../flags/answer.ts';
+
+export interface CheckFlags extends AnswerFlags, Selection {
+  full?: true;
+  strict?: true;
+  withCluster?: true;
+}
+
+const HELP = `
+${WORKLOADS_HELP}
+A reason may be narrowed to one annotation or key, as in Differs:proxy-buffering. An Ingress can list reasons
+to ignore in its annotation ${IGNORE_ANNOTATION}. What closes routes cannot be ignored.
+It exits with 0, with 1 for errors, or with 2 if it could not check.
+
+Examples:
+  portico check
+  portico check --strict examples/shop.yaml
+  portico check --ignore ForeignAnnotation --output github manifests/`;
+
+function addPatterns(list: string, earlier: readonly Pattern[] = []): Pattern[] {
+  const { patterns, fault } = parsePatterns(list);
+  if (fault) throw new InvalidArgumentError(`${fault.message} ${fault.fix}`);
+  return [...earlier, ...patterns];
+}
+
+export function addCheckCommand(program: Command): void {
+  const command = program
+    .command('check')
+    .summary('say what is wrong with each Ingress')
+    .description('Say what Portico makes of each Ingress, and what is wrong with it.')
+    .argument('[paths...]', PATHS_HELP)
+    .option('--strict', 'fail on warnings too')
+    .option('--full', 'list every Ingress, even if that takes more than two screens')
+    .addOption(new Option('--severity <least>', 'show no lesser findings; they still count').choices(SEVERITIES))
+    .option('--only <reasons>', 'show only these findings, by commas; the others still count', addPatterns)
+    .option('--ignore <reasons>', 'neither show nor count these findings, by commas', addPatterns)
+    .option('--with-cluster', 'check the files as if they were applied to the cluster')
+    .addHelpText('after', HELP);
+  addAnswerFlags(command, ['sarif', 'github']).action((paths: string[], flags: CheckFlags) =>
+    printAnswer(flags, async () => {
+      const { runCheck } = await import('../../answers/check/run.ts');
+      return runCheck(paths, flags, givenFlags(command));
+    }),
+  );
+}

@@ -1,0 +1,38 @@
+import type { Command } from 'commander';
+import { UNNAMED_CLIENT } from '../../answers/explain/question.ts';
+import { type AnswerFlags, addAnswerFlags, givenFlags, PATHS_HELP, printAnswer } from '../flags/answer.ts';
+import { repeatable } from '../flags/parsers.ts';
+
+export interface ExplainFlags extends AnswerFlags {
+  request: string;
+  header?: string[];
+  clientAddress: string;
+  clientCertificate?: string;
+}
+
+const HELP = `
+It exits with 0 whatever becomes of the request, or with 2 if it could not tell.
+
+Examples:
+  portico explain http://shop.example.com/api/cart examples/shop.yaml
+  portico explain https://shop.example.com/admin -X POST -H 'Cookie: beta=always' --client-address=10.0.0.7`;
+
+export function addExplainCommand(program: Command): void {
+  const command = program
+    .command('explain')
+    .summary('say what becomes of one request')
+    .description('Say what becomes of one request, and why, without sending it.')
+    .argument('<url>', 'such as https://shop.example.com/cart')
+    .argument('[paths...]', PATHS_HELP)
+    .option('-X, --request <method>', "the request's method", 'GET')
+    .option('-H, --header <header>', 'a header, as "Name: value"; repeat it for more', repeatable)
+    .option('--client-address <ip>', 'where the request comes from', UNNAMED_CLIENT)
+    .option('--client-certificate <subject>', 'the client has a trusted certificate, such as CN=till')
+    .addHelpText('after', HELP);
+  addAnswerFlags(command).action((url: string, paths: string[], flags: ExplainFlags) =>
+    printAnswer(flags, async () => {
+      const { runExplain } = await import('../../answers/explain/run.ts');
+      return runExplain(url, paths, flags, givenFlags(command));
+    }),
+  );
+}

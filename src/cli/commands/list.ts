@@ -1,0 +1,31 @@
+import type { Command } from 'commander';
+import {
+  type AnswerFlags,
+  addAnswerFlags,
+  givenFlags,
+  PATHS_HELP,
+  printAnswer,
+  WORKLOADS_HELP,
+} from '../flags/answer.ts';
+
+const HELP = `
+${WORKLOADS_HELP}
+
+Examples:
+  portico list --watch-namespace=retail
+  portico list examples/`;
+
+export function addListCommand(program: Command): void {
+  const command = program
+    .command('list')
+    .summary('show who serves each Ingress')
+    .description('Show which controller serves each Ingress, and mark those that none or several do.')
+    .argument('[paths...]', PATHS_HELP)
+    .addHelpText('after', HELP);
+  addAnswerFlags(command).action((paths: string[], flags: AnswerFlags) =>
+    printAnswer(flags, async () => {
+      const { runList } = await import('../../answers/list/run.ts');
+      return runList(paths, flags, givenFlags(command));
+    }),
+  );
+}

@@ -1,0 +1,19 @@
+import type { Command } from 'commander';
+import { addTranslationFlags, type TranslationFlags } from '../flags/translation.ts';
+
+const EXAMPLE = `
+Example:
+  portico render examples/shop.yaml`;
+
+export function addRenderCommand(program: Command): void {
+  const command = program
+    .command('render')
+    .summary("print Envoy's resources for some files")
+    .description('Print, as YAML, the resources that Envoy would be sent. Keys and password hashes are redacted.')
+    .argument('<paths...>', 'manifests, services.json, folders of them, or - for standard input')
+    .addHelpText('after', EXAMPLE);
+  addTranslationFlags(command).action(async (paths: string[], flags: TranslationFlags) => {
+    const { runRender } = await import('../../answers/render/run.ts');
+    await runRender(paths, flags);
+  });
+}

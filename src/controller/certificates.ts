@@ -1,0 +1,40 @@
+import { ServerCredentials } from '@grpc/grpc-js';
+import type { CertificateFlags } from '../cli/flags/certificates.ts';
+import type { Identity } from '../pki/identity.ts';
+import { CertificateKeeper } from '../pki/keeper.ts';
+import { UserError } from '../support/errors.ts';
+import type { Controller } from './controller.ts';
+
+/** Admits only clients that the identity's authorities have signed, and follows its changes. */
+export class MutualCredentials extends ServerCredentials {
+  constructor(identity: Identity) {
+    super({ requestCert: true, rejectUnauthorized: true });
+    // Without `ca`, Node would trust the public authorities.
+    identity.follow((credentials) => this.updateSecureContextOptions(credentials.ca ? credentials : null));
+  }
+
+  _equals(other: ServerCredentials): boolean {
+    return other === this;
+  }
+}
+
+export function keeperOf({ origin, log }: Controller, flags: CertificateFlags): CertificateKeeper | undefined {
+  const { tlsSecret: secret, tlsNames: names, envoyTlsSecret: envoySecret } = flags;
+  const webhookConfiguration = flags.validatingWebhookConfiguration;
+  if (!secret) {
+    if (!names && !envoySecret && !webhookConfiguration) return undefined;
+    throw new UserError(
+      '--tls-names, --envoy-tls-secret and --validating-webhook-configuration need --tls-secret. Give it too.',
+    );
+  }
+  if (!origin.cluster) throw new UserError('--tls-secret needs a cluster. Leave out the paths, or the flag.');
+  if (!names) throw new UserError("--tls-secret needs --tls-names. Give the host of Envoy's --ads-address.");
+  if (secret === envoySecret) {
+    throw new UserError(
+      "--envoy-tls-secret would give Envoy the controller's key. Name another Secret than --tls-secret.",
+    );
+  }
+  const { client } = origin.cluster;
+  const lifetimeSeconds = flags.tlsLifetime;
+  return new CertificateKeeper({ client, log, secret, envoySecret, webhookConfiguration, names, lifetimeSeconds });
+}

@@ -1,0 +1,135 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DEFAULT_INGRESS_CLASS } from '../cli/flags/translation.ts';
+import type { WriteBackFlags } from '../cli/flags/write-back.ts';
+import type { ApiClient } from '../kubernetes/client.ts';
+import { EventWriter } from '../write-back/events.ts';
+import { LeaderElection } from '../write-back/lease.ts';
+import { LeaseTakeover } from '../write-back/lease-takeover.ts';
+import { publishedAddresses } from '../write-back/publish.ts';
+import { StatusWriter } from '../write-back/status.ts';
+import type { AdsServer } from '../xds/server.ts';
+import type { Controller } from './controller.ts';
+
+const NAMESPACE_FILE = '/var/run/secrets/kubernetes.io/serviceaccount/namespace';
+const WAIT_FOR_CONNECTION_MS = 2000;
+const WAIT_FOR_SYNC_MS = 30_000;
+
+/** Such as `portico-internal`: the same for all replicas, and different for each controller in a cluster. */
+export function controllerName({ options }: Controller): string {
+  const name = options.classes?.ingressClass ?? DEFAULT_INGRESS_CLASS;
+  return `portico-${name.toLowerCase().replace(/[^a-z\d]+/g, '-')}`;
+}
+
+function ownNamespace({ options }: Controller): string {
+  if (process.env.POD_NAMESPACE) return process.env.POD_NAMESPACE;
+  if (existsSync(NAMESPACE_FILE)) return readFileSync(NAMESPACE_FILE, 'utf8').trim();
+  return options.watchNamespace ?? 'default';
+}
+
+/** Writing takes time from a cold start, and an address should not be shown before it serves. */
+async function firstProxyServes(ads: AdsServer): Promise<void> {
+  const synced = new Promise((resolve) => ads.once('synced', resolve));
+  const within = (ms: number): Promise<unknown> => Promise.race([synced, sleep(ms, undefined, { ref: false })]);
+  await within(WAIT_FOR_CONNECTION_MS);
+  if (ads.proxies.length > 0) await within(WAIT_FOR_SYNC_MS);
+}
+
+/** Status, events and the Lease. It must be made before the controller starts, and begins by itself. */
+export class WriteBack {
+  readonly status: StatusWriter | undefined;
+  readonly events: EventWriter;
+  readonly #controller: Controller;
+  readonly leaseName: string | undefined;
+  readonly #election: LeaderElection | undefined;
+  readonly #takeover: LeaseTakeover | undefined;
+  #isStopped = false;
+  #isLeader = false;
+
+  /** Nothing is written back to files. */
+  static of(controller: Controller, flags: WriteBackFlags): WriteBack | undefined {
+    const { cluster } = controller.origin;
+    if (!cluster) return undefined;
+    if (flags.updateStatus && flags.publishService && !flags.publishStatusAddress?.length) {
+      cluster.source.watchService(flags.publishService);
+    }
+    return new WriteBack(controller, cluster.client, flags);
+  }
+
+  private constructor(controller: Controller, client: ApiClient, flags: WriteBackFlags) {
+    const { objects, log, translation } = controller;
+    const { served, model } = translation;
+    const instance = process.env.POD_NAME || hostname();
+    const component = controllerName(controller);
+    this.#controller = controller;
+    this.events = new EventWriter({ client, log, objects, served, problems: model.problems, component, instance });
+    this.status = flags.updateStatus ? statusWriter(controller, client, flags) : undefined;
+    if (this.status && flags.takeOverLease)
+      this.#takeover = new LeaseTakeover({ client, log, lease: flags.takeOverLease });
+    this.leaseName = flags.electionId;
+    if (flags.electionId && !flags.disableLeaderElection) {
+      this.#election = new LeaderElection({
+        client,
+        log,
+        namespace: ownNamespace(controller),
+        name: flags.electionId,
+        identity: `${instance}_${randomBytes(4).toString('hex')}`,
+        ttlSeconds: flags.electionTtl,
+        onLead: () => this.#lead(),
+        onFollow: () => this.#follow(),
+      });
+    }
+    void this.#begin();
+  }
+
+  /** Whether this replica is the one that writes. */
+  get isLeader(): boolean {
+    return this.#isLeader;
+  }
+
+  /** Leaves every address in place. */
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    this.#follow();
+    await this.#election?.stop();
+  }
+
+  async #begin(): Promise<void> {
+    await this.#controller.ready;
+    await firstProxyServes(this.#controller.ads);
+    if (this.#isStopped) return;
+    if (this.#election) this.#election.start();
+    else this.#lead();
+  }
+
+  #lead(): void {
+    this.#isLeader = true;
+    void this.#controller.scheduler.whenConsistent(() => {
+      if (!this.#isLeader) return;
+      this.#takeover?.start();
+      this.status?.start();
+      this.events.start();
+    });
+  }
+
+  #follow(): void {
+    this.#isLeader = false;
+    this.#takeover?.stop();
+    this.status?.stop();
+    this.events.stop();
+  }
+}
+
+function statusWriter(controller: Controller, client: ApiClient, flags: WriteBackFlags): StatusWriter | undefined {
+  const { graph, objects, log, translation } = controller;
+  const { publishStatusAddress: statusAddresses = [], publishService: service } = flags;
+  if (statusAddresses.length === 0 && !service) {
+    log.info('Ingresses will show no address. To publish one, give --publish-service or --publish-status-address');
+    return undefined;
+  }
+  const addresses = publishedAddresses(graph, objects, { statusAddresses, service });
+  const fieldManager = controllerName(controller);
+  return new StatusWriter({ client, log, objects, served: translation.served, addresses, fieldManager });
+}

@@ -1,0 +1,86 @@
+import type { Backend } from '../../model/backend.ts';
+import { shortHash } from '../../support/hash.ts';
+import type { Fit } from '../../xds/catalog.ts';
+import { type Draft, encodePart, encodeResource, type Resource } from '../../xds/resource.ts';
+import type { NodeMetadata } from '../../xds/wire.ts';
+import type { Cluster, Listener } from '../api/generated.ts';
+import { clusterOf, sidecarBackend } from '../clusters/cluster.ts';
+import { SIDECAR_CLUSTER } from '../names.ts';
+
+/**
+ * What an Envoy says of its pod, in the node metadata of its bootstrap. During a rollout, pods differ from each other
+ * and from the controller's flags. The flags decide whatever a pod does not say.
+ */
+export interface Pod {
+  httpPort?: number;
+  httpsPort?: number;
+  sidecarPort?: number;
+  adminPort?: number;
+  healthzPort?: number;
+  /** Whether it can listen on IPv6. */
+  ipv6?: boolean;
+  /** It has no IPv4 address, and so cannot reach one. */
+  ipv6Only?: boolean;
+}
+
+function portIn(value: unknown): number | undefined {
+  return typeof value === 'number' && Number.isInteger(value) && value >= 1 && value <= 65_535 ? value : undefined;
+}
+
+function podOf(metadata: NodeMetadata): Pod {
+  return {
+    httpPort: portIn(metadata.httpPort),
+    httpsPort: portIn(metadata.httpsPort),
+    sidecarPort: portIn(metadata.sidecarPort),
+    adminPort: portIn(metadata.adminPort),
+    healthzPort: portIn(metadata.healthzPort),
+    ipv6: typeof metadata.ipv6 === 'boolean' ? metadata.ipv6 : undefined,
+    ipv6Only: metadata.ipv6Only === true,
+  };
+}
+
+function withPart(resource: Resource, part: string): Resource {
+  return { ...resource, version: `${resource.version}-${shortHash(part)}`, bytes: resource.bytes + part };
+}
+
+/** `AUTO` is Envoy's word for preferring a name's IPv6 addresses. */
+function preferringIpv6(discovery: object): object {
+  return JSON.parse(JSON.stringify(discovery, (field, value) => (field === 'dns_lookup_family' ? 'AUTO' : value)));
+}
+
+/** A backend's cluster, with what it takes to fit it to a pod. */
+export function fittableCluster(backend: Backend): Draft {
+  const { target } = backend;
+  const draft = clusterOf(backend);
+  if (target.kind === 'pods') return draft;
+  const { cluster_type }: Cluster = draft.message;
+  const ports = target.kind === 'servers' ? target.servers.map(({ port }) => port) : undefined;
+  return { ...draft, ports, forIpv6Only: cluster_type && preferringIpv6({ cluster_type }) };
+}
+
+function fitListener(name: string, listener: Resource, pod: Pod): Resource {
+  const port_value = { http: pod.httpPort, https: pod.httpsPort }[name];
+  const ipv6 = listener.refusesIpv6 ? undefined : pod.ipv6;
+  if (port_value === undefined && ipv6 === undefined) return listener;
+  const family = ipv6 === undefined ? {} : { address: ipv6 ? '::' : '0.0.0.0', ipv4_compat: ipv6 };
+  const part = encodePart('listeners', { address: { socket_address: { ...family, port_value } } } satisfies Listener);
+  return withPart(listener, part);
+}
+
+function fitCluster(name: string, cluster: Resource, { sidecarPort, adminPort, healthzPort, ipv6Only }: Pod): Resource {
+  if (name === SIDECAR_CLUSTER && sidecarPort)
+    return encodeResource('clusters', clusterOf(sidecarBackend(sidecarPort)));
+  // The translation refuses the private ports that the controller's flags name. This closes the pod's own.
+  if (cluster.ports?.some((port) => [sidecarPort, adminPort, healthzPort].includes(port))) {
+    return encodeResource('clusters', { message: { name, type: 'STATIC' } satisfies Cluster });
+  }
+  return ipv6Only && cluster.forIpv6Only ? withPart(cluster, cluster.forIpv6Only) : cluster;
+}
+
+export function fitToPod(metadata: NodeMetadata): Fit {
+  const pod = podOf(metadata);
+  return (kind, name, resource) => {
+    if (kind === 'listeners') return fitListener(name, resource, pod);
+    return kind === 'clusters' ? fitCluster(name, resource, pod) : resource;
+  };
+}

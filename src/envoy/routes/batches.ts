@@ -1,0 +1,57 @@
+import type { Collection } from '../../incremental/collection.ts';
+import { feed } from '../../incremental/feed.ts';
+import type { Graph } from '../../incremental/graph.ts';
+import { ONLY, type Reader } from '../../incremental/reader.ts';
+import type { Host } from '../../model/host.ts';
+import type { Route } from '../../model/route.ts';
+import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
+import { constant } from '../../protobuf/encode.ts';
+import type { Draft } from '../../xds/resource.ts';
+import type { Route as EnvoyRoute } from '../api/generated.ts';
+import { envoyRoutesOf, scopeOf } from './scope.ts';
+
+// The graph pauses only between keys, and rendering a host with thousands of routes would hold the event loop for too
+// long. So such a host's routes are rendered and encoded in batches, each under a key of its own.
+
+/** About 500 plain routes. */
+const BATCH_WEIGHT = 50_000;
+
+/** Each batch is the host with some of its routes. A host that would be a single batch has none. */
+function batchesOf({ name, routes }: Host): [key: string, batch: Host][] {
+  const batches: Route[][] = [];
+  let room = 0;
+  for (const route of routes) {
+    if (room <= 0) {
+      batches.push([]);
+      room = BATCH_WEIGHT;
+    }
+    batches.at(-1)?.push(route);
+    room -= ROUTE_WEIGHT + weightOf(route);
+  }
+  return batches.length > 1 ? batches.map((part, index) => [`${name} ${index}`, { name, routes: part }]) : [];
+}
+
+/** Returns a function that gives a large host's routes, already encoded, and nothing for any other host. */
+export function renderInBatches(
+  graph: Graph,
+  hosts: Collection<Host>,
+  withOrigins: Collection<boolean>,
+  encode: (scope: Draft) => unknown,
+): (host: Host, read: Reader) => EnvoyRoute[] | undefined {
+  const render = ([batch]: readonly Host[], read: Reader): EnvoyRoute[] | undefined => {
+    const withOrigin = read.get(withOrigins, ONLY);
+    if (!batch || withOrigin === undefined) return undefined;
+    const routes = envoyRoutesOf(batch, withOrigin).map(constant);
+    // The encoder keeps the bytes of constants, and reuses them for the whole host.
+    encode(scopeOf(batch, withOrigin, routes));
+    return routes;
+  };
+  const batches = graph.group('routeBatches', feed(hosts, batchesOf));
+  const rendered = graph.derive('renderedRouteBatches', batches, render, { whenFailing: () => [] });
+
+  return (host, read) => {
+    const parts = batchesOf(host).map(([key]) => read.require(rendered, key));
+    // A batch that failed is empty. Rendering the host whole meets the fault again, and so closes it.
+    return parts.length > 0 && parts.every((part) => part.length > 0) ? parts.flat() : undefined;
+  };
+}

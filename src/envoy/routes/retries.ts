@@ -1,0 +1,111 @@
+import { LRUCache } from 'lru-cache';
+import type { Forward } from '../../model/route.ts';
+import { constant } from '../../protobuf/encode.ts';
+import { POD_UNREACHED } from '../../support/spool.ts';
+import type { HeaderMatcher, RetryPolicy, RouteAction } from '../api/generated.ts';
+import { extension, seconds } from '../api/pack.ts';
+
+/** Timeouts and retries for the requests that have these headers. */
+export interface Persistence {
+  headers: readonly HeaderMatcher[];
+  action: Pick<RouteAction, 'timeout' | 'idle_timeout' | 'retry_policy'>;
+}
+
+const NO_UPGRADE = constant({ name: 'upgrade', present_match: false });
+
+const DOWNLOAD: readonly HeaderMatcher[] = [constant({ name: ':method', string_match: { exact: 'GET' } }), NO_UPGRADE];
+
+/** Separate tests take a fraction of the memory of one regex, which Envoy would compile for each route. */
+const REPEATABLE: readonly HeaderMatcher[] = [
+  ...['POST', 'PATCH', 'LOCK'].map((exact) =>
+    constant({ name: ':method', string_match: { exact }, invert_match: true }),
+  ),
+  NO_UPGRADE,
+];
+
+const OTHER_PODS = [
+  constant(extension('previous_hosts', 'envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate', {})),
+];
+/** Envoy waits a random time below these, so not at all. While it waits, a body could outgrow what is kept of it. */
+const NO_BACKOFF = constant({ base_interval: seconds(0.001), max_interval: seconds(0.001) });
+
+/**
+ * How often the balancer is asked for a pod that has not been tried. One that prefers idle pods picks a dead one three
+ * times in four, since it has no requests.
+ */
+const MAX_PICKS = 60;
+
+/**
+ * Envoy's idle timers also run while it waits for a slow client, so a shorter one would cut steady downloads. This is
+ * as long as nginx waits for a client to read.
+ */
+const MIN_DOWNLOAD_IDLE_SECONDS = 60;
+
+/** A short read timeout bounds the wait for the response's headers, and leaves its body to the stream's timer. */
+function attemptTimeout(readSeconds: number): RetryPolicy {
+  const duration = seconds(readSeconds);
+  return readSeconds < MIN_DOWNLOAD_IDLE_SECONDS ? { per_try_timeout: duration } : { per_try_idle_timeout: duration };
+}
+
+const UNREACHED_BY_SIDECAR = [constant({ name: POD_UNREACHED.name, string_match: { exact: POD_UNREACHED.value } })];
+
+function retryPolicy({ retries, spoolsBody }: Forward, mayRepeat: boolean): RetryPolicy {
+  const { count, onError, onTimeout, onStatuses } = retries;
+  const failures = onError || onTimeout ? ['connect-failure', 'refused-stream', 'reset-before-request'] : [];
+  const retriesUnreached = spoolsBody && failures.length > 0;
+  if (retriesUnreached) failures.push('retriable-headers');
+  const retriesStatuses = mayRepeat && onStatuses.length > 0;
+  if (mayRepeat && (onError || onTimeout)) failures.push('reset');
+  if (retriesStatuses) failures.push('retriable-status-codes');
+  if (count === 0 || failures.length === 0) return {};
+  return {
+    retry_on: failures.join(','),
+    num_retries: count,
+    retriable_status_codes: retriesStatuses ? onStatuses : undefined,
+    retriable_headers: retriesUnreached ? UNREACHED_BY_SIDECAR : undefined,
+    retry_host_predicate: OTHER_PODS,
+    host_selection_retry_max_attempts: MAX_PICKS,
+    retry_back_off: NO_BACKOFF,
+  };
+}
+
+function actionOf(forward: Forward, mayRepeat: boolean, minIdleSeconds = 0): Persistence['action'] {
+  const { readTimeoutSeconds: read, sendTimeoutSeconds: send, retries } = forward;
+  const policy = retryPolicy(forward, mayRepeat);
+  // Envoy takes an attempt's timeout for a reset. Where only resets are retried, the stream's timer must do instead.
+  if (mayRepeat && retries.onError && !retries.onTimeout) {
+    return { timeout: '0s', idle_timeout: seconds(read), retry_policy: constant(policy) };
+  }
+  // The stream is idle through all the attempts that time out.
+  const allAttempts = mayRepeat && retries.onTimeout ? read * (retries.count + 1) + 1 : read;
+  return {
+    timeout: '0s',
+    idle_timeout: seconds(Math.max(allAttempts, send, minIdleSeconds)),
+    retry_policy: constant({ ...policy, ...attemptTimeout(read) }),
+  };
+}
+
+function buildPersistences(forward: Forward): Persistence[] {
+  const { readTimeoutSeconds, sendTimeoutSeconds, retries } = forward;
+  const mayRepeat = retries.count > 0;
+  const persistences: Persistence[] = [];
+  if (Math.max(readTimeoutSeconds, sendTimeoutSeconds) < MIN_DOWNLOAD_IDLE_SECONDS) {
+    persistences.push({ headers: DOWNLOAD, action: actionOf(forward, mayRepeat, MIN_DOWNLOAD_IDLE_SECONDS) });
+  }
+  if (mayRepeat) {
+    persistences.push({ headers: retries.nonIdempotent ? [NO_UPGRADE] : REPEATABLE, action: actionOf(forward, true) });
+  }
+  return [...persistences, { headers: [], action: actionOf(forward, false) }];
+}
+
+/** Nearly all routes have one of a few settings. */
+const known = new LRUCache<string, Persistence[]>({ max: 100 });
+
+/** Each becomes a route of its own, in this order. The last takes every request. */
+export function persistencesOf(forward: Forward): readonly Persistence[] {
+  const { readTimeoutSeconds, sendTimeoutSeconds, retries, spoolsBody } = forward;
+  const key = JSON.stringify([readTimeoutSeconds, sendTimeoutSeconds, retries, spoolsBody]);
+  const persistences = known.get(key) ?? buildPersistences(forward);
+  known.set(key, persistences);
+  return persistences;
+}

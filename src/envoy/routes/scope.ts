@@ -1,0 +1,87 @@
+import { CATCH_ALL, type Host } from '../../model/host.ts';
+import { backendsOf, type Route as ModelRoute } from '../../model/route.ts';
+import type { Draft } from '../../xds/resource.ts';
+import type { Route, ScopedRouteConfiguration, VirtualHost } from '../api/generated.ts';
+import { RETRY_BUFFER_BYTES } from '../buffers.ts';
+import { ERROR_PAGES_HOST, ERROR_PAGES_SCOPE } from '../filters/error-pages.ts';
+import { configsForErrorPages, configsForHost, configsForRestarts } from '../filters/order.ts';
+import { TRUST_CHECK, trustMetadataOf } from '../filters/proxy-trust.ts';
+import { namedLocationsOf, RESTART_HOST, RESTART_SCOPE } from '../filters/restart.ts';
+import { INTERNAL, METADATA, passwordsName, SIDECAR_CLUSTER } from '../names.ts';
+import { passwordFilesOf } from '../secrets/password-files.ts';
+import { routesOf } from './route.ts';
+
+const NOT_FOR_BACKENDS = [...Object.values(INTERNAL), 'x-envoy-external-address'];
+const ENVOYS_BODY_LIMIT = 4096;
+
+const EVERY_HOST: VirtualHost = {
+  domains: ['*'],
+  request_body_buffer_limit: RETRY_BUFFER_BYTES,
+  include_is_timeout_retry_header: true,
+};
+
+function bodyLimit(routes: readonly Route[]): number | undefined {
+  let limit: number | undefined;
+  for (const { direct_response } of routes) {
+    const bytes = Buffer.byteLength(direct_response?.body?.inline_string ?? '');
+    if (bytes > (limit ?? ENVOYS_BODY_LIMIT)) limit = bytes;
+  }
+  return limit;
+}
+
+function scopeMessage(name: string, host: VirtualHost): ScopedRouteConfiguration {
+  return {
+    name,
+    key: { fragments: [{ string_key: name }] },
+    route_configuration: {
+      validate_clusters: false,
+      request_headers_to_remove: NOT_FOR_BACKENDS,
+      max_direct_response_body_size_bytes: bodyLimit(host.routes ?? []),
+      virtual_hosts: [{ name, ...EVERY_HOST, ...host }],
+    },
+  };
+}
+
+const literalHostOf = (name: string): string | undefined =>
+  name === CATCH_ALL || name.startsWith('*') ? undefined : name;
+
+export function envoyRoutesOf({ name, routes }: Host, withOrigin: boolean): Route[] {
+  const options = { hostName: name, literalHost: literalHostOf(name), withOrigin };
+  return routes.flatMap((route) => routesOf(route, options));
+}
+
+/** How long a request may be held before it needs its backend: for its body, or for an auth service's three attempts. */
+function longestWait({ routes }: Host): number | undefined {
+  if (routes.some(({ bufferBody }) => bufferBody)) return 3600;
+  const mayHold = ({ action, streamsBody, access }: ModelRoute): boolean =>
+    (action.kind === 'forward' && !streamsBody) || access?.external !== undefined;
+  return routes.some(mayHold) ? 240 : undefined;
+}
+
+function metadataOf(host: Host): VirtualHost['metadata'] {
+  const filter_metadata = { [TRUST_CHECK]: trustMetadataOf(host), [METADATA]: namedLocationsOf(host) };
+  return Object.values(filter_metadata).some(Boolean) ? { filter_metadata } : undefined;
+}
+
+/** A host's routes are a resource of their own, so that a change costs Envoy no more than that host. */
+export function scopeOf(host: Host, withOrigin: boolean, routes = envoyRoutesOf(host, withOrigin)): Draft {
+  const { name } = host;
+  const literalHost = literalHostOf(name);
+  const clusters = new Set(host.routes.flatMap(backendsOf).map(({ id }) => id));
+  for (const { id } of passwordFilesOf(host)) clusters.add(SIDECAR_CLUSTER).add(passwordsName(id));
+  const typed_per_filter_config = configsForHost({ host, literalHost, routes });
+  return {
+    message: scopeMessage(name, { routes, typed_per_filter_config, metadata: metadataOf(host) }),
+    clusters: [...clusters],
+    holdsSeconds: longestWait(host),
+  };
+}
+
+/** For the requests that Envoy starts again, by name. */
+export function ownScopes(): [string, Draft][] {
+  const hosts: [string, VirtualHost][] = [
+    [ERROR_PAGES_SCOPE, { ...ERROR_PAGES_HOST, typed_per_filter_config: configsForErrorPages() }],
+    [RESTART_SCOPE, { ...RESTART_HOST, typed_per_filter_config: configsForRestarts() }],
+  ];
+  return hosts.map(([name, host]) => [name, { message: scopeMessage(name, host) }]);
+}

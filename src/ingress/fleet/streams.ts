@@ -1,0 +1,82 @@
+import type { Reader } from '../../incremental/reader.ts';
+import type { Stream } from '../../model/host.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { ReadonlyObjects } from '../../objects/types.ts';
+import { resolveService, type ServiceLookups } from '../../references/services.ts';
+import { PLAIN_SETTINGS } from '../../references/targets.ts';
+import { isUnreadable, unreadableConfigMap } from '../../references/unreadable.ts';
+import { ValueError } from '../options/option.ts';
+import { serviceBackend } from '../routes/backends.ts';
+
+/** Each is a listener of its own in Envoy. */
+const MAX_PORTS = 2000;
+const ENTRY = /^([a-z0-9-]+\/[a-z0-9-]+):([a-z0-9-]+)(?::(PROXY)?(?::(PROXY)?)?)?$/i;
+
+function streamOf(
+  protocol: Stream['protocol'],
+  name: string,
+  text: string,
+  read: Reader,
+  lookups: ServiceLookups,
+): Stream {
+  const { controller } = lookups;
+  const port = /^[1-9]\d{0,4}$/.test(name) ? Number(name) : 0;
+  if (port === 0 || port > 65_535) throw new ValueError('The key is not a port', 'Write a number from 1 to 65535.');
+  const taken = [controller.httpPort, controller.httpsPort, ...controller.reservedPorts];
+  if (protocol === 'tcp' && taken.includes(port)) {
+    throw new ValueError('The proxy uses this port itself', 'Use another.');
+  }
+  const [, service, servicePort, expectsHeader, sendsHeader] = ENTRY.exec(text.trim()) ?? [];
+  if (!service || !servicePort) throw new ValueError('The value names no Service', 'Write namespace/service:port.');
+
+  const resolution = resolveService(read, lookups, {
+    service,
+    port: servicePort,
+    protocol: protocol === 'tcp' ? 'TCP' : 'UDP',
+  });
+  if ('fault' in resolution) {
+    const { clause, fix, reason } = resolution.fault;
+    throw new ValueError(clause.replace(/^t/, 'T'), fix, reason);
+  }
+  const proxyProtocol = protocol === 'tcp' && sendsHeader ? true : undefined;
+  const backend = serviceBackend(`${service}:${servicePort}`, resolution, {
+    ...PLAIN_SETTINGS,
+    protocol: 'stream',
+    proxyProtocol,
+  });
+  return { protocol, port, backend, proxyProtocol: protocol === 'tcp' && expectsHeader !== undefined };
+}
+
+/** The ports that `--tcp-services-configmap` and `--udp-services-configmap` open. */
+export function streamsOf(
+  read: Reader,
+  objects: ReadonlyObjects,
+  lookups: ServiceLookups,
+): { streams: Stream[]; problems: Problem[] } {
+  const { tcpServicesConfigMap: tcp, udpServicesConfigMap: udp } = lookups.controller;
+  const streams: Stream[] = [];
+  const problems: Problem[] = [];
+  for (const protocol of ['tcp', 'udp'] as const) {
+    const key = protocol === 'tcp' ? tcp : udp;
+    const data = key === undefined ? {} : (read.get(objects.configMaps, key)?.data ?? {});
+    if (key !== undefined && isUnreadable(read, objects, 'ConfigMap', key)) {
+      problems.push(unreadableConfigMap(key, 'A new Envoy does not open its ports.'));
+    }
+    const names = Object.keys(data).sort();
+    const object = { kind: 'ConfigMap', key: key ?? '' } as const;
+    if (names.length > MAX_PORTS) {
+      const message = `It has more than ${MAX_PORTS} entries. The ports of the others stay closed.`;
+      problems.push({ object, field: 'data', reason: 'TooLarge', message, fix: 'Remove some. See docs/limits.md.' });
+    }
+    for (const name of names.slice(0, MAX_PORTS)) {
+      try {
+        streams.push(streamOf(protocol, name, data[name] ?? '', read, lookups));
+      } catch (error) {
+        if (!(error instanceof ValueError)) throw error;
+        const message = `${error.message}. The port stays closed.`;
+        problems.push({ object, field: `data[${name}]`, reason: error.reason, message, fix: error.fix });
+      }
+    }
+  }
+  return { streams, problems };
+}

@@ -1,0 +1,45 @@
+import type { Reader } from '../../incremental/reader.ts';
+import { CATCH_ALL, closedHost, covers, type Host } from '../../model/host.ts';
+import type { Ingress } from '../../objects/types.ts';
+import { canaryOptions } from '../features/canary.ts';
+import { type ParseInputs, parseIngress } from '../parse/parse-ingress.ts';
+import { type Claim, type ParsedIngress, sitesIn } from '../parse/site.ts';
+import type { Lookups } from '../routes/context.ts';
+import { chooseCertificate } from './choose-certificate.ts';
+
+// What is served in place of something that a bug in Portico has kept from being worked out.
+
+/** The Ingress keeps its hosts and paths, so that their requests go to no one else, and refuses them all. */
+export function closedIngress(key: string, ingress: Ingress, read: Reader, inputs: ParseInputs): ParsedIngress {
+  // A canary must not begin to compete for its paths.
+  const canary = `${inputs.controller.annotationsPrefix}/${canaryOptions.canary.annotation}`;
+  const annotations = Object.fromEntries(Object.entries(ingress.annotations).filter(([name]) => name === canary));
+  const parsed = parseIngress(key, { ...ingress, annotations }, read, inputs);
+  parsed.info.closedBecause = "the Ingress is closed by a bug in Portico; see the controller's log";
+  return parsed;
+}
+
+/** The host's own certificate, or for an alias that of the host behind it. */
+function certificateFor(name: string, claims: readonly Claim[], read: Reader, lookups: Lookups): string | undefined {
+  const own = chooseCertificate(read, lookups.coverage, sitesIn(claims));
+  if (own) return own.id;
+  const behind = claims.flatMap((claim) => ('hosts' in claim ? claim.hosts : []));
+  const ids = behind.flatMap(
+    (host) => chooseCertificate(read, lookups.coverage, sitesIn(read.get(lookups.claims, host)))?.id ?? [],
+  );
+  return ids.find((id) => {
+    const coverage = read.get(lookups.coverage, id);
+    return coverage && 'names' in coverage && covers(coverage, name);
+  });
+}
+
+/** With its certificate, so that clients get as far as the 503. */
+export function closedHostWithTls(name: string, claims: readonly Claim[], read: Reader, lookups: Lookups): Host {
+  try {
+    const certificate = name === CATCH_ALL ? undefined : certificateFor(name, claims, read, lookups);
+    return { ...closedHost(name), handshake: certificate ? { kind: 'terminate', certificate } : undefined };
+  } catch {
+    // The bug lies in the choice of the certificate, and has been reported. The host must close all the same.
+    return closedHost(name);
+  }
+}

@@ -1,0 +1,58 @@
+import type { PathMatch } from '../../model/route.ts';
+import { encodePath } from '../../model/text.ts';
+import { literalPrefix } from '../../regex/prefix.ts';
+import { quote } from '../../regex/tokens.ts';
+import { hasGuard } from '../catalog.ts';
+import { prefixCutter } from '../limits/closed-prefixes.ts';
+import { TOO_LARGE } from '../limits/shape.ts';
+import type { Claimed } from '../parse/site.ts';
+import { ALWAYS, type Entry } from '../routes/route-context.ts';
+
+// Entries that answer 503 in place of paths which cannot be served, so that their requests reach no broader route.
+
+/** Enough to tell a path from its neighbours', and little to search through. */
+const MAX_CLOSED_PREFIX_LENGTH = 200;
+
+export function closedPrefixOf(pcre: string): string {
+  return [...literalPrefix(pcre).slice(0, 2 * MAX_CLOSED_PREFIX_LENGTH)].slice(0, MAX_CLOSED_PREFIX_LENGTH).join('');
+}
+
+/**
+ * On a host of regexes, where longer paths are tried first. A guarded path keeps its place in that order, whatever it
+ * then hides. Any other takes the place of its prefix, and so leaves narrower paths alone.
+ */
+export function closedRegexEntry({ ingress, rule }: Claimed, prefix: string, closedBecause: string): Entry {
+  const match: PathMatch = { kind: 'pattern', pattern: { source: `^${quote(encodePath(prefix))}`, ignoreCase: true } };
+  const path = ingress.closingAnnotations || hasGuard(ingress.values) ? rule.path : prefix;
+  return { path, ingress, rule, match, when: ALWAYS, closedBecause, closedPrefix: prefix };
+}
+
+const pathsOf = (claims: Claimed[]): string[] => claims.map(({ rule }) => rule.path);
+
+/** For the paths of Ingresses that are too large, on a host of regexes. `kept` are the host's other paths. */
+export function closedRegexes(refused: Claimed[], kept: Claimed[]): Entry[] {
+  const prefixes = refused.map(({ rule }) => closedPrefixOf(rule.path));
+  const cut = prefixCutter(prefixes, pathsOf(kept));
+  const longest = new Map<string, Claimed>();
+  for (const [at, claim] of refused.entries()) {
+    const prefix = cut(prefixes[at] ?? '');
+    if (claim.rule.path.length > (longest.get(prefix)?.rule.path.length ?? 0)) longest.set(prefix, claim);
+  }
+  return [...longest].map(([prefix, claim]) => closedRegexEntry(claim, prefix, TOO_LARGE));
+}
+
+/** The same on any other host. `asText` makes the entry of a path that needs no cutting. */
+export function closedTexts(refused: Claimed[], kept: Claimed[], asText: (claim: Claimed) => Entry): Entry[] {
+  if (refused.length === 0) return [];
+  const cut = prefixCutter(pathsOf(refused), pathsOf(kept));
+  const prefixes = new Set<string>();
+  return refused.flatMap((claim): Entry[] => {
+    const path = cut(claim.rule.path);
+    if (path === claim.rule.path) return [asText(claim)];
+    if (prefixes.has(path)) return [];
+    prefixes.add(path);
+    return [
+      { ...claim, path, match: { kind: 'startsWith', path: encodePath(path) }, when: ALWAYS, closedPrefix: path },
+    ];
+  });
+}

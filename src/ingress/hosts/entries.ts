@@ -1,0 +1,194 @@
+import { flatMapInSteps, type Steps } from '../../incremental/steps.ts';
+import type { Problem } from '../../model/problem.ts';
+import { EVERY_PATH, type PathMatch } from '../../model/route.ts';
+import { encodePath } from '../../model/text.ts';
+import { ROUTE_WEIGHT } from '../../model/weight.ts';
+import { RegexError, RegexTooLarge } from '../../regex/tokens.ts';
+import { isGuarded } from '../catalog.ts';
+import { asksForRegexes, rewriteOptions } from '../features/rewrite.ts';
+import { Allowance } from '../limits/allowance.ts';
+import type { IngressAllowances } from '../limits/ingress-allowances.ts';
+import { MAX_CLOSED_REGEXES_WEIGHT } from '../limits/limits.ts';
+import { valueIn } from '../options/values.ts';
+import {
+  type Claimed,
+  DEFAULT_BACKEND_FIELD,
+  greaterFirst,
+  type IngressInfo,
+  routeKey,
+  type Site,
+} from '../parse/site.ts';
+import type { Environment } from '../routes/context.ts';
+import { ALWAYS, type Entry } from '../routes/route-context.ts';
+import { outlivesRegexes, passesOn } from '../snippets/kinds.ts';
+import { regexPath } from '../variables/conditions.ts';
+import { closedPrefixOf, closedRegexEntry, closedRegexes, closedTexts } from './closed-entries.ts';
+
+// Which paths a host has, who keeps each, and in which order they are tried.
+
+function pathProblem(
+  { ingress, rule }: Claimed,
+  rest: Pick<Problem, 'reason' | 'message' | 'fix' | 'closes'>,
+): Problem {
+  const field = rule.field === DEFAULT_BACKEND_FIELD ? rule.field : `${rule.field}.path`;
+  return { object: ingress.values.owner, field, ...rest };
+}
+
+/** `sites` are oldest first. An Ingress with only a default backend beats a `/` without a host, whatever its age. */
+function winnersOf(sites: readonly Site[], problems: Problem[]): Claimed[] {
+  const claims = sites.flatMap(({ ingress, paths, host }) => paths.map((rule) => ({ ingress, rule, host })));
+  const isDefault = ({ rule }: Claimed): boolean => rule.field === DEFAULT_BACKEND_FIELD;
+  const winners = new Map<string, Claimed>();
+  for (const claim of [...claims.filter(isDefault), ...claims.filter((other) => !isDefault(other))]) {
+    const holder = winners.get(routeKey(claim.rule));
+    if (!holder) {
+      winners.set(routeKey(claim.rule), claim);
+      continue;
+    }
+    if (claim.ingress.tooLarge) continue;
+    const isOwn = holder.ingress.key === claim.ingress.key;
+    const message = `host "${claim.host}" and path "${claim.rule.path}" is already defined in ingress ${holder.ingress.key}, which keeps it.`;
+    const fix = isOwn ? 'Remove one of the two paths.' : 'Remove the path from one of them, or make this one a canary.';
+    problems.push(pathProblem(claim, { reason: isOwn ? 'Overridden' : 'Conflict', message, fix }));
+  }
+  return [...winners.values()];
+}
+
+function textEntry(claim: Claimed, redirectsSlash: boolean, problems: Problem[]): Entry {
+  const { rule } = claim;
+  if (!claim.ingress.tooLarge && /[*()[\]{}|^\\]|\$$|\.\+/.test(rule.path)) {
+    const message = `${JSON.stringify(rule.path)} looks like a regex, but is matched as text.`;
+    problems.push(
+      pathProblem(claim, { reason: 'SuspiciousPath', message, fix: 'Set use-regex, or write a plain prefix.' }),
+    );
+  }
+  const path = encodePath(rule.path);
+  const stem = redirectsSlash ? path : path.replace(/(?<!\/)\/+$/, '');
+  let match: PathMatch = { kind: 'segments', path: stem };
+  if (rule.exact) match = { kind: 'exact', path };
+  else if (stem.endsWith('/') || stem === '') match = path === '/' ? EVERY_PATH : { kind: 'startsWith', path };
+  return { match, when: ALWAYS, path: rule.path, ingress: claim.ingress, rule };
+}
+
+/** What a guarded or oversized path would have matched must not fall to another route. */
+function untranslatedEntries(claim: Claimed, error: RegexError, problems: Problem[]): Entry[] {
+  const lead = `Envoy cannot run this path as a regex: it ${error.message}.`;
+  const isTooLarge = error instanceof RegexTooLarge;
+  const rest = isTooLarge
+    ? ({ reason: 'TooLarge', fix: 'Simplify it. See docs/limits.md.' } as const)
+    : ({ reason: 'UnsupportedPath', fix: 'Rewrite it in RE2 syntax.' } as const);
+  if (!isTooLarge && !isGuarded(claim.ingress)) {
+    problems.push(pathProblem(claim, { ...rest, message: `${lead} It is not served.` }));
+    return [];
+  }
+  const prefix = closedPrefixOf(claim.rule.path);
+  const why = isTooLarge ? 'So' : 'Since the Ingress has a guard,';
+  const message = `${lead} ${why} every path that begins with "${prefix}" is closed in its place.`;
+  problems.push(pathProblem(claim, { ...rest, message, closes: true }));
+  return [closedRegexEntry(claim, prefix, 'its path is a regex that Envoy cannot run')];
+}
+
+function regexEntries(claim: Claimed, { allowance, problems }: Environment): Entry[] {
+  const { ingress, rule } = claim;
+  const common = { path: rule.path, ingress, rule };
+  if (rule.path === '/') return [{ ...common, match: EVERY_PATH, when: ALWAYS }];
+  try {
+    return [{ ...common, ...regexPath(`^${rule.path}`, true, allowance) }];
+  } catch (error) {
+    if (!(error instanceof RegexError)) throw error;
+    return untranslatedEntries(claim, error, problems);
+  }
+}
+
+/** The regexes of Ingresses that are too large, if they alone are few enough. A prefix would close more than they match. */
+function* exactlyClosed(env: Environment, refused: Claimed[]): Steps<Entry[] | undefined> {
+  const limit = MAX_CLOSED_REGEXES_WEIGHT - refused.length * ROUTE_WEIGHT;
+  const allowance = new Allowance(limit);
+  return yield* allowance.attemptInSteps(
+    flatMapInSteps(refused, (claim) => regexEntries(claim, { ...env, allowance })),
+  );
+}
+
+function byLengthThenBytes(left: Entry, right: Entry): number {
+  const longer = Buffer.byteLength(right.path) - Buffer.byteLength(left.path);
+  return longer || greaterFirst(left.path, right.path);
+}
+
+/** nginx redirects `/foo` to a path `/foo/`, unless `/foo` is a path too. */
+function slashRedirects(rules: Entry[], locations: Entry[]): Entry[] {
+  const asText = locations.filter(({ match }) => match.kind !== 'pattern');
+  const paths = new Set([...rules, ...asText].map(({ path }) => path));
+  const proxying = asText.filter(({ snippet }) => passesOn(snippet?.directives ?? []));
+  return [...rules, ...proxying].flatMap((entry): Entry[] => {
+    const bare = entry.path.slice(0, -1);
+    if (!entry.path.endsWith('/') || entry.ingress?.tooLarge || bare === '' || paths.has(bare)) return [];
+    paths.add(bare);
+    return [{ ...entry, match: { kind: 'exact', path: encodePath(bare) }, addsSlash: true }];
+  });
+}
+
+/** What takes the paths that no rule has. On a named host it carries the annotations of the oldest Ingress. */
+function implicitRoot(oldest: IngressInfo | undefined): Entry {
+  const backend = oldest?.defaultBackend;
+  const rule = backend && { path: '/', exact: false, backend, field: DEFAULT_BACKEND_FIELD };
+  return { match: EVERY_PATH, when: ALWAYS, path: '/', ingress: oldest, rule };
+}
+
+const takesEveryPath = ({ match }: Entry): boolean => match.kind === 'startsWith' && match.path === '/';
+
+function standsBesideRegexes({ match, snippet }: Entry): boolean {
+  return match.kind !== 'startsWith' || !snippet || snippet.beatsRegexes || outlivesRegexes(snippet.directives);
+}
+
+/** nginx's order: exact paths, then regexes, then the longest prefix. `locations` come from snippets. */
+function ordered(own: Entry[], locations: Entry[], asRegexes: boolean): Entry[] {
+  // A location beats a rule with the same path, unless it would let requests past that rule's guards.
+  const passing = locations.filter(({ snippet }) => passesOn(snippet?.directives ?? []));
+  const all = [...locations.filter((entry) => !passing.includes(entry)), ...own, ...passing];
+  const ofKind = (list: Entry[], ...kinds: PathMatch['kind'][]): Entry[] =>
+    list.filter(({ match }) => kinds.includes(match.kind));
+  const prefixes = ofKind(all, 'segments', 'startsWith').sort((left, right) => right.path.length - left.path.length);
+  const strong = prefixes.filter((entry) => entry.snippet?.beatsRegexes);
+  const comesEarly = (entry: Entry): boolean =>
+    strong.some(({ path }) => entry.path.startsWith(path)) ||
+    (asRegexes && entry.snippet !== undefined && !takesEveryPath(entry));
+  const sorted = [
+    ...ofKind(all, 'exact'),
+    ...prefixes.filter((entry) => comesEarly(entry) && !asRegexes),
+    ...ofKind(locations, 'pattern'),
+    ...prefixes.filter((entry) => comesEarly(entry) && asRegexes),
+    ...ofKind(own, 'pattern').sort(byLengthThenBytes),
+    ...prefixes.filter((entry) => !comesEarly(entry)),
+  ];
+  return sorted.slice(0, sorted.findIndex(takesEveryPath) + 1);
+}
+
+/** A host's entries, in the order in which they are tried. The last takes every path. */
+export function* entriesOf(
+  env: Environment,
+  allowances: IngressAllowances,
+  sites: readonly Site[],
+  locations: Entry[],
+  isCatchAll: boolean,
+): Steps<Entry[]> {
+  const winners = winnersOf(sites, env.problems);
+  const asRegexes = winners.some(({ ingress, rule }) => asksForRegexes(ingress, rule));
+  const redirectsSlash = valueIn(env.settings, rewriteOptions.trailingSlashRedirect);
+  const asText = (claim: Claimed): Entry => textEntry(claim, redirectsSlash, env.problems);
+  const refused = winners.filter(({ ingress }) => ingress.tooLarge);
+  const kept = winners.filter(({ ingress }) => !ingress.tooLarge);
+  const asRegex = (claim: Claimed): Entry[] =>
+    allowances.charging(claim.ingress, (paying) => regexEntries(claim, paying));
+  const served = yield* flatMapInSteps(kept, asRegexes ? asRegex : (claim) => [asText(claim)]);
+  const closed = asRegexes
+    ? ((yield* exactlyClosed(env, refused)) ?? closedRegexes(refused, kept))
+    : closedTexts(refused, kept, asText);
+  const own = [...served, ...closed];
+  const redirects = redirectsSlash ? slashRedirects(asRegexes ? [] : own, locations) : [];
+  const root = implicitRoot(isCatchAll ? undefined : sites[0]?.ingress);
+  return ordered(
+    [...own, ...redirects, root],
+    asRegexes ? locations.filter(standsBesideRegexes) : locations,
+    asRegexes,
+  );
+}

@@ -1,0 +1,149 @@
+import type { Steps } from '../../incremental/steps.ts';
+import { CATCH_ALL, covers, DEFAULT_CERTIFICATE, type Host, wildcardOver } from '../../model/host.ts';
+import { NO_ORIGIN, type Route } from '../../model/route.ts';
+import { type Alias, aliasConditions, aliasOptions } from '../features/aliases.ts';
+import { lendsBackendTls } from '../features/backend-tls.ts';
+import { redirectOptions, wwwRedirect, wwwTwinOf } from '../features/redirects.ts';
+import { given } from '../options/values.ts';
+import { byAge, type Claim, type ParsedIngress, type Site, sitesIn } from '../parse/site.ts';
+import { Context, type Environment } from '../routes/context.ts';
+import { ALWAYS, type HostFacts, reply } from '../routes/route-context.ts';
+import { exactAliasRoutes, patternAliasRoutes } from './alias-routes.ts';
+import { chooseCertificate } from './choose-certificate.ts';
+import { handshakeOf } from './handshake.ts';
+import { hostRoutes } from './host-routes.ts';
+import { answerAll, holderFor } from './whole-host.ts';
+
+// Which hosts exist: those in rules, their aliases and www twins, and the catch-all.
+
+/** The names that an Ingress has a say in. */
+export function claimsOf({ info, sites }: ParsedIngress): Map<string, Claim> {
+  const claims = new Map<string, Claim>();
+  const named = sites.map(({ host }) => host).filter((host) => host !== CATCH_ALL);
+  // One closed host is enough to close the aliases of an Ingress that is too large.
+  const hosts = info.tooLarge ? named.slice(0, 1) : named;
+  if (!info.isCanary) {
+    for (const host of given(info.values, redirectOptions.www) ? hosts : []) {
+      const twin = wwwTwinOf(host);
+      if (twin) claims.set(twin, { kind: 'twin', hosts: [host] });
+    }
+    for (const alias of given(info.values, aliasOptions.aliases) ?? []) {
+      claims.set('name' in alias ? alias.name : PATTERN_ALIASES, { kind: 'alias', hosts });
+    }
+  }
+  for (const site of sites) claims.set(site.host, site);
+  return claims;
+}
+
+/** The key among the claims under which the hosts with wildcard or regex aliases are listed. */
+const PATTERN_ALIASES = '~';
+
+/** The rules for a name, oldest first. */
+interface Rules {
+  name: string;
+  sites: Site[];
+  /** With the canaries'. */
+  all: Site[];
+}
+
+function rulesIn(name: string, claims: readonly Claim[] | undefined): Rules {
+  const all = sitesIn(claims);
+  return { name, all, sites: all.filter(({ ingress }) => !ingress.isCanary) };
+}
+
+/** The hosts that claims of one kind point to, oldest first. */
+function hostsBehind(env: Environment, claims: readonly Claim[] | undefined, kind: 'alias' | 'twin'): Rules[] {
+  const names = new Set((claims ?? []).flatMap((claim) => (claim.kind === kind ? claim.hosts : [])));
+  const found = [...names].sort().map((name) => rulesIn(name, env.read.get(env.lookups.claims, name)));
+  const served = found.flatMap((rules) => (rules.sites[0] ? [{ rules, oldest: rules.sites[0].ingress }] : []));
+  return served.sort((left, right) => byAge(left.oldest, right.oldest)).map(({ rules }) => rules);
+}
+
+function aliasesOf(env: Environment, rules: Rules): Alias[] {
+  const ingresses = rules.sites.map(({ ingress }) => ingress);
+  return holderFor(env, ingresses, aliasOptions.aliases).value(aliasOptions.aliases) ?? [];
+}
+
+/** Another name for a host has the host's certificate only if that covers it. */
+function certificateOf(env: Environment, name: string, rules: Rules): string | undefined {
+  if (rules.name === CATCH_ALL) return undefined;
+  const choice = chooseCertificate(env.read, env.lookups.coverage, rules.sites);
+  env.problems.push(...(choice?.problems ?? []));
+  if (!choice || name === rules.name) return choice?.id;
+  const coverage = choice.id === DEFAULT_CERTIFICATE ? undefined : env.read.get(env.lookups.coverage, choice.id);
+  return coverage && 'names' in coverage && covers(coverage, name) ? choice.id : undefined;
+}
+
+function factsOf(name: string | undefined, rules: Rules, hasTls: boolean): HostFacts {
+  const literal = name === CATCH_ALL || name?.startsWith('*') ? undefined : name;
+  const ingresses = rules.sites.map(({ ingress }) => ingress);
+  const lendBackendTls = ingresses.filter(lendsBackendTls);
+  const isCatchAll = rules.name === CATCH_ALL;
+  const hasCanaries = rules.all.length > rules.sites.length;
+  return {
+    ruleName: rules.name,
+    literal,
+    isCatchAll,
+    isOpenEnded: isCatchAll,
+    hasTls,
+    hasCanaries,
+    ingresses,
+    lendBackendTls,
+  };
+}
+
+function* namedHost(env: Environment, name: string, rules: Rules): Steps<Host> {
+  const own = certificateOf(env, name, rules);
+  const wildcard = own ? undefined : wildcardOver(name);
+  const inherited = wildcard && env.read.get(env.lookups.wildcardCertificates, wildcard);
+  const facts = factsOf(name, rules, Boolean(own ?? inherited));
+  const isAlias = name !== rules.name;
+  const build = isAlias ? exactAliasRoutes : hostRoutes;
+  const { routes, clientCa } = yield* build(env, facts, rules.sites, rules.all);
+  return { name, routes, handshake: handshakeOf(env, facts, rules.sites, { own, inherited, clientCa }) };
+}
+
+function twinHost(env: Environment, name: string, rules: Rules): Host {
+  const certificate = certificateOf(env, name, rules);
+  const asking = rules.sites.find(({ ingress }) => given(ingress.values, redirectOptions.www))?.ingress;
+  const routes = answerAll(env, factsOf(name, rules, false), wwwRedirect(new Context(env, asking), rules.name));
+  return { name, routes, handshake: certificate === undefined ? undefined : { kind: 'terminate', certificate } };
+}
+
+/** Load balancers probe this path with no Host that an Ingress names. */
+const HEALTH_ROUTE: Route = {
+  origin: NO_ORIGIN,
+  path: { kind: 'exact', path: '/healthz' },
+  when: ALWAYS,
+  action: reply(200, "the proxy's own health check", { body: [] }),
+  responseHeaders: [],
+  unlogged: true,
+  tracing: { enabled: false },
+};
+
+function* catchAllHost(env: Environment, rules: Rules): Steps<Host> {
+  const patterns = hostsBehind(env, env.read.get(env.lookups.claims, PATTERN_ALIASES), 'alias').flatMap((aliased) =>
+    aliasesOf(env, aliased).flatMap((alias) => ('pattern' in alias ? [{ ...alias, aliased }] : [])),
+  );
+  const aliasRoutes: Route[][] = [];
+  for (const { pattern, isOpenEnded, aliased } of patterns.sort((left, right) => left.rank - right.rank)) {
+    const facts = { ...factsOf(undefined, aliased, false), isOpenEnded };
+    aliasRoutes.push(yield* patternAliasRoutes(env, facts, aliased.sites, aliased.all, aliasConditions(pattern)));
+    yield;
+  }
+  const ownsHealth = rules.sites.some(({ paths }) => paths.some(({ path }) => path === '/healthz'));
+  const host = yield* namedHost(env, CATCH_ALL, rules);
+  return { ...host, routes: [...aliasRoutes.flat(), ...(ownsHealth ? [] : [HEALTH_ROUTE]), ...host.routes] };
+}
+
+/** A name in a rule beats an alias, and an alias beats a www twin. */
+export function* hostOf(env: Environment, name: string, claims: readonly Claim[]): Steps<Host | undefined> {
+  const rules = rulesIn(name, claims);
+  if (name === CATCH_ALL) return yield* catchAllHost(env, rules);
+  if (rules.sites.length > 0) return yield* namedHost(env, name, rules);
+  const isAlias = (alias: Alias): boolean => 'name' in alias && alias.name === name;
+  const aliased = hostsBehind(env, claims, 'alias').find((other) => aliasesOf(env, other).some(isAlias));
+  if (aliased) return yield* namedHost(env, name, aliased);
+  const [twinned] = hostsBehind(env, claims, 'twin');
+  return twinned && twinHost(env, name, twinned);
+}

@@ -1,0 +1,131 @@
+import { flatMapInSteps, type Steps } from '../../incremental/steps.ts';
+import type { HeaderEdit } from '../../model/headers.ts';
+import type { Route } from '../../model/route.ts';
+import { weightOf } from '../../model/weight.ts';
+import { appRootRedirect, redirectOptions } from '../features/redirects.ts';
+import { snippetOptions } from '../features/snippets.ts';
+import { blockedHeaders } from '../features/source-ranges.ts';
+import { withHostWideAllowance } from '../limits/host-wide-allowance.ts';
+import type { IngressAllowances } from '../limits/ingress-allowances.ts';
+import type { Site } from '../parse/site.ts';
+import { Context, type Environment } from '../routes/context.ts';
+import { decoratedRoutes } from '../routes/decorate.ts';
+import { entryRoutes, type HostView, handedOnRoutes, restartedRoutes } from '../routes/entry-routes.ts';
+import { ALWAYS, type Entry, type HostFacts, onlyWhen, type RouteContext, reply } from '../routes/route-context.ts';
+import { noEffects } from '../snippets/effects.ts';
+import { kindOf } from '../snippets/kinds.ts';
+import { type Location, locationOf } from '../snippets/locations.ts';
+import { type Outcome, serverOutcomes } from '../snippets/run.ts';
+import { withInherited } from '../snippets/vet.ts';
+import { withMappedVariables } from '../variables/mapped-variables.ts';
+import { type Closures, tellHidden } from './closures.ts';
+import { entriesOf } from './entries.ts';
+import { answerAll, holderFor, wholeHost } from './whole-host.ts';
+
+// What comes after the client's certificate, in nginx's order: blocked headers, the server's snippets and app-root,
+// and only then the choice of a path.
+
+/** One attempt at building a host. */
+export interface Build {
+  env: Environment;
+  host: HostFacts;
+  /** Without the canaries', oldest first. */
+  sites: readonly Site[];
+  /** With them. */
+  all: readonly Site[];
+  payers: IngressAllowances;
+  closures: Closures;
+}
+
+/** The `location` blocks of the server's snippets, which take no annotation of any Ingress. */
+function snippetEntries(holder: Context): (Entry & Pick<Location, 'isNamed'>)[] {
+  return [snippetOptions.server, snippetOptions.everyServer].flatMap((option) => {
+    const locations = holder.use(option, (list) =>
+      list
+        .filter((directive) => kindOf(directive) === 'location')
+        .map((directive) => locationOf(directive, holder.env.allowance)),
+    );
+    return (locations ?? []).map(({ directives, beatsRegexes, ...place }) => ({
+      ...place,
+      snippet: { holder, option, directives: withInherited(directives, holder.value(option) ?? []), beatsRegexes },
+    }));
+  });
+}
+
+function appRootRoutes(env: Environment, host: HostFacts): Route[] {
+  const { ingress } = holderFor(env, host.ingresses, redirectOptions.appRoot);
+  const routes = withMappedVariables(wholeHost(env, host, ingress), ALWAYS, (context) => {
+    const redirect = appRootRedirect(context);
+    return redirect ? answerAll(env, host, redirect, ingress) : [];
+  });
+  return routes.map((route) => ({ ...route, path: { kind: 'exact', path: '/' } }));
+}
+
+/** `payers` are absent where the routes are a repeat, for which the host's snippets pay. */
+function* routesBehind(view: HostView, context: RouteContext, payers?: IngressAllowances): Steps<Route[]> {
+  const { env, host, outcome, entries } = view;
+  if (outcome.reply || outcome.rewrite) {
+    const routes = outcome.reply
+      ? (handedOnRoutes(view, context, outcome) ??
+        decoratedRoutes(wholeHost(env, host), context.route(outcome.reply), outcome.effects))
+      : restartedRoutes(view, context, outcome.rewrite?.to ?? [], outcome.when);
+    env.allowance.spendOnRoutes(routes);
+    return routes;
+  }
+  // Paid for in advance, so that no Ingress is refused for what another's snippet puts on its routes.
+  env.allowance.spendInAdvance(entries.length * addedWeightOf(outcome));
+  const routesOf = (entry: Entry): Route[] =>
+    payers && entry.ingress
+      ? payers.charging(entry.ingress, (paying) => entryRoutes({ ...view, env: paying }, entry))
+      : entryRoutes(view, entry);
+  return [...appRootRoutes(env, host), ...(yield* flatMapInSteps(entries, routesOf))];
+}
+
+const PLAIN_OUTCOME_WEIGHT = weightOf({ when: ALWAYS, effects: noEffects() });
+
+function addedWeightOf(outcome: Outcome): number {
+  return weightOf(outcome) - PLAIN_OUTCOME_WEIGHT;
+}
+
+function* snippetsAndPaths(build: Build, owner: Context, callerHeaders: HeaderEdit[]): Steps<Route[]> {
+  const { env, host, sites, payers, closures } = build;
+  const verdict = callerHeaders.find((edit) => edit.name === 'ssl-client-verify');
+  const defined = verdict?.action === 'set' ? { ssl_client_verify: verdict.value } : undefined;
+  const context = wholeHost(env, host, owner.ingress).defining(defined);
+  const locations = snippetEntries(new Context(env, owner.ingress));
+  const unnamed = locations.filter(({ isNamed }) => !isNamed);
+  const named = locations.filter(({ isNamed }) => isNamed);
+  const entries = yield* entriesOf(env, payers, sites, unnamed, host.isCatchAll);
+  tellHidden(env, entries);
+  const blocked = blockedHeaders(context).flatMap(({ condition, cause }) =>
+    onlyWhen([condition], answerAll(env, host, reply(403, cause))),
+  );
+
+  // Each way through the host's snippets that leads on to the paths repeats all their routes. The Ingresses pay for
+  // one way. That is built first, so that the snippet is not blamed for repeating an Ingress that is too large itself.
+  const outcomes = serverOutcomes(context);
+  const viewOf = (outcome: Outcome): HostView => ({ env, host, entries, named, callerHeaders, outcome, closures });
+  const original = outcomes.findLast((outcome) => !outcome.reply && !outcome.rewrite);
+  const originalRoutes = original ? yield* routesBehind(viewOf(original), context, payers) : [];
+  if (payers.isAnyExhausted) return [];
+  // A request that is sent to a named location does not pass the host's snippets again.
+  const [plainest] = outcomes.slice(-1).map(viewOf);
+  const namedRoutes = plainest ? named.flatMap((entry) => entryRoutes(plainest, entry)) : [];
+  const ways = [namedRoutes, blocked];
+  for (const outcome of outcomes) {
+    yield;
+    ways.push(
+      onlyWhen(outcome.when, outcome === original ? originalRoutes : yield* routesBehind(viewOf(outcome), context)),
+    );
+  }
+  return ways.flat();
+}
+
+/** They are incomplete if one of the build's payers has run out. */
+export function pathRoutes(build: Build, callerHeaders: HeaderEdit[]): Steps<Route[]> {
+  const owner = holderFor(build.env, build.host.ingresses, snippetOptions.server);
+  const option = owner.ingress ? snippetOptions.server : snippetOptions.everyServer;
+  return withHostWideAllowance(owner, option, build.sites, (env) =>
+    snippetsAndPaths({ ...build, env }, owner, callerHeaders),
+  );
+}

@@ -1,0 +1,29 @@
+import { EVERY_PATH, type Reply, type Route } from '../../model/route.ts';
+import type { Option } from '../options/option.ts';
+import type { IngressInfo } from '../parse/site.ts';
+import { Context, type Environment, meansTheSame } from '../routes/context.ts';
+import { decoratedRoutes } from '../routes/decorate.ts';
+import { ALWAYS, type HostFacts, RouteContext } from '../routes/route-context.ts';
+import { noEffects } from '../snippets/effects.ts';
+
+// For what is decided for a whole host, and not for one of its paths.
+
+/** The oldest Ingress that sets a host's annotation, even badly, decides; the others are told. */
+export function holderFor(env: Environment, ingresses: readonly IngressInfo[], option: Option<unknown>): Context {
+  const name = option.annotation ?? '';
+  const [first, ...later] = ingresses.filter(({ values }) => name in values.byName || values.broken.includes(name));
+  for (const ingress of later) {
+    if (first && meansTheSame(option, first.values, ingress.values)) continue;
+    const message = `This is ignored: it holds for a whole host, and the older Ingress ${first?.key} sets it too.`;
+    new Context(env, ingress).report(option, 'Overridden', message, 'Set it on one Ingress of the host.');
+  }
+  return new Context(env, first);
+}
+
+export function wholeHost(env: Environment, host: HostFacts, ingress?: IngressInfo): RouteContext {
+  return new RouteContext(env, host, { match: EVERY_PATH, when: ALWAYS, path: '/', ingress });
+}
+
+export function answerAll(env: Environment, host: HostFacts, answer: Reply, ingress?: IngressInfo): Route[] {
+  return decoratedRoutes(wholeHost(env, host), wholeHost(env, host, ingress).route(answer), noEffects());
+}

@@ -1,0 +1,131 @@
+import type { Collection } from '../../incremental/collection.ts';
+import type { Reader } from '../../incremental/reader.ts';
+import { CATCH_ALL, wildcardOver } from '../../model/host.ts';
+import type { Problem } from '../../model/problem.ts';
+import { type Ingress, objectKey } from '../../objects/types.ts';
+import { ANNOTATIONS } from '../catalog.ts';
+import type { ControllerOptions } from '../controller-options.ts';
+import { canaryOptions } from '../features/canary.ts';
+import { MAX_HOSTS } from '../limits/limits.ts';
+import { shapeFaults, TOO_LARGE } from '../limits/shape.ts';
+import { type Values, valueIn } from '../options/values.ts';
+import { mayRefer, referenceKey } from '../routes/context.ts';
+import { parseAnnotations } from './annotations.ts';
+import { classDisagreement } from './classes.ts';
+import {
+  DEFAULT_BACKEND_FIELD,
+  type IngressInfo,
+  type ParsedIngress,
+  type Site,
+  type SiteTls,
+  type TlsEntry,
+} from './site.ts';
+
+/** How many Secrets are searched for a certificate that covers a host which no `tls` entry lists. */
+const MAX_TLS_CANDIDATES = 32;
+
+function tlsChooser({ tls, namespace }: Ingress): (host: string) => SiteTls | undefined {
+  const listed = new Map<string, TlsEntry>();
+  const candidates = tls.map(({ hosts, secretName }, index) => {
+    const entry = { secret: secretName ? objectKey(namespace, secretName) : undefined, field: `spec.tls[${index}]` };
+    for (const host of hosts) if (!listed.has(host.toLowerCase())) listed.set(host.toLowerCase(), entry);
+    return entry;
+  });
+  const firstCandidates = candidates.slice(0, MAX_TLS_CANDIDATES);
+  const hostless = candidates[tls.findIndex(({ hosts }) => hosts.length === 0)];
+  return (host) => {
+    const entry = listed.get(host);
+    if (entry) return { listed: entry };
+    if (candidates.length === 0 || host === CATCH_ALL) return undefined;
+    const wildcard = listed.get(wildcardOver(host) ?? '');
+    if (candidates.length <= MAX_TLS_CANDIDATES) return { candidates, likeliest: wildcard ?? hostless };
+    return { candidates: wildcard ? [wildcard] : firstCandidates, likeliest: wildcard };
+  };
+}
+
+function sitesOf(ingress: Ingress, info: IngressInfo, problems: Problem[]): Site[] {
+  if (ingress.rules.length === 0 && info.defaultBackend) {
+    const paths = [{ path: '/', exact: false, backend: info.defaultBackend, field: DEFAULT_BACKEND_FIELD }];
+    return [{ kind: 'rules', host: CATCH_ALL, ingress: info, paths, portion: 1 }];
+  }
+  const tlsFor = tlsChooser(ingress);
+  const sites = new Map<string, Site>();
+  for (const [ruleIndex, rule] of ingress.rules.entries()) {
+    // A rule without paths has nothing to close.
+    if (info.tooLarge && rule.paths.length === 0 && sites.size >= MAX_HOSTS) continue;
+    const host = rule.host || CATCH_ALL;
+    const site = sites.get(host) ?? { kind: 'rules', host, ingress: info, paths: [], tls: tlsFor(host), portion: 1 };
+    sites.set(host, site);
+    for (const [pathIndex, { path, pathType, backend }] of rule.paths.entries()) {
+      const field = `spec.rules[${ruleIndex}].http.paths[${pathIndex}]`;
+      if (backend !== 'resource') {
+        site.paths.push({ path: path.toWellFormed() || '/', exact: pathType === 'Exact', backend, field });
+        continue;
+      }
+      if (info.tooLarge) continue;
+      const message = 'A resource backend cannot be served, so the path is skipped.';
+      problems.push({
+        object: info.values.owner,
+        field: `${field}.backend`,
+        reason: 'Unsupported',
+        message,
+        fix: 'Name a Service.',
+      });
+    }
+  }
+  return withPortions([...sites.values()]);
+}
+
+/** By their paths, and rounded up to a power of two, so that editing one rule seldom changes the other hosts. */
+function withPortions(sites: Site[]): Site[] {
+  const routesOf = ({ paths }: Site): number => paths.length + 1;
+  const total = sites.reduce((sum, site) => sum + routesOf(site), 0);
+  for (const site of sites) site.portion = 2 ** Math.ceil(Math.log2(routesOf(site) / total));
+  return sites;
+}
+
+export interface ParseInputs {
+  /** Reading a key waits until that object has been loaded. */
+  references: Record<'Secret' | 'ConfigMap', Collection<unknown>>;
+  controller: ControllerOptions;
+  settings: Values;
+}
+
+/** Waits for the Secrets and ConfigMaps that the Ingress names, so that its hosts change once, and completely. */
+function awaitReferences(ingress: Ingress, values: Values, read: Reader, { references, settings }: ParseInputs): void {
+  const named = { Secret: [] as string[], ConfigMap: [] as string[] };
+  for (const { secretName } of ingress.tls) {
+    if (secretName) named.Secret.push(objectKey(ingress.namespace, secretName));
+  }
+  for (const [name, value] of Object.entries(values.byName)) {
+    const kind = ANNOTATIONS.get(name)?.names;
+    const key = kind && referenceKey(values, String(value));
+    if (kind && key && mayRefer(values, key, settings)) named[kind].push(key);
+  }
+  read.getAll(references.Secret, named.Secret);
+  read.getAll(references.ConfigMap, named.ConfigMap);
+}
+
+export function parseIngress(key: string, ingress: Ingress, read: Reader, inputs: ParseInputs): ParsedIngress {
+  const { controller, settings } = inputs;
+  const owner = { kind: 'Ingress', key } as const;
+  const prefix = controller.annotationsPrefix;
+  const { values, problems, ...closure } = parseAnnotations(owner, ingress.annotations, prefix, settings);
+  const beyondLimits = shapeFaults(ingress, values);
+  problems.push(...beyondLimits);
+  const refusal = beyondLimits.length > 0 && ({ tooLarge: true, closedBecause: TOO_LARGE } as const);
+  if (!refusal) awaitReferences(ingress, values, read, inputs);
+  const { namespace, name, created } = ingress;
+  const defaultBackend = ingress.defaultBackend === 'resource' ? undefined : ingress.defaultBackend;
+  const isCanary = valueIn(values, canaryOptions.canary);
+  const info: IngressInfo = { key, namespace, name, created, values, isCanary, defaultBackend, ...closure, ...refusal };
+
+  const disagreement = classDisagreement(key, ingress);
+  if (disagreement) problems.push(disagreement);
+  if (controller.disableCatchAll && ingress.defaultBackend) {
+    const message = 'Portico runs with --disable-catch-all, so an Ingress with a default backend is not served.';
+    problems.push({ object: owner, field: DEFAULT_BACKEND_FIELD, reason: 'InvalidValue', message, fix: 'Remove it.' });
+    return { info: { ...info, defaultBackend: undefined }, sites: [], problems };
+  }
+  return { info, sites: sitesOf(ingress, info, problems), problems };
+}

@@ -1,0 +1,101 @@
+import type { Problem } from '../../model/problem.ts';
+import type { ServiceReference } from '../../objects/types.ts';
+import type { Values } from '../options/values.ts';
+
+// An Ingress, parsed and cut up by host, so that editing one rule touches one host.
+
+export interface Aged {
+  /** `namespace/name`. */
+  key: string;
+  created: string;
+}
+
+/** Oldest first. Within one second, ingress-nginx puts the greater key first. */
+export function byAge(left: Aged, right: Aged): number {
+  if (left.created !== right.created) return left.created < right.created ? -1 : 1;
+  return greaterFirst(left.key, right.key);
+}
+
+export function greaterFirst(left: string, right: string): number {
+  if (left === right) return 0;
+  return left > right ? -1 : 1;
+}
+
+export interface IngressInfo extends Aged {
+  namespace: string;
+  name: string;
+  values: Values;
+  isCanary: boolean;
+  defaultBackend?: ServiceReference;
+  /** Why none of its routes may be served. */
+  closedBecause?: string;
+  /** It is closed for its size, so as little as possible is done for it. */
+  tooLarge?: true;
+  /** The annotations that close it by themselves. */
+  closingAnnotations?: string[];
+}
+
+export interface PathRule {
+  path: string;
+  exact: boolean;
+  backend: ServiceReference;
+  /** Where the rule stands in the Ingress. */
+  field: string;
+}
+
+/** A path, and the Ingress that asks for it. */
+export interface Claimed {
+  ingress: IngressInfo;
+  rule: PathRule;
+}
+
+export const DEFAULT_BACKEND_FIELD = 'spec.defaultBackend';
+
+export interface TlsEntry {
+  /** `namespace/name`; absent if the entry names no Secret. */
+  secret?: string;
+  field: string;
+}
+
+/**
+ * The entry that lists the host, or failing that all entries, of which one may have a certificate that covers it.
+ * The `likeliest` of those lists the wildcard above the host, or lists no host at all.
+ */
+export type SiteTls = { listed: TlsEntry } | { candidates: TlsEntry[]; likeliest?: TlsEntry };
+
+/** What one Ingress says about one host. */
+export interface Site {
+  kind: 'rules';
+  host: string;
+  ingress: IngressInfo;
+  paths: PathRule[];
+  tls?: SiteTls;
+  /** This host's part of what the whole Ingress may weigh, from 0 to 1. */
+  portion: number;
+}
+
+/** A reason for a host name to exist. */
+export type Claim =
+  | Site
+  /** The name may stand for, or redirect to, some of these hosts. */
+  | { kind: 'alias' | 'twin'; hosts: string[] }
+  | { kind: 'always' };
+
+export interface ParsedIngress {
+  info: IngressInfo;
+  sites: Site[];
+  problems: Problem[];
+}
+
+/** The sites among a host's claims, oldest first. */
+export function sitesIn(claims: readonly Claim[] = []): Site[] {
+  return claims.filter((claim) => claim.kind === 'rules').sort((left, right) => byAge(left.ingress, right.ingress));
+}
+
+export function backendKey(namespace: string, { service, port }: ServiceReference): string {
+  return `${namespace}/${service}:${port}`;
+}
+
+export function routeKey(rule: Pick<PathRule, 'path' | 'exact'>): string {
+  return `${rule.exact ? '=' : ' '}${rule.path}`;
+}

@@ -1,0 +1,35 @@
+import type { Backend, BackendSettings } from '../../model/backend.ts';
+import type { Problem } from '../../model/problem.ts';
+import { FIRST_PORT, type Resolution, type ServiceFault } from '../../references/services.ts';
+import { makeBackend, PLAIN_SETTINGS } from '../../references/targets.ts';
+import type { IngressInfo } from '../parse/site.ts';
+import type { Context } from './context.ts';
+
+export type Resolved = Exclude<Resolution, { fault: ServiceFault }>;
+
+/** `key` is a `backendKey`; its label is ingress-nginx's name for the upstream. */
+export function serviceBackend(
+  key: string,
+  { place, target }: Resolved,
+  settings: BackendSettings,
+  variant?: string,
+): Backend {
+  return makeBackend(place, key.replace(/[/:]/g, '-'), target, settings, variant);
+}
+
+/** Reading this makes the host depend on whether there are pods, though never on which. */
+export function isReady(context: Context, { target }: Resolved): boolean {
+  return target.kind !== 'pods' || context.env.read.require(context.env.lookups.hasEndpoints, target.key);
+}
+
+/** The first port of a Service that stands in for others; nothing while it has no ready pod. */
+export function auxiliaryBackend(context: Context, service: string): Backend | ServiceFault | undefined {
+  const { resolution } = context.env.read.require(context.env.lookups.backendFacts, `${service}:${FIRST_PORT}`);
+  if ('fault' in resolution) return resolution.fault;
+  return isReady(context, resolution) ? serviceBackend(resolution.place, resolution, PLAIN_SETTINGS) : undefined;
+}
+
+export function serviceFaultProblem(ingress: IngressInfo, field: string, fault: ServiceFault, effect: string): Problem {
+  const message = `${fault.clause.replace(/^t/, 'T')}. ${effect}`;
+  return { object: ingress.values.owner, field, reason: fault.reason, message, fix: fault.fix };
+}

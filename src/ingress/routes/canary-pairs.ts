@@ -1,0 +1,110 @@
+import type { Collection } from '../../incremental/collection.ts';
+import type { Reader } from '../../incremental/reader.ts';
+import { CATCH_ALL } from '../../model/host.ts';
+import type { Problem } from '../../model/problem.ts';
+import { policyOptions } from '../features/policy.ts';
+import { type Values, valueIn } from '../options/values.ts';
+import {
+  backendKey,
+  type Claim,
+  DEFAULT_BACKEND_FIELD,
+  type IngressInfo,
+  type ParsedIngress,
+  type PathRule,
+  routeKey,
+  sitesIn,
+} from '../parse/site.ts';
+
+export interface Canary {
+  ingress: IngressInfo;
+  rule: PathRule;
+}
+
+/** One path of a canary, and the route that it joins. */
+export interface Pair extends Canary {
+  /** A `hostRouteKey`. */
+  route: string;
+  mainIngress: string;
+  mainBackend: string;
+  /** Its own Service port also serves an ordinary rule. */
+  isConfined: boolean;
+}
+
+export interface CanaryPairs {
+  pairs: Pair[];
+  problems: Problem[];
+}
+
+export interface PairingLookups {
+  /** By host. */
+  mainRoutes: Collection<MainRoutes>;
+  /** By `backendKey`. */
+  servesOrdinaryRule: Collection<boolean>;
+  settings: Collection<Values>;
+}
+
+export function hostRouteKey(host: string, rule: PathRule): string {
+  return `${host} ${routeKey(rule)}`;
+}
+
+/** Who serves a path that a canary may join. */
+interface MainRoute {
+  ingress: string;
+  namespace: string;
+  backend: string;
+}
+
+/** By `routeKey`. */
+export type MainRoutes = Readonly<Record<string, MainRoute>>;
+
+/** Worked out once for a host's canaries. Nothing if it has only canaries. */
+export function mainRoutesOf(claims: readonly Claim[] | undefined): MainRoutes | undefined {
+  const sites = sitesIn(claims).filter(({ ingress }) => !ingress.isCanary);
+  const routes: Record<string, MainRoute> = {};
+  // An Ingress with only a default backend beats a `/` without a host, whatever its age.
+  const defaults: Record<string, MainRoute> = {};
+  for (const { ingress, paths } of sites) {
+    const { key, namespace } = ingress;
+    for (const rule of paths) {
+      const chosen = rule.field === DEFAULT_BACKEND_FIELD ? defaults : routes;
+      chosen[routeKey(rule)] ??= { ingress: key, namespace, backend: backendKey(namespace, rule.backend) };
+    }
+  }
+  return sites.length > 0 ? { ...routes, ...defaults } : undefined;
+}
+
+/** Finds the main route of each of a canary's paths. */
+export function pairCanary({ info, sites }: ParsedIngress, read: Reader, lookups: PairingLookups): CanaryPairs {
+  const settings = read.require(lookups.settings);
+  const pairs: Pair[] = [];
+  const problems: Problem[] = [];
+  if (info.tooLarge) return { pairs, problems };
+  const discarded = new Set<string>();
+  const orphan = (rule: PathRule, message: string, fix: string): void => {
+    problems.push({ object: info.values.owner, field: rule.field, reason: 'OrphanCanary', message, fix });
+  };
+
+  for (const { host, paths } of sites) {
+    const mains = read.get(lookups.mainRoutes, host);
+    for (const rule of paths) {
+      const main = mains?.[routeKey(rule)];
+      const own = backendKey(info.namespace, rule.backend);
+      const isConfined = read.require(lookups.servesOrdinaryRule, own);
+      if (!main) {
+        if (mains && !isConfined) discarded.add(own);
+        const where = `${host === CATCH_ALL ? '' : host}${rule.path}`;
+        const loser = isConfined ? 'this path of the canary' : `the canary ${own}`;
+        const message = `No other Ingress serves ${where} with this path type, so ${loser} gets no traffic.`;
+        orphan(rule, message, "Give the canary exactly the main Ingress's host, path and path type.");
+      } else if (main.namespace !== info.namespace && !valueIn(settings, policyOptions.crossNamespace)) {
+        const message = `The main Ingress ${main.ingress} is in another namespace, so the canary gets no traffic.`;
+        orphan(rule, message, 'Move the canary there, or set allow-cross-namespace-resources in the ConfigMap.');
+      } else if (main.backend !== own) {
+        const route = hostRouteKey(host, rule);
+        pairs.push({ ingress: info, rule, route, mainIngress: main.ingress, mainBackend: main.backend, isConfined });
+      }
+    }
+  }
+  const kept = pairs.filter(({ rule }) => !discarded.has(backendKey(info.namespace, rule.backend)));
+  return { pairs: info.closedBecause ? [] : kept, problems };
+}

@@ -1,0 +1,202 @@
+import type { Collection } from '../../incremental/collection.ts';
+import type { Reader } from '../../incremental/reader.ts';
+import type { ObjectRef, Problem, Reason } from '../../model/problem.ts';
+import type { ReadonlyObjects } from '../../objects/types.ts';
+import { objectKey, splitKey } from '../../objects/types.ts';
+import type { CheckedKeyPair, Coverage } from '../../references/certificates/key-pair.ts';
+import type { ReadPasswords } from '../../references/password-files.ts';
+import { FIX_FOR_UNREADABLE, isUnreadable } from '../../references/unreadable.ts';
+import { equal } from '../../support/equal.ts';
+import { InputFault } from '../../support/errors.ts';
+import type { ControllerOptions } from '../controller-options.ts';
+import { policyOptions } from '../features/policy.ts';
+import type { Allowance } from '../limits/allowance.ts';
+import { type Option, ValueError } from '../options/option.ts';
+import { faultIn, given, problemWith, type Values, valueIn } from '../options/values.ts';
+import type { Claim, IngressInfo } from '../parse/site.ts';
+import type { Scope } from '../variables/template.ts';
+import type { BackendFacts } from './backend-facts.ts';
+import type { CanaryReach } from './canary-reach.ts';
+
+/** What it costs to report something, and to throw it first. Both happen on every route that meets it. */
+const REPORT_WEIGHT = 20;
+const FAULT_WEIGHT = 100;
+
+/** The object whose fault closes routes, and what of it is at fault: an annotation or key by name, never a value. */
+export interface Culprit {
+  object: ObjectRef;
+  part: string;
+}
+
+/** Thrown when a guard cannot be built. Whoever throws it has reported why. */
+export class Closed extends InputFault {
+  /** Unless the fault is plainly the route's own. */
+  readonly culprit: Culprit | undefined;
+
+  constructor(message: string, culprit?: Culprit) {
+    super(message);
+    this.culprit = culprit;
+  }
+}
+
+/** The collections that the translation of a host reads. */
+export interface Lookups {
+  objects: ReadonlyObjects;
+  claims: Collection<readonly Claim[]>;
+  /** By `backendKey`. */
+  backendFacts: Collection<BackendFacts>;
+  confinedCanaries: CanaryReach['confined'];
+  /** By the key of a target of pods. */
+  hasEndpoints: Collection<boolean>;
+  /** By the Secret's key; absent if the Secret is. */
+  keyPairs: Collection<CheckedKeyPair>;
+  /** Likewise. */
+  coverage: Collection<Coverage>;
+  /** By `passwordFileKey`. */
+  passwordFiles: Collection<ReadPasswords>;
+  /** The id of the certificate that a wildcard host has, if it has TLS. */
+  wildcardCertificates: Collection<string>;
+}
+
+/** What all contexts of one derivation share. */
+export interface Environment {
+  read: Reader;
+  lookups: Lookups;
+  controller: ControllerOptions;
+  settings: Values;
+  problems: Problem[];
+  /** Pays for the work that is done, and the routes that are made. */
+  allowance: Allowance;
+  /** Set while closed routes are searched for further faults: a guard that cannot be built is then passed over. */
+  isSurvey?: true;
+  /** `false` keeps the ConfigMap from giving annotations their defaults. */
+  inherits?: false;
+  /** For each `Scope`. */
+  onUnknownVariable?: Scope['onUnknownVariable'];
+}
+
+/** Parsed values that a snippet gives to options, by `overlayKey`. */
+export type Overlay = Readonly<Record<string, unknown>>;
+
+export function overlayKey({ annotation, setting }: Option<unknown>): string {
+  return annotation ?? setting ?? '';
+}
+
+/** A feature's view of one Ingress, or of none: its options, the objects they name, and where faults go. */
+export class Context {
+  readonly env: Environment;
+  readonly ingress: IngressInfo | undefined;
+  readonly overlay: Overlay | undefined;
+
+  constructor(env: Environment, ingress?: IngressInfo, overlay?: Overlay) {
+    this.overlay = overlay;
+    this.env = env;
+    this.ingress = ingress;
+  }
+
+  /** A snippet's value, else the annotation, else the ConfigMap's key, else the default. */
+  value<T>(option: Option<T>): T {
+    const holder = this.holderOf(option);
+    if (holder.broken.length > 0 && holder.broken.includes(this.#nameIn(holder, option)) && !this.env.isSurvey) {
+      throw this.closure(option, 'is not valid');
+    }
+    return this.overlaid(option) ?? valueIn(holder, option);
+  }
+
+  /** A snippet's value alone. */
+  overlaid<T>(option: Option<T>): T | undefined {
+    return this.overlay?.[overlayKey(option)] as T | undefined;
+  }
+
+  /** The annotation alone. */
+  annotated<T>(option: Option<T>): T | undefined {
+    return this.ingress && given(this.ingress.values, option);
+  }
+
+  /** Builds something from an option that has a value. A `ValueError` is reported, and closes if the option guards. */
+  use<T, R>(option: Option<T>, build: (value: NonNullable<T>) => R): R | undefined {
+    const value = this.value(option);
+    if (value === undefined || value === null) return undefined;
+    try {
+      return build(value);
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      this.fail(option, error);
+      return undefined;
+    }
+  }
+
+  fail(option: Option<unknown>, error: ValueError): void {
+    this.env.allowance.spend(FAULT_WEIGHT);
+    this.env.problems.push(faultIn(this.holderOf(option), option, error));
+    if (option.guards && !this.env.isSurvey) throw this.closure(option, error.message);
+  }
+
+  /** `fault` completes a sentence whose subject is the option. */
+  closure(option: Option<unknown>, fault: string): Closed {
+    const holder = this.holderOf(option);
+    const [object, part] = [holder.owner, this.#nameIn(holder, option)];
+    return new Closed(`${part} in ${object.kind} ${object.key} ${fault}`, { object, part });
+  }
+
+  report(option: Option<unknown>, reason: Reason, message: string, fix: string): void {
+    this.env.allowance.spend(REPORT_WEIGHT);
+    this.env.problems.push(problemWith(this.holderOf(option), option, reason, message, fix));
+  }
+
+  reportClosing(option: Option<unknown>, reason: Reason, message: string, fix: string): void {
+    this.env.problems.push({ ...problemWith(this.holderOf(option), option, reason, message, fix), closes: true });
+  }
+
+  /** Whether the value comes from a tenant's Ingress, as against the operator's ConfigMap. */
+  isTenants(option: Option<unknown>): boolean {
+    return this.holderOf(option) !== this.env.settings;
+  }
+
+  holderOf(option: Option<unknown>): Values {
+    const own = this.ingress?.values;
+    if (!own || option.annotation === undefined) return this.env.settings;
+    const isSet = given(own, option) !== undefined || own.broken.includes(option.annotation);
+    return isSet || option.setting === undefined || this.env.inherits === false ? own : this.env.settings;
+  }
+
+  /** The Secret or ConfigMap that `reference`, the value of `option`, names. Throws a `ValueError` without it. */
+  named(option: Option<unknown>, reference: string): { key: string; data: Record<string, string> } {
+    const holder = this.holderOf(option);
+    const key = referenceKey(holder, reference);
+    const kind = option.names ?? 'Secret';
+    if (!mayRefer(holder, key, this.env.settings)) {
+      const fix = 'Copy it into this namespace, or set allow-cross-namespace-resources in the ConfigMap.';
+      throw new ValueError(`names the ${kind} ${key}, which is in another namespace`, fix);
+    }
+    const { secrets, configMaps } = this.env.lookups.objects;
+    const found = this.env.read.get(kind === 'Secret' ? secrets : configMaps, key);
+    if (!found && isUnreadable(this.env.read, this.env.lookups.objects, kind, key)) {
+      throw new ValueError(`names the ${kind} ${key}, which cannot be read`, FIX_FOR_UNREADABLE, 'Unreadable');
+    }
+    if (!found) throw new ValueError(`names the ${kind} ${key}, which does not exist`, 'Create it.', `Missing${kind}`);
+    return { key, data: found.data };
+  }
+
+  #nameIn(holder: Values, option: Option<unknown>): string {
+    return (holder === this.env.settings ? option.setting : option.annotation) ?? '';
+  }
+}
+
+export function referenceKey(holder: Values, reference: string): string {
+  return reference.includes('/') ? reference : objectKey(splitKey(holder.owner.key)[0], reference);
+}
+
+/** Whether two Ingresses agree on an annotation. One bare name in two namespaces is two objects. */
+export function meansTheSame(option: Option<unknown>, left: Values, right: Values): boolean {
+  const meaningIn = (values: Values): unknown => {
+    const value = valueIn(values, option);
+    return option.names && typeof value === 'string' ? referenceKey(values, value) : value;
+  };
+  return equal(meaningIn(left), meaningIn(right));
+}
+
+export function mayRefer(holder: Values, key: string, settings: Values): boolean {
+  const isOwn = splitKey(key)[0] === splitKey(holder.owner.key)[0];
+  return isOwn || holder === settings || valueIn(settings, policyOptions.crossNamespace);
+}

@@ -1,0 +1,59 @@
+import { setHeader } from '../../model/headers.ts';
+import type { Route } from '../../model/route.ts';
+import { accessLogOptions } from '../features/access-log.ts';
+import { bodyHandlingOf } from '../features/body.ts';
+import { routeCompressionOf } from '../features/compression.ts';
+import { connectionOptions } from '../features/connections.ts';
+import { errorPagesOf } from '../features/error-pages.ts';
+import { customResponseHeaders, globalResponseHeaders } from '../features/headers.ts';
+import { tracingOf } from '../features/tracing.ts';
+import { contentTypeFor } from '../snippets/content-type.ts';
+import type { Effects } from '../snippets/effects.ts';
+import { fallbacksOf } from '../snippets/error-page.ts';
+import { takeIn } from '../snippets/intake.ts';
+import { contentChangesOf, proxyChangesOf } from '../snippets/response.ts';
+import { responseHeadersOf } from '../snippets/response-headers.ts';
+import { withMappedVariables } from '../variables/mapped-variables.ts';
+import type { RouteContext } from './route-context.ts';
+
+/** As `decorate`, where no `withMappedVariables` is under way yet. */
+export function decoratedRoutes(context: RouteContext, route: Route, effects: Effects): Route[] {
+  return withMappedVariables(context, route.when, (known) => [decorate(known, route, effects)]);
+}
+
+/** Gives a route what every response of its entry has. */
+export function decorate(context: RouteContext, route: Route, effects: Effects): Route {
+  const { action } = route;
+  const hasBody = action.kind === 'reply' && action.body !== undefined;
+  const type = hasBody
+    ? [
+        setHeader(
+          'content-type',
+          effects.contentType ?? contentTypeFor(context.entry.path) ?? context.value(connectionOptions.defaultType),
+        ),
+      ]
+    : [];
+  const { edits, changes } = responseHeadersOf(effects, customResponseHeaders(context));
+  const own = [...type, ...edits];
+  const shared = globalResponseHeaders(context);
+  const decorated: Route = { ...route, ...bodyHandlingOf(context, action, effects) };
+  decorated.responseHeaders = own.length === 0 ? shared : [...shared, ...own];
+  const isProxied = action.kind === 'forward';
+  const all = { ...(isProxied && proxyChangesOf(effects, context)), ...changes, ...contentChangesOf(effects) };
+  if (Object.values(all).some((change) => change !== undefined)) decorated.responseChanges = all;
+  if (isProxied && effects.clearedPrefixes) decorated.clearedPrefixes = effects.clearedPrefixes;
+
+  const [errorPages, tracing] = [errorPagesOf(context), tracingOf(context)];
+  const isDefault = context.host.isCatchAll && !context.ingress;
+  const fallbacks = fallbacksOf(effects, errorPages?.onlyOwnErrors === false);
+  if (errorPages) decorated.errorPages = errorPages;
+  if (fallbacks) decorated.fallbacks = fallbacks;
+  takeIn(decorated, context, effects);
+  const compression = routeCompressionOf(context);
+  if (compression) decorated.compression = compression;
+  if (tracing) decorated.tracing = tracing;
+  if (effects.unlogged || !context.value(isDefault ? accessLogOptions.defaultBackend : accessLogOptions.enable)) {
+    decorated.unlogged = true;
+  }
+  return decorated;
+}

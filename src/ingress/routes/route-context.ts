@@ -1,0 +1,112 @@
+import type { Condition, Forward, Origin, PathMatch, Reply, Route } from '../../model/route.ts';
+import type { Text } from '../../model/text.ts';
+import { allowsUnderscores } from '../features/connections.ts';
+import type { Option } from '../options/option.ts';
+import type { IngressInfo, PathRule } from '../parse/site.ts';
+import type { Directive } from '../snippets/syntax.ts';
+import { resolve, type Scope, type Template, UNDERSCORES_ALLOWED } from '../variables/template.ts';
+import { Context, type Environment, type Overlay } from './context.ts';
+
+export interface HostFacts {
+  /** The name in the Ingress's rule, or `CATCH_ALL`. */
+  ruleName: string;
+  /** The Host of every request, unless the host is a pattern. */
+  literal?: string;
+  /** Whether any Host at all arrives here. */
+  isCatchAll: boolean;
+  /** Whether a client can arrive here with a Host in a domain of its own. */
+  isOpenEnded: boolean;
+  /** Whether a `tls` section covers the host, which is what turns the HTTPS redirect on. */
+  hasTls: boolean;
+  /** Whether a canary has rules for it. */
+  hasCanaries?: boolean;
+  /** The Ingresses that have rules for it, oldest first. */
+  ingresses: IngressInfo[];
+  /** Those of them that have a `proxy-ssl-secret`. */
+  lendBackendTls: IngressInfo[];
+}
+
+/** A path of a host, and who serves it. */
+export interface Entry {
+  match: PathMatch;
+  /** What a regex's look-arounds demand besides. */
+  when: readonly Condition[];
+  /** The path as written. */
+  path: string;
+  ingress?: IngressInfo;
+  /** Absent where the default backend serves. */
+  rule?: PathRule;
+  /** `$1` to `$9`, where the path is a regex. */
+  captures?: Readonly<Record<string, Text>>;
+  /** It only redirects to `path`, whose final slash the request lacks. */
+  addsSlash?: true;
+  closedBecause?: string;
+  /** Where snippets have sent the request here: how often, and what is known of it by then. */
+  restarts?: { count: number; assumed: readonly Condition[] };
+  /** Where it closes all that begins with this text, in place of paths that cannot be served. */
+  closedPrefix?: string;
+  /** Where the entry is a `location` of a snippet. */
+  snippet?: {
+    holder: Context;
+    option: Option<Directive[] | undefined>;
+    directives: Directive[];
+    beatsRegexes: boolean;
+  };
+}
+
+export const ALWAYS: readonly Condition[] = [];
+const NO_HEADERS: Route['responseHeaders'] = [];
+
+/** A feature's view of one entry. */
+export class RouteContext extends Context {
+  readonly host: HostFacts;
+  readonly entry: Entry;
+  readonly scope: Scope;
+  readonly origin: Origin;
+
+  constructor(env: Environment, host: HostFacts, entry: Entry, defined?: Scope['defined'], overlay?: Overlay) {
+    super(env, entry.ingress, overlay);
+    this.host = host;
+    this.entry = entry;
+    this.origin = {
+      namespace: entry.ingress?.namespace ?? '',
+      ingress: entry.ingress?.name ?? '',
+      path: entry.path,
+      service: entry.rule?.backend.service ?? '',
+      port: String(entry.rule?.backend.port ?? ''),
+    };
+    this.scope = {
+      origin: this.origin,
+      host: host.literal,
+      defined: defined ?? entry.captures,
+      allowsUnderscores: allowsUnderscores(env.settings) || defined?.[UNDERSCORES_ALLOWED] !== undefined,
+      onUnknownVariable: env.onUnknownVariable,
+    };
+  }
+
+  /** The same entry, with the variables and the options that a snippet has set. */
+  defining(defined: Scope['defined'], overlay = this.overlay): RouteContext {
+    if (defined === this.scope.defined && overlay === this.overlay) return this;
+    return new RouteContext(this.env, this.host, this.entry, defined, overlay);
+  }
+
+  text(template: Template): Text {
+    return resolve(template, this.scope);
+  }
+
+  route(action: Forward | Reply, when: readonly Condition[] = ALWAYS): Route {
+    return { origin: this.origin, path: this.entry.match, when, action, responseHeaders: NO_HEADERS };
+  }
+}
+
+export function reply(status: number, cause: string, extras?: Pick<Reply, 'location' | 'body'>): Reply {
+  return { kind: 'reply', status, cause, ...extras };
+}
+
+/** The routes, for the requests that also meet the conditions. */
+export function onlyWhen(conditions: readonly Condition[], routes: Route[]): Route[] {
+  if (conditions.length === 0) return routes;
+  return routes.map((route) => ({ ...route, when: [...conditions, ...route.when] }));
+}
+
+export const OVER_HTTP: Condition = { subject: { fact: 'scheme' }, test: { equals: 'http' } };

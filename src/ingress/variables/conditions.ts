@@ -1,0 +1,80 @@
+import { LRUCache } from 'lru-cache';
+import type { Condition, PathMatch } from '../../model/route.ts';
+import type { Text, Variable } from '../../model/text.ts';
+import { weightOf } from '../../model/weight.ts';
+import { type Constraint, type RegexOptions, type Translation, translateRegex } from '../../regex/translate.ts';
+import type { Allowance } from '../limits/allowance.ts';
+import { UNKNOWABLE } from './template.ts';
+
+function constraintConditions(subject: Variable, constraints: Constraint[]): Condition[] {
+  return constraints.map(({ pattern, negate }) => ({ subject, test: { matches: pattern }, ...(negate && { negate }) }));
+}
+
+/** All of these hold when the regex matches. */
+export function regexConditions(subject: Variable, { pattern, constraints }: Translation): Condition[] {
+  return [{ subject, test: { matches: pattern } }, ...constraintConditions(subject, constraints)];
+}
+
+const GROUPS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
+
+/** `$1` to `$9` and the named groups after a match; those that the regex lacks are empty. */
+export function capturesOf(translation: Translation, group: (index: number) => Text): Record<string, Text> {
+  const { groups, names = [], losesGroups } = translation;
+  const valueAt = (index: number): Text => (losesGroups || index > GROUPS.length ? UNKNOWABLE : group(index));
+  const numbered = GROUPS.map((index) => [index, index <= groups ? valueAt(index) : []]);
+  const named = names.flatMap((name, at) => (name ? [[name.toLowerCase(), valueAt(at + 1)]] : []));
+  return Object.fromEntries([...numbered, ...named]);
+}
+
+export function requestCaptures(of: Variable, translation: Translation): Record<string, Text> {
+  return capturesOf(translation, (group) => [{ fact: 'capture', of, pattern: translation.pattern, group }]);
+}
+
+export interface RegexPath {
+  match: PathMatch;
+  /** What its look-arounds demand besides. */
+  when: readonly Condition[];
+  captures: Readonly<Record<string, Text>>;
+}
+
+// A change to one path builds its whole host again, and translating the others' regexes would be most of that work.
+const regexPaths = new LRUCache<string, RegexPath & { isExpanded?: true }>({
+  max: 5000,
+  maxSize: 5_000_000,
+  sizeCalculation: ({ match, when }, key) => key.length + Math.ceil(weightOf([match, when])),
+});
+
+/** Throws a `RegexError`. The caller has paid for all but writing out look-arounds. */
+export function translatePaying(pcre: string, options: RegexOptions, allowance: Allowance): Translation {
+  let translation: Translation | undefined;
+  try {
+    translation = translateRegex(pcre, { ...options, expandLooks: true });
+    return translation;
+  } finally {
+    if (!translation || translation.losesGroups) allowance.spendOnExpansion(pcre);
+  }
+}
+
+function pathOf(translation: Translation): RegexPath {
+  return {
+    match: { kind: 'pattern', pattern: translation.pattern },
+    when: constraintConditions({ fact: 'path' }, translation.constraints),
+    captures: requestCaptures({ fact: 'path' }, translation),
+  };
+}
+
+/** Throws a `RegexError`. A cached regex costs as much as a new one, so that no verdict depends on the cache. */
+export function regexPath(pcre: string, ignoreCase: boolean, allowance: Allowance): RegexPath {
+  allowance.spendOnRegex(pcre);
+  const key = `${ignoreCase} ${pcre}`;
+  let known = regexPaths.get(key);
+  if (!known) {
+    const translation = translatePaying(pcre, { ignoreCase, forPath: true }, allowance);
+    known = { ...pathOf(translation), isExpanded: translation.losesGroups };
+    regexPaths.set(key, known);
+  }
+  const { isExpanded, ...path } = known;
+  if (isExpanded) allowance.spendOnExpansion(pcre);
+  allowance.spend(weightOf([path.match, path.when]));
+  return path;
+}

@@ -1,0 +1,56 @@
+import { readFile } from 'node:fs/promises';
+import type { RequestOptions } from 'node:https';
+import { messageOf, UserError } from '../support/errors.ts';
+
+/** What a request needs to trust the API server and be trusted by it. */
+export interface Identity
+  extends Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'auth' | 'servername' | 'rejectUnauthorized' | 'agent'> {
+  headers: Record<string, string | string[]>;
+}
+
+/** `wasRefused` says that the API server answered 401 to the last identity. */
+export type LoadIdentity = (wasRefused: boolean) => Promise<Identity>;
+
+export const IDENTITY_MAX_AGE_MS = 60_000;
+
+/** Keeps an identity for a minute, since its files rotate, or until it is refused. */
+export class Credentials {
+  readonly #load: LoadIdentity;
+  #loading: Promise<Identity> | undefined;
+  #held: { identity: Identity; expires: number } | undefined;
+  #wasRefused = false;
+
+  constructor(load: LoadIdentity) {
+    this.#load = load;
+  }
+
+  async current(): Promise<Identity> {
+    if (this.#held && !this.#wasRefused && performance.now() < this.#held.expires) return this.#held.identity;
+    // All requests share one load, which may be waiting for a person to sign in.
+    this.#loading ??= this.#reload().finally(() => {
+      this.#loading = undefined;
+    });
+    return this.#loading;
+  }
+
+  /** A late 401 for an identity that has been replaced already says nothing about the new one. */
+  refuse(identity: Identity): void {
+    if (identity === this.#held?.identity) this.#wasRefused = true;
+  }
+
+  async #reload(): Promise<Identity> {
+    const identity = await this.#load(this.#wasRefused);
+    this.#held = { identity, expires: performance.now() + IDENTITY_MAX_AGE_MS };
+    this.#wasRefused = false;
+    return identity;
+  }
+}
+
+/** `what` names the file in the error. */
+export async function readCredentialFile(what: string, path: string): Promise<string> {
+  try {
+    return (await readFile(path, 'utf8')).trim();
+  } catch (error) {
+    throw new UserError(`Cannot read the ${what} ${path}: ${messageOf(error)}. Check the path and its permissions.`);
+  }
+}

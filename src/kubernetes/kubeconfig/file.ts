@@ -1,0 +1,105 @@
+import { dirname, resolve } from 'node:path';
+import { KubeConfig } from '@kubernetes/client-node';
+import { parseAllDocuments } from 'yaml';
+import { z } from 'zod';
+import { UserError } from '../../support/errors.ts';
+import { asTextFault, readFileText } from '../../support/text-files.ts';
+
+// client-node's KubeConfig reads the file. It drops some fields that kubectl obeys, and checks no types, so the schema
+// below names those fields and the ones that must be text.
+
+const text = z.string().nullish();
+const texts = z.array(z.string()).nullish();
+const name = z.union([z.string(), z.number().transform(String)]).nullish();
+
+const execSchema = z.object({
+  apiVersion: text,
+  command: z.string(),
+  args: texts,
+  env: z.array(z.object({ name: z.string(), value: text })).nullish(),
+  installHint: text,
+  provideClusterInfo: z.boolean().nullish(),
+  interactiveMode: z.enum(['Never', 'IfAvailable', 'Always', '']).nullish(),
+});
+
+const userSchema = z.looseObject({
+  token: text,
+  tokenFile: text,
+  'client-certificate': text,
+  'client-certificate-data': text,
+  'client-key': text,
+  'client-key-data': text,
+  as: text,
+  'as-uid': text,
+  'as-groups': texts,
+  'as-user-extra': z.record(z.string(), z.array(z.string())).nullish(),
+  exec: execSchema.nullish(),
+});
+
+const clusterSchema = z.looseObject({
+  server: text,
+  'certificate-authority': text,
+  'certificate-authority-data': text,
+  'tls-server-name': text,
+  'proxy-url': text,
+  extensions: z.array(z.object({ name, extension: z.unknown() })).nullish(),
+});
+
+const fileSchema = z.object({
+  'current-context': name,
+  contexts: z.array(z.object({ name, context: z.object({ cluster: name, user: name }).nullish() })).nullish(),
+  clusters: z.array(z.object({ name, cluster: clusterSchema.nullish() })).nullish(),
+  users: z.array(z.object({ name, user: userSchema.nullish() })).nullish(),
+});
+
+export type ExecConfig = z.infer<typeof execSchema>;
+export type UserFields = z.infer<typeof userSchema>;
+export type ClusterFields = z.infer<typeof clusterSchema>;
+
+export interface KubeconfigFile {
+  /** What the file's relative paths start from. */
+  folder: string;
+  config: KubeConfig;
+  /** The file as it was written, for what `config` lacks. */
+  fields: z.infer<typeof fileSchema>;
+}
+
+export function readKubeconfigFile(path: string): KubeconfigFile {
+  const { data: fields, error } = fileSchema.safeParse(parseYaml(path) ?? {});
+  if (error) {
+    const [issue] = error.issues;
+    if (!issue?.path.length) throw new UserError(`${path} is not a kubeconfig. Give the file that kubectl uses.`);
+    throw new UserError(`${path}: ${z.core.toDotPath(issue.path)}: ${issue.message}. Correct that field.`);
+  }
+  const folder = resolve(dirname(path));
+  const config = new KubeConfig();
+  // Like kubectl, mind an incomplete entry only if it is used.
+  config.loadFromString(JSON.stringify(fields), { onInvalidEntry: 'filter' });
+  config.makePathsAbsolute(folder);
+  return { folder, config, fields };
+}
+
+function readText(path: string): string {
+  try {
+    return readFileText(path);
+  } catch (error) {
+    throw new UserError(`Cannot read the kubeconfig ${path}: it ${asTextFault(error).message}`);
+  }
+}
+
+/** KubeConfig's own parser refuses repeated keys and further documents, which kubectl accepts, and quotes tokens. */
+function parseYaml(path: string): unknown {
+  for (const document of parseAllDocuments(readText(path), { merge: true, uniqueKeys: false })) {
+    const [error] = document.errors;
+    if (error) {
+      throw new UserError(`${path}:${error.linePos?.[0].line}: not valid YAML (${error.code}). Mend the line.`);
+    }
+    try {
+      const content: unknown = JSON.parse(JSON.stringify(document.toJS()));
+      if (content !== null) return content;
+    } catch {
+      throw new UserError(`${path}: a YAML alias has no anchor or expands too far. Write its value out.`);
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,110 @@
+import { writeFileSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { UpFlags } from '../cli/commands/up.ts';
+import { MAX_SOCKET_PATH_BYTES } from '../cli/flags/ads-address.ts';
+import { assertDistinctPorts, type PrivatePortFlags } from '../cli/flags/private-ports.ts';
+import { DEFAULT_MAX_CONNECTIONS, renderBootstrap } from '../envoy/bootstrap/bootstrap.ts';
+import { EnvoyProbes } from '../monitoring/envoy-probes.ts';
+import { type SidecarServer, startSidecarServer } from '../sidecar/server.ts';
+import { messageOf, UserError } from '../support/errors.ts';
+import type { Lifetime } from '../support/lifetime.ts';
+import type { Logger } from '../support/log.ts';
+import { DEFAULT_PORTS } from '../support/ports.ts';
+import { DRAIN_SECONDS, startEnvoy } from './envoy-process.ts';
+import { assertPortFree, freePort } from './ports.ts';
+import { temporaryFolder } from './temporary-folder.ts';
+
+const LOOPBACK = '127.0.0.1';
+const READY_POLL_MS = 20;
+
+async function startSidecar(flags: UpFlags, taken: readonly number[], log: Logger): Promise<SidecarServer> {
+  const startOn = (port: number): Promise<SidecarServer> =>
+    startSidecarServer({ port, log, spoolLimitMib: flags.spoolLimitMib });
+  if (flags.sidecarPort !== undefined) {
+    await assertPortFree(flags.sidecarPort, LOOPBACK, '--sidecar-port');
+    return startOn(flags.sidecarPort);
+  }
+  const port = taken.includes(DEFAULT_PORTS.sidecar) ? 0 : DEFAULT_PORTS.sidecar;
+  return startOn(port).catch(() => startOn(0));
+}
+
+/** Checks the ports that Envoy will open, chooses the private ones, and starts the sidecar on its own. */
+export async function claimPorts(
+  flags: UpFlags,
+  ipv6: boolean,
+  log: Logger,
+  lifetime: Lifetime,
+): Promise<PrivatePortFlags> {
+  const given = {
+    '--http-port': flags.httpPort,
+    '--https-port': flags.httpsPort,
+    '--admin-port': flags.adminPort,
+    '--sidecar-port': flags.sidecarPort,
+    '--healthz-port': flags.healthzPort,
+    '--web-port': flags.webPort,
+  };
+  assertDistinctPorts(given);
+  await assertPortFree(flags.httpPort, ipv6 ? '::' : '0.0.0.0', '--http-port');
+  await assertPortFree(flags.httpsPort, ipv6 ? '::' : '0.0.0.0', '--https-port');
+  if (flags.adminPort !== undefined) await assertPortFree(flags.adminPort, LOOPBACK, '--admin-port');
+
+  const taken = Object.values(given).filter((port) => port !== undefined);
+  const sidecar = await startSidecar(flags, taken, log);
+  lifetime.defer(() => sidecar.close());
+  // Envoy opens its port a moment later. Of several that start at once, only one can hold the sidecar's usual port.
+  const isFirst = sidecar.port === (flags.sidecarPort ?? DEFAULT_PORTS.sidecar);
+  const preferred = isFirst && !taken.includes(DEFAULT_PORTS.admin) ? DEFAULT_PORTS.admin : 0;
+  return { adminPort: flags.adminPort ?? (await freePort(preferred, LOOPBACK)), sidecarPort: sidecar.port };
+}
+
+export interface RuntimeFiles {
+  socketPath: string;
+  bootstrapPath: string;
+}
+
+/** ADS hands out keys, so its socket lies in a folder that only this user can enter. */
+export function createRuntimeFiles({ adminPort, sidecarPort }: PrivatePortFlags): RuntimeFiles {
+  const fits = Buffer.byteLength(join(tmpdir(), 'portico-XXXXXX', 'ads')) <= MAX_SOCKET_PATH_BYTES;
+  const folder = temporaryFolder(fits ? tmpdir() : '/tmp', 'portico-');
+  const socketPath = join(folder, 'ads');
+  const bootstrapPath = join(folder, 'bootstrap.json');
+  const options = {
+    ads: { socketPath },
+    nodeId: hostname(),
+    adminPort,
+    maxConnections: DEFAULT_MAX_CONNECTIONS,
+    pod: { sidecarPort },
+    spools: true,
+  };
+  writeFileSync(bootstrapPath, JSON.stringify(renderBootstrap(options)));
+  return { socketPath, bootstrapPath };
+}
+
+/** Starts Envoy, whose end is then the command's. */
+export function superviseEnvoy(
+  binary: string,
+  { bootstrapPath }: RuntimeFiles,
+  { concurrency, logLevel, inlineFilterChains }: UpFlags,
+  log: Logger,
+  lifetime: Lifetime,
+): void {
+  // At `info`, Envoy logs every change.
+  const envoy = startEnvoy({
+    binary,
+    bootstrapPath,
+    concurrency,
+    drainSeconds: inlineFilterChains ? DRAIN_SECONDS.inline : DRAIN_SECONDS.fcds,
+    log,
+    logLevel: logLevel === 'debug' ? 'info' : 'warn',
+  });
+  lifetime.defer(() => envoy.stop());
+  log.debug({ pid: envoy.pid, binary }, 'Envoy has been started');
+  void envoy.exited.then((cause) => lifetime.fail(new UserError(cause)));
+}
+
+export async function untilEnvoyServes(adminPort: number): Promise<void> {
+  const probes = new EnvoyProbes(adminPort);
+  while (await probes.whyNotReady().catch(messageOf)) await sleep(READY_POLL_MS, undefined, { ref: false });
+}

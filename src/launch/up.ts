@@ -1,0 +1,83 @@
+import type { Command } from 'commander';
+import type { UpFlags } from '../cli/commands/up.ts';
+import { connectOptionsOf } from '../cli/flags/cluster.ts';
+import { warnOfIgnoredFlags } from '../cli/flags/ignored.ts';
+import { requestMetricsFrom } from '../cli/flags/monitoring.ts';
+import { reservedPortsOf } from '../cli/flags/private-ports.ts';
+import { controllerOptionsOf } from '../cli/flags/translation.ts';
+import { serveWebhook } from '../controller/admission.ts';
+import { Controller } from '../controller/controller.ts';
+import { serveMonitoring } from '../controller/monitoring.ts';
+import { serveWebPage } from '../controller/web-page.ts';
+import { WriteBack } from '../controller/write-back.ts';
+import { type Lifetime, runUntilStopped } from '../support/lifetime.ts';
+import { createLogger, type Logger } from '../support/log.ts';
+import { claimPorts, createRuntimeFiles, superviseEnvoy, untilEnvoyServes } from './local-proxy.ts';
+import { obtainEnvoy } from './obtain-envoy.ts';
+import { chooseOwnPorts } from './own-ports.ts';
+import { hasIPv6 } from './ports.ts';
+
+export interface Addresses {
+  http: string;
+  https: string;
+  admin: string;
+  healthPort: number;
+  page?: string;
+}
+
+/** Starts the controller, the sidecar and Envoy, and resolves once Envoy serves. */
+export async function startLocally(
+  paths: string[],
+  flags: UpFlags,
+  log: Logger,
+  lifetime: Lifetime,
+): Promise<Addresses> {
+  const translation = controllerOptionsOf(flags, paths.length > 0);
+  const ipv6 = await hasIPv6();
+  const { adminPort, sidecarPort } = await claimPorts(flags, ipv6, log, lifetime);
+  const { health, web } = await chooseOwnPorts(flags, [adminPort, sidecarPort]);
+  const chosen = { ...flags, adminPort, sidecarPort, healthzPort: health.port, webPort: web?.port };
+  const reservedPorts = reservedPortsOf({ ...chosen, envoyHealthzPort: health.port });
+  const options = { ...translation, ipv6, metrics: requestMetricsFrom(flags), reservedPorts };
+  const inlineChains = flags.inlineFilterChains;
+  const [binary, controller] = await Promise.all([
+    obtainEnvoy({ path: flags.envoy, log: (line) => log.info(line) }),
+    Controller.create({ options, paths, cluster: connectOptionsOf(flags), sidecarPort, inlineChains, log }),
+  ]);
+  const files = createRuntimeFiles({ adminPort, sidecarPort });
+  lifetime.defer(() => controller.stop());
+  const writeBack = WriteBack.of(controller, flags);
+  lifetime.defer(() => writeBack?.stop());
+  const reviews = await serveWebhook(controller, flags, lifetime);
+  const monitored = { controller, writeBack, reviews, ownEnvoy: adminPort };
+  await health.release();
+  const healthPort = await serveMonitoring(monitored, chosen, '127.0.0.1', lifetime);
+  await web?.release();
+  const page = await serveWebPage(controller, chosen, lifetime);
+
+  await controller.ads.listen(`unix:${files.socketPath}`);
+  const synced = new Promise((resolve) => controller.ads.once('synced', resolve));
+  superviseEnvoy(binary, files, flags, log, lifetime);
+  await controller.start();
+  await synced;
+  await untilEnvoyServes(adminPort);
+  return {
+    http: `http://localhost:${flags.httpPort}`,
+    https: `https://localhost:${flags.httpsPort}`,
+    admin: `http://127.0.0.1:${adminPort}`,
+    healthPort,
+    page,
+  };
+}
+
+export async function runUp(paths: string[], flags: UpFlags, command: Command): Promise<void> {
+  const log = await createLogger(flags.logLevel);
+  warnOfIgnoredFlags(command, log);
+  await runUntilStopped(log, async (lifetime) => {
+    const { http, https, admin, healthPort, page } = await startLocally(paths, flags, log, lifetime);
+    log.info(`Serving ${http} and ${https}, on every address of this machine`);
+    log.info(`Envoy's admin page is ${admin}, on loopback only`);
+    log.info(`/healthz, /readyz and /metrics are on port ${healthPort}`);
+    if (page) log.info(`The web page is ${page}`);
+  });
+}

@@ -1,0 +1,55 @@
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+import { LRUCache } from 'lru-cache';
+import type { ControllerOptions } from '../ingress/controller-options.ts';
+import { ValueError } from '../ingress/options/option.ts';
+import type { Backend, BackendSettings, Target } from '../model/backend.ts';
+import { shortHash } from '../support/hash.ts';
+
+export const PLAIN_SETTINGS: BackendSettings = {
+  protocol: 'http1',
+  balancing: 'round-robin',
+  connectTimeoutSeconds: 5,
+  idleTimeoutSeconds: 60,
+  maxRequestsPerConnection: 10_000,
+};
+
+// Keys and CAs stay out of a backend's id, which is shown, and which should outlive their renewal.
+const withoutPem = (_: string, value: unknown): unknown =>
+  typeof value === 'string' && value.startsWith('-----BEGIN') ? true : value;
+
+const PLAIN_JSON = JSON.stringify(PLAIN_SETTINGS);
+
+// Every route works out its backends' ids, and most have the settings of the route before.
+const hashes = new LRUCache<string, string>({ max: 100, memoMethod: (text) => shortHash(text) });
+
+/** `place` names the target. `variant` tells apart settings that differ only in their certificates. */
+export function makeBackend(
+  place: string,
+  label: string,
+  target: Target,
+  settings: BackendSettings,
+  variant = '',
+): Backend {
+  const json = settings.tls ? JSON.stringify(settings, withoutPem) : JSON.stringify(settings);
+  if (json === PLAIN_JSON) return { id: place, label, target, settings: PLAIN_SETTINGS };
+  return { id: `${place}~${hashes.memo(json + variant)}`, label, target, settings };
+}
+
+function isLocal(host: string): boolean {
+  if (!isIP(host))
+    return /(^|\.)localhost\.?$/.test(host) || (/^\d/.test(host) && ipaddr.IPv4.isValid(host.replace(/\.$/, '')));
+  return ['loopback', 'linkLocal', 'unspecified'].includes(ipaddr.process(host).range());
+}
+
+/** A name can resolve to anything, so the proxy's private ports are refused by number, whatever the host. */
+export function checkPort(port: number, controller: ControllerOptions): void {
+  if (!controller.reservedPorts.includes(port)) return;
+  throw new ValueError(`leads to port ${port}, a number that the proxy keeps for itself`, 'Use another port.');
+}
+
+/** For an address that a tenant chose. */
+export function checkHost(host: string, controller: ControllerOptions): void {
+  if (controller.fromFiles || !isLocal(host)) return;
+  throw new ValueError(`leads to ${host}, an address of the proxy's own pod or node`, 'Name a Service instead.');
+}

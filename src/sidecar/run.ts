@@ -1,0 +1,41 @@
+import type { SidecarFlags } from '../cli/commands/sidecar.ts';
+import { envoyMetrics } from '../monitoring/envoy-metrics.ts';
+import { EnvoyProbes } from '../monitoring/envoy-probes.ts';
+import { type HealthServer, startHealthServer } from '../monitoring/health-server.ts';
+import { ownLabels } from '../monitoring/labels.ts';
+import { runUntilStopped } from '../support/lifetime.ts';
+import { createLogger } from '../support/log.ts';
+import { drainEnvoy } from './drain.ts';
+import { serveDrainPipe } from './drain-pipe.ts';
+import { serveDrainRequests } from './drain-requests.ts';
+import { startSidecarServer } from './server.ts';
+
+function serveProbes(flags: SidecarFlags, port: number): Promise<HealthServer> {
+  const envoy = new EnvoyProbes(flags.adminPort);
+  const labels = ownLabels(flags.ingressClass, flags.controllerClass);
+  return startHealthServer({
+    address: { host: flags.healthzHost || undefined, port },
+    probes: { '/livez': () => undefined, '/healthz': () => envoy.whyNotAlive(), '/readyz': () => envoy.whyNotReady() },
+    metrics: () => envoyMetrics(flags.adminPort, labels),
+  });
+}
+
+export async function runSidecar(flags: SidecarFlags): Promise<void> {
+  const { adminPort, healthzPort, drainFile, drainDelay: delaySeconds, drainTimeout: timeoutSeconds } = flags;
+  const log = await createLogger(flags.logLevel);
+  const drain = (): Promise<boolean> => drainEnvoy({ adminPort, log, delaySeconds, timeoutSeconds });
+  // Both servers close after the drain, since requests still arrive during it.
+  await runUntilStopped(log, async (lifetime) => {
+    const server = await startSidecarServer({ port: flags.sidecarPort, spoolLimitMib: flags.spoolLimitMib, log });
+    lifetime.defer(() => server.close());
+    if (healthzPort !== undefined) {
+      const probes = await serveProbes(flags, healthzPort);
+      lifetime.defer(() => probes.close());
+      log.info(`Envoy's probes and metrics are on port ${probes.port}`);
+    }
+    if (flags.drainPipe !== undefined) serveDrainPipe(flags.drainPipe, drain).catch(lifetime.fail);
+    else if (drainFile !== undefined) serveDrainRequests(drainFile, drain).catch(lifetime.fail);
+    else lifetime.defer(drain);
+    log.info(`Checking passwords on 127.0.0.1:${server.port}`);
+  });
+}

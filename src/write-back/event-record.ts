@@ -1,0 +1,63 @@
+import { createHash } from 'node:crypto';
+import type { CoreV1Event } from '@kubernetes/client-node';
+import { describeProblem, type ObjectRef, type Problem, severityOf } from '../model/problem.ts';
+import { CONFIG_MAPS, INGRESS_CLASSES, INGRESSES } from '../objects/api-resource.ts';
+import { splitKey } from '../objects/types.ts';
+
+/** What an Event says. */
+export interface Notice {
+  type: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+}
+
+export interface Reporter {
+  /** The same for all replicas; `kubectl describe` shows it under "From". */
+  component: string;
+  /** This replica. */
+  instance: string;
+}
+
+export const OWNER_RESOURCES = { Ingress: INGRESSES, ConfigMap: CONFIG_MAPS, IngressClass: INGRESS_CLASSES };
+export const SERVED: Notice = { type: 'Normal', reason: 'Sync', message: 'Scheduled for sync' };
+
+const MAX_MESSAGE_BYTES = 1024;
+const MAX_NAME_PREFIX = 230;
+const ELLIPSIS = '…';
+
+export function noticeOf(problem: Problem): Notice {
+  const type = severityOf(problem) === 'notice' ? 'Normal' : 'Warning';
+  return { type, reason: problem.reason, message: describeProblem(problem) };
+}
+
+export function noticeId({ type, reason, message }: Notice): string {
+  return `${type} ${reason} ${message}`;
+}
+
+/** The name follows from the object and the notice, so that every replica would make the same Event. */
+export function eventFor(owner: ObjectRef, uid: string, notice: Notice, reporter: Reporter): CoreV1Event {
+  const [namespace, name] = owner.kind === 'IngressClass' ? [undefined, owner.key] : splitKey(owner.key);
+  const digest = createHash('sha256').update(`${reporter.component} ${uid} ${noticeId(notice)}`);
+  const prefix = name.slice(0, MAX_NAME_PREFIX).replace(/[-.]+$/, '');
+  const now = new Date();
+  return {
+    // The API keeps the Events of cluster-wide objects in `default`.
+    metadata: { namespace: namespace ?? 'default', name: `${prefix}.${digest.digest('hex').slice(0, 16)}` },
+    involvedObject: { apiVersion: OWNER_RESOURCES[owner.kind].apiVersion, kind: owner.kind, namespace, name, uid },
+    ...notice,
+    message: shorten(notice.message),
+    source: { component: reporter.component },
+    reportingComponent: reporter.component,
+    reportingInstance: reporter.instance,
+    firstTimestamp: now,
+    lastTimestamp: now,
+    count: 1,
+  };
+}
+
+function shorten(message: string): string {
+  if (Buffer.byteLength(message) <= MAX_MESSAGE_BYTES) return message;
+  const room = new Uint8Array(MAX_MESSAGE_BYTES - Buffer.byteLength(ELLIPSIS));
+  const { read } = new TextEncoder().encodeInto(message, room);
+  return message.slice(0, read) + ELLIPSIS;
+}

@@ -1,0 +1,80 @@
+// No input is known to make Portico's code throw, so these tests plant values that throw when they are read.
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import { operatorsOf } from '../../../src/controller/operators.ts';
+import { reportOwnFaults } from '../../../src/controller/own-faults.ts';
+import { renderResources } from '../../../src/envoy/resources.ts';
+import { Graph } from '../../../src/incremental/graph.ts';
+import { translateIngresses } from '../../../src/ingress/translate.ts';
+import { trimIngress, trimSecret, trimService } from '../../../src/objects/trim.ts';
+import { createObjects } from '../../../src/objects/types.ts';
+import { selfSigned } from '../../rig/certificates.ts';
+import { ingressObject, serviceObject, tlsSecretObject } from '../../rig/objects.ts';
+import { CONTROLLER } from '../ingress/fixture.ts';
+
+const bug = (): never => {
+  throw new Error('a bug');
+};
+const throwingAt = <T extends object>(value: T, field: string): T =>
+  Object.defineProperty({ ...value }, field, { get: bug, enumerable: true });
+
+function setUp(finish = (_kind: string, draft: { message: object }) => draft) {
+  const options = { ...CONTROLLER, classes: undefined, configMap: undefined };
+  const graph = new Graph(() => {});
+  const objects = createObjects(graph);
+  const translation = translateIngresses(graph, objects, options);
+  const { model } = translation;
+  renderResources(graph, model, { sidecarPort: 1 }, finish);
+  reportOwnFaults({ graph, objects, translation, operators: operatorsOf(translation, options) });
+  const ingress = (name: string, annotations = {}) =>
+    trimIngress(ingressObject({ name, host: `${name}.test`, service: name, tls: 'site', annotations }));
+  objects.secrets.set('default/site', trimSecret(tlsSecretObject('default', 'site', selfSigned(['*.test']))));
+  for (const name of ['a', 'b']) {
+    const service = serviceObject({ namespace: 'default', name, portName: 'http', port: 80, targetPort: 80 });
+    objects.services.set(`default/${name}`, trimService(service));
+  }
+  objects.ingresses.set('default/b', ingress('b'));
+  const told = (): string[] => {
+    graph.settle();
+    const problems = [...model.problems.values()].flat().filter(({ reason }) => reason === 'InternalError');
+    return [...new Set(problems.map(({ object }) => object.key))];
+  };
+  const served = (name: string) => {
+    const { handshake, routes } = model.hosts.get(name);
+    const action = routes.findLast(({ path }) => path.kind !== 'exact').action;
+    return `${handshake?.certificate} ${action.status ?? action.kind}`;
+  };
+  return { objects, ingress, told, served };
+}
+
+it('a host that a bug closes keeps its certificate, and its Ingress is told until it recovers', () => {
+  const { objects, ingress, told, served } = setUp();
+  objects.ingresses.set(
+    'default/a',
+    ingress('a', { 'auth-type': 'basic', 'auth-secret': 'users', 'server-alias': 'c.test' }),
+  );
+  objects.secrets.set('default/users', throwingAt({}, 'data'));
+  assert.deepEqual(told(), ['default/a']);
+  assert.deepEqual(['a.test', 'c.test', 'b.test'].map(served), [
+    'default/site 503',
+    'default/site 503',
+    'default/site forward',
+  ]);
+  objects.ingresses.set('default/a', ingress('a'));
+  assert.deepEqual([told(), served('a.test')], [[], 'default/site forward']);
+});
+
+it('an Ingress that a bug keeps from being parsed keeps its host, closed', () => {
+  const { objects, ingress, told, served } = setUp();
+  const annotations = { 'nginx.ingress.kubernetes.io/proxy-body-size': new Proxy({}, { get: bug }) };
+  objects.ingresses.set('default/a', { ...ingress('a'), annotations });
+  assert.deepEqual([told(), served('a.test')], [['default/a'], 'default/site 503']);
+});
+
+it('a backend that cannot be rendered is told to the Ingress that uses it', () => {
+  const { objects, ingress, told } = setUp((kind, draft) =>
+    kind === 'clusters' && draft.message.name === 'default/a:80' ? bug() : draft,
+  );
+  objects.ingresses.set('default/a', ingress('a'));
+  assert.deepEqual(told(), ['default/a']);
+});
