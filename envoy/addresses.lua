@@ -61,7 +61,7 @@ function M.format(bytes)
   return text:sub(2, -2)
 end
 
---- `prefixes` are ranges in the form of src/envoy/client-address.ts.
+--- `prefixes` are ranges in the form of src/envoy/http/client-address.ts.
 function M.isAmong(prefixes, bytes)
   local digits = { #bytes, ":" }
   for _, byte in ipairs(bytes) do

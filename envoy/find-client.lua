@@ -1,4 +1,4 @@
--- Finds the client in a header that proxies set, where Envoy cannot; see src/envoy/client-address.ts.
+-- Finds the client in a header that proxies set, where Envoy cannot; see src/envoy/http/client-address.ts.
 
 local addresses = require("addresses")
 

@@ -1,5 +1,5 @@
 -- Replaces an oddly spelt path with the one that routes match, and keeps the original for the backend.
--- `encodePath` in src/model/text.ts encodes rules' paths in the same way.
+-- `encodePath` in src/support/url-paths.ts encodes rules' paths in the same way.
 
 local function decode(path)
   local decoded = path:gsub("%%(%x?%x?)", function(digits)

@@ -1,4 +1,4 @@
--- Answers with the secret that the filter before it has put in a header; see src/envoy/password-files.ts.
+-- Answers with the secret that the filter before it has put in a header; see src/envoy/secrets/password-files.ts.
 
 local function hashFor(request, file)
   local encoded = (request:headers():get("authorization") or ""):match("^[Bb][Aa][Ss][Ii][Cc] +(%S+)$")

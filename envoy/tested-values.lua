@@ -28,7 +28,7 @@ local function addressDigits(value)
   return (#bytes == 4 and "v4:" or "v6:") .. string.format(("%02x"):rep(#bytes), unpack(bytes))
 end
 
---- As `encodePath` in src/model/text.ts, for all but the path itself.
+--- As `encodePath` in src/support/url-paths.ts, for all but the path itself.
 local function encodedLikePath(request, parts)
   local pieces = {}
   for index, part in ipairs(parts) do

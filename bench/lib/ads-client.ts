@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { Client, credentials } from '@grpc/grpc-js';
 import { schema } from '../../src/protobuf/schema.ts';
 import type { ResourceKind } from '../../src/xds/resource.ts';
-import { ADS_METHOD, typeUrlOf } from '../../src/xds/wire.ts';
+import { ADS_SERVICE, typeUrlOf } from '../../src/xds/wire.ts';
 
 const REQUEST = schema.lookupType('envoy.service.discovery.v3.DeltaDiscoveryRequest');
 const RESPONSE = schema.lookupType('envoy.service.discovery.v3.DeltaDiscoveryResponse');
@@ -32,7 +32,11 @@ export class AdsClient extends EventEmitter<{ response: [Response] }> {
     super();
     const options = { 'grpc.use_local_subchannel_pool': 1, 'grpc.max_receive_message_length': -1 };
     this.#client = new Client(address, credentials.createInsecure(), options);
-    this.#stream = this.#client.makeBidiStreamRequest<object, Response>(ADS_METHOD, encode, decode);
+    this.#stream = this.#client.makeBidiStreamRequest<object, Response>(
+      ADS_SERVICE.DeltaAggregatedResources.path,
+      encode,
+      decode,
+    );
     // Closing cancels the call.
     this.#stream.on('error', () => {});
     const awaited = new Set<string>();

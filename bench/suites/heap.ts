@@ -1,5 +1,7 @@
 // The controller's heap before and after two rounds of 100,000 creations and deletions, with an Envoy's stand-in connected.
+
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { parseAdsAddress } from '../../src/cli/flags/ads-address.ts';
 import { Controller } from '../../src/controller/controller.ts';
 import { DEFAULT_ANNOTATIONS_PREFIX } from '../../src/ingress/controller-options.ts';
 import { silentLogger } from '../../src/support/log.ts';
@@ -21,7 +23,7 @@ const options = {
 };
 const paths = [writeFolder({ 'empty.yaml': '' })];
 const controller = await Controller.create({ options, paths, cluster: {}, sidecarPort: 10246, log: silentLogger });
-await controller.ads.listen(ADDRESS);
+await controller.ads.listen(parseAdsAddress(ADDRESS));
 await controller.start();
 await new AdsClient(ADDRESS).synced;
 

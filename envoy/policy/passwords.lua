@@ -1,4 +1,4 @@
--- The password files that this thread has read; see src/envoy/password-files.ts.
+-- The password files that this thread has read; see src/envoy/secrets/password-files.ts.
 
 local newCache = require("cache")
 

@@ -1,23 +1,24 @@
 import type { Collection } from '../incremental/collection.ts';
 import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
-import { ONLY, settledReader } from '../incremental/reader.ts';
+import { settledReader } from '../incremental/reader.ts';
 import type { ControllerOptions } from '../ingress/controller-options.ts';
 import { policyOptions } from '../ingress/features/policy.ts';
 import { valueIn } from '../ingress/options/values.ts';
 import { CLASS_ANNOTATION } from '../ingress/parse/classes.ts';
 import { isOurs } from '../ingress/parse/selection.ts';
 import { DEFAULT_BACKEND_FIELD } from '../ingress/parse/site.ts';
-import type { Translation } from '../ingress/translate.ts';
 import { CATCH_ALL } from '../model/host.ts';
 import { describeProblem, type Problem, type Reason, severityOf } from '../model/problem.ts';
-import type { Ingress, Objects } from '../objects/types.ts';
+import type { Objects } from '../objects/objects.ts';
+import type { Ingress } from '../objects/types.ts';
 import { shortHash } from '../support/hash.ts';
+import type { Translation } from '../translation/build-model.ts';
 import { annotationOf, isRefused } from './refusal.ts';
 import { strictPathFaults } from './strict-paths.ts';
 import { keyOfIngress, problemsInTrial } from './trial.ts';
 
-export interface Verdict {
+export interface AdmissionVerdict {
   /** The Ingress is admitted if there are none. */
   refusals: string[];
   warnings: string[];
@@ -63,14 +64,14 @@ export class Judge {
   }
 
   /** `previous` is the stored version, whose faults are not held against an update. */
-  judge(candidate: Ingress, previous?: Ingress): Promise<Verdict> {
+  judge(candidate: Ingress, previous?: Ingress): Promise<AdmissionVerdict> {
     // One at a time, since trials side by side would add up their pauses and their memory.
     const verdict = this.#latest.then(() => this.#judge(candidate, previous));
     this.#latest = verdict.catch(() => {});
     return verdict;
   }
 
-  async #judge(candidate: Ingress, previous?: Ingress): Promise<Verdict> {
+  async #judge(candidate: Ingress, previous?: Ingress): Promise<AdmissionVerdict> {
     if (!this.#isOurs(candidate)) return { refusals: [], warnings: [] };
     const { refused, tolerated } = await this.#faultsOf(candidate);
     const known = new Set<string>();
@@ -92,7 +93,7 @@ export class Judge {
     const neighbours = this.#neighboursOf(ingress);
     const dated = { ...ingress, created: ingress.created || AFTER_ALL_OTHERS };
     const problems = await problemsInTrial(this.#objects, this.#users, this.#controller, dated, neighbours);
-    const settings = this.#settings.get(ONLY);
+    const settings = this.#settings.value;
     const isStrict = settings !== undefined && valueIn(settings, policyOptions.strictPaths);
     const isTooLarge = problems.some(({ reason, field }) => reason === 'TooLarge' && field === 'spec.rules');
     const duplicates = isTooLarge ? [] : await this.#duplicatesOf(ingress, neighbours);

@@ -1,11 +1,15 @@
 import type { Collection } from '../incremental/collection.ts';
 import { Graph } from '../incremental/graph.ts';
 import type { ControllerOptions } from '../ingress/controller-options.ts';
-import { translateIngresses, type Users } from '../ingress/translate.ts';
-import { ownerKey, type Problem } from '../model/problem.ts';
-import type { ReadonlyObjects } from '../objects/types.ts';
-import { createObjects, type Ingress, type Objects, objectKey } from '../objects/types.ts';
+import type { Users } from '../ingress/translate.ts';
+import { ownerKey } from '../model/owner.ts';
+import type { Problem } from '../model/problem.ts';
+import { objectKey } from '../objects/keys.ts';
+import type { Objects, ReadonlyObjects } from '../objects/objects.ts';
+import { createObjects } from '../objects/objects.ts';
+import type { Ingress } from '../objects/types.ts';
 import { inSlices } from '../support/slices.ts';
+import { buildModel } from '../translation/build-model.ts';
 
 /** Translates these few Ingresses as if no others had their hosts, and returns the candidate's problems. */
 export async function problemsInTrial(
@@ -26,7 +30,7 @@ export async function problemsInTrial(
     secrets: borrow(live.secrets),
     configMaps: borrow(live.configMaps),
     namespaces: borrow(live.namespaces),
-    forbidden: borrow(live.forbidden),
+    unlisted: borrow(live.unlisted),
   };
   const forTrial: ControllerOptions = {
     ...controller,
@@ -34,7 +38,7 @@ export async function problemsInTrial(
     tcpServicesConfigMap: undefined,
     udpServicesConfigMap: undefined,
   };
-  const { model } = translateIngresses(graph, objects, forTrial, borrow(liveUsers));
+  const { model } = buildModel(graph, objects, forTrial, borrow(liveUsers));
   for (const [name, ingressClass] of live.ingressClasses.entries()) inputs.ingressClasses.set(name, ingressClass);
   for (const ingress of [...neighbours, candidate]) inputs.ingresses.set(keyOfIngress(ingress), ingress);
   while (graph.hasWrites) await inSlices(graph.batch());

@@ -6,7 +6,7 @@ import type { Identity } from '../pki/identity.ts';
 import { messageOf } from '../support/errors.ts';
 import { type Address, listen, shut } from '../support/listen.ts';
 import type { Logger } from '../support/log.ts';
-import type { Judge, Verdict } from './judge.ts';
+import type { AdmissionVerdict, Judge } from './judge.ts';
 
 /** Two versions of the largest object that etcd stores, with room to spare. */
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
@@ -15,9 +15,9 @@ const TIMEOUT_MS = 10_000;
 /** The API server cuts warnings short beyond 4 KiB in all. */
 const MAX_MESSAGES = 10;
 const MAX_MESSAGE_LENGTH = 2000;
-const ADMITTED: Verdict = { refusals: [], warnings: [] };
+const ADMITTED: AdmissionVerdict = { refusals: [], warnings: [] };
 
-export type Outcome = 'admitted' | 'warned' | 'refused' | 'failed';
+export type ReviewOutcome = 'admitted' | 'warned' | 'refused' | 'failed';
 
 export interface WebhookOptions {
   address: Address;
@@ -26,7 +26,7 @@ export interface WebhookOptions {
   log: Logger;
   /** Until then the judge knows too little. */
   isReady(): boolean;
-  onReview?(outcome: Outcome, ingress: V1Ingress, seconds: number): void;
+  onReview?(outcome: ReviewOutcome, ingress: V1Ingress, seconds: number): void;
 }
 
 interface AdmissionRequest {
@@ -92,11 +92,11 @@ async function readAdmission(request: IncomingMessage): Promise<AdmissionRequest
 async function verdictOn(
   { kind, object, oldObject }: AdmissionRequest,
   { judge, log, onReview }: WebhookOptions,
-): Promise<Verdict> {
+): Promise<AdmissionVerdict> {
   // A finalizer must be able to leave, whatever else is wrong.
   if (kind?.kind !== 'Ingress' || !object || object.metadata?.deletionTimestamp) return ADMITTED;
   const began = performance.now();
-  const tell = (outcome: Outcome): void => onReview?.(outcome, object, (performance.now() - began) / 1000);
+  const tell = (outcome: ReviewOutcome): void => onReview?.(outcome, object, (performance.now() - began) / 1000);
   try {
     const verdict = await judge.judge(trimIngress(object), oldObject ? trimIngress(oldObject) : undefined);
     tell(outcomeOf(verdict));
@@ -109,7 +109,7 @@ async function verdictOn(
   }
 }
 
-function outcomeOf({ refusals, warnings }: Verdict): Outcome {
+function outcomeOf({ refusals, warnings }: AdmissionVerdict): ReviewOutcome {
   if (refusals.length > 0) return 'refused';
   return warnings.length > 0 ? 'warned' : 'admitted';
 }

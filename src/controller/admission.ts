@@ -1,14 +1,14 @@
 import { Judge } from '../admission/judge.ts';
-import { type Outcome, startWebhook } from '../admission/webhook.ts';
-import type { WebhookFlags } from '../cli/flags/webhook.ts';
+import { type ReviewOutcome, startWebhook } from '../admission/webhook.ts';
 import { AdmissionMetrics } from '../monitoring/admission-metrics.ts';
 import { type Identity, identityFromFiles } from '../pki/identity.ts';
 import { UserError } from '../support/errors.ts';
 import type { Lifetime } from '../support/lifetime.ts';
 import type { Controller } from './controller.ts';
+import type { WebhookFlags } from './flags.ts';
 
 export interface Reviews {
-  byOutcome: Record<Outcome, number>;
+  byOutcome: Record<ReviewOutcome, number>;
   asNginx: AdmissionMetrics;
 }
 
@@ -24,7 +24,7 @@ function identityOf(flags: WebhookFlags, { log }: Controller, issued: Identity |
   );
 }
 
-/** Call it before the controller starts. `issued` is the controller's own certificate. Returns the running counts. */
+/** `issued` is the controller's own certificate. Returns the running counts. */
 export async function serveWebhook(
   controller: Controller,
   flags: WebhookFlags,

@@ -1,9 +1,9 @@
 import { ServerCredentials } from '@grpc/grpc-js';
-import type { CertificateFlags } from '../cli/flags/certificates.ts';
 import type { Identity } from '../pki/identity.ts';
 import { CertificateKeeper } from '../pki/keeper.ts';
 import { UserError } from '../support/errors.ts';
 import type { Controller } from './controller.ts';
+import type { CertificateFlags } from './flags.ts';
 
 /** Admits only clients that the identity's authorities have signed, and follows its changes. */
 export class MutualCredentials extends ServerCredentials {
@@ -18,7 +18,7 @@ export class MutualCredentials extends ServerCredentials {
   }
 }
 
-export function keeperOf({ origin, log }: Controller, flags: CertificateFlags): CertificateKeeper | undefined {
+export function keeperOf({ cluster, log }: Controller, flags: CertificateFlags): CertificateKeeper | undefined {
   const { tlsSecret: secret, tlsNames: names, envoyTlsSecret: envoySecret } = flags;
   const webhookConfiguration = flags.validatingWebhookConfiguration;
   if (!secret) {
@@ -27,14 +27,14 @@ export function keeperOf({ origin, log }: Controller, flags: CertificateFlags): 
       '--tls-names, --envoy-tls-secret and --validating-webhook-configuration need --tls-secret. Give it too.',
     );
   }
-  if (!origin.cluster) throw new UserError('--tls-secret needs a cluster. Leave out the paths, or the flag.');
+  if (!cluster) throw new UserError('--tls-secret needs a cluster. Leave out the paths, or the flag.');
   if (!names) throw new UserError("--tls-secret needs --tls-names. Give the host of Envoy's --ads-address.");
   if (secret === envoySecret) {
     throw new UserError(
       "--envoy-tls-secret would give Envoy the controller's key. Name another Secret than --tls-secret.",
     );
   }
-  const { client } = origin.cluster;
+  const { client } = cluster;
   const lifetimeSeconds = flags.tlsLifetime;
   return new CertificateKeeper({ client, log, secret, envoySecret, webhookConfiguration, names, lifetimeSeconds });
 }

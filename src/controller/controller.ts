@@ -5,21 +5,26 @@ import type { Input } from '../incremental/input.ts';
 import { ONLY } from '../incremental/reader.ts';
 import { Scheduler } from '../incremental/scheduler.ts';
 import type { ControllerOptions } from '../ingress/controller-options.ts';
-import { type Translation, translateIngresses } from '../ingress/translate.ts';
 import type { ApiClient } from '../kubernetes/client.ts';
 import { type ConnectOptions, connect } from '../kubernetes/connect.ts';
-import { createObjects, type Objects } from '../objects/types.ts';
+import { MAIN_FLEET } from '../model/fleet.ts';
+import type { Model } from '../model/model.ts';
+import type { Problem } from '../model/problem.ts';
+import { gatherProblems } from '../model/problems-by-owner.ts';
+import type { CollectionName } from '../objects/kinds.ts';
+import type { Objects } from '../objects/objects.ts';
+import { createObjects } from '../objects/objects.ts';
 import { createSelfSigned } from '../pki/self-signed.ts';
-import { KubernetesSource } from '../sources/cluster/cluster-source.ts';
+import { ClusterSource } from '../sources/cluster/cluster-source.ts';
 import type { FileSource } from '../sources/files/file-source.ts';
-import type { Source } from '../sources/source.ts';
 import type { Logger } from '../support/log.ts';
+import type { Translation } from '../translation/build-model.ts';
+import { buildModel } from '../translation/build-model.ts';
+import { logProblems, warnOfEmptyBackends } from '../translation/problem-log.ts';
 import { encodeResource, type Resources } from '../xds/resource.ts';
 import { AdsServer } from '../xds/server.ts';
-import { operatorsOf } from './operators.ts';
 import { reportOwnFaults } from './own-faults.ts';
-import { logProblems, warnOfEmptyBackends } from './problem-log.ts';
-import { reportRejections } from './rejections.ts';
+import { problemsOfRejection } from './rejections.ts';
 import { tuneForColdStart, tuneForSteadyState } from './tune-v8.ts';
 import { whatWaits } from './waiting.ts';
 
@@ -33,23 +38,22 @@ export interface ControllerSettings {
   log: Logger;
 }
 
-/** One of `files` and `cluster` is set. */
-interface Origin {
-  source: Source;
-  files?: FileSource;
-  cluster?: { client: ApiClient; source: KubernetesSource };
-}
+/** Where the objects come from. */
+type ObjectSource =
+  { kind: 'files'; source: FileSource } | { kind: 'cluster'; source: ClusterSource; client: ApiClient };
 
-async function openOrigin({ options, paths, cluster, log }: ControllerSettings, objects: Objects): Promise<Origin> {
+async function openSource(
+  { options, paths, cluster, log }: ControllerSettings,
+  objects: Objects,
+): Promise<ObjectSource> {
   if (paths.length > 0) {
     const { FileSource } = await import('../sources/files/file-source.ts');
-    const files = new FileSource({ paths, objects, log, watch: true });
-    return { source: files, files };
+    return { kind: 'files', source: new FileSource({ paths, objects, log, watch: true }) };
   }
   const client = await connect(cluster);
-  const watchNamespaces = options.selectsNamespace !== undefined;
-  const source = new KubernetesSource({ client, objects, log, namespace: options.watchNamespace, watchNamespaces });
-  return { source, cluster: { client, source } };
+  const asked: CollectionName[] = options.selectsNamespace ? ['namespaces'] : [];
+  const source = new ClusterSource({ client, objects, log, namespace: options.watchNamespace, asked });
+  return { kind: 'cluster', source, client };
 }
 
 /**
@@ -60,9 +64,11 @@ export class Controller {
   readonly graph: Graph;
   readonly scheduler: Scheduler;
   readonly objects: Objects;
-  readonly origin: Origin;
+  readonly #input: ObjectSource;
   readonly options: ControllerOptions;
   readonly translation: Translation;
+  /** The translation's, with the problems that only this replica knows of: Envoy's rejections, and its own bugs. */
+  readonly model: Model;
   readonly resources: Resources;
   readonly ads: AdsServer;
   readonly log: Logger;
@@ -80,28 +86,29 @@ export class Controller {
       settings.log.error({ err: error, collection, key }, message);
     });
     const objects = createObjects(graph);
-    return new Controller(settings, graph, objects, await openOrigin(settings, objects));
+    return new Controller(settings, graph, objects, await openSource(settings, objects));
   }
 
   private constructor(
     { options, sidecarPort, inlineChains, log }: ControllerSettings,
     graph: Graph,
     objects: Objects,
-    origin: Origin,
+    input: ObjectSource,
   ) {
     this.graph = graph;
     this.objects = objects;
-    this.origin = origin;
+    this.#input = input;
     this.options = options;
     this.log = log;
     this.scheduler = new Scheduler(graph);
-    this.translation = translateIngresses(graph, objects, options);
+    this.translation = buildModel(graph, objects, options);
     const { model } = this.translation;
     this.#holdScopes = graph.input('holdScopes');
     this.#holdScopes.set(ONLY, true);
     const rendering = { sidecarPort, inlineChains, selfSigned: createSelfSigned(), holdScopes: this.#holdScopes };
     this.resources = renderResources(graph, model, rendering, encodeResource);
     this.ads = new AdsServer({
+      fleets: model.fleets,
       whatWaits: () => whatWaits(objects, this.translation, options),
       graph,
       resources: this.resources,
@@ -109,18 +116,32 @@ export class Controller {
       fitFor: fitToPod,
       batchBegan: () => this.scheduler.batchBegan,
     });
-    const operators = operatorsOf(this.translation, options);
-    reportOwnFaults({ graph, objects, translation: this.translation, operators });
-    this.ads.on('rejections', () => {
-      void this.scheduler.whenConsistent(() => reportRejections(model, operators, this.ads.rejections));
-    });
+
+    const ownProblems = graph.input<readonly Problem[]>('ownProblems');
+    this.model = { ...model, problems: gatherProblems(graph, 'allProblems', [model.problems, ownProblems]) };
+    reportOwnFaults({ graph, objects, translation: this.translation, options }, (all) => ownProblems.set('bugs', all));
+    const tellRejections = (): void => {
+      ownProblems.set(
+        'rejections',
+        this.ads.rejections.flatMap((rejection) => problemsOfRejection(model, rejection)),
+      );
+    };
+    this.ads.on('rejections', () => void this.scheduler.whenConsistent(tellRejections));
+
     this.ready = new Promise((resolve) => {
       graph.onSettled(() => {
-        if (this.#isReady || !this.#hasSynced) return;
-        this.#advance();
+        if (this.#hasSynced) this.#advance();
         if (this.#isReady) resolve();
       });
     });
+  }
+
+  get files(): FileSource | undefined {
+    return this.#input.kind === 'files' ? this.#input.source : undefined;
+  }
+
+  get cluster(): { source: ClusterSource; client: ApiClient } | undefined {
+    return this.#input.kind === 'cluster' ? this.#input : undefined;
   }
 
   get isReady(): boolean {
@@ -130,8 +151,8 @@ export class Controller {
   /** Resolves with `ready`. It rejects if the files are faulty, and waits for a cluster that cannot be reached. */
   async start(): Promise<void> {
     // A batch on no objects asks for the ConfigMaps, which then load beside the lists.
-    if (this.origin.cluster) this.graph.settle();
-    await this.origin.source.start();
+    if (this.cluster) this.graph.settle();
+    await this.#input.source.start();
     this.#hasSynced = true;
     this.scheduler.start();
     await this.ready;
@@ -139,30 +160,32 @@ export class Controller {
 
   async stop(): Promise<void> {
     this.ads.close();
-    await this.origin.source.stop();
-    this.origin.cluster?.client.close();
+    await this.#input.source.stop();
+    this.cluster?.client.close();
   }
 
-  /** One step of the cold start, after a batch. */
+  /** After a batch, takes the fleets that are starting one step further: all at a cold start, and later a new one. */
   #advance(): void {
-    // Without settings there is no model. Any other object that cannot be read is done without after a time.
-    if (this.graph.isLoading || !this.translation.settings.get(ONLY)) {
+    // This does not last: an object that cannot be read is done without after a time.
+    if (this.graph.isLoading) {
       this.ads.open('clusters');
     } else if (this.#holdScopes.get(ONLY)) {
       this.ads.open('listeners');
       this.#holdScopes.set(ONLY, undefined);
     } else {
-      this.#becomeReady();
+      this.ads.open();
+      // The main fleet is absent for as long as its settings cannot be read.
+      if (!this.#isReady && this.model.fleets.get(MAIN_FLEET)) this.#becomeReady();
     }
   }
 
   #becomeReady(): void {
     this.#isReady = true;
-    this.ads.open();
     tuneForSteadyState();
-    const { model, served } = this.translation;
+    const { model } = this;
+    const { served } = this.translation;
     this.log.info({ ingresses: [...served.values()].length }, 'The configuration is complete');
-    logProblems(model.problems, this.log, this.origin.files);
-    if (this.origin.files) warnOfEmptyBackends(model, this.log);
+    logProblems(model.problems, this.log, this.files);
+    if (this.files) warnOfEmptyBackends(model, this.log);
   }
 }

@@ -1,5 +1,4 @@
-import type { MonitoringFlags } from '../cli/flags/monitoring.ts';
-import { DEFAULT_CONTROLLER_CLASS, DEFAULT_INGRESS_CLASS } from '../cli/flags/translation.ts';
+import { DEFAULT_CONTROLLER_CLASS, DEFAULT_INGRESS_CLASS } from '../ingress/controller-options.ts';
 import { measureAds, measureModel, measureProcess } from '../monitoring/controller-metrics.ts';
 import { envoyMetrics } from '../monitoring/envoy-metrics.ts';
 import { EnvoyProbes } from '../monitoring/envoy-probes.ts';
@@ -13,6 +12,7 @@ import { DEFAULT_PORTS } from '../support/ports.ts';
 import { VERSION } from '../support/version.ts';
 import type { Reviews } from './admission.ts';
 import type { Controller } from './controller.ts';
+import type { MonitoringFlags } from './flags.ts';
 import type { WriteBack } from './write-back.ts';
 
 export interface Monitored {
@@ -25,14 +25,14 @@ export interface Monitored {
 }
 
 function measure(instruments: Instruments, { controller, writeBack, keeper, reviews }: Monitored): void {
-  const { graph, translation, resources, ads, origin, options } = controller;
+  const { graph, translation, model, resources, ads, cluster, options } = controller;
   measureProcess(instruments, VERSION);
   measureAds(instruments, ads);
-  measureModel(instruments, translation.model, translation.served);
-  if (options.metrics) measureAsNginx(instruments, graph, translation.model, resources, ads);
+  measureModel(instruments, model, translation.served);
+  if (options.metrics) measureAsNginx(instruments, graph, model, resources, ads);
   instruments.gauge('portico_synced', 'Whether the configuration is complete.', () => Number(controller.isReady));
-  if (origin.cluster) {
-    const { source } = origin.cluster;
+  if (cluster) {
+    const { source } = cluster;
     const help = 'Whether changes to this kind of object are arriving.';
     instruments.gauge('portico_watch_connected', help, () => byLabel('kind', source.connections), ['kind']);
   }
@@ -67,7 +67,7 @@ async function whyNotReady({ controller, keeper }: Monitored, envoy?: EnvoyProbe
   return envoy?.whyNotReady();
 }
 
-/** Call it before the controller starts. `defaultHost` is empty for every address. Returns the port. */
+/** `defaultHost` is empty for every address. Returns the port. */
 export async function serveMonitoring(
   monitored: Monitored,
   { healthzHost, healthzPort }: MonitoringFlags,

@@ -1,20 +1,25 @@
 import { certificateSecret } from '../envoy/names.ts';
-import { type Operators, type Owner, usersOf } from '../envoy/owners.ts';
+import { originsOfResource } from '../envoy/origins.ts';
 import type { Collection } from '../incremental/collection.ts';
 import type { Graph } from '../incremental/graph.ts';
 import { ONLY } from '../incremental/reader.ts';
+import type { ControllerOptions } from '../ingress/controller-options.ts';
+import { fleetOwnerOf } from '../ingress/fleet/fleet.ts';
 import { sitesIn } from '../ingress/parse/site.ts';
-import type { Translation } from '../ingress/translate.ts';
+import { MAIN_FLEET } from '../model/fleet.ts';
+import type { ObjectRef, Origin } from '../model/owner.ts';
 import type { Problem } from '../model/problem.ts';
-import { type Objects, unreadableKey } from '../objects/types.ts';
+import type { Objects } from '../objects/objects.ts';
+import { unreadableKey } from '../objects/objects.ts';
 import { unreadableConfigMap } from '../references/unreadable.ts';
 import { equal } from '../support/equal.ts';
+import type { Translation } from '../translation/build-model.ts';
 
 interface Parts {
   graph: Graph;
   objects: Objects;
   translation: Translation;
-  operators: Operators;
+  options: ControllerOptions;
 }
 
 /** The Ingress that has this key, or those that have a say in the host of this name. */
@@ -25,21 +30,24 @@ function ingressesAt({ objects, translation: { claims } }: Parts, key: string): 
   return [own, ...behindAliases].flatMap(sitesIn).map(({ ingress }) => ingress.key);
 }
 
+const operatorOf = ({ translation, options }: Parts): ObjectRef => fleetOwnerOf(translation.settings.value, options);
+
 /** A key names an Ingress, a host or one of Envoy's resources, or else something that one of the first two reads. */
-function ownersOf(parts: Parts, collection: Collection<unknown>, key: string): Owner[] {
-  const { translation, operators } = parts;
-  const operator = { object: operators.general(), field: '' };
+function ownersOf(parts: Parts, collection: Collection<unknown>, key: string): Origin[] {
+  const { model } = parts.translation;
+  const operator = { object: operatorOf(parts), field: '' };
   if (key === ONLY) return [operator];
   const keys = [key, ...[...collection.dependents(key)].map((cell) => cell.key)];
   const ingresses = new Set(keys.flatMap((found) => ingressesAt(parts, found)));
   if (ingresses.size > 0)
     return [...ingresses].map((found) => ({ object: { kind: 'Ingress', key: found }, field: '' }));
-  const users = [
-    ...usersOf(translation.model, operators, 'secrets', certificateSecret(key)),
-    ...(['clusters', 'chains', 'listeners'] as const).flatMap((kind) =>
-      usersOf(translation.model, operators, kind, key),
-    ),
-  ];
+  const resources = [
+    ['secrets', certificateSecret(key)],
+    ['clusters', key],
+    ['chains', key],
+    ['listeners', key],
+  ] as const;
+  const users = resources.flatMap(([kind, name]) => originsOfResource(model, { fleet: MAIN_FLEET, kind, name }));
   return users.length > 0 ? users : [operator];
 }
 
@@ -55,19 +63,19 @@ function bugs(parts: Parts): Problem[] {
 }
 
 /** The translation cannot report this, since all of it waits for the settings. */
-function unreadableSettings({ objects, operators }: Parts): Problem[] {
-  const { kind, key } = operators.general();
-  if (kind !== 'ConfigMap' || !objects.unreadable.get(unreadableKey(kind, key))) return [];
+function unreadableSettings(parts: Parts): Problem[] {
+  const { kind, key } = operatorOf(parts);
+  if (kind !== 'ConfigMap' || !parts.objects.unreadable.get(unreadableKey(kind, key))) return [];
   return [unreadableConfigMap(key, 'It may hold guards for every host, so a new Envoy gets no configuration.')];
 }
 
 /** Tells owners of the faults that keep the translation itself from telling them, for as long as they last. */
-export function reportOwnFaults(parts: Parts): void {
+export function reportOwnFaults(parts: Parts, report: (problems: Problem[]) => void): void {
   let reported: Problem[] = [];
   parts.graph.onSettled(() => {
     const problems = [...bugs(parts), ...unreadableSettings(parts)];
     if (equal(problems, reported)) return;
     reported = problems;
-    parts.translation.model.lateProblems.set('own faults', { problems });
+    report(problems);
   });
 }

@@ -1,7 +1,7 @@
-import { type Operators, usersOf } from '../envoy/owners.ts';
+import { originsOfResource } from '../envoy/origins.ts';
 import type { Model } from '../model/model.ts';
 import type { Problem } from '../model/problem.ts';
-import type { Rejection } from '../xds/refusals.ts';
+import type { Rejection } from '../xds/rejections.ts';
 import type { ResourceKind } from '../xds/resource.ts';
 
 const SUBJECTS: Record<ResourceKind, string> = {
@@ -20,16 +20,13 @@ const FIX_FOR_A_LISTENER =
 const FIX_FOR_A_BUG =
   "Check that Envoy's version is 1.40 or later. If so, undo the last change and report a bug in Portico.";
 
-function problemsOf(model: Model, operators: Operators, { kind, name, reason }: Rejection): Problem[] {
+/** Tells a rejection to those whom it harms, or else to the owner of the fleet. */
+export function problemsOfRejection(model: Model, rejection: Rejection): Problem[] {
+  const { fleet, kind, name, reason } = rejection;
   const message = `Envoy rejected ${SUBJECTS[kind]} ${name}, and keeps what it had before: ${reason.replace(/\.$/, '')}.`;
   const fix = kind === 'listeners' ? FIX_FOR_A_LISTENER : FIX_FOR_A_BUG;
-  const users = usersOf(model, operators, kind, name);
-  const owners = users.length > 0 ? users : [{ object: operators.general(), field: '' }];
-  return owners.map((owner) => ({ ...owner, reason: 'RejectedByProxy', message, fix }));
-}
-
-/** Tells the rejections that stand to those whom they harm, and withdraws those that have ended. */
-export function reportRejections(model: Model, operators: Operators, rejections: readonly Rejection[]): void {
-  const problems = rejections.flatMap((rejection) => problemsOf(model, operators, rejection));
-  model.lateProblems.set('rejections', { problems });
+  const origins = originsOfResource(model, rejection);
+  const owner = model.fleets.get(fleet)?.owner;
+  if (origins.length === 0 && owner) origins.push({ object: owner, field: '' });
+  return origins.map((origin) => ({ ...origin, reason: 'RejectedByProxy', message, fix }));
 }

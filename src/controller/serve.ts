@@ -1,22 +1,26 @@
-import type { Command } from 'commander';
-import type { ServeFlags } from '../cli/commands/serve.ts';
-import { formatAdsAddress, isLocalAddress } from '../cli/flags/ads-address.ts';
-import { connectOptionsOf } from '../cli/flags/cluster.ts';
-import { warnOfIgnoredFlags } from '../cli/flags/ignored.ts';
-import { requestMetricsFrom } from '../cli/flags/monitoring.ts';
-import { assertDistinctPorts, reservedPortsOf } from '../cli/flags/private-ports.ts';
-import { controllerOptionsOf } from '../cli/flags/translation.ts';
-import type { AdsAddress } from '../envoy/bootstrap/bootstrap.ts';
-import { hasIPv6 } from '../launch/ports.ts';
 import type { Identity } from '../pki/identity.ts';
+import type { AdsAddress } from '../support/ads-address.ts';
+import { formatAdsAddress, isLocalAddress } from '../support/ads-address.ts';
+import { hasIPv6 } from '../support/free-ports.ts';
 import { runUntilStopped } from '../support/lifetime.ts';
-import { createLogger } from '../support/log.ts';
+import type { Logger } from '../support/log.ts';
+import { assertDistinctPorts } from '../support/ports.ts';
+import type { PrivatePortFlags } from '../translation/flags.ts';
+import { controllerOptionsOf, reservedPortsOf } from '../translation/flags.ts';
 import { serveWebhook } from './admission.ts';
 import { keeperOf, MutualCredentials } from './certificates.ts';
 import { Controller } from './controller.ts';
+import type { CertificateFlags, ControllerFlags } from './flags.ts';
+import { requestMetricsFrom } from './flags.ts';
 import { serveMonitoring } from './monitoring.ts';
 import { serveWebPage } from './web-page.ts';
 import { controllerName, WriteBack } from './write-back.ts';
+
+export interface ServeFlags extends ControllerFlags, PrivatePortFlags, CertificateFlags {
+  adsAddress: AdsAddress;
+  ipv6: boolean;
+  envoyHealthzPort: number;
+}
 
 function privatePortsOf(flags: ServeFlags): number[] {
   const { httpPort, httpsPort, adminPort, sidecarPort, envoyHealthzPort, adsAddress } = flags;
@@ -35,16 +39,15 @@ function privatePortsOf(flags: ServeFlags): number[] {
 
 async function listenForEnvoys({ ads, log }: Controller, given: AdsAddress, identity?: Identity): Promise<void> {
   const everywhere = (await hasIPv6()) ? '::' : '0.0.0.0';
-  const address = formatAdsAddress('host' in given ? { ...given, host: given.host || everywhere } : given);
-  await ads.listen(address, identity && new MutualCredentials(identity));
+  const chosen = 'host' in given ? { ...given, host: given.host || everywhere } : given;
+  const address = formatAdsAddress(chosen);
+  await ads.listen(chosen, identity && new MutualCredentials(identity));
   log.info(`Envoys can connect to ${address}${identity ? ', with mutual TLS' : ''}`);
   if (identity || isLocalAddress(given)) return;
   log.warn(`Whoever can reach ${address} can read every TLS key in use. Turn on mutual TLS with --tls-secret`);
 }
 
-export async function runServe(paths: string[], flags: ServeFlags, command: Command): Promise<void> {
-  const log = await createLogger(flags.logLevel);
-  warnOfIgnoredFlags(command, log);
+export async function runServe(paths: string[], flags: ServeFlags, log: Logger): Promise<void> {
   const options = {
     ...controllerOptionsOf(flags, paths.length > 0),
     ipv6: flags.ipv6,
@@ -52,7 +55,7 @@ export async function runServe(paths: string[], flags: ServeFlags, command: Comm
     reservedPorts: privatePortsOf(flags),
   };
   await runUntilStopped(log, async (lifetime) => {
-    const cluster = connectOptionsOf(flags);
+    const cluster = flags;
     const { sidecarPort, inlineFilterChains: inlineChains } = flags;
     const controller = await Controller.create({ options, paths, cluster, sidecarPort, inlineChains, log });
     lifetime.defer(() => controller.stop());

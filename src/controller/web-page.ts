@@ -1,10 +1,11 @@
-import type { WebPageFlags } from '../cli/flags/web-page.ts';
+import { routingOf } from '../answers/explain/routing.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Lifetime } from '../support/lifetime.ts';
 import { DEFAULT_PORTS } from '../support/ports.ts';
 import { startWebPage, type WebPage } from '../web/server.ts';
-import type { Source } from '../web/source.ts';
+import type { PageSource } from '../web/source.ts';
 import type { Controller } from './controller.ts';
+import type { WebPageFlags } from './flags.ts';
 
 /**
  * Tenants are kept from the page by its port's number, on which all replicas must agree. So where the usual port is
@@ -12,22 +13,20 @@ import type { Controller } from './controller.ts';
  */
 const OTHER_LOOPBACKS = ['127.0.0.2', '127.0.0.3', '127.0.0.4', '127.0.0.5'];
 
-function lostWatchesOf({ origin, objects }: Controller): string[] {
-  const connections = Object.entries(origin.cluster?.source.connections ?? {});
+function lostWatchesOf({ cluster, objects }: Controller): string[] {
+  const connections = Object.entries(cluster?.source.connections ?? {});
   // What may not be read, and can be done without, was never watched.
-  return connections
-    .filter(([kind, isConnected]) => !isConnected && !objects.forbidden.get(kind))
-    .map(([kind]) => kind);
+  return connections.filter(([kind, isConnected]) => !isConnected && !objects.unlisted.get(kind)).map(([kind]) => kind);
 }
 
-function sourceOf(controller: Controller): Source {
-  const { scheduler, translation, objects, origin, ads } = controller;
+function sourceOf(controller: Controller): PageSource {
+  const { scheduler, translation, objects, model, files, ads } = controller;
   return {
-    routing: { ...translation, ingresses: objects.ingresses },
+    routing: { ...routingOf({ translation, objects }), model },
     scheduler,
     proxies: () => ads.proxies,
     isReady: () => controller.isReady,
-    files: origin.files,
+    files,
     lostWatches: () => lostWatchesOf(controller),
   };
 }

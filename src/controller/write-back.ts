@@ -2,16 +2,17 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DEFAULT_INGRESS_CLASS } from '../cli/flags/translation.ts';
-import type { WriteBackFlags } from '../cli/flags/write-back.ts';
+import { DEFAULT_INGRESS_CLASS } from '../ingress/controller-options.ts';
 import type { ApiClient } from '../kubernetes/client.ts';
 import { EventWriter } from '../write-back/events.ts';
+import { ingressStatusKind } from '../write-back/ingress-status.ts';
 import { LeaderElection } from '../write-back/lease.ts';
 import { LeaseTakeover } from '../write-back/lease-takeover.ts';
 import { publishedAddresses } from '../write-back/publish.ts';
 import { StatusWriter } from '../write-back/status.ts';
 import type { AdsServer } from '../xds/server.ts';
 import type { Controller } from './controller.ts';
+import type { WriteBackFlags } from './flags.ts';
 
 const NAMESPACE_FILE = '/var/run/secrets/kubernetes.io/serviceaccount/namespace';
 const WAIT_FOR_CONNECTION_MS = 2000;
@@ -37,7 +38,7 @@ async function firstProxyServes(ads: AdsServer): Promise<void> {
   if (ads.proxies.length > 0) await within(WAIT_FOR_SYNC_MS);
 }
 
-/** Status, events and the Lease. It must be made before the controller starts, and begins by itself. */
+/** Status, events and the Lease. It begins by itself, once the controller is ready. */
 export class WriteBack {
   readonly status: StatusWriter | undefined;
   readonly events: EventWriter;
@@ -50,7 +51,7 @@ export class WriteBack {
 
   /** Nothing is written back to files. */
   static of(controller: Controller, flags: WriteBackFlags): WriteBack | undefined {
-    const { cluster } = controller.origin;
+    const { cluster } = controller;
     if (!cluster) return undefined;
     if (flags.updateStatus && flags.publishService && !flags.publishStatusAddress?.length) {
       cluster.source.watchService(flags.publishService);
@@ -59,8 +60,8 @@ export class WriteBack {
   }
 
   private constructor(controller: Controller, client: ApiClient, flags: WriteBackFlags) {
-    const { objects, log, translation } = controller;
-    const { served, model } = translation;
+    const { objects, log, model } = controller;
+    const { served } = controller.translation;
     const instance = process.env.POD_NAME || hostname();
     const component = controllerName(controller);
     this.#controller = controller;
@@ -131,5 +132,8 @@ function statusWriter(controller: Controller, client: ApiClient, flags: WriteBac
   }
   const addresses = publishedAddresses(graph, objects, { statusAddresses, service });
   const fieldManager = controllerName(controller);
-  return new StatusWriter({ client, log, objects, served: translation.served, addresses, fieldManager });
+  const kind = ingressStatusKind(graph, objects, translation.served, addresses);
+  const writer = new StatusWriter(kind, { client, log, fieldManager });
+  addresses.onChange(() => writer.examineAll());
+  return writer;
 }

@@ -1,21 +1,30 @@
 import type { Collection } from '../incremental/collection.ts';
-import type { Feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
+import type { KeyPair } from '../model/backend.ts';
 import type { Model } from '../model/model.ts';
-import type { Draft, ResourceKind } from '../xds/resource.ts';
-import type { RenderOptions } from './options.ts';
+import type { Draft, Placed, ResourceKind } from '../xds/resource.ts';
 
-/** Turns a resource into the form in which it is kept. */
+/** What the configuration depends on besides the model. */
+export interface RenderOptions {
+  /** Where the sidecar checks passwords, on Envoy's loopback. */
+  sidecarPort: number;
+  /** Put every filter chain into the HTTPS listener, instead of sending each by FCDS. */
+  inlineChains?: boolean;
+  /** Stands in for a missing certificate. Without it, such a secret has no key, as in `portico render`. */
+  selfSigned?: KeyPair;
+  /** While it has a value, hosts get no scopes, so that a cold start can send the rest first. */
+  holdScopes?: Collection<true>;
+}
+
+/** Turns a resource into the form in which it is kept: bytes for a proxy, or the draft itself for a person. */
 export type Finish<T> = (kind: ResourceKind, draft: Draft) => T;
 
+/** What the parts of the rendering share. */
 export interface Rendering<T> {
   graph: Graph;
   model: Model;
   options: RenderOptions;
   finish: Finish<T>;
-}
-
-/** The resources of several feeds as one collection, by name. */
-export function gathered<T>(graph: Graph, name: string, ...feeds: Feed<T>[]): Collection<T> {
-  return graph.derive(name, graph.group(`${name}ByName`, ...feeds), ([first]) => first);
+  /** Finishes a resource, once, and says which fleets get it. */
+  place(fleets: readonly string[], kind: ResourceKind, name: string, draft: Draft): Placed<T>;
 }

@@ -2,7 +2,7 @@ import type { Cell } from './cell.ts';
 import type { Slot } from './collection.ts';
 import { Collection } from './collection.ts';
 import { ONLY, type Reader, RecordingReader, SUSPENDED } from './reader.ts';
-import { outcomeOf, type Steps } from './steps.ts';
+import { captureOutcome, type Steps } from './steps.ts';
 
 type Compute<T> = (read: Reader) => T | undefined;
 
@@ -78,7 +78,7 @@ export class Derived<S, T> extends Computed<T> {
       } else {
         const whenFailing = this.#whenFailing;
         const read = new RecordingReader(this);
-        const outcome = yield* outcomeOf(() => this.#compute(value, read, key));
+        const outcome = yield* captureOutcome(() => this.#compute(value, read, key));
         this.run(cell, outcome, whenFailing && (() => whenFailing(value, read, key)), read);
       }
       yield;

@@ -46,11 +46,11 @@ export function feed<S, T>(source: Collection<S>, entries: (value: S, key: strin
 
 /** The items in a collection's values, for a consumer that decides their keys itself. */
 export interface Items<T> {
-  keyedBy(keyOf: (item: T) => string): Feed<T>;
+  feed<R>(entries: (item: T) => (readonly [group: string, R])[]): Feed<R>;
 }
 
-export function itemsIn<S, T>(source: Collection<S>, pick: (value: S) => readonly T[]): Items<T> {
-  return { keyedBy: (keyOf) => feed(source, (value) => pick(value).map((item) => [keyOf(item), item])) };
+export function itemsIn<S, T>(source: Collection<S>, pick: (value: S, key: string) => readonly T[]): Items<T> {
+  return { feed: (entries) => feed(source, (value, key) => pick(value, key).flatMap((item) => entries(item))) };
 }
 
 /** One item that has come, changed or gone. `member` tells its feed and its key in that feed's source. */

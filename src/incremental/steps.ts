@@ -16,7 +16,7 @@ export function* flatMapInSteps<I, T>(items: readonly I[], map: (item: I) => rea
 const isSteps = <T>(result: T | Steps<T>): result is Steps<T> => types.isGeneratorObject(result);
 
 /** Does the work, in steps if it has them, and returns a function that gives its result or throws what it threw. */
-export function* outcomeOf<T>(work: () => T | Steps<T>): Steps<() => T> {
+export function* captureOutcome<T>(work: () => T | Steps<T>): Steps<() => T> {
   try {
     const started = work();
     const result = isSteps(started) ? yield* started : started;

@@ -1,7 +1,10 @@
-import type { RequestMetrics } from '../model/edge.ts';
+import type { ReferenceOptions } from '../references/references.ts';
+import type { MetricsOptions } from './fleet/labels.ts';
 
 export const DEFAULT_ANNOTATIONS_PREFIX = 'nginx.ingress.kubernetes.io';
 
+export const DEFAULT_INGRESS_CLASS = 'portico';
+export const DEFAULT_CONTROLLER_CLASS = 'portico.dev/controller';
 export const DEFAULT_CLUSTER_DOMAIN = 'cluster.local';
 
 export interface ClassOptions {
@@ -16,7 +19,7 @@ export interface ClassOptions {
 }
 
 /** What the flags decide about the translation. References are `namespace/name`. */
-export interface ControllerOptions {
+export interface ControllerOptions extends ReferenceOptions {
   /** Without it, every Ingress is served. */
   classes?: ClassOptions;
   watchNamespace?: string;
@@ -31,17 +34,10 @@ export interface ControllerOptions {
   defaultCertificate?: string;
   sslPassthrough: boolean;
   disableCatchAll: boolean;
-  disableExternalName: boolean;
   httpPort: number;
   httpsPort: number;
   /** A load balancer ends TLS, so what arrives on `httpPort` was sent as HTTPS. */
   tlsOffloaded?: boolean;
   ipv6: boolean;
-  /** The proxy's private ports. No backend may have one of these numbers, whatever its name resolves to. */
-  reservedPorts: readonly number[];
-  /** Whoever writes the files owns the machine, so they may name its own addresses, and need no IngressClass. */
-  fromFiles: boolean;
-  /** Every Service counts as having a ready pod. The webhook asks what an Ingress will become once they all do. */
-  assumesPods?: true;
-  metrics?: RequestMetrics;
+  metrics?: MetricsOptions;
 }

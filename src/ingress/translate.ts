@@ -1,19 +1,21 @@
 import type { Collection } from '../incremental/collection.ts';
-import { feed } from '../incremental/feed.ts';
+import type { Single } from '../incremental/computed.ts';
+import { feed, itemsIn } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
 import type { Reader } from '../incremental/reader.ts';
-import { assembleModel } from '../model/assemble.ts';
-import { CATCH_ALL, DEFAULT_CERTIFICATE } from '../model/host.ts';
-import type { Model } from '../model/model.ts';
+import type { Producer } from '../model/assemble.ts';
+import type { ServedCertificate } from '../model/certificate.ts';
+import { DEFAULT_CERTIFICATE } from '../model/certificate.ts';
+import { CATCH_ALL } from '../model/host.ts';
 import type { Problem } from '../model/problem.ts';
-import type { Ingress, ReadonlyObjects } from '../objects/types.ts';
-import { type CheckedKeyPair, checkKeyPair, coverageOf, UNREADABLE_PAIR } from '../references/certificates/key-pair.ts';
-import { readPasswords } from '../references/password-files.ts';
-import { hasPods, podsOf, type ServiceLookups } from '../references/services.ts';
-import { isUnreadable } from '../references/unreadable.ts';
+import type { ProblemSource } from '../model/problems-by-owner.ts';
+import type { ReadonlyObjects } from '../objects/objects.ts';
+import type { Ingress } from '../objects/types.ts';
+import type { References } from '../references/references.ts';
 import type { ControllerOptions } from './controller-options.ts';
-import { edgeOf } from './fleet/fleet.ts';
+import { ingressFleetOf, modelHostOf, serverNameOf } from './fleet/fleet.ts';
 import { streamsOf } from './fleet/streams.ts';
+import { wildcardStandIns } from './fleet/wildcard-stand-ins.ts';
 import { chooseCertificate } from './hosts/choose-certificate.ts';
 import { closedHostWithTls, closedIngress } from './hosts/closed-by-bug.ts';
 import { claimsOf, hostOf } from './hosts/hosts.ts';
@@ -29,16 +31,13 @@ import type { Lookups } from './routes/context.ts';
 
 export type Users = Collection<readonly BackendUser[]>;
 
-export interface Translation {
-  model: Model;
+export interface IngressTranslation {
+  producer: Producer;
   /** The Ingresses of this controller, by key. */
   served: Collection<ParsedIngress>;
-  /** One value. */
-  settings: Collection<Values>;
+  settings: Single<Values>;
   /** By host: the Ingresses that have a say in it. */
   claims: Collection<readonly Claim[]>;
-  /** By key: what the TLS Secrets that hosts name were found to hold. Nothing for one that does not exist. */
-  keyPairs: Collection<CheckedKeyPair>;
   /** The Secret of `--default-ssl-certificate`. */
   defaultSecret?: string;
   /** By `backendKey`: the Ingresses that name it. */
@@ -50,10 +49,10 @@ export interface Translation {
 function lookupsOf(
   graph: Graph,
   objects: ReadonlyObjects,
-  services: ServiceLookups,
-  { served, settings, users }: Pick<Translation, 'served' | 'settings' | 'users'>,
+  references: References,
+  { served, settings, users }: Pick<IngressTranslation, 'served' | 'settings' | 'users'>,
   otherUsers: Users | undefined,
-): { lookups: Lookups; canaryReporters: Collection<{ problems: Problem[] }>[] } {
+): { lookups: Lookups; canaryReporters: ProblemSource[] } {
   const claims = graph.group<Claim>(
     'claims',
     feed(served, claimsOf),
@@ -61,73 +60,65 @@ function lookupsOf(
   );
   const mainRoutes = graph.memo('mainRoutes', (host, read) => mainRoutesOf(read.get(claims, host)));
   const ordinary = graph.memo('servesOrdinaryRule', (key, read) =>
-    [users, otherUsers].some((some) => some && servesOrdinaryRule(key, read, { ...services, users: some })),
+    [users, otherUsers].some((some) => some && servesOrdinaryRule(key, read, { ...references, users: some })),
   );
   const pairs = graph.derive('canaryPairs', served, (parsed, read) =>
     parsed.info.isCanary ? pairCanary(parsed, read, { mainRoutes, servesOrdinaryRule: ordinary, settings }) : undefined,
   );
   const { wide, confined } = canaryReachOf(graph, pairs);
-  const backendLookups = { ...services, settings, users, wideCanaries: wide };
+  const backendLookups = { ...references, settings, users, wideCanaries: wide };
   const backendFacts = graph.memo('backendFacts', (key, read) => backendFactsOf(key, read, backendLookups));
-  const hasEndpoints = graph.memo(
-    'hasEndpoints',
-    (key, read) => services.controller.assumesPods ?? hasPods(read, services.slices, key),
-  );
-  const keyPairs = graph.memo('keyPairs', (key, read) => {
-    const secret = read.get(objects.secrets, key);
-    if (secret) return checkKeyPair(secret.data);
-    return isUnreadable(read, objects, 'Secret', key) ? UNREADABLE_PAIR : undefined;
-  });
-  const coverage = graph.memo('coverage', (key, read) => {
-    const pair = read.get(keyPairs, key);
-    return pair && coverageOf(pair);
-  });
   const wildcardCertificates = graph.memo(
     'wildcardCertificates',
-    (name, read) => chooseCertificate(read, coverage, sitesIn(read.get(claims, name)))?.id,
-  );
-  const passwordFiles = graph.memo('passwordFiles', (key, read) =>
-    readPasswords(key, (secret) => read.get(objects.secrets, secret)),
+    (name, read) => chooseCertificate(read, references.coverage, sitesIn(read.get(claims, name)))?.id,
   );
   const lookups: Lookups = {
-    passwordFiles,
+    ...references,
     objects,
     claims,
     backendFacts,
     confinedCanaries: confined,
-    hasEndpoints,
-    keyPairs,
-    coverage,
     wildcardCertificates,
   };
   return { lookups, canaryReporters: [pairs, wide, confined] };
 }
 
-/** Derives the model from Ingresses and what they refer to. A trial of only some of them names the rest in `otherUsers`. */
+/** An id is a Secret's key or `DEFAULT_CERTIFICATE`. As in ingress-nginx, the default stands in for a faulty Secret. */
+function certificateOrDefault(
+  id: string,
+  read: Reader,
+  { keyPairs }: References,
+  defaultSecret?: string,
+): ServedCertificate {
+  for (const key of [id, defaultSecret]) {
+    const pair = key === undefined || key === DEFAULT_CERTIFICATE ? undefined : read.get(keyPairs, key);
+    if (pair && 'certificate' in pair) return pair.certificate;
+  }
+  return 'self-signed';
+}
+
+/** The Ingresses' part of the model. A trial of only some of them names the rest in `otherUsers`. */
 export function translateIngresses(
   graph: Graph,
   objects: ReadonlyObjects,
+  references: References,
   controller: ControllerOptions,
   otherUsers?: Users,
-): Translation {
+): IngressTranslation {
   const parsedSettings = selectSettings(graph, objects, controller);
   const settings = graph.single('settings', (read) => read.require(parsedSettings).values);
   const existingSecrets = graph.memo('existingSecrets', (key, read) => read.get(objects.secrets, key) !== undefined);
-  const references = { Secret: existingSecrets, ConfigMap: objects.configMaps };
+  const awaited = { Secret: existingSecrets, ConfigMap: objects.configMaps };
   const parsedBy = (parse: typeof parseIngress) => (ingress: Ingress, read: Reader, key: string) =>
     isOurs(ingress, read, objects, controller)
-      ? parse(key, ingress, read, { references, controller, settings: read.require(settings) })
+      ? parse(key, ingress, read, { references: awaited, controller, settings: read.require(settings) })
       : undefined;
   const served = graph.derive('served', objects.ingresses, parsedBy(parseIngress), {
     whenFailing: parsedBy(closedIngress),
   });
-  const slices = graph.group(
-    'slicesByService',
-    feed(objects.endpointSlices, (slice) => [[slice.service, slice] as const]),
-  );
-  const services = { services: objects.services, slices, controller };
+
   const users = graph.group('backendUsers', feed(served, backendUsers));
-  const { lookups, canaryReporters } = lookupsOf(graph, objects, services, { served, settings, users }, otherUsers);
+  const { lookups, canaryReporters } = lookupsOf(graph, objects, references, { served, settings, users }, otherUsers);
 
   const hosts = graph.derive(
     'hostsWithProblems',
@@ -140,24 +131,27 @@ export function translateIngresses(
     },
     { whenFailing: (claims, read, name) => ({ host: closedHostWithTls(name, claims, read, lookups), problems: [] }) },
   );
-  const edge = graph.single('edgeWithProblems', (read) => edgeOf(read.require(settings), controller));
-  const streams = graph.single('streamsWithProblems', (read) => streamsOf(read, objects, services));
+  const fleet = graph.single('ingressFleet', (read) => ingressFleetOf(read.require(settings), controller));
+  const streams = graph.single('streams', (read) =>
+    streamsOf(read, objects, references, controller, read.require(settings)),
+  );
 
-  const model = assembleModel(graph, {
-    edge: graph.single('edge', (read) => read.require(edge).edge),
-    hosts: graph.derive('hosts', hosts, (found) => found.host),
-    streams: graph.single('streams', (read) => read.require(streams).streams),
-    reporters: [served, parsedSettings, ...canaryReporters, hosts, edge, streams],
-    endpointsOf: (key, read) => podsOf(read, slices, key),
-    certificateOf(id, read) {
-      for (const key of [id, controller.defaultCertificate]) {
-        const pair = key === undefined || key === DEFAULT_CERTIFICATE ? undefined : read.get(lookups.keyPairs, key);
-        if (pair && 'certificate' in pair) return pair.certificate;
-      }
-      return 'self-signed';
-    },
-  });
-  const { claims, keyPairs } = lookups;
   const defaultSecret = controller.defaultCertificate;
-  return { model, served, settings, claims, users, keyPairs, defaultSecret, hostBuilders: hosts };
+  const certificateOf = (id: string, read: Reader): ServedCertificate =>
+    certificateOrDefault(id, read, references, defaultSecret);
+  const handshakes = graph.derive('handshakes', hosts, ({ host }) => host.handshake);
+  const standIns = wildcardStandIns(graph, { handshakes, settings, certificateOf });
+
+  const producer: Producer = {
+    fleets: [itemsIn(fleet, (built) => [built.fleet])],
+    ports: [itemsIn(fleet, ({ ports }) => ports), itemsIn(streams, ({ ports }) => ports)],
+    serverNames: [
+      itemsIn(handshakes, (handshake, name) => [serverNameOf(name, handshake)]),
+      itemsIn(standIns, (standIn) => [standIn]),
+    ],
+    hosts: [itemsIn(hosts, ({ host }) => [modelHostOf(host)])],
+    problems: [served, parsedSettings, ...canaryReporters, hosts, fleet, streams],
+    certificateOf,
+  };
+  return { producer, served, settings, claims: lookups.claims, users, defaultSecret, hostBuilders: hosts };
 }

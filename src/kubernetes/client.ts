@@ -1,5 +1,5 @@
-import type { ApiObject, Resource } from '../objects/api-resource.ts';
-import { splitKey } from '../objects/types.ts';
+import type { ApiObject, ApiResource } from '../objects/api-resource.ts';
+import { splitKey } from '../objects/keys.ts';
 import { ApiError, hasStatus } from './api-error.ts';
 import type { Transport } from './transport.ts';
 
@@ -13,14 +13,14 @@ export interface GetOptions extends CallOptions {
   metadataOnly?: boolean;
 }
 
-export interface Selection {
+export interface Selectors {
   /** All namespaces if absent. */
   namespace?: string;
   fieldSelector?: string;
   labelSelector?: string;
 }
 
-export interface ListOptions extends GetOptions, Selection {
+export interface ListOptions extends GetOptions, Selectors {
   pageSize?: number;
 }
 
@@ -29,7 +29,7 @@ export interface WriteOptions extends CallOptions {
   subresource?: 'status';
 }
 
-export interface Page<T> {
+export interface ListPage<T> {
   items: T[];
   /** The version from which to watch; the same on every page. */
   version: string;
@@ -37,7 +37,7 @@ export interface Page<T> {
 
 export type WatchEventType = 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
 
-export interface WatchOptions<T> extends GetOptions, Selection {
+export interface WatchOptions<T> extends GetOptions, Selectors {
   version: string;
   /** The server ends the watch after this long, so a longer silence means a dead connection. */
   seconds: number;
@@ -76,7 +76,11 @@ export class ApiClient {
   }
 
   /** `undefined` if there is no such object. */
-  async get<T extends ApiObject>(resource: Resource<T>, key: string, options: GetOptions = {}): Promise<T | undefined> {
+  async get<T extends ApiObject>(
+    resource: ApiResource<T>,
+    key: string,
+    options: GetOptions = {},
+  ): Promise<T | undefined> {
     try {
       return await this.#call('GET', objectPath(resource, key), accept(options, 'PartialObjectMetadata'), options);
     } catch (error) {
@@ -86,7 +90,7 @@ export class ApiClient {
   }
 
   /** One consistent snapshot, page by page. If the snapshot expires on the way, this fails with a 410. */
-  async *list<T extends ApiObject>(resource: Resource<T>, options: ListOptions = {}): AsyncGenerator<Page<T>> {
+  async *list<T extends ApiObject>(resource: ApiResource<T>, options: ListOptions = {}): AsyncGenerator<ListPage<T>> {
     const { namespace, fieldSelector, labelSelector, pageSize = PAGE_SIZE } = options;
     let next: string | undefined;
     do {
@@ -103,7 +107,7 @@ export class ApiClient {
   }
 
   /** Resolves when the server ends the watch. An `ERROR` event, which is how a 410 arrives, rejects. */
-  async watch<T extends ApiObject>(resource: Resource<T>, options: WatchOptions<T>): Promise<void> {
+  async watch<T extends ApiObject>(resource: ApiResource<T>, options: WatchOptions<T>): Promise<void> {
     const { namespace, fieldSelector, labelSelector, version, seconds, quietSeconds = seconds } = options;
     const watch = { watch: 'true', resourceVersion: version, timeoutSeconds: seconds, allowWatchBookmarks: 'true' };
     const mayFallSilent = quietSeconds < seconds;
@@ -128,13 +132,13 @@ export class ApiClient {
     });
   }
 
-  async create<T extends ApiObject>(resource: Resource<T>, object: T, options: WriteOptions = {}): Promise<T> {
+  async create<T extends ApiObject>(resource: ApiResource<T>, object: T, options: WriteOptions = {}): Promise<T> {
     const path = collectionPath(resource, object.metadata?.namespace) + writeSuffix(options);
     return this.#call('POST', path, { 'Content-Type': JSON_TYPE }, options, withKind(resource, object));
   }
 
   /** Replaces the object. It fails with a 409 if `metadata.resourceVersion` is no longer the latest. */
-  async update<T extends ApiObject>(resource: Resource<T>, object: T, options: WriteOptions = {}): Promise<T> {
+  async update<T extends ApiObject>(resource: ApiResource<T>, object: T, options: WriteOptions = {}): Promise<T> {
     const { namespace, name = '' } = object.metadata ?? {};
     const path = `${collectionPath(resource, namespace)}/${segment(name)}${writeSuffix(options)}`;
     return this.#call('PUT', path, { 'Content-Type': JSON_TYPE }, options, withKind(resource, object));
@@ -142,7 +146,7 @@ export class ApiClient {
 
   /** A JSON merge patch. A `metadata.resourceVersion` in it is a precondition. */
   async patch<T extends ApiObject>(
-    resource: Resource<T>,
+    resource: ApiResource<T>,
     key: string,
     patch: object,
     options: WriteOptions = {},
@@ -151,7 +155,7 @@ export class ApiClient {
     return this.#call('PATCH', path, { 'Content-Type': 'application/merge-patch+json' }, options, patch);
   }
 
-  async delete(resource: Resource<ApiObject>, key: string, options: CallOptions = {}): Promise<void> {
+  async delete(resource: ApiResource<ApiObject>, key: string, options: CallOptions = {}): Promise<void> {
     await this.#call('DELETE', objectPath(resource, key), {}, options);
   }
 
@@ -184,12 +188,12 @@ export class ApiClient {
   }
 }
 
-function collectionPath({ apiVersion, plural }: Resource<ApiObject>, namespace?: string): string {
+function collectionPath({ apiVersion, plural }: ApiResource<ApiObject>, namespace?: string): string {
   const scope = namespace === undefined ? '' : `/namespaces/${segment(namespace)}`;
   return `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}${scope}/${plural}`;
 }
 
-function objectPath(resource: Resource<ApiObject>, key: string): string {
+function objectPath(resource: ApiResource<ApiObject>, key: string): string {
   const [namespace, name] = key.includes('/') ? splitKey(key) : [undefined, key];
   return `${collectionPath(resource, namespace)}/${segment(name)}`;
 }
@@ -216,7 +220,7 @@ function accept({ metadataOnly }: GetOptions, metadataKind: string): Record<stri
   return { Accept: metadataOnly ? `${JSON_TYPE};as=${metadataKind};g=meta.k8s.io;v=v1` : JSON_TYPE };
 }
 
-function withKind({ apiVersion, kind }: Resource<ApiObject>, object: ApiObject): object {
+function withKind({ apiVersion, kind }: ApiResource<ApiObject>, object: ApiObject): object {
   return { apiVersion, kind, ...object };
 }
 

@@ -11,7 +11,7 @@ export interface ConnectOptions {
   kubeconfig?: string;
   context?: string;
   /** Replaces the API server's address, and keeps the credentials. */
-  apiServerHost?: string;
+  apiserverHost?: string;
 }
 
 /** The places where a cluster is looked for when no option names one. */
@@ -62,17 +62,17 @@ async function kubeconfigAccess(paths: string[], options: ConnectOptions, env: N
   const { readContext } = await import('./kubeconfig/context.ts');
   const { identityLoader } = await import('./kubeconfig/identity.ts');
   const context = readContext(paths, options.context);
-  const server = parseServer(options.apiServerHost || context.cluster.server);
+  const server = parseServer(options.apiserverHost || context.cluster.server);
   return { server, loadIdentity: identityLoader(context, server, env) };
 }
 
-function podAccess({ apiServerHost }: ConnectOptions, { env, serviceAccountFolder }: Surroundings): Access | undefined {
+function podAccess({ apiserverHost }: ConnectOptions, { env, serviceAccountFolder }: Surroundings): Access | undefined {
   const host = env.KUBERNETES_SERVICE_HOST;
   const tokenFile = join(serviceAccountFolder, 'token');
   if (!host || !existsSync(tokenFile)) return undefined;
   const address = `https://${isIPv6(host) ? `[${host}]` : host}:${env.KUBERNETES_SERVICE_PORT ?? 443}`;
   return {
-    server: parseServer(apiServerHost || address),
+    server: parseServer(apiserverHost || address),
     loadIdentity: async () => ({
       ca: await readCredentialFile("cluster's CA", join(serviceAccountFolder, 'ca.crt')),
       rejectUnauthorized: true,

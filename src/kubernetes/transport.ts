@@ -3,7 +3,7 @@ import https from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { urlToHttpOptions } from 'node:url';
 import { ApiError, hasStatus } from './api-error.ts';
-import type { Credentials, Identity } from './credentials.ts';
+import type { ApiIdentity, Credentials } from './credentials.ts';
 import { type ApiRequest, Exchange, StaleConnection } from './exchange.ts';
 
 /** Below the idle limit of common load balancers, which drop a connection without a word. */
@@ -59,7 +59,7 @@ export class Transport {
     }
   }
 
-  async #attempt(request: ApiRequest, { headers, auth, ...connection }: Identity): Promise<void> {
+  async #attempt(request: ApiRequest, { headers, auth, ...connection }: ApiIdentity): Promise<void> {
     request.signal?.throwIfAborted();
     const { hostname, port } = urlToHttpOptions(this.server);
     // Like kubectl, send no credentials in the clear.

@@ -4,13 +4,12 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Command } from 'commander';
-import type { DemoFlags } from '../cli/commands/demo.ts';
-import { addUpFlags, UP_PORTS, type UpFlags } from '../cli/commands/up.ts';
 import { createSelfSigned } from '../pki/self-signed.ts';
+import { freePort } from '../support/free-ports.ts';
 import { type Lifetime, runUntilStopped } from '../support/lifetime.ts';
 import { createLogger } from '../support/log.ts';
-import { freePort } from './ports.ts';
+import type { DemoFlags, UpFlags } from './flags.ts';
+import { UP_PORTS } from './flags.ts';
 import { temporaryFolder } from './temporary-folder.ts';
 import { type Addresses, startLocally } from './up.ts';
 
@@ -70,13 +69,13 @@ Ctrl-C stops the demo and removes its files.
 `;
 }
 
-export async function runDemo(given: DemoFlags): Promise<void> {
+export async function runDemo(given: DemoFlags, defaults: UpFlags): Promise<void> {
   const log = await createLogger(given.logLevel);
   await runUntilStopped(log, async (lifetime) => {
     const folder = temporaryFolder(tmpdir(), 'portico-demo-');
     await writeFiles(folder, lifetime);
     const flags: UpFlags = {
-      ...addUpFlags(new Command()).opts<UpFlags>(),
+      ...defaults,
       ...given,
       httpPort: given.httpPort ?? (await freePort(UP_PORTS.http, '0.0.0.0')),
       httpsPort: given.httpsPort ?? (await freePort(UP_PORTS.https, '0.0.0.0')),

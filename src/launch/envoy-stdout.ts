@@ -7,7 +7,7 @@ import { openPipe } from './pipe.ts';
 /** Beyond this much unread output, lines are dropped. Envoy by itself would keep them all. */
 const MAX_UNREAD_BYTES = 8 * 1024 * 1024;
 
-export interface AccessLog {
+export interface AccessLogSink {
   /** What Envoy gets as its standard output. */
   stdio: 'inherit' | number;
   /** To be called once Envoy has been spawned. */
@@ -17,7 +17,7 @@ export interface AccessLog {
 }
 
 /** Envoy writes to a terminal itself. Anything else is relayed, for the reasons at `openPipe` and the limit above. */
-export function openAccessLog(log: Logger): AccessLog {
+export function openAccessLog(log: Logger): AccessLogSink {
   if (fstatSync(1).isCharacterDevice()) return { stdio: 'inherit', handedOver: () => {}, finished: Promise.resolve() };
   const { readEnd, writeEnd } = openPipe();
   relay(readEnd, log);

@@ -1,6 +1,6 @@
 import { networkInterfaces } from 'node:os';
 import ipaddr from 'ipaddr.js';
-import { hasIPv6 } from './ports.ts';
+import { hasIPv6 } from '../support/free-ports.ts';
 
 export interface IpFamilies {
   /** Whether to listen on IPv6. It is absent where that is possible, but no client could use it. */

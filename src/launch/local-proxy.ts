@@ -2,18 +2,20 @@ import { writeFileSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { UpFlags } from '../cli/commands/up.ts';
-import { MAX_SOCKET_PATH_BYTES } from '../cli/flags/ads-address.ts';
-import { assertDistinctPorts, type PrivatePortFlags } from '../cli/flags/private-ports.ts';
 import { DEFAULT_MAX_CONNECTIONS, renderBootstrap } from '../envoy/bootstrap/bootstrap.ts';
+import { METRICS_PREFIX } from '../ingress/fleet/labels.ts';
 import { EnvoyProbes } from '../monitoring/envoy-probes.ts';
 import { type SidecarServer, startSidecarServer } from '../sidecar/server.ts';
+import { MAX_SOCKET_PATH_BYTES } from '../support/ads-address.ts';
 import { messageOf, UserError } from '../support/errors.ts';
+import { freePort } from '../support/free-ports.ts';
 import type { Lifetime } from '../support/lifetime.ts';
 import type { Logger } from '../support/log.ts';
-import { DEFAULT_PORTS } from '../support/ports.ts';
+import { assertDistinctPorts, DEFAULT_PORTS } from '../support/ports.ts';
+import type { PrivatePortFlags } from '../translation/flags.ts';
 import { DRAIN_SECONDS, startEnvoy } from './envoy-process.ts';
-import { assertPortFree, freePort } from './ports.ts';
+import type { UpFlags } from './flags.ts';
+import { assertPortFree } from './ports.ts';
 import { temporaryFolder } from './temporary-folder.ts';
 
 const LOOPBACK = '127.0.0.1';
@@ -73,6 +75,7 @@ export function createRuntimeFiles({ adminPort, sidecarPort }: PrivatePortFlags)
   const options = {
     ads: { socketPath },
     nodeId: hostname(),
+    metricsPrefix: METRICS_PREFIX,
     adminPort,
     maxConnections: DEFAULT_MAX_CONNECTIONS,
     pod: { sidecarPort },

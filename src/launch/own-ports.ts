@@ -1,6 +1,7 @@
-import type { UpFlags } from '../cli/commands/up.ts';
+import type { HeldPort } from '../support/free-ports.ts';
+import { holdPort } from '../support/free-ports.ts';
 import { DEFAULT_PORTS } from '../support/ports.ts';
-import { type HeldPort, holdPort } from './ports.ts';
+import type { UpFlags } from './flags.ts';
 
 /** A port that a flag names needs no holding: its number is known, and its server reports if it is in use. */
 async function choosePort(given: number | undefined, usual: number, host: string, taken: number[]): Promise<HeldPort> {

@@ -1,21 +1,17 @@
-import type { Command } from 'commander';
-import type { UpFlags } from '../cli/commands/up.ts';
-import { connectOptionsOf } from '../cli/flags/cluster.ts';
-import { warnOfIgnoredFlags } from '../cli/flags/ignored.ts';
-import { requestMetricsFrom } from '../cli/flags/monitoring.ts';
-import { reservedPortsOf } from '../cli/flags/private-ports.ts';
-import { controllerOptionsOf } from '../cli/flags/translation.ts';
 import { serveWebhook } from '../controller/admission.ts';
 import { Controller } from '../controller/controller.ts';
+import { requestMetricsFrom } from '../controller/flags.ts';
 import { serveMonitoring } from '../controller/monitoring.ts';
 import { serveWebPage } from '../controller/web-page.ts';
 import { WriteBack } from '../controller/write-back.ts';
+import { hasIPv6 } from '../support/free-ports.ts';
 import { type Lifetime, runUntilStopped } from '../support/lifetime.ts';
-import { createLogger, type Logger } from '../support/log.ts';
+import type { Logger } from '../support/log.ts';
+import { controllerOptionsOf, reservedPortsOf } from '../translation/flags.ts';
+import type { UpFlags } from './flags.ts';
 import { claimPorts, createRuntimeFiles, superviseEnvoy, untilEnvoyServes } from './local-proxy.ts';
 import { obtainEnvoy } from './obtain-envoy.ts';
 import { chooseOwnPorts } from './own-ports.ts';
-import { hasIPv6 } from './ports.ts';
 
 export interface Addresses {
   http: string;
@@ -42,7 +38,7 @@ export async function startLocally(
   const inlineChains = flags.inlineFilterChains;
   const [binary, controller] = await Promise.all([
     obtainEnvoy({ path: flags.envoy, log: (line) => log.info(line) }),
-    Controller.create({ options, paths, cluster: connectOptionsOf(flags), sidecarPort, inlineChains, log }),
+    Controller.create({ options, paths, cluster: flags, sidecarPort, inlineChains, log }),
   ]);
   const files = createRuntimeFiles({ adminPort, sidecarPort });
   lifetime.defer(() => controller.stop());
@@ -55,7 +51,7 @@ export async function startLocally(
   await web?.release();
   const page = await serveWebPage(controller, chosen, lifetime);
 
-  await controller.ads.listen(`unix:${files.socketPath}`);
+  await controller.ads.listen({ socketPath: files.socketPath });
   const synced = new Promise((resolve) => controller.ads.once('synced', resolve));
   superviseEnvoy(binary, files, flags, log, lifetime);
   await controller.start();
@@ -70,9 +66,7 @@ export async function startLocally(
   };
 }
 
-export async function runUp(paths: string[], flags: UpFlags, command: Command): Promise<void> {
-  const log = await createLogger(flags.logLevel);
-  warnOfIgnoredFlags(command, log);
+export async function runUp(paths: string[], flags: UpFlags, log: Logger): Promise<void> {
   await runUntilStopped(log, async (lifetime) => {
     const { http, https, admin, healthPort, page } = await startLocally(paths, flags, log, lifetime);
     log.info(`Serving ${http} and ${https}, on every address of this machine`);

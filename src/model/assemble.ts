@@ -1,72 +1,131 @@
 import type { Collection } from '../incremental/collection.ts';
+import type { Items } from '../incremental/feed.ts';
 import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
 import type { Reader } from '../incremental/reader.ts';
 import type { Backend, Endpoint } from './backend.ts';
-import { DEFAULT_CERTIFICATE, type Host, type ServedCertificate } from './host.ts';
+import type { ServedCertificate } from './certificate.ts';
+import type { Fleet } from './fleet.ts';
+import type { Host } from './host.ts';
+import { hostKey } from './host.ts';
 import type { Model } from './model.ts';
 import { inGroups } from './pod-groups.ts';
-import { ownerKey, type Problem } from './problem.ts';
+import type { Port } from './port.ts';
+import { isStreamPort, portKey } from './port.ts';
+import type { ProblemSource } from './problems-by-owner.ts';
+import { gatherProblems } from './problems-by-owner.ts';
 import { backendsOf } from './route.ts';
+import type { Handshake, ServerName } from './server-name.ts';
+import { serverNameKey } from './server-name.ts';
 
-/** What a producer of the model supplies. The rest follows from it. */
-export interface ModelParts extends Pick<Model, 'edge' | 'hosts' | 'streams'> {
-  reporters: Collection<{ problems: Problem[] }>[];
-  /** `key` is that of a target of pods. */
-  endpointsOf(key: string, read: Reader): Endpoint[];
+/** What one API, such as a kind of route, contributes to the model. The rest follows from it. */
+export interface Producer {
+  fleets: Items<Fleet>[];
+  ports: Items<Port>[];
+  serverNames: Items<ServerName>[];
+  hosts: Items<Host>[];
+  problems: ProblemSource[];
+  /** What an id in one of its handshakes stands for. Two producers must not use one id. */
   certificateOf(id: string, read: Reader): ServedCertificate;
 }
 
-export function backendsOfHost({ routes, handshake }: Host): Backend[] {
-  const backends = routes.flatMap(backendsOf);
-  return handshake?.kind === 'passthrough' ? [...backends, handshake.backend] : backends;
+/** `key` is that of a target of pods. */
+export type FindEndpoints = (key: string, read: Reader) => Endpoint[];
+
+interface BackendUse {
+  fleet: string;
+  backend: Backend;
 }
 
-const byId = (backends: Backend[]): [string, Backend][] => backends.map((backend) => [backend.id, backend]);
-
-function byOwner({ problems }: { problems: Problem[] }): Map<string, Problem[]> {
-  const owners = new Map<string, Problem[]>();
-  for (const problem of problems) {
-    const key = ownerKey(problem.object);
-    const list = owners.get(key) ?? [];
-    list.push(problem);
-    owners.set(key, list);
-  }
-  return owners;
+function usesBy(fleet: string, backends: readonly Backend[]): [id: string, BackendUse][] {
+  return backends.map((backend) => [backend.id, { fleet, backend }]);
 }
 
-/** One fault is often met on several paths and hosts. */
-function distinct(lists: readonly Problem[][]): Problem[] {
-  return [...new Map(lists.flat().map((problem) => [`${problem.field} ${problem.message}`, problem])).values()];
+function distinctFleets(fleets: readonly string[]): string[] {
+  return [...new Set(fleets)].sort();
 }
 
-export function assembleModel(graph: Graph, parts: ModelParts): Model {
-  const { edge, hosts, streams } = parts;
-  const backendUses = graph.group(
+type Supplied = Pick<Model, 'fleets' | 'ports' | 'serverNames' | 'hosts'>;
+
+function backendsIn(graph: Graph, { fleets, ports, serverNames, hosts }: Supplied): Model['backends'] {
+  const uses = graph.group(
     'backendUses',
-    feed(hosts, (host) => byId(backendsOfHost(host))),
-    feed(streams, (list) => byId(list.map((stream) => stream.backend))),
-    feed(edge, ({ tracing }) => byId(tracing ? [tracing.collector] : [])),
+    feed(hosts, ({ fleet, routes }) => usesBy(fleet, routes.flatMap(backendsOf))),
+    feed(serverNames, ({ fleet, handshake }) => usesBy(fleet, 'backend' in handshake ? [handshake.backend] : [])),
+    feed(ports, (port) => usesBy(port.fleet, isStreamPort(port) ? [port.backend] : [])),
+    feed(fleets, ({ id, telemetry: { tracing } }) => usesBy(id, tracing ? [tracing.collector] : [])),
   );
-  const backends = graph.derive('backends', backendUses, ([first]) => first);
+  return graph.derive(
+    'backends',
+    uses,
+    (all) => all[0] && { ...all[0].backend, fleets: distinctFleets(all.map(({ fleet }) => fleet)) },
+  );
+}
+
+interface CertificateUse {
+  fleet: string;
+  /** Its place among the producers. */
+  producer: number;
+}
+
+function certificatesIn(
+  graph: Graph,
+  producers: readonly Producer[],
+): Pick<Model, 'certificates' | 'certificateFleets'> {
+  const feeds = producers.flatMap(({ serverNames, ports }, producer) => {
+    const useBy = (fleet: string, handshake?: Handshake): [id: string, CertificateUse][] =>
+      handshake?.kind === 'terminate' ? [[handshake.certificate, { fleet, producer }]] : [];
+    return [
+      ...serverNames.map((items) => items.feed(({ fleet, handshake }) => useBy(fleet, handshake))),
+      ...ports.map((items) =>
+        items.feed((port) => (port.kind === 'tls' ? useBy(port.fleet, port.defaultHandshake) : [])),
+      ),
+    ];
+  });
+  const uses = graph.derive('certificateUsers', graph.group('certificateUses', ...feeds), (all, _, id) => {
+    const [producer = 0, ...others] = new Set(all.map((use) => use.producer));
+    // One producer's stand-in for a missing Secret would otherwise hand its key to the other's fleets.
+    if (others.length > 0) throw new Error(`Two producers name a certificate ${id}`);
+    return { producer, fleets: distinctFleets(all.map(({ fleet }) => fleet)) };
+  });
+  return {
+    certificateFleets: graph.derive('certificateFleets', uses, ({ fleets }) => fleets),
+    certificates: graph.derive('certificates', uses, ({ producer }, read, id) =>
+      producers[producer]?.certificateOf(id, read),
+    ),
+  };
+}
+
+/** Where two producers give the same fleet, port, server name or host, the earlier one's counts. */
+export function assembleModel(graph: Graph, findEndpoints: FindEndpoints, ...producers: Producer[]): Model {
+  const merge = <T>(
+    name: string,
+    pick: (producer: Producer) => Items<T>[],
+    keyOf: (item: T) => string,
+  ): Collection<T> =>
+    graph.merge(name, ...producers.flatMap(pick).map((items) => items.feed((item) => [[keyOf(item), item]])));
+  const supplied: Supplied = {
+    fleets: merge(
+      'fleets',
+      ({ fleets }) => fleets,
+      ({ id }) => id,
+    ),
+    ports: merge<Port>('ports', ({ ports }) => ports, portKey),
+    serverNames: merge<ServerName>('serverNames', ({ serverNames }) => serverNames, serverNameKey),
+    hosts: merge<Host>('hosts', ({ hosts }) => hosts, hostKey),
+  };
+
+  const backends = backendsIn(graph, supplied);
   const endpoints = graph.derive('endpoints', backends, ({ target, settings }, read) => {
     if (target.kind !== 'pods') return undefined;
-    const pods = parts.endpointsOf(target.key, read);
+    const pods = findEndpoints(target.key, read);
     return settings.groupSize ? inGroups(pods, settings.groupSize) : pods;
   });
-
-  const certificateUses = graph.group<true>(
-    'certificateUses',
-    feed(hosts, ({ handshake }) => (handshake?.kind === 'terminate' ? [[handshake.certificate, true]] : [])),
-    feed(edge, () => [[DEFAULT_CERTIFICATE, true]]),
+  const certificates = certificatesIn(graph, producers);
+  const problems = gatherProblems(
+    graph,
+    'problems',
+    producers.flatMap((producer) => producer.problems),
   );
-  const certificates = graph.derive('certificates', certificateUses, (_, read, id) => parts.certificateOf(id, read));
-
-  const lateProblems = graph.input<{ problems: Problem[] }>('lateProblems');
-  const reports = graph.group(
-    'reports',
-    ...[...parts.reporters, lateProblems].map((reporter) => feed(reporter, byOwner)),
-  );
-  const problems = graph.derive('problems', reports, distinct);
-  return { edge, hosts, streams, backends, endpoints, certificates, problems, lateProblems };
+  return { ...supplied, backends, endpoints, ...certificates, problems };
 }

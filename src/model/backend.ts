@@ -1,3 +1,6 @@
+/** For logs and metrics. Their producer chooses the names. */
+export type Labels = Readonly<Record<string, string>>;
+
 export interface Endpoint {
   /** An IP address, or among `servers` also a DNS name. */
   address: string;
@@ -55,14 +58,16 @@ export interface BackendSettings {
   maxResponseHeaderKb?: number;
   /** Begin each connection with a PROXY header. */
   proxyProtocol?: true;
-  role?: 'canary' | 'mirror' | 'auth';
+  /** For a backend that gets requests which the proxy makes itself. */
+  role?: 'mirror' | 'auth';
 }
 
 /** Somewhere that requests go, and how it is spoken to. Routes that agree on both share one. */
 export interface Backend {
   id: string;
-  /** For logs and metrics. */
+  /** What logs call it. */
   label: string;
+  labels?: Labels;
   target: Target;
   settings: BackendSettings;
 }

@@ -16,7 +16,7 @@ const caresForClient = (route: Route): boolean =>
 
 /**
  * How a host finds the client before its address chooses the route. That is done only if the routes agree on how, so
- * that no Ingress chooses the client for another's guard.
+ * that no owner chooses the client for another's guard.
  */
 export function sharedClientSourceOf(routes: readonly Route[]): ClientSource | undefined {
   const source = routes.find(testsClientAddress)?.clientSource;

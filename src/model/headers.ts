@@ -7,9 +7,6 @@ export type HeaderEdit =
 /** The statuses that `onlyOnSuccess` stands for. */
 export const SUCCESS_STATUSES: readonly number[] = [200, 201, 204, 206, 301, 302, 303, 304, 307, 308];
 
-/** The statuses for which nginx's `return` and `error_page` send a Location. */
-export const REDIRECT_STATUSES: readonly number[] = [301, 302, 303, 307, 308];
-
 export function setHeader(name: string, ...value: Text): HeaderEdit {
   return { action: 'set', name: name.toLowerCase(), value };
 }

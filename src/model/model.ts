@@ -1,26 +1,39 @@
 import type { Collection } from '../incremental/collection.ts';
-import type { Input } from '../incremental/input.ts';
 import type { Backend, Endpoint } from './backend.ts';
-import type { Edge } from './edge.ts';
-import type { Host, ServedCertificate, Stream } from './host.ts';
+import type { ServedCertificate } from './certificate.ts';
+import type { Fleet } from './fleet.ts';
+import type { Host } from './host.ts';
+import type { Port } from './port.ts';
 import type { Problem } from './problem.ts';
+import type { Handshake, ServerName } from './server-name.ts';
+
+/** A backend, with the fleets that use it. */
+export interface UsedBackend extends Backend {
+  fleets: readonly string[];
+}
 
 /** All that is served, kept current. Both the proxy's configuration and every answer to a person come from it. */
 export interface Model {
-  /** One value. */
-  edge: Collection<Edge>;
-  /** By name. `CATCH_ALL` is always there. */
+  /** By id. A fleet is absent while its settings cannot be read. */
+  fleets: Collection<Fleet>;
+  /** By `portKey`. */
+  ports: Collection<Port>;
+  /** By `serverNameKey`. */
+  serverNames: Collection<ServerName>;
+  /** By `hostKey`. */
   hosts: Collection<Host>;
-  /** One value. */
-  streams: Collection<Stream[]>;
-  /** Every backend in use, by id. */
-  backends: Collection<Backend>;
+  /** Every backend in use, by id. Fleets share them. */
+  backends: Collection<UsedBackend>;
   /** The ready addresses of each backend whose target is pods, by the backend's id. */
   endpoints: Collection<Endpoint[]>;
-  /** Every certificate in use, by id. `DEFAULT_CERTIFICATE` is always there. */
+  /** Every certificate in use, by id. */
   certificates: Collection<ServedCertificate>;
+  /** By the same id: the fleets that present it, which alone may have its key. */
+  certificateFleets: Collection<readonly string[]>;
   /** By `ownerKey`. */
   problems: Collection<Problem[]>;
-  /** Problems found only after the model was built, under any key. They join `problems`. */
-  lateProblems: Input<{ problems: Problem[] }>;
+}
+
+export function handshakeOfHost({ serverNames }: Model, { serverName }: Host): Handshake | undefined {
+  return serverName === undefined ? undefined : serverNames.get(serverName)?.handshake;
 }

@@ -8,7 +8,7 @@ function byAddress(left: Endpoint, right: Endpoint): number {
   return left.address < right.address ? -1 : 1;
 }
 
-/** The pods with their groups, which are numbered from 0. As in ingress-nginx, the first pods also fill up the last. */
+/** The pods with their groups, which are numbered from 0. The first pods also fill up the last group. */
 export function inGroups(pods: readonly Endpoint[], wantedSize: number): Endpoint[] {
   const size = Math.min(Math.max(wantedSize, Math.ceil(pods.length / MAX_GROUPS)), pods.length);
   const groupCount = Math.ceil(pods.length / size);

@@ -1,12 +1,9 @@
-export interface ObjectRef {
-  kind: 'Ingress' | 'ConfigMap' | 'IngressClass';
-  /** `namespace/name`, or the bare name of a cluster-wide object. */
-  key: string;
-}
+import type { ObjectRef, Origin } from './owner.ts';
 
 /** An error breaks what the object asks for, a warning probably does, and a notice is only worth knowing. */
 export type Severity = 'error' | 'warning' | 'notice';
 
+/** The reasons of Events, of all producers. Users alert on them, so none is ever renamed. */
 const SEVERITIES = {
   InvalidValue: 'error',
   RoutesClosed: 'error',
@@ -40,10 +37,7 @@ const SEVERITIES = {
 export type Reason = keyof typeof SEVERITIES;
 
 /** A fault, told to the object that owns it. */
-export interface Problem {
-  object: ObjectRef;
-  /** Such as `spec.rules[0].http.paths[1].path`, `metadata.annotations[NAME]` or `data[KEY]`. Empty for the whole. */
-  field: string;
+export interface Problem extends Origin {
   reason: Reason;
   /** What is wrong and what follows from it, as sentences. */
   message: string;
@@ -61,11 +55,6 @@ export function severityOf(problem: Problem): Severity {
   return problem.closes ? 'error' : SEVERITIES[problem.reason];
 }
 
-/** The key under which the model lists an object's problems. */
-export function ownerKey(object: ObjectRef): string {
-  return `${object.kind} ${object.key}`;
-}
-
 export function describeProblem(problem: Problem): string {
   const where = problem.field === '' ? '' : `${problem.field}: `;
   return `${where}${problem.message} ${problem.fix}`;
@@ -73,7 +62,7 @@ export function describeProblem(problem: Problem): string {
 
 const MAX_ANNOUNCED = 100;
 
-/** Of one object's problems, those that get an event and a line in the log. An Ingress may have one for each path. */
+/** Of one object's problems, those that get an event and a line in the log. An object may have one for each path. */
 export function foremost(problems: readonly Problem[]): readonly Problem[] {
   if (problems.length <= MAX_ANNOUNCED) return problems;
   const ofSeverity = (severity: Severity): Problem[] => problems.filter((problem) => severityOf(problem) === severity);

@@ -1,4 +1,5 @@
-import type { Pattern, Text } from './text.ts';
+import type { Pattern } from '../regex/pattern.ts';
+import type { Text } from './text.ts';
 
 /** Content types, without parameters and in lower case. `*` is any. */
 export type ContentTypes = readonly string[];

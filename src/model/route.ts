@@ -1,9 +1,11 @@
+import type { Pattern } from '../regex/pattern.ts';
 import type { Access, Cidr, RateLimit } from './access.ts';
-import type { Backend } from './backend.ts';
-import type { Compression } from './edge.ts';
+import type { Backend, Labels } from './backend.ts';
 import type { HeaderEdit } from './headers.ts';
+import type { Compression } from './http-settings.ts';
+import type { ObjectRef, Origin } from './owner.ts';
 import type { ResponseChanges } from './response-changes.ts';
-import type { Pattern, Text, Variable } from './text.ts';
+import type { Text, Variable } from './text.ts';
 
 /** Matched against the normalised path. */
 export type PathMatch =
@@ -11,7 +13,8 @@ export type PathMatch =
   /** The path itself and everything below it. It does not end in a slash. */
   | { kind: 'segments'; path: string }
   | { kind: 'startsWith'; path: string }
-  | { kind: 'pattern'; pattern: Pattern };
+  /** `written` is the regex as its author spelt it, for people. */
+  | { kind: 'pattern'; pattern: Pattern; written?: string };
 
 export const EVERY_PATH: PathMatch = { kind: 'startsWith', path: '/' };
 
@@ -135,7 +138,7 @@ export interface Fallback {
   { kind: 'restart'; target: Text; statusIfSuccessful?: number } | { kind: 'redirect'; location: Text; status: number };
 }
 
-/** The client is whoever these proxies name in a header, whatever the edge has found. */
+/** The client is whoever these proxies name in a header, whatever the fleet's settings have found. */
 export interface ClientSource {
   proxies: Cidr[];
   header: string;
@@ -143,49 +146,50 @@ export interface ClientSource {
   recursive: boolean;
 }
 
-/** Request headers that the route accepts though the edge does not. */
+/** Request headers that the route accepts though its fleet does not. */
 export interface HeaderTolerance {
   /** `any` also has dots. */
   names?: 'underscores' | 'any';
   maxKb?: number;
 }
 
-/** The rule that a route comes from. All fields are empty for what the controller adds itself. */
-export interface Origin {
-  namespace: string;
-  ingress: string;
-  path: string;
-  service: string;
-  port: string;
-}
-
-export const NO_ORIGIN: Origin = { namespace: '', ingress: '', path: '', service: '', port: '' };
-
 export interface Tracing {
   enabled: boolean;
   operation?: string;
 }
 
-/** A canary that is paired with a route and gets none of its requests. Only people are told of it. */
-export interface IdleCanary {
-  /** `namespace/name`. */
-  ingress: string;
+/** The rule that a route comes from, in its author's words. Only people are told of it. */
+export interface WrittenRule {
+  path: string;
+  /** `name:port`. Absent if the rule names no backend. */
+  service?: string;
+}
+
+/** A share that some object asks for, and that gets none of the route's requests. Only people are told of it. */
+export interface IdleShare {
+  object: ObjectRef;
   /** Such as "the Service shop/next:80 has no ready pod". */
   cause: string;
 }
 
 /** The first route whose path and conditions hold takes the request. Its parts apply in the order listed. */
 export interface Route {
-  origin: Origin;
+  /** Absent for what no one object asks for. */
+  origin?: Origin;
+  /** Absent for what the controller adds itself. */
+  written?: WrittenRule;
+  /** What the access log calls it. Never empty. */
+  logName: string;
+  labels: Labels;
   path: PathMatch;
   when: readonly Condition[];
   tolerates?: HeaderTolerance;
   clientSource?: ClientSource;
-  /** 0 is unlimited; absent means `DEFAULT_MAX_BODY_BYTES`. */
+  /** 0 is unlimited; absent means the fleet's `defaultMaxBodyBytes`. */
   maxBodyBytes?: number;
   /** Read the whole body into memory before contacting the backend. */
   bufferBody?: true;
-  /** Without it, a body that has no length is first read into memory, up to the default limit, and given one. */
+  /** A body without a length is passed on as it comes, whatever the fleet's `addsLengthUpToBytes`. */
   streamsBody?: true;
   rateLimit?: RateLimit;
   /** The client's headers whose names begin with one of these are dropped. */
@@ -196,14 +200,12 @@ export interface Route {
   errorPages?: ErrorPages;
   responseHeaders: readonly HeaderEdit[];
   responseChanges?: ResponseChanges;
-  /** Besides that of the edge. */
+  /** Besides the fleet's. */
   compression?: Compression;
   unlogged?: true;
   tracing?: Tracing;
-  idleCanary?: IdleCanary;
+  idleShare?: IdleShare;
 }
-
-export const DEFAULT_MAX_BODY_BYTES = 1024 * 1024;
 
 export function backendsOf({ action, access, errorPages }: Route): Backend[] {
   const forward = action.kind === 'forward' ? action : undefined;

@@ -1,8 +1,4 @@
-/** An RE2 pattern that is searched for: it matches anywhere unless it anchors itself. */
-export interface Pattern {
-  source: string;
-  ignoreCase?: boolean;
-}
+import type { Pattern } from '../regex/pattern.ts';
 
 /** Facts of a request that are known when it arrives. */
 export type RequestFact =
@@ -86,9 +82,8 @@ export type ResponseFact =
   | 'backendStatus'
   | 'backendBytes'
   | 'backendDuration'
-  | 'backendName'
-  /** The backend's name if it is a canary. */
-  | 'canaryName'
+  /** The serving route's `logName`. */
+  | 'routeName'
   | 'traceId'
   /** The proxy's short codes for what went wrong. */
   | 'responseFlags'
@@ -105,14 +100,14 @@ export type Variable =
   | { fact: 'cookie' | 'queryParameter'; name: string; anyCase?: true }
   /** `authHeader` is one of the auth service's answer. */
   | { fact: 'responseHeader' | 'authHeader'; name: string }
-  /** A part of the serving route's origin, for formats that all routes share. */
-  | { fact: 'origin'; name: 'namespace' | 'ingress' | 'service' | 'port' | 'path' }
+  /** One of the `labels` of the serving route or backend, for formats that all routes share. */
+  | { fact: 'label' | 'backendLabel'; name: string }
   | { fact: 'capture'; of: Variable; pattern: Pattern; group: number }
   /** A part of the path, with the `&`, `+` and `;` escaped that `encodePath` leaves. */
   | { fact: 'queryValue'; of: Variable }
   /** Only for conditions and their groups. */
   | { fact: 'withoutFinalDot'; of: Variable }
-  /** Only for conditions; see `addressDigits`. As in nginx, what is no address counts as 255.255.255.255. */
+  /** Only for conditions; see `addressDigits`. What is no address counts as 255.255.255.255. */
   | { fact: 'addressDigits'; of: Variable }
   /** Only for conditions. If the path is among the parts, the others are encoded as it is. */
   | { fact: 'joinedValue'; parts: Text };
@@ -137,15 +132,4 @@ export function holdsPath(variable: Variable): boolean {
 /** An address, spelt so that a pattern can tell its range: `v4:0a000001`. `envoy/tested-values.lua` does the same. */
 export function addressDigits(bytes: readonly number[]): string {
   return `v${bytes.length === 4 ? 4 : 6}:${bytes.map((byte) => byte.toString(16).padStart(2, '0')).join('')}`;
-}
-
-/** All but printable ASCII, and of that `"#%<>?\^{|}` and the backtick. */
-const ESCAPED_IN_PATHS = /[^!$&-;=@-[\]_a-z~]+/g;
-
-/**
- * Routes match a request's path after it is decoded, its slashes are merged, its dots are resolved, and it is encoded
- * again by this function. `envoy/normalise-path.lua` does the same to requests.
- */
-export function encodePath(decoded: string): string {
-  return decoded.replace(ESCAPED_IN_PATHS, (run) => encodeURIComponent(run.toWellFormed()));
 }

@@ -10,6 +10,8 @@ export const ROUTE_WEIGHT = 60;
 const VARIABLE_WEIGHT = 8;
 const CHARACTERS_PER_UNIT = 32;
 const INSTRUCTIONS_PER_UNIT = 2;
+/** Fields of a route that only describe it. */
+const FOR_PEOPLE = new Set(['origin', 'written', 'logName']);
 
 /** One for each value in the data, and more for long texts and for regexes. */
 export function weightOf(data: unknown): number {
@@ -25,7 +27,7 @@ export function weightOf(data: unknown): number {
   if (fields.fact !== undefined) weight += VARIABLE_WEIGHT;
   for (const name in fields) {
     // Envoy holds a backend or a password file once, however many routes refer to it.
-    if (name !== 'backend' && name !== 'basic') weight += weightOf(fields[name]);
+    if (name !== 'backend' && name !== 'basic' && !FOR_PEOPLE.has(name)) weight += weightOf(fields[name]);
   }
   return weight;
 }

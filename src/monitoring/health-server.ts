@@ -11,12 +11,12 @@ const MAX_SCRAPES = 4;
 const TIMEOUT_MS = 30_000;
 
 /** Gives the reason for failing, or nothing. */
-export type Probe = () => string | undefined | Promise<string | undefined>;
+export type HealthProbe = () => string | undefined | Promise<string | undefined>;
 
 export interface HealthOptions {
   address: Address;
   /** By path. */
-  probes: Record<string, Probe>;
+  probes: Record<string, HealthProbe>;
   /** Prometheus's text format, in pieces. */
   metrics(): AsyncGenerator<string>;
 }

@@ -1,23 +1,30 @@
 import type { Graph } from '../incremental/graph.ts';
 import type { Model } from '../model/model.ts';
+import { handshakeOfHost } from '../model/model.ts';
 import { shortHash } from '../support/hash.ts';
-import { RESOURCE_KINDS, type Resource, type Resources } from '../xds/resource.ts';
+import type { Placed, Resources } from '../xds/resource.ts';
 import type { AdsServer } from '../xds/server.ts';
 import type { Instruments } from './instruments.ts';
 import { NGINX_PREFIX } from './labels.ts';
 
-/** 52 bits, which a sample holds exactly. */
-function digestOf(name: string, resource: Resource | undefined): bigint {
-  return resource ? BigInt(`0x${shortHash(`${name} ${resource.version}`).slice(0, 13)}`) : 0n;
+/** 52 bits, which a sample holds exactly. As in ingress-nginx, pods that come and go are no change of configuration. */
+function digestOf(resources: readonly Placed[] = []): bigint {
+  let digest = 0n;
+  for (const { kind, name, resource } of resources) {
+    if (kind !== 'endpoints') digest ^= BigInt(`0x${shortHash(`${name} ${resource.version}`).slice(0, 13)}`);
+  }
+  return digest;
 }
 
-function* expiriesByHost({ hosts, certificates }: Model): Generator<[Record<string, string>, number]> {
-  for (const { name: host, handshake } of hosts.values()) {
+function* expiriesByHost(model: Model): Generator<[Record<string, string>, number]> {
+  const { hosts, certificates } = model;
+  for (const host of hosts.values()) {
+    const handshake = handshakeOfHost(model, host);
     if (handshake?.kind !== 'terminate') continue;
     const certificate = certificates.get(handshake.certificate);
     if (!certificate || certificate === 'self-signed') continue;
     const [secret = '', namespace = ''] = handshake.certificate.split('/').reverse();
-    yield [{ host, namespace, secret_name: secret }, certificate.notAfter];
+    yield [{ host: host.name, namespace, secret_name: secret }, certificate.notAfter];
   }
 }
 
@@ -30,11 +37,9 @@ export function measureAsNginx(
   ads: AdsServer,
 ): void {
   const config = { hash: 0n, settledHash: 0n, changes: 0, changedAt: 0 };
-  for (const kind of RESOURCE_KINDS) {
-    // As in ingress-nginx, pods that come and go are no change of configuration.
-    if (kind === 'endpoints') continue;
-    resources[kind].onChange((name, current, previous) => {
-      config.hash ^= digestOf(name, current) ^ digestOf(name, previous);
+  for (const collection of resources) {
+    collection.onChange((_, current, previous) => {
+      config.hash ^= digestOf(current) ^ digestOf(previous);
     });
   }
   graph.onSettled(() => {

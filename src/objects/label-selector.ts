@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from 'commander';
+import { UserError } from '../support/errors.ts';
 
 export type LabelSelector = (labels: Record<string, string>) => boolean;
 
@@ -15,7 +15,7 @@ function parseRequirement(text: string): LabelSelector {
     return (labels) => Object.hasOwn(labels, key) === (not === '');
   }
   const comparison = EQUALITY.exec(text) ?? MEMBERSHIP.exec(text);
-  if (!comparison) throw new InvalidArgumentError('Write a label selector, such as team=shop,tier in (web,api).');
+  if (!comparison) throw new UserError('Write a label selector, such as team=shop,tier in (web,api).');
   const [, key = '', operator, list = ''] = comparison;
   const values = list.split(',').map((value) => value.trim());
   const isNegated = operator === '!=' || operator === 'notin';

@@ -11,21 +11,23 @@ import type {
   V1Service,
   V1ServicePort,
 } from '@kubernetes/client-node';
-import {
-  type ConfigMap,
-  type EndpointSlice,
-  type Ingress,
-  type IngressBackend,
-  type IngressClass,
-  type IngressRule,
-  type IngressStatus,
-  type IngressTls,
-  type Namespace,
-  objectKey,
-  type PathType,
-  type Secret,
-  type Service,
-  type ServicePort,
+import type { ApiObject } from './api-resource.ts';
+import { objectKey } from './keys.ts';
+import type {
+  ConfigMap,
+  EndpointSlice,
+  HeldStatus,
+  Ingress,
+  IngressBackend,
+  IngressClass,
+  IngressRule,
+  IngressTls,
+  LoadBalancerStatus,
+  Namespace,
+  PathType,
+  Secret,
+  Service,
+  ServicePort,
 } from './types.ts';
 
 // From objects as the API spells them to the fields in use. A manifest may lack the API server's defaults, so they
@@ -39,6 +41,7 @@ const DEFAULT_NAMESPACE = 'default';
 // Shared by every object that has none, and frozen because of it.
 const NO_ITEMS = Object.freeze([]) as never[];
 const NO_ENTRIES: Record<string, string> = Object.freeze({});
+const NO_ADDRESSES: LoadBalancerStatus = Object.freeze({ loadBalancer: { ingress: null } });
 
 export function trimIngress({ metadata, spec }: V1Ingress): Ingress {
   const ingress: Ingress = {
@@ -54,13 +57,18 @@ export function trimIngress({ metadata, spec }: V1Ingress): Ingress {
   return ingress;
 }
 
-export function trimIngressStatus({ metadata, status }: V1Ingress): IngressStatus {
+export function trimIngressStatus({ status }: V1Ingress): LoadBalancerStatus {
+  const ingress = status?.loadBalancer?.ingress;
+  return ingress?.length ? { loadBalancer: { ingress } } : NO_ADDRESSES;
+}
+
+export function heldStatusOf<S>({ metadata }: ApiObject, status: S): HeldStatus<S> {
   const statusOwners = metadata?.managedFields?.filter((entry) => entry.subresource === 'status');
   return {
     uid: metadata?.uid ?? '',
     resourceVersion: metadata?.resourceVersion ?? '',
-    addresses: addressesOf(status?.loadBalancer?.ingress),
     managers: mapItems(statusOwners, (entry) => entry.manager ?? ''),
+    status,
   };
 }
 
@@ -82,7 +90,7 @@ export function trimService({ spec, status }: V1Service): Service {
   if (spec?.clusterIP && spec.clusterIP !== 'None') service.clusterIP = spec.clusterIP;
   if (spec?.externalName) service.externalName = spec.externalName;
   if (spec?.externalIPs?.length) service.externalIPs = spec.externalIPs;
-  const loadBalancerAddresses = addressesOf(status?.loadBalancer?.ingress);
+  const loadBalancerAddresses = addressesIn(status?.loadBalancer?.ingress);
   if (loadBalancerAddresses.length > 0) service.loadBalancerAddresses = loadBalancerAddresses;
   return service;
 }
@@ -164,7 +172,8 @@ function trimServicePort({ name, port, targetPort, protocol }: V1ServicePort): S
   return { name: name ?? '', port, targetPort: targetPort || port, protocol: protocol || 'TCP' };
 }
 
-function addressesOf(entries: readonly { ip?: string; hostname?: string }[] | undefined): string[] {
+/** The IPs and names in `status.loadBalancer.ingress`. */
+export function addressesIn(entries: LoadBalancerStatus['loadBalancer']['ingress'] | undefined): string[] {
   const addresses = entries?.flatMap(({ ip, hostname }) => [ip, hostname]);
   return mapItems(addresses?.filter(Boolean), String);
 }

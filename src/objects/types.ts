@@ -1,7 +1,3 @@
-import type { Collection } from '../incremental/collection.ts';
-import type { Graph } from '../incremental/graph.ts';
-import type { Input } from '../incremental/input.ts';
-
 // Kubernetes objects, trimmed to the fields in use. A field that changes without affecting Portico is left out, so
 // that its changes stop at the input.
 
@@ -44,16 +40,6 @@ export interface Ingress {
   defaultBackend?: IngressBackend;
   tls: IngressTls[];
   rules: IngressRule[];
-}
-
-/** What writing back to an Ingress needs. It is kept apart so that a status write recomputes no route. */
-export interface IngressStatus {
-  uid: string;
-  resourceVersion: string;
-  /** The IPs and names in `status.loadBalancer.ingress`. */
-  addresses: string[];
-  /** The field managers that own part of the status. */
-  managers: string[];
 }
 
 export interface IngressClass {
@@ -114,52 +100,16 @@ export interface Namespace {
   labels: Record<string, string>;
 }
 
-/** All that a source supplies. Keys are `namespace/name`, or the bare name of a cluster-wide object. */
-export interface Objects {
-  ingresses: Input<Ingress>;
-  ingressStatuses: Input<IngressStatus>;
-  ingressClasses: Input<IngressClass>;
-  services: Input<Service>;
-  endpointSlices: Input<EndpointSlice>;
-  secrets: Input<Secret>;
-  configMaps: Input<ConfigMap>;
-  namespaces: Input<Namespace>;
-  /** Holds `true` under the name of each collection above that the source is not permitted to list. */
-  forbidden: Input<true>;
-  /** By `unreadableKey`: the objects that are wanted but cannot be read. They are absent from their collections. */
-  unreadable: Input<{ kind: LoadedKind; key: string }>;
+export interface LoadBalancerStatus {
+  /** Null stands for none, which is also how a patch removes them. */
+  loadBalancer: { ingress: { ip?: string; hostname?: string }[] | null };
 }
 
-/** For code that only reads them. */
-export type ReadonlyObjects = { [Name in keyof Objects]: Objects[Name] extends Input<infer T> ? Collection<T> : never };
-
-/** The kinds whose objects are loaded only when something refers to them. */
-export type LoadedKind = 'Secret' | 'ConfigMap';
-
-export function unreadableKey(kind: LoadedKind, key: string): string {
-  return `${kind} ${key}`;
-}
-
-export function createObjects(graph: Graph): Objects {
-  return {
-    ingresses: graph.input('ingresses'),
-    ingressStatuses: graph.input('ingressStatuses'),
-    ingressClasses: graph.input('ingressClasses'),
-    services: graph.input('services'),
-    endpointSlices: graph.input('endpointSlices'),
-    secrets: graph.input('secrets'),
-    configMaps: graph.input('configMaps'),
-    namespaces: graph.input('namespaces'),
-    forbidden: graph.input('forbidden'),
-    unreadable: graph.input('unreadable'),
-  };
-}
-
-export function objectKey(namespace: string, name: string): string {
-  return `${namespace}/${name}`;
-}
-
-export function splitKey(key: string): [namespace: string, name: string] {
-  const slash = key.indexOf('/');
-  return [key.slice(0, slash), key.slice(slash + 1)];
+/** What writing to an object needs. It is kept apart from the spec, so that a status write recomputes no route. */
+export interface HeldStatus<S> {
+  uid: string;
+  resourceVersion: string;
+  /** The field managers that own part of the status. */
+  managers: string[];
+  status: S;
 }

@@ -5,7 +5,7 @@ import { messageOf, UserError } from '../support/errors.ts';
 import type { Logger } from '../support/log.ts';
 
 /** PEM, under the names that `node:tls` uses. */
-export interface Credentials {
+export interface TlsCredentials {
   cert: string;
   key: string;
   /** Whom the other side's certificate must come from. */
@@ -14,15 +14,15 @@ export interface Credentials {
 
 /** A server's certificate, which may be replaced while it runs. */
 export class Identity {
-  #current: Credentials | undefined;
-  readonly #followers: ((credentials: Credentials) => void)[] = [];
+  #current: TlsCredentials | undefined;
+  readonly #followers: ((credentials: TlsCredentials) => void)[] = [];
 
-  get current(): Credentials | undefined {
+  get current(): TlsCredentials | undefined {
     return this.#current;
   }
 
   /** Throws, and changes nothing, if the credentials cannot be used. */
-  set(credentials: Credentials): void {
+  set(credentials: TlsCredentials): void {
     if (equal(credentials, this.#current)) return;
     createSecureContext(credentials);
     this.#current = credentials;
@@ -30,7 +30,7 @@ export class Identity {
   }
 
   /** Calls `follower` with the present credentials, if there are any, and with all later ones. */
-  follow(follower: (credentials: Credentials) => void): void {
+  follow(follower: (credentials: TlsCredentials) => void): void {
     this.#followers.push(follower);
     if (this.#current) follower(this.#current);
   }

@@ -1,7 +1,8 @@
 import type { V1Secret, V1ValidatingWebhookConfiguration } from '@kubernetes/client-node';
 import { explainFailure, hasStatus } from '../kubernetes/api-error.ts';
 import type { ApiClient } from '../kubernetes/client.ts';
-import { resource, SECRETS } from '../objects/api-resource.ts';
+import { resource } from '../objects/api-resource.ts';
+import { KINDS } from '../objects/kinds.ts';
 import { jitter, pause } from '../support/backoff.ts';
 import type { Logger } from '../support/log.ts';
 import {
@@ -134,7 +135,7 @@ export class CertificateKeeper {
   }
 
   async #read(key: string): Promise<V1Secret> {
-    const secret = await this.#options.client.get(SECRETS, key, this.#call);
+    const secret = await this.#options.client.get(KINDS.secrets, key, this.#call);
     if (!secret) throw new Error(`the Secret ${key} does not exist. Create it empty, as helm upgrade does`);
     return secret;
   }
@@ -143,7 +144,7 @@ export class CertificateKeeper {
     const encoded = Object.entries(entries).map(([name, text]) => [name, toBase64(text)] as const);
     if (encoded.every(([name, value]) => secret.data?.[name] === value)) return;
     const data = { ...secret.data, ...Object.fromEntries(encoded) };
-    await this.#options.client.update(SECRETS, { ...secret, data }, this.#call);
+    await this.#options.client.update(KINDS.secrets, { ...secret, data }, this.#call);
   }
 
   async #makeTrust(configuration: V1ValidatingWebhookConfiguration, ca: string): Promise<void> {

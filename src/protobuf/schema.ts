@@ -2,13 +2,13 @@ import { readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import protobuf from 'protobufjs';
 
-const DIRECTORY = fileURLToPath(new URL('../../proto/', import.meta.url));
+export const PROTO_DIRECTORY = fileURLToPath(new URL('../../proto/', import.meta.url));
 
 function load(): protobuf.Root {
   const root = new protobuf.Root();
-  const files = readdirSync(DIRECTORY).filter((name) => name.endsWith('.proto'));
+  const files = readdirSync(PROTO_DIRECTORY).filter((name) => name.endsWith('.proto'));
   root.loadSync(
-    files.sort().map((name) => DIRECTORY + name),
+    files.sort().map((name) => PROTO_DIRECTORY + name),
     { keepCase: true },
   );
   root.resolveAll();

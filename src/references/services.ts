@@ -1,23 +1,15 @@
 import { isIP } from 'node:net';
-import type { Collection } from '../incremental/collection.ts';
 import type { Reader } from '../incremental/reader.ts';
-import type { ControllerOptions } from '../ingress/controller-options.ts';
-import { ValueError } from '../ingress/options/option.ts';
 import type { Endpoint, Target } from '../model/backend.ts';
 import type { Reason } from '../model/problem.ts';
 import type { EndpointSlice, Service, ServicePort } from '../objects/types.ts';
 import { oncePerObject } from '../support/once-per-object.ts';
+import type { ReferenceOptions, References } from './references.ts';
 import { checkHost, checkPort } from './targets.ts';
+import { ValueError } from './value-error.ts';
 
 /** Stands for a Service's first port, whichever that is. */
 export const FIRST_PORT = '*';
-
-export interface ServiceLookups {
-  services: Collection<Service>;
-  /** By the Service's key. */
-  slices: Collection<readonly EndpointSlice[]>;
-  controller: ControllerOptions;
-}
 
 export interface ServiceQuery {
   service: string;
@@ -101,7 +93,7 @@ function findPort(
   return portsOf(service).get(`${protocol} ${port}`);
 }
 
-/** Every way in which an Ingress can name the port that it names as `written`. */
+/** Every way in which a rule can name the port that it names as `written`. */
 export function spellingsOfPort(service: Service | undefined, written: string): string[] {
   const port = service && findPort(service, { port: written });
   if (!port) return [written];
@@ -118,11 +110,11 @@ function missingPort(service: Service, query: ServiceQuery): Resolution {
   return { fault: { reason: 'MissingPort', clause, fix: offered ? `Name one of: ${offered}.` : 'Give it a port.' } };
 }
 
-function servers(place: string, query: ServiceQuery, list: Endpoint[], controller: ControllerOptions): Resolution {
+function servers(place: string, query: ServiceQuery, list: Endpoint[], options: ReferenceOptions): Resolution {
   try {
     for (const { address, port } of list) {
-      checkHost(address, controller);
-      checkPort(port, controller);
+      checkHost(address, options);
+      checkPort(port, options);
     }
     return { place, target: { kind: 'servers', servers: list } };
   } catch (error) {
@@ -133,8 +125,8 @@ function servers(place: string, query: ServiceQuery, list: Endpoint[], controlle
   }
 }
 
-function resolveExternalName(service: Service, query: ServiceQuery, controller: ControllerOptions): Resolution {
-  if (controller.disableExternalName) {
+function resolveExternalName(service: Service, query: ServiceQuery, options: ReferenceOptions): Resolution {
+  if (options.disableExternalName) {
     const clause = `the Service ${query.service} is an ExternalName, which --disable-svc-external-name forbids`;
     return { fault: { reason: 'InvalidValue', clause, fix: 'Use a Service with endpoints.' } };
   }
@@ -145,43 +137,43 @@ function resolveExternalName(service: Service, query: ServiceQuery, controller: 
   const { externalName = '' } = service;
   const address =
     isIP(externalName.slice(0, -1)) && externalName.endsWith('.') ? externalName.slice(0, -1) : externalName;
-  return servers(`${query.service}:${port}/external`, query, [{ address, port }], controller);
+  return servers(`${query.service}:${port}/external`, query, [{ address, port }], options);
 }
 
-export function resolveService(read: Reader, lookups: ServiceLookups, query: ServiceQuery): Resolution {
-  const { controller } = lookups;
-  const service = read.get(lookups.services, query.service);
+export function resolveService(read: Reader, references: References, query: ServiceQuery): Resolution {
+  const { options } = references;
+  const service = read.get(references.services, query.service);
   if (!service) {
     const clause = `the Service ${query.service} does not exist`;
     return { fault: { reason: 'MissingService', clause, fix: 'Create it, or correct the name.' } };
   }
-  if (service.type === 'ExternalName') return resolveExternalName(service, query, controller);
+  if (service.type === 'ExternalName') return resolveExternalName(service, query, options);
   const port = findPort(service, query);
   if (!port) return missingPort(service, query);
   const place = `${query.service}:${port.port}${query.protocol === 'UDP' ? '/udp' : ''}`;
-  if (query.viaClusterIp && service.clusterIP && !controller.fromFiles) {
+  if (query.viaClusterIp && service.clusterIP && !options.fromFiles) {
     return {
       place: `${place}/cluster-ip`,
       target: { kind: 'servers', servers: [{ address: service.clusterIP, port: port.port }] },
     };
   }
   const key = podsKey(query.service, port);
-  if (controller.fromFiles) {
-    const endpoints = endpointsOf(read, lookups.slices, key);
+  if (options.fromFiles) {
+    const endpoints = endpointsOf(read, references.slices, key);
     const needsLookUp = ({ address, port }: Endpoint): boolean =>
-      !isIP(address) || controller.reservedPorts.includes(port);
-    if (endpoints.some(needsLookUp)) return servers(`${place}/named`, query, endpoints, controller);
+      !isIP(address) || options.reservedPorts.includes(port);
+    if (endpoints.some(needsLookUp)) return servers(`${place}/named`, query, endpoints, options);
   }
   return { place, target: { kind: 'pods', key } };
 }
 
 /** The ready addresses behind the key of a target of pods. A cluster's slices of DNS names are left out. */
-export function podsOf(read: Reader, slices: ServiceLookups['slices'], key: string): Endpoint[] {
+export function podsOf(read: Reader, slices: References['slices'], key: string): Endpoint[] {
   return endpointsOf(read, slices, key).filter(({ address }) => isIP(address) !== 0);
 }
 
 /** Whether `podsOf` would give any, without listing them. */
-export function hasPods(read: Reader, slices: ServiceLookups['slices'], key: string): boolean {
+export function hasPods(read: Reader, slices: References['slices'], key: string): boolean {
   return slicesBehind(read, slices, key).some(({ slice }) =>
     slice.endpoints.some(({ address }) => isIP(address) !== 0),
   );
@@ -189,7 +181,7 @@ export function hasPods(read: Reader, slices: ServiceLookups['slices'], key: str
 
 function slicesBehind(
   read: Reader,
-  slices: ServiceLookups['slices'],
+  slices: References['slices'],
   key: string,
 ): { slice: EndpointSlice; port: number }[] {
   const wanted = parsePodsKey(key);
@@ -199,7 +191,7 @@ function slicesBehind(
 }
 
 /** A pod may stand in two slices while it moves. */
-function endpointsOf(read: Reader, slices: ServiceLookups['slices'], key: string): Endpoint[] {
+function endpointsOf(read: Reader, slices: References['slices'], key: string): Endpoint[] {
   const found = new Map<string, Endpoint>();
   for (const { slice, port } of slicesBehind(read, slices, key)) {
     for (const endpoint of slice.endpoints) found.set(`${endpoint.address} ${port}`, { ...endpoint, port });

@@ -1,10 +1,10 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { LRUCache } from 'lru-cache';
-import type { ControllerOptions } from '../ingress/controller-options.ts';
-import { ValueError } from '../ingress/options/option.ts';
 import type { Backend, BackendSettings, Target } from '../model/backend.ts';
 import { shortHash } from '../support/hash.ts';
+import type { ReferenceOptions } from './references.ts';
+import { ValueError } from './value-error.ts';
 
 export const PLAIN_SETTINGS: BackendSettings = {
   protocol: 'http1',
@@ -23,17 +23,25 @@ const PLAIN_JSON = JSON.stringify(PLAIN_SETTINGS);
 // Every route works out its backends' ids, and most have the settings of the route before.
 const hashes = new LRUCache<string, string>({ max: 100, memoMethod: (text) => shortHash(text) });
 
-/** `place` names the target. `variant` tells apart settings that differ only in their certificates. */
+/**
+ * `place` names the target, and `settings` are all that makes one way of speaking to it differ from another. `variant`
+ * tells apart settings that differ only in their certificates.
+ */
+export function backendId(place: string, settings: object, variant = ''): string {
+  const json = 'tls' in settings ? JSON.stringify(settings, withoutPem) : JSON.stringify(settings);
+  return json === PLAIN_JSON ? place : `${place}~${hashes.memo(json + variant)}`;
+}
+
 export function makeBackend(
   place: string,
   label: string,
   target: Target,
   settings: BackendSettings,
-  variant = '',
+  variant?: string,
 ): Backend {
-  const json = settings.tls ? JSON.stringify(settings, withoutPem) : JSON.stringify(settings);
-  if (json === PLAIN_JSON) return { id: place, label, target, settings: PLAIN_SETTINGS };
-  return { id: `${place}~${hashes.memo(json + variant)}`, label, target, settings };
+  const id = backendId(place, settings, variant);
+  // Most backends have the plain settings, and one copy of those does for all.
+  return { id, label, target, settings: id === place ? PLAIN_SETTINGS : settings };
 }
 
 function isLocal(host: string): boolean {
@@ -43,13 +51,13 @@ function isLocal(host: string): boolean {
 }
 
 /** A name can resolve to anything, so the proxy's private ports are refused by number, whatever the host. */
-export function checkPort(port: number, controller: ControllerOptions): void {
-  if (!controller.reservedPorts.includes(port)) return;
+export function checkPort(port: number, options: ReferenceOptions): void {
+  if (!options.reservedPorts.includes(port)) return;
   throw new ValueError(`leads to port ${port}, a number that the proxy keeps for itself`, 'Use another port.');
 }
 
 /** For an address that a tenant chose. */
-export function checkHost(host: string, controller: ControllerOptions): void {
-  if (controller.fromFiles || !isLocal(host)) return;
+export function checkHost(host: string, options: ReferenceOptions): void {
+  if (options.fromFiles || !isLocal(host)) return;
   throw new ValueError(`leads to ${host}, an address of the proxy's own pod or node`, 'Name a Service instead.');
 }

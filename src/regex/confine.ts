@@ -1,4 +1,4 @@
-import type { Pattern } from '../model/text.ts';
+import type { Pattern } from './pattern.ts';
 import { alsoExcluding, membersOf } from './sets.ts';
 import { quote, type Token, tokenize } from './tokens.ts';
 

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { encodePath } from '../model/text.ts';
+import { encodePath } from '../support/url-paths.ts';
 import { WITHIN_A_LINE } from './line-breaks.ts';
 import { alsoExcluding, holdsBeyondAscii, membersOf } from './sets.ts';
 import { type Token, tokenize } from './tokens.ts';

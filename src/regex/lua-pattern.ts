@@ -1,4 +1,4 @@
-import type { Pattern } from '../model/text.ts';
+import type { Pattern } from './pattern.ts';
 import { RegexError, type Token, tokenize } from './tokens.ts';
 import { ALPHABET, treeOf } from './tree.ts';
 

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
-import type { Pattern } from '../model/text.ts';
+import type { Pattern } from './pattern.ts';
 import { literalPrefix } from './prefix.ts';
 
 const programs = new LRUCache<string, RE2JS>({

@@ -1,5 +1,5 @@
-import type { Pattern } from '../model/text.ts';
 import { readable } from './encoded.ts';
+import type { Pattern } from './pattern.ts';
 import { holdsBeyondAscii } from './sets.ts';
 import { programSize } from './size.ts';
 import { spell, type Token, tokenize } from './tokens.ts';

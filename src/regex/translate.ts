@@ -1,8 +1,8 @@
-import type { Pattern } from '../model/text.ts';
 import { forEncodedPath } from './encoded.ts';
 import { withoutLooks } from './expand-looks.ts';
 import { withExplicitLineBreaks } from './line-breaks.ts';
 import { search } from './match.ts';
+import type { Pattern } from './pattern.ts';
 import { membersOf } from './sets.ts';
 import { programSize } from './size.ts';
 import {
@@ -31,7 +31,7 @@ export interface Constraint {
   negate: boolean;
 }
 
-export interface Translation {
+export interface TranslatedRegex {
   pattern: Pattern;
   constraints: Constraint[];
   groups: number;
@@ -50,7 +50,7 @@ export interface RegexOptions {
 }
 
 /** Turns a PCRE pattern into RE2 patterns that accept the same texts, or throws a `RegexError`. */
-export function translateRegex(pcre: string, options: RegexOptions = {}): Translation {
+export function translateRegex(pcre: string, options: RegexOptions = {}): TranslatedRegex {
   const tokens = tokensWithinLimits(pcre);
   const names = tokens.flatMap((token) => (token.kind === 'open' && token.group === 'capture' ? [token.name] : []));
   const untempered = withoutTemperedDot(tokens);
@@ -62,7 +62,7 @@ export function translateRegex(pcre: string, options: RegexOptions = {}): Transl
 }
 
 /** Nothing if a look-around stands at a place that is not fixed. */
-function withSeparateLooks(tokens: Token[], options: RegexOptions): Omit<Translation, 'groups'> | undefined {
+function withSeparateLooks(tokens: Token[], options: RegexOptions): Omit<TranslatedRegex, 'groups'> | undefined {
   const finished = (plain: Token[]): Pattern => {
     checkBacktracking(plain);
     return patternOf(options.forPath ? withExplicitLineBreaks(plain) : plain, options);

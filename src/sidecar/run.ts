@@ -1,14 +1,29 @@
-import type { SidecarFlags } from '../cli/commands/sidecar.ts';
 import { envoyMetrics } from '../monitoring/envoy-metrics.ts';
 import { EnvoyProbes } from '../monitoring/envoy-probes.ts';
 import { type HealthServer, startHealthServer } from '../monitoring/health-server.ts';
 import { ownLabels } from '../monitoring/labels.ts';
 import { runUntilStopped } from '../support/lifetime.ts';
+import type { LogLevel } from '../support/log.ts';
 import { createLogger } from '../support/log.ts';
 import { drainEnvoy } from './drain.ts';
 import { serveDrainPipe } from './drain-pipe.ts';
 import { serveDrainRequests } from './drain-requests.ts';
 import { startSidecarServer } from './server.ts';
+
+export interface SidecarFlags {
+  adminPort: number;
+  sidecarPort: number;
+  logLevel: LogLevel;
+  spoolLimitMib: number;
+  drainDelay: number;
+  drainTimeout: number;
+  drainFile?: string;
+  drainPipe?: string;
+  healthzPort?: number;
+  healthzHost?: string;
+  ingressClass: string;
+  controllerClass: string;
+}
 
 function serveProbes(flags: SidecarFlags, port: number): Promise<HealthServer> {
   const envoy = new EnvoyProbes(flags.adminPort);

@@ -1,8 +1,19 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import { TextFault } from '../sources/files/faults.ts';
-import { MAX_FILE_BYTES } from '../sources/files/limits.ts';
 import { messageOf } from './errors.ts';
+
+/** 50,000 Ingresses with their Services and EndpointSlices take about 40 MiB. */
+export const MAX_FILE_BYTES = 64 * 1024 * 1024;
+
+/** Text that cannot be read any further. The line is counted within that text. */
+export class TextFault extends Error {
+  readonly line: number;
+
+  constructor(line: number, message: string) {
+    super(message);
+    this.line = line;
+  }
+}
 
 const TOO_LARGE = `is larger than ${MAX_FILE_BYTES / 1024 / 1024} MiB. Split it into several files.`;
 

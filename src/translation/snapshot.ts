@@ -1,24 +1,18 @@
 import { Graph } from '../incremental/graph.ts';
-import type { Input } from '../incremental/input.ts';
 import type { ControllerOptions } from '../ingress/controller-options.ts';
-import { type Translation, translateIngresses } from '../ingress/translate.ts';
-import { type ConfigMap, createObjects, type Objects, type Secret } from '../objects/types.ts';
+import type { Kind } from '../objects/kinds.ts';
+import { ALL_KINDS } from '../objects/kinds.ts';
+import type { Objects } from '../objects/objects.ts';
+import { copyObjects, createObjects, inputOf } from '../objects/objects.ts';
 import { FileSource } from '../sources/files/file-source.ts';
 import type { Logger } from '../support/log.ts';
+import type { Translation } from './build-model.ts';
+import { buildModel } from './build-model.ts';
 
-/** Ways to get the objects that are read only when something names them. */
-export interface Fetchers {
-  secrets(key: string): Promise<Secret | undefined>;
-  configMaps(key: string): Promise<ConfigMap | undefined>;
-}
+/** Gets an object of a kind that is read only when something refers to it. */
+export type FetchObject = (kind: Kind, key: string) => Promise<unknown>;
 
 const PARALLEL_FETCHES = 16;
-
-export function copyObjects(from: Objects, to: Objects): void {
-  for (const name of Object.keys(from) as (keyof Objects)[]) {
-    for (const [key, value] of (from[name] as Input<unknown>).entries()) (to[name] as Input<unknown>).set(key, value);
-  }
-}
 
 /** The model that a controller would serve now, for commands that answer once and end. */
 export class Snapshot {
@@ -27,10 +21,9 @@ export class Snapshot {
   readonly translation: Translation;
   readonly controller: ControllerOptions;
 
-  /** More collections may be added to `graph` until something is read. */
   constructor(controller: ControllerOptions) {
     this.controller = controller;
-    this.translation = translateIngresses(this.graph, this.objects, controller);
+    this.translation = buildModel(this.graph, this.objects, controller);
   }
 
   async readFiles(paths: readonly string[], log: Logger): Promise<FileSource> {
@@ -41,15 +34,13 @@ export class Snapshot {
   }
 
   /** Takes objects that have been read already. Secrets and ConfigMaps that are not among them are fetched. */
-  async readObjects(from: Objects, fetchers?: Fetchers): Promise<void> {
+  async readObjects(from: Objects, fetch?: FetchObject): Promise<void> {
     const jobs: (() => Promise<void>)[] = [];
-    const supply = <T>(input: Input<T>, held: Input<T>, fetch: (key: string) => Promise<T | undefined>): void => {
-      const want = (key: string): unknown => jobs.push(async () => input.set(key, held.get(key) ?? (await fetch(key))));
-      input.loadOnDemand({ want, release: () => {} });
-    };
-    if (fetchers) {
-      supply(this.objects.secrets, from.secrets, fetchers.secrets);
-      supply(this.objects.configMaps, from.configMaps, fetchers.configMaps);
+    for (const kind of ALL_KINDS) {
+      if (!fetch || kind.loading !== 'referred to') continue;
+      const [input, held] = [inputOf(this.objects, kind), inputOf(from, kind)];
+      const load = async (key: string): Promise<void> => input.set(key, held.get(key) ?? (await fetch(kind, key)));
+      input.loadOnDemand({ want: (key) => jobs.push(() => load(key)), release: () => {} });
     }
     const work = async (): Promise<void> => {
       for (let job = jobs.pop(); job; job = jobs.pop()) await job();

@@ -1,7 +1,7 @@
 import {
+  defaultSourceOf,
   type SecretFault,
   type SecretUse,
-  standInOf,
   timeOf,
   useOfDefault,
   useOfHost,
@@ -11,7 +11,9 @@ import {
 import type { CertificateSummary } from '../answers/explain/explanation.ts';
 import { handshakingHost } from '../answers/explain/handshake.ts';
 import type { Routing } from '../answers/explain/routing.ts';
-import { CATCH_ALL, covers, type Host } from '../model/host.ts';
+import { covers } from '../model/certificate.ts';
+import { CATCH_ALL, type Host } from '../model/host.ts';
+import { handshakeOfHost } from '../model/model.ts';
 import { byText, type Listing } from './paging.ts';
 
 const MAX_HOSTS = 5;
@@ -72,7 +74,7 @@ export function certificatesOf(routing: Routing, now: number): Item[] {
   const forDefault: Item = { use: fallback, isDefault: true, state: stateOf(fallback, now), hosts: [] };
   const items = new Map<string, Item>();
   for (const host of routing.model.hosts.values()) {
-    if (host.handshake?.kind !== 'terminate' || host.name === CATCH_ALL) continue;
+    if (handshakeOfHost(routing.model, host)?.kind !== 'terminate' || host.name === CATCH_ALL) continue;
     const use = useOfHost(routing, host);
     if (!use) {
       forDefault.hosts.push(host.name);
@@ -100,7 +102,7 @@ function rowOf(routing: Routing, { use, isDefault, state, hosts }: Item): Certif
   const { secret, certificate, fault } = use ?? {};
   return {
     ...(isDefault ? { defaultSecret: secret } : { secret }),
-    source: isDefault || fault ? standInOf(routing) : 'secret',
+    source: isDefault || fault ? defaultSourceOf(routing) : 'secret',
     state: state === 'missing' ? 'unusable' : state,
     condition: state,
     fault: fault?.clause,

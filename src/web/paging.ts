@@ -1,4 +1,4 @@
-import { type Searchable, search } from './search.ts';
+import { type Searchable, searchItems } from './search.ts';
 
 const PAGE_SIZE = 50;
 
@@ -18,7 +18,7 @@ export interface Listing<Item, Row> extends Searchable<Item> {
 
 /** The items that fit `q`, on the page that `page` names or the nearest that exists. */
 export async function pageOf<Item, Row>(listing: Listing<Item, Row>, query: URLSearchParams): Promise<Page<Row>> {
-  const found = await search(listing, query.get('q') ?? '');
+  const found = await searchItems(listing, query.get('q') ?? '');
   const asked = Number.parseInt(query.get('page') ?? '', 10) || 1;
   const page = Math.max(1, Math.min(asked, Math.ceil(found.length / PAGE_SIZE)));
   const rows = found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(listing.rowOf);

@@ -1,12 +1,11 @@
 import { dateProblemsOf, defaultCertificateProblems } from '../answers/explain/certificate-problems.ts';
 import type { ProblemSummary } from '../answers/explain/explanation.ts';
-import { ingressesNaming } from '../answers/explain/problems.ts';
 import { summariseProblem } from '../answers/explain/summaries.ts';
-import { ownerKey } from '../model/problem.ts';
-import { isKind } from '../objects/kinds.ts';
+import { ingressesNaming } from '../answers/ingresses/rules.ts';
+import { ownerKey } from '../model/owner.ts';
 import type { FileFault, Place } from '../sources/files/faults.ts';
 import { byText, type Listing } from './paging.ts';
-import type { Source } from './source.ts';
+import type { PageSource } from './source.ts';
 
 /** Where files are served, it has its place in them. */
 type ProblemRow = ProblemSummary & Partial<Place>;
@@ -31,13 +30,13 @@ function duplicateKeyOf(fault: FileFault): ProblemRow {
 }
 
 /** Those in the model, and those that it cannot hold. */
-export function problemsOf({ routing, files }: Source, now: number): ProblemRow[] {
+export function problemsOf({ routing, files }: PageSource, now: number): ProblemRow[] {
   return [
     ...(files?.faults ?? []).map(refusalOf),
     ...(files?.duplicateKeys ?? []).map(duplicateKeyOf),
     ...defaultCertificateProblems(routing, now),
     ...[...routing.model.problems.values()].flat().map(summariseProblem),
-    ...[...routing.served.values()].flatMap((parsed) => dateProblemsOf(routing, parsed, now)),
+    ...[...routing.served.entries()].flatMap(([key]) => dateProblemsOf(routing, key, now)),
   ];
 }
 
@@ -48,9 +47,9 @@ function worstFirst(left: ProblemRow, right: ProblemRow): number {
   return rankOf(left) - rankOf(right) || byText(left.object, right.object);
 }
 
-function withPlace({ files }: Source, problem: ProblemRow): ProblemRow {
+function withPlace({ files }: PageSource, problem: ProblemRow): ProblemRow {
   const [kind = '', key = ''] = problem.object.split(' ');
-  return isKind(kind) ? { ...problem, ...files?.locate(kind, key, problem.field) } : problem;
+  return { ...problem, ...files?.locate(kind, key, problem.field) };
 }
 
 function ownedBy(ingresses: string[]): (problem: ProblemRow) => boolean {
@@ -58,7 +57,7 @@ function ownedBy(ingresses: string[]): (problem: ProblemRow) => boolean {
   return ({ object }) => owners.has(object);
 }
 
-export function problemListing(source: Source, now: number): Listing<ProblemRow, ProblemRow> {
+export function problemListing(source: PageSource, now: number): Listing<ProblemRow, ProblemRow> {
   return {
     items: problemsOf(source, now).sort(worstFirst),
     textOf: (problem) => Object.values(problem).join(' '),

@@ -3,13 +3,13 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { hostIn } from '../answers/explain/question.ts';
-import { ONLY } from '../incremental/reader.ts';
+import { MAIN_FLEET } from '../model/fleet.ts';
 import { UserError } from '../support/errors.ts';
-import type { Source } from './source.ts';
+import type { PageSource } from './source.ts';
 import { statusOf } from './status.ts';
 import { VIEWS } from './views.ts';
 
-interface Site extends Source {
+interface Site extends PageSource {
   boundAddress: string;
   /** Changes whenever the model may have. */
   batches(): string;
@@ -77,7 +77,7 @@ async function replyTo(site: Site, { method, url = '/', headers }: IncomingMessa
   if (!view) return file(path);
   try {
     return await site.scheduler.whenConsistent(async () => {
-      if (!site.routing.model.edge.get(ONLY)) return refusal(503, 'The controller is still starting.');
+      if (!site.routing.model.fleets.get(MAIN_FLEET)) return refusal(503, 'The controller is still starting.');
       return json(200, await view(site, new URLSearchParams(query.join('?'))));
     });
   } catch (error) {

@@ -15,7 +15,7 @@ const MAX_PODS = 3;
 const DENIED: ReplyOutcome = { kind: 'reply', status: 403, cause: 'every address is denied' };
 
 /** What becomes of the requests that meet `when` and that no earlier case takes. */
-export interface Case extends Partial<Omit<ReplyOutcome, 'kind'>> {
+export interface RouteCase extends Partial<Omit<ReplyOutcome, 'kind'>> {
   /** Empty for all that remain. */
   when: string;
   /** Where a snippet's `error_page` starts the request again, in place of answering with `status`. */
@@ -24,7 +24,7 @@ export interface Case extends Partial<Omit<ReplyOutcome, 'kind'>> {
   backends?: (Omit<BackendSummary, 'pods'> & { pods: string[]; podCount: number })[];
 }
 
-type Answer = Omit<Case, 'when' | 'backends'>;
+type Answer = Omit<RouteCase, 'when' | 'backends'>;
 
 function firstReplyOf(model: Model, route: Route): ReplyOutcome | undefined {
   const { action } = route;
@@ -50,7 +50,7 @@ export function answerOf(model: Model, route: Route): Answer | undefined {
   return answer;
 }
 
-export function caseOf(model: Model, route: Route): Case {
+export function caseOf(model: Model, route: Route): RouteCase {
   const { when, action } = route;
   const common = { when: describeConditions(when), ...answerOf(model, route) };
   if (action.kind === 'reply') return common;

@@ -1,19 +1,20 @@
 import type { ProblemSummary } from '../answers/explain/explanation.ts';
-import { edgeOf, hostsFor, isAbout, matchesPath } from '../answers/explain/matching.ts';
+import { entranceOf, hostsFor, isAbout } from '../answers/explain/matching.ts';
 import { problemsOfIngress } from '../answers/explain/problems.ts';
 import type { Routing } from '../answers/explain/routing.ts';
 import { endpointsOf } from '../answers/explain/summaries.ts';
 import { TracedRequest } from '../answers/explain/traced-request.ts';
 import { CATCH_ALL } from '../model/host.ts';
+import { matchesPath } from '../model/match.ts';
 import type { Model } from '../model/model.ts';
-import { normalisePath } from '../model/paths.ts';
 import type { Route } from '../model/route.ts';
 import { withoutLongTokens } from '../support/tokens.ts';
+import { normalisePath } from '../support/url-paths.ts';
 import { byText, type Listing } from './paging.ts';
 import { answerOf } from './route-cases.ts';
 import { featuresOf, idleCanaryOf, type RouteRow, routeRowOf, splitOf } from './route-rows.ts';
 import { type Run, runsOf } from './route-runs.ts';
-import type { Address } from './search.ts';
+import type { SearchedAddress } from './search.ts';
 
 function wordsOfRoute(model: Model, route: Route): string[] {
   const answer = answerOf(model, route);
@@ -27,14 +28,14 @@ function wordsOfRoute(model: Model, route: Route): string[] {
 
 function textOf(model: Model, run: Run): string {
   const { host, first, routes } = run;
-  const { namespace, ingress, service } = first.origin;
-  const path = service === '' ? withoutLongTokens(first.origin.path) : first.origin.path;
+  const { path: written = '', service } = first.written ?? {};
+  const path = service ? written : withoutLongTokens(written);
   const idle = idleCanaryOf(run);
   return [
     host.name === CATCH_ALL ? 'any host' : `${host.name} ${host.name}${path}`,
     path,
-    ingress && `${namespace}/${ingress}`,
-    service,
+    first.origin?.object.key,
+    service?.split(':')[0],
     splitOf(routes),
     idle && `idle canary ${idle.ingress} ${idle.cause}`,
     ...featuresOf(run),
@@ -43,11 +44,12 @@ function textOf(model: Model, run: Run): string {
 }
 
 /** The rows that could take requests for an address. With a path, they end at the first that surely does. */
-function concerning(model: Model, { question, hasScheme, hasPath }: Address): (run: Run) => boolean {
+function concerning(model: Model, { question, hasScheme, hasPath }: SearchedAddress): (run: Run) => boolean {
   const normalised = normalisePath(question.rawUri.replace(/\?.*/, ''));
   if ('fault' in normalised) return () => false;
-  const request = new TracedRequest(question, normalised.path, edgeOf(model));
-  const [host] = hostsFor(model, question.serverName);
+  const entrance = entranceOf(model, question.overTls);
+  const request = new TracedRequest(question, normalised.path, entrance);
+  const [host] = hostsFor(model, entrance, question.serverName);
   const meetsAll = (route: Route, fact: 'host' | 'path' | 'restart'): boolean =>
     route.when.every((condition) => !isAbout(fact, condition) || request.meets(condition, route));
   const fits = (route: Route): boolean => {
@@ -73,10 +75,10 @@ function concerning(model: Model, { question, hasScheme, hasPath }: Address): (r
 function aboutIngress({ served }: Routing, key: string): (run: Run) => boolean {
   const sites = served.get(key)?.sites ?? [];
   const pathsByHost = new Map(sites.map(({ host, paths }) => [host, new Set(paths.map(({ path }) => path))]));
-  return ({ host, first: { origin } }) => {
-    if (`${origin.namespace}/${origin.ingress}` === key) return true;
+  return ({ host, first: { origin, written } }) => {
+    if (origin?.object.key === key) return true;
     const paths = pathsByHost.get(host.name);
-    return paths !== undefined && (origin.service === '' || paths.has(origin.path));
+    return paths !== undefined && (written?.service === undefined || paths.has(written.path));
   };
 }
 

@@ -1,14 +1,15 @@
 import { summariseMatch } from '../answers/explain/describe-match.ts';
-import type { MatchSummary, ProblemSummary, RuleSummary } from '../answers/explain/explanation.ts';
+import type { IdleCanary, MatchSummary, ProblemSummary, RuleSummary } from '../answers/explain/explanation.ts';
 import { handshakingHost } from '../answers/explain/handshake.ts';
 import type { Routing } from '../answers/explain/routing.ts';
-import { summariseRule } from '../answers/explain/summaries.ts';
-import { sitesIn } from '../ingress/parse/site.ts';
-import { CATCH_ALL, type Host } from '../model/host.ts';
+import { summariseIdleShare, summariseRule } from '../answers/explain/summaries.ts';
+import { ingressesOfHost } from '../answers/ingresses/rules.ts';
+import { CATCH_ALL } from '../model/host.ts';
+import { handshakeOfHost } from '../model/model.ts';
 import type { Severity } from '../model/problem.ts';
-import type { IdleCanary, Route } from '../model/route.ts';
+import type { Route } from '../model/route.ts';
 import { type CertificateState, stateOfHost } from './certificate-rows.ts';
-import { type Case, caseOf, distinctRoutesOf } from './route-cases.ts';
+import { caseOf, distinctRoutesOf, type RouteCase } from './route-cases.ts';
 import { type Run, redirectsToHttps } from './route-runs.ts';
 
 const MAX_CASES = 8;
@@ -30,7 +31,7 @@ export interface RouteRow {
   problems: number;
   errors: number;
   notices: number;
-  cases: Case[];
+  cases: RouteCase[];
   /** How many are left out before the last. */
   moreCases: number;
   split?: string;
@@ -60,12 +61,7 @@ export function splitOf(routes: Route[]): string | undefined {
 }
 
 export function idleCanaryOf({ routes }: Run): IdleCanary | undefined {
-  return routes.find(({ idleCanary }) => idleCanary)?.idleCanary;
-}
-
-function ingressesOfHost({ claims }: Routing, { name }: Host): string[] {
-  const sites = name === CATCH_ALL ? [] : sitesIn(claims.get(name));
-  return sites.slice(0, MAX_INGRESSES).map(({ ingress }) => ingress.key);
+  return routes.map(summariseIdleShare).find(Boolean);
 }
 
 export function routeRowOf(
@@ -82,14 +78,15 @@ export function routeRowOf(
   const cases = distinctRoutesOf(run);
   // The last case is the usual one, so it is always shown.
   const shown = cases.length > MAX_CASES ? [...cases.slice(0, MAX_CASES - 1), ...cases.slice(-1)] : cases;
-  const handshaking = host.handshake ? host : handshakingHost(model, host.name);
+  const handshaking = host.serverName ? host : handshakingHost(model, host.name);
+  const tls = handshaking && handshakeOfHost(model, handshaking)?.kind;
   return {
     host: host.name === CATCH_ALL ? undefined : host.name,
-    tls: handshaking?.handshake?.kind,
-    certificate: handshaking?.handshake?.kind === 'terminate' ? stateOfHost(routing, handshaking, now) : undefined,
+    tls,
+    certificate: handshaking && tls === 'terminate' ? stateOfHost(routing, handshaking, now) : undefined,
     match: summariseMatch(first),
     rule,
-    hostIngresses: rule ? undefined : ingressesOfHost(routing, host),
+    hostIngresses: rule ? undefined : ingressesOfHost(routing, host.name).slice(0, MAX_INGRESSES),
     features: featuresOf(run),
     problems: count('error') + count('warning'),
     errors: count('error'),

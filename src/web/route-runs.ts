@@ -1,6 +1,6 @@
 import { fallbackFor } from '../answers/explain/error-pages.ts';
 import { refusesEveryone } from '../answers/explain/guards.ts';
-import { ruleKey } from '../answers/explain/matching.ts';
+import { hasRule, ruleKey } from '../answers/explain/matching.ts';
 import { CATCH_ALL, type Host } from '../model/host.ts';
 import type { Route } from '../model/route.ts';
 
@@ -25,11 +25,11 @@ function isBareNotFound(route: Route): boolean {
 
 /** The 404 in which every host ends, unless something else has been made of it. */
 function isPlainNotFound({ last, routes }: Run): boolean {
-  return last.origin.service === '' && routes.every((route) => isBareNotFound(route) || redirectsToHttps(route));
+  return !hasRule(last) && routes.every((route) => isBareNotFound(route) || redirectsToHttps(route));
 }
 
-function isHealthCheck({ host, first: { origin } }: Run): boolean {
-  return host.name === CATCH_ALL && origin.path === '';
+function isHealthCheck({ host, first }: Run): boolean {
+  return host.name === CATCH_ALL && first.written === undefined;
 }
 
 export function redirectsToHttps({ when, action }: Route): boolean {
@@ -43,7 +43,7 @@ export function runsOf(host: Host): Run[] {
   const runs: Run[] = [];
   for (const route of host.routes) {
     const run = runs.at(-1);
-    if (run && run.last.origin.path === route.origin.path && ruleKey(run.last) === ruleKey(route)) {
+    if (run && run.last.written?.path === route.written?.path && ruleKey(run.last) === ruleKey(route)) {
       run.routes.push(route);
       run.last = route;
     } else {

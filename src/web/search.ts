@@ -11,7 +11,7 @@ const INGRESS_FILTER = 'ingress:';
 const RANKS = { address: 0, wholeWord: 1, part: 2 };
 
 /** A host or URL in a search. */
-export interface Address {
+export interface SearchedAddress {
   question: Question;
   hasScheme: boolean;
   hasPath: boolean;
@@ -26,13 +26,13 @@ export interface Searchable<Item> {
   /** Tells which items are about the Ingress with this key. */
   aboutIngress?(key: string): (item: Item) => boolean;
   /** Tells which items concern requests for an address, whatever their text. It is asked about each, in order. */
-  concerning?(address: Address): (item: Item) => boolean;
+  concerning?(address: SearchedAddress): (item: Item) => boolean;
 }
 
 /** Nothing if the item does not fit. `text` is in lower case, with a space at each end. */
 type Ranker<Item> = (item: Item, text: string) => number | undefined;
 
-function addressIn(word: string): Address | undefined {
+function addressIn(word: string): SearchedAddress | undefined {
   try {
     const afterScheme = word.replace(/^\w+:\/\//, '');
     const question = parseQuestion({ url: word });
@@ -60,7 +60,7 @@ function rankerFor<Item>(word: string, { aboutIngress, concerning }: Searchable<
 }
 
 /** The items that fit every word, best first. It may look through every pod of every route, so it pauses now and then. */
-export async function search<Item>(searchable: Searchable<Item>, query: string): Promise<Item[]> {
+export async function searchItems<Item>(searchable: Searchable<Item>, query: string): Promise<Item[]> {
   const { items, isHidden, textOf } = searchable;
   const rankers = (query.match(/\S+/g) ?? []).slice(0, MAX_WORDS).map((word) => rankerFor(word, searchable));
   if (rankers.length === 0) return items.filter((item) => !isHidden?.(item));

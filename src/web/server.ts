@@ -3,9 +3,9 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { type AddressInfo, isIPv6 } from 'node:net';
 import type { Graph } from '../incremental/graph.ts';
 import type { Logger } from '../support/log.ts';
-import type { Source } from './source.ts';
+import type { PageSource } from './source.ts';
 
-export interface WebPageOptions extends Source {
+export interface WebPageOptions extends PageSource {
   host: string;
   /** 0 takes a free one. */
   port: number;

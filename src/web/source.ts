@@ -1,10 +1,10 @@
 import type { Routing } from '../answers/explain/routing.ts';
 import type { Scheduler } from '../incremental/scheduler.ts';
 import type { FileSource } from '../sources/files/file-source.ts';
-import type { ProxyStatus } from '../xds/server.ts';
+import type { ProxyStatus } from '../xds/connection.ts';
 
 /** What the page reads. */
-export interface Source {
+export interface PageSource {
   routing: Routing;
   scheduler: Pick<Scheduler, 'whenConsistent'>;
   proxies(): readonly ProxyStatus[];

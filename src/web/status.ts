@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { describeFault, describePlace, type FileFault } from '../sources/files/faults.ts';
-import type { Source } from './source.ts';
+import type { PageSource } from './source.ts';
 
 const REFRESH_MS = 60_000;
 const MAX_REFUSED_FILES = 3;
@@ -26,7 +26,7 @@ function firstOfEachFile(faults: readonly FileFault[]): FileFault[] {
 }
 
 /** Polled, so it must not grow with the model. `batches` changes whenever the model may have. */
-export function statusOf(source: Source, batches: string): Status {
+export function statusOf(source: PageSource, batches: string): Status {
   const proxies = source.proxies();
   const faults = source.files?.faults ?? [];
   const refused = firstOfEachFile(faults);

@@ -3,16 +3,16 @@ import { parseQuestion } from '../answers/explain/question.ts';
 import { sectionsOf } from '../answers/explain/sections.ts';
 import { CATCH_ALL } from '../model/host.ts';
 import { inSlices } from '../support/slices.ts';
-import type { ProxyStatus } from '../xds/server.ts';
+import type { ProxyStatus } from '../xds/connection.ts';
 import { certificateListing, certificatesOf } from './certificate-rows.ts';
 import { byText, pageOf } from './paging.ts';
 import { problemListing, problemsOf } from './problem-rows.ts';
 import { routeListing } from './route-listing.ts';
-import type { Source } from './source.ts';
+import type { PageSource } from './source.ts';
 
 // What the page's script asks for. Each answer is worked out from the model when it is asked, and nothing is kept.
 
-type View = (source: Source, query: URLSearchParams) => unknown;
+type View = (source: PageSource, query: URLSearchParams) => unknown;
 
 const proxies: View = (source, query) => {
   const items = source.proxies().toSorted((left, right) => byText(left.id, right.id));

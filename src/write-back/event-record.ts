@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { CoreV1Event } from '@kubernetes/client-node';
-import { describeProblem, type ObjectRef, type Problem, severityOf } from '../model/problem.ts';
-import { CONFIG_MAPS, INGRESS_CLASSES, INGRESSES } from '../objects/api-resource.ts';
-import { splitKey } from '../objects/types.ts';
+import type { ObjectRef } from '../model/owner.ts';
+import { describeProblem, type Problem, severityOf } from '../model/problem.ts';
+import { splitKey } from '../objects/keys.ts';
+import type { ListedKind } from '../objects/kinds.ts';
+import { kindNamed } from '../objects/kinds.ts';
 
 /** What an Event says. */
 export interface Notice {
@@ -18,7 +20,6 @@ export interface Reporter {
   instance: string;
 }
 
-export const OWNER_RESOURCES = { Ingress: INGRESSES, ConfigMap: CONFIG_MAPS, IngressClass: INGRESS_CLASSES };
 export const SERVED: Notice = { type: 'Normal', reason: 'Sync', message: 'Scheduled for sync' };
 
 const MAX_MESSAGE_BYTES = 1024;
@@ -34,16 +35,23 @@ export function noticeId({ type, reason, message }: Notice): string {
   return `${type} ${reason} ${message}`;
 }
 
+export function kindOfOwner({ kind }: ObjectRef): ListedKind {
+  const known = kindNamed(kind);
+  if (!known) throw new Error(`${kind} is not among the kinds that Portico reads`);
+  return known;
+}
+
 /** The name follows from the object and the notice, so that every replica would make the same Event. */
 export function eventFor(owner: ObjectRef, uid: string, notice: Notice, reporter: Reporter): CoreV1Event {
-  const [namespace, name] = owner.kind === 'IngressClass' ? [undefined, owner.key] : splitKey(owner.key);
+  const { apiVersion, clusterWide } = kindOfOwner(owner);
+  const [namespace, name] = clusterWide ? [undefined, owner.key] : splitKey(owner.key);
   const digest = createHash('sha256').update(`${reporter.component} ${uid} ${noticeId(notice)}`);
   const prefix = name.slice(0, MAX_NAME_PREFIX).replace(/[-.]+$/, '');
   const now = new Date();
   return {
     // The API keeps the Events of cluster-wide objects in `default`.
     metadata: { namespace: namespace ?? 'default', name: `${prefix}.${digest.digest('hex').slice(0, 16)}` },
-    involvedObject: { apiVersion: OWNER_RESOURCES[owner.kind].apiVersion, kind: owner.kind, namespace, name, uid },
+    involvedObject: { apiVersion, kind: owner.kind, namespace, name, uid },
     ...notice,
     message: shorten(notice.message),
     source: { component: reporter.component },

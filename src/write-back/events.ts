@@ -2,12 +2,15 @@ import type { CoreV1Event } from '@kubernetes/client-node';
 import type { Collection } from '../incremental/collection.ts';
 import { explainFailure, hasStatus } from '../kubernetes/api-error.ts';
 import type { ApiClient } from '../kubernetes/client.ts';
-import { foremost, type ObjectRef, ownerKey, type Problem, type Reason } from '../model/problem.ts';
-import { type ApiObject, EVENTS, keyOf } from '../objects/api-resource.ts';
-import type { Objects } from '../objects/types.ts';
+import type { ObjectRef } from '../model/owner.ts';
+import { ownerKey } from '../model/owner.ts';
+import { foremost, type Problem, type Reason } from '../model/problem.ts';
+import { EVENTS, keyOf } from '../objects/api-resource.ts';
+import type { Objects } from '../objects/objects.ts';
+import { addressesOfIngress, statusesOf } from '../objects/objects.ts';
 import type { Logger } from '../support/log.ts';
 import type { WorkQueue } from '../support/work-queue.ts';
-import { eventFor, type Notice, noticeId, noticeOf, OWNER_RESOURCES, type Reporter, SERVED } from './event-record.ts';
+import { eventFor, kindOfOwner, type Notice, noticeId, noticeOf, type Reporter, SERVED } from './event-record.ts';
 import { createWriteQueue } from './write-queue.ts';
 
 export interface EventWriterOptions extends Reporter {
@@ -58,7 +61,7 @@ export class EventWriter {
       this.#tell(owner, without(now, before), 'new');
     });
     // An Ingress that was deleted and made again within one batch shows only in its uid.
-    options.objects.ingressStatuses.onChange((key, status, previous) => {
+    options.objects.statuses.ingresses.onChange((key, status, previous) => {
       if (!status || !previous || status.uid === previous.uid) return;
       const notices = foremost(options.problems.get(ownerKey(ingress(key))) ?? []).map(noticeOf);
       this.#tell(ingress(key), options.served.get(key) === undefined ? notices : [SERVED, ...notices], 'new');
@@ -78,7 +81,7 @@ export class EventWriter {
       if (owned[0]) this.#tell(owned[0].object, foremost(owned).map(noticeOf), 'standing');
     }
     for (const [key] of served.entries()) {
-      if (!objects.ingressStatuses.get(key)?.addresses.length) this.#tell(ingress(key), [SERVED], 'standing');
+      if (addressesOfIngress(objects, key).length === 0) this.#tell(ingress(key), [SERVED], 'standing');
     }
   }
 
@@ -128,10 +131,12 @@ export class EventWriter {
     if (this.#untold.get(key) === untold) this.#untold.delete(key);
   }
 
-  async #uidOf({ kind, key }: ObjectRef): Promise<string | undefined> {
+  async #uidOf(owner: ObjectRef): Promise<string | undefined> {
     const { client, objects } = this.#options;
-    if (kind === 'Ingress') return objects.ingressStatuses.get(key)?.uid;
-    const object = await client.get<ApiObject>(OWNER_RESOURCES[kind], key, { metadataOnly: true });
+    const kind = kindOfOwner(owner);
+    const statuses = statusesOf(objects, kind);
+    if (statuses) return statuses.get(owner.key)?.uid;
+    const object = await client.get(kind, owner.key, { metadataOnly: true });
     return object?.metadata?.uid;
   }
 

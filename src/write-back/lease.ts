@@ -2,7 +2,7 @@ import type { V1Lease, V1LeaseSpec, V1MicroTime } from '@kubernetes/client-node'
 import { explainFailure, hasStatus } from '../kubernetes/api-error.ts';
 import type { ApiClient, CallOptions } from '../kubernetes/client.ts';
 import { LEASES } from '../objects/api-resource.ts';
-import { objectKey } from '../objects/types.ts';
+import { objectKey } from '../objects/keys.ts';
 import { jitter, pause } from '../support/backoff.ts';
 import type { Logger } from '../support/log.ts';
 

@@ -1,6 +1,7 @@
-import type { Collection } from '../incremental/collection.ts';
+import type { Single } from '../incremental/computed.ts';
 import type { Graph } from '../incremental/graph.ts';
-import type { Objects, Service } from '../objects/types.ts';
+import type { Objects } from '../objects/objects.ts';
+import type { Service } from '../objects/types.ts';
 
 export interface PublishOptions {
   /** IPs and names. If there are any, `service` is not used. */
@@ -9,8 +10,8 @@ export interface PublishOptions {
   service?: string;
 }
 
-/** The addresses that served Ingresses show, sorted, under the key `ONLY`. Empty while none is known. */
-export function publishedAddresses(graph: Graph, objects: Objects, options: PublishOptions): Collection<string[]> {
+/** The addresses that served Ingresses show, sorted. Empty while none is known. */
+export function publishedAddresses(graph: Graph, objects: Objects, options: PublishOptions): Single<string[]> {
   const given = tidy(options.statusAddresses ?? []);
   return graph.single('publishedAddresses', (read) => {
     if (given.length > 0 || !options.service) return given;

@@ -1,16 +1,21 @@
-import type { Resource, ResourceKind, Resources } from './resource.ts';
+import type { FleetView } from './fleets.ts';
+import type { Resource, ResourceKind } from './resource.ts';
 
 /** Turns a resource into what one proxy needs. Most come back as they are. */
 export type Fit = (kind: ResourceKind, name: string, resource: Resource) => Resource;
 
-/** The resources as of the last batch that settled. A long batch pauses, and proxies are answered meanwhile. */
+/** What one proxy should have: its fleet's resources, fitted to its pod. */
 export class Catalog {
-  readonly #resources: Resources;
+  readonly #view: FleetView;
   readonly #fit: Fit | undefined;
 
-  constructor(resources: Resources, fit?: Fit) {
-    this.#resources = resources;
+  constructor(view: FleetView, fit?: Fit) {
+    this.#view = view;
     this.#fit = fit;
+  }
+
+  get tlsListeners(): ReadonlySet<string> {
+    return this.#view.tlsListeners;
   }
 
   fitted(kind: ResourceKind, name: string, resource: Resource | undefined): Resource | undefined {
@@ -18,18 +23,10 @@ export class Catalog {
   }
 
   get(kind: ResourceKind, name: string): Resource | undefined {
-    const collection = this.#resources[kind];
-    const settled = collection.changed.has(name) ? collection.changed.get(name) : collection.get(name);
-    return this.fitted(kind, name, settled);
+    return this.fitted(kind, name, this.#view.resources[kind].get(name));
   }
 
-  *names(kind: ResourceKind): Generator<string> {
-    const collection = this.#resources[kind];
-    for (const [name] of collection.entries()) {
-      if (!collection.changed.has(name)) yield name;
-    }
-    for (const [name, previous] of collection.changed) {
-      if (previous) yield name;
-    }
+  names(kind: ResourceKind): Iterable<string> {
+    return this.#view.resources[kind].keys();
   }
 }

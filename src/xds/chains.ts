@@ -3,8 +3,6 @@ import type { Catalog } from './catalog.ts';
 import { encodePart, type Resource } from './resource.ts';
 import { Retirement } from './retirement.ts';
 
-export const HTTPS_LISTENER = 'https';
-
 /** How many retired chains a proxy keeps, besides one for each chain in use. The oldest go first. */
 const SPARE_CHAINS = 1000;
 
@@ -14,8 +12,25 @@ const DELETED_HOSTS_CHAINS = 20;
 /** In a chain's name, what follows this is a hash of its contents. */
 export const CONTENT_MARK = ' #';
 
+/** A proxy that reconnects tells only the names of its chains, so each says which listener it is of, unless of this one. */
+const UNMARKED_LISTENER = 'https';
+const LISTENER_MARK = ' @';
+
+export function chainOfListener(name: string, listener: string): string {
+  return listener === UNMARKED_LISTENER ? name : name + LISTENER_MARK + listener;
+}
+
+export function listenerOfChain(chain: string): string {
+  return baseName(chain).split(LISTENER_MARK)[1] ?? UNMARKED_LISTENER;
+}
+
 export function baseName(chain: string): string {
   return chain.split(CONTENT_MARK)[0] as string;
+}
+
+/** A scope's name ends in its host's. */
+export function hostOfScope(scope: string): string {
+  return scope.slice(scope.lastIndexOf(' ') + 1);
 }
 
 /** No client can send this as its server name, since TLS forbids a NUL there. */
@@ -23,7 +38,7 @@ export function unreachableName(label: string): string {
   return `\0${label}`;
 }
 
-/** The part of the HTTPS listener that gives these server names these filter chains. */
+/** The part of a listener that gives these server names these filter chains. */
 function entriesFor(chainsByName: Iterable<readonly [string, string]>): string {
   const entries = [...chainsByName].map(([name, value]) => [
     name,
@@ -34,7 +49,7 @@ function entriesFor(chainsByName: Iterable<readonly [string, string]>): string {
 }
 
 /**
- * What one proxy's HTTPS listener needs besides the catalog's bytes, when its filter chains come by FCDS.
+ * What one proxy's TLS listeners need besides the catalog's bytes, when their filter chains come by FCDS.
  *
  * Holders: a chain that comes after Envoy has started never asks for its secrets, and resets every connection. It does
  * share a secret that something else has asked for. So the listener that first names a chain carries a holder for each
@@ -46,7 +61,7 @@ function entriesFor(chainsByName: Iterable<readonly [string, string]>): string {
  */
 export class ProxyChains {
   readonly retired: Retirement;
-  /** Hosts that keep their chain in this proxy, though the catalog gives them another. See waiting.ts. */
+  /** By scope: hosts that keep their chain in this proxy, though the catalog gives them another. See waiting.ts. */
   keptHosts: ReadonlyMap<string, string> = new Map();
   readonly #catalog: Catalog;
   /** The secrets that the proxy's current chains use. */
@@ -92,9 +107,11 @@ export class ProxyChains {
   }
 
   /** The listener as this proxy needs it. Its version stays, since it serves the same. */
-  complete(listener: Resource): Resource {
-    const retired = this.retired.names.map((name) => [unreachableName(name), name] as const);
-    return { ...listener, bytes: listener.bytes + this.#holders() + entriesFor([...retired, ...this.keptHosts]) };
+  complete(name: string, listener: Resource): Resource {
+    const retired = this.retired.names.map((chain) => [unreachableName(chain), chain] as const);
+    const kept = [...this.keptHosts].map(([scope, chain]) => [hostOfScope(scope), chain] as const);
+    const own = [...retired, ...kept].filter(([, chain]) => listenerOfChain(chain) === name);
+    return { ...listener, bytes: listener.bytes + this.#holders() + entriesFor(own) };
   }
 
   #excess(): string[] {

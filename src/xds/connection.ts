@@ -2,10 +2,10 @@ import type { ServerDuplexStream } from '@grpc/grpc-js';
 import type { Logger } from '../support/log.ts';
 import { redactEnvoyMessage } from '../support/redact.ts';
 import type { Catalog } from './catalog.ts';
-import type { Delivery } from './ledger.ts';
-import { Opening, type Stage } from './opening.ts';
-import { Refusals } from './refusals.ts';
-import type { Change, ResourceKind } from './resource.ts';
+import type { SentResponse } from './ledger.ts';
+import { Opening, type StartStage } from './opening.ts';
+import { Rejections } from './rejections.ts';
+import type { ResourceChange, ResourceKind } from './resource.ts';
 import { type Peer, Session } from './session.ts';
 import type { Timing } from './timing.ts';
 import type { IsWaiting } from './waiting.ts';
@@ -22,6 +22,7 @@ export type Call = ServerDuplexStream<Request, Response>;
 export interface ProxyStatus {
   /** The node's id. */
   id: string;
+  fleet: string;
   address: string;
   since: Date;
   /** It has answered all that there is to send. */
@@ -35,6 +36,7 @@ export interface ProxyStatus {
 export interface ConnectionOptions {
   call: Call;
   id: string;
+  fleet: string;
   catalog: Catalog;
   timing: Timing;
   log: Logger;
@@ -47,7 +49,7 @@ export interface ConnectionOptions {
 
 /** One proxy's gRPC stream: it feeds the session, and tells the log and the server what happens. */
 export class Connection implements Peer {
-  readonly refusals: Refusals;
+  readonly rejections: Rejections;
   readonly #options: ConnectionOptions;
   readonly #session: Session;
   readonly #opening = new Opening();
@@ -61,7 +63,7 @@ export class Connection implements Peer {
     this.#options = options;
     this.#address = call.getPeer();
     this.#session = new Session(catalog, this, timing);
-    this.refusals = new Refusals({
+    this.rejections = new Rejections({
       timing,
       onChange: onRejections,
       sendAgain: ({ kind, name }) => this.#session.sendAgain(kind, name),
@@ -78,26 +80,30 @@ export class Connection implements Peer {
     const threshold = performance.now() - LAGGING_AFTER_MS;
     const lagging = Object.values(ledgers).some(({ behindSince }) => (behindSince ?? threshold) < threshold);
     const resourcesSent = this.#resourcesSent;
-    return { id: this.#options.id, address: this.#address, since: this.#since, resourcesSent, inSync, lagging };
+    const { id, fleet } = this.#options;
+    return { id, fleet, address: this.#address, since: this.#since, resourcesSent, inSync, lagging };
   }
 
-  receive(request: Request, stage: Stage): void {
+  receive(request: Request, stage: StartStage): void {
     this.#opening.add(request);
     this.answer(stage);
   }
 
   /** Answers the requests that this stage of the cold start allows. */
-  answer(stage: Stage): void {
+  answer(stage: StartStage): void {
     for (const request of this.#opening.due(stage)) this.#session.receive(request);
     if (this.#hasSynced || !this.#session.state.isInSync) return;
     this.#hasSynced = true;
-    const { id: proxy, address, resourcesSent } = this.status;
-    this.#options.log.info({ proxy, address, resourcesSent }, 'An Envoy has connected, and has its configuration');
+    const { id: proxy, fleet, address, resourcesSent } = this.status;
+    this.#options.log.info(
+      { proxy, fleet, address, resourcesSent },
+      'An Envoy has connected, and has its configuration',
+    );
     this.#options.onSynced(this.status);
   }
 
-  change(change: Change): void {
-    if (!change.current) this.refusals.end(change.kind, change.name);
+  change(change: ResourceChange): void {
+    if (!change.current) this.rejections.end(change.kind, change.name);
     this.#session.change(change);
   }
 
@@ -107,7 +113,7 @@ export class Connection implements Peer {
 
   close(): void {
     this.#session.close();
-    this.refusals.endAll();
+    this.rejections.endAll();
     this.#options.call.end();
   }
 
@@ -119,30 +125,34 @@ export class Connection implements Peer {
     return call.write(response);
   }
 
-  onAccepted(kind: ResourceKind, { names, changedAt }: Delivery): void {
+  onAck(kind: ResourceKind, { names, changedAt }: SentResponse): void {
     const { id: proxy, log, onApplied } = this.#options;
     if (changedAt !== undefined) onApplied(kind, (performance.now() - changedAt) / 1000);
-    for (const resource of names.filter((name) => this.refusals.has(kind, name))) {
+    for (const resource of names.filter((name) => this.rejections.has(kind, name))) {
       log.info({ proxy, kind, resource }, 'Envoy has accepted a resource that it had rejected');
-      this.refusals.end(kind, resource);
+      this.rejections.end(kind, resource);
     }
   }
 
-  onRefused(kind: ResourceKind, { names, isRetry }: Delivery, error: string, culprit: string | undefined): void {
-    const { id: proxy, log, onNack } = this.#options;
+  onNack(kind: ResourceKind, { names, isRetry }: SentResponse, error: string, culprit: string | undefined): void {
+    const { id: proxy, fleet, log, onNack } = this.#options;
     const reason = shorten(redactEnvoyMessage(error)) + (error.endsWith(CUT_SHORT) ? SEE_ENVOYS_LOG : '');
     onNack(kind);
     // A repeat says nothing new, and nor do the steps of the search for the resource at fault.
-    const isNews = culprit === undefined ? !isRetry : this.refusals.add({ kind, name: culprit, reason });
+    const isNews = culprit === undefined ? !isRetry : this.rejections.add({ fleet, kind, name: culprit, reason });
     const which = names.length === 1 ? { resource: names[0] } : { among: names.length };
     log[isNews ? 'error' : 'debug']({ proxy, kind, ...which, reason }, 'Envoy rejected a resource');
   }
 
   onFailed(error: unknown, resource?: { kind: ResourceKind; name: string }): void {
-    const { id: proxy, log } = this.#options;
+    const { id: proxy, fleet, log } = this.#options;
     if (resource) {
       log.error({ err: error, proxy, ...resource }, 'A bug in Portico: this resource could not be sent');
-      this.refusals.add({ ...resource, reason: "a bug in Portico kept it from being sent; see the controller's log" });
+      this.rejections.add({
+        fleet,
+        ...resource,
+        reason: "a bug in Portico kept it from being sent; see the controller's log",
+      });
     } else {
       log.error({ err: error, proxy }, "A bug in Portico: this Envoy's stream is ended, so that it starts afresh");
       this.close();

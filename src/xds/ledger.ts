@@ -1,9 +1,9 @@
 import type { Resource } from './resource.ts';
 
 /** In place of a version: the proxy waits for this resource, whatever it has. */
-const OWED = 'owed';
+const REQUESTED = 'requested';
 /** In place of a version: it was in a response that the proxy refused, and may have applied in part. */
-const REFUSED = 'refused';
+const NACKED = 'nacked';
 
 type ClusterLists = readonly (readonly string[])[];
 const NO_CLUSTERS: ClusterLists = [];
@@ -14,12 +14,12 @@ interface Entry {
   /** The clusters of the earlier versions that the proxy may still be using. */
   uses: ClusterLists;
   /** The latest response that holds it, until that is answered. */
-  delivery: Delivery | undefined;
-  wasRefused: boolean;
+  response: SentResponse | undefined;
+  wasNacked: boolean;
 }
 
 /** A response that the proxy has yet to answer. */
-export interface Delivery {
+export interface SentResponse {
   names: readonly string[];
   sentAt: number;
   /** When the oldest change in it reached the controller. Absent if it only answers a subscription. */
@@ -27,23 +27,26 @@ export interface Delivery {
   isRetry: boolean;
 }
 
-/** How one proxy differs from the catalog, in one kind of resource. It holds nothing about what the proxy has accepted. */
+/**
+ * How one proxy differs from the catalog, in one kind of resource. An entry exists only while it differs, and is deleted
+ * on ACK, so a proxy that is in sync costs no memory here.
+ */
 export class Ledger {
   /** The names to send, oldest first. */
   readonly dirty = new Set<string>();
   /** Names that would be dirty, but of which the proxy is to keep the version that it has. */
   readonly kept = new Set<string>();
   /** By nonce, oldest first. */
-  readonly inFlight = new Map<string, Delivery>();
+  readonly inFlight = new Map<string, SentResponse>();
   readonly #entries = new Map<string, Entry>();
   /** The halves of refused responses. */
   readonly #retries: string[][] = [];
   #changedAt: number | undefined;
-  #owes = false;
+  #hasRequested = false;
 
   /** Whether the proxy waits for one of the dirty names. */
-  get owes(): boolean {
-    return this.#owes && this.dirty.size > 0;
+  get hasRequested(): boolean {
+    return this.#hasRequested && this.dirty.size > 0;
   }
 
   get isSettled(): boolean {
@@ -67,7 +70,7 @@ export class Ledger {
     }
     this.dirty.delete(name);
     this.kept.delete(name);
-    if (!entry.delivery) this.#entries.delete(name);
+    if (!entry.response) this.#entries.delete(name);
   }
 
   /** The proxy has come with another version than the catalog's, or with none. */
@@ -76,20 +79,20 @@ export class Ledger {
     this.#add(name);
   }
 
-  owe(name: string): void {
-    this.#entry(name, OWED).version = OWED;
+  requested(name: string): void {
+    this.#entry(name, REQUESTED).version = REQUESTED;
     this.#add(name);
-    this.#owes = true;
+    this.#hasRequested = true;
   }
 
-  isOwed(name: string): boolean {
-    return this.#entries.get(name)?.version === OWED;
+  isRequested(name: string): boolean {
+    return this.#entries.get(name)?.version === REQUESTED;
   }
 
   /** The version that the proxy has of a resource that it is yet to be sent, if that is known. */
   heldVersion(name: string): string | undefined {
     const version = this.#entries.get(name)?.version;
-    return version === OWED || version === REFUSED ? undefined : version;
+    return version === REQUESTED || version === NACKED ? undefined : version;
   }
 
   /** Decides anew which names are kept. The proxy can keep only what it has. */
@@ -104,8 +107,8 @@ export class Ledger {
     }
   }
 
-  wasRefused(name: string): boolean {
-    return this.#entries.get(name)?.wasRefused ?? false;
+  wasNacked(name: string): boolean {
+    return this.#entries.get(name)?.wasNacked ?? false;
   }
 
   /** Stops tracking a name, and returns the version that the proxy has. */
@@ -124,7 +127,7 @@ export class Ledger {
 
   /** Treats a resource that could not be sent like one that was refused. */
   skip(name: string): void {
-    Object.assign(this.#entry(name, REFUSED), { version: REFUSED, wasRefused: true });
+    Object.assign(this.#entry(name, NACKED), { version: NACKED, wasNacked: true });
     this.dirty.delete(name);
   }
 
@@ -136,7 +139,7 @@ export class Ledger {
   /** The names of the next retry that are still in doubt. */
   nextRetry(): string[] | undefined {
     for (let names = this.#retries.shift(); names; names = this.#retries.shift()) {
-      const doubtful = names.filter((name) => this.#entries.get(name)?.version === REFUSED && !this.dirty.has(name));
+      const doubtful = names.filter((name) => this.#entries.get(name)?.version === NACKED && !this.dirty.has(name));
       if (doubtful.length > 0) return doubtful;
     }
     return undefined;
@@ -145,39 +148,39 @@ export class Ledger {
   /** `versionOf` gives nothing for a removal. */
   sent(nonce: string, names: string[], versionOf: (name: string) => string | undefined, isRetry: boolean): void {
     const changedAt = names.some((name) => this.dirty.has(name)) ? this.#changedAt : undefined;
-    const delivery = { names, sentAt: performance.now(), changedAt, isRetry };
-    this.inFlight.set(nonce, delivery);
+    const response = { names, sentAt: performance.now(), changedAt, isRetry };
+    this.inFlight.set(nonce, response);
     for (const name of names) {
       const entry = this.#entry(name, undefined);
       entry.version = versionOf(name);
-      entry.delivery = delivery;
+      entry.response = response;
       this.dirty.delete(name);
     }
   }
 
-  accepted(delivery: Delivery): void {
-    for (const name of this.#close(delivery)) {
+  acked(response: SentResponse): void {
+    for (const name of this.#close(response)) {
       if (!this.dirty.has(name) && !this.kept.has(name)) this.#entries.delete(name);
     }
   }
 
   /** Splits the response in two, to be sent again. Returns the resource at fault, once it is alone and still current. */
-  refused(delivery: Delivery): string | undefined {
-    const names = this.#close(delivery).filter((name) => !this.isOwed(name));
-    for (const name of names) Object.assign(this.#entry(name, REFUSED), { version: REFUSED, wasRefused: true });
+  nacked(response: SentResponse): string | undefined {
+    const names = this.#close(response).filter((name) => !this.isRequested(name));
+    for (const name of names) Object.assign(this.#entry(name, NACKED), { version: NACKED, wasNacked: true });
     const unchanged = names.filter((name) => !this.dirty.has(name));
-    if (delivery.names.length === 1) return unchanged[0];
+    if (response.names.length === 1) return unchanged[0];
     const half = Math.ceil(unchanged.length / 2);
     this.#retries.push(unchanged.slice(0, half), unchanged.slice(half));
     return undefined;
   }
 
   /** Returns the names that no later response holds. */
-  #close(delivery: Delivery): string[] {
-    return delivery.names.filter((name) => {
+  #close(response: SentResponse): string[] {
+    return response.names.filter((name) => {
       const entry = this.#entries.get(name);
-      if (entry?.delivery !== delivery) return false;
-      entry.delivery = undefined;
+      if (entry?.response !== response) return false;
+      entry.response = undefined;
       return true;
     });
   }
@@ -185,7 +188,7 @@ export class Ledger {
   #add(name: string): void {
     if (this.dirty.size === 0) {
       this.#changedAt = undefined;
-      this.#owes = false;
+      this.#hasRequested = false;
     }
     this.kept.delete(name);
     this.dirty.add(name);
@@ -194,7 +197,7 @@ export class Ledger {
   #entry(name: string, version: string | undefined): Entry {
     let entry = this.#entries.get(name);
     if (!entry) {
-      entry = { version, uses: NO_CLUSTERS, delivery: undefined, wasRefused: false };
+      entry = { version, uses: NO_CLUSTERS, response: undefined, wasNacked: false };
       this.#entries.set(name, entry);
     }
     return entry;

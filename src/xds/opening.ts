@@ -5,9 +5,9 @@ import type { Request } from './wire.ts';
  * The steps of a cold start, in the order in which a new Envoy asks. It can take in one step's resources while the
  * controller works out the next, and it serves nothing until it has them all.
  */
-export type Stage = 'closed' | 'clusters' | 'listeners' | 'open';
+export type StartStage = 'closed' | 'clusters' | 'listeners' | 'open';
 
-const ANSWERED: Record<Exclude<Stage, 'open'>, readonly ResourceKind[]> = {
+const ANSWERED: Record<Exclude<StartStage, 'open'>, readonly ResourceKind[]> = {
   closed: [],
   clusters: ['clusters', 'endpoints'],
   listeners: ['clusters', 'endpoints', 'secrets', 'extensions', 'tokenBuckets', 'chains', 'listeners'],
@@ -24,7 +24,7 @@ export class Opening {
   }
 
   /** In the order of their arrival. A proxy that already serves gets nothing that is incomplete. */
-  *due(stage: Stage): Generator<Request> {
+  *due(stage: StartStage): Generator<Request> {
     const mayPass = ({ kind }: Request): boolean =>
       stage === 'open' || (!this.#isServing && kind !== undefined && ANSWERED[stage].includes(kind));
     while (this.#waiting[0] && mayPass(this.#waiting[0])) yield this.#waiting.shift() as Request;

@@ -27,7 +27,7 @@ export function outgoing(state: ProxyState, catalog: Catalog, kind: ResourceKind
   if (kind === 'endpoints') return resource ?? noEndpoints(name);
   if (kind === 'chains') return resource ?? emptyChain(name);
   if (!resource) return undefined;
-  if (kind === 'scopes' && state.ledgers.scopes.wasRefused(name)) return disguiseScope(resource);
+  if (kind === 'scopes' && state.ledgers.scopes.wasNacked(name)) return disguiseScope(resource);
   // While Envoy starts, chains ask for their secrets themselves.
-  return resource.discoversChains && !state.isNew ? state.chains.complete(resource) : resource;
+  return resource.discoversChains && !state.isNew ? state.chains.complete(name, resource) : resource;
 }

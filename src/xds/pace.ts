@@ -5,7 +5,7 @@ const BURST_SECONDS = 20;
  * Envoy keeps each HTTPS listener that it has replaced until its drain time is over, at about nine times the size of its
  * bytes. Limiting the bytes that one proxy is sent bounds that memory. Changes coalesce while they wait.
  */
-export class Pace {
+export class ListenerPace {
   readonly #bytesPerSecond: number;
   readonly #onRoom: () => void;
   /** When all that has been sent will have been paid for. */

@@ -1,8 +1,14 @@
 import { AwaitedClusters } from './awaited-clusters.ts';
 import type { Catalog } from './catalog.ts';
-import { HTTPS_LISTENER, ProxyChains } from './chains.ts';
+import { ProxyChains } from './chains.ts';
 import { Ledger } from './ledger.ts';
-import { type Change, FCDS_VERSION_PREFIX, RESOURCE_KINDS, type Resource, type ResourceKind } from './resource.ts';
+import {
+  FCDS_VERSION_PREFIX,
+  RESOURCE_KINDS,
+  type Resource,
+  type ResourceChange,
+  type ResourceKind,
+} from './resource.ts';
 import { Retirement } from './retirement.ts';
 import type { Timing } from './timing.ts';
 import type { Request } from './wire.ts';
@@ -53,7 +59,7 @@ export class ProxyState {
     return this.#subscribed[kind]?.has(name) === true && !this.ledgers[kind].dirty.has(name);
   }
 
-  change({ kind, name, current, previous, at }: Change): void {
+  change({ kind, name, current, previous, at }: ResourceChange): void {
     if (!this.open.has(kind) || this.#subscribed[kind]?.has(name) === false) return;
     const ledger = this.ledgers[kind];
     if (kind === 'secrets' && !current) this.chains.secretReleased(name);
@@ -62,7 +68,7 @@ export class ProxyState {
     if (kind === 'chains') this.#followChain(name, current, previous);
     if (!current && !WILDCARD_KINDS.includes(kind)) {
       // The proxy lets go of these itself, along with what uses them.
-      if (kind !== 'endpoints' || !ledger.isOwed(name)) ledger.forget(name);
+      if (kind !== 'endpoints' || !ledger.isRequested(name)) ledger.forget(name);
       return;
     }
     const retired = kind === 'clusters' ? this.retirement.recall(name) : undefined;
@@ -79,10 +85,12 @@ export class ProxyState {
     else if (isFirst || request.subscribe.includes('*')) this.#subscribeToAll(kind, request.versions);
   }
 
-  /** Sends the HTTPS listener again, since the chains that it keeps for this proxy have changed. */
+  /** Sends the TLS listeners again, since the chains that they keep for this proxy have changed. */
   resendChainNames(): void {
-    if (!this.#catalog.get('listeners', HTTPS_LISTENER)?.discoversChains) return;
-    this.ledgers.listeners.differs(HTTPS_LISTENER, `${FCDS_VERSION_PREFIX}outdated`);
+    for (const name of this.#catalog.tlsListeners) {
+      if (!this.#catalog.get('listeners', name)?.discoversChains) continue;
+      this.ledgers.listeners.differs(name, `${FCDS_VERSION_PREFIX}outdated`);
+    }
   }
 
   #subscribeToAll(kind: ResourceKind, versions: Request['versions']): void {
@@ -121,7 +129,7 @@ export class ProxyState {
       if (!needsAnswer) continue;
       // A secret that the proxy has is one that it may be told to keep.
       if (kind === 'secrets' && held !== undefined) ledger.differs(name, held);
-      else ledger.owe(name);
+      else ledger.requested(name);
     }
   }
 
@@ -134,7 +142,7 @@ export class ProxyState {
   #followChain(name: string, current: Resource | undefined, previous: Resource | undefined): void {
     const ledger = this.ledgers.chains;
     if (current) this.chains.retired.recall(name);
-    else if (previous && !ledger.isOwed(name) && !ledger.wasRefused(name)) {
+    else if (previous && !ledger.isRequested(name) && !ledger.wasNacked(name)) {
       this.chains.retired.add(name, previous.version);
     }
   }

@@ -41,7 +41,9 @@ export interface Draft {
   secrets?: readonly string[];
   /** For a secret: the part of a listener that makes Envoy ask for it. See chains.ts. */
   holder?: object;
-  /** A listener whose filter chains come by FCDS. */
+  /** A listener that chooses a filter chain by the name that a TLS client asks for. */
+  hasServerNames?: true;
+  /** Such a listener, if its filter chains come by FCDS. */
   discoversChains?: true;
   /** Stands in for the hash, where replicas differ in their bytes and any of them will do. */
   version?: string;
@@ -58,7 +60,7 @@ export interface Resource extends Omit<Draft, 'message' | 'holder' | 'forIpv6Onl
   forIpv6Only?: string;
 }
 
-export interface Change {
+export interface ResourceChange {
   kind: ResourceKind;
   name: string;
   current: Resource | undefined;
@@ -67,8 +69,22 @@ export interface Change {
   at: number;
 }
 
-/** Every resource, by kind and name. A cluster's endpoints have the cluster's name. */
-export type Resources<T = Resource> = Record<ResourceKind, Collection<T>>;
+/** A resource, and the fleets that get it. A cluster's endpoints have the cluster's name. */
+export interface Placed<T = Resource> {
+  fleets: readonly string[];
+  kind: ResourceKind;
+  name: string;
+  resource: T;
+}
+
+/** Every resource of every fleet. The keys mean nothing here, but no two may give one fleet the same kind and name. */
+export type Resources<T = Resource> = readonly Collection<readonly Placed<T>[]>[];
+
+export function* placedIn<T>(resources: Resources<T>): Generator<Placed<T>> {
+  for (const collection of resources) {
+    for (const list of collection.values()) yield* list;
+  }
+}
 
 /** Tells from the version that a proxy reports whether its listener uses FCDS. */
 export const FCDS_VERSION_PREFIX = 'fcds-';

@@ -1,18 +1,21 @@
 import { EventEmitter } from 'node:events';
 import { Server, ServerCredentials, setLogger } from '@grpc/grpc-js';
+import type { Collection } from '../incremental/collection.ts';
 import type { Graph } from '../incremental/graph.ts';
+import type { AdsAddress } from '../support/ads-address.ts';
+import { formatAdsAddress, isLocalAddress } from '../support/ads-address.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Logger } from '../support/log.ts';
 import { Catalog, type Fit } from './catalog.ts';
 import { type Call, Connection, type ProxyStatus } from './connection.ts';
-import type { Stage } from './opening.ts';
-import { type Rejection, rejectionKey } from './refusals.ts';
+import { FleetViews } from './fleets.ts';
+import { fleetOfPeer } from './identity.ts';
+import type { StartStage } from './opening.ts';
+import type { Rejection } from './rejections.ts';
 import { RESOURCE_KINDS, type ResourceKind, type Resources } from './resource.ts';
 import { DEFAULT_TIMING, type Timing } from './timing.ts';
 import type { IsWaiting } from './waiting.ts';
-import { ADS_METHOD, decodeRequest, encodeResponse, type NodeMetadata, type Request } from './wire.ts';
-
-export type { ProxyStatus };
+import { ADS_SERVICE, type NodeMetadata, type Request } from './wire.ts';
 
 const CHANNEL_OPTIONS = {
   // A proxy that reconnects lists every name and version in one request.
@@ -26,13 +29,15 @@ const CHANNEL_OPTIONS = {
 export interface AdsServerOptions {
   graph: Graph;
   resources: Resources;
+  /** By id. A proxy of any other fleet is kept waiting, and so goes on serving what it has. */
+  fleets: Collection<unknown>;
   log: Logger;
   /** When the oldest write of the batch that is settling arrived, on the clock of `performance.now()`. */
   batchBegan(): number;
   /** How the resources differ for a proxy that describes itself thus, if they do. */
   fitFor?(metadata: NodeMetadata): Fit | undefined;
   /** Asked after each batch. It returns nothing while no resource waits. */
-  whatWaits?(): IsWaiting | undefined;
+  whatWaits?(): ((fleet: string) => IsWaiting) | undefined;
   timing?: Partial<Timing>;
 }
 
@@ -47,94 +52,146 @@ export interface AdsEvents {
   synced: [ProxyStatus];
 }
 
-/** Serves delta ADS to any number of proxies. It must be made before the graph's first batch. */
+/** Serves delta ADS to any number of proxies. Each gets the resources of its own fleet, and no others. */
 export class AdsServer extends EventEmitter<AdsEvents> {
   /** How many responses have been refused. */
   readonly nacks = Object.fromEntries(RESOURCE_KINDS.map((kind) => [kind, 0])) as Record<ResourceKind, number>;
   readonly #server = new Server(CHANNEL_OPTIONS);
-  readonly #connections = new Set<Connection>();
   readonly #options: AdsServerOptions;
-  #stage: Stage = 'closed';
-  #isWaiting: IsWaiting | undefined;
+  readonly #views: FleetViews;
+  /** By fleet. */
+  readonly #connections = new Map<string, Set<Connection>>();
+  /** The fleets that exist, but are not open yet. */
+  readonly #starting = new Map<string, StartStage>();
+  readonly #open = new Set<string>();
+  #whatWaits: ((fleet: string) => IsWaiting) | undefined;
+  #isLocal = true;
 
   constructor(options: AdsServerOptions) {
     super();
-    const { graph, resources, log, batchBegan } = options;
+    const { graph, resources, fleets, log } = options;
     this.#options = options;
-    for (const kind of RESOURCE_KINDS) {
-      resources[kind].onChange((name, current, previous) => {
-        const change = { kind, name, current, previous, at: batchBegan() };
-        for (const connection of this.#connections) connection.change(change);
-      });
-    }
-    graph.onSettled(() => {
-      this.#isWaiting = options.whatWaits?.();
-      for (const connection of this.#connections) connection.flush();
+    this.#views = new FleetViews(resources);
+    this.#views.update();
+    for (const [id] of fleets.entries()) this.#starting.set(id, 'closed');
+    fleets.onChange((id, fleet, previous) => {
+      if (fleet === undefined) this.#dropFleet(id);
+      else if (previous === undefined) this.#starting.set(id, 'closed');
     });
-    this.#server.register(ADS_METHOD, (call: Call) => this.#serve(call), encodeResponse, decodeRequest, 'bidi');
+    graph.onSettled(() => this.#passOnChanges());
+    this.#server.addService(ADS_SERVICE, { DeltaAggregatedResources: (call: Call) => this.#serve(call) });
     setLogger({ error: (...parts: unknown[]) => log.debug({ source: 'grpc' }, parts.join(' ')) });
   }
 
   get proxies(): ProxyStatus[] {
-    return [...this.#connections].map(({ status }) => status);
+    return this.#allConnections().map(({ status }) => status);
   }
 
   /** The resources that some proxy refuses at present, each once. */
   get rejections(): Rejection[] {
-    const all = [...this.#connections].flatMap(({ refusals }) => refusals.all);
-    return [...new Map(all.map((rejection) => [rejectionKey(rejection), rejection])).values()];
+    const all = this.#allConnections().flatMap(({ rejections }) => rejections.all);
+    return [...new Map(all.map((one) => [`${one.fleet} ${one.kind} ${one.name}`, one])).values()];
   }
 
-  /** `address` is `HOST:PORT` or `unix:PATH`. Returns the port. */
-  listen(address: string, credentials: ServerCredentials = ServerCredentials.createInsecure()): Promise<number> {
+  /** Returns the port. */
+  listen(address: AdsAddress, credentials: ServerCredentials = ServerCredentials.createInsecure()): Promise<number> {
+    const target = formatAdsAddress(address);
+    this.#isLocal &&= isLocalAddress(address);
     return new Promise((resolve, reject) => {
-      this.#server.bindAsync(address, credentials, (error, port) => {
-        if (error) reject(new UserError(`Cannot serve ADS on ${address}: ${messageOf(error)}.`));
+      this.#server.bindAsync(target, credentials, (error, port) => {
+        if (error) reject(new UserError(`Cannot serve ADS on ${target}: ${messageOf(error)}.`));
         else resolve(port);
       });
     });
   }
 
-  /** Begins to answer. Until then proxies wait, and serve what they have. */
-  open(stage: Stage = 'open'): void {
-    this.#stage = stage;
-    for (const connection of this.#connections) connection.answer(stage);
+  /** Takes the fleets that exist and are not open yet to this stage. Until then their proxies wait. */
+  open(stage: StartStage = 'open'): void {
+    for (const fleet of this.#starting.keys()) {
+      if (stage === 'open') {
+        this.#starting.delete(fleet);
+        this.#open.add(fleet);
+      } else {
+        this.#starting.set(fleet, stage);
+      }
+      for (const connection of this.#connections.get(fleet) ?? []) connection.answer(stage);
+    }
   }
 
   /** Cuts every stream. The proxies keep their configuration. */
   close(): void {
     // Without channelz, `forceShutdown` alone leaves open connections as they are.
     this.#server.tryShutdown(() => {});
-    for (const connection of this.#connections) connection.close();
+    for (const connection of this.#allConnections()) connection.close();
     this.#connections.clear();
     this.#server.forceShutdown();
   }
 
-  #serve(call: Call): void {
-    let connection: Connection | undefined;
-    call.on('data', (request: Request) => {
-      connection ??= this.#connect(call, request);
-      connection.receive(request, this.#stage);
-    });
-    const end = (): void => {
-      if (!connection) call.end();
-      if (!connection || !this.#connections.delete(connection)) return;
-      connection.close();
-      this.#options.log.info({ proxy: connection.status.id }, 'An Envoy has disconnected');
-    };
-    for (const event of ['cancelled', 'end', 'finish']) call.once(event, end);
+  #allConnections(): Connection[] {
+    return [...this.#connections.values()].flatMap((connections) => [...connections]);
   }
 
-  /** A proxy says who it is in its first request alone. */
-  #connect(call: Call, { nodeId = '', metadata = {} }: Request): Connection {
-    const { resources, fitFor, timing, log } = this.#options;
+  #stageOf(fleet: string): StartStage {
+    return this.#open.has(fleet) ? 'open' : (this.#starting.get(fleet) ?? 'closed');
+  }
+
+  /** Its proxies must not be told that all has gone. They connect again, and then wait. */
+  #dropFleet(fleet: string): void {
+    this.#starting.delete(fleet);
+    this.#open.delete(fleet);
+    for (const connection of this.#connections.get(fleet) ?? []) this.#disconnect(fleet, connection);
+  }
+
+  #passOnChanges(): void {
+    const { batchBegan, whatWaits } = this.#options;
+    const hasWaited = this.#whatWaits !== undefined;
+    this.#whatWaits = whatWaits?.();
+    const changes = this.#views.update();
+    const at = batchBegan();
+    // What waits can change while no resource does.
+    const fleets =
+      hasWaited || this.#whatWaits ? new Set([...changes.keys(), ...this.#connections.keys()]) : changes.keys();
+    for (const fleet of fleets) {
+      const connections = this.#connections.get(fleet);
+      if (!connections) this.#views.forgetIfEmpty(fleet);
+      for (const connection of connections ?? []) {
+        for (const change of changes.get(fleet) ?? []) connection.change({ ...change, at });
+        connection.flush();
+      }
+    }
+  }
+
+  #serve(call: Call): void {
+    // A proxy says who it is in its first request alone.
+    call.once('data', (first: Request) => {
+      const { sslPeerCertificate: certificate } = call.getAuthContext() ?? {};
+      const fleet = fleetOfPeer({ certificate, isLocal: this.#isLocal, nodeCluster: first.nodeCluster ?? '' });
+      if (fleet === undefined) {
+        this.#options.log.warn(
+          { address: call.getPeer() },
+          "A client's certificate names no fleet, so it gets nothing",
+        );
+        return;
+      }
+      const connection = this.#connect(call, fleet, first);
+      const receive = (request: Request): void => connection.receive(request, this.#stageOf(fleet));
+      call.on('data', receive);
+      for (const event of ['cancelled', 'end', 'finish']) call.once(event, () => this.#disconnect(fleet, connection));
+      receive(first);
+    });
+    call.once('end', () => call.end());
+  }
+
+  #connect(call: Call, fleet: string, { nodeId = '', metadata = {} }: Request): Connection {
+    const { fitFor, timing, log } = this.#options;
     const connection = new Connection({
       call,
       id: nodeId,
-      catalog: new Catalog(resources, fitFor?.(metadata)),
+      fleet,
+      catalog: new Catalog(this.#views.of(fleet), fitFor?.(metadata)),
       timing: { ...DEFAULT_TIMING, ...timing },
       log,
-      isWaiting: () => this.#isWaiting,
+      isWaiting: () => this.#whatWaits?.(fleet),
       onApplied: (kind, seconds) => this.emit('applied', { kind, seconds }),
       onNack: (kind) => {
         this.nacks[kind]++;
@@ -143,7 +200,17 @@ export class AdsServer extends EventEmitter<AdsEvents> {
       onRejections: () => this.emit('rejections'),
       onSynced: (status) => this.emit('synced', status),
     });
-    this.#connections.add(connection);
+    this.#connections.set(fleet, (this.#connections.get(fleet) ?? new Set<Connection>()).add(connection));
     return connection;
+  }
+
+  #disconnect(fleet: string, connection: Connection): void {
+    const connections = this.#connections.get(fleet);
+    if (!connections?.delete(connection)) return;
+    connection.close();
+    this.#options.log.info({ proxy: connection.status.id, fleet }, 'An Envoy has disconnected');
+    if (connections.size > 0) return;
+    this.#connections.delete(fleet);
+    this.#views.forgetIfEmpty(fleet);
   }
 }

@@ -1,10 +1,9 @@
 import type { Catalog } from './catalog.ts';
-import { HTTPS_LISTENER } from './chains.ts';
-import type { Delivery } from './ledger.ts';
+import type { SentResponse } from './ledger.ts';
 import { outgoing } from './outgoing.ts';
-import { Pace } from './pace.ts';
+import { ListenerPace } from './pace.ts';
 import { ProxyState, WILDCARD_KINDS } from './proxy-state.ts';
-import type { Change, Resource, ResourceKind } from './resource.ts';
+import type { Resource, ResourceChange, ResourceKind } from './resource.ts';
 import type { Timing } from './timing.ts';
 import { hasMoreToTell, isDue } from './turns.ts';
 import { type IsWaiting, keepWhatWaits } from './waiting.ts';
@@ -31,9 +30,9 @@ export interface Peer {
   readonly isWaiting?: IsWaiting;
   /** Returns false once the socket is full. `Session.drained` says when it no longer is. */
   write(response: Response): boolean;
-  onAccepted(kind: ResourceKind, delivery: Delivery): void;
+  onAck(kind: ResourceKind, response: SentResponse): void;
   /** `culprit` is the resource at fault, once it is known. */
-  onRefused(kind: ResourceKind, delivery: Delivery, reason: string, culprit: string | undefined): void;
+  onNack(kind: ResourceKind, response: SentResponse, reason: string, culprit: string | undefined): void;
   /** Portico's own code has thrown, for one resource or else for the whole stream. */
   onFailed(error: unknown, resource?: { kind: ResourceKind; name: string }): void;
 }
@@ -44,7 +43,7 @@ export class Session {
   readonly #catalog: Catalog;
   readonly #peer: Peer;
   readonly #warming: Warming;
-  readonly #pace: Pace;
+  readonly #pace: ListenerPace;
   #responses = 0;
   #isHeld = false;
   #isClosed = false;
@@ -53,7 +52,7 @@ export class Session {
     this.#catalog = catalog;
     this.#peer = peer;
     this.state = new ProxyState(catalog, timing, () => this.flush());
-    this.#pace = new Pace(timing.listenerBytesPerSecond, () => this.flush());
+    this.#pace = new ListenerPace(timing.listenerBytesPerSecond, () => this.flush());
     this.#warming = new Warming(timing.warmingMs, () => this.flush());
   }
 
@@ -62,7 +61,7 @@ export class Session {
     this.flush();
   }
 
-  change(change: Change): void {
+  change(change: ResourceChange): void {
     const { kind, name, current, previous } = change;
     const fitted = (resource?: Resource): Resource | undefined => this.#catalog.fitted(kind, name, resource);
     this.#guarded(() => this.state.change({ ...change, current: fitted(current), previous: fitted(previous) }));
@@ -84,7 +83,7 @@ export class Session {
       keepWhatWaits(this.state, this.#catalog, this.#peer.isWaiting);
       if (!this.#isHeld) this.#drainRetiredChains();
       let hasSent = true;
-      while (hasSent && !this.#isHeld) hasSent = ORDER.some((kind) => this.#sendNext(kind));
+      while (hasSent && !this.#isHeld) hasSent = this.#sendFirstDue();
       const retired = this.#isHeld ? [] : this.state.retirement.takeDue();
       if (retired.length > 0) this.#send('clusters', retired);
     });
@@ -111,15 +110,15 @@ export class Session {
     const { kind, nonce, error } = request;
     if (!kind) return;
     const ledger = this.state.ledgers[kind];
-    const delivery = ledger.inFlight.get(nonce);
-    if (delivery) {
+    const response = ledger.inFlight.get(nonce);
+    if (response) {
       ledger.inFlight.delete(nonce);
       this.#warming.end(nonce);
       if (error === undefined) {
-        ledger.accepted(delivery);
-        this.#peer.onAccepted(kind, delivery);
+        ledger.acked(response);
+        this.#peer.onAck(kind, response);
       } else {
-        this.#peer.onRefused(kind, delivery, error, ledger.refused(delivery));
+        this.#peer.onNack(kind, response, error, ledger.nacked(response));
       }
     }
     this.state.subscribe(kind, request);
@@ -128,11 +127,19 @@ export class Session {
   #drainRetiredChains(): void {
     const { listeners } = this.state.ledgers;
     // A proxy that stays on an earlier listener may still give clients any of the retired chains.
-    if (listeners.kept.has(HTTPS_LISTENER) || listeners.wasRefused(HTTPS_LISTENER)) return;
+    if ([...this.#catalog.tlsListeners].some((name) => listeners.kept.has(name) || listeners.wasNacked(name))) return;
     const due = this.state.chains.takeDue();
     if (due.length === 0) return;
     this.#send('chains', due);
     this.state.resendChainNames();
+  }
+
+  /** Returns whether any kind had something to send. */
+  #sendFirstDue(): boolean {
+    for (const kind of ORDER) {
+      if (this.#sendNext(kind)) return true;
+    }
+    return false;
   }
 
   #sendNext(kind: ResourceKind): boolean {
@@ -166,8 +173,9 @@ export class Session {
   }
 
   #mustWait(kind: ResourceKind, name: string): boolean {
-    const isHttps = kind === 'listeners' && name === HTTPS_LISTENER;
-    if (isHttps && (!this.#pace.hasRoom || hasMoreToTell(this.state, this.#peer.isWaiting !== undefined))) return true;
+    const isTls = kind === 'listeners' && this.#catalog.tlsListeners.has(name);
+    if (isTls && (!this.#pace.hasRoom || hasMoreToTell(this.state, name, this.#peer.isWaiting !== undefined)))
+      return true;
     const resource = this.#catalog.get(kind, name);
     if (resource?.tokenBuckets?.some((bucket) => !this.state.hasBeenSent('tokenBuckets', bucket))) return true;
     return kind !== 'clusters' && this.#warming.includesAny(resource?.clusters);
@@ -197,14 +205,15 @@ export class Session {
 
   #followListeners(listeners: ReadonlyMap<string, Resource>): void {
     this.state.isNew = false;
-    const https = listeners.get(HTTPS_LISTENER);
-    if (https?.discoversChains) this.#pace.spend(https.bytes.length);
+    for (const { discoversChains, bytes } of listeners.values()) {
+      if (discoversChains) this.#pace.spend(bytes.length);
+    }
   }
 
   /** Only a chain that the proxy has asked for is sure to follow a listener, and so its holders. */
   #followChains(chains: ReadonlyMap<string, Resource>): void {
     for (const [name, chain] of chains) {
-      if (this.state.ledgers.chains.isOwed(name)) this.state.chains.delivered(chain);
+      if (this.state.ledgers.chains.isRequested(name)) this.state.chains.delivered(chain);
     }
   }
 
@@ -214,7 +223,7 @@ export class Session {
     const slow: string[] = [];
     for (const [name, cluster] of clusters) {
       const hasEndpoints = this.#catalog.get('endpoints', name) !== undefined;
-      if (hasEndpoints) this.state.ledgers.endpoints.owe(name);
+      if (hasEndpoints) this.state.ledgers.endpoints.requested(name);
       if (cluster.resolves || (hasEndpoints && !canPush)) slow.push(name);
     }
     this.#warming.begin(nonce, slow);

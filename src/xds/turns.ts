@@ -1,4 +1,3 @@
-import { HTTPS_LISTENER } from './chains.ts';
 import type { ProxyState } from './proxy-state.ts';
 import { FCDS_VERSION_PREFIX, type ResourceKind } from './resource.ts';
 
@@ -17,12 +16,12 @@ export function isDue(state: ProxyState, kind: ResourceKind): boolean {
   if (kind === 'listeners') return hasRoom(state, kind) && (!isDirty('scopes') || hasRoom(state, 'scopes'));
   if (kind !== 'endpoints') return hasRoom(state, kind);
   const precedes = (other: ResourceKind): boolean => isDirty(other) && hasRoom(state, other);
-  return hasRoom(state, kind) || state.ledgers.endpoints.owes || precedes('scopes') || precedes('listeners');
+  return hasRoom(state, kind) || state.ledgers.endpoints.hasRequested || precedes('scopes') || precedes('listeners');
 }
 
-/** A proxy that reconnects lists its listeners before its chains and scopes, which decide what its HTTPS listener is. */
-export function hasMoreToTell({ open, ledgers }: ProxyState, mayKeepHosts: boolean): boolean {
-  const held = ledgers.listeners.heldVersion(HTTPS_LISTENER);
+/** A proxy that reconnects lists its listeners before its chains and scopes, which decide what a TLS listener is. */
+export function hasMoreToTell({ open, ledgers }: ProxyState, listener: string, mayKeepHosts: boolean): boolean {
+  const held = ledgers.listeners.heldVersion(listener);
   if (held === undefined) return false;
   return (held.startsWith(FCDS_VERSION_PREFIX) && !open.has('chains')) || (mayKeepHosts && !open.has('scopes'));
 }

@@ -1,5 +1,5 @@
 import type { Catalog } from './catalog.ts';
-import { baseName, HTTPS_LISTENER } from './chains.ts';
+import { baseName, hostOfScope } from './chains.ts';
 import type { ProxyState } from './proxy-state.ts';
 import { chainIn, RESOURCE_KINDS, type ResourceKind } from './resource.ts';
 
@@ -13,20 +13,21 @@ export type IsWaiting = (kind: ResourceKind, name: string) => boolean;
 function chainsToKeep({ ledgers, open, chains }: ProxyState, catalog: Catalog): Map<string, string> | 'cannot' {
   const kept = new Map<string, string>();
   if (ledgers.scopes.kept.size === 0) return kept;
-  if (!open.has('chains') || !catalog.get('listeners', HTTPS_LISTENER)?.discoversChains) return 'cannot';
+  const isInline = (name: string): boolean => !catalog.get('listeners', name)?.discoversChains;
+  if (!open.has('chains') || [...catalog.tlsListeners].some(isInline)) return 'cannot';
   const known = new Map([...chains.retired.names, ...catalog.names('chains')].map((name) => [baseName(name), name]));
   for (const host of ledgers.scopes.kept) {
     const base = chainIn(ledgers.scopes.heldVersion(host) ?? '');
     if (base === undefined || base === catalog.get('scopes', host)?.chain) continue;
     const chain = known.get(base);
     // Only an exact name can be added to the listener's bytes, which a wildcard and the catch-all are not.
-    if (chain === undefined || /^[*_]/.test(host)) return 'cannot';
+    if (chain === undefined || /^[*_]/.test(hostOfScope(host))) return 'cannot';
     kept.set(host, chain);
   }
   return kept;
 }
 
-/** Sets aside what the proxy is to keep. If it cannot keep a host's chain in any other way, it keeps its listener. */
+/** Sets aside what the proxy is to keep. If it cannot keep a host's chain in any other way, it keeps its TLS listeners. */
 export function keepWhatWaits(state: ProxyState, catalog: Catalog, isWaiting: IsWaiting | undefined): void {
   const { ledgers, chains } = state;
   if (!isWaiting && chains.keptHosts.size === 0 && Object.values(ledgers).every(({ kept }) => kept.size === 0)) return;
@@ -42,6 +43,6 @@ export function keepWhatWaits(state: ProxyState, catalog: Catalog, isWaiting: Is
     state.resendChainNames();
   }
   ledgers.listeners.keep((name) =>
-    name === HTTPS_LISTENER ? keptHosts === 'cannot' : (isWaiting?.('listeners', name) ?? false),
+    catalog.tlsListeners.has(name) ? keptHosts === 'cannot' : (isWaiting?.('listeners', name) ?? false),
   );
 }

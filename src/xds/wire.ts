@@ -1,7 +1,7 @@
-import { schema, TYPE_URL_PREFIX } from '../protobuf/schema.ts';
+import { loadSync, type MethodDefinition, type ServiceDefinition } from '@grpc/proto-loader';
+import protobuf from 'protobufjs';
+import { PROTO_DIRECTORY, TYPE_URL_PREFIX } from '../protobuf/schema.ts';
 import { MESSAGE_TYPES, RESOURCE_KINDS, type Resource, type ResourceKind } from './resource.ts';
-
-export const ADS_METHOD = '/envoy.service.discovery.v3.AggregatedDiscoveryService/DeltaAggregatedResources';
 
 /** The numbers and switches in the node metadata of a proxy's bootstrap. */
 export type NodeMetadata = Readonly<Record<string, number | boolean | undefined>>;
@@ -9,6 +9,7 @@ export type NodeMetadata = Readonly<Record<string, number | boolean | undefined>
 /** A DeltaDiscoveryRequest. */
 export interface Request {
   nodeId?: string;
+  nodeCluster?: string;
   metadata?: NodeMetadata;
   /** Absent for a type that Portico does not serve. */
   kind?: ResourceKind;
@@ -38,7 +39,7 @@ interface DecodedValue {
 }
 
 interface DecodedRequest {
-  node: { id: string; metadata: { fields: Record<string, DecodedValue> } | null } | null;
+  node: { id: string; cluster: string; metadata: { fields: Record<string, DecodedValue> } | null } | null;
   type_url: string;
   resource_names_subscribe: string[];
   resource_names_unsubscribe: string[];
@@ -46,8 +47,6 @@ interface DecodedRequest {
   response_nonce: string;
   error_detail: { message: string } | null;
 }
-
-const REQUEST_TYPE = schema.lookupType('envoy.service.discovery.v3.DeltaDiscoveryRequest');
 
 export const typeUrlOf = (kind: ResourceKind): string => TYPE_URL_PREFIX + MESSAGE_TYPES[kind];
 const KINDS_BY_URL = new Map(RESOURCE_KINDS.map((kind) => [typeUrlOf(kind), kind]));
@@ -58,10 +57,10 @@ function scalarsIn(fields: Record<string, DecodedValue> = {}): NodeMetadata {
   return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, scalar(value)]));
 }
 
-export function decodeRequest(bytes: Buffer): Request {
-  const decoded = REQUEST_TYPE.decode(bytes) as unknown as DecodedRequest;
+function requestOf(decoded: DecodedRequest): Request {
   return {
     nodeId: decoded.node?.id,
+    nodeCluster: decoded.node?.cluster,
     metadata: scalarsIn(decoded.node?.metadata?.fields),
     kind: KINDS_BY_URL.get(decoded.type_url),
     subscribe: decoded.resource_names_subscribe,
@@ -72,28 +71,36 @@ export function decodeRequest(bytes: Buffer): Request {
   };
 }
 
-// Like a resource's bytes, the strings below hold one byte in each character.
-
-function varint(value: number): string {
-  return value < 128 ? String.fromCharCode(value) : String.fromCharCode((value & 127) | 128) + varint(value >>> 7);
-}
-
-function field(id: number, bytes: string): string {
-  return String.fromCharCode((id << 3) | 2) + varint(bytes.length) + bytes;
-}
-
-function textField(id: number, text: string): string {
-  return field(id, Buffer.byteLength(text) === text.length ? text : Buffer.from(text).toString('latin1'));
-}
+const delimited = (fieldNumber: number): number => (fieldNumber << 3) | 2;
 
 /** Frames the resources' bytes as they are. The numbers are those in envoy.service.discovery.v3.proto. */
-export function encodeResponse({ kind, nonce, resources, removed }: Response): Buffer {
+function encodeResponse({ kind, nonce, resources, removed }: Response): Buffer {
   const url = typeUrlOf(kind);
-  const anyType = textField(1, url);
-  const parts = [textField(4, url), textField(5, nonce)];
+  const writer = protobuf.Writer.create().uint32(delimited(4)).string(url).uint32(delimited(5)).string(nonce);
   for (const [name, { version, bytes }] of resources) {
-    parts.push(field(2, textField(1, version) + field(2, anyType + field(2, bytes)) + textField(3, name)));
+    writer.uint32(delimited(2)).fork().uint32(delimited(1)).string(version);
+    writer.uint32(delimited(2)).fork().uint32(delimited(1)).string(url);
+    writer.uint32(delimited(2)).bytes(Buffer.from(bytes, 'latin1')).ldelim();
+    writer.uint32(delimited(3)).string(name).ldelim();
   }
-  for (const name of removed) parts.push(textField(6, name));
-  return Buffer.from(parts.join(''), 'latin1');
+  for (const name of removed) writer.uint32(delimited(6)).string(name);
+  return writer.finish() as Buffer;
 }
+
+const definitions = loadSync('envoy.service.discovery.v3.proto', {
+  includeDirs: [PROTO_DIRECTORY],
+  keepCase: true,
+  defaults: true,
+  oneofs: true,
+});
+const service = definitions['envoy.service.discovery.v3.AggregatedDiscoveryService'] as ServiceDefinition;
+const method = service.DeltaAggregatedResources as MethodDefinition<DecodedRequest, object>;
+
+/** ADS as proto-loader defines it, but for the responses: its own serialiser would encode each resource again. */
+export const ADS_SERVICE = {
+  DeltaAggregatedResources: {
+    ...method,
+    requestDeserialize: (bytes: Buffer): Request => requestOf(method.requestDeserialize(bytes)),
+    responseSerialize: encodeResponse,
+  },
+};

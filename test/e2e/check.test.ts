@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import type { CheckReport } from '../../src/answers/check/report.ts';
 import type { Difference } from '../../src/answers/diff/change.ts';
-import type { Listing } from '../../src/answers/list/list.ts';
+import type { IngressListing } from '../../src/answers/list/list.ts';
 import { ask, askJson, classObject, configMapObject, fileOf, nginxDeployment, withClass } from '../rig/answers.ts';
 import { apply, call, disconnect, pathOf } from '../rig/api.ts';
 import { selfSigned } from '../rig/certificates.ts';
@@ -128,7 +128,7 @@ test('what may not be read is noted, and never taken for missing', async () => {
   const reasons = json.objects.find(({ name }) => name === 'default/shop')?.findings.map(({ reason }) => reason);
   assert.deepEqual(reasons, ['NotChecked']);
   assert.equal(faults(json).snippet, 'warning NeedsSetting');
-  assert.equal(askJson<Listing>(['list', '--kubeconfig', limited]).json.ingresses.length, 8);
+  assert.equal(askJson<IngressListing>(['list', '--kubeconfig', limited]).json.ingresses.length, 8);
 });
 
 test('a cluster that is down gives 2', async () => {

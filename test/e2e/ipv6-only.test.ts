@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { networkInterfaces } from 'node:os';
 import { it } from 'node:test';
-import { hasIPv6 } from '../../src/launch/ports.ts';
+import { hasIPv6 } from '../../src/support/free-ports.ts';
 import { CONFIG_FLAG, settings } from '../integration/guards/objects.ts';
 import { pageAt, startController, startPod } from '../rig/apart.ts';
 import { send } from '../rig/client.ts';

@@ -1,4 +1,5 @@
 // Each kubeconfig is given to the real kubectl and to Portico, and the API server says whom it takes them for.
+
 import assert from 'node:assert/strict';
 import { execFile, execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -8,7 +9,7 @@ import { delimiter, join } from 'node:path';
 import { before, describe, it } from 'node:test';
 import { promisify } from 'node:util';
 import { connect } from '../../src/kubernetes/connect.ts';
-import { SECRETS } from '../../src/objects/api-resource.ts';
+import { KINDS } from '../../src/objects/kinds.ts';
 import { listen } from '../integration/options/fixture.ts';
 import { API_SERVER } from '../rig/api.ts';
 import { authority } from '../rig/certificates.ts';
@@ -126,7 +127,7 @@ describe('like kubectl, Portico', { skip: lacking('kubectl') }, () => {
     const client = await clientOf({
       KUBECONFIG: save('revoked', { exec: execOf(revoked, { token: API_SERVER.token }) }),
     });
-    await Promise.all(['a', 'b', 'c', 'd'].map((name) => client.get(SECRETS, `default/${name}`)));
+    await Promise.all(['a', 'b', 'c', 'd'].map((name) => client.get(KINDS.secrets, `default/${name}`)));
     assert.equal(takeRuns().length, 2);
   });
 

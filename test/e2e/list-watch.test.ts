@@ -5,10 +5,11 @@ import { after, before, type TestContext, test } from 'node:test';
 import type { Collection } from '../../src/incremental/collection.ts';
 import type { ApiClient } from '../../src/kubernetes/client.ts';
 import { connect } from '../../src/kubernetes/connect.ts';
-import { CONFIG_MAPS, keyOf, SECRETS, versionOf } from '../../src/objects/api-resource.ts';
-import type { KubernetesSourceOptions } from '../../src/sources/cluster/cluster-source.ts';
-import { watchAll } from '../../src/sources/cluster/full-mirror.ts';
-import { DEFAULT_TIMING, ListWatch } from '../../src/sources/cluster/list-watch.ts';
+import { keyOf, versionOf } from '../../src/objects/api-resource.ts';
+import { KINDS } from '../../src/objects/kinds.ts';
+import type { ClusterSourceOptions } from '../../src/sources/cluster/cluster-source.ts';
+import { watchAll } from '../../src/sources/cluster/full-store.ts';
+import { DEFAULT_WATCH_TIMING, ListWatch } from '../../src/sources/cluster/list-watch.ts';
 import { API_SERVER, apply, remove } from '../rig/api.ts';
 import { type Cluster, ETCD_URL, startApiServer, startCluster } from '../rig/cluster.ts';
 import { scratch } from '../rig/scratch.ts';
@@ -33,7 +34,7 @@ after(() => Promise.all([cluster.apiServer.stop('SIGKILL'), cluster.etcd.stop('S
 const names = (collection: Collection<unknown>) => [...collection.entries()].map(([key]) => key.split('/')[1]).sort();
 
 /** A source that watches a namespace of its own. */
-async function setUp(t: TestContext, options: Partial<KubernetesSourceOptions> = {}) {
+async function setUp(t: TestContext, options: Partial<ClusterSourceOptions> = {}) {
   const namespace = await newNamespace();
   const { client, relay } = await relayedClient(t);
   return { namespace, client, relay, ...sourceOn(t, client, { namespace, ...options }) };
@@ -41,7 +42,7 @@ async function setUp(t: TestContext, options: Partial<KubernetesSourceOptions> =
 
 function contextOn(client: ApiClient, timing = {}) {
   const { log, logged } = recordingLog();
-  return { client, log, logged, watch: true, timing: { ...DEFAULT_TIMING, ...timing } };
+  return { client, log, logged, watch: true, timing: { ...DEFAULT_WATCH_TIMING, ...timing } };
 }
 
 /** Makes etcd forget its history, so that every older version answers 410. */
@@ -53,7 +54,7 @@ async function compact() {
 }
 
 test('every page is listed, and changes follow with multi-byte text intact', async (t) => {
-  const { namespace, objects, source, start } = await setUp(t, { timing: { pageSize: 2 }, watchNamespaces: true });
+  const { namespace, objects, source, start } = await setUp(t, { timing: { pageSize: 2 }, asked: ['namespaces'] });
   const text = '€😀é'.repeat(20_000);
   for (const name of ['a', 'b', 'c']) await apply(ingress(namespace, name, 'ours', { text }));
   await apply(ingress('default', 'elsewhere'));
@@ -65,7 +66,7 @@ test('every page is listed, and changes follow with multi-byte text intact', asy
 
   await apply(ingress(namespace, 'd', 'ours', { text }));
   await remove(ingress(namespace, 'a'));
-  await eventually(() => assert.deepEqual(names(objects.ingressStatuses), ['b', 'c', 'd']));
+  await eventually(() => assert.deepEqual(names(objects.statuses.ingresses), ['b', 'c', 'd']));
   assert.equal(objects.ingresses.get(`${namespace}/d`)?.annotations.text, text);
   await eventually(() => assert.deepEqual([...new Set(Object.values(source.connections))], [true]));
 });
@@ -110,10 +111,10 @@ test('a silent watch is replaced as soon as another request gets no answer', asy
   await start();
   await eventually(() => assert.deepEqual([...new Set(Object.values(source.connections))], [true]));
   // This leaves a connection in the pool, as the Lease's requests do.
-  await client.get(SECRETS, 'default/none');
+  await client.get(KINDS.secrets, 'default/none');
   relay.silence();
   await apply(ingress(namespace, 'late'));
-  await assert.rejects(client.get(SECRETS, 'default/none', { timeoutMs: 200 }), /no answer/);
+  await assert.rejects(client.get(KINDS.secrets, 'default/none', { timeoutMs: 200 }), /no answer/);
   await eventually(() => assert.deepEqual(names(objects.ingresses), ['late']));
 });
 
@@ -138,10 +139,10 @@ test('forbidden IngressClasses do not hold up the start, and arrive once permitt
   await eventually(() => assert.match(logged(), /Cannot read ingresses .*forbidden.* Grant that permission/));
   await account.grant(['ingresses']);
   await started;
-  assert.equal(objects.forbidden.get('ingressClasses'), true);
+  assert.equal(objects.unlisted.get('ingressClasses'), true);
   await account.grant(['ingressclasses']);
   await eventually(() => assert.equal(objects.ingressClasses.get('nginx')?.name, 'nginx'));
-  assert.equal(objects.forbidden.get('ingressClasses'), undefined);
+  assert.equal(objects.unlisted.get('ingressClasses'), undefined);
 });
 
 test('a rotated token is picked up, and requests share a connection', async (t) => {
@@ -156,10 +157,10 @@ test('a rotated token is picked up, and requests share a connection', async (t) 
   writeFileSync(kubeconfig, JSON.stringify(config));
   writeFileSync(join(scratch, 'token'), 'expired');
   const client = await connect({ kubeconfig });
-  await assert.rejects(client.get(SECRETS, 'default/none'), { status: 401 });
+  await assert.rejects(client.get(KINDS.secrets, 'default/none'), { status: 401 });
   writeFileSync(join(scratch, 'token'), `${API_SERVER.token}\n`);
   for (const key of ['default/none', 'default/', 'default/..', 'default/a/b', 'default/none']) {
-    assert.equal(await client.get(SECRETS, key), undefined);
+    assert.equal(await client.get(KINDS.secrets, key), undefined);
   }
   assert.equal(relay.accepted, 1);
 });
@@ -174,7 +175,7 @@ test('a handler that throws holds back no other object, and the audit makes up f
     if (broken && key.includes('bad')) throw new Error('broken');
     written.push(key.split('/')[1] as string);
   };
-  const watch = watchAll(context, { resource: CONFIG_MAPS, options: { namespace } }, { trim: () => true, write });
+  const watch = watchAll(context, { resource: KINDS.configMaps, options: { namespace } }, { trim: () => true, write });
   t.after(() => watch.stop());
   await watch.start();
   await apply(configMap(namespace, 'bad-watched'));
@@ -192,7 +193,7 @@ test('a watch from a version ahead of the server, as after a restore of etcd, is
   const seen: string[] = [];
   const watch = new ListWatch(
     contextOn(client, { auditMs: 200 }),
-    { resource: CONFIG_MAPS, options: { namespace } },
+    { resource: KINDS.configMaps, options: { namespace } },
     {
       load: async () => String(versions.shift()),
       apply: (object) => void seen.push(keyOf(object)),
@@ -212,7 +213,7 @@ test('what happened during a restart and a compaction arrives, and nothing else 
   await apply(secret(namespace, 'same'));
   await start();
   await eventually(() => assert.equal(objects.secrets.get(`${namespace}/same`)?.data.value, 'one'));
-  const uid = objects.ingressStatuses.get(`${namespace}/recreated`)?.uid;
+  const uid = objects.statuses.ingresses.get(`${namespace}/recreated`)?.uid;
   const writes = t.mock.method(objects.ingresses, 'set');
 
   await cluster.apiServer.stop('SIGKILL');
@@ -228,7 +229,7 @@ test('what happened during a restart and a compaction arrives, and nothing else 
   relay.mend();
 
   await eventually(() => assert.deepEqual(names(objects.ingresses), ['added', 'recreated', 'same']));
-  assert.notEqual(objects.ingressStatuses.get(`${namespace}/recreated`)?.uid, uid);
+  assert.notEqual(objects.statuses.ingresses.get(`${namespace}/recreated`)?.uid, uid);
   const written = writes.mock.calls.map(({ arguments: [key] }) => key.split('/')[1]);
   assert.deepEqual(written, ['added', 'recreated', 'deleted']);
   await eventually(() => assert.equal(objects.secrets.get(`${namespace}/same`)?.data.value, 'two'));
@@ -250,7 +251,7 @@ test('a list whose snapshot expires between pages starts again, and its first pa
   const written: string[] = [];
   const watch = watchAll(
     contextOn(client, { pageSize: 2 }),
-    { resource: CONFIG_MAPS, options: { namespace } },
+    { resource: KINDS.configMaps, options: { namespace } },
     { trim: () => true, write: (key) => void written.push(key) },
   );
   t.after(() => watch.stop());

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, before, type TestContext, test } from 'node:test';
-import type { KubernetesSourceOptions } from '../../src/sources/cluster/cluster-source.ts';
+import type { ClusterSourceOptions } from '../../src/sources/cluster/cluster-source.ts';
 import { apply, remove } from '../rig/api.ts';
 import { type Cluster, startCluster } from '../rig/cluster.ts';
 import { inParallel } from '../rig/wait.ts';
@@ -21,7 +21,7 @@ before(async () => {
 after(() => Promise.all([cluster.apiServer.stop('SIGKILL'), cluster.etcd.stop('SIGKILL')]));
 
 /** A source, and a derivation that reads the Secret or ConfigMap under each key of `wants`. */
-async function setUp(t: TestContext, options: Partial<KubernetesSourceOptions> = {}, token?: string) {
+async function setUp(t: TestContext, options: Partial<ClusterSourceOptions> = {}, token?: string) {
   const { client } = await relayedClient(t, token);
   const world = sourceOn(t, client, options);
   const wants = world.graph.input<'secrets' | 'configMaps'>('wants');

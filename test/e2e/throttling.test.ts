@@ -1,4 +1,5 @@
 // The real API server, behind a front that refuses some requests as its own flow control does.
+
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
@@ -6,7 +7,7 @@ import https from 'node:https';
 import { join } from 'node:path';
 import { before, type TestContext, test } from 'node:test';
 import { connect } from '../../src/kubernetes/connect.ts';
-import { CONFIG_MAPS, INGRESSES } from '../../src/objects/api-resource.ts';
+import { KINDS } from '../../src/objects/kinds.ts';
 import { listen } from '../integration/options/fixture.ts';
 import { API_SERVER, apply } from '../rig/api.ts';
 import { startCluster, writeKubeconfig } from '../rig/cluster.ts';
@@ -64,7 +65,7 @@ test('a throttled page and a throttled watch are asked for again, each after its
 
 test('a write waits out a 503 too, and is made once', async (t) => {
   const { client, requests } = await clientBehind(t, (_, count) => count < 3 && [503, '0']);
-  const { data } = await client.create(CONFIG_MAPS, configMap('default', 'written'));
+  const { data } = await client.create(KINDS.configMaps, configMap('default', 'written'));
   assert.deepEqual([data, requests.length], [{ value: 'one' }, 3]);
 });
 
@@ -79,13 +80,13 @@ test('only a 429 or 5xx with Retry-After is repeated, ten times at most, and a w
   ];
   for (const [given, count] of attempts) {
     refusal = given;
-    await assert.rejects(client.get(INGRESSES, 'default/a'), { status: given[0] });
+    await assert.rejects(client.get(KINDS.ingresses, 'default/a'), { status: given[0] });
     assert.equal(requests.splice(0).length, count, given.join(' '));
   }
   refusal = [429, '3600'];
   const stopping = new AbortController();
   client.onRetryAfter(() => stopping.abort());
-  await assert.rejects(client.get(INGRESSES, 'default/a', { signal: stopping.signal }), { name: 'AbortError' });
+  await assert.rejects(client.get(KINDS.ingresses, 'default/a', { signal: stopping.signal }), { name: 'AbortError' });
 });
 
 test('a large list comes compressed', async (t) => {
@@ -93,6 +94,6 @@ test('a large list comes compressed', async (t) => {
   const value = '€ text '.repeat(30_000);
   await apply(configMap(namespace, 'large', value));
   const { client, requests } = await clientBehind(t, () => false);
-  const { value: page } = await client.list(CONFIG_MAPS, { namespace }).next();
+  const { value: page } = await client.list(KINDS.configMaps, { namespace }).next();
   assert.deepEqual([requests[0].encoding, page.items[0].data.value], ['gzip', value]);
 });

@@ -1,12 +1,14 @@
 // The API server fails for single objects, as it does for a Secret that it cannot decrypt, while a controller starts.
+
 import assert from 'node:assert/strict';
 import { after, it } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import { Command } from 'commander';
 import { pino } from 'pino';
-import { addTranslationFlags, controllerOptionsOf } from '../../src/cli/flags/translation.ts';
+import { addTranslationFlags } from '../../src/cli/flags/translation.ts';
 import { Controller } from '../../src/controller/controller.ts';
 import { WriteBack } from '../../src/controller/write-back.ts';
+import { controllerOptionsOf } from '../../src/translation/flags.ts';
 import { configMap, guardSecrets, LOGIN } from '../integration/guards/objects.ts';
 import { startPod } from '../rig/apart.ts';
 import { apply } from '../rig/api.ts';
@@ -58,12 +60,12 @@ async function startController(unreadable: Set<string>, refuse = fail) {
   const options = controllerOptionsOf(addTranslationFlags(new Command()).parse(flags, { from: 'user' }).opts(), false);
   const log = pino({ level: 'silent' });
   const controller = await Controller.create({ options, paths: [], cluster: { kubeconfig }, sidecarPort: 1, log });
-  const { client } = controller.origin.cluster;
+  const { client } = controller.cluster;
   const get = client.get.bind(client);
   client.get = (resource, key, more) =>
     resource.kind !== 'Event' && unreadable.has(key) ? refuse() : get(resource, key, more);
   const writeBack = WriteBack.of(controller, { updateStatus: false });
-  await controller.ads.listen(`${LOOPBACK}:${ads}`);
+  await controller.ads.listen({ host: LOOPBACK, port: ads });
   void controller.start();
   const stop = () => writeBack.stop().then(() => controller.stop());
   return { controller, stop };

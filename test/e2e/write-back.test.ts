@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { after, before, type TestContext, test } from 'node:test';
 import type { CoreV1Event, V1Ingress } from '@kubernetes/client-node';
-import { type ObjectRef, ownerKey, type Problem } from '../../src/model/problem.ts';
+import type { ObjectRef } from '../../src/model/owner.ts';
+import { ownerKey } from '../../src/model/owner.ts';
+import type { Problem } from '../../src/model/problem.ts';
 import { EventWriter } from '../../src/write-back/events.ts';
+import { ingressStatusKind } from '../../src/write-back/ingress-status.ts';
 import { publishedAddresses } from '../../src/write-back/publish.ts';
 import { StatusWriter } from '../../src/write-back/status.ts';
 import { apply, call, get, pathOf, remove } from '../rig/api.ts';
@@ -25,7 +28,11 @@ async function controller(t: TestContext, namespace: string, statusAddresses = [
   const served = graph.derive('served', objects.ingresses, ({ className }) => className === 'ours' || undefined);
   const problems = graph.input<Problem[]>('problems');
   const addresses = publishedAddresses(graph, objects, { statusAddresses, service: `${namespace}/front` });
-  const status = new StatusWriter({ client, log, objects, served, addresses, fieldManager: 'portico-ours' });
+  const status = new StatusWriter(ingressStatusKind(graph, objects, served, addresses), {
+    client,
+    log,
+    fieldManager: 'portico-ours',
+  });
   const events = new EventWriter({ client, log, objects, served, problems, component: 'portico', instance: 'pod' });
   t.after(() => {
     status.stop();
@@ -39,7 +46,7 @@ async function controller(t: TestContext, namespace: string, statusAddresses = [
   const caughtUp = async (name: string) => {
     await eventually(async () => {
       const { metadata } = await get(ingress(namespace, name));
-      assert.equal(objects.ingressStatuses.get(`${namespace}/${name}`)?.resourceVersion, metadata.resourceVersion);
+      assert.equal(objects.statuses.ingresses.get(`${namespace}/${name}`)?.resourceVersion, metadata.resourceVersion);
     });
     await idle();
   };

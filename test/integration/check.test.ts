@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { truncateSync } from 'node:fs';
 import { test } from 'node:test';
 import type { CheckReport } from '../../src/answers/check/report.ts';
-import type { Listing } from '../../src/answers/list/list.ts';
-import type { GivenFlags } from '../../src/answers/survey/take-survey.ts';
+import type { IngressListing } from '../../src/answers/list/list.ts';
+import type { GivenFlags } from '../../src/answers/survey/workload-flags.ts';
 import {
   ask,
   askJson,
@@ -234,7 +234,7 @@ test('5,000 Ingresses are all reported', () => {
 
 test('list says how each class was decided, and marks the unserved and the contested', () => {
   const legacy = (name: string) => ({ annotations: { 'kubernetes.io/ingress.class': name } });
-  const { status, json } = askJson<Listing>([
+  const { status, json } = askJson<IngressListing>([
     'list',
     fileOf([
       classObject('nginx', 'k8s.io/ingress-nginx', true),

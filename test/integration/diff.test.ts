@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import type { AnswerFlags } from '../../src/answers/answer.ts';
+import type { DiffFlags } from '../../src/answers/diff/run.ts';
 import { runDiff } from '../../src/answers/diff/run.ts';
-import type { DiffFlags } from '../../src/cli/commands/diff.ts';
-import type { AnswerFlags } from '../../src/cli/flags/answer.ts';
 import { ask, configMapObject, fileOf, withClass, yamlOf } from '../rig/answers.ts';
 import { selfSigned } from '../rig/certificates.ts';
+import { NO_FLAGS } from '../rig/check.ts';
 import { ingressObject, type ShortIngress, tlsSecretObject } from '../rig/objects.ts';
 
 const shop = (more: Partial<ShortIngress> = {}) =>
@@ -21,7 +22,7 @@ const users = (line: string) => ({
 
 async function compare(old: object[] | string, next: object[] | string, flags: Partial<DiffFlags> = {}) {
   const [first, second] = [old, next].map((side) => (typeof side === 'string' ? fileOf(side, 'json') : fileOf(side)));
-  const { text, json, exitCode } = await runDiff(first as string, second, flags as AnswerFlags, {});
+  const { text, json, exitCode } = await runDiff(first as string, second, flags as AnswerFlags, NO_FLAGS);
   return { text: text(), all: text() + JSON.stringify(json), exitCode };
 }
 

@@ -7,8 +7,8 @@ import { ServerCredentials } from '@grpc/grpc-js';
 import { pino } from 'pino';
 import { TRUST_CHECK } from '../../src/envoy/filters/proxy-trust.ts';
 import { envoyArguments } from '../../src/launch/envoy-process.ts';
-import { hasIPv6 } from '../../src/launch/ports.ts';
 import { encode } from '../../src/protobuf/encode.ts';
+import { hasIPv6 } from '../../src/support/free-ports.ts';
 import { MESSAGE_TYPES } from '../../src/xds/resource.ts';
 import { AdsServer } from '../../src/xds/server.ts';
 import { authority, podCertificate } from '../rig/certificates.ts';
@@ -28,13 +28,13 @@ function mutualCredentials(): ServerCredentials {
 }
 
 /** Returns the errors that the server logs, such as rejections. */
-async function serve(t: TestContext, { graph, resources }: Rendered, { options }: Start): Promise<string[]> {
+async function serve(t: TestContext, { graph, resources, fleets }: Rendered, { options }: Start): Promise<string[]> {
   const errors: string[] = [];
   const log = pino({ level: 'error' }, { write: (line) => errors.push(line) });
-  const server = new AdsServer({ graph, resources, log, batchBegan: () => 0 });
+  const server = new AdsServer({ graph, resources, fleets, log, batchBegan: () => 0 });
   t.after(() => server.close());
   const { ads, tls } = options;
-  const address = 'socketPath' in ads ? `unix:${ads.socketPath}` : `${LOOPBACK}:${ads.port}`;
+  const address = 'socketPath' in ads ? ads : { host: LOOPBACK, port: ads.port };
   await server.listen(address, tls && mutualCredentials());
   server.open();
   return errors;

@@ -1,4 +1,5 @@
 // `SEED=7 npx tsx test/run.ts THIS_FILE` tries other manifests and requests.
+
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { after, test } from 'node:test';
@@ -10,6 +11,7 @@ import { parseQuestion } from '../../src/answers/explain/question.ts';
 import { readRouting } from '../../src/answers/survey/read-routing.ts';
 import { addAnswerFlags } from '../../src/cli/flags/answer.ts';
 import { authority, selfSigned } from '../rig/certificates.ts';
+import { NO_FLAGS } from '../rig/check.ts';
 import type { Response } from '../rig/client.ts';
 import { FilePortico } from '../rig/files.ts';
 import { LOOPBACK, startEcho } from '../rig/loopback.ts';
@@ -87,7 +89,10 @@ function observed({ status, headers, seen, fingerprint }: Response, isErrorPage:
 async function checkPredictions(portico: FilePortico, flags: string[], seed: number): Promise<Set<string>> {
   const ports = [`--http-port=${portico.target.http}`, `--https-port=${portico.target.https}`];
   const parsed = addAnswerFlags(new Command()).parse([...flags, ...ports], { from: 'user' });
-  const { routing } = await readRouting([portico.folder], parsed.opts(), {}, { score: () => 0, complete: () => {} });
+  const { routing } = await readRouting([portico.folder], parsed.opts(), NO_FLAGS, {
+    score: () => 0,
+    complete: () => {},
+  });
   const met = new Set<string>();
 
   const property = fc.asyncProperty(requestsFor(DOMAINS), async ({ url, method, from, subject, ...drawn }) => {

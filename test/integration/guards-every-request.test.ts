@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { after, describe, it } from 'node:test';
 import fc from 'fast-check';
-import { NORMAL_PATH } from '../../src/envoy/filters/normalise-path.ts';
-import { encodePath } from '../../src/model/text.ts';
+import { NORMAL_PATH } from '../../src/envoy/filters/odd-requests.ts';
+import { encodePath } from '../../src/support/url-paths.ts';
 import { selfSigned } from '../rig/certificates.ts';
 import type { Request } from '../rig/client.ts';
 import { FilePortico } from '../rig/files.ts';

@@ -1,18 +1,19 @@
 // No manifest is known to make Envoy reject a resource, so these tests spoil some on their way out.
+
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { Command } from 'commander';
 import { pino } from 'pino';
-import { addTranslationFlags, controllerOptionsOf } from '../../src/cli/flags/translation.ts';
-import { operatorsOf } from '../../src/controller/operators.ts';
-import { reportRejections } from '../../src/controller/rejections.ts';
+import { addTranslationFlags } from '../../src/cli/flags/translation.ts';
+import { problemsOfRejection } from '../../src/controller/rejections.ts';
 import { renderBootstrap } from '../../src/envoy/bootstrap/bootstrap.ts';
 import { renderResources } from '../../src/envoy/resources.ts';
 import { Scheduler } from '../../src/incremental/scheduler.ts';
 import { type EnvoyProcess, startEnvoy } from '../../src/launch/envoy-process.ts';
 import { trimIngress, trimSecret } from '../../src/objects/trim.ts';
 import { createSelfSigned } from '../../src/pki/self-signed.ts';
+import { controllerOptionsOf } from '../../src/translation/flags.ts';
 import { Snapshot } from '../../src/translation/snapshot.ts';
 import { type Draft, encodeResource, type ResourceKind } from '../../src/xds/resource.ts';
 import { AdsServer } from '../../src/xds/server.ts';
@@ -50,11 +51,16 @@ describe('when Envoy rejects a resource', () => {
     snapshot.objects.ingresses.set(`default/${name}`, trimIngress(ingress(name, more)));
   const statusOf = async (url: string) => (await send({ url }, { address: LOOPBACK, ...ports })).status;
   const serves = (url: string) => until(30_000, async () => assert.equal(await statusOf(url), 200, url), 20);
+  const problems = () => ads.rejections.flatMap((one) => problemsOfRejection(snapshot.translation.model, one));
   const blames = (...names: string[]) =>
     until(30_000, () => {
-      const problems = [...snapshot.translation.model.problems.values()].flat();
       const expected = names.map((name) => `default/${name} RejectedByProxy`);
-      assert.deepEqual(problems.map(({ object, reason }) => `${object.key} ${reason}`).sort(), expected);
+      assert.deepEqual(
+        problems()
+          .map(({ object, reason }) => `${object.key} ${reason}`)
+          .sort(),
+        expected,
+      );
     });
 
   before(async () => {
@@ -67,16 +73,21 @@ describe('when Envoy rejects a resource', () => {
     const resources = renderResources(graph, translation.model, options, (kind, draft) =>
       encodeResource(kind, spoil(kind, draft)),
     );
-    ads = new AdsServer({ graph, resources, log, batchBegan: () => 0 });
-    const operators = operatorsOf(translation, controller);
-    ads.on('rejections', () => reportRejections(translation.model, operators, ads.rejections));
+    ads = new AdsServer({ graph, resources, fleets: translation.model.fleets, log, batchBegan: () => 0 });
+
     const ingresses = [...'abc'].map((name) => ingress(name));
     const objects = [...backend.objects, ...ingresses, ingress('bad', { paths: ['/spoilt'] }), ingress('z')];
     await snapshot.readFiles([writeFolder({ 'all.yaml': objects })], log);
     new Scheduler(graph).start();
-    const port = await ads.listen(`${LOOPBACK}:0`);
+    const port = await ads.listen({ host: LOOPBACK, port: 0 });
     ads.open();
-    const settings = { ads: { host: LOOPBACK, port }, nodeId: 'test', adminPort: ports.admin, maxConnections: 100 };
+    const settings = {
+      ads: { host: LOOPBACK, port },
+      nodeId: 'test',
+      metricsPrefix: 'test',
+      adminPort: ports.admin,
+      maxConnections: 100,
+    };
     const bootstrapPath = join(writeFolder({ 'b.json': JSON.stringify(renderBootstrap(settings)) }), 'b.json');
     envoy = startEnvoy({ binary: envoyPath(), bootstrapPath, concurrency: 1, logLevel: 'warn', log });
   });
@@ -123,11 +134,11 @@ describe('when Envoy rejects a resource', () => {
     };
     put('keyed', { annotations });
     await blames('keyed');
-    const told = lines.join('') + JSON.stringify([...snapshot.translation.model.problems.values()]);
+    const told = lines.join('') + JSON.stringify(problems());
     const keyLine = pair.key.split('\n')[1];
     assert.ok(JSON.stringify([...snapshot.translation.model.backends.values()]).includes(keyLine), 'the key is in use');
     // Envoy cuts the text of its NACK short, but not its own line of the log.
-    assert.match(told, /before: \[redacted\].*\./);
+    assert.match(told, /before: \[redacted\].*its own log has the reason/);
     assert.match(told, /rejected: \[redacted\]: Proto constraint validation failed.*ConnectTimeout/);
     assert.equal(told.includes(keyLine), false);
   });

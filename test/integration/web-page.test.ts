@@ -4,7 +4,7 @@ import type { Browser, Page } from 'puppeteer-core';
 import { Scheduler } from '../../src/incremental/scheduler.ts';
 import { silentLogger } from '../../src/support/log.ts';
 import { startWebPage, type WebPage } from '../../src/web/server.ts';
-import type { ProxyStatus } from '../../src/xds/server.ts';
+import type { ProxyStatus } from '../../src/xds/connection.ts';
 import { lackingBrowser, launchBrowser, readerOf } from '../rig/browser.ts';
 import { selfSigned } from '../rig/certificates.ts';
 import { send } from '../rig/client.ts';

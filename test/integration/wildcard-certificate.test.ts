@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { HOSTS_FOR_A_WILDCARD } from '../../src/envoy/listeners/chain-choices.ts';
+import type { Explanation } from '../../src/answers/explain/explanation.ts';
+import { NAMES_FOR_A_WILDCARD } from '../../src/model/server-name.ts';
+import { askJson } from '../rig/answers.ts';
 import { selfSigned } from '../rig/certificates.ts';
 import { FilePortico } from '../rig/files.ts';
 import { ingressObject, tlsSecretObject } from '../rig/objects.ts';
@@ -11,7 +13,7 @@ it('a wildcard that stands for many hosts leaves the others their own certificat
   const portico = await FilePortico.start({
     'all.yaml': [
       ...Object.entries(certificates).map(([name, pair]) => tlsSecretObject('default', name, pair)),
-      ...Array.from({ length: HOSTS_FOR_A_WILDCARD }, (_, at) => site(`h${at}`, 'shared')),
+      ...Array.from({ length: NAMES_FOR_A_WILDCARD }, (_, at) => site(`h${at}`, 'shared')),
       site('own', 'own'),
     ],
   });
@@ -21,5 +23,7 @@ it('a wildcard that stands for many hosts leaves the others their own certificat
   };
   const hosts = ['h7.a.test', 'own.a.test', 'unknown.a.test', 'deeper.h7.a.test', 'b.test'];
   assert.deepEqual(await Promise.all(hosts.map(servedFor)), ['shared', 'own', 'shared', 'default', 'default']);
+  const explained = askJson<Explanation>(['explain', 'https://unknown.a.test/', portico.folder]);
+  assert.equal(explained.json.tls.certificate.secret, 'default/shared');
   await portico.stop();
 });

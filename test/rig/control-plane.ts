@@ -1,14 +1,17 @@
 // The way from objects to ADS inside the test's process, with a real Envoy, for tests that meddle with delivery.
+
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { pino } from 'pino';
-import { addTranslationFlags, controllerOptionsOf } from '../../src/cli/flags/translation.ts';
+import { addTranslationFlags } from '../../src/cli/flags/translation.ts';
+import type { BootstrapOptions } from '../../src/envoy/bootstrap/bootstrap.ts';
 import { renderBootstrap } from '../../src/envoy/bootstrap/bootstrap.ts';
 import { renderResources } from '../../src/envoy/resources.ts';
 import { Scheduler } from '../../src/incremental/scheduler.ts';
 import { envoyArguments } from '../../src/launch/envoy-process.ts';
 import { trimConfigMap, trimIngress, trimSecret } from '../../src/objects/trim.ts';
 import { createSelfSigned } from '../../src/pki/self-signed.ts';
+import { controllerOptionsOf } from '../../src/translation/flags.ts';
 import { Snapshot } from '../../src/translation/snapshot.ts';
 import { type Draft, encodeResource, type ResourceKind } from '../../src/xds/resource.ts';
 import { AdsServer } from '../../src/xds/server.ts';
@@ -49,10 +52,10 @@ export async function startControlPlane(
   const resources = renderResources(graph, translation.model, options, (kind, draft) =>
     encodeResource(kind, edit(kind, draft)),
   );
-  const ads = new AdsServer({ graph, resources, log, timing, batchBegan: () => 0 });
+  const ads = new AdsServer({ graph, resources, fleets: translation.model.fleets, log, timing, batchBegan: () => 0 });
   await snapshot.readFiles([writeFolder({ 'objects.yaml': objects })], log);
   new Scheduler(graph).start();
-  await ads.listen(`${LOOPBACK}:${ports.ads}`);
+  await ads.listen({ host: LOOPBACK, port: ports.ads });
   ads.open();
 
   const { ingresses, secrets, configMaps } = snapshot.objects;
@@ -69,8 +72,18 @@ export async function startControlPlane(
 }
 
 /** Its drain time is a second, so that what a drain would cut shows at once. */
-export function startEnvoyFor({ ads, admin }: Ports): Program {
-  const options = { ads: { host: LOOPBACK, port: ads }, nodeId: 'test', adminPort: admin, maxConnections: 1000 };
+export function startEnvoyFor(
+  { ads, admin }: Pick<Ports, 'ads' | 'admin'>,
+  more: Partial<BootstrapOptions> = {},
+): Program {
+  const options = {
+    ads: { host: LOOPBACK, port: ads },
+    nodeId: 'test',
+    adminPort: admin,
+    maxConnections: 1000,
+    metricsPrefix: 'test',
+    ...more,
+  };
   const bootstrapPath = join(writeFolder({ 'b.json': JSON.stringify(renderBootstrap(options)) }), 'b.json');
   const args = envoyArguments({ bootstrapPath, concurrency: 2, drainSeconds: 1, logLevel: 'warn' });
   return new Program('envoy', envoyPath(), args);

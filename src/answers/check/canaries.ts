@@ -2,7 +2,8 @@ import { canaryOptions } from '../../ingress/features/canary.ts';
 import { fieldOf } from '../../ingress/options/values.ts';
 import { backendKey, type ParsedIngress } from '../../ingress/parse/site.ts';
 import { hostRouteKey } from '../../ingress/routes/canary-pairs.ts';
-import { type Objects, objectKey } from '../../objects/types.ts';
+import { objectKey } from '../../objects/keys.ts';
+import type { Objects } from '../../objects/objects.ts';
 import { spellingsOfPort } from '../../references/services.ts';
 import type { Findings } from './findings.ts';
 

@@ -1,6 +1,8 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { DEFAULT_CERTIFICATE, type ServedCertificate } from '../../model/host.ts';
-import { objectKey, type Secret } from '../../objects/types.ts';
+import type { ServedCertificate } from '../../model/certificate.ts';
+import { DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
+import { objectKey } from '../../objects/keys.ts';
+import type { Secret } from '../../objects/types.ts';
 import { checkKeyPair } from '../../references/certificates/key-pair.ts';
 import { dateProblemOf } from '../explain/certificate-problems.ts';
 import type { Inventory, Translated } from '../survey/survey.ts';

@@ -1,4 +1,5 @@
-import { ownerKey, type Problem } from '../../model/problem.ts';
+import { ownerKey } from '../../model/owner.ts';
+import type { Problem } from '../../model/problem.ts';
 import { assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
 import { standInServices } from '../survey/stand-ins.ts';
 import { byKey, type Survey, settingsNotes, type Translated } from '../survey/survey.ts';
@@ -51,7 +52,7 @@ function totalsOf(all: ObjectReport[], kept: ObjectReport[], shown: ObjectReport
 }
 
 /** Gathers what each controller makes of the objects into one report. */
-export class Check {
+export class Checker {
   readonly #survey: Survey;
   readonly #now: Date;
   readonly #judge: ProblemJudge;

@@ -1,8 +1,9 @@
 import { classDisagreement } from '../../ingress/parse/classes.ts';
+import { addressesOfIngress } from '../../objects/objects.ts';
 import type { Ingress } from '../../objects/types.ts';
 import { claimsOn, defaultClassesIn, isContested } from '../survey/claims.ts';
 import { classFaultOf } from '../survey/class-faults.ts';
-import { nameOf, type Survey } from '../survey/survey.ts';
+import { nameOfController, type Survey } from '../survey/survey.ts';
 import type { Findings } from './findings.ts';
 
 export function checkDefaultClasses({ inventory }: Survey, findings: Findings): void {
@@ -28,7 +29,7 @@ export function checkClass(key: string, ingress: Ingress, survey: Survey, findin
     findings.add('Ingress', key, { severity: 'warning', reason, field, message, fix });
   }
   if (isContested(claims)) {
-    const names = [...claims.controllers.map(nameOf), ...claims.others].join(', ');
+    const names = [...claims.controllers.map(nameOfController), ...claims.others].join(', ');
     findings.add('Ingress', key, {
       severity: 'warning',
       reason: 'SeveralControllers',
@@ -50,7 +51,7 @@ export function checkClass(key: string, ingress: Ingress, survey: Survey, findin
   const fault = classFaultOf(ingress, claims, survey);
   if (!fault) return false;
   // An address suggests a controller that was not recognised, such as a cloud's own.
-  const hasAddress = Boolean(objects.ingressStatuses.get(key)?.addresses.length);
+  const hasAddress = addressesOfIngress(objects, key).length > 0;
   const isCertain = cluster !== undefined && !hasAddress && !survey.inventory.isPartial;
   findings.add('Ingress', key, { severity: isCertain ? 'error' : 'warning', ...fault });
   return claims.controllers.length === 0;

@@ -1,11 +1,11 @@
-import type { Finding, ObjectReport } from './report.ts';
+import type { Finding } from './report.ts';
 
 /** Findings by object. A fault that two controllers or two passes meet is kept once. */
 export class Findings {
   readonly #byObject = new Map<string, Map<string, Finding>>();
   readonly #closing = new Set<string>();
 
-  add(kind: ObjectReport['kind'], key: string, finding: Finding): void {
+  add(kind: string, key: string, finding: Finding): void {
     const found = this.#byObject.get(`${kind} ${key}`) ?? new Map<string, Finding>();
     found.set(`${finding.field} ${finding.message}`, finding);
     this.#byObject.set(`${kind} ${key}`, found);
@@ -13,16 +13,16 @@ export class Findings {
   }
 
   /** Whether some finding of the object closes routes. */
-  closes(kind: ObjectReport['kind'], key: string): boolean {
+  closes(kind: string, key: string): boolean {
     return this.#closing.has(`${kind} ${key}`);
   }
 
-  of(kind: ObjectReport['kind'], key: string): Finding[] {
+  of(kind: string, key: string): Finding[] {
     return [...(this.#byObject.get(`${kind} ${key}`)?.values() ?? [])];
   }
 
   /** The keys of the objects of one kind that have findings. */
-  keysOf(kind: ObjectReport['kind']): string[] {
+  keysOf(kind: string): string[] {
     const ids = [...this.#byObject.keys()].filter((id) => id.startsWith(`${kind} `));
     return ids.map((id) => id.slice(kind.length + 1));
   }

@@ -1,13 +1,13 @@
-import { type Controller, nameOf, type Survey } from '../survey/survey.ts';
+import { type InstalledController, nameOfController, type Survey } from '../survey/survey.ts';
 import type { Migration } from './report.ts';
 
 // The names that the steps of docs/migration.md ask for.
 
-function serviceOf(controller: Controller, { inventory }: Survey): Migration['from'] {
+function serviceOf(controller: InstalledController, { inventory }: Survey): Migration['from'] {
   const service = controller.publishService;
   const found = inventory.objects.services.get(service ?? '');
   const addresses = [...(found?.loadBalancerAddresses ?? []), ...(found?.externalIPs ?? [])];
-  return { workload: nameOf(controller), service, addresses };
+  return { workload: nameOfController(controller), service, addresses };
 }
 
 /** One for each ingress-nginx that was examined, or in whose place a Portico was. */

@@ -4,7 +4,7 @@ import type { Option } from '../../ingress/options/option.ts';
 import { fieldOf } from '../../ingress/options/values.ts';
 import { DIFFERS_WHEN, isSnippet } from './differences.ts';
 import type { Findings } from './findings.ts';
-import type { Finding, Outcome } from './report.ts';
+import type { Finding, ObjectOutcome } from './report.ts';
 import { snippetDifferences } from './snippet-differences.ts';
 import { outcomeOf } from './verdicts.ts';
 import { nameOfOption, type Written } from './written.ts';
@@ -54,12 +54,15 @@ export function optionOfField(field: string): string | undefined {
 }
 
 /** By the annotation's or key's name. Those that could not be used are known from their findings. */
-export function outcomesOf(fieldsInUse: readonly string[], findings: readonly Finding[]): Record<string, Outcome> {
+export function outcomesOf(
+  fieldsInUse: readonly string[],
+  findings: readonly Finding[],
+): Record<string, ObjectOutcome> {
   const unusable = findings.filter(
     (finding) => finding.asInNginx || finding.reason === 'NoEffect' || outcomeOf([finding]) !== 'same',
   );
   const fields = new Set([...fieldsInUse, ...unusable.map(({ field }) => field)]);
-  const outcomes = [...fields].sort().flatMap((field): [string, Outcome][] => {
+  const outcomes = [...fields].sort().flatMap((field): [string, ObjectOutcome][] => {
     const name = optionOfField(field);
     return name === undefined ? [] : [[name, outcomeOf(findings.filter((finding) => finding.field === field))]];
   });

@@ -5,14 +5,14 @@ import { FINDING_REASONS, type Finding, type FindingReason } from './report.ts';
 
 export const IGNORE_ANNOTATION = 'portico.dev/ignore';
 
-export interface Pattern {
+export interface ReasonPattern {
   reason: FindingReason;
   /** An annotation, with or without its prefix, or a key. */
   option?: string;
 }
 
 export interface ParsedPatterns {
-  patterns: Pattern[];
+  patterns: ReasonPattern[];
   /** What is wrong with the first item that cannot be used. */
   fault?: { message: string; fix: string };
 }
@@ -35,7 +35,7 @@ export function parsePatterns(list: string): ParsedPatterns {
   return parsed;
 }
 
-export function matches(patterns: readonly Pattern[], { reason, field }: Finding): boolean {
+export function matchesReason(patterns: readonly ReasonPattern[], { reason, field }: Finding): boolean {
   const names = (option: string): boolean => field.endsWith(`[${option}]`) || field.endsWith(`/${option}]`);
   return patterns.some((pattern) => pattern.reason === reason && (!pattern.option || names(pattern.option)));
 }

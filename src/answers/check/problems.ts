@@ -1,5 +1,6 @@
 import { type Problem, type Reason, severityOf } from '../../model/problem.ts';
-import { type Objects, splitKey } from '../../objects/types.ts';
+import { splitKey } from '../../objects/keys.ts';
+import type { Objects } from '../../objects/objects.ts';
 import { likelySpelling } from '../../support/spelling.ts';
 import type { Inventory } from '../survey/survey.ts';
 import { isServedByNginx } from './certificates.ts';

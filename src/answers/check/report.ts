@@ -32,21 +32,22 @@ export interface Finding {
   line?: number;
 }
 
-export type Outcome = 'same' | 'differs' | 'ignored' | 'closed';
+export type ObjectOutcome = 'same' | 'differs' | 'ignored' | 'closed';
 
 /** The best first. */
 export const VERDICTS = ['same', 'differs', 'ignored', 'broken', 'closed', 'unserved', 'skipped'] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
 export interface ObjectReport {
-  kind: 'Ingress' | 'ConfigMap' | 'IngressClass' | 'Secret' | 'File';
+  /** As in its manifest, or `File`. */
+  kind: string;
   /** `namespace/name`, a class's name or a file's path. */
   name: string;
   file?: string;
   line?: number;
   verdict: Verdict;
   /** What becomes of each annotation or ConfigMap key. */
-  options: Record<string, Outcome>;
+  options: Record<string, ObjectOutcome>;
   findings: Finding[];
 }
 

@@ -2,7 +2,7 @@ import { isAbsolute, relative, sep } from 'node:path';
 import { STANDARD_INPUT } from '../../sources/files/faults.ts';
 import { absentSentence, isMerelyAbsent } from './absent.ts';
 import type { CheckReport, Finding, ObjectReport } from './report.ts';
-import { fieldLabel, messageOf } from './text-objects.ts';
+import { fieldLabel, findingMessage } from './text-objects.ts';
 import { worstFirst } from './verdicts.ts';
 
 /** A finding that stands alone, as a CI system shows it. */
@@ -26,7 +26,7 @@ function pathOf(file: string | undefined): string | undefined {
 function resultOf(object: ObjectReport, finding: Finding): Result {
   const subject =
     object.kind === 'File' ? '' : [`${object.kind} ${object.name}`, fieldLabel(finding)].filter(Boolean).join(', ');
-  const text = [subject && `${subject}:`, messageOf(finding), finding.fix].filter(Boolean).join(' ');
+  const text = [subject && `${subject}:`, findingMessage(finding), finding.fix].filter(Boolean).join(' ');
   return { finding, object, text, path: pathOf(finding.file) };
 }
 

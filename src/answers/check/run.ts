@@ -1,41 +1,51 @@
-import type { CheckFlags } from '../../cli/commands/check.ts';
-import type { Answer } from '../../cli/flags/answer.ts';
 import { UserError } from '../../support/errors.ts';
+import type { Answer, AnswerFlags } from '../answer.ts';
 import { showProgress } from '../progress.ts';
 import { onCluster, refuseClusterFlags } from '../survey/inputs.ts';
 import { onTheirOwn, readFiles } from '../survey/read-files.ts';
 import { applied, type Reading } from '../survey/reading.ts';
-import { type GivenFlags, takeSurvey, translate } from '../survey/take-survey.ts';
+import { takeSurvey, translate } from '../survey/take-survey.ts';
+import type { CommandLine } from '../survey/workload-flags.ts';
 import { toJson } from '../terminal.ts';
-import { Check } from './check.ts';
+import { Checker } from './check.ts';
 import { checkCommands } from './github.ts';
 import type { CheckReport, ObjectReport } from './report.ts';
 import { checkSarif } from './sarif.ts';
+import type { Selection } from './selection.ts';
 import { checkText } from './text.ts';
+
+export interface CheckFlags extends AnswerFlags, Selection {
+  full?: true;
+  strict?: true;
+  withCluster?: true;
+}
 
 async function examine(
   reading: Reading,
   flags: CheckFlags,
-  given: GivenFlags,
+  commandLine: CommandLine,
   isWanted?: (object: ObjectReport) => boolean,
 ): Promise<CheckReport> {
-  const survey = takeSurvey(reading, given);
-  const check = new Check(survey);
+  const survey = takeSurvey(reading, commandLine);
+  const check = new Checker(survey);
   for (const controller of survey.chosen) check.examine(await translate(reading, controller));
   showProgress('Writing the report');
   return check.report(flags, isWanted);
 }
 
-async function reportOn(paths: readonly string[], flags: CheckFlags, given: GivenFlags): Promise<CheckReport> {
-  if (paths.length === 0) return onCluster(flags, { backends: true }, (cluster) => examine(cluster, flags, given));
+async function reportOn(paths: readonly string[], flags: CheckFlags, commandLine: CommandLine): Promise<CheckReport> {
+  if (paths.length === 0)
+    return onCluster(flags, { backends: true }, (cluster) => examine(cluster, flags, commandLine));
   if (!flags.withCluster) refuseClusterFlags(flags, 'Add --with-cluster to check the files against it.');
   const files = await readFiles(paths);
   // As when the command before the pipe has failed.
   if (files.isEmpty)
     throw new UserError(`There is nothing to check in ${paths.join(', ')}: no YAML or JSON was found.`);
-  if (!flags.withCluster) return examine(onTheirOwn(files), flags, given);
+  if (!flags.withCluster) return examine(onTheirOwn(files), flags, commandLine);
   const isInFiles = ({ file }: ObjectReport): boolean => file !== undefined;
-  return onCluster(flags, { backends: true }, (cluster) => examine(applied(cluster, files), flags, given, isInFiles));
+  return onCluster(flags, { backends: true }, (cluster) =>
+    examine(applied(cluster, files), flags, commandLine, isInFiles),
+  );
 }
 
 function formatted(report: CheckReport, { output, full, severity = 'notice', only }: CheckFlags): string {
@@ -49,8 +59,8 @@ function formatted(report: CheckReport, { output, full, severity = 'notice', onl
   });
 }
 
-export async function runCheck(paths: readonly string[], flags: CheckFlags, given: GivenFlags): Promise<Answer> {
-  const report = await reportOn(paths, flags, given);
+export async function runCheck(paths: readonly string[], flags: CheckFlags, commandLine: CommandLine): Promise<Answer> {
+  const report = await reportOn(paths, flags, commandLine);
   const { errors, warnings } = report.totals;
   const hasFailed = errors > 0 || (flags.strict && warnings > 0);
   return { json: report, text: () => formatted(report, flags), exitCode: hasFailed ? 1 : 0 };

@@ -1,16 +1,16 @@
 import type { Severity } from '../../model/problem.ts';
 import type { Ingress } from '../../objects/types.ts';
-import { IGNORE_ANNOTATION, matches, type Pattern, parsePatterns } from './patterns.ts';
+import { IGNORE_ANNOTATION, matchesReason, parsePatterns, type ReasonPattern } from './patterns.ts';
 import { type Finding, SEVERITIES } from './report.ts';
 
 /** Which findings the user wants. None of it changes a verdict. */
 export interface Selection {
   /** These are dropped, and do not count for the exit code. */
-  ignore?: readonly Pattern[];
+  ignore?: readonly ReasonPattern[];
   /** Lesser findings are not shown, but still count. */
   severity?: Severity;
   /** Likewise, all others. */
-  only?: readonly Pattern[];
+  only?: readonly ReasonPattern[];
 }
 
 export function ignoreListFaults(ingress: Ingress): Finding[] {
@@ -22,9 +22,11 @@ export function ignoreListFaults(ingress: Ingress): Finding[] {
 /** What closes routes is never ignored: it shares its reason with harmless findings, and must not pass with them. */
 export function withoutIgnored(findings: readonly Finding[], { ignore = [] }: Selection, ingress?: Ingress): Finding[] {
   const patterns = [...ignore, ...parsePatterns(ingress?.annotations[IGNORE_ANNOTATION] ?? '').patterns];
-  return findings.filter((finding) => finding.closes || !matches(patterns, finding));
+  return findings.filter((finding) => finding.closes || !matchesReason(patterns, finding));
 }
 
 export function isShown(finding: Finding, { severity = 'notice', only }: Selection): boolean {
-  return SEVERITIES.indexOf(finding.severity) <= SEVERITIES.indexOf(severity) && (!only || matches(only, finding));
+  return (
+    SEVERITIES.indexOf(finding.severity) <= SEVERITIES.indexOf(severity) && (!only || matchesReason(only, finding))
+  );
 }

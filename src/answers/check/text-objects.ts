@@ -36,7 +36,7 @@ export function fieldLabel({ field }: Finding): string {
   return field.startsWith('metadata.') ? shortName(optionOfField(field) ?? field) : field;
 }
 
-export function messageOf({ message, asInNginx }: Finding): string {
+export function findingMessage({ message, asInNginx }: Finding): string {
   return asInNginx ? `${message} The same holds under ingress-nginx.` : message;
 }
 
@@ -45,7 +45,7 @@ function findingLines(finding: Finding): string[] {
   const heading = [...placeOf(finding), fieldLabel(finding)].filter(Boolean).map(printable);
   return [
     `  ${paint(IMPACT_COLOURS[severity], severity.padEnd(7))}  ${[...heading, paint('dim', `[${reason}]`)].join('  ')}`,
-    INDENT + printable(messageOf(finding)),
+    INDENT + printable(findingMessage(finding)),
     ...(fix ? [`${INDENT}Fix: ${printable(fix)}`] : []),
   ];
 }

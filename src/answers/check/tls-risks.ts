@@ -1,7 +1,8 @@
 import { X509Certificate } from 'node:crypto';
 import { fieldOf, given } from '../../ingress/options/values.ts';
 import { referenceKey } from '../../ingress/routes/context.ts';
-import { type Objects, splitKey } from '../../objects/types.ts';
+import { splitKey } from '../../objects/keys.ts';
+import type { Objects } from '../../objects/objects.ts';
 import { maySign } from '../../references/certificates/key-usage.ts';
 import { pemBlocks } from '../../references/certificates/pem.ts';
 import type { Finding } from './report.ts';

@@ -1,4 +1,4 @@
-import { type Finding, type FindingReason, IMPACTS, type Impact, type Outcome, type Verdict } from './report.ts';
+import { type Finding, type FindingReason, IMPACTS, type Impact, type ObjectOutcome, type Verdict } from './report.ts';
 
 // A verdict compares with ingress-nginx, and a severity says what needs mending. A bad value that both proxies drop
 // is an error, and the same.
@@ -9,7 +9,7 @@ const isIgnoring = ({ reason, asInNginx }: Finding): boolean => IGNORING.has(rea
 const differs = ({ reason, severity }: Finding): boolean =>
   reason === 'Differs' || (reason === 'BackendCertificate' && severity === 'warning');
 
-export function outcomeOf(findings: readonly Finding[]): Outcome {
+export function outcomeOf(findings: readonly Finding[]): ObjectOutcome {
   if (findings.some(({ closes }) => closes)) return 'closed';
   if (findings.some(isIgnoring)) return 'ignored';
   return findings.some(differs) ? 'differs' : 'same';

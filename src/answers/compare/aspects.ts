@@ -1,5 +1,5 @@
 import type { X509Certificate } from 'node:crypto';
-import type { Answer } from './proxy-client.ts';
+import type { ProxyAnswer } from './proxy-client.ts';
 
 /** What is compared of one answer: `status`, `redirect`, `certificate`, and `header NAME` for each header. */
 export type Aspects = Map<string, string>;
@@ -36,7 +36,7 @@ function describeCookie(cookie: string): string {
 }
 
 /** `ignored` holds more header names, in lower case. */
-export function aspectsOf(answer: Answer, host: string, ignored: ReadonlySet<string>): Aspects {
+export function aspectsOf(answer: ProxyAnswer, host: string, ignored: ReadonlySet<string>): Aspects {
   if ('failure' in answer) return new Map([['status', `${NO_ANSWER} (${answer.failure})`]]);
   const { location, ...headers } = answer.headers;
   const aspects: Aspects = new Map([['status', String(answer.status)]]);

@@ -1,5 +1,5 @@
 import { aspectsOf, NO_ANSWER } from './aspects.ts';
-import { type Difference, differencesIn, type Samples } from './differences.ts';
+import { type AnswerDifference, type AnswerSamples, differencesIn } from './differences.ts';
 import { type Plan, type Probe, urlOf } from './probes.ts';
 import type { ProxyClient } from './proxy-client.ts';
 import type { SkippedRule } from './targets.ts';
@@ -20,7 +20,7 @@ export interface RequestSummary {
 export interface Comparison {
   /** How many were compared, not counting repeats. */
   requests: number;
-  different: (RequestSummary & { differences: Difference[] })[];
+  different: (RequestSummary & { differences: AnswerDifference[] })[];
   /** Neither proxy answered these. */
   unanswered: (RequestSummary & { reason: string })[];
   skipped: SkippedRule[];
@@ -34,11 +34,11 @@ export interface CompareOptions {
   onProgress(done: number): void;
 }
 
-type Finding = { differences: Difference[] } | { reason: string };
+type Finding = { differences: AnswerDifference[] } | { reason: string };
 
 async function examine(probe: Probe, options: CompareOptions): Promise<Finding> {
-  const samples: Samples = { old: [], new: [] };
-  const sample = async (side: keyof Samples): Promise<string> => {
+  const samples: AnswerSamples = { old: [], new: [] };
+  const sample = async (side: keyof AnswerSamples): Promise<string> => {
     const aspects = aspectsOf(await options[side].send(probe), probe.host, options.ignoredHeaders);
     samples[side].push(aspects);
     return aspects.get('status') ?? '';

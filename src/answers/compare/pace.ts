@@ -1,5 +1,5 @@
 /** Gives out turns at even intervals, with no burst after a pause. */
-export class Pace {
+export class RequestPace {
   readonly #intervalMs: number;
   #next: Promise<void> = Promise.resolve();
 

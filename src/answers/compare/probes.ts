@@ -1,9 +1,10 @@
-import type { Site } from '../../ingress/parse/site.ts';
-import { CATCH_ALL, DEFAULT_CERTIFICATE, type Host } from '../../model/host.ts';
+import { DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
+import { CATCH_ALL, type Host } from '../../model/host.ts';
+import { serverNameOnPort } from '../../model/match.ts';
 import type { Model } from '../../model/model.ts';
-import { namedHandshake } from '../explain/handshake.ts';
-import { edgeOf } from '../explain/matching.ts';
+import { tlsPortOf } from '../explain/matching.ts';
 import type { Routing } from '../explain/routing.ts';
+import { writtenPathsByHost } from '../ingresses/rules.ts';
 import type { Scheme } from './address.ts';
 import { MADE_UP, type SkippedRule, targetsOf } from './targets.ts';
 
@@ -35,18 +36,9 @@ function nameFor({ name }: Host): string {
 
 /** Every host is served over TLS, but clients can use that only with a certificate that somebody chose. */
 function hasTls(model: Model, name: string): boolean {
-  if (namedHandshake(model, name)) return true;
-  return !edgeOf(model).rejectUnknownNames && model.certificates.get(DEFAULT_CERTIFICATE) !== 'self-signed';
-}
-
-function sitesByHost({ served }: Pick<Routing, 'served'>): Map<string, Site[]> {
-  const byHost = new Map<string, Site[]>();
-  for (const site of [...served.values()].flatMap(({ info, sites }) => (info.isCanary ? [] : sites))) {
-    const sites = byHost.get(site.host) ?? [];
-    sites.push(site);
-    byHost.set(site.host, sites);
-  }
-  return byHost;
+  const port = tlsPortOf(model);
+  if (serverNameOnPort(model, port, name)) return true;
+  return !port.refusesOtherNames && model.certificates.get(DEFAULT_CERTIFICATE) !== 'self-signed';
 }
 
 /** A GET and a HEAD for each rule of these hosts, and for a path that none of a host's rules has. */
@@ -56,12 +48,12 @@ export function planProbes(
   schemes: readonly Scheme[],
 ): Plan {
   const plan: Plan = { probes: [], skipped: [] };
-  const sites = sitesByHost(routing);
+  const written = writtenPathsByHost(routing);
   for (const host of hosts.toSorted((left, right) => (left.name < right.name ? -1 : 1))) {
     const name = nameFor(host);
     const offered = schemes.filter((scheme) => scheme === 'http' || hasTls(routing.model, name));
     const ways = offered.flatMap((scheme) => METHODS.map((method) => ({ method, scheme, host: name })));
-    for (const target of targetsOf(routing.model, host, sites.get(host.name))) {
+    for (const target of targetsOf(routing.model, host, written.get(host.name))) {
       if ('reason' in target) {
         plan.skipped.push(target);
       } else {

@@ -6,7 +6,7 @@ import { connect } from 'node:net';
 import { TLSSocket } from 'node:tls';
 import { messageOf, UserError } from '../../support/errors.ts';
 import type { ProxyAddress, Scheme } from './address.ts';
-import { Pace } from './pace.ts';
+import { RequestPace } from './pace.ts';
 import type { Probe } from './probes.ts';
 
 const MAX_HEADER_BYTES = 256 * 1024;
@@ -17,7 +17,7 @@ export interface Head {
   certificate?: X509Certificate;
 }
 
-export type Answer = Head | { failure: string };
+export type ProxyAnswer = Head | { failure: string };
 
 export interface ClientOptions {
   requestsPerSecond: number;
@@ -33,12 +33,12 @@ function reasonOf(error: unknown): string {
 export class ProxyClient {
   readonly #address: ProxyAddress;
   readonly #options: ClientOptions;
-  readonly #pace: Pace;
+  readonly #pace: RequestPace;
 
   constructor(address: ProxyAddress, options: ClientOptions) {
     this.#address = address;
     this.#options = options;
-    this.#pace = new Pace(options.requestsPerSecond);
+    this.#pace = new RequestPace(options.requestsPerSecond);
   }
 
   /** `flag` is how the user named this proxy. */
@@ -56,7 +56,7 @@ export class ProxyClient {
   }
 
   /** Each request has a connection of its own, which is closed before the body is read. */
-  async send({ method, scheme, host, path }: Probe): Promise<Answer> {
+  async send({ method, scheme, host, path }: Probe): Promise<ProxyAnswer> {
     await this.#pace.turn();
     const request = (scheme === 'https' ? https : http).request({
       host: this.#address.host,

@@ -1,7 +1,7 @@
 import { CATCH_ALL } from '../../model/host.ts';
 import { counted, joinSections, noteLines, printable } from '../terminal.ts';
 import type { Comparison, RequestSummary } from './compare.ts';
-import type { Difference } from './differences.ts';
+import type { AnswerDifference } from './differences.ts';
 import type { SkippedRule } from './targets.ts';
 
 const MAX_EXAMPLES = 6;
@@ -14,7 +14,7 @@ function skippedLine({ host, path, ingress, reason }: SkippedRule): string {
   return `Skipped ${host === CATCH_ALL ? '' : host}${path} of ${ingress}: ${reason}.`;
 }
 
-function heading(difference: Difference): string[] {
+function heading(difference: AnswerDifference): string[] {
   const values = (side: 'old' | 'new'): string => difference[side].map((value) => value ?? '(none)').join(' or ');
   const subject = difference.header ? `header ${difference.header}` : difference.aspect;
   return [`The ${subject} differs`, `  old: ${values('old')}`, `  new: ${values('new')}`];

@@ -1,16 +1,26 @@
-import type { CompareFlags } from '../../cli/commands/compare.ts';
-import type { Answer } from '../../cli/flags/answer.ts';
 import { UserError } from '../../support/errors.ts';
+import type { Answer, AnswerFlags } from '../answer.ts';
 import { assumeBackends } from '../explain/assumed-pods.ts';
 import type { Routing } from '../explain/routing.ts';
 import { showProgress } from '../progress.ts';
 import { readRouting } from '../survey/read-routing.ts';
-import type { GivenFlags } from '../survey/take-survey.ts';
+import type { CommandLine } from '../survey/workload-flags.ts';
+import type { ProxyAddress } from './address.ts';
 import { commonSchemes, type Scheme } from './address.ts';
 import { type Comparison, compare, summariseProbe } from './compare.ts';
 import { type Plan, planProbes } from './probes.ts';
 import { ProxyClient } from './proxy-client.ts';
 import { comparisonText, planText } from './report.ts';
+
+export interface CompareFlags extends AnswerFlags {
+  old: ProxyAddress;
+  new: ProxyAddress;
+  host?: string[];
+  ignoreHeader?: string[];
+  rate: number;
+  timeout: number;
+  dryRun?: true;
+}
 
 /** Those of diff(1). */
 const EXIT_CODES = { same: 0, different: 1, trouble: 2 };
@@ -47,13 +57,17 @@ function exitCodeOf({ different, unanswered }: Comparison): number {
   return unanswered.length > 0 ? EXIT_CODES.trouble : EXIT_CODES.same;
 }
 
-export async function runCompare(paths: readonly string[], flags: CompareFlags, given: GivenFlags): Promise<Answer> {
+export async function runCompare(
+  paths: readonly string[],
+  flags: CompareFlags,
+  commandLine: CommandLine,
+): Promise<Answer> {
   const schemes = commonSchemes(flags.old, flags.new);
   if (schemes.length === 0) throw new UserError('--old and --new have no scheme in common. Give both the same ones.');
   const size = ({ model, served }: Routing): number =>
     flags.host?.filter((name) => model.hosts.get(name.toLowerCase())).length ?? [...served.values()].length;
   // Without its backends a route shows no canary, whose answers would then count as differences.
-  const read = await readRouting(paths, flags, given, { score: size, complete: assumeBackends });
+  const read = await readRouting(paths, flags, commandLine, { score: size, complete: assumeBackends });
   const plan = makePlan(read.routing, schemes, flags.host);
   const oneScheme = `Only ${schemes.join().toUpperCase()} is compared. For both, write HOST:HTTP_PORT,HTTPS_PORT.`;
   const notes = [...read.notes, ...(schemes.length === 1 ? [oneScheme] : [])];

@@ -1,12 +1,13 @@
-import type { Site } from '../../ingress/parse/site.ts';
 import { CATCH_ALL, type Host } from '../../model/host.ts';
+import { matchesPath } from '../../model/match.ts';
 import type { Model } from '../../model/model.ts';
-import { normalisePath } from '../../model/paths.ts';
 import type { Route } from '../../model/route.ts';
-import { edgeOf, isAbout, matchesPath, routesByRule } from '../explain/matching.ts';
+import { normalisePath } from '../../support/url-paths.ts';
+import { entranceOf, hasRule, isAbout, routesByRule } from '../explain/matching.ts';
 import { parseQuestion } from '../explain/question.ts';
 import { summariseRule } from '../explain/summaries.ts';
 import { TracedRequest } from '../explain/traced-request.ts';
+import type { WrittenPath } from '../ingresses/rules.ts';
 import { samplesOf } from './sample-text.ts';
 
 /** Stands for any name under a wildcard, and for a path that no rule names. Logs show where it comes from. */
@@ -34,7 +35,7 @@ function* candidatesFor({ path }: Route): Generator<string> {
 
 /** The routes of each of the host's rules. An alias by pattern repeats another host's, and is left out. */
 function rulesOf(host: Host): Route[][] {
-  const isBuiltIn = ({ origin }: Route): boolean => origin.ingress === '' && host.name === CATCH_ALL;
+  const isBuiltIn = ({ origin }: Route): boolean => !origin && host.name === CATCH_ALL;
   const isAlias = ({ when }: Route): boolean =>
     host.name === CATCH_ALL && when.some((condition) => isAbout('host', condition));
   return routesByRule(host.routes.filter((route) => !isBuiltIn(route) && !isAlias(route)));
@@ -46,7 +47,7 @@ function pathFor(model: Model, route: Route, rivals: Route[]): string | undefine
     const normalised = normalisePath(candidate);
     if ('fault' in normalised) continue;
     const { path } = normalised;
-    const request = new TracedRequest(parseQuestion({ url: MADE_UP }), path, edgeOf(model));
+    const request = new TracedRequest(parseQuestion({ url: MADE_UP }), path, entranceOf(model));
     const matches = (other: Route): boolean =>
       matchesPath(other.path, path) &&
       other.when.every((condition) => !isAbout('path', condition) || request.meets(condition, other));
@@ -59,7 +60,7 @@ function routedTargets(model: Model, host: Host): Target[] {
   const rules = rulesOf(host);
   // A rule's last route is the one without conditions on anything but the path.
   const plainest = rules.flatMap((routes) => routes.slice(-1));
-  const rivals = plainest.filter((route) => route.origin.service !== '');
+  const rivals = plainest.filter(hasRule);
   return plainest.flatMap((route, at): Target[] => {
     const rule = summariseRule(route);
     const sample = pathFor(model, route, rule?.service ? rivals : [...rivals, route]);
@@ -71,18 +72,16 @@ function routedTargets(model: Model, host: Host): Target[] {
 }
 
 /** Rules that Portico does not serve, as on a closed host, are the likeliest to differ. */
-function unroutedTargets(host: Host, sites: readonly Site[]): Target[] {
-  const routed = new Set(host.routes.map(({ origin }) => origin.path));
-  return sites.flatMap(({ ingress: { key: ingress }, paths }) =>
-    paths.flatMap(({ path }): Target[] => {
-      if (routed.has(path)) return [];
-      if (PLAIN_PATH.test(path)) return [{ sample: path, ingress, sides: 1 }];
-      return [{ host: host.name, path, ingress, reason: 'Portico has no route for it; `portico check` says why' }];
-    }),
-  );
+function unroutedTargets(host: Host, paths: readonly WrittenPath[]): Target[] {
+  const routed = new Set(host.routes.map(({ written }) => written?.path));
+  return paths.flatMap(({ ingress, path }): Target[] => {
+    if (routed.has(path)) return [];
+    if (PLAIN_PATH.test(path)) return [{ sample: path, ingress, sides: 1 }];
+    return [{ host: host.name, path, ingress, reason: 'Portico has no route for it; `portico check` says why' }];
+  });
 }
 
-/** `sites` are what the Ingresses say about the host. */
-export function targetsOf(model: Model, host: Host, sites: readonly Site[] = []): Target[] {
-  return [...routedTargets(model, host), ...unroutedTargets(host, sites)];
+/** `paths` are what the Ingresses say about the host. */
+export function targetsOf(model: Model, host: Host, paths: readonly WrittenPath[] = []): Target[] {
+  return [...routedTargets(model, host), ...unroutedTargets(host, paths)];
 }

@@ -1,9 +1,15 @@
 import type { Collection } from '../../incremental/collection.ts';
-import { ONLY } from '../../incremental/reader.ts';
-import { CATCH_ALL, DEFAULT_CERTIFICATE, type Host, type Stream } from '../../model/host.ts';
+import { DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
+import { MAIN_FLEET } from '../../model/fleet.ts';
+import { CATCH_ALL, type Host } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
+import { handshakeOfHost } from '../../model/model.ts';
+import type { StreamPort } from '../../model/port.ts';
+import { isStreamPort } from '../../model/port.ts';
+import type { Route } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
-import { endpointsOf, nameOf, summariseCertificate } from '../explain/summaries.ts';
+import { entranceOf, tlsPortOf } from '../explain/matching.ts';
+import { endpointsOf, nameOfBackend, summariseCertificate } from '../explain/summaries.ts';
 import { type Change, paired, typeOf } from './change.ts';
 import { detailsOf } from './details.ts';
 import { backendView, routeChanges } from './routes.ts';
@@ -17,10 +23,17 @@ function certificateView(model: Model, id: string): object {
   return { secret, source, names, expires, ...pair };
 }
 
-function tlsView(model: Model, { handshake }: Host): object | undefined {
+function tlsView(model: Model, host: Host): object | undefined {
+  const handshake = handshakeOfHost(model, host);
   if (handshake?.kind !== 'terminate') return handshake && { passedThroughTo: backendView(handshake.backend) };
   const { kind, certificate, ...rest } = handshake;
   return { ...certificateView(model, certificate), ...rest };
+}
+
+/** With the limit that each has from its fleet written out, so that a change shows both numbers. */
+function routesOf(model: Model, host: Host | undefined): Route[] {
+  const usual = host && model.fleets.get(host.fleet)?.http.defaultMaxBodyBytes;
+  return (host?.routes ?? []).map((route) => ({ ...route, maxBodyBytes: route.maxBodyBytes ?? usual }));
 }
 
 function hostChanges(old: Model, next: Model): Change[] {
@@ -31,7 +44,7 @@ function hostChanges(old: Model, next: Model): Change[] {
     const own: Change = { type: typeOf(before, after), subject: 'host', host, details };
     const routes = equal(before?.routes, after?.routes)
       ? []
-      : routeChanges(host, before?.routes ?? [], after?.routes ?? []);
+      : routeChanges(host, routesOf(old, before), routesOf(next, after));
     return own.type === 'changed' && details.length === 0 ? routes : [own, ...routes];
   });
 }
@@ -41,7 +54,7 @@ function podsByBackend(model: Model): Map<string, string[]> {
     const pods = endpointsOf(model, backend).map(
       ({ address, port, weight }) => `${address}:${port}${weight === undefined ? '' : ` (weight ${weight})`}`,
     );
-    return [nameOf(backend), pods.sort()];
+    return [nameOfBackend(backend), pods.sort()];
   });
   return new Map(entries);
 }
@@ -55,24 +68,48 @@ function backendChanges(old: Model, next: Model): Change[] {
 }
 
 function portChanges(old: Model, next: Model): Change[] {
-  const byPort = ({ streams }: Model): Map<string, Stream> =>
-    new Map(streams.get(ONLY)?.map((stream) => [`${stream.port}/${stream.protocol}`, stream]));
-  const view = (stream: Stream): object => ({ ...stream, backend: backendView(stream.backend) });
+  const byPort = ({ ports }: Model): Map<string, StreamPort> =>
+    new Map([...ports.values()].filter(isStreamPort).map((port) => [`${port.bind}/${port.kind}`, port]));
+  const view = ({ backend, proxyProtocol, idleSeconds, attempts }: StreamPort): object => ({
+    backend: backendView(backend),
+    proxyProtocol,
+    idleSeconds,
+    attempts,
+  });
   return paired(byPort(old), byPort(next)).flatMap(([name, before, after]): Change[] => {
     const change: Change = { type: typeOf(before, after), subject: 'port', name, details: [] };
     const only = before && after ? undefined : (before ?? after);
-    if (only) return [{ ...change, summary: `goes to ${nameOf(only.backend)}` }];
+    if (only) return [{ ...change, summary: `goes to ${nameOfBackend(only.backend)}` }];
     const details = detailsOf(before && view(before), after && view(after));
     return details.length > 0 ? [{ ...change, details }] : [];
   });
 }
 
-function settingsChanges(old: Model, next: Model): Change[] {
-  const view = (model: Model): object => ({
-    ...model.edge.get(ONLY),
+/** The fleet's settings and those of its ports, side by side. */
+function settingsView(model: Model): object {
+  const { ipv6, ipv6Disabled, http, telemetry } = model.fleets.get(MAIN_FLEET) ?? {};
+  const [plain, secure] = [entranceOf(model).port, tlsPortOf(model)];
+  const { parameters, ...sessions } = secure.tls;
+  const redirects = [...model.ports.values()].filter((port) => port.kind === 'redirect');
+  return {
+    httpPort: plain.bind,
+    httpsPort: secure.bind,
+    tlsOffloaded: plain.public.scheme === 'https',
+    redirectPorts: redirects.map(({ bind, status, proxyProtocol }) => ({ port: bind, status, proxyProtocol })),
+    ipv6,
+    ipv6Disabled,
+    tls: parameters,
+    ...sessions,
+    rejectUnknownNames: secure.refusesOtherNames,
+    streamTimeoutSeconds: secure.idleSeconds,
+    ...http,
+    ...telemetry,
     defaultCertificate: certificateView(model, DEFAULT_CERTIFICATE),
-  });
-  const details = detailsOf(view(old), view(next));
+  };
+}
+
+function settingsChanges(old: Model, next: Model): Change[] {
+  const details = detailsOf(settingsView(old), settingsView(next));
   return details.length > 0 ? [{ type: 'changed', subject: 'settings', details }] : [];
 }
 

@@ -5,7 +5,7 @@ import type { Text, Variable } from '../../model/text.ts';
 import { equal } from '../../support/equal.ts';
 import { withoutTokens, withoutTokensIn } from '../../support/tokens.ts';
 import { describeRange } from '../explain/addresses.ts';
-import { nameOf } from '../explain/summaries.ts';
+import { nameOfBackend } from '../explain/summaries.ts';
 import { type Detail, paired } from './change.ts';
 
 // Any two parts of the model, compared field by field. A field that is added to the model shows up here unasked.
@@ -55,7 +55,7 @@ function describeEdit(edit: HeaderEdit): string {
 
 function describeFields(value: Fields): string {
   if ('prefixLength' in value) return describeRange(value as unknown as Cidr);
-  if ('target' in value) return nameOf(value as unknown as Backend);
+  if ('target' in value) return nameOfBackend(value as unknown as Backend);
   // The settings of a backend, or of an auth service, are told when they change but not when it comes or goes.
   if ('balancing' in value && 'name' in value) return String(value.name);
   if ('url' in value) return String(value.url);

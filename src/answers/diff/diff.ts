@@ -1,5 +1,6 @@
 import type { Model } from '../../model/model.ts';
-import { ownerKey, type Problem, severityOf } from '../../model/problem.ts';
+import { ownerKey } from '../../model/owner.ts';
+import { type Problem, severityOf } from '../../model/problem.ts';
 import { ASSUMED_POD, assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
 import { summariseProblem } from '../explain/summaries.ts';
 import { standInServices } from '../survey/stand-ins.ts';
@@ -15,7 +16,7 @@ const isEmpty = (values: Iterator<unknown>): boolean => values.next().done === t
 const problemsOf = ({ problems }: Model): Problem[] => [...problems.values()].flat();
 
 /** Without Services or pods most routes are a 503 on both sides, whatever else changes. Returns what was assumed. */
-export function assumeBackends(sides: Sides): string[] {
+export function assumeMissingBackends(sides: Sides): string[] {
   const hasNoServices = sides.every(({ objects }) => isEmpty(objects.services.values()));
   const hasNoPods = sides.every(({ objects }) => isEmpty(objects.endpointSlices.values()));
   const notes = new Set<string>();

@@ -4,7 +4,7 @@ import { equal } from '../../support/equal.ts';
 import { DEFAULT_PORTS } from '../../support/ports.ts';
 import type { Snapshot } from '../../translation/snapshot.ts';
 import { type Draft, RESOURCE_KINDS, type ResourceKind, type Resources } from '../../xds/resource.ts';
-import { documentOf, SECRET_FIELDS } from '../render/run.ts';
+import { documentOf, draftsOfKind, SECRET_FIELDS } from '../render/documents.ts';
 import { paired, type ResourcePatch } from './change.ts';
 
 /** Adds Envoy's resources to a snapshot that has not been read yet. */
@@ -29,7 +29,7 @@ function patchOf(kind: ResourceKind, name: string, old: Draft | undefined, next:
 
 export function patchesBetween(old: Resources<Draft>, next: Resources<Draft>): ResourcePatch[] {
   return RESOURCE_KINDS.flatMap((kind) =>
-    paired(new Map(old[kind].entries()), new Map(next[kind].entries()))
+    paired(draftsOfKind(old, kind), draftsOfKind(next, kind))
       .filter(([, before, after]) => !equal(before?.message, after?.message))
       .sort(([left], [right]) => (left < right ? -1 : 1))
       .map(([name, before, after]) => ({ kind, name, patch: patchOf(kind, name, before, after) })),

@@ -1,15 +1,15 @@
 import type { Backend } from '../../model/backend.ts';
-import { DEFAULT_MAX_BODY_BYTES, type Forward, type Route } from '../../model/route.ts';
+import type { Forward, Route } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
 import { describeConditions } from '../explain/describe-conditions.ts';
-import { authUrlOf, nameOf, summariseRule } from '../explain/summaries.ts';
+import { authUrlOf, nameOfBackend, summariseIdleShare, summariseRule } from '../explain/summaries.ts';
 import { type Change, type Detail, paired, typeOf } from './change.ts';
 import { describeText, detailsOf } from './details.ts';
 
-function nameOfRoute({ path, when, origin }: Route): string {
+function nameOfRoute({ path, when, written }: Route): string {
   const place =
     path.kind === 'pattern'
-      ? `${origin.path || path.pattern.source} (regex)`
+      ? `${written?.path || path.pattern.source} (regex)`
       : `${path.path}${path.kind === 'exact' ? ' (exact)' : ''}`;
   return when.length === 0 ? place : `${place} when ${describeConditions(when)}`;
 }
@@ -18,7 +18,7 @@ function destinationOf({ shares }: Forward): string {
   const total = shares.reduce((sum, { weight }) => sum + weight, 0);
   const percent = (weight: number): string =>
     shares.length === 1 ? '' : ` (${Number(((100 * weight) / total).toPrecision(6))}%)`;
-  return shares.map(({ backend, weight }) => nameOf(backend) + percent(weight)).join(' and ');
+  return shares.map(({ backend, weight }) => nameOfBackend(backend) + percent(weight)).join(' and ');
 }
 
 function outcomeOf({ action }: Route): string {
@@ -41,7 +41,7 @@ function summaryOf(route: Route): string {
 
 /** Its id and its label follow from the rest. */
 export function backendView(backend: Backend | undefined): object | undefined {
-  return backend && { name: nameOf(backend), ...backend.settings };
+  return backend && { name: nameOfBackend(backend), ...backend.settings };
 }
 
 function forwardView({ kind, cause, shares, mirror, ...rest }: Forward): object {
@@ -51,7 +51,8 @@ function forwardView({ kind, cause, shares, mirror, ...rest }: Forward): object 
 
 /** What is compared of a route, under the names that people are shown. */
 function viewOf(route: Route): object {
-  const { origin, path, when, action, access, errorPages, maxBodyBytes = DEFAULT_MAX_BODY_BYTES, ...rest } = route;
+  const { origin, written, logName, labels, idleShare, ...behaviour } = route;
+  const { path, when, action, access, errorPages, maxBodyBytes, ...rest } = behaviour;
   const { external, basic, ...lists } = access ?? {};
   const own = action.kind === 'forward' ? forwardView(action) : { body: action.body, location: action.location };
   return {
@@ -63,6 +64,7 @@ function viewOf(route: Route): object {
     errorPages: errorPages && { ...errorPages, backend: backendView(errorPages.backend) },
     maxBodyBytes,
     ...rest,
+    idleCanary: summariseIdleShare(route),
     ...own,
   };
 }

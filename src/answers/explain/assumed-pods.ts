@@ -1,5 +1,7 @@
+import { splitKey } from '../../objects/keys.ts';
+import type { Objects } from '../../objects/objects.ts';
 import { SERVICES_NAMESPACE } from '../../objects/services-mark.ts';
-import { type Objects, type Service, splitKey } from '../../objects/types.ts';
+import type { Service } from '../../objects/types.ts';
 import { standInServices } from '../survey/stand-ins.ts';
 
 // Manifests seldom list pods, since the cluster adds them, and every route would then be a 503. After either function

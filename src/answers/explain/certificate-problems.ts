@@ -1,6 +1,6 @@
-import type { ParsedIngress, Site, TlsEntry } from '../../ingress/parse/site.ts';
-import type { Certificate } from '../../model/host.ts';
-import { ownerKey } from '../../model/problem.ts';
+import type { Certificate } from '../../model/certificate.ts';
+import { ownerKey } from '../../model/owner.ts';
+import { servedSecretsOf } from '../ingresses/tls-entries.ts';
 import { timeOf, useOfDefault, validityOf } from './certificates.ts';
 import type { ProblemSummary } from './explanation.ts';
 import type { Routing } from './routing.ts';
@@ -38,25 +38,12 @@ export function dateProblemOf(secret: string, certificate: Certificate, now: num
   }
 }
 
-/** The site's `tls` entry, if its Secret is the one that the host is served. */
-function servedEntryOf({ model }: Routing, { host, tls }: Site): TlsEntry | undefined {
-  const handshake = model.hosts.get(host)?.handshake;
-  if (!tls || handshake?.kind !== 'terminate') return undefined;
-  const entries = 'listed' in tls ? [tls.listed] : tls.candidates;
-  return entries.find(({ secret }) => secret === handshake.certificate);
-}
-
-export function dateProblemsOf(routing: Routing, { info, sites }: ParsedIngress, now: number): ProblemSummary[] {
-  const bySecret = new Map<string, ProblemSummary>();
-  for (const site of sites) {
-    const { secret, field } = servedEntryOf(routing, site) ?? {};
-    if (secret === undefined || bySecret.has(secret)) continue;
+export function dateProblemsOf(routing: Routing, ingress: string, now: number): ProblemSummary[] {
+  return [...servedSecretsOf(routing, ingress)].flatMap(([secret, field]) => {
     const pair = routing.keyPairs.get(secret);
     const problem = pair && 'certificate' in pair ? dateProblemOf(secret, pair.certificate, now) : undefined;
-    const object = ownerKey({ kind: 'Ingress', key: info.key });
-    if (problem) bySecret.set(secret, { object, field: `${field}.secretName`, ...problem });
-  }
-  return [...bySecret.values()];
+    return problem ? [{ object: ownerKey({ kind: 'Ingress', key: ingress }), field, ...problem }] : [];
+  });
 }
 
 export function defaultCertificateProblems(routing: Routing, now: number): ProblemSummary[] {

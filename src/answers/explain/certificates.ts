@@ -1,8 +1,9 @@
-import { entriesFor } from '../../ingress/hosts/choose-certificate.ts';
-import { sitesIn, type TlsEntry } from '../../ingress/parse/site.ts';
-import { CATCH_ALL, type Certificate, covers, DEFAULT_CERTIFICATE, type Host } from '../../model/host.ts';
-import { type Coverage, coverageOf } from '../../references/certificates/key-pair.ts';
+import type { Certificate } from '../../model/certificate.ts';
+import { covers, DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
+import { CATCH_ALL, type Host } from '../../model/host.ts';
+import { handshakeOfHost } from '../../model/model.ts';
 import { FIX_FOR_UNREADABLE } from '../../references/unreadable.ts';
+import { secretMeantFor } from '../ingresses/tls-entries.ts';
 import type { Routing } from './routing.ts';
 
 // What has become of each TLS Secret. The model does not know today's date, so that is judged here.
@@ -47,17 +48,10 @@ export function useOfSecret({ keyPairs }: Routing, secret: string): SecretUse {
   return { secret, fault: { state: 'unusable', clause: pair.unusable, fix } };
 }
 
-function secretMeantFor({ claims, keyPairs }: Routing, host: string): string | undefined {
-  const deciding = sitesIn(claims.get(host)).find(({ tls, ingress }) => tls && !ingress.isCanary);
-  const pairOf = ({ secret }: TlsEntry): Coverage | undefined => {
-    const pair = secret === undefined ? undefined : keyPairs.get(secret);
-    return pair && coverageOf(pair);
-  };
-  return deciding && entriesFor(deciding, pairOf).meant?.secret;
-}
-
 /** The Secret that a host asks for, whether or not it gets it. Nothing if it is content with the default certificate. */
-export function useOfHost(routing: Routing, { name, handshake }: Host): SecretUse | undefined {
+export function useOfHost(routing: Routing, host: Host): SecretUse | undefined {
+  const { name } = host;
+  const handshake = handshakeOfHost(routing.model, host);
   if (handshake?.kind !== 'terminate') return undefined;
   if (handshake.certificate !== DEFAULT_CERTIFICATE) return useOfSecret(routing, handshake.certificate);
   const meant = name === CATCH_ALL ? undefined : secretMeantFor(routing, name);
@@ -73,6 +67,6 @@ export function useOfDefault(routing: Routing): SecretUse | undefined {
 }
 
 /** What is served in place of a Secret with a fault. */
-export function standInOf({ model }: Routing): 'default' | 'generated' {
+export function defaultSourceOf({ model }: Routing): 'default' | 'generated' {
   return typeof model.certificates.get(DEFAULT_CERTIFICATE) === 'object' ? 'default' : 'generated';
 }

@@ -1,6 +1,6 @@
 import type { Fallback, Route } from '../../model/route.ts';
 import type { ReplyOutcome } from './explanation.ts';
-import { nameOf } from './summaries.ts';
+import { nameOfBackend } from './summaries.ts';
 
 // What takes the place of an error: a snippet's `error_page`, or else `custom-http-errors`.
 
@@ -10,7 +10,7 @@ export function fallbackFor({ fallbacks }: Route, status: number): Fallback['to'
 
 export function withErrorPage(reply: ReplyOutcome, { errorPages }: Route): ReplyOutcome {
   if (!errorPages?.statuses.includes(reply.status)) return reply;
-  if (errorPages.backend) return { ...reply, errorPage: nameOf(errorPages.backend) };
+  if (errorPages.backend) return { ...reply, errorPage: nameOfBackend(errorPages.backend) };
   if ([401, 403, 404].includes(reply.status)) return reply;
   return { ...reply, status: 404, cause: `${reply.cause}, and that ${reply.status} has no error page to replace it` };
 }

@@ -1,19 +1,20 @@
 import { sharedClientSourceOf } from '../../model/client-source.ts';
-import type { Edge } from '../../model/edge.ts';
 import { CATCH_ALL, type Host } from '../../model/host.ts';
-import type { Model } from '../../model/model.ts';
-import { normalisePath } from '../../model/paths.ts';
+import { handshakeOnPort, matchesPath } from '../../model/match.ts';
+import { normalisePath } from '../../support/url-paths.ts';
+import { ingressesNaming } from '../ingresses/rules.ts';
 import { defaultCertificateProblems } from './certificate-problems.ts';
 import { summariseMatch } from './describe-match.ts';
 import type { Explanation, ProblemSummary, ReplyOutcome, TlsSummary } from './explanation.ts';
-import { handshakeFor, summariseHandshake } from './handshake.ts';
+import { summariseHandshake } from './handshake.ts';
 import { losersOf } from './losers.ts';
-import { edgeOf, hostsFor, matchesPath, routeFor } from './matching.ts';
+import type { Entrance } from './matching.ts';
+import { entranceOf, hostsFor, routeFor, tlsPortOf } from './matching.ts';
 import { followRoute } from './outcome.ts';
-import { ingressesNaming, problemsOfIngress } from './problems.ts';
+import { problemsOfIngress } from './problems.ts';
 import { hostIn, type Question } from './question.ts';
 import type { Routing } from './routing.ts';
-import { summariseRule, summariseShares } from './summaries.ts';
+import { summariseIdleShare, summariseRule, summariseShares } from './summaries.ts';
 import { TracedRequest } from './traced-request.ts';
 
 const MAX_PROBLEMS = 20;
@@ -43,8 +44,9 @@ function problemsAround(routing: Routing, name: string, tls?: TlsSummary, winner
 export function* rehearse({ model }: Routing, question: Question): Iterable<void> {
   const normalised = normalisePath(question.rawUri.replace(/\?.*/, ''));
   if ('fault' in normalised) return;
-  const request = new TracedRequest(question, normalised.path, edgeOf(model), undefined);
-  for (const route of hostsFor(model, hostIn(question.authority)).flatMap((host) => host.routes)) {
+  const entrance = entranceOf(model, question.overTls);
+  const request = new TracedRequest(question, normalised.path, entrance);
+  for (const route of hostsFor(model, entrance, hostIn(question.authority)).flatMap((host) => host.routes)) {
     if (matchesPath(route.path, request.path)) {
       for (const condition of route.when) request.meets(condition, route);
     }
@@ -60,19 +62,19 @@ function refusalOfMethod(method: string): ReplyOutcome | undefined {
     : { kind: 'reply', status: 400, cause: 'a method is written in capitals' };
 }
 
-/** A host's snippets may let in header names that the edge would drop. */
-function edgeFor(model: Model, { routes }: Host): Edge {
-  const edge = edgeOf(model);
-  const allowUnderscores = edge.allowUnderscores || routes.some(({ tolerates }) => tolerates?.names);
-  const allowDots = edge.allowDots || routes.some(({ tolerates }) => tolerates?.names === 'any');
-  return { ...edge, allowUnderscores, allowDots };
+/** A host's routes may let in header names that the fleet would drop. */
+function tolerating({ port, http }: Entrance, { routes }: Host): Entrance {
+  const allowUnderscores = http.allowUnderscores || routes.some(({ tolerates }) => tolerates?.names);
+  const allowDots = http.allowDots || routes.some(({ tolerates }) => tolerates?.names === 'any');
+  return { port, http: { ...http, allowUnderscores, allowDots } };
 }
 
 /** Follows one request through the model. It sends nothing. */
 export function explain(routing: Routing, question: Question): Explanation {
   const { model } = routing;
   const { overTls, serverName, authority, rawUri, method } = question;
-  const handshake = overTls ? handshakeFor(model, serverName) : undefined;
+  const entrance = entranceOf(model, overTls);
+  const handshake = overTls ? handshakeOnPort(model, tlsPortOf(model), serverName) : undefined;
   const url = `${overTls ? 'https' : 'http'}://${authority}${rawUri}`;
   const asked = { method, url, clientAddress: question.peerAddress };
   const tls = overTls ? summariseHandshake(routing, serverName, handshake) : undefined;
@@ -93,9 +95,9 @@ export function explain(routing: Routing, question: Question): Explanation {
   const normalised = normalisePath(rawUri.replace(/\?.*/, ''));
   if ('fault' in normalised) return endsEarly({ kind: 'reply', status: 400, cause: normalised.fault });
 
-  const hosts = hostsFor(model, hostIn(authority));
+  const hosts = hostsFor(model, entrance, hostIn(authority));
   const [host] = hosts;
-  const arrived = new TracedRequest(question, normalised.path, edgeFor(model, host), handshake?.clientCa);
+  const arrived = new TracedRequest(question, normalised.path, tolerating(entrance, host), handshake?.clientCa);
   const routed = arrived.withClientFrom(sharedClientSourceOf(host.routes));
   const route = routeFor(host, routed);
   const request = routed.withClientFrom(route.clientSource);
@@ -107,7 +109,7 @@ export function explain(routing: Routing, question: Question): Explanation {
     rule,
     matched: summariseMatch(route),
     ...followRoute(model, host, route, request),
-    idleCanary: route.idleCanary,
+    idleCanary: summariseIdleShare(route),
     losers: losersOf(routing, hosts, route, routed),
     problems: problemsAround(routing, hostIn(authority), tls, rule?.ingress),
   };

@@ -1,5 +1,4 @@
 import type { Severity } from '../../model/problem.ts';
-import type { IdleCanary } from '../../model/route.ts';
 
 // What `explain --output json` prints and the web page shows. It holds no key, hash or header value.
 
@@ -84,7 +83,7 @@ export interface ForwardOutcome {
   otherwise: { when: string; backends: string[] }[];
 }
 
-export type Outcome =
+export type RequestOutcome =
   | ReplyOutcome
   | ForwardOutcome
   | { kind: 'passthrough'; backends: BackendSummary[] }
@@ -98,6 +97,13 @@ export interface Replaced {
   restartsAt?: string;
   /** What the client is told in place of a 2xx. */
   statusIfSuccessful?: number;
+}
+
+/** A canary that is paired with a route and gets none of its requests. */
+export interface IdleCanary {
+  /** `namespace/name`. */
+  ingress: string;
+  cause: string;
 }
 
 /** A rule that came near to taking the request. */
@@ -127,7 +133,7 @@ export interface Explanation {
   /** In the order in which the proxy makes them. */
   checks: Check[];
   replaced?: Replaced;
-  outcome: Outcome;
+  outcome: RequestOutcome;
   idleCanary?: IdleCanary;
   losers: Loser[];
   problems: ProblemSummary[];

@@ -1,11 +1,11 @@
 import type { Access, AddressRule, BasicAuth, Cidr, ExternalAuth, RateLimit } from '../../model/access.ts';
-import { DEFAULT_MAX_BODY_BYTES, type Route } from '../../model/route.ts';
+import type { Route } from '../../model/route.ts';
 import { describeRange, rangeHolding } from './addresses.ts';
 import type { Check, ReplyOutcome } from './explanation.ts';
 import { authUrlOf, describeRate } from './summaries.ts';
 import type { TracedRequest } from './traced-request.ts';
 
-export interface Verdict {
+export interface GuardResults {
   checks: Check[];
   refusal?: ReplyOutcome;
 }
@@ -15,7 +15,8 @@ const FORBIDDEN = 403;
 
 const hasFailed = (check: Check): boolean => check.result === 'failed';
 
-function bodySize({ maxBodyBytes: limit = DEFAULT_MAX_BODY_BYTES }: Route, request: TracedRequest): Check | undefined {
+function bodySize({ maxBodyBytes }: Route, request: TracedRequest): Check | undefined {
+  const limit = maxBodyBytes ?? request.http.defaultMaxBodyBytes;
   const length = Number(request.header('content-length'));
   if (limit === 0 || !(length > 0)) return undefined;
   const fits = length <= limit;
@@ -98,7 +99,7 @@ export function refusesEveryone({ access }: Route): boolean {
   return decisive?.allow === false;
 }
 
-export function passGuards(route: Route, request: TracedRequest): Verdict {
+export function passGuards(route: Route, request: TracedRequest): GuardResults {
   const checks = checksOf(route, request);
   const last = checks.at(-1);
   if (!last || !hasFailed(last)) return { checks };

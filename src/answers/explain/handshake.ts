@@ -1,35 +1,26 @@
-import { CATCH_ALL, covers, DEFAULT_CERTIFICATE, type Handshake, type Host } from '../../model/host.ts';
+import { covers } from '../../model/certificate.ts';
+import { type Host, hostKey } from '../../model/host.ts';
+import { serverNameOnPort } from '../../model/match.ts';
 import type { Model } from '../../model/model.ts';
-import { type SecretUse, standInOf, useOfHost, validityOf } from './certificates.ts';
+import type { Handshake } from '../../model/server-name.ts';
+import { defaultSourceOf, type SecretUse, useOfHost, validityOf } from './certificates.ts';
 import type { CertificateSummary, TlsSummary } from './explanation.ts';
-import { edgeOf, hostsFor } from './matching.ts';
+import { tlsPortOf } from './matching.ts';
 import type { Routing } from './routing.ts';
 import { summariseCertificate } from './summaries.ts';
 
-/** The host with this name or the wildcard above it, whichever first has a handshake. */
+/** The host whose handshake a connection for this name gets. A wildcard that only stands in for others has none. */
 export function handshakingHost(model: Model, serverName: string): Host | undefined {
-  const own = model.hosts.get(serverName);
-  return [...(own ? [own] : []), ...hostsFor(model, serverName)].find(
-    (host) => host.name !== CATCH_ALL && host.handshake,
-  );
-}
-
-export function namedHandshake(model: Model, serverName: string): Handshake | undefined {
-  return handshakingHost(model, serverName)?.handshake;
-}
-
-/** What becomes of a TLS connection that names `serverName`. Without a handshake, it is refused. */
-export function handshakeFor(model: Model, serverName: string): Handshake | undefined {
-  const named = namedHandshake(model, serverName);
-  if (named || edgeOf(model).rejectUnknownNames) return named;
-  return model.hosts.get(CATCH_ALL)?.handshake ?? { kind: 'terminate', certificate: DEFAULT_CERTIFICATE };
+  const port = tlsPortOf(model);
+  const name = serverNameOnPort(model, port, serverName)?.name;
+  return name === undefined ? undefined : model.hosts.get(hostKey({ fleet: port.fleet, table: port.table, name }));
 }
 
 function summariseServed(routing: Routing, id: string, use: SecretUse | undefined): CertificateSummary {
   const served = summariseCertificate(routing.model, id);
   if (!use) return served;
   const { secret, fault } = use;
-  return { ...served, secret, source: fault ? standInOf(routing) : 'secret', fault: fault?.clause };
+  return { ...served, secret, source: fault ? defaultSourceOf(routing) : 'secret', fault: fault?.clause };
 }
 
 export function summariseHandshake(routing: Routing, serverName: string, handshake?: Handshake): TlsSummary {

@@ -1,11 +1,13 @@
 import { distance } from 'fastest-levenshtein';
-import { CLASS_ANNOTATION } from '../../ingress/parse/classes.ts';
 import { CATCH_ALL, type Host } from '../../model/host.ts';
+import { matchesPath } from '../../model/match.ts';
 import type { Model } from '../../model/model.ts';
 import type { PathMatch, Route } from '../../model/route.ts';
-import { encodePath } from '../../model/text.ts';
-import type { Loser, RuleSummary } from './explanation.ts';
-import { matchesPath, namesFor, routeFor, takes } from './matching.ts';
+import { equal } from '../../support/equal.ts';
+import { encodePath } from '../../support/url-paths.ts';
+import { duplicateRules, unservedIngresses } from '../ingresses/rules.ts';
+import type { Loser } from './explanation.ts';
+import { hasRule, routeFor, takes } from './matching.ts';
 import type { Routing } from './routing.ts';
 import { summariseRule } from './summaries.ts';
 import type { TracedRequest } from './traced-request.ts';
@@ -26,8 +28,8 @@ function nearMiss(match: PathMatch, path: string): string | undefined {
 }
 
 /** The route that redirects `/app` to the rule `/app/` is not why that rule loses. */
-function isForOwnPath({ path, origin }: Route): boolean {
-  return path.kind !== 'exact' || path.path === encodePath(origin.path);
+function isForOwnPath({ path, written }: Route): boolean {
+  return path.kind !== 'exact' || path.path === encodePath(written?.path ?? '');
 }
 
 function onSameHost(host: Host, winner: Route, request: TracedRequest): Loser[] {
@@ -37,34 +39,13 @@ function onSameHost(host: Host, winner: Route, request: TracedRequest): Loser[] 
     if (!isForOwnPath(route)) return undefined;
     if (!matchesPath(route.path, request.path)) return nearMiss(route.path, request.path);
     if (!takes(route, request)) return undefined;
-    return winner.origin.service === '' ? 'the host answers before it is tried' : `it matches, but ${outranked}`;
+    return hasRule(winner) ? `it matches, but ${outranked}` : 'the host answers before it is tried';
   };
-  const isWinner = ({ origin }: Route): boolean => JSON.stringify(origin) === JSON.stringify(winner.origin);
+  const isWinner = ({ origin, written }: Route): boolean =>
+    equal([origin?.object, written], [winner.origin?.object, winner.written]);
   return host.routes.flatMap((route) => {
     const reason = reasonFor(route);
     return reason && !isWinner(route) ? loserOf(host, route, reason) : [];
-  });
-}
-
-function duplicates({ served }: Routing, host: Host, winner?: RuleSummary): Loser[] {
-  if (!winner?.service) return [];
-  return [...served.values()].flatMap(({ info, sites }) => {
-    if (info.isCanary || info.key === winner.ingress) return [];
-    const paths = sites.find((site) => site.host === host.name)?.paths ?? [];
-    const isSame = paths.some(({ path, exact }) => path === winner.path && exact === (winner.match === 'exact'));
-    const reason = `${winner.ingress} has the same host and path, and keeps them`;
-    return isSame ? [{ host: host.name, ingress: info.key, path: winner.path, reason }] : [];
-  });
-}
-
-function unserved({ ingresses, served }: Routing, name: string): Loser[] {
-  const names = namesFor(name);
-  return [...ingresses.entries()].flatMap(([key, ingress]) => {
-    const rule = served.get(key) ? undefined : ingress.rules.find(({ host }) => names.includes(host));
-    if (!rule) return [];
-    const className = ingress.className ?? ingress.annotations[CLASS_ANNOTATION];
-    const has = className === undefined ? 'it has no class' : `its class is ${JSON.stringify(className)}`;
-    return [{ host: rule.host, ingress: key, reason: `this controller does not serve it; ${has}` }];
   });
 }
 
@@ -91,13 +72,13 @@ function firstFew(losers: Loser[]): Loser[] {
 export function losersOf(routing: Routing, hosts: [Host, ...Host[]], winner: Route, request: TracedRequest): Loser[] {
   const [host, ...broader] = hosts;
   const name = request.fact('host');
-  const isUnknown = host.name === CATCH_ALL && winner.origin.service === '';
+  const isUnknown = host.name === CATCH_ALL && !hasRule(winner);
   const hidden = `the host ${host.name} is closer, and a request never falls through to another`;
   return [
-    duplicates(routing, host, summariseRule(winner)),
+    duplicateRules(routing, host, summariseRule(winner)),
     onSameHost(host, winner, request),
     broader.flatMap((other) => loserOf(other, routeFor(other, request), hidden)),
-    unserved(routing, name),
+    unservedIngresses(routing, name),
     isUnknown ? similarHosts(routing.model, name) : [],
   ].flatMap(firstFew);
 }

@@ -1,43 +1,44 @@
-import { ONLY } from '../../incremental/reader.ts';
-import type { Edge } from '../../model/edge.ts';
-import { CATCH_ALL, type Host, wildcardOver } from '../../model/host.ts';
+import { MAIN_FLEET } from '../../model/fleet.ts';
+import type { Host } from '../../model/host.ts';
+import type { HttpSettings } from '../../model/http-settings.ts';
+import { hostsOnPort, matchesPath } from '../../model/match.ts';
 import type { Model } from '../../model/model.ts';
-import type { Condition, PathMatch, Route } from '../../model/route.ts';
+import { ownerKey } from '../../model/owner.ts';
+import type { TlsPort, WebPort } from '../../model/port.ts';
+import { HTTP_PORT, HTTPS_PORT, isWebPort, portKey } from '../../model/port.ts';
+import type { Condition, Route } from '../../model/route.ts';
 import type { RequestFact } from '../../model/text.ts';
-import { mayMatchPath, search } from '../../regex/match.ts';
 import type { TracedRequest } from './traced-request.ts';
 
-export function edgeOf(model: Model): Edge {
-  const edge = model.edge.get(ONLY);
-  if (!edge) throw new Error('The model has not settled.');
-  return edge;
+/** Where a request comes in. The answers are about the main fleet. */
+export interface Entrance {
+  port: WebPort;
+  http: HttpSettings;
 }
 
-/** The names of the hosts that could take a request for `name`, best first. */
-export function namesFor(name: string): string[] {
-  const wildcard = /^[\w-]+\./.test(name) ? wildcardOver(name) : undefined;
-  const isName = name !== CATCH_ALL && !name.startsWith('*');
-  return [...(isName ? [name] : []), ...(wildcard ? [wildcard] : []), CATCH_ALL];
+export function entranceOf(model: Model, overTls = false): Entrance {
+  const fleet = model.fleets.get(MAIN_FLEET);
+  const port = model.ports.get(portKey({ fleet: MAIN_FLEET, name: overTls ? HTTPS_PORT : HTTP_PORT }));
+  if (!fleet || !port || !isWebPort(port)) throw new Error('The model has not settled.');
+  return { port, http: fleet.http };
+}
+
+export function tlsPortOf(model: Model): TlsPort {
+  const { port } = entranceOf(model, true);
+  if (port.kind !== 'tls') throw new Error(`The port ${port.name} has no TLS.`);
+  return port;
 }
 
 /** The first of them takes the request, and the others are never asked. */
-export function hostsFor(model: Model, name: string): [Host, ...Host[]] {
-  const [first, ...others] = namesFor(name).flatMap((candidate) => model.hosts.get(candidate) ?? []);
+export function hostsFor(model: Model, { port }: Entrance, name: string): [Host, ...Host[]] {
+  const [first, ...others] = hostsOnPort(model, port, name);
   if (!first) throw new Error('The model has no catch-all host.');
   return [first, ...others];
 }
 
-export function matchesPath(match: PathMatch, path: string): boolean {
-  switch (match.kind) {
-    case 'exact':
-      return path === match.path;
-    case 'segments':
-      return path === match.path || path.startsWith(`${match.path}/`);
-    case 'startsWith':
-      return path.startsWith(match.path);
-    case 'pattern':
-      return mayMatchPath(match.pattern, path) && search(match.pattern, path) !== undefined;
-  }
+/** Whether the route comes from a rule that names a backend, and not from what holds for a whole host. */
+export function hasRule({ written }: Route): boolean {
+  return written?.service !== undefined;
 }
 
 export function takes(route: Route, request: TracedRequest): boolean {
@@ -50,10 +51,10 @@ export function routeFor(host: Host, request: TracedRequest): Route {
   return route;
 }
 
-/** Routes with the same key come from the same path of the same Ingress, and differ in their conditions. */
-export function ruleKey({ origin, path }: Route): string {
+/** Routes with the same key come from the same path of the same object, and differ in their conditions. */
+export function ruleKey({ origin, written, path }: Route): string {
   const match = path.kind === 'pattern' ? path.pattern.source : path.path;
-  return `${origin.namespace}/${origin.ingress} ${origin.service} ${path.kind} ${match}`;
+  return `${origin && ownerKey(origin.object)} ${written?.service?.split(':')[0]} ${path.kind} ${match}`;
 }
 
 /** In the order in which the rules are first tried. */

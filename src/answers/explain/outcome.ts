@@ -1,12 +1,13 @@
 import type { Host } from '../../model/host.ts';
+import { matchesPath } from '../../model/match.ts';
 import type { Model } from '../../model/model.ts';
 import type { Condition, Forward, Route } from '../../model/route.ts';
 import { describeConditions } from './describe-conditions.ts';
 import { fallbackFor, interceptedBy, withErrorPage } from './error-pages.ts';
-import type { Check, Explanation, ForwardOutcome, Outcome, ReplyOutcome } from './explanation.ts';
+import type { Check, Explanation, ForwardOutcome, ReplyOutcome, RequestOutcome } from './explanation.ts';
 import { passGuards } from './guards.ts';
-import { isAbout, matchesPath, routeFor, ruleKey } from './matching.ts';
-import { endpointsOf, nameOf, summariseShares } from './summaries.ts';
+import { hasRule, isAbout, routeFor, ruleKey } from './matching.ts';
+import { endpointsOf, nameOfBackend, summariseShares } from './summaries.ts';
 import type { TracedRequest } from './traced-request.ts';
 
 /** A route that the request would have taken, had it met these conditions. */
@@ -23,7 +24,7 @@ function isBeyondRequest(condition: Condition): boolean {
 /** The earlier routes of the same rule or of the whole host. */
 function missedBefore(winner: Route, routes: readonly Route[], request: TracedRequest): Missed[] {
   return routes.slice(0, routes.indexOf(winner)).flatMap((route) => {
-    const isRelated = ruleKey(route) === ruleKey(winner) || route.origin.service === '';
+    const isRelated = ruleKey(route) === ruleKey(winner) || !hasRule(route);
     if (!isRelated || !matchesPath(route.path, request.path)) return [];
     const unmet = route.when.filter((condition) => !request.meets(condition, route));
     if (unmet.some(isBeyondRequest)) return [];
@@ -44,7 +45,7 @@ function otherSplits(missed: Missed[], taken: Forward): ForwardOutcome['otherwis
   const splits = new Map<string, ForwardOutcome['otherwise'][number]>();
   for (const { action, when } of missed) {
     if (action.kind !== 'forward' || action.cause === undefined || action.cause === taken.cause) continue;
-    const backends = action.shares.map(({ backend }) => nameOf(backend));
+    const backends = action.shares.map(({ backend }) => nameOfBackend(backend));
     splits.set(`${action.cause} ${backends}`, { when, backends });
   }
   return [...splits.values()];
@@ -62,7 +63,11 @@ export function replyWithoutPods(model: Model, { shares }: Forward): ReplyOutcom
   if (backends.some((backend) => backend.target.kind === 'anyHost' || endpointsOf(model, backend).length > 0)) {
     return undefined;
   }
-  return { kind: 'reply', status: 503, cause: `the Service ${backends.map(nameOf).join(', ')} has no ready pod` };
+  return {
+    kind: 'reply',
+    status: 503,
+    cause: `the Service ${backends.map(nameOfBackend).join(', ')} has no ready pod`,
+  };
 }
 
 function act(model: Model, route: Route, request: TracedRequest, missed: Missed[]): ReplyOutcome | ForwardOutcome {
@@ -79,7 +84,7 @@ function act(model: Model, route: Route, request: TracedRequest, missed: Missed[
     host: (action.authority && request.fill(action.authority, route)) || request.fact('authority'),
     backends: summariseShares(model, action.shares),
     cause: action.cause,
-    mirror: action.mirror && nameOf(action.mirror.backend),
+    mirror: action.mirror && nameOfBackend(action.mirror.backend),
     otherwise: otherSplits(missed, action),
   };
 }
@@ -121,7 +126,12 @@ export function followRoute(model: Model, host: Host, route: Route, request: Tra
   if (!fallback) return { checks, outcome: withErrorPage(outcome, route) };
   if (fallback.kind === 'redirect') {
     const location = request.fill(fallback.location, route);
-    const redirect: Outcome = { kind: 'reply', status: fallback.status, cause: "a snippet's error_page", location };
+    const redirect: RequestOutcome = {
+      kind: 'reply',
+      status: fallback.status,
+      cause: "a snippet's error_page",
+      location,
+    };
     return { checks, outcome: redirect, replaced: { status, cause } };
   }
   const { statusIfSuccessful } = fallback;

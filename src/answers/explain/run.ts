@@ -1,13 +1,19 @@
-import type { ExplainFlags } from '../../cli/commands/explain.ts';
-import type { Answer } from '../../cli/flags/answer.ts';
+import type { Answer, AnswerFlags } from '../answer.ts';
 import { readRouting } from '../survey/read-routing.ts';
-import type { GivenFlags } from '../survey/take-survey.ts';
+import type { CommandLine } from '../survey/workload-flags.ts';
 import { joinSections, noteLines, paint, printable } from '../terminal.ts';
 import { assumePodsIfNoneAreListed } from './assumed-pods.ts';
 import { explain } from './explain.ts';
 import { parseQuestion } from './question.ts';
 import type { Routing } from './routing.ts';
 import { type Section, sectionsOf } from './sections.ts';
+
+export interface ExplainFlags extends AnswerFlags {
+  request: string;
+  header?: string[];
+  clientAddress: string;
+  clientCertificate?: string;
+}
 
 const ASSUMED_PODS = 'The files list no pods, so each Service is assumed to have a ready one. With none, it gives 503.';
 const HOST_SCORES = { exact: 4, wildcard: 2, 'catch-all': 0 };
@@ -23,7 +29,7 @@ export async function runExplain(
   url: string,
   paths: readonly string[],
   flags: ExplainFlags,
-  given: GivenFlags,
+  commandLine: CommandLine,
 ): Promise<Answer> {
   const { request: method, header: headers, clientAddress, clientCertificate } = flags;
   const question = parseQuestion({ url, method, headers, clientAddress, clientCertificate });
@@ -32,7 +38,7 @@ export async function runExplain(
     if (tls?.mode === 'passthrough') return HOST_SCORES.exact;
     return HOST_SCORES[host?.match ?? 'catch-all'] + (rule?.service ? 1 : 0);
   };
-  const { routing, notes } = await readRouting(paths, flags, given, {
+  const { routing, notes } = await readRouting(paths, flags, commandLine, {
     score: closeness,
     complete: assumePodsIfNoneAreListed,
   });

@@ -7,8 +7,8 @@ import type {
   Explanation,
   Loser,
   MatchSummary,
-  Outcome,
   Replaced,
+  RequestOutcome,
   RuleSummary,
   TlsSummary,
 } from './explanation.ts';
@@ -67,7 +67,7 @@ function backendLine({ name, percent, canary, pods }: BackendSummary): string {
   return `${percent}% ${name}${canary ? ' (canary)' : ''}${where}`;
 }
 
-function outcomeSections(outcome: Outcome): Section[] {
+function outcomeSections(outcome: RequestOutcome): Section[] {
   const result = (...lines: (string | undefined)[]): Section => {
     return { title: 'Result', lines: lines.filter((line) => line !== undefined) };
   };

@@ -1,30 +1,30 @@
 import { isIPv6 } from 'node:net';
 import type { ExternalAuth, RateLimit } from '../../model/access.ts';
 import type { Backend, Endpoint } from '../../model/backend.ts';
-import { DEFAULT_CERTIFICATE } from '../../model/host.ts';
+import { DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
 import type { Model } from '../../model/model.ts';
-import { ownerKey, type Problem, severityOf } from '../../model/problem.ts';
+import { ownerKey } from '../../model/owner.ts';
+import { type Problem, severityOf } from '../../model/problem.ts';
 import type { Route, Share } from '../../model/route.ts';
 import { withoutTokens } from '../../support/tokens.ts';
 import { ASSUMED_POD } from './assumed-pods.ts';
-import type { BackendSummary, CertificateSummary, ProblemSummary, RuleSummary } from './explanation.ts';
+import type { BackendSummary, CertificateSummary, IdleCanary, ProblemSummary, RuleSummary } from './explanation.ts';
 
 // Parts of the model, reduced to what may be shown.
 
 const MATCHES = { exact: 'exact', segments: 'prefix', startsWith: 'prefix', pattern: 'regex' } as const;
 
-export function summariseRule({ origin, path }: Route): RuleSummary | undefined {
-  if (origin.ingress === '') return undefined;
-  return {
-    ingress: `${origin.namespace}/${origin.ingress}`,
-    path: origin.path,
-    match: MATCHES[path.kind],
-    service: origin.service === '' ? undefined : `${origin.service}:${origin.port}`,
-  };
+export function summariseRule({ origin, written, path }: Route): RuleSummary | undefined {
+  if (!origin || !written) return undefined;
+  return { ingress: origin.object.key, path: written.path, match: MATCHES[path.kind], service: written.service };
+}
+
+export function summariseIdleShare({ idleShare }: Route): IdleCanary | undefined {
+  return idleShare && { ingress: idleShare.object.key, cause: idleShare.cause };
 }
 
 /** Its id, less what tells apart the ways of speaking to it. */
-export function nameOf(backend: Backend): string {
+export function nameOfBackend(backend: Backend): string {
   return backend.id.replace(/(:\d+)\/.*|~.*/, '$1');
 }
 
@@ -41,9 +41,9 @@ export function summariseShares(model: Model, shares: readonly Share[]): Backend
   return shares.map(({ backend, weight }) => {
     const endpoints = endpointsOf(model, backend);
     return {
-      name: nameOf(backend),
+      name: nameOfBackend(backend),
       percent: Number(((100 * weight) / total).toPrecision(6)),
-      canary: backend.settings.role === 'canary',
+      canary: backend.labels?.canary !== undefined,
       pods: endpoints[0]?.address === ASSUMED_POD ? undefined : endpoints.map(addressOf),
     };
   });

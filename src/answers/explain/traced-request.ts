@@ -1,23 +1,53 @@
-import type { Edge } from '../../model/edge.ts';
-import type { ClientCa } from '../../model/host.ts';
-import { normalisePath } from '../../model/paths.ts';
+import type { ClientCa } from '../../model/certificate.ts';
+import type { HttpSettings } from '../../model/http-settings.ts';
 import type { ClientSource, Condition, Route, Test } from '../../model/route.ts';
 import type { RequestFact, Text, Variable } from '../../model/text.ts';
-import { addressDigits, encodePath, holdsPath } from '../../model/text.ts';
+import { addressDigits, holdsPath } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
 import { withoutTokensIn } from '../../support/tokens.ts';
+import { encodePath, normalisePath } from '../../support/url-paths.ts';
 import { clientBehind, geoAddress, rangeHolding } from './addresses.ts';
+import type { Entrance } from './matching.ts';
 import { hostIn, type Question } from './question.ts';
 
-type Facts = Partial<Record<RequestFact, string>>;
+/** Every fact has a row, so a new one does not compile without being traced. */
+type Facts = Record<RequestFact, string | undefined>;
 
-function keptHeaders({ headers }: Question, edge: Edge): Map<string, string> {
+/** Only a real request has these. */
+const UNKNOWABLE = {
+  clientPort: undefined,
+  serverAddress: undefined,
+  tlsVersion: undefined,
+  tlsCipher: undefined,
+  clientIssuer: undefined,
+  clientSerial: undefined,
+  clientFingerprint: undefined,
+  clientLegacySubject: undefined,
+  clientLegacyIssuer: undefined,
+  clientValidFrom: undefined,
+  clientValidUntil: undefined,
+  clientDaysLeft: undefined,
+  clientVerdict: undefined,
+  clientPem: undefined,
+  clientCertificate: undefined,
+  unixTime: undefined,
+  isoTime: undefined,
+  localTime: undefined,
+  connectionId: undefined,
+  proxyName: undefined,
+};
+
+type UriFact = 'rawUri' | 'trimmedUri' | 'escapedUri' | 'uri' | 'path' | 'query' | 'queryMark' | 'queryJoiner';
+type AddressFact = 'clientAddress' | 'peerAddress' | 'forwardedFor' | 'serverPort';
+type TargetFact = 'scheme' | 'authority' | 'host' | 'publicAuthority' | 'publicHost' | 'publicPort';
+
+function keptHeaders({ headers }: Question, http: HttpSettings): Map<string, string> {
   const isKept = (name: string): boolean =>
-    (edge.allowUnderscores || !name.includes('_')) && (edge.allowDots || !name.includes('.'));
+    (http.allowUnderscores || !name.includes('_')) && (http.allowDots || !name.includes('.'));
   return new Map([...headers].filter(([name]) => isKept(name)));
 }
 
-function uriFacts(rawUri: string, path: string): Facts {
+function uriFacts(rawUri: string, path: string): Pick<Facts, UriFact> {
   const mark = rawUri.indexOf('?');
   const query = mark < 0 ? '' : rawUri.slice(mark + 1);
   return {
@@ -33,27 +63,33 @@ function uriFacts(rawUri: string, path: string): Facts {
 }
 
 /** Who asked, and for what: as the connection shows it, or as a trusted proxy tells it. */
-function originFacts(question: Question, edge: Edge, headers: ReadonlyMap<string, string>): Facts {
-  const { authority, peerAddress, overTls } = question;
-  const proxies = edge.trustedProxies;
+function originFacts(
+  question: Question,
+  { http, port }: Entrance,
+  headers: ReadonlyMap<string, string>,
+): Pick<Facts, AddressFact | TargetFact> {
+  const { authority, peerAddress } = question;
+  const proxies = http.trustedProxies;
   const isBelieved = proxies?.believeOrigin && rangeHolding(proxies.ranges, peerAddress);
   const told = (name: string): string | undefined =>
     (isBelieved && headers.get(`x-forwarded-${name}`)?.split(',')[0]?.trim()) || undefined;
   const listed = proxies && headers.get(proxies.addressHeader.toLowerCase());
   const clientAddress = proxies ? clientBehind(proxies.ranges, peerAddress, listed) : peerAddress;
-  const isHttps = overTls || edge.tlsOffloaded;
+  const extended = proxies
+    ? proxies.keepChain && listed
+    : http.forwardedHeaders.extendsForwardedFor && headers.get('x-forwarded-for');
   const publicAuthority = told('host') ?? authority;
   return {
     clientAddress,
     peerAddress,
-    forwardedFor: proxies?.keepChain && listed ? `${listed}, ${peerAddress}` : clientAddress,
-    scheme: told('proto') ?? (isHttps ? 'https' : 'http'),
+    forwardedFor: extended ? `${extended}, ${peerAddress}` : clientAddress,
+    scheme: told('proto') ?? port.public.scheme,
     authority,
     host: hostIn(authority),
     publicAuthority,
     publicHost: publicAuthority.replace(/:\d*$/, ''),
-    publicPort: told('port') ?? String(isHttps ? 443 : edge.httpPort),
-    serverPort: String(overTls ? edge.httpsPort : edge.httpPort),
+    publicPort: told('port') ?? String(port.public.port),
+    serverPort: String(port.bind),
   };
 }
 
@@ -79,23 +115,24 @@ export class TracedRequest {
   readonly path: string;
   /** The path and query that a backend gets unless they are rewritten. */
   readonly target: string;
-  readonly #arrival: { question: Question; edge: Edge; clientCa?: ClientCa };
+  readonly #arrival: { question: Question; entrance: Entrance; clientCa?: ClientCa };
   readonly #headers: ReadonlyMap<string, string>;
   readonly #facts: Facts;
   readonly #connection: Record<'plain' | 'certified' | 'verified', boolean>;
 
   /** `clientCa` is what the handshake asked for. A client shows its certificate only when asked. */
-  constructor(question: Question, path: string, edge: Edge, clientCa?: ClientCa) {
+  constructor(question: Question, path: string, entrance: Entrance, clientCa?: ClientCa) {
     const subject = clientCa && question.clientSubject;
     const isCertified = subject !== undefined;
     this.path = path;
     this.target = question.rawUri;
-    this.#arrival = { question, edge, clientCa };
-    this.#headers = keptHeaders(question, edge);
+    this.#arrival = { question, entrance, clientCa };
+    this.#headers = keptHeaders(question, entrance.http);
     this.#connection = { plain: !question.overTls, certified: isCertified, verified: isCertified };
     this.#facts = {
+      ...UNKNOWABLE,
       ...uriFacts(question.rawUri, path),
-      ...originFacts(question, edge, this.#headers),
+      ...originFacts(question, entrance, this.#headers),
       method: question.method,
       protocol: 'HTTP/1.1',
       restart: '',
@@ -110,28 +147,37 @@ export class TracedRequest {
   /** The same request, where a route takes the client from a header of its own. */
   withClientFrom(source: ClientSource | undefined): TracedRequest {
     if (!source) return this;
-    const { question, edge, clientCa } = this.#arrival;
+    const { question, entrance, clientCa } = this.#arrival;
     const listed = this.header(source.header.toLowerCase());
     const clientAddress = clientBehind(source.proxies, question.peerAddress, listed, source.recursive ? undefined : 1);
-    const copy = new TracedRequest(question, this.path, edge, clientCa);
+    const copy = new TracedRequest(question, this.path, entrance, clientCa);
     Object.assign(copy.#facts, this.#facts, { clientAddress });
     return copy;
   }
 
   /** The request started again at a path, or at `@` and a name. Nothing if the path climbs or is malformed. */
   restartedAt(restart: string): TracedRequest | undefined {
-    const { question, edge, clientCa } = this.#arrival;
+    const { question, entrance, clientCa } = this.#arrival;
     const target = restart.startsWith('@') ? question.rawUri : restart;
     const path = target.replace(/\?.*/, '');
     const normalised = normalisePath(path);
     if ('fault' in normalised || /(\/|%2f)(\.|%2e){2}(\/|%2f|$)/i.test(path)) return undefined;
     const method = question.method === 'HEAD' ? 'HEAD' : 'GET';
     const headers = new Map([...question.headers].filter(([name]) => name !== 'content-length'));
-    const again = new TracedRequest({ ...question, rawUri: target, method, headers }, normalised.path, edge, clientCa);
-    // As in nginx, $request_uri stays the client's.
+    const again = new TracedRequest(
+      { ...question, rawUri: target, method, headers },
+      normalised.path,
+      entrance,
+      clientCa,
+    );
+    // The URI as sent stays the client's.
     const { rawUri, trimmedUri, escapedUri, clientAddress } = this.#facts;
     Object.assign(again.#facts, { rawUri, trimmedUri, escapedUri, clientAddress, restart });
     return again;
+  }
+
+  get http(): HttpSettings {
+    return this.#arrival.entrance.http;
   }
 
   /** The name in a basic Authorization header. */
@@ -182,8 +228,8 @@ export class TracedRequest {
       case 'queryParameter':
         if (variable.anyCase) return pickInAnyCase(`&${this.#facts.query}`, `&${variable.name}=([^&]*)`);
         return pick(this.#facts.query, '&', variable.name);
-      case 'origin':
-        return route.origin[variable.name];
+      case 'label':
+        return route.labels[variable.name];
       case 'capture':
         return search(variable.pattern, this.#valueOf(variable.of, route) ?? '')?.[variable.group] ?? '';
       case 'queryValue':

@@ -1,4 +1,5 @@
 import { CLASS_ANNOTATION } from '../../ingress/parse/classes.ts';
+import { addressesOfIngress } from '../../objects/objects.ts';
 import type { Ingress } from '../../objects/types.ts';
 import { type Claims, claimsOn, classNameOf, isContested, isFromServiceList } from '../survey/claims.ts';
 import { classFaultOf } from '../survey/class-faults.ts';
@@ -28,7 +29,7 @@ export interface Row {
   line?: number;
 }
 
-export interface Listing {
+export interface IngressListing {
   cluster?: string;
   notes: string[];
   ingresses: Row[];
@@ -68,13 +69,13 @@ function judge(ingress: Ingress, addresses: string[], survey: Survey): Pick<Row,
   return { controllers, state: controllers.length > 0 ? 'served' : 'unknown' };
 }
 
-export function listIngresses(survey: Survey, namespace?: string): Listing {
+export function listIngresses(survey: Survey, namespace?: string): IngressListing {
   const { cluster, objects, locate } = survey.inventory;
   const wanted = [...objects.ingresses.entries()].filter(
     ([, ingress]) => !namespace || ingress.namespace === namespace,
   );
   const ingresses = wanted.sort(byKey).map(([key, ingress]): Row => {
-    const addresses = objects.ingressStatuses.get(key)?.addresses ?? [];
+    const addresses = addressesOfIngress(objects, key);
     const hosts = new Set(ingress.rules.map(({ host }) => host || '*'));
     return {
       name: key,

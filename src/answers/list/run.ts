@@ -1,16 +1,17 @@
-import type { Answer, AnswerFlags } from '../../cli/flags/answer.ts';
+import type { Answer, AnswerFlags } from '../answer.ts';
 import { onCluster, readSoundFiles, refuseClusterFlags } from '../survey/inputs.ts';
 import { onTheirOwn } from '../survey/read-files.ts';
 import type { Reading } from '../survey/reading.ts';
-import { type GivenFlags, takeSurvey } from '../survey/take-survey.ts';
+import { takeSurvey } from '../survey/take-survey.ts';
+import type { CommandLine } from '../survey/workload-flags.ts';
 import { listIngresses } from './list.ts';
 import { listText } from './text.ts';
 
-export async function runList(paths: readonly string[], flags: AnswerFlags, given: GivenFlags): Promise<Answer> {
+export async function runList(paths: readonly string[], flags: AnswerFlags, commandLine: CommandLine): Promise<Answer> {
   const answer = async (reading: Reading): Promise<Answer> => {
     // Here the flag only picks the rows: it must not make a controller watch what it does not.
-    const { watchNamespace, ...rest } = given;
-    const listing = listIngresses(takeSurvey(reading, rest), watchNamespace);
+    const { watchNamespace, ...given } = commandLine.given;
+    const listing = listIngresses(takeSurvey(reading, { ...commandLine, given }), watchNamespace);
     return { json: listing, text: () => listText(listing), exitCode: 0 };
   };
   if (paths.length === 0) return onCluster(flags, { backends: false }, answer);

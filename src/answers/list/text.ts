@@ -1,5 +1,5 @@
 import { counted, joinSections, noteLines, paint, printable, someOf } from '../terminal.ts';
-import type { Claimant, Listing, Row } from './list.ts';
+import type { Claimant, IngressListing, Row } from './list.ts';
 
 const HEADINGS = ['INGRESS', 'CLASS', 'DECIDED BY', 'CONTROLLER', 'HOSTS', 'ADDRESS', 'STATE'];
 
@@ -25,7 +25,7 @@ function aligned(rows: readonly string[][]): string[] {
   );
 }
 
-export function listText({ notes, ingresses }: Listing): string {
+export function listText({ notes, ingresses }: IngressListing): string {
   const [heading = '', ...rows] = aligned([HEADINGS, ...ingresses.map(cellsOf)]);
   const table = rows.map((row, at) => (ingresses[at]?.state === 'served' ? row : paint('yellow', row)));
   const count = (state: Row['state']): number => ingresses.filter((row) => row.state === state).length;

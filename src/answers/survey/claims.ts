@@ -1,9 +1,10 @@
 import { settledReader } from '../../incremental/reader.ts';
 import { CLASS_ANNOTATION, ownsClass } from '../../ingress/parse/classes.ts';
 import { isOurs } from '../../ingress/parse/selection.ts';
+import type { Objects } from '../../objects/objects.ts';
 import { SERVICES_MARK } from '../../objects/services-mark.ts';
-import type { Ingress, IngressClass, Objects } from '../../objects/types.ts';
-import type { Controller, Survey } from './survey.ts';
+import type { Ingress, IngressClass } from '../../objects/types.ts';
+import type { InstalledController, Survey } from './survey.ts';
 
 const OTHER_PRODUCTS =
   /(^|[^a-z])(alb|gce|traefik|haproxy|kong|contour|istio|cilium|apisix|tailscale|azure|openshift|nginx\.org)([^a-z]|$)/;
@@ -25,13 +26,13 @@ export function defaultClassesIn(objects: Objects): IngressClass[] {
   return [...objects.ingressClasses.values()].filter(({ isDefault }) => isDefault);
 }
 
-export function serves({ options }: Controller, ingress: Ingress, objects: Objects): boolean {
+export function serves({ options }: InstalledController, ingress: Ingress, objects: Objects): boolean {
   return isOurs(ingress, settledReader, objects, options);
 }
 
 export interface Claims {
   /** The installations of ingress-nginx and Portico that serve the Ingress. */
-  controllers: Controller[];
+  controllers: InstalledController[];
   /** The other controllers that it names, whose flags are unknown. */
   others: string[];
 }

@@ -2,7 +2,7 @@ import { CLASS_ANNOTATION, ownsClass } from '../../ingress/parse/classes.ts';
 import type { Ingress } from '../../objects/types.ts';
 import { likelySpelling } from '../../support/spelling.ts';
 import { type Claims, classNameOf, defaultClassesIn, isFromServiceList } from './claims.ts';
-import { nameOf, type Survey } from './survey.ts';
+import { nameOfController, type Survey } from './survey.ts';
 
 /** Why nobody serves an Ingress or, in files, why nobody may once it is applied. */
 export interface ClassFault {
@@ -36,7 +36,7 @@ function missingClass(survey: Survey): ClassFault {
 function unknownClass(ingress: Ingress, name: string, survey: Survey): ClassFault | undefined {
   const { cluster, objects } = survey.inventory;
   const known = knownClasses(survey);
-  const seesClasses = cluster ? !objects.forbidden.get('ingressClasses') : known.length > 0;
+  const seesClasses = cluster ? !objects.unlisted.get('ingressClasses') : known.length > 0;
   const meant = likelySpelling(name, seesClasses ? known : [...known, ...USUAL_CLASSES]);
   if (!seesClasses && (meant === undefined || meant === name)) return undefined;
   if (!cluster && known.includes(name)) return undefined;
@@ -63,7 +63,7 @@ function unwatchedNamespace(ingress: Ingress, name: string, survey: Survey): Cla
   return {
     reason: 'UnwatchedNamespace',
     field: 'metadata.namespace',
-    message: `The controller of its class (${nameOf(owner)}) does not watch the namespace ${ingress.namespace}.`,
+    message: `The controller of its class (${nameOfController(owner)}) does not watch the namespace ${ingress.namespace}.`,
     fix: "Move the Ingress, or change the controller's --watch-namespace or --watch-namespace-selector.",
   };
 }

@@ -1,8 +1,8 @@
-import type { AnswerFlags } from '../../cli/flags/answer.ts';
-import { type ClusterFlags, connectOptionsOf } from '../../cli/flags/cluster.ts';
+import type { ConnectOptions } from '../../kubernetes/connect.ts';
 import { connect } from '../../kubernetes/connect.ts';
 import { FileFaults } from '../../sources/files/faults.ts';
 import { UserError } from '../../support/errors.ts';
+import type { AnswerFlags } from '../answer.ts';
 import { readCluster } from './read-cluster.ts';
 import { readFiles } from './read-files.ts';
 import type { Reading } from './reading.ts';
@@ -13,7 +13,7 @@ export async function onCluster<T>(
   { backends }: { backends: boolean },
   use: (cluster: Reading) => Promise<T>,
 ): Promise<T> {
-  const client = await connect(connectOptionsOf(flags));
+  const client = await connect(flags);
   try {
     return await use(await readCluster(client, { namespace: flags.watchNamespace || undefined, backends }));
   } finally {
@@ -22,7 +22,7 @@ export async function onCluster<T>(
 }
 
 /** Silence would let the user believe that the cluster was consulted. */
-export function refuseClusterFlags({ kubeconfig, context, apiserverHost }: ClusterFlags, fix: string): void {
+export function refuseClusterFlags({ kubeconfig, context, apiserverHost }: ConnectOptions, fix: string): void {
   if ((kubeconfig ?? context ?? apiserverHost) === undefined) return;
   throw new UserError(`A cluster is named, but only files would be read. ${fix}`);
 }

@@ -1,18 +1,19 @@
 import { ownsClass } from '../../ingress/parse/classes.ts';
 import { classNameOf, isFromServiceList, isOtherProduct } from './claims.ts';
 import type { Reading } from './reading.ts';
-import { type Installation, installationOf, parseFlags, USUAL_CLASSES } from './workload-flags.ts';
+import type { CommandLine } from './workload-flags.ts';
+import { flagsOf, type Installation, installationOf, USUAL_CLASSES } from './workload-flags.ts';
 
 // Which controllers there are: those whose workloads can be seen, and those that only a class hints at.
 
 const OUR_CONTROLLERS = /^k8s\.io\/.*nginx|ingress-nginx|portico/;
 
 /** A controller of just this class, with every other flag at its default. */
-export function assumedInstallation(name: string, { objects }: Reading): Installation {
+export function assumedInstallation(name: string, { objects }: Reading, commandLine: CommandLine): Installation {
   const usual = Object.values(USUAL_CLASSES).find(({ ingressClass }) => ingressClass === name);
   const controllerClass = objects.ingressClasses.get(name)?.controller ?? usual?.controllerClass ?? name;
   const own = { ingressClass: name, controllerClass, ingressClassByName: true, ingressClassOnly: true };
-  return { flags: { ...parseFlags([], 'portico'), ...own } };
+  return { flags: { ...flagsOf([], 'portico', commandLine), ...own } };
 }
 
 export function hasClass({ flags }: Installation, name: string, { objects }: Reading): boolean {
@@ -57,17 +58,18 @@ function yieldingLease(installation: Installation, all: readonly Installation[])
   return isTaken ? { workload, flags: { ...flags, updateStatus: false } } : installation;
 }
 
-export function findInstallations(reading: Reading, notes: string[]): Installation[] {
+export function findInstallations(reading: Reading, commandLine: CommandLine, notes: string[]): Installation[] {
   const workloads = new Map(reading.workloads.map((workload) => [workload.name, workload]));
-  const declared = [...workloads.values()].map((workload) => installationOf(workload, notes));
+  const declared = [...workloads.values()].map((workload) => installationOf(workload, commandLine, notes));
   const seen = declared.map((installation) => yieldingLease(installation, declared));
   const likely = reading.cluster ? likelyClassesOfCluster(reading, seen.length > 0) : likelyClassesOfFiles(reading);
   const assumed = likely
     .filter((name) => !seen.some((installation) => hasClass(installation, name, reading)))
-    .map((name) => assumedInstallation(name, reading));
+    .map((name) => assumedInstallation(name, reading, commandLine));
   if (reading.cluster || seen.length > 0) return [...seen, ...assumed];
 
   // In files, what has no class is worth checking all the same.
-  const [commonest = assumedInstallation(USUAL_CLASSES['ingress-nginx'].ingressClass, reading), ...rest] = assumed;
+  const [commonest = assumedInstallation(USUAL_CLASSES['ingress-nginx'].ingressClass, reading, commandLine), ...rest] =
+    assumed;
   return [{ flags: { ...commonest.flags, watchIngressWithoutClass: true } }, ...rest];
 }

@@ -1,22 +1,25 @@
 import { explainFailure, hasStatus } from '../../kubernetes/api-error.ts';
 import type { ApiClient } from '../../kubernetes/client.ts';
-import * as kinds from '../../objects/api-resource.ts';
-import { type ApiObject, isNamespacedKey, keyOf, type Resource } from '../../objects/api-resource.ts';
-import * as trim from '../../objects/trim.ts';
+import { type ApiObject, type ApiResource, keyOf, resource } from '../../objects/api-resource.ts';
+import { isNamespacedKey } from '../../objects/keys.ts';
+import type { CollectionName, Kind, ListedKind } from '../../objects/kinds.ts';
+import { ALL_KINDS } from '../../objects/kinds.ts';
+import { storeObject, trimFromCluster } from '../../objects/objects.ts';
 import { UserError } from '../../support/errors.ts';
 import { showProgress } from '../progress.ts';
 import { emptyReading, type Reading } from './reading.ts';
 import { workloadsIn } from './workloads.ts';
 
 const WORKLOAD_KINDS = [
-  kinds.resource('apps/v1', 'Deployment', 'deployments'),
-  kinds.resource('apps/v1', 'DaemonSet', 'daemonsets'),
+  resource('apps/v1', 'Deployment', 'deployments'),
+  resource('apps/v1', 'DaemonSet', 'daemonsets'),
 ];
 
 /** Lists once and gets what is asked for. Unlike a controller it never retries, and it tells a refusal from an absence. */
 class ClusterReader {
   readonly refused = new Set<string>();
   readonly #client: ApiClient;
+  readonly #fetched = new Map<string, Promise<unknown>>();
 
   constructor(client: ApiClient) {
     this.#client = client;
@@ -24,7 +27,7 @@ class ClusterReader {
 
   /** False if the user may not list them. */
   async list<R extends ApiObject>(
-    resource: Resource<R>,
+    resource: ApiResource<R>,
     namespace: string | undefined,
     take: (object: R, key: string) => void,
   ): Promise<boolean> {
@@ -43,38 +46,24 @@ class ClusterReader {
     }
   }
 
-  /** As `list`, for what nothing can be said without. */
-  async require<R extends ApiObject>(
-    resource: Resource<R>,
-    namespace: string | undefined,
-    take: (object: R, key: string) => void,
-  ): Promise<void> {
-    if (await this.list(resource, namespace, take)) return;
-    const fix = namespace ? 'Ask for that permission.' : 'Ask for that permission, or name one with --watch-namespace.';
-    throw new UserError(`You may not list ${resource.plural} in ${namespace ?? 'all namespaces'}. ${fix}`);
+  /** Asks for each object only once, however many controllers refer to it. */
+  fetch(kind: Kind, key: string): Promise<unknown> {
+    const name = `${kind.kind} ${key}`;
+    const answer = this.#fetched.get(name) ?? this.#get(kind, key, name);
+    this.#fetched.set(name, answer);
+    return answer;
   }
 
-  fetcher<R extends ApiObject, T>(
-    resource: Resource<R>,
-    trimmed: (object: R) => T,
-  ): (key: string) => Promise<T | undefined> {
-    const answers = new Map<string, Promise<T | undefined>>();
-    const get = async (key: string): Promise<T | undefined> => {
-      try {
-        const object = isNamespacedKey(key) ? await this.#client.get(resource, key) : undefined;
-        showProgress(`Reading ${resource.kind} ${key}`);
-        return object && trimmed(object);
-      } catch (error) {
-        if (!hasStatus(error, 403)) throw this.#failure(`${resource.kind} ${key}`, error);
-        this.refused.add(`${resource.kind} ${key}`);
-        return undefined;
-      }
-    };
-    return (key: string): Promise<T | undefined> => {
-      const answer = answers.get(key) ?? get(key);
-      answers.set(key, answer);
-      return answer;
-    };
+  async #get(kind: Kind, key: string, name: string): Promise<unknown> {
+    try {
+      const object = isNamespacedKey(key) ? await this.#client.get(kind, key) : undefined;
+      showProgress(`Reading ${name}`);
+      return object && kind.trim(object);
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw this.#failure(name, error);
+      this.refused.add(name);
+      return undefined;
+    }
   }
 
   #failure(subject: string, error: unknown): UserError {
@@ -104,40 +93,46 @@ async function readWorkloads(reader: ClusterReader, { workloads, notes }: Readin
   return false;
 }
 
+/** Nothing can be said without these. */
+const ESSENTIAL: readonly CollectionName[] = ['ingresses', 'services'];
+const BACKENDS: readonly CollectionName[] = ['services', 'endpointSlices'];
+
+const WITHOUT: Partial<Record<CollectionName, string>> = {
+  ingressClasses: 'You may not list IngressClasses, so classes are told apart by their names alone.',
+  endpointSlices: 'You may not list EndpointSlices, so every Service is taken to have no pods.',
+};
+
+async function readKind(
+  reader: ClusterReader,
+  kind: ListedKind,
+  { objects, notes }: Reading,
+  namespace?: string,
+): Promise<void> {
+  const take = (object: ApiObject, key: string): void => storeObject(objects, kind, key, trimFromCluster(kind, object));
+  if (await reader.list(kind, kind.clusterWide ? undefined : namespace, take)) return;
+  if (ESSENTIAL.includes(kind.collection)) {
+    const fix = namespace ? 'Ask for that permission.' : 'Ask for that permission, or name one with --watch-namespace.';
+    throw new UserError(`You may not list ${kind.plural} in ${namespace ?? 'all namespaces'}. ${fix}`);
+  }
+  objects.unlisted.set(kind.collection, true);
+  const note = WITHOUT[kind.collection];
+  if (note) notes.push(note);
+}
+
 export async function readCluster(client: ApiClient, { namespace, backends }: ClusterScope): Promise<Reading> {
   const reader = new ClusterReader(client);
   const reading = emptyReading();
-  const { objects, notes } = reading;
-  await reader.require(kinds.INGRESSES, namespace, (object, key) => {
-    objects.ingresses.set(key, trim.trimIngress(object));
-    objects.ingressStatuses.set(key, trim.trimIngressStatus(object));
-  });
-  const seesClasses = await reader.list(kinds.INGRESS_CLASSES, undefined, (object, key) =>
-    objects.ingressClasses.set(key, trim.trimIngressClass(object)),
-  );
-  if (!seesClasses) {
-    objects.forbidden.set('ingressClasses', true);
-    notes.push('You may not list IngressClasses, so classes are told apart by their names alone.');
+  for (const kind of ALL_KINDS) {
+    const isNeeded = kind.loading !== 'referred to' && (backends || !BACKENDS.includes(kind.collection));
+    if (isNeeded) await readKind(reader, kind, reading, namespace);
   }
-  const seesNamespaces = await reader.list(kinds.NAMESPACES, undefined, (object, key) =>
-    objects.namespaces.set(key, trim.trimNamespace(object)),
-  );
-  if (!seesNamespaces) objects.forbidden.set('namespaces', true);
   const seesWorkloads = await readWorkloads(reader, reading);
-  if (backends) {
-    await reader.require(kinds.SERVICES, namespace, (object, key) =>
-      objects.services.set(key, trim.trimService(object)),
-    );
-    const seesPods = await reader.list(kinds.ENDPOINT_SLICES, namespace, (object, key) => {
-      if (object.addressType !== 'FQDN') objects.endpointSlices.set(key, trim.trimEndpointSlice(object));
-    });
-    if (!seesPods) notes.push('You may not list EndpointSlices, so every Service is taken to have no pods.');
-  }
   reading.graph.settle();
-  const fetchers = {
-    secrets: reader.fetcher(kinds.SECRETS, trim.trimSecret),
-    configMaps: reader.fetcher(kinds.CONFIG_MAPS, trim.trimConfigMap),
+  return {
+    ...reading,
+    cluster: client.server,
+    isPartial: reading.objects.unlisted.get('ingressClasses') || !seesWorkloads,
+    refused: reader.refused,
+    fetch: (kind, key) => reader.fetch(kind, key),
   };
-  const isPartial = !seesClasses || !seesWorkloads;
-  return { ...reading, cluster: client.server, isPartial, refused: reader.refused, fetchers };
 }

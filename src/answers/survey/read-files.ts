@@ -1,15 +1,13 @@
 import { createReadStream, existsSync, statSync } from 'node:fs';
-import { idOf } from '../../sources/files/catalog.ts';
-import { FileFaults, STANDARD_INPUT, TextFault } from '../../sources/files/faults.ts';
+import { FileFaults, STANDARD_INPUT } from '../../sources/files/faults.ts';
 import { FileSet } from '../../sources/files/file-set.ts';
 import { MAX_ALIAS_VALUES } from '../../sources/files/limits.ts';
 import { parseLargeJson } from '../../sources/files/parse-json.ts';
 import { parseYaml } from '../../sources/files/parse-yaml.ts';
-import { parseField } from '../../sources/files/positions.ts';
 import { scan } from '../../sources/files/scan.ts';
 import { splitDocuments } from '../../sources/files/split.ts';
 import { silentLogger } from '../../support/log.ts';
-import { asTextFault, readFileText, readStreamText } from '../../support/text-files.ts';
+import { asTextFault, readFileText, readStreamText, TextFault } from '../../support/text-files.ts';
 import { showProgress } from '../progress.ts';
 import { emptyReading, giveDefaultClass, type Reading } from './reading.ts';
 import { type Workload, workloadsIn } from './workloads.ts';
@@ -86,7 +84,7 @@ export async function readFiles(paths: readonly string[]): Promise<Reading & { i
     isEmpty,
     faults: [...reading.faults, ...files.faults],
     duplicateKeys: files.duplicateKeys,
-    locate: (kind, key, field = '') => files.catalog.locate(idOf({ kind, key }), parseField(field)),
+    locate: (kind, key, field) => files.index.locate(kind, key, field),
   };
 }
 

@@ -1,15 +1,17 @@
-import type { AnswerFlags } from '../../cli/flags/answer.ts';
-import { controllerOptionsOf } from '../../cli/flags/translation.ts';
-import type { Objects } from '../../objects/types.ts';
+import type { Objects } from '../../objects/objects.ts';
 import { UserError } from '../../support/errors.ts';
 import { createLogger } from '../../support/log.ts';
+import { controllerOptionsOf } from '../../translation/flags.ts';
 import { Snapshot } from '../../translation/snapshot.ts';
+import type { AnswerFlags } from '../answer.ts';
 import type { Routing } from '../explain/routing.ts';
+import { routingOf } from '../explain/routing.ts';
 import { someOf } from '../terminal.ts';
 import { onCluster, refuseClusterFlags } from './inputs.ts';
 import type { Reading } from './reading.ts';
-import { nameOf, settingsNote, type Translated } from './survey.ts';
-import { type GivenFlags, takeSurvey, translate } from './take-survey.ts';
+import { nameOfController, settingsNote, type Translated } from './survey.ts';
+import { takeSurvey, translate } from './take-survey.ts';
+import type { CommandLine } from './workload-flags.ts';
 
 export interface RoutingRead {
   routing: Routing;
@@ -24,10 +26,6 @@ export interface Purpose {
   complete(objects: Objects): void;
 }
 
-function routingOf({ translation, objects }: Pick<Translated, 'translation' | 'objects'>): Routing {
-  return { ...translation, ingresses: objects.ingresses };
-}
-
 /** As `portico up` would serve them. */
 async function fromFiles(paths: readonly string[], flags: AnswerFlags, { complete }: Purpose): Promise<RoutingRead> {
   refuseClusterFlags(flags, 'Leave out either the paths or the cluster.');
@@ -38,8 +36,8 @@ async function fromFiles(paths: readonly string[], flags: AnswerFlags, { complet
   return { routing: routingOf(snapshot), notes: [] };
 }
 
-async function fromCluster(cluster: Reading, given: GivenFlags, { score }: Purpose): Promise<RoutingRead> {
-  const { chosen, notes } = takeSurvey(cluster, given);
+async function fromCluster(cluster: Reading, commandLine: CommandLine, { score }: Purpose): Promise<RoutingRead> {
+  const { chosen, notes } = takeSurvey(cluster, commandLine);
   let best: { translated: Translated; score: number } | undefined;
   for (const controller of chosen) {
     const translated = await translate(cluster, controller);
@@ -49,8 +47,8 @@ async function fromCluster(cluster: Reading, given: GivenFlags, { score }: Purpo
   if (!best) throw new UserError('The cluster has no ingress-nginx or Portico. Name a class with --ingress-class.');
 
   const { translated } = best;
-  const others = chosen.filter((controller) => controller !== translated.controller).map(nameOf);
-  const choice = `This is for ${nameOf(translated.controller)}, not ${others.join(' or ')}. Choose with --ingress-class.`;
+  const others = chosen.filter((controller) => controller !== translated.controller).map(nameOfController);
+  const choice = `This is for ${nameOfController(translated.controller)}, not ${others.join(' or ')}. Choose with --ingress-class.`;
   const refused = `What you may not read counts as missing: ${someOf([...cluster.refused])}.`;
   if (others.length > 0) notes.unshift(choice);
   if (cluster.refused.size > 0) notes.push(refused);
@@ -60,9 +58,9 @@ async function fromCluster(cluster: Reading, given: GivenFlags, { score }: Purpo
 export function readRouting(
   paths: readonly string[],
   flags: AnswerFlags,
-  given: GivenFlags,
+  commandLine: CommandLine,
   purpose: Purpose,
 ): Promise<RoutingRead> {
   if (paths.length > 0) return fromFiles(paths, flags, purpose);
-  return onCluster(flags, { backends: true }, (cluster) => fromCluster(cluster, given, purpose));
+  return onCluster(flags, { backends: true }, (cluster) => fromCluster(cluster, commandLine, purpose));
 }

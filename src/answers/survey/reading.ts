@@ -1,6 +1,7 @@
 import { Graph } from '../../incremental/graph.ts';
-import { createObjects, type Objects } from '../../objects/types.ts';
-import { copyObjects, type Fetchers } from '../../translation/snapshot.ts';
+import type { Objects } from '../../objects/objects.ts';
+import { copyObjects, createObjects } from '../../objects/objects.ts';
+import type { FetchObject } from '../../translation/snapshot.ts';
 import { classNameOf, defaultClassesIn, isFromServiceList } from './claims.ts';
 import type { Inventory } from './survey.ts';
 import type { Workload } from './workloads.ts';
@@ -11,7 +12,7 @@ export interface Reading extends Inventory {
   workloads: Workload[];
   notes: string[];
   /** For the Secrets and ConfigMaps that are still in the cluster. */
-  fetchers?: Fetchers;
+  fetch?: FetchObject;
 }
 
 export function emptyReading(): Reading {
@@ -48,7 +49,7 @@ export function applied(cluster: Reading, files: Reading): Reading {
     // An apply leaves alone the class that the API server once filled in.
     const className = classNameOf(ingress) === undefined ? live?.className : ingress.className;
     objects.ingresses.set(key, { ...ingress, className, created: live?.created ?? NOT_YET_CREATED });
-    objects.ingressStatuses.set(key, cluster.objects.ingressStatuses.get(key));
+    objects.statuses.ingresses.set(key, cluster.objects.statuses.ingresses.get(key));
   }
   for (const [key, service] of files.objects.services.entries()) {
     objects.services.set(key, { clusterIP: cluster.objects.services.get(key)?.clusterIP, ...service });

@@ -1,4 +1,6 @@
-import { type Objects, objectKey, type Service } from '../../objects/types.ts';
+import { objectKey } from '../../objects/keys.ts';
+import type { Objects } from '../../objects/objects.ts';
+import type { Service } from '../../objects/types.ts';
 
 /**
  * Services for the backends that Ingresses name and the objects lack. Files often hold Ingresses alone, and a route

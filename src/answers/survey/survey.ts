@@ -1,9 +1,8 @@
 import type { Graph } from '../../incremental/graph.ts';
 import type { ClassOptions, ControllerOptions } from '../../ingress/controller-options.ts';
-import type { Translation } from '../../ingress/translate.ts';
-import type { Kind } from '../../objects/kinds.ts';
-import type { Objects } from '../../objects/types.ts';
+import type { Objects } from '../../objects/objects.ts';
 import type { FileFault, Place } from '../../sources/files/faults.ts';
+import type { Translation } from '../../translation/build-model.ts';
 import { someOf } from '../terminal.ts';
 
 /** The objects that a command was pointed at. */
@@ -20,11 +19,11 @@ export interface Inventory {
   faults: FileFault[];
   duplicateKeys: FileFault[];
   /** Where the object is written, if it comes from a file. */
-  locate(kind: Kind, key: string, field?: string): Place | undefined;
+  locate(kind: string, key: string, field?: string): Place | undefined;
 }
 
 /** An installation of ingress-nginx or Portico. */
-export interface Controller {
+export interface InstalledController {
   /** Such as `Deployment ingress-nginx/controller`. Without one, the controller is only assumed from a class. */
   workload?: string;
   product?: 'ingress-nginx' | 'portico';
@@ -39,7 +38,7 @@ export interface Controller {
 
 /** What a controller makes of the objects. */
 export interface Translated {
-  controller: Controller;
+  controller: InstalledController;
   graph: Graph;
   objects: Objects;
   translation: Translation;
@@ -52,16 +51,16 @@ export interface Translated {
 /** Which objects there are, and who serves them. */
 export interface Survey {
   inventory: Inventory;
-  controllers: Controller[];
+  controllers: InstalledController[];
   /** Those among them that the flags ask about. */
-  chosen: Controller[];
+  chosen: InstalledController[];
   /** The flags leave out some namespaces, so it is no fault that Ingresses there are not served. */
   isNarrowed: boolean;
   /** What could not be seen or had to be assumed, as sentences. */
   notes: string[];
 }
 
-export function nameOf({ workload, options }: Controller): string {
+export function nameOfController({ workload, options }: InstalledController): string {
   return workload ?? `class ${options.classes.ingressClass}`;
 }
 
@@ -78,12 +77,14 @@ function assumption(settings: string | undefined, controllers: string): string {
 
 /** What the user should know of a translation whose settings are assumed. */
 export function settingsNote({ controller, settings, assumesSettings }: Translated): string[] {
-  return assumesSettings ? [assumption(settings, nameOf(controller))] : [];
+  return assumesSettings ? [assumption(settings, nameOfController(controller))] : [];
 }
 
 /** As `settingsNote`, with one note for all that name no ConfigMap. */
 export function settingsNotes(assuming: readonly Translated[]): string[] {
   const named = assuming.filter(({ settings }) => settings !== undefined).flatMap(settingsNote);
-  const others = assuming.filter(({ settings }) => settings === undefined).map(({ controller }) => nameOf(controller));
+  const others = assuming
+    .filter(({ settings }) => settings === undefined)
+    .map(({ controller }) => nameOfController(controller));
   return others.length === 0 ? named : [...named, assumption(undefined, someOf(others, 2))];
 }

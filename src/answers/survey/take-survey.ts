@@ -1,16 +1,15 @@
-import { controllerOptionsOf, DEFAULT_INGRESS_CLASS, type TranslationFlags } from '../../cli/flags/translation.ts';
 import type { ClassOptions } from '../../ingress/controller-options.ts';
+import { DEFAULT_INGRESS_CLASS } from '../../ingress/controller-options.ts';
 import { ownsClass } from '../../ingress/parse/classes.ts';
-import { objectKey, splitKey } from '../../objects/types.ts';
+import { objectKey, splitKey } from '../../objects/keys.ts';
+import { KINDS } from '../../objects/kinds.ts';
+import { controllerOptionsOf } from '../../translation/flags.ts';
 import { Snapshot } from '../../translation/snapshot.ts';
 import { showProgress } from '../progress.ts';
 import { assumedInstallation, findInstallations, hasClass } from './installations.ts';
 import type { Reading } from './reading.ts';
-import { type Controller, nameOf, type Survey, type Translated } from './survey.ts';
-import type { Installation } from './workload-flags.ts';
-
-/** The flags that the user wrote. They win over a workload's. */
-export type GivenFlags = Partial<TranslationFlags>;
+import { type InstalledController, nameOfController, type Survey, type Translated } from './survey.ts';
+import type { CommandLine, GivenFlags, Installation } from './workload-flags.ts';
 
 /** What the charts and the manifests of ingress-nginx and Portico call the ConfigMap of settings. */
 const USUAL_SETTINGS = /(ingress-nginx|nginx-ingress|portico)(-.+)?-controller$|^nginx-configuration$/;
@@ -40,12 +39,13 @@ function isSuperseded({ workload, flags }: Installation, all: readonly Installat
 }
 
 /** The controller that class flags describe when there is none of that class yet. */
-function describedBy({ ingressClass, controllerClass }: GivenFlags, reading: Reading): Installation {
-  const { flags } = assumedInstallation(ingressClass || DEFAULT_INGRESS_CLASS, reading);
+function describedBy(commandLine: CommandLine, reading: Reading): Installation {
+  const { ingressClass, controllerClass } = commandLine.given;
+  const { flags } = assumedInstallation(ingressClass || DEFAULT_INGRESS_CLASS, reading, commandLine);
   return { flags: controllerClass ? { ...flags, ingressClassByName: false, ingressClassOnly: false } : flags };
 }
 
-function controllerOf({ workload, flags }: Installation, given: GivenFlags, reading: Reading): Controller {
+function controllerOf({ workload, flags }: Installation, given: GivenFlags, reading: Reading): InstalledController {
   const hasOwnScope = given.watchNamespace !== undefined || given.watchNamespaceSelector !== undefined;
   const scope = hasOwnScope ? { watchNamespace: undefined, watchNamespaceSelector: undefined } : {};
   const merged = { ...flags, ...scope, ...given };
@@ -64,14 +64,16 @@ function controllerOf({ workload, flags }: Installation, given: GivenFlags, read
 }
 
 /** Finds the controllers among the objects, and those among them that the flags ask about. */
-export function takeSurvey(reading: Reading, given: GivenFlags): Survey {
+export function takeSurvey(reading: Reading, commandLine: CommandLine): Survey {
+  const { given } = commandLine;
   const notes = [...reading.notes];
-  const installations = findInstallations(reading, notes);
+  const installations = findInstallations(reading, commandLine, notes);
   const asked = installations.filter(
     (installation) => isAskedFor(installation, given, reading) && !isSuperseded(installation, installations),
   );
   const rest = installations.filter((installation) => !asked.includes(installation));
-  if (asked.length === 0 && (given.ingressClass || given.controllerClass)) asked.push(describedBy(given, reading));
+  if (asked.length === 0 && (given.ingressClass || given.controllerClass))
+    asked.push(describedBy(commandLine, reading));
   const chosen = asked.map((installation) => controllerOf(installation, given, reading));
   const others = rest.map((installation) => ({
     ...controllerOf(installation, {}, reading),
@@ -79,14 +81,14 @@ export function takeSurvey(reading: Reading, given: GivenFlags): Survey {
   }));
   const controllers = [...chosen, ...others];
   let isNarrowed = Boolean(given.watchNamespace || given.watchNamespaceSelector);
-  if (reading.objects.forbidden.get('namespaces') && controllers.some(({ options }) => options.selectsNamespace)) {
+  if (reading.objects.unlisted.get('namespaces') && controllers.some(({ options }) => options.selectsNamespace)) {
     notes.push('You may not list Namespaces, so --watch-namespace-selector selects none. Give --watch-namespace.');
     isNarrowed = true;
   }
   return { inventory: reading, controllers, chosen, isNarrowed, notes };
 }
 
-function namedSettings({ workload, options }: Controller, { objects, cluster }: Reading): string | undefined {
+function namedSettings({ workload, options }: InstalledController, { objects, cluster }: Reading): string | undefined {
   const classes = [...objects.ingressClasses.values()].filter((found) => ownsClass(options.classes, found));
   const main = classes.find(({ name }) => name === options.classes.ingressClass) ?? classes[0];
   const named = options.configMap ?? main?.parametersConfigMap;
@@ -96,26 +98,26 @@ function namedSettings({ workload, options }: Controller, { objects, cluster }: 
 }
 
 /** Whether the settings are known: they can be read, or it is certain that there are none. */
-async function areKnown(key: string | undefined, controller: Controller, reading: Reading): Promise<boolean> {
+async function areKnown(key: string | undefined, controller: InstalledController, reading: Reading): Promise<boolean> {
   if (key === undefined) return controller.workload !== undefined;
-  if (reading.objects.configMaps.get(key) ?? (await reading.fetchers?.configMaps(key))) return true;
+  if (reading.objects.configMaps.get(key) ?? (await reading.fetch?.(KINDS.configMaps, key))) return true;
   return reading.cluster !== undefined && !reading.refused.has(`ConfigMap ${key}`);
 }
 
 /** The model that the controller would serve. `prepare` may add collections to the graph. */
 export async function translate(
   reading: Reading,
-  controller: Controller,
+  controller: InstalledController,
   prepare?: (snapshot: Snapshot) => void,
 ): Promise<Translated> {
   const settings = namedSettings(controller, reading);
   const assumesSettings = !(await areKnown(settings, controller, reading));
   reading.objects.configMaps.set(ASSUMED_SETTINGS, SNIPPETS_ALLOWED);
   reading.graph.settle();
-  showProgress(`Translating the Ingresses of ${nameOf(controller)}`);
+  showProgress(`Translating the Ingresses of ${nameOfController(controller)}`);
   const snapshot = new Snapshot({ ...controller.options, configMap: assumesSettings ? ASSUMED_SETTINGS : settings });
   prepare?.(snapshot);
-  await snapshot.readObjects(reading.objects, reading.fetchers);
+  await snapshot.readObjects(reading.objects, reading.fetch);
   const { graph, objects, translation } = snapshot;
   return { controller, graph, objects, translation, settings, assumesSettings };
 }

@@ -1,22 +1,28 @@
-import { Command, CommanderError } from 'commander';
-import { parsePort, parseReference, spellOutSwitches, switchFlag } from '../../cli/flags/parsers.ts';
-import { adminPortFlag, type ReservingFlags, sidecarPortFlag } from '../../cli/flags/private-ports.ts';
-import {
-  addTranslationFlags,
-  DEFAULT_CONTROLLER_CLASS,
-  DEFAULT_INGRESS_CLASS,
-  type TranslationFlags,
-} from '../../cli/flags/translation.ts';
+import { DEFAULT_CONTROLLER_CLASS, DEFAULT_INGRESS_CLASS } from '../../ingress/controller-options.ts';
+import type { ReservingFlags, TranslationFlags } from '../../translation/flags.ts';
 import type { Workload } from './workloads.ts';
 
-export interface InstallationFlags extends TranslationFlags, ReservingFlags {
-  ingressClass: string;
-  controllerClass: string;
+export interface WrittenFlags extends TranslationFlags, ReservingFlags {
   updateStatus: boolean;
   electionId: string;
   disableLeaderElection: boolean;
   takeOverLease?: string;
   publishService?: string;
+}
+
+export interface InstallationFlags extends WrittenFlags {
+  ingressClass: string;
+  controllerClass: string;
+}
+
+/** The flags that the user wrote. They win over a workload's. */
+export type GivenFlags = Partial<TranslationFlags>;
+
+/** What the answers need from the command line. */
+export interface CommandLine {
+  given: GivenFlags;
+  /** Reads a workload's arguments as `serve` would. Nothing if a value cannot be used. */
+  parse(args: readonly string[]): WrittenFlags | undefined;
 }
 
 export interface Installation {
@@ -32,27 +38,14 @@ export const USUAL_CLASSES = {
 /** Those that change what ingress-nginx does with traffic. */
 const IGNORED_FLAGS = /^--enable-(topology-aware-routing|ssl-chain-completion)(=true)?$/;
 
-/** Of a controller's flags, those that matter here. Throws a `CommanderError` for a value that cannot be used. */
-export function parseFlags(args: readonly string[], product: Workload['product']): InstallationFlags {
-  const command = addTranslationFlags(new Command())
-    .addOption(switchFlag('--update-status', '', true))
-    .option('--election-id <name>', '', 'ingress-controller-leader')
-    .addOption(switchFlag('--disable-leader-election', ''))
-    .option('--take-over-lease <lease>')
-    .option('--publish-service <service>', '', parseReference)
-    .addOption(adminPortFlag())
-    .addOption(sidecarPortFlag())
-    .option('--envoy-healthz-port <port>', '', parsePort)
-    .addOption(switchFlag('--web', '', true))
-    .option('--web-port <port>', '', parsePort)
-    .helpOption(false)
-    .allowUnknownOption()
-    .allowExcessArguments()
-    .configureOutput({ writeErr: () => {} })
-    .exitOverride();
-  // In `dumb-init -- /nginx-ingress-controller`, the `--` belongs to another program.
-  command.parse(spellOutSwitches(args.filter((arg) => arg !== '--')), { from: 'user' });
-  const flags = command.opts<InstallationFlags>();
+/** `args` are known to parse. Flags that they lack get the product's defaults. */
+export function flagsOf(
+  args: readonly string[],
+  product: Workload['product'],
+  { parse }: CommandLine,
+): InstallationFlags {
+  const flags = parse(args);
+  if (!flags) throw new Error(`These flags parse one by one, but not together: ${args.join(' ')}`);
   return {
     ...flags,
     ingressClass: flags.ingressClass || USUAL_CLASSES[product].ingressClass,
@@ -61,7 +54,7 @@ export function parseFlags(args: readonly string[], product: Workload['product']
 }
 
 /** A flag that cannot be used, as when it holds an unknown variable, is left out with a note. */
-export function installationOf(workload: Workload, notes: string[]): Installation {
+export function installationOf(workload: Workload, commandLine: CommandLine, notes: string[]): Installation {
   const { name, product, args } = workload;
   const groups: string[][] = [];
   for (const arg of args) {
@@ -69,17 +62,12 @@ export function installationOf(workload: Workload, notes: string[]): Installatio
     else groups.at(-1)?.push(arg);
   }
   const usable = groups.filter((group) => {
-    try {
-      parseFlags(group, product);
-      return true;
-    } catch (error) {
-      if (!(error instanceof CommanderError)) throw error;
-      notes.push(`The flag ${group.join(' ')} of ${name} cannot be used as it stands. Give it here with its value.`);
-      return false;
-    }
+    if (commandLine.parse(group)) return true;
+    notes.push(`The flag ${group.join(' ')} of ${name} cannot be used as it stands. Give it here with its value.`);
+    return false;
   });
   for (const flag of args.filter((arg) => IGNORED_FLAGS.test(arg))) {
     notes.push(`Portico ignores the flag ${flag} of ${name}.`);
   }
-  return { workload, flags: parseFlags(usable.flat(), product) };
+  return { workload, flags: flagsOf(usable.flat(), product, commandLine) };
 }

@@ -1,21 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { IGNORE_ANNOTATION, type Pattern, parsePatterns } from '../../answers/check/patterns.ts';
+import { printAnswer } from '../../answers/answer.ts';
+import { IGNORE_ANNOTATION, parsePatterns, type ReasonPattern } from '../../answers/check/patterns.ts';
 import { SEVERITIES } from '../../answers/check/report.ts';
-import type { Selection } from '../../answers/check/selection.ts';
-import {
-  type AnswerFlags,
-  addAnswerFlags,
-  givenFlags,
-  PATHS_HELP,
-  printAnswer,
-  WORKLOADS_HELP,
-} from '../flags/answer.ts';
-
-export interface CheckFlags extends AnswerFlags, Selection {
-  full?: true;
-  strict?: true;
-  withCluster?: true;
-}
+import type { CheckFlags } from '../../answers/check/run.ts';
+import { addAnswerFlags, commandLineOf, PATHS_HELP, WORKLOADS_HELP } from '../flags/answer.ts';
 
 const HELP = `
 ${WORKLOADS_HELP}
@@ -28,7 +16,7 @@ Examples:
   portico check --strict examples/shop.yaml
   portico check --ignore ForeignAnnotation --output github manifests/`;
 
-function addPatterns(list: string, earlier: readonly Pattern[] = []): Pattern[] {
+function addPatterns(list: string, earlier: readonly ReasonPattern[] = []): ReasonPattern[] {
   const { patterns, fault } = parsePatterns(list);
   if (fault) throw new InvalidArgumentError(`${fault.message} ${fault.fix}`);
   return [...earlier, ...patterns];
@@ -50,7 +38,7 @@ export function addCheckCommand(program: Command): void {
   addAnswerFlags(command, ['sarif', 'github']).action((paths: string[], flags: CheckFlags) =>
     printAnswer(flags, async () => {
       const { runCheck } = await import('../../answers/check/run.ts');
-      return runCheck(paths, flags, givenFlags(command));
+      return runCheck(paths, flags, commandLineOf(command));
     }),
   );
 }

@@ -1,18 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { printAnswer } from '../../answers/answer.ts';
 import { type ProxyAddress, parseAddress } from '../../answers/compare/address.ts';
+import type { CompareFlags } from '../../answers/compare/run.ts';
 import { messageOf } from '../../support/errors.ts';
-import { type AnswerFlags, addAnswerFlags, givenFlags, PATHS_HELP, printAnswer } from '../flags/answer.ts';
+import { addAnswerFlags, commandLineOf, PATHS_HELP } from '../flags/answer.ts';
 import { repeatable, wholeNumber } from '../flags/parsers.ts';
-
-export interface CompareFlags extends AnswerFlags {
-  old: ProxyAddress;
-  new: ProxyAddress;
-  host?: string[];
-  ignoreHeader?: string[];
-  rate: number;
-  timeout: number;
-  dryRun?: true;
-}
 
 const HELP = `
 An address is HOST for ports 80 and 443, or HOST:HTTP_PORT,HTTPS_PORT. For one scheme alone, write http://HOST:PORT
@@ -47,7 +39,7 @@ export function addCompareCommand(program: Command): void {
   addAnswerFlags(command).action((paths: string[], flags: CompareFlags) =>
     printAnswer(flags, async () => {
       const { runCompare } = await import('../../answers/compare/run.ts');
-      return runCompare(paths, flags, givenFlags(command));
+      return runCompare(paths, flags, commandLineOf(command));
     }),
   );
 }

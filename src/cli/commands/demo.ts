@@ -1,13 +1,9 @@
-import type { Command } from 'commander';
-import { type LogFlags, logLevelFlag } from '../flags/log-level.ts';
+import { Command } from 'commander';
+import type { DemoFlags, UpFlags } from '../../launch/flags.ts';
+import { UP_PORTS } from '../../launch/flags.ts';
+import { logLevelFlag } from '../flags/log-level.ts';
 import { parsePort } from '../flags/parsers.ts';
-import { ENVOY_FLAG, UP_PORTS } from './up.ts';
-
-export interface DemoFlags extends LogFlags {
-  envoy?: string;
-  httpPort?: number;
-  httpsPort?: number;
-}
+import { addUpFlags, ENVOY_FLAG } from './up.ts';
 
 const EXAMPLE = `
 Example:
@@ -25,6 +21,6 @@ export function addDemoCommand(program: Command): void {
     .addHelpText('after', EXAMPLE)
     .action(async (flags: DemoFlags) => {
       const { runDemo } = await import('../../launch/demo.ts');
-      await runDemo(flags);
+      await runDemo(flags, addUpFlags(new Command()).opts<UpFlags>());
     });
 }

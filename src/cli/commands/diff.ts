@@ -1,9 +1,7 @@
 import type { Command } from 'commander';
-import { type AnswerFlags, addAnswerFlags, givenFlags, printAnswer, WORKLOADS_HELP } from '../flags/answer.ts';
-
-export interface DiffFlags extends AnswerFlags {
-  envoyConfig?: true;
-}
+import { printAnswer } from '../../answers/answer.ts';
+import type { DiffFlags } from '../../answers/diff/run.ts';
+import { addAnswerFlags, commandLineOf, WORKLOADS_HELP } from '../flags/answer.ts';
 
 const HELP = `
 ${WORKLOADS_HELP}
@@ -26,7 +24,7 @@ export function addDiffCommand(program: Command): void {
   addAnswerFlags(command).action((first: string, second: string | undefined, flags: DiffFlags) =>
     printAnswer(flags, async () => {
       const { runDiff } = await import('../../answers/diff/run.ts');
-      return runDiff(first, second, flags, givenFlags(command));
+      return runDiff(first, second, flags, commandLineOf(command));
     }),
   );
 }

@@ -1,14 +1,9 @@
 import type { Command } from 'commander';
+import { printAnswer } from '../../answers/answer.ts';
 import { UNNAMED_CLIENT } from '../../answers/explain/question.ts';
-import { type AnswerFlags, addAnswerFlags, givenFlags, PATHS_HELP, printAnswer } from '../flags/answer.ts';
+import type { ExplainFlags } from '../../answers/explain/run.ts';
+import { addAnswerFlags, commandLineOf, PATHS_HELP } from '../flags/answer.ts';
 import { repeatable } from '../flags/parsers.ts';
-
-export interface ExplainFlags extends AnswerFlags {
-  request: string;
-  header?: string[];
-  clientAddress: string;
-  clientCertificate?: string;
-}
 
 const HELP = `
 It exits with 0 whatever becomes of the request, or with 2 if it could not tell.
@@ -32,7 +27,7 @@ export function addExplainCommand(program: Command): void {
   addAnswerFlags(command).action((url: string, paths: string[], flags: ExplainFlags) =>
     printAnswer(flags, async () => {
       const { runExplain } = await import('../../answers/explain/run.ts');
-      return runExplain(url, paths, flags, givenFlags(command));
+      return runExplain(url, paths, flags, commandLineOf(command));
     }),
   );
 }

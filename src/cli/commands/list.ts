@@ -1,12 +1,7 @@
 import type { Command } from 'commander';
-import {
-  type AnswerFlags,
-  addAnswerFlags,
-  givenFlags,
-  PATHS_HELP,
-  printAnswer,
-  WORKLOADS_HELP,
-} from '../flags/answer.ts';
+import type { AnswerFlags } from '../../answers/answer.ts';
+import { printAnswer } from '../../answers/answer.ts';
+import { addAnswerFlags, commandLineOf, PATHS_HELP, WORKLOADS_HELP } from '../flags/answer.ts';
 
 const HELP = `
 ${WORKLOADS_HELP}
@@ -25,7 +20,7 @@ export function addListCommand(program: Command): void {
   addAnswerFlags(command).action((paths: string[], flags: AnswerFlags) =>
     printAnswer(flags, async () => {
       const { runList } = await import('../../answers/list/run.ts');
-      return runList(paths, flags, givenFlags(command));
+      return runList(paths, flags, commandLineOf(command));
     }),
   );
 }

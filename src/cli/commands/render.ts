@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { addTranslationFlags, type TranslationFlags } from '../flags/translation.ts';
+import type { TranslationFlags } from '../../translation/flags.ts';
+import { addTranslationFlags } from '../flags/translation.ts';
 
 const EXAMPLE = `
 Example:

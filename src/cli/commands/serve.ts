@@ -1,35 +1,19 @@
 import type { Command } from 'commander';
-import type { AdsAddress } from '../../envoy/bootstrap/bootstrap.ts';
+import type { ServeFlags } from '../../controller/serve.ts';
 import { DEFAULT_PORTS } from '../../support/ports.ts';
 import { adsAddressFlag } from '../flags/ads-address.ts';
-import { addCertificateFlags, type CertificateFlags } from '../flags/certificates.ts';
-import { addClusterFlags, type ClusterFlags } from '../flags/cluster.ts';
-import { type FilterChainFlags, inlineFilterChainsFlag } from '../flags/filter-chains.ts';
+import { addCertificateFlags } from '../flags/certificates.ts';
+import { addClusterFlags } from '../flags/cluster.ts';
+import { inlineFilterChainsFlag } from '../flags/filter-chains.ts';
 import { addIgnoredFlags } from '../flags/ignored.ts';
-import { type LogFlags, logLevelFlag } from '../flags/log-level.ts';
-import { addMonitoringFlags, type MonitoringFlags } from '../flags/monitoring.ts';
+import { logLevelFlag, startLog } from '../flags/log-level.ts';
+import { addMonitoringFlags } from '../flags/monitoring.ts';
 import { parsePort, switchFlag } from '../flags/parsers.ts';
-import { adminPortFlag, type PrivatePortFlags, sidecarPortFlag } from '../flags/private-ports.ts';
-import { addTranslationFlags, type TranslationFlags } from '../flags/translation.ts';
-import { addWebPageFlags, type WebPageFlags } from '../flags/web-page.ts';
-import { addWebhookFlags, type WebhookFlags } from '../flags/webhook.ts';
-import { addWriteBackFlags, type WriteBackFlags } from '../flags/write-back.ts';
-
-export interface ServeFlags
-  extends ClusterFlags,
-    TranslationFlags,
-    WriteBackFlags,
-    PrivatePortFlags,
-    WebPageFlags,
-    CertificateFlags,
-    WebhookFlags,
-    MonitoringFlags,
-    FilterChainFlags,
-    LogFlags {
-  adsAddress: AdsAddress;
-  ipv6: boolean;
-  envoyHealthzPort: number;
-}
+import { adminPortFlag, sidecarPortFlag } from '../flags/private-ports.ts';
+import { addTranslationFlags } from '../flags/translation.ts';
+import { addWebPageFlags } from '../flags/web-page.ts';
+import { addWebhookFlags } from '../flags/webhook.ts';
+import { addWriteBackFlags } from '../flags/write-back.ts';
 
 const EXAMPLES = `
 Examples:
@@ -59,6 +43,6 @@ export function addServeCommand(program: Command): void {
   addWriteBackFlags(command, 'portico-CLASS-leader');
   addIgnoredFlags(command).action(async (paths: string[], flags: ServeFlags) => {
     const { runServe } = await import('../../controller/serve.ts');
-    await runServe(paths, flags, command);
+    await runServe(paths, flags, await startLog(command));
   });
 }

@@ -1,22 +1,11 @@
 import type { Command } from 'commander';
-import { type LogFlags, logLevelFlag } from '../flags/log-level.ts';
+import { DEFAULT_CONTROLLER_CLASS, DEFAULT_INGRESS_CLASS } from '../../ingress/controller-options.ts';
+import type { SidecarFlags } from '../../sidecar/run.ts';
+import { logLevelFlag } from '../flags/log-level.ts';
 import { parseHealthHost } from '../flags/monitoring.ts';
 import { parsePort, wholeNumber } from '../flags/parsers.ts';
-import { adminPortFlag, type PrivatePortFlags, sidecarPortFlag } from '../flags/private-ports.ts';
+import { adminPortFlag, sidecarPortFlag } from '../flags/private-ports.ts';
 import { spoolLimitFlag } from '../flags/spool.ts';
-import { DEFAULT_CONTROLLER_CLASS, DEFAULT_INGRESS_CLASS } from '../flags/translation.ts';
-
-export interface SidecarFlags extends PrivatePortFlags, LogFlags {
-  spoolLimitMib: number;
-  drainDelay: number;
-  drainTimeout: number;
-  drainFile?: string;
-  drainPipe?: string;
-  healthzPort?: number;
-  healthzHost?: string;
-  ingressClass: string;
-  controllerClass: string;
-}
 
 const parseSeconds = wholeNumber(0, 86_400);
 

@@ -1,35 +1,18 @@
 import type { Command } from 'commander';
+import type { UpFlags } from '../../launch/flags.ts';
+import { UP_PORTS } from '../../launch/flags.ts';
 import { DEFAULT_PORTS } from '../../support/ports.ts';
-import { addClusterFlags, type ClusterFlags } from '../flags/cluster.ts';
-import { type FilterChainFlags, inlineFilterChainsFlag } from '../flags/filter-chains.ts';
+import { addClusterFlags } from '../flags/cluster.ts';
+import { inlineFilterChainsFlag } from '../flags/filter-chains.ts';
 import { addIgnoredFlags } from '../flags/ignored.ts';
-import { type LogFlags, logLevelFlag } from '../flags/log-level.ts';
-import { addMonitoringFlags, type MonitoringFlags } from '../flags/monitoring.ts';
+import { logLevelFlag, startLog } from '../flags/log-level.ts';
+import { addMonitoringFlags } from '../flags/monitoring.ts';
 import { parsePort, wholeNumber } from '../flags/parsers.ts';
 import { spoolLimitFlag } from '../flags/spool.ts';
-import { addTranslationFlags, type TranslationFlags } from '../flags/translation.ts';
-import { addWebPageFlags, type WebPageFlags } from '../flags/web-page.ts';
-import { addWebhookFlags, type WebhookFlags } from '../flags/webhook.ts';
-import { addWriteBackFlags, type WriteBackFlags } from '../flags/write-back.ts';
-
-export interface UpFlags
-  extends ClusterFlags,
-    TranslationFlags,
-    WriteBackFlags,
-    WebPageFlags,
-    WebhookFlags,
-    MonitoringFlags,
-    FilterChainFlags,
-    LogFlags {
-  envoy?: string;
-  concurrency?: number;
-  adminPort?: number;
-  sidecarPort?: number;
-  spoolLimitMib: number;
-}
-
-/** They need no privilege. */
-export const UP_PORTS = { http: 8080, https: 8443 };
+import { addTranslationFlags } from '../flags/translation.ts';
+import { addWebPageFlags } from '../flags/web-page.ts';
+import { addWebhookFlags } from '../flags/webhook.ts';
+import { addWriteBackFlags } from '../flags/write-back.ts';
 
 export const ENVOY_FLAG = [
   '--envoy <file>',
@@ -69,6 +52,6 @@ export function addUpCommand(program: Command): void {
     .addHelpText('after', EXAMPLES);
   addUpFlags(command).action(async (paths: string[], flags: UpFlags) => {
     const { runUp } = await import('../../launch/up.ts');
-    await runUp(paths, flags, command);
+    await runUp(paths, flags, await startLog(command));
   });
 }

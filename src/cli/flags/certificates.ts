@@ -2,15 +2,6 @@ import { isIP } from 'node:net';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseReference, secondsIn } from './parsers.ts';
 
-export interface CertificateFlags {
-  tlsSecret?: string;
-  envoyTlsSecret?: string;
-  tlsNames?: string[];
-  /** In seconds. */
-  tlsLifetime: number;
-  validatingWebhookConfiguration?: string;
-}
-
 const HOUR = 3600;
 const LIFETIME = { least: 60, usual: 2160 * HOUR, most: 87_600 * HOUR };
 

@@ -1,11 +1,4 @@
 import type { Command } from 'commander';
-import type { ConnectOptions } from '../../kubernetes/connect.ts';
-
-export interface ClusterFlags {
-  kubeconfig?: string;
-  context?: string;
-  apiserverHost?: string;
-}
 
 export function addClusterFlags(command: Command): Command {
   return command
@@ -14,8 +7,4 @@ export function addClusterFlags(command: Command): Command {
     .option('--context <name>', "one of the kubeconfig's contexts")
     .option('--apiserver-host <url>', "replaces the API server's address")
     .optionsGroup('Options:');
-}
-
-export function connectOptionsOf({ kubeconfig, context, apiserverHost }: ClusterFlags): ConnectOptions {
-  return { kubeconfig, context, apiServerHost: apiserverHost };
 }

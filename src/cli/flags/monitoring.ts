@@ -1,18 +1,7 @@
 import { isIP } from 'node:net';
 import { type Command, InvalidArgumentError } from 'commander';
-import type { ControllerOptions } from '../../ingress/controller-options.ts';
 import { DEFAULT_PORTS } from '../../support/ports.ts';
 import { parsePort, switchFlag, wholeNumber } from './parsers.ts';
-import { DEFAULT_CONTROLLER_CLASS, type TranslationFlags } from './translation.ts';
-
-export interface MonitoringFlags {
-  healthzHost?: string;
-  healthzPort?: number;
-  enableMetrics: boolean;
-  metricsPerHost: boolean;
-  reportStatusClasses: boolean;
-  metricsMaxSeries: number;
-}
 
 export function parseHealthHost(text: string): string {
   if (text === '' || isIP(text)) return text;
@@ -30,14 +19,4 @@ export function addMonitoringFlags(command: Command, defaultHost: string): Comma
     .addOption(switchFlag('--report-status-classes', 'label them with 2xx in place of 200'))
     .option('--metrics-max-series <count>', 'the most sets of labels in one Envoy', wholeNumber(1, 1_000_000), 5000)
     .optionsGroup('Options:');
-}
-
-export function requestMetricsFrom(flags: MonitoringFlags & TranslationFlags): ControllerOptions['metrics'] {
-  if (!flags.enableMetrics) return undefined;
-  return {
-    perHost: flags.metricsPerHost,
-    statusClasses: flags.reportStatusClasses,
-    maxSeries: flags.metricsMaxSeries,
-    controllerClass: flags.controllerClass || DEFAULT_CONTROLLER_CLASS,
-  };
 }

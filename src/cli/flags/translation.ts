@@ -1,42 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import {
-  type ClassOptions,
-  type ControllerOptions,
   DEFAULT_ANNOTATIONS_PREFIX,
   DEFAULT_CLUSTER_DOMAIN,
+  DEFAULT_CONTROLLER_CLASS,
+  DEFAULT_INGRESS_CLASS,
 } from '../../ingress/controller-options.ts';
 import { parseLabelSelector } from '../../objects/label-selector.ts';
-import { UserError } from '../../support/errors.ts';
+import { messageOf } from '../../support/errors.ts';
 import { parsePort, parseReference, switchFlag } from './parsers.ts';
-import { type ReservingFlags, reservedPortsOf } from './private-ports.ts';
-
-/** The flags that decide what the objects mean. Every command that builds the model takes them. */
-export interface TranslationFlags {
-  ingressClass?: string;
-  controllerClass?: string;
-  ingressClassByName: boolean;
-  ingressClassNames?: string[];
-  ingressClassOnly: boolean;
-  watchIngressWithoutClass: boolean;
-  watchNamespace?: string;
-  watchNamespaceSelector?: string;
-  annotationsPrefix: string;
-  clusterDomain: string;
-  configmap?: string;
-  tcpServicesConfigmap?: string;
-  udpServicesConfigmap?: string;
-  defaultBackendService?: string;
-  defaultSslCertificate?: string;
-  enableSslPassthrough: boolean;
-  disableCatchAll: boolean;
-  disableSvcExternalName: boolean;
-  httpPort: number;
-  httpsPort: number;
-  tlsOffloaded: boolean;
-}
-
-export const DEFAULT_INGRESS_CLASS = 'portico';
-export const DEFAULT_CONTROLLER_CLASS = 'portico.dev/controller';
 
 function reference(name: string, description: string): Option {
   return new Option(`${name} <namespace/name>`, description).argParser(parseReference);
@@ -47,8 +18,12 @@ function parseNames(text: string): string[] {
 }
 
 function checkedSelector(text: string): string {
-  if (text !== '') parseLabelSelector(text);
-  return text;
+  try {
+    if (text !== '') parseLabelSelector(text);
+    return text;
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
 }
 
 function parseDomain(text: string): string {
@@ -91,49 +66,4 @@ export function addTranslationFlags(command: Command, ports = { http: 80, https:
     .option('--https-port <port>', "Envoy's port for HTTPS", parsePort, ports.https)
     .addOption(switchFlag('--tls-offloaded', 'count all on --http-port as HTTPS, which a load balancer has decrypted'))
     .optionsGroup('Options:');
-}
-
-function classesOf(flags: TranslationFlags, fromFiles: boolean): ClassOptions | undefined {
-  const { ingressClass, controllerClass, ingressClassByName, ingressClassOnly, watchIngressWithoutClass } = flags;
-  const isGiven = ingressClass || controllerClass || ingressClassByName || ingressClassOnly || watchIngressWithoutClass;
-  if (fromFiles && !isGiven && !flags.ingressClassNames) return undefined;
-  return {
-    ingressClass: ingressClass || DEFAULT_INGRESS_CLASS,
-    controllerClass: controllerClass || DEFAULT_CONTROLLER_CLASS,
-    byName: ingressClassByName,
-    names: flags.ingressClassNames,
-    only: ingressClassOnly,
-    withoutClass: watchIngressWithoutClass,
-  };
-}
-
-/** What the flags leave open is as in the Helm chart's pods. */
-export function controllerOptionsOf(flags: TranslationFlags & ReservingFlags, fromFiles: boolean): ControllerOptions {
-  if (flags.watchNamespace && flags.watchNamespaceSelector) {
-    throw new UserError('--watch-namespace and --watch-namespace-selector exclude each other. Leave one out.');
-  }
-  if (flags.httpPort === flags.httpsPort) {
-    throw new UserError(`--http-port and --https-port are both ${flags.httpPort}. Give each a port of its own.`);
-  }
-  return {
-    classes: classesOf(flags, fromFiles),
-    watchNamespace: flags.watchNamespace || undefined,
-    selectsNamespace: flags.watchNamespaceSelector ? parseLabelSelector(flags.watchNamespaceSelector) : undefined,
-    annotationsPrefix: flags.annotationsPrefix,
-    clusterDomain: flags.clusterDomain,
-    configMap: flags.configmap || undefined,
-    tcpServicesConfigMap: flags.tcpServicesConfigmap || undefined,
-    udpServicesConfigMap: flags.udpServicesConfigmap || undefined,
-    defaultBackendService: flags.defaultBackendService || undefined,
-    defaultCertificate: flags.defaultSslCertificate || undefined,
-    sslPassthrough: flags.enableSslPassthrough,
-    disableCatchAll: flags.disableCatchAll,
-    disableExternalName: flags.disableSvcExternalName,
-    httpPort: flags.httpPort,
-    httpsPort: flags.httpsPort,
-    tlsOffloaded: flags.tlsOffloaded,
-    ipv6: false,
-    reservedPorts: reservedPortsOf(flags),
-    fromFiles,
-  };
 }

@@ -3,12 +3,6 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_PORTS } from '../../support/ports.ts';
 import { parsePort, switchFlag } from './parsers.ts';
 
-export interface WebPageFlags {
-  web: boolean;
-  webHost: string;
-  webPort?: number;
-}
-
 function parseHost(text: string): string {
   if (isIP(text)) return text;
   throw new InvalidArgumentError('Write an IP address, such as 0.0.0.0 for all of them.');

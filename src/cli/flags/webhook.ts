@@ -2,12 +2,6 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { Address } from '../../support/listen.ts';
 import { parsePort } from './parsers.ts';
 
-export interface WebhookFlags {
-  validatingWebhook?: Address;
-  validatingWebhookCertificate?: string;
-  validatingWebhookKey?: string;
-}
-
 function parseAddress(text: string): Address {
   const [, bracketed, plain, port] = /^(?:\[([\da-f:.]+)\]|([\w.-]*)):(\d+)$/i.exec(text) ?? [];
   if (port) return { host: bracketed || plain || undefined, port: parsePort(port) };

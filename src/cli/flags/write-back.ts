@@ -2,17 +2,6 @@ import { isIP } from 'node:net';
 import { type Command, InvalidArgumentError } from 'commander';
 import { parseReference, secondsIn, switchFlag } from './parsers.ts';
 
-export interface WriteBackFlags {
-  publishStatusAddress?: string[];
-  publishService?: string;
-  updateStatus: boolean;
-  electionId?: string;
-  disableLeaderElection: boolean;
-  /** In seconds. */
-  electionTtl?: number;
-  takeOverLease?: string;
-}
-
 const DNS_NAME = /^(?=.{1,253}$)[a-z\d]([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*$/;
 const TTL_SECONDS = { least: 3, most: 3600 };
 

@@ -11,15 +11,15 @@ export function append(key: string, format: string): HeaderValueOption {
   return { header: { key, value: format } };
 }
 
-export function setting(key: string, format: string): HeaderMutation {
+export function settingHeader(key: string, format: string): HeaderMutation {
   return { append: overwrite(key, format) };
 }
 
-export function defaulting(key: string, format: string): HeaderMutation {
+export function defaultingHeader(key: string, format: string): HeaderMutation {
   return { append: { header: { key, value: format }, append_action: 'ADD_IF_ABSENT' } };
 }
 
-export function replacing(key: string, format: string): HeaderMutation {
+export function replacingHeader(key: string, format: string): HeaderMutation {
   return { append: { header: { key, value: format }, append_action: 'OVERWRITE_IF_EXISTS' } };
 }
 

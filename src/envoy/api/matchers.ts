@@ -1,5 +1,5 @@
 import type { Cidr } from '../../model/access.ts';
-import type { Pattern } from '../../model/text.ts';
+import type { Pattern } from '../../regex/pattern.ts';
 import type { CidrRange, Packed, XdsMatcher, XdsOnMatch, XdsPredicate, XdsTypedExtensionConfig } from './generated.ts';
 import { extension } from './pack.ts';
 

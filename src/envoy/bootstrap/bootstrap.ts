@@ -1,19 +1,23 @@
 import { isIP } from 'node:net';
+import type { AdsAddress } from '../../support/ads-address.ts';
+import { nodeClusterOf } from '../../xds/identity.ts';
 import type { Address, Bootstrap, Cluster, OverloadManager } from '../api/generated.ts';
 import { extension, pack, seconds } from '../api/pack.ts';
 import { UPSTREAM_OPTIONS } from '../clusters/cluster.ts';
 import { SPOOL_SWITCH } from '../filters/spool.ts';
 import { ADS } from '../names.ts';
-import { REQUEST_METRIC_BUCKETS } from '../telemetry/request-metrics.ts';
+import { requestMetricBuckets } from '../telemetry/request-metrics.ts';
 import { type AdsTls, adsSocket } from './ads-tls.ts';
 import type { Pod } from './pod.ts';
-
-export type AdsAddress = { host: string; port: number } | { socketPath: string };
 
 export interface BootstrapOptions {
   ads: AdsAddress;
   tls?: AdsTls;
   nodeId: string;
+  /** It counts only where ADS is local and has no TLS. Elsewhere the client's certificate decides. */
+  fleet?: string;
+  /** The `prefix` of the fleet's request metrics. */
+  metricsPrefix: string;
   adminPort: number;
   pod?: Omit<Pod, 'adminPort'>;
   /** Clients' connections, over all listeners. */
@@ -114,7 +118,11 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
   const regexLimits = { error_level: MAX_REGEX_PROGRAM_SIZE, warn_level: MAX_REGEX_PROGRAM_SIZE };
   const static_layer = { re2: { max_program_size: regexLimits }, ...(options.spools && { [SPOOL_SWITCH]: 100 }) };
   return {
-    node: { id: options.nodeId, cluster: 'portico', metadata: { ...options.pod, adminPort: options.adminPort } },
+    node: {
+      id: options.nodeId,
+      cluster: nodeClusterOf(options.fleet),
+      metadata: { ...options.pod, adminPort: options.adminPort },
+    },
     admin: {
       address: { socket_address: { address: '127.0.0.1', port_value: options.adminPort } },
       ignore_global_conn_limit: true,
@@ -141,7 +149,7 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
       stats_matcher: {
         exclusion_list: { patterns: [...EXCLUDED_STATS, ...ADMIN_STATS].map((prefix) => ({ prefix })) },
       },
-      histogram_bucket_settings: REQUEST_METRIC_BUCKETS,
+      histogram_bucket_settings: requestMetricBuckets(options.metricsPrefix),
     },
     // No sink needs a periodic flush, which would run on the thread that applies changes.
     stats_flush_on_admin: true,

@@ -1,4 +1,5 @@
 import type { Backend } from '../../model/backend.ts';
+import { HTTP_PORT, HTTPS_PORT } from '../../model/port.ts';
 import { shortHash } from '../../support/hash.ts';
 import type { Fit } from '../../xds/catalog.ts';
 import { type Draft, encodePart, encodeResource, type Resource } from '../../xds/resource.ts';
@@ -59,7 +60,7 @@ export function fittableCluster(backend: Backend): Draft {
 }
 
 function fitListener(name: string, listener: Resource, pod: Pod): Resource {
-  const port_value = { http: pod.httpPort, https: pod.httpsPort }[name];
+  const port_value = { [HTTP_PORT]: pod.httpPort, [HTTPS_PORT]: pod.httpsPort }[name];
   const ipv6 = listener.refusesIpv6 ? undefined : pod.ipv6;
   if (port_value === undefined && ipv6 === undefined) return listener;
   const family = ipv6 === undefined ? {} : { address: ipv6 ? '::' : '0.0.0.0', ipv4_compat: ipv6 };

@@ -157,12 +157,12 @@ function httpOptionsOf({
 const USUAL_CONNECT_SECONDS = 5;
 
 /** Most clusters have none, which saves memory. */
-function metadataOf({ label, target, settings }: Backend): Cluster['metadata'] {
-  const { role, connectTimeoutSeconds } = settings;
+function metadataOf({ labels, target, settings }: Backend): Cluster['metadata'] {
+  const { connectTimeoutSeconds } = settings;
   const connectTimeout = connectTimeoutSeconds === USUAL_CONNECT_SECONDS ? undefined : connectTimeoutSeconds;
   const names = namesOf(target).join(', ') || undefined;
   const filter_metadata = {
-    [METADATA]: role === 'canary' ? { canary: label } : undefined,
+    [METADATA]: labels,
     [BACKEND_METADATA]: connectTimeout || names ? { connectTimeout, names } : undefined,
   };
   return Object.values(filter_metadata).some(Boolean) ? { filter_metadata } : undefined;

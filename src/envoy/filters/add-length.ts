@@ -1,4 +1,3 @@
-import { DEFAULT_MAX_BODY_BYTES } from '../../model/route.ts';
 import { constant } from '../../protobuf/encode.ts';
 import type { XdsPredicate } from '../api/generated.ts';
 import { execute, hasHeader, headerInput, matches, when } from '../api/matchers.ts';
@@ -7,12 +6,10 @@ import { asSent } from '../names.ts';
 import type { Filter } from './filter.ts';
 import { HIDDEN_UPGRADE } from './upgrades.ts';
 
-// Many backends read a body without a Content-Length as empty. So, as in nginx, such a body is first read to its end.
+// Many backends read a body without a Content-Length as empty. So such a body is first read to its end.
 // That is done in memory on routes with a small limit, and by spool.ts on others.
 
 const COMPOSITE = 'envoy.extensions.filters.http.composite.v3';
-
-const BUFFER = pack('envoy.extensions.filters.http.buffer.v3.Buffer', { max_request_bytes: DEFAULT_MAX_BODY_BYTES });
 
 /** HTTP/2 announces no body, so there the method must do. Envoy never learns where an upgrade request's body ends. */
 export function lacksLength(methodHasBody: XdsPredicate): XdsPredicate {
@@ -28,7 +25,10 @@ export const NEVER = constant(pack(`${COMPOSITE}.CompositePerRoute`, { matcher: 
 
 export const addLength: Filter = {
   name: 'add-length',
-  config: () =>
-    pack(`${COMPOSITE}.Composite`, { matcher: when(lacksLength(MAY_HAVE_BODY), execute('buffer', BUFFER)) }),
+  config({ http: { addsLengthUpToBytes: max_request_bytes } }) {
+    if (max_request_bytes === undefined) return undefined;
+    const buffer = pack('envoy.extensions.filters.http.buffer.v3.Buffer', { max_request_bytes });
+    return pack(`${COMPOSITE}.Composite`, { matcher: when(lacksLength(MAY_HAVE_BODY), execute('buffer', buffer)) });
+  },
   forRoute: ({ route }) => (route.streamsBody ? NEVER : undefined),
 };

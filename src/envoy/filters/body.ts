@@ -1,4 +1,3 @@
-import { DEFAULT_MAX_BODY_BYTES } from '../../model/route.ts';
 import type { XdsMatcher } from '../api/generated.ts';
 import { execute, executeAll, headerInput, matches, when } from '../api/matchers.ts';
 import { pack } from '../api/pack.ts';
@@ -28,10 +27,10 @@ function matcherOf(maxBytes: number, buffers = false): XdsMatcher {
 
 export const body: Filter = {
   name: 'body',
-  config: () =>
-    pack('envoy.extensions.filters.http.composite.v3.Composite', { matcher: matcherOf(DEFAULT_MAX_BODY_BYTES) }),
-  forRoute({ route: { maxBodyBytes = DEFAULT_MAX_BODY_BYTES, bufferBody } }) {
-    if (maxBodyBytes === DEFAULT_MAX_BODY_BYTES && !bufferBody) return undefined;
+  config: ({ http }) =>
+    pack('envoy.extensions.filters.http.composite.v3.Composite', { matcher: matcherOf(http.defaultMaxBodyBytes) }),
+  forRoute({ route: { bufferBody }, maxBodyBytes, options }) {
+    if (maxBodyBytes === options.defaultMaxBodyBytes && !bufferBody) return undefined;
     return pack('envoy.extensions.filters.http.composite.v3.CompositePerRoute', {
       matcher: matcherOf(maxBodyBytes, bufferBody),
     });

@@ -1,4 +1,4 @@
-import type { ClientCa } from '../../model/host.ts';
+import type { ClientCa } from '../../model/certificate.ts';
 import { shortHash } from '../../support/hash.ts';
 import { pack } from '../api/pack.ts';
 import type { Filter } from './filter.ts';
@@ -28,8 +28,7 @@ export const clientTrust: Filter = {
     const source_codes = { [SCRIPT]: luaScript(SCRIPT) };
     return pack('envoy.extensions.filters.http.lua.v3.Lua', { source_codes, ...luaSettings(SCRIPT) });
   },
-  forHost({ host: { handshake } }) {
-    const ca = handshake?.kind === 'terminate' ? handshake.clientCa : undefined;
+  forHost({ clientCa: ca }) {
     if (!ca) return undefined;
     const filter_context = {
       id: ca.id,

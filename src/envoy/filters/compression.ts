@@ -1,5 +1,5 @@
-import type { Compression } from '../../model/edge.ts';
-import type { Pattern } from '../../model/text.ts';
+import type { Compression } from '../../model/http-settings.ts';
+import type { Pattern } from '../../regex/pattern.ts';
 import type { Packed, StringMatcher, TypedExtensionConfig, XdsPredicate } from '../api/generated.ts';
 import { execute, headerInput, matches, when, wholeMatch } from '../api/matchers.ts';
 import { extension, pack } from '../api/pack.ts';
@@ -40,8 +40,8 @@ const isAble = (unlessAgent: Pattern): XdsPredicate => ({
 function compressor(encoding: Compression['encoding']): Filter {
   return {
     name: encoding,
-    config({ edge }) {
-      const compression = edge.compression.find((candidate) => candidate.encoding === encoding);
+    config({ http }) {
+      const compression = http.compression.find((candidate) => candidate.encoding === encoding);
       if (!compression) return undefined;
       const filter = compressorOf(compression);
       if (!compression.unlessAgent) return filter;

@@ -1,5 +1,5 @@
 import type { HttpFilter } from '../api/generated.ts';
-import { setting } from '../api/headers.ts';
+import { settingHeader } from '../api/headers.ts';
 import { executeAll, hasHeader, when } from '../api/matchers.ts';
 import { extension, pack } from '../api/pack.ts';
 import { TIMEOUT_RETRY_HEADER } from './attempts.ts';
@@ -13,7 +13,7 @@ const RECEIVED = '%UPSTREAM_PROTOCOL% %UPSTREAM_WIRE_BYTES_RECEIVED% %UPSTREAM_H
 /** It is the first of the router's filters. */
 export function dislikedAnswers(): HttpFilter {
   const count = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
-    mutations: { request_mutations: [setting('x-portico-received', RECEIVED)] },
+    mutations: { request_mutations: [settingHeader('x-portico-received', RECEIVED)] },
   });
   const judge = executeAll('retry', { count, judge: luaFilter('disliked-answer') });
   return extension('disliked-answers', 'envoy.extensions.filters.http.composite.v3.Composite', {

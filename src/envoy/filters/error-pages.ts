@@ -3,11 +3,11 @@ import { SPOOL_TARGET_HEADER } from '../../support/spool.ts';
 import type { HeaderValueOption, VirtualHost, XdsFieldMatcher, XdsOnMatch } from '../api/generated.ts';
 import { append, foldEdits, overwrite } from '../api/headers.ts';
 import { extension, pack } from '../api/pack.ts';
-import { escapeFormat, type Stage } from '../formats/formats.ts';
-import { CLIENT_ADDRESS } from '../formats/variables.ts';
+import { CLIENT_ADDRESS } from '../formats/facts.ts';
+import { escapeFormat, type FormatStage } from '../formats/formats.ts';
 import { INTERNAL, METADATA } from '../names.ts';
-import type { RouteContext } from '../routes/route-rendering.ts';
-import { AFTER_LUA, fallbackMatchers, hasStatus, LOCAL_RESPONSE } from './fallbacks.ts';
+import type { RouteRendering } from '../routes/route-rendering.ts';
+import { AFTER_LUA, fallbackMatchers, LOCAL_RESPONSE, statusIsAmong } from './fallbacks.ts';
 import type { Filter } from './filter.ts';
 import { ERROR_PAGE_SCRIPT } from './policy.ts';
 import { BEFORE_ROUTER, STAND_IN_URL } from './restart.ts';
@@ -44,7 +44,7 @@ export const ERROR_PAGES_HOST: VirtualHost = {
 
 /** The page is given the route's own response headers, such as those for CORS. */
 function forResponse(
-  { route, responseEdits, formats, answered }: RouteContext,
+  { route, responseEdits, formats, answered }: RouteRendering,
   keptStatus?: number,
 ): HeaderValueOption[] {
   const stage = route.action.kind === 'reply' ? BEFORE_ROUTER : answered;
@@ -55,12 +55,12 @@ function forResponse(
   return lines.map((line) => append('x-portico-page', line));
 }
 
-function pageFor(context: RouteContext, { backend, headers }: ErrorPages, keptStatus?: number): XdsOnMatch {
+function pageFor(context: RouteRendering, { backend, headers }: ErrorPages, keptStatus?: number): XdsOnMatch {
   if (!backend) {
     return { action: extension('plain', LOCAL_RESPONSE, { status_code: keptStatus ?? 404 }) };
   }
   const described = foldEdits([...headers, { action: 'set', name: INTERNAL.uri, value: [{ fact: 'rawUri' }] }]);
-  const describing = (stage: Stage): HeaderValueOption[] =>
+  const describing = (stage: FormatStage): HeaderValueOption[] =>
     described.added.map(({ name, value }) => overwrite(name, context.formats.format(value, stage)));
   return {
     action: extension('page', 'envoy.extensions.http.custom_response.redirect_policy.v3.RedirectPolicy', {
@@ -78,9 +78,9 @@ function pageFor(context: RouteContext, { backend, headers }: ErrorPages, keptSt
   };
 }
 
-function matchersOf(context: RouteContext, pages: ErrorPages): XdsFieldMatcher[] {
+function matchersOf(context: RouteRendering, pages: ErrorPages): XdsFieldMatcher[] {
   const matcher = (statuses: number[], keptStatus?: number): XdsFieldMatcher => ({
-    predicate: hasStatus(statuses, pages.onlyOwnErrors),
+    predicate: statusIsAmong(statuses, pages.onlyOwnErrors),
     on_match: pageFor(context, pages, keptStatus),
   });
   const others = pages.statuses.filter((status) => !REFUSALS.includes(status));

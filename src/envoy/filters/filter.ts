@@ -1,21 +1,28 @@
-import type { Edge } from '../../model/edge.ts';
+import type { ClientCa } from '../../model/certificate.ts';
 import type { Host } from '../../model/host.ts';
+import type { HttpSettings } from '../../model/http-settings.ts';
+import type { WebPort } from '../../model/port.ts';
+import type { Telemetry } from '../../model/telemetry.ts';
 import type { Packed, Route } from '../api/generated.ts';
-import type { RouteContext } from '../routes/route-rendering.ts';
+import type { RouteRendering } from '../routes/route-rendering.ts';
 
-/** There is a connection manager for each. */
-export const CONNECTION_KINDS = ['http', 'https', 'https-client-ca'] as const;
-export type ConnectionKind = (typeof CONNECTION_KINDS)[number];
+/** A TLS port has a second connection manager, for the connections that are asked for a certificate. */
+export type ConnectionKind = 'http' | 'https' | 'https-client-ca';
 
+/** What one connection manager is rendered from. */
 export interface Arrival {
   kind: ConnectionKind;
-  edge: Edge;
-  /** See header-names.ts. */
+  port: WebPort;
+  http: HttpSettings;
+  telemetry: Telemetry;
+  /** The characters for which a header is dropped, unless its route tolerates them. See header-names.ts. */
   droppedInNames?: string;
 }
 
 export interface RenderedHost {
   host: Host;
+  /** That which the host's own handshake asks for. */
+  clientCa?: ClientCa;
   /** The Host of every request, if there is just one. */
   literalHost?: string;
   routes: readonly Route[];
@@ -24,14 +31,14 @@ export interface RenderedHost {
 /** One HTTP filter, and what routes and hosts say to it. */
 export interface Filter {
   name: string;
-  /** Nothing leaves the filter out of that connection manager. */
+  /** Return `undefined` to omit the filter from this connection manager. */
   config(arrival: Arrival): Packed | undefined;
   /** It runs only in a scope that turns it on. */
   isOff?: true;
-  forRoute?(context: RouteContext): Packed | undefined;
+  forRoute?(context: RouteRendering): Packed | undefined;
   forHost?(host: RenderedHost): Packed | undefined;
-  /** A host that says nothing to such a filter, nor any of its routes, turns it off. */
+  /** Turn it off for a host where neither `forHost` nor any `forRoute` gives it settings. */
   idleUnlessTold?: true;
-  /** Whether a host turns it off, for a filter that is told nothing. */
+  /** Whether to turn it off for this host, where `forHost` gives it no settings. */
   isIdleOn?(host: RenderedHost): boolean;
 }

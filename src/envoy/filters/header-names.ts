@@ -1,4 +1,4 @@
-import type { Edge } from '../../model/edge.ts';
+import type { HttpSettings } from '../../model/http-settings.ts';
 import type { HeaderTolerance } from '../../model/route.ts';
 import type { XdsMatcher } from '../api/generated.ts';
 import { execute } from '../api/matchers.ts';
@@ -14,20 +14,20 @@ export function widest(tolerances: readonly HeaderTolerance[]): HeaderTolerance 
   return { names, maxKb: tolerances.reduce((most, { maxKb = 0 }) => Math.max(most, maxKb), 0) };
 }
 
-/** The edge as Envoy must have it before the route is known. */
-export function widened(edge: Edge, { names, maxKb = 0 }: HeaderTolerance): Edge {
+/** The settings as Envoy must have them before the route is known. */
+export function widened(http: HttpSettings, { names, maxKb = 0 }: HeaderTolerance): HttpSettings {
   return {
-    ...edge,
-    allowUnderscores: edge.allowUnderscores || names !== undefined,
-    allowDots: edge.allowDots || names === 'any',
-    maxRequestHeaderKb: Math.max(edge.maxRequestHeaderKb, maxKb),
+    ...http,
+    allowUnderscores: http.allowUnderscores || names !== undefined,
+    allowDots: http.allowDots || names === 'any',
+    maxRequestHeaderKb: Math.max(http.maxRequestHeaderKb, maxKb),
   };
 }
 
-/** The characters that the edge does not allow in a name, but some route does. */
-export function charactersToDrop(edge: Edge, tolerance: HeaderTolerance): string {
-  const wide = widened(edge, tolerance);
-  return (wide.allowUnderscores === edge.allowUnderscores ? '' : '_') + (wide.allowDots === edge.allowDots ? '' : '.');
+/** The characters that the fleet does not allow in a name, but some route does. */
+export function charactersToDrop(http: HttpSettings, tolerance: HeaderTolerance): string {
+  const wide = widened(http, tolerance);
+  return (wide.allowUnderscores === http.allowUnderscores ? '' : '_') + (wide.allowDots === http.allowDots ? '' : '.');
 }
 
 function dropping(characters: string): XdsMatcher {

@@ -1,4 +1,4 @@
-import { foldEdits, mutationsOf, setting } from '../api/headers.ts';
+import { foldEdits, mutationsOf, settingHeader } from '../api/headers.ts';
 import { pack } from '../api/pack.ts';
 import { escapeFormat } from '../formats/formats.ts';
 import type { Filter } from './filter.ts';
@@ -8,10 +8,10 @@ const HEADER = 'strict-transport-security';
 /** It belongs to the connection, which routes do not know. A route's own edits of the header are made again after it. */
 export const hsts: Filter = {
   name: 'hsts',
-  config({ kind, edge }) {
-    if (kind === 'http' || edge.hsts === undefined) return undefined;
+  config({ kind, http }) {
+    if (kind === 'http' || http.hsts === undefined) return undefined;
     return pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
-      mutations: { response_mutations: [setting(HEADER, escapeFormat(edge.hsts))] },
+      mutations: { response_mutations: [settingHeader(HEADER, escapeFormat(http.hsts))] },
       most_specific_header_mutations_wins: true,
     });
   },

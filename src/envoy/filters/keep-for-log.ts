@@ -5,8 +5,8 @@ import type { Filter } from './filter.ts';
 
 export const keepForLog: Filter = {
   name: 'keep-for-log',
-  config({ edge }) {
-    const headers = edge.accessLog ? headersKeptFor(edge.accessLog) : [];
+  config({ telemetry }) {
+    const headers = telemetry.accessLog ? headersKeptFor(telemetry.accessLog) : [];
     if (headers.length === 0) return undefined;
     const on_request_headers = headers.map((header) => ({
       object_key: keptUnder(header),

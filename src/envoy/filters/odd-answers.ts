@@ -1,6 +1,6 @@
 import { POD_UNREACHED } from '../../support/spool.ts';
 import type { HttpFilter, XdsPredicate } from '../api/generated.ts';
-import { setting } from '../api/headers.ts';
+import { settingHeader } from '../api/headers.ts';
 import { ANYTHING, executeAll, matches, responseHeaderInput, when } from '../api/matchers.ts';
 import { extension, pack } from '../api/pack.ts';
 import { INTERNAL } from '../names.ts';
@@ -8,7 +8,7 @@ import { luaFilter } from './lua.ts';
 
 /** Envoy joins these with a comma if they are sent twice. */
 const JOINED = ['location', 'content-type'];
-const FOR_NGINX = ['redirect', 'buffering', 'charset', 'expires', 'limit-rate'].map((name) => `x-accel-${name}`);
+const ACCEL_HEADERS = ['redirect', 'buffering', 'charset', 'expires', 'limit-rate'].map((name) => `x-accel-${name}`);
 
 const IS_BODILESS_ERROR: XdsPredicate = {
   and_matcher: {
@@ -18,7 +18,7 @@ const IS_BODILESS_ERROR: XdsPredicate = {
 
 /** Lua cannot read the request once the answer has come. */
 const NOTE_URI = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
-  mutations: { response_mutations: [setting(INTERNAL.uri, '%REQ(:path)%')] },
+  mutations: { response_mutations: [settingHeader(INTERNAL.uri, '%REQ(:path)%')] },
 });
 
 /** Among the router's filters. It runs envoy/odd-answer.lua, but only for an answer that needs it. */
@@ -26,13 +26,13 @@ export function oddAnswers(): HttpFilter {
   const predicate = [
     IS_BODILESS_ERROR,
     ...JOINED.map((name) => matches(responseHeaderInput(name), `${ANYTHING},${ANYTHING}`)),
-    ...[...FOR_NGINX, POD_UNREACHED.name].map((name) => matches(responseHeaderInput(name), ANYTHING)),
+    ...[...ACCEL_HEADERS, POD_UNREACHED.name].map((name) => matches(responseHeaderInput(name), ANYTHING)),
   ];
   const matcher = when(
     { or_matcher: { predicate } },
     // An answer passes them from last to first.
     executeAll('odd-answer', {
-      lua: luaFilter('odd-answer', { hidden: FOR_NGINX, unreached: POD_UNREACHED }),
+      lua: luaFilter('odd-answer', { hidden: ACCEL_HEADERS, unreached: POD_UNREACHED }),
       note: NOTE_URI,
     }),
   );

@@ -1,7 +1,7 @@
 import { constant } from '../../protobuf/encode.ts';
-import type { HttpFilter, Packed } from '../api/generated.ts';
+import type { HttpFilter, Packed, Route } from '../api/generated.ts';
 import { extension, pack } from '../api/pack.ts';
-import type { RouteContext } from '../routes/route-rendering.ts';
+import type { RouteRendering } from '../routes/route-rendering.ts';
 import { attemptErrorLogs } from '../telemetry/error-log.ts';
 import { accelRedirect } from './accel-redirect.ts';
 import { addLength } from './add-length.ts';
@@ -17,7 +17,7 @@ import type { Arrival, Filter, RenderedHost } from './filter.ts';
 import { headerNames } from './header-names.ts';
 import { hsts } from './hsts.ts';
 import { keepForLog } from './keep-for-log.ts';
-import { normalisePath } from './normalise-path.ts';
+import { oddRequests } from './odd-requests.ts';
 import { pathGroups } from './path-groups.ts';
 import { policy } from './policy.ts';
 import { behindProxies, distrustPeer, oddProxyList } from './proxies.ts';
@@ -42,7 +42,7 @@ const BEFORE_ROUTING: readonly Filter[] = [
   distrustPeer,
   behindProxies,
   oddProxyList,
-  normalisePath,
+  oddRequests,
   ...scopeSteps,
   hostClientSource,
   testedValues,
@@ -80,7 +80,7 @@ function routerOf(arrival: Arrival): HttpFilter {
   return extension('router', 'envoy.extensions.filters.http.router.v3.Router', {
     dynamic_stats: false,
     suppress_envoy_headers: true,
-    upstream_log: attemptErrorLogs(arrival.edge),
+    upstream_log: attemptErrorLogs(arrival.telemetry),
     upstream_http_filters: routerFilters(arrival),
   });
 }
@@ -96,16 +96,17 @@ export function httpFilters(arrival: Arrival): HttpFilter[] {
     filters
       .map(({ name, config, isOff }) => ({ name, typed_config: config(arrival), disabled: isOff }))
       .filter(({ typed_config }) => typed_config);
-  return [...present(BEFORE_ROUTING), trustCheckFilter(arrival.edge), ...present(AFTER_ROUTING), routerOf(arrival)];
+  return [...present(BEFORE_ROUTING), trustCheckFilter(arrival.http), ...present(AFTER_ROUTING), routerOf(arrival)];
 }
 
-export function configsForRoute(context: RouteContext): Record<string, Packed> | undefined {
+/** It takes the rendered route, since the formats in that decide what Lua must work out for it. */
+export function withFilterConfigs(rendered: Route, context: RouteRendering): Route {
   let configs: Record<string, Packed> | undefined;
   for (const filter of TOLD_BY_ROUTES) {
     const config = filter.forRoute?.(context);
     if (config) configs = { ...configs, [filter.name]: config };
   }
-  return configs;
+  return { ...rendered, typed_per_filter_config: configs };
 }
 
 export function configsForHost(host: RenderedHost): Record<string, Packed | undefined> {

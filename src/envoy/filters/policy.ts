@@ -4,7 +4,7 @@ import type { Forward } from '../../model/route.ts';
 import { unlessEmpty } from '../api/headers.ts';
 import { pack } from '../api/pack.ts';
 import type { Formats } from '../formats/formats.ts';
-import type { RouteContext } from '../routes/route-rendering.ts';
+import type { RouteRendering } from '../routes/route-rendering.ts';
 import { passwordSettings, settingsForFirstScript } from './basic-auth.ts';
 import type { Filter } from './filter.ts';
 import { luaProgram, luaScript, luaSettings } from './lua.ts';
@@ -61,7 +61,7 @@ function forwardSettings({ affinity, hash, mirror, rewrite, responseRewrites }: 
 }
 
 function responseSettings(
-  { route: { action, access, errorPages }, heldEdits }: RouteContext,
+  { route: { action, access, errorPages }, heldEdits }: RouteRendering,
   changes?: object,
 ): object | undefined {
   const { affinity, responseRewrites } = action.kind === 'forward' ? action : ({} as Partial<Forward>);
@@ -78,7 +78,7 @@ function responseSettings(
   });
 }
 
-/** It has no default script, so a route that names none runs no Lua. It must be the last filter to use `formats`. */
+/** It has no default script, so a route that names none runs no Lua. */
 export const policy: Filter = {
   name: 'policy',
   idleUnlessTold: true,
@@ -94,7 +94,7 @@ export const policy: Filter = {
       clear: route.clearedPrefixes,
       keep: changes?.keep,
       access: route.access && accessSettings(route.access, formats),
-      expose: unlessEmpty(formats.exposed),
+      expose: unlessEmpty(formats.takeExposed()),
       ...(route.action.kind === 'forward' && forwardSettings(route.action, formats)),
     });
     const filter_context = unlessBlank({ request, response: responseSettings(context, changes?.settings) });

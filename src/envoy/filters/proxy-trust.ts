@@ -1,12 +1,13 @@
 import { testsClientAddress } from '../../model/client-source.ts';
-import { type Edge, isBehindProxies } from '../../model/edge.ts';
 import type { Host } from '../../model/host.ts';
+import type { HttpSettings } from '../../model/http-settings.ts';
+import { isBehindProxies } from '../../model/http-settings.ts';
 import type { Route } from '../../model/route.ts';
 import { TYPE_URL_PREFIX } from '../../protobuf/schema.ts';
 import { shortHash } from '../../support/hash.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { HeaderMutation, HttpFilter, Packed } from '../api/generated.ts';
-import { setting } from '../api/headers.ts';
+import { settingHeader } from '../api/headers.ts';
 import { execute, headerInput, matches, when } from '../api/matchers.ts';
 import { pack } from '../api/pack.ts';
 import { prefixOf } from '../http/client-address.ts';
@@ -23,48 +24,48 @@ const COMPOSITE = 'envoy.extensions.filters.http.composite.v3.Composite';
 const MARK = 'x-portico-trust';
 
 /** Stands for the header that lists the client. */
-const listOf = ({ trustedProxies }: Edge): string => shortHash(trustedProxies?.addressHeader ?? '');
+const listOf = ({ trustedProxies }: HttpSettings): string => shortHash(trustedProxies?.addressHeader ?? '');
 
-function settingsOf(edge: Edge): object {
-  const { proxyProtocol, proxyHeaderSenders, trustedProxies } = edge;
+function settingsOf(http: HttpSettings): object {
+  const { proxyProtocol, proxyHeaderSenders, trustedProxies } = http;
   return {
     senders: proxyProtocol ? proxyHeaderSenders.map(prefixOf) : undefined,
     proxies: trustedProxies?.ranges.map(prefixOf),
-    list: listOf(edge),
+    list: listOf(http),
     believesOrigin: trustedProxies?.believeOrigin,
   };
 }
 
-const markOf = (edge: Edge): string => `${listOf(edge)} ${shortHash(JSON.stringify(settingsOf(edge)))}`;
+const markOf = (http: HttpSettings): string => `${listOf(http)} ${shortHash(JSON.stringify(settingsOf(http)))}`;
 
-export function markTrust(edge: Edge): HeaderMutation {
-  return setting(MARK, markOf(edge));
+export function markTrust(http: HttpSettings): HeaderMutation {
+  return settingHeader(MARK, markOf(http));
 }
 
-function checkOf(edge: Edge): Packed {
-  const isCurrent = matches(headerInput(MARK), markOf(edge));
-  const review = execute(TRUST_CHECK, luaFilter(TRUST_CHECK, settingsOf(edge)));
+function checkOf(http: HttpSettings): Packed {
+  const isCurrent = matches(headerInput(MARK), markOf(http));
+  const review = execute(TRUST_CHECK, luaFilter(TRUST_CHECK, settingsOf(http)));
   return pack(COMPOSITE, { matcher: when({ not_matcher: isCurrent }, review) });
 }
 
 /** It exists even when no proxy is trusted, since older connections still ask for it. */
-export function trustCheckOf(edge: Edge): Draft {
-  return { message: { name: TRUST_CHECK, typed_config: checkOf(edge) } };
+export function trustCheckOf(http: HttpSettings): Draft {
+  return { message: { name: TRUST_CHECK, typed_config: checkOf(http) } };
 }
 
 /**
  * A connection that believes nobody has no trust to lose, so the filter is off there. It must be listed all the same:
  * Envoy asks for the resource only while a listener starts.
  */
-export function trustCheckFilter(edge: Edge): HttpFilter {
+export function trustCheckFilter(http: HttpSettings): HttpFilter {
   const config_discovery = {
     config_source: ADS,
     type_urls: [TYPE_URL_PREFIX + COMPOSITE],
     // Without these, requests would get 500 until the resource has been asked for and sent.
-    default_config: isBehindProxies(edge) ? checkOf(edge) : pack(COMPOSITE, {}),
+    default_config: isBehindProxies(http) ? checkOf(http) : pack(COMPOSITE, {}),
     apply_default_config_without_warming: true,
   };
-  return { name: TRUST_CHECK, config_discovery, disabled: !isBehindProxies(edge) };
+  return { name: TRUST_CHECK, config_discovery, disabled: !isBehindProxies(http) };
 }
 
 function isGuardedByAddress(route: Route): boolean {

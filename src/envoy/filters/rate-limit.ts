@@ -62,7 +62,7 @@ function descriptorsOf({ key, buckets, exempt }: RateLimit): LocalRateLimitDescr
   }));
 }
 
-/** The buckets belong to the host, so that the routes of one Ingress share them. */
+/** The buckets belong to the host, so that the routes with one key share them. */
 export const rateLimit: Filter = {
   name: 'rate-limit',
   idleUnlessTold: true,

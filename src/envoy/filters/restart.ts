@@ -3,8 +3,8 @@ import type { HeaderValueOption, VirtualHost, XdsOnMatch } from '../api/generate
 import { overwrite } from '../api/headers.ts';
 import { extension, pack } from '../api/pack.ts';
 import { celFormat, celString } from '../formats/cel.ts';
-import type { Stage } from '../formats/formats.ts';
-import { CLIENT_ADDRESS } from '../formats/variables.ts';
+import { CLIENT_ADDRESS } from '../formats/facts.ts';
+import type { FormatStage } from '../formats/formats.ts';
 import { connectionHeaders } from '../http/arrival.ts';
 import { INTERNAL, METADATA } from '../names.ts';
 import type { Filter } from './filter.ts';
@@ -29,7 +29,7 @@ const partOfUri = (regex: string): string =>
   celFormat(`re.extract(request.headers[${celString(INTERNAL.uri)}],${celString(regex)},${celString('\\1')})`);
 
 /** For a request that the router has not seen. Its URL is the stand-in by the time formats are filled in. */
-export const BEFORE_ROUTER: Stage = {
+export const BEFORE_ROUTER: FormatStage = {
   hasChanged: (header) => header === ':path',
   moved: {
     authority: '%REQ(x-forwarded-host)%',

@@ -1,7 +1,7 @@
 import type { Route } from '../../model/route.ts';
 import { SPOOL_TARGET_HEADER } from '../../support/spool.ts';
 import type { FilterStateValue, HeaderMutation, XdsOnMatch } from '../api/generated.ts';
-import { replacing, setting } from '../api/headers.ts';
+import { replacingHeader, settingHeader } from '../api/headers.ts';
 import { headerInput, matches, when } from '../api/matchers.ts';
 import { extension, pack } from '../api/pack.ts';
 import { celFormat } from '../formats/cel.ts';
@@ -15,7 +15,7 @@ import type { Filter } from './filter.ts';
 export const SPOOL_SWITCH = 'portico.spool';
 
 /** Among the router's filters, which know the pod. */
-export const NAME_SPOOL_TARGET: HeaderMutation = replacing(SPOOL_TARGET_HEADER, '%UPSTREAM_HOST%');
+export const NAME_SPOOL_TARGET: HeaderMutation = replacingHeader(SPOOL_TARGET_HEADER, '%UPSTREAM_HOST%');
 
 const format = (inline_string: string): FilterStateValue['format_string'] => ({
   text_format_source: { inline_string },
@@ -41,7 +41,7 @@ const STEPS = [
     on_request_headers: THROUGH_SIDECAR,
   }),
   extension('mark', 'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
-    mutations: { request_mutations: [setting(SPOOL_TARGET_HEADER, 'unknown')] },
+    mutations: { request_mutations: [settingHeader(SPOOL_TARGET_HEADER, 'unknown')] },
   }),
 ];
 

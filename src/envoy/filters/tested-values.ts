@@ -1,5 +1,5 @@
-import { variablesWithin } from '../../model/edge.ts';
 import type { Condition, Route } from '../../model/route.ts';
+import { variablesWithin } from '../../model/telemetry.ts';
 import { holdsPath, type Text, type Variable } from '../../model/text.ts';
 import type { Route as EnvoyRoute } from '../api/generated.ts';
 import { unlessEmpty } from '../api/headers.ts';

@@ -1,5 +1,5 @@
 import type { HttpFilter } from '../api/generated.ts';
-import { setting } from '../api/headers.ts';
+import { settingHeader } from '../api/headers.ts';
 import { extension, pack } from '../api/pack.ts';
 import { asSent } from '../names.ts';
 import type { Arrival, Filter } from './filter.ts';
@@ -13,8 +13,8 @@ const keyOf = (header: string): string => `portico.sent-${header}`;
 
 export const keepTraceContext: Filter = {
   name: 'keep-trace-context',
-  config({ edge }) {
-    if (!edge.tracing) return undefined;
+  config({ telemetry }) {
+    if (!telemetry.tracing) return undefined;
     const on_request_headers = HEADERS.map((header) => ({
       object_key: keyOf(header),
       factory_key: 'envoy.string',
@@ -27,10 +27,10 @@ export const keepTraceContext: Filter = {
 /** Envoy traces a request only if its id begins with hex digits, so it decides by an id of its own making. */
 export const restoreRequestId: Filter = {
   name: 'restore-request-id',
-  config({ edge }) {
-    if (!edge.tracing) return undefined;
-    const forget = edge.generateRequestId ? [] : [{ remove: 'x-request-id' }];
-    const request_mutations = [...forget, setting('x-request-id', `%REQ(${asSent('x-request-id')})%`)];
+  config({ http, telemetry }) {
+    if (!telemetry.tracing) return undefined;
+    const forget = http.generateRequestId ? [] : [{ remove: 'x-request-id' }];
+    const request_mutations = [...forget, settingHeader('x-request-id', `%REQ(${asSent('x-request-id')})%`)];
     return pack(`${MUTATION}.HeaderMutation`, { mutations: { request_mutations } });
   },
 };
@@ -39,7 +39,7 @@ const RESTORE = pack(`${MUTATION}.HeaderMutationPerRoute`, {
   mutations: {
     request_mutations: HEADERS.flatMap((name) => [
       { remove: name },
-      setting(name, `%FILTER_STATE(${keyOf(name)}:PLAIN)%`),
+      settingHeader(name, `%FILTER_STATE(${keyOf(name)}:PLAIN)%`),
     ]),
   },
 });
@@ -51,6 +51,6 @@ export const restoreTraceContext: Filter = {
   forRoute: ({ route }) => (route.action.kind === 'forward' && route.tracing?.enabled === false ? RESTORE : undefined),
 };
 
-export function traceContextFilters({ edge }: Arrival): HttpFilter[] {
-  return edge.tracing ? [extension(restoreTraceContext.name, `${MUTATION}.HeaderMutation`, {})] : [];
+export function traceContextFilters({ telemetry }: Arrival): HttpFilter[] {
+  return telemetry.tracing ? [extension(restoreTraceContext.name, `${MUTATION}.HeaderMutation`, {})] : [];
 }

@@ -1,5 +1,5 @@
 import type { HeaderMutation, XdsPredicate } from '../api/generated.ts';
-import { setting } from '../api/headers.ts';
+import { settingHeader } from '../api/headers.ts';
 import { execute, executeAll, headerInput, matches, when } from '../api/matchers.ts';
 import { pack } from '../api/pack.ts';
 import { asSent } from '../names.ts';
@@ -15,8 +15,8 @@ import { luaFilter } from './lua.ts';
 export const HIDDEN_UPGRADE = 'x-portico-upgrade';
 
 export const RESTORE_UPGRADE: readonly HeaderMutation[] = [
-  setting('upgrade', `%REQ(${HIDDEN_UPGRADE})%`),
-  setting('transfer-encoding', '%REQ(x-portico-framing)%'),
+  settingHeader('upgrade', `%REQ(${HIDDEN_UPGRADE})%`),
+  settingHeader('transfer-encoding', '%REQ(x-portico-framing)%'),
 ];
 
 /** Envoy has by now removed an Upgrade header that asks for no upgrade. */
@@ -33,7 +33,9 @@ const HAS_BODY: XdsPredicate = {
 
 /** Under any other name, Envoy still holds back the client's bytes, but passes on the whole answer. */
 const RENAME = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
-  mutations: { request_mutations: [setting(HIDDEN_UPGRADE, '%REQ(upgrade)%'), setting('upgrade', 'hidden')] },
+  mutations: {
+    request_mutations: [settingHeader(HIDDEN_UPGRADE, '%REQ(upgrade)%'), settingHeader('upgrade', 'hidden')],
+  },
 });
 
 /** The most that a client may send with an upgrade request that has a body. Lua needs some limit to refuse one. */

@@ -19,6 +19,9 @@ export const CODEC = extension('codec', 'envoy.extensions.filters.http.upstream_
 
 const FINISH_HEADERS: readonly HeaderMutation[] = [...RESTORE_UPGRADE, removingPrefix(INTERNAL_PREFIX)];
 
+/** Routes and guards read these, so they are always set, and are removed here for backends that do not want them. */
+const ALIASES = ['x-scheme', 'x-forwarded-scheme', 'x-original-forwarded-for', 'x-original-forwarded-host'];
+
 function mutating(request_mutations: HeaderMutation[]): HttpFilter {
   return extension('outgoing', 'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
     mutations: { request_mutations },
@@ -26,10 +29,11 @@ function mutating(request_mutations: HeaderMutation[]): HttpFilter {
 }
 
 export function routerFilters(arrival: Arrival): HttpFilter[] {
-  const described = logsAttempts(arrival.edge) ? [DESCRIBE_ATTEMPT] : [];
+  const described = logsAttempts(arrival.telemetry) ? [DESCRIBE_ATTEMPT] : [];
+  const unsent = [TIMEOUT_RETRY_HEADER, ...(arrival.http.forwardedHeaders.sendsAliases ? [] : ALIASES)];
   return [
     dislikedAnswers(),
-    mutating([...FINISH_HEADERS, NAME_SPOOL_TARGET, ...described, { remove: TIMEOUT_RETRY_HEADER }]),
+    mutating([...FINISH_HEADERS, NAME_SPOOL_TARGET, ...described, ...unsent.map((remove) => ({ remove }))]),
     oddAnswers(),
     { name: attempts.name, typed_config: attempts.config(arrival) },
     ...traceContextFilters(arrival),

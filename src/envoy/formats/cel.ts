@@ -22,3 +22,6 @@ export function celMetadata(source: MetadataSource, namespace: string, key: stri
   const fields = `${source}.filter_metadata.${namespace}`;
   return { isSet: `has(${fields})&&has(${fields}.${key})`, value: `${fields}.${key}` };
 }
+
+export const onOneLine = (text: string): string =>
+  `${text}.replace(${celString('\n')},' ').replace(${celString('\r')},' ')`;

@@ -2,10 +2,11 @@ import type { Text, Variable } from '../../model/text.ts';
 import { equal } from '../../support/equal.ts';
 import { METADATA } from '../names.ts';
 import { celFormat, celMetadata, celString } from './cel.ts';
+import { spellingOf } from './facts.ts';
 import { hasSpellings, headerOf, type LuaVariable, luaVariable, streamFormatOf } from './variables.ts';
 
 /** Where in the handling of a request a format is filled in. */
-export interface Stage {
+export interface FormatStage {
   /** Whether a request header may by then differ from what the route was chosen with. */
   hasChanged(header: string): boolean;
   /** The result becomes part of a request line. */
@@ -14,14 +15,10 @@ export interface Stage {
   moved?: Partial<Record<Variable['fact'], string>>;
 }
 
-export const UNTOUCHED: Stage = { hasChanged: () => false };
+export const UNTOUCHED: FormatStage = { hasChanged: () => false };
 
+type ExposedVariable = LuaVariable & { inUri?: true };
 type Capture = Extract<Variable, { fact: 'capture' }>;
-
-const PATH_PARTS: Partial<Record<Variable['fact'], string>> = {
-  path: '%PATH(NQ:PATH)%',
-  query: '%QUERY_PARAMS(ORIG)%',
-};
 
 export function pathGroupKey(at: number): string {
   return `group${at + 1}`;
@@ -45,8 +42,8 @@ export function escapeFormat(literal: string): string {
 
 /** Spells one route's texts for Envoy and for Lua. What Envoy cannot work out in time, Lua leaves for it. */
 export class Formats {
-  /** For Lua to put into metadata, as `v1`, `v2` and so on. */
-  readonly exposed: (LuaVariable & { inUri?: true })[] = [];
+  readonly #exposed: ExposedVariable[] = [];
+  #isExposedTaken = false;
   /** For filters/path-groups.ts to put into metadata. */
   readonly pathGroups: Capture[] = [];
   readonly #literalHost: string | undefined;
@@ -56,7 +53,7 @@ export class Formats {
     this.#literalHost = literalHost;
   }
 
-  format(text: Text, stage: Stage): string {
+  format(text: Text, stage: FormatStage): string {
     const parts = this.#withHost(text);
     return parts.map((part) => (typeof part === 'string' ? escapeFormat(part) : this.#formatOf(part, stage))).join('');
   }
@@ -65,17 +62,23 @@ export class Formats {
     return this.#withHost(text).map((part) => (typeof part === 'string' ? part : luaVariable(part)));
   }
 
+  /** What Lua must put into metadata, as `v1`, `v2` and so on. No format that needs Lua can be made afterwards. */
+  takeExposed(): readonly ExposedVariable[] {
+    this.#isExposedTaken = true;
+    return this.#exposed;
+  }
+
   #withHost(text: Text): Text {
     return text.map((part) => (typeof part !== 'string' && part.fact === 'host' ? (this.#literalHost ?? part) : part));
   }
 
-  #formatOf(variable: Variable, stage: Stage): string {
+  #formatOf(variable: Variable, stage: FormatStage): string {
     if (variable.fact === 'capture') return this.#captureFormat(variable, stage);
     if (variable.fact === 'queryValue' && variable.of.fact === 'capture')
       return this.#queryGroupFormat(variable.of, stage);
     const moved = stage.moved?.[variable.fact];
     if (moved) return moved;
-    const pathPart = PATH_PARTS[variable.fact];
+    const pathPart = spellingOf(variable).fromPath;
     if (pathPart && !stage.hasChanged(':path')) return pathPart;
     const header = headerOf(variable);
     const direct = header === undefined || stage.hasChanged(header) ? streamFormatOf(variable) : `%REQ(${header})%`;
@@ -83,7 +86,7 @@ export class Formats {
     return `%DYNAMIC_METADATA(${METADATA}:${this.#expose(luaVariable(variable), stage)})%`;
   }
 
-  #captureFormat(capture: Capture, stage: Stage): string {
+  #captureFormat(capture: Capture, stage: FormatStage): string {
     const { of, pattern, group } = capture;
     // A group that ends in `$` has taken the query too.
     if (of.fact === 'path') return extracting(inMetadata(pathGroupKey(indexIn(this.pathGroups, capture))), '^[^?]*', 0);
@@ -93,13 +96,14 @@ export class Formats {
   }
 
   /** Lua escapes it. The script of a connection that was opened under 0.1.0 does not, and leaves nothing. */
-  #queryGroupFormat(capture: Capture, stage: Stage): string {
+  #queryGroupFormat(capture: Capture, stage: FormatStage): string {
     const pathGroup = pathGroupKey(indexIn(this.pathGroups, capture));
     const escaped = inMetadata(this.#expose({ pathGroup, inQuery: true }, stage));
     return extracting(`${escaped}==''?${inMetadata(pathGroup)}:${escaped}`, '^[^?]*', 0);
   }
 
-  #expose(variable: LuaVariable, { inUri }: Stage): string {
-    return `v${indexIn(this.exposed, { ...variable, inUri }) + 1}`;
+  #expose(variable: LuaVariable, { inUri }: FormatStage): string {
+    if (this.#isExposedTaken) throw new Error('A filter after the policy filter has a format that needs Lua');
+    return `v${indexIn(this.#exposed, { ...variable, inUri }) + 1}`;
   }
 }

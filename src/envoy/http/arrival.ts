@@ -1,22 +1,26 @@
-import { type Edge, isBehindProxies } from '../../model/edge.ts';
+import type { HttpSettings } from '../../model/http-settings.ts';
+import { isBehindProxies } from '../../model/http-settings.ts';
+import { quote } from '../../regex/tokens.ts';
 import type { HeaderMutation, HttpConnectionManager, TypedExtensionConfig } from '../api/generated.ts';
-import { removingPrefix, replacing, setting } from '../api/headers.ts';
+import { removingPrefix, replacingHeader, settingHeader } from '../api/headers.ts';
 import { cidrRange } from '../api/matchers.ts';
 import { extension } from '../api/pack.ts';
 import type { Arrival } from '../filters/filter.ts';
 import { markTrust } from '../filters/proxy-trust.ts';
 import { celFormat, celString } from '../formats/cel.ts';
 import { asSent, INTERNAL, INTERNAL_PREFIX, OVERWRITTEN_HEADERS } from '../names.ts';
-import { CLIENT_HEADER } from './client-address.ts';
+import { CLIENT_HEADER, extendingForwardedFor } from './client-address.ts';
 import { markStranger, STRANGER, STRANGER_IS_CLIENT } from './proxy-header.ts';
 
 // What is done to a request's headers before its route is looked up.
 
 const REMOTE_ADDRESS = '%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%';
 
-function removeForgeries({ allowDots, tracing, trustedProxies }: Edge): HeaderMutation {
-  const names = ['x-envoy-.*', 'ssl-client-.*', 'x-original-forwarded-host', 'proxy'];
-  // Another ingress controller in front may be what sets it.
+function removeForgeries({ http, telemetry: { tracing } }: Arrival): HeaderMutation {
+  const { allowDots, trustedProxies, droppedHeaders } = http;
+  const prefixes = ['x-envoy-', ...droppedHeaders.prefixes].map((prefix) => `${quote(prefix)}.*`);
+  const names = [...prefixes, 'x-original-forwarded-host', ...droppedHeaders.names.map(quote)];
+  // A proxy in front may be what sets it.
   if (trustedProxies?.addressHeader !== 'x-original-forwarded-for') names.push('x-original-forwarded-for');
   if (!allowDots) names.push('.*\\..*');
   // filters/trace-context.ts puts it back.
@@ -32,19 +36,19 @@ const IS_UPGRADE = 'x-portico-is-upgrade';
  * no scope has, and the scope steps then find its host.
  */
 const SCOPE_KEY: HeaderMutation[] = [
-  setting(IS_UPGRADE, '%REQ(upgrade)%'),
-  replacing(IS_UPGRADE, 'upgrade to/'),
-  setting(INTERNAL.scope, `%REQ(${IS_UPGRADE})%%REQ(:authority)%`),
+  settingHeader(IS_UPGRADE, '%REQ(upgrade)%'),
+  replacingHeader(IS_UPGRADE, 'upgrade to/'),
+  settingHeader(INTERNAL.scope, `%REQ(${IS_UPGRADE})%%REQ(:authority)%`),
 ];
 
 /** The scheme and the port that the client used, as far as the connection or a believed PROXY header tells. */
-function seenOrigin({ edge, kind }: Arrival): { scheme: string; port: string } {
-  if (kind === 'http' && edge.tlsOffloaded) return { scheme: 'https', port: '443' };
-  const [scheme, port] = kind === 'http' ? ['http', edge.httpPort] : ['https', 443];
-  if (!edge.proxyProtocol) return { scheme, port: String(port) };
+function seenOrigin({ http, port: { kind, bind, public: usual } }: Arrival): { scheme: string; port: string } {
+  const { scheme, port } = usual;
+  // Where a load balancer ends TLS, the port that a PROXY header names says nothing of the scheme.
+  if (!http.proxyProtocol || (kind === 'http' && scheme === 'https')) return { scheme, port: String(port) };
   const isStranger = `${celString(STRANGER)} in request.headers`;
-  if (kind !== 'http')
-    return { scheme, port: celFormat(`${isStranger}||destination.port==${edge.httpsPort}?443:destination.port`) };
+  if (kind === 'tls')
+    return { scheme, port: celFormat(`${isStranger}||destination.port==${bind}?${port}:destination.port`) };
   return {
     scheme: celFormat(`${isStranger}||destination.port!=443?'http':'https'`),
     port: celFormat(`${isStranger}?${port}:destination.port`),
@@ -59,37 +63,43 @@ const FIRST_FORWARDED_HOST = celFormat(
 function originHeaders(arrival: Arrival): HeaderMutation[] {
   const { scheme, port } = seenOrigin(arrival);
   const seen = [
-    setting('x-forwarded-scheme', scheme),
-    setting('x-forwarded-port', port),
-    setting('x-forwarded-host', '%REQ(:authority)%'),
+    settingHeader('x-forwarded-scheme', scheme),
+    settingHeader('x-forwarded-port', port),
+    settingHeader('x-forwarded-host', '%REQ(:authority)%'),
   ];
-  if (!arrival.edge.trustedProxies?.believeOrigin) return seen;
+  if (!arrival.http.trustedProxies?.believeOrigin) return seen;
   return [
     ...seen,
-    setting('x-forwarded-scheme', '%REQ(x-forwarded-proto)%'),
-    setting('x-forwarded-port', `%REQ(${asSent('x-forwarded-port')})%`),
-    setting('x-forwarded-host', FIRST_FORWARDED_HOST),
-    setting(INTERNAL.seen, `${scheme} ${port}`),
+    settingHeader('x-forwarded-scheme', '%REQ(x-forwarded-proto)%'),
+    settingHeader('x-forwarded-port', `%REQ(${asSent('x-forwarded-port')})%`),
+    settingHeader('x-forwarded-host', FIRST_FORWARDED_HOST),
+    settingHeader(INTERNAL.seen, `${scheme} ${port}`),
   ];
 }
 
 /** Behind proxies the client is known only later, and filters/proxies.ts sets its headers. */
 function clientHeaders(arrival: Arrival): HeaderMutation[] {
-  const { edge } = arrival;
-  if (!isBehindProxies(edge)) {
-    const addresses = [setting(CLIENT_HEADER, REMOTE_ADDRESS), setting('x-forwarded-for', REMOTE_ADDRESS)];
-    return [...addresses, setting('x-scheme', seenOrigin(arrival).scheme)];
+  const { http } = arrival;
+  if (!isBehindProxies(http)) {
+    const list = http.forwardedHeaders.extendsForwardedFor
+      ? extendingForwardedFor(REMOTE_ADDRESS)
+      : [settingHeader('x-forwarded-for', REMOTE_ADDRESS)];
+    return [
+      settingHeader(CLIENT_HEADER, REMOTE_ADDRESS),
+      ...list,
+      settingHeader('x-scheme', seenOrigin(arrival).scheme),
+    ];
   }
   return [
     { remove: 'x-forwarded-for' },
-    ...(edge.trustedProxies ? [setting('x-forwarded-for', '%REQ(x-original-forwarded-for)%')] : []),
-    setting(INTERNAL.peer, REMOTE_ADDRESS),
-    ...(edge.proxyProtocol ? [setting(INTERNAL.peer, `%REQ(${STRANGER})%`)] : []),
-    markTrust(edge),
+    ...(http.trustedProxies ? [settingHeader('x-forwarded-for', '%REQ(x-original-forwarded-for)%')] : []),
+    settingHeader(INTERNAL.peer, REMOTE_ADDRESS),
+    ...(http.proxyProtocol ? [settingHeader(INTERNAL.peer, `%REQ(${STRANGER})%`)] : []),
+    markTrust(http),
   ];
 }
 
-function detectionOf({ proxyProtocol, trustedProxies }: Edge): TypedExtensionConfig[] {
+function detectionOf({ proxyProtocol, trustedProxies }: HttpSettings): TypedExtensionConfig[] {
   const detections = proxyProtocol ? [STRANGER_IS_CLIENT] : [];
   if (!trustedProxies) return detections;
   const xff = extension('xff', 'envoy.extensions.http.original_ip_detection.xff.v3.XffConfig', {
@@ -100,27 +110,27 @@ function detectionOf({ proxyProtocol, trustedProxies }: Edge): TypedExtensionCon
 
 export function connectionHeaders({ kind }: Arrival): HeaderMutation[] {
   if (kind === 'http') return [];
-  if (kind === 'https') return [setting(INTERNAL.chain, '-')];
+  if (kind === 'https') return [settingHeader(INTERNAL.chain, '-')];
   return [
-    setting(INTERNAL.chain, '%FILTER_CHAIN_NAME%'),
-    setting(INTERNAL.clientSubject, '%DOWNSTREAM_PEER_SUBJECT%'),
-    setting('x-portico-fingerprint', '%DOWNSTREAM_PEER_FINGERPRINT_1%'),
-    setting('x-portico-issuer', '%DOWNSTREAM_PEER_ISSUER_FINGERPRINT_256%'),
+    settingHeader(INTERNAL.chain, '%FILTER_CHAIN_NAME%'),
+    settingHeader(INTERNAL.clientSubject, '%DOWNSTREAM_PEER_SUBJECT%'),
+    settingHeader('x-portico-fingerprint', '%DOWNSTREAM_PEER_FINGERPRINT_1%'),
+    settingHeader('x-portico-issuer', '%DOWNSTREAM_PEER_ISSUER_FINGERPRINT_256%'),
   ];
 }
 
 export function arrivalSettings(arrival: Arrival): HttpConnectionManager {
-  const { trustedProxies, proxyProtocol, proxyHeaderSenders } = arrival.edge;
+  const { trustedProxies, proxyProtocol, proxyHeaderSenders } = arrival.http;
   const mutations = [
     removingPrefix(INTERNAL_PREFIX),
-    ...OVERWRITTEN_HEADERS.map((header) => setting(asSent(header), `%REQ(${header})%`)),
-    removeForgeries(arrival.edge),
+    ...OVERWRITTEN_HEADERS.map((header) => settingHeader(asSent(header), `%REQ(${header})%`)),
+    removeForgeries(arrival),
     ...SCOPE_KEY,
-    setting(asSent('referer'), '%REQ(referer)%'),
-    setting(INTERNAL.uri, '%REQ(:path)%'),
-    setting(INTERNAL.sentProto, '%REQ(x-forwarded-proto)%'),
-    setting('x-original-forwarded-for', `%REQ(${trustedProxies?.addressHeader ?? 'x-forwarded-for'})%`),
-    setting('x-original-forwarded-host', '%REQ(x-forwarded-host)%'),
+    settingHeader(asSent('referer'), '%REQ(referer)%'),
+    settingHeader(INTERNAL.uri, '%REQ(:path)%'),
+    settingHeader(INTERNAL.sentProto, '%REQ(x-forwarded-proto)%'),
+    settingHeader('x-original-forwarded-for', `%REQ(${trustedProxies?.addressHeader ?? 'x-forwarded-for'})%`),
+    settingHeader('x-original-forwarded-host', '%REQ(x-forwarded-host)%'),
     ...(proxyProtocol ? markStranger(proxyHeaderSenders) : []),
     ...originHeaders(arrival),
     ...clientHeaders(arrival),
@@ -130,6 +140,6 @@ export function arrivalSettings(arrival: Arrival): HttpConnectionManager {
     mutations,
   });
   const common = { early_header_mutation_extensions: [early], skip_xff_append: true };
-  if (!isBehindProxies(arrival.edge)) return { ...common, use_remote_address: true };
-  return { ...common, original_ip_detection_extensions: detectionOf(arrival.edge) };
+  if (!isBehindProxies(arrival.http)) return { ...common, use_remote_address: true };
+  return { ...common, original_ip_detection_extensions: detectionOf(arrival.http) };
 }

@@ -1,6 +1,7 @@
 import ipaddr from 'ipaddr.js';
 import type { Cidr } from '../../model/access.ts';
-import type { XdsPredicate } from '../api/generated.ts';
+import type { HeaderMutation, XdsPredicate } from '../api/generated.ts';
+import { defaultingHeader, replacingHeader } from '../api/headers.ts';
 import { cidrRange, headerInput } from '../api/matchers.ts';
 import { extension } from '../api/pack.ts';
 
@@ -23,4 +24,12 @@ export function prefixOf({ address, prefixLength }: Cidr): string {
   const bytes = ipaddr.parse(address).toByteArray();
   const digits = bytes.map((byte) => byte.toString(2).padStart(8, '0')).join('');
   return `${bytes.length}:${digits.slice(0, prefixLength)}`;
+}
+
+/** `peer` is a format for the address to add at the end. */
+export function extendingForwardedFor(peer: string): HeaderMutation[] {
+  return [
+    replacingHeader('x-forwarded-for', `%REQ(x-forwarded-for)%, ${peer}`),
+    defaultingHeader('x-forwarded-for', peer),
+  ];
 }

@@ -1,4 +1,6 @@
-import type { Edge } from '../../model/edge.ts';
+import type { Fleet } from '../../model/fleet.ts';
+import type { HttpSettings } from '../../model/http-settings.ts';
+import type { Port, WebPort } from '../../model/port.ts';
 import type { HeaderTolerance } from '../../model/route.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { HttpConnectionManager, ScopedRoutes } from '../api/generated.ts';
@@ -31,13 +33,13 @@ const SCOPED_ROUTES: ScopedRoutes = {
 /** By default Envoy writes its tracing decision into the request's id. */
 const UNTOUCHED_IDS = pack('envoy.extensions.request_id.uuid.v3.UuidRequestIdConfig', { pack_trace_reason: false });
 
-function protocolSettings(edge: Edge): HttpConnectionManager {
+function protocolSettings(http: HttpSettings): HttpConnectionManager {
   return {
     common_http_protocol_options: {
-      idle_timeout: seconds(edge.idleTimeoutSeconds),
-      max_requests_per_connection: edge.maxRequestsPerConnection,
+      idle_timeout: seconds(http.idleTimeoutSeconds),
+      max_requests_per_connection: http.maxRequestsPerConnection,
       max_headers_count: 1000,
-      headers_with_underscores_action: edge.allowUnderscores ? 'ALLOW' : 'DROP_HEADER',
+      headers_with_underscores_action: http.allowUnderscores ? 'ALLOW' : 'DROP_HEADER',
     },
     http_protocol_options: {
       ...KEEP_HEADER_CASE,
@@ -47,38 +49,54 @@ function protocolSettings(edge: Edge): HttpConnectionManager {
       ignore_http_11_upgrade: [{ prefix: 'TLS/', ignore_case: true }],
     },
     http2_protocol_options: {
-      max_concurrent_streams: edge.maxConcurrentStreams,
+      max_concurrent_streams: http.maxConcurrentStreams,
       initial_stream_window_size: STREAM_WINDOW_BYTES,
       initial_connection_window_size: CONNECTION_WINDOW_BYTES,
     },
-    max_request_headers_kb: edge.maxRequestHeaderKb,
-    request_headers_timeout: seconds(edge.headerTimeoutSeconds),
+    max_request_headers_kb: http.maxRequestHeaderKb,
+    request_headers_timeout: seconds(http.headerTimeoutSeconds),
     // arrival.ts gets the other upgrades past this list.
     upgrade_configs: [{ upgrade_type: 'websocket' }],
   };
 }
 
-export function connectionManagerOf(kind: ConnectionKind, strictEdge: Edge, tolerance: HeaderTolerance): Draft {
-  const edge = widened(strictEdge, tolerance);
-  const arrival = { kind, edge, droppedInNames: charactersToDrop(strictEdge, tolerance) };
+/** A filter chain asks for its connection manager by this name. */
+export function connectionManagerName(port: Pick<Port, 'name'>, kind: ConnectionKind): string {
+  return kind === 'https-client-ca' ? `${port.name}-client-ca` : port.name;
+}
+
+export function connectionKindsOf({ kind }: WebPort): ConnectionKind[] {
+  return kind === 'http' ? ['http'] : ['https', 'https-client-ca'];
+}
+
+/** `tolerance` is the most that any of the fleet's routes accepts. */
+export function connectionManagerOf(
+  fleet: Fleet,
+  port: WebPort,
+  kind: ConnectionKind,
+  tolerance: HeaderTolerance,
+): Draft {
+  const { telemetry } = fleet;
+  const http = widened(fleet.http, tolerance);
+  const arrival = { kind, port, http, telemetry, droppedInNames: charactersToDrop(fleet.http, tolerance) };
   const manager: HttpConnectionManager = {
-    stat_prefix: kind === 'http' ? 'http' : 'https',
+    stat_prefix: port.name,
     scoped_routes: SCOPED_ROUTES,
-    ...protocolSettings(edge),
+    ...protocolSettings(http),
     ...arrivalSettings(arrival),
-    generate_request_id: edge.generateRequestId || edge.tracing !== undefined,
+    generate_request_id: http.generateRequestId || telemetry.tracing !== undefined,
     preserve_external_request_id: true,
-    server_header_transformation: edge.namesServer ? 'APPEND_IF_ABSENT' : 'PASS_THROUGH',
+    server_header_transformation: http.namesServer ? 'APPEND_IF_ABSENT' : 'PASS_THROUGH',
     request_id_extension: { typed_config: UNTOUCHED_IDS },
     scheme_header_transformation: { match_upstream: true },
     http_filters: httpFilters(arrival),
-    local_reply_config: ownReplies(edge),
-    access_log: [...accessLogsOf(edge), ...ownErrorLogs(edge), ...requestMetricsOf(edge.metrics)],
-    tracing: edge.tracing && traceExport(edge.tracing),
+    local_reply_config: ownReplies(http),
+    access_log: [...accessLogsOf(telemetry), ...ownErrorLogs(telemetry), ...requestMetricsOf(telemetry.metrics)],
+    tracing: telemetry.tracing && traceExport(telemetry.tracing),
   };
   return {
-    message: extension(kind, CONNECTION_MANAGER, manager),
-    clusters: edge.tracing && [edge.tracing.collector.id],
-    tokenBuckets: edge.errorLog ? ERROR_LOG_BUCKETS : undefined,
+    message: extension(connectionManagerName(port, kind), CONNECTION_MANAGER, manager),
+    clusters: telemetry.tracing && [telemetry.tracing.collector.id],
+    tokenBuckets: telemetry.errorLog ? ERROR_LOG_BUCKETS : undefined,
   };
 }

@@ -2,7 +2,7 @@ import ipaddr from 'ipaddr.js';
 import type { Cidr } from '../../model/access.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { HeaderMutation, TypedExtensionConfig } from '../api/generated.ts';
-import { setting } from '../api/headers.ts';
+import { settingHeader } from '../api/headers.ts';
 import { cidrRange } from '../api/matchers.ts';
 import { extension } from '../api/pack.ts';
 import { celFormat, celString } from '../formats/cel.ts';
@@ -33,19 +33,19 @@ export function markStranger(senders: readonly Cidr[]): HeaderMutation[] {
   const scratch = `request.headers[${celString(SCRATCH)}]`;
   const mutations: HeaderMutation[] = [];
   for (const length of new Set(senders.map(({ prefixLength }) => prefixLength))) {
-    mutations.push(setting(SCRATCH, `%${DIRECT_ADDRESS}(${length})%`));
+    mutations.push(settingHeader(SCRATCH, `%${DIRECT_ADDRESS}(${length})%`));
     const networks = senders
       .filter(({ prefixLength }) => prefixLength === length)
       .map((range) => celString(spell(range)));
     for (let at = 0; at < networks.length; at += NETWORKS_PER_TEST) {
       const some = networks.slice(at, at + NETWORKS_PER_TEST);
-      mutations.push(setting(BELIEVED, celFormat(`${scratch} in [${some.join(',')}]?'yes':''`)));
+      mutations.push(settingHeader(BELIEVED, celFormat(`${scratch} in [${some.join(',')}]?'yes':''`)));
     }
   }
   return [
     ...mutations,
-    setting(SCRATCH, `%${DIRECT_ADDRESS}%`),
-    setting(STRANGER, celFormat(`${celString(BELIEVED)} in request.headers?'':${scratch}`)),
+    settingHeader(SCRATCH, `%${DIRECT_ADDRESS}%`),
+    settingHeader(STRANGER, celFormat(`${celString(BELIEVED)} in request.headers?'':${scratch}`)),
   ];
 }
 

@@ -1,22 +1,21 @@
-import type { Edge } from '../../model/edge.ts';
-import type { Stream } from '../../model/host.ts';
+import type { Fleet } from '../../model/fleet.ts';
+import type { HttpSettings } from '../../model/http-settings.ts';
+import type { HttpPort, Port, StreamPort, WebPort } from '../../model/port.ts';
 import { TYPE_URL_PREFIX } from '../../protobuf/schema.ts';
 import type { Draft } from '../../xds/resource.ts';
-import type { Filter, Listener, ListenerFilter } from '../api/generated.ts';
+import type { Filter, Listener, ListenerFilter, SocketAddress } from '../api/generated.ts';
 import { extension, seconds } from '../api/pack.ts';
 import { LISTENER_BUFFERS } from '../buffers.ts';
 import type { ConnectionKind } from '../filters/filter.ts';
-import { CONNECTION_MANAGER } from '../http/connection-manager.ts';
+import { CONNECTION_MANAGER, connectionManagerName } from '../http/connection-manager.ts';
 import { NETWORK_RBAC, SENDERS_GUARD } from '../http/proxy-header.ts';
 import { ADS } from '../names.ts';
 import { BUCKET_HOLDER } from '../telemetry/error-log.ts';
 
 // Changing anything in a listener but its filter chains drains all its connections, so little is set here.
 
-export type ListenerEdge = Pick<
-  Edge,
-  'httpPort' | 'httpsPort' | 'ipv6' | 'proxyProtocol' | 'streamTimeoutSeconds' | 'streamAttempts'
->;
+/** The little that a listener depends on of its fleet. */
+export interface ListenerSettings extends Pick<Fleet, 'ipv6' | 'ipv6Disabled'>, Pick<HttpSettings, 'proxyProtocol'> {}
 
 const TCP_PROXY = 'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy';
 
@@ -26,9 +25,10 @@ const PROXY_PROTOCOL = extension(
   {},
 );
 
-export function listenerOn(name: string, port: number, ipv6: boolean, protocol: 'TCP' | 'UDP' = 'TCP'): Listener {
+export function listenerOn({ name, kind, bind }: Port, { ipv6 }: ListenerSettings): Listener {
+  const protocol: SocketAddress['protocol'] = kind === 'udp' ? 'UDP' : 'TCP';
   const everywhere = ipv6 ? { address: '::', ipv4_compat: true } : { address: '0.0.0.0' };
-  const address = { socket_address: { protocol, ...everywhere, port_value: port } };
+  const address = { socket_address: { protocol, ...everywhere, port_value: bind } };
   return { name, stat_prefix: name, address, ...(protocol === 'TCP' && LISTENER_BUFFERS) };
 }
 
@@ -41,8 +41,8 @@ function discoveredFilter(name: string, type: string): Filter {
   return { name, config_discovery: { config_source: ADS, type_urls: [TYPE_URL_PREFIX + type] } };
 }
 
-export function httpFilter(kind: ConnectionKind): Filter {
-  return discoveredFilter(kind, CONNECTION_MANAGER);
+export function httpFilter(port: WebPort, kind: ConnectionKind): Filter {
+  return discoveredFilter(connectionManagerName(port, kind), CONNECTION_MANAGER);
 }
 
 export function streamFilter(statPrefix: string, cluster: string, idleSeconds: number, attempts = 3): Filter {
@@ -54,38 +54,33 @@ export function streamFilter(statPrefix: string, cluster: string, idleSeconds: n
   });
 }
 
-export function httpListener(edge: ListenerEdge): Draft {
+export function httpListener(port: HttpPort, settings: ListenerSettings): Draft {
   const message: Listener = {
-    ...listenerOn('http', edge.httpPort, edge.ipv6),
-    listener_filters: proxyProtocolFilters(edge.proxyProtocol),
-    filter_chains: [{ filters: [httpFilter('http')] }],
+    ...listenerOn(port, settings),
+    listener_filters: proxyProtocolFilters(settings.proxyProtocol),
+    filter_chains: [{ filters: [httpFilter(port, 'http')] }],
     access_log: [BUCKET_HOLDER],
   };
   return { message };
 }
 
-export function streamListenerName({ protocol, port }: Stream): string {
-  return `${protocol}-${port}`;
-}
-
 /** Where a TCP service's new connections go. Those that are open stay where they are. */
-export function tcpProxyOf(stream: Stream, { streamTimeoutSeconds, streamAttempts }: ListenerEdge): Draft {
-  const name = streamListenerName(stream);
-  const cluster = stream.backend.id;
+export function tcpProxyOf({ name, backend, idleSeconds, attempts }: StreamPort): Draft {
+  const cluster = backend.id;
   return {
-    message: { ...streamFilter(name, cluster, streamTimeoutSeconds, streamAttempts), name },
+    message: { ...streamFilter(name, cluster, idleSeconds, attempts), name },
     clusters: [cluster],
   };
 }
 
-export function streamListener(stream: Stream, { ipv6, streamTimeoutSeconds }: ListenerEdge): Draft {
-  const name = streamListenerName(stream);
+export function streamListener(stream: StreamPort, settings: ListenerSettings): Draft {
+  const { name } = stream;
   const cluster = stream.backend.id;
-  if (stream.protocol === 'tcp') {
+  if (stream.kind === 'tcp') {
     const passesHeaderOn = stream.proxyProtocol && stream.backend.settings.proxyProtocol;
     const guards = passesHeaderOn ? [discoveredFilter(SENDERS_GUARD, NETWORK_RBAC)] : [];
     const message: Listener = {
-      ...listenerOn(name, stream.port, ipv6),
+      ...listenerOn(stream, settings),
       listener_filters: proxyProtocolFilters(stream.proxyProtocol),
       filter_chains: [{ filters: [...guards, discoveredFilter(name, TCP_PROXY)] }],
     };
@@ -94,9 +89,9 @@ export function streamListener(stream: Stream, { ipv6, streamTimeoutSeconds }: L
   const action = extension('route', 'envoy.extensions.filters.udp.udp_proxy.v3.Route', { cluster });
   const proxy = extension('udp_proxy', 'envoy.extensions.filters.udp.udp_proxy.v3.UdpProxyConfig', {
     stat_prefix: name,
-    idle_timeout: seconds(streamTimeoutSeconds),
+    idle_timeout: seconds(stream.idleSeconds),
     matcher: { on_no_match: { action } },
   });
-  const message: Listener = { ...listenerOn(name, stream.port, ipv6, 'UDP'), listener_filters: [proxy] };
+  const message: Listener = { ...listenerOn(stream, settings), listener_filters: [proxy] };
   return { message, clusters: [cluster] };
 }

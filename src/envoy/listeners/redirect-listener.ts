@@ -1,9 +1,10 @@
-import type { RedirectPort } from '../../model/edge.ts';
+import type { RedirectPort } from '../../model/port.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { HttpConnectionManager, Listener, Route } from '../api/generated.ts';
 import { extension, seconds } from '../api/pack.ts';
 import { CONNECTION_MANAGER } from '../http/connection-manager.ts';
-import { type ListenerEdge, listenerOn, proxyProtocolFilters } from './listeners.ts';
+import type { ListenerSettings } from './listeners.ts';
+import { listenerOn, proxyProtocolFilters } from './listeners.ts';
 
 const RESPONSE_CODES = {
   301: 'MOVED_PERMANENTLY',
@@ -12,17 +13,13 @@ const RESPONSE_CODES = {
   308: 'PERMANENT_REDIRECT',
 } as const;
 
-/** nginx's defaults. They are fixed, since a change to them would drain the listener. */
+/** These are fixed, since a change to them would drain the listener. */
 const IDLE_SECONDS = 75;
 const HEADER_SECONDS = 60;
 
-export function redirectListenerName({ port }: RedirectPort): string {
-  return `redirect-${port}`;
-}
-
-/** Sends every request to the same host and URI over HTTPS, and knows nothing of Ingresses. */
-export function redirectListener(redirect: RedirectPort, { ipv6 }: ListenerEdge): Draft {
-  const name = redirectListenerName(redirect);
+/** Sends every request to the same host and URI over HTTPS, and knows nothing of hosts. */
+export function redirectListener(redirect: RedirectPort, settings: ListenerSettings): Draft {
+  const { name } = redirect;
   const route: Route = {
     match: { prefix: '/' },
     redirect: { https_redirect: true, response_code: RESPONSE_CODES[redirect.status] },
@@ -38,7 +35,7 @@ export function redirectListener(redirect: RedirectPort, { ipv6 }: ListenerEdge)
     http_filters: [extension('router', 'envoy.extensions.filters.http.router.v3.Router', {})],
   };
   const message: Listener = {
-    ...listenerOn(name, redirect.port, ipv6),
+    ...listenerOn(redirect, settings),
     listener_filters: proxyProtocolFilters(redirect.proxyProtocol),
     filter_chains: [{ filters: [extension(name, CONNECTION_MANAGER, manager)] }],
   };

@@ -1,117 +1,101 @@
 import type { Collection } from '../../incremental/collection.ts';
 import { feed } from '../../incremental/feed.ts';
-import { ONLY, type Reader } from '../../incremental/reader.ts';
-import type { Edge } from '../../model/edge.ts';
-import type { Draft } from '../../xds/resource.ts';
-import { gathered, type Rendering } from '../rendering.ts';
+import type { Reader } from '../../incremental/reader.ts';
+import { keyInFleet } from '../../model/fleet.ts';
+import type { Port } from '../../model/port.ts';
+import { portKey } from '../../model/port.ts';
+import type { Handshake } from '../../model/server-name.ts';
+import type { Draft, Resources } from '../../xds/resource.ts';
+import type { Rendering } from '../rendering.ts';
 import { chooseChains } from './chain-choices.ts';
-import { httpListener, streamListener, streamListenerName, tcpProxyOf } from './listeners.ts';
-import { redirectListener, redirectListenerName } from './redirect-listener.ts';
-import {
-  chainNameOf,
-  chainOf,
-  DEFAULT_CHAIN,
-  DEFAULT_HANDSHAKE,
-  type HttpsEdge,
-  httpsListener,
-  namedByContent,
-} from './tls-listener.ts';
+import type { Chain } from './chains.ts';
+import { chainNameOf, chainOf, namedByContent } from './chains.ts';
+import type { ListenerSettings } from './listeners.ts';
+import { httpListener, streamListener, tcpProxyOf } from './listeners.ts';
+import { redirectListener } from './redirect-listener.ts';
+import { tlsListener } from './tls-listener.ts';
 
-/** Each is by its resources' names. */
-export interface ListenerResources<T> {
-  chains: Collection<T>;
-  listeners: Collection<T>;
-  /** The extensions that the listeners of TCP services ask for. */
-  streamProxies: Collection<T>;
+interface ChainUse {
+  /** A `portKey`. */
+  port: string;
+  handshake: Handshake;
 }
 
-type FinishListener<T> = (draft: Draft, read: Reader) => T;
-
-function listenerPartOf(edge: Edge): HttpsEdge {
-  const { httpPort, httpsPort, ipv6, proxyProtocol, streamTimeoutSeconds, streamAttempts } = edge;
-  const { tls, http2, sessionTickets, sessionCache, sessionSeconds, rejectUnknownNames } = edge;
-  return {
-    httpPort,
-    httpsPort,
-    ipv6,
-    proxyProtocol,
-    streamTimeoutSeconds,
-    streamAttempts,
-    tls,
-    http2,
-    sessionTickets,
-    sessionCache,
-    sessionSeconds,
-    rejectUnknownNames,
-  };
+function chainUse(fleet: string, port: string, handshake: Handshake): [key: string, ChainUse] {
+  return [keyInFleet(fleet, chainNameOf(handshake, port)), { port: portKey({ fleet, name: port }), handshake }];
 }
 
-function renderHttps<T>(
-  { graph, model, options: { inlineChains = false }, finish }: Rendering<T>,
-  edge: Collection<HttpsEdge>,
-  finishListener: FinishListener<T>,
-): { https: Collection<T>; chains: Collection<T> } {
-  const handshakes = graph.derive('handshakes', model.hosts, (host) => host.handshake);
-  const chainUses = graph.group(
+interface BuiltChain {
+  fleet: string;
+  /** A `portKey`. */
+  port: string;
+  /** As `chainNameOf` gives it. */
+  name: string;
+  chain: Chain;
+}
+
+function buildChains<T>({ graph, model, options }: Rendering<T>): Collection<BuiltChain> {
+  const uses = graph.group(
     'chainUses',
-    feed(handshakes, (handshake) => [[chainNameOf(handshake), handshake] as const]),
-    feed(edge, () => [[DEFAULT_CHAIN, DEFAULT_HANDSHAKE] as const]),
+    feed(model.serverNames, ({ fleet, port, handshake }) => [chainUse(fleet, port, handshake)]),
+    feed(model.ports, (port) =>
+      port.kind === 'tls' && port.defaultHandshake ? [chainUse(port.fleet, port.name, port.defaultHandshake)] : [],
+    ),
   );
-  const built = graph.derive('chains', chainUses, ([handshake], read, name) => {
-    if (!handshake) return undefined;
-    const inline = chainOf(name, handshake, read.require(edge));
-    const chain = inlineChains ? inline : namedByContent(inline);
-    return { chain, resource: inlineChains ? undefined : finish('chains', chain) };
+  return graph.derive('chains', uses, ([use], read) => {
+    const port = use && read.get(model.ports, use.port);
+    if (!use || port?.kind !== 'tls') return undefined;
+    const name = chainNameOf(use.handshake, port.name);
+    const inline = chainOf(name, use.handshake, port);
+    return { fleet: port.fleet, port: use.port, name, chain: options.inlineChains ? inline : namedByContent(inline) };
   });
-  const allChains = graph.group(
-    'allChains',
-    feed(built, ({ chain }, name) => [[ONLY, [name, chain] as const]]),
-  );
-  const choices = chooseChains(graph, model, handshakes, edge);
-  const https = graph.derive('httpsListener', edge, (settings, read) => {
-    const names = read.get(choices, ONLY)?.flat() ?? [];
-    return finishListener(httpsListener(names, new Map(read.require(allChains)), inlineChains, settings), read);
-  });
-  const chains = gathered<T>(
-    graph,
-    'envoyChains',
-    feed(built, ({ chain, resource }) => (resource ? [[chain.message.name, resource]] : [])),
-  );
-  return { https, chains };
 }
 
-export function renderListeners<T>(rendering: Rendering<T>): ListenerResources<T> {
-  const { graph, model, finish } = rendering;
-  const edge = graph.derive('listenerEdge', model.edge, listenerPartOf);
-  const ipv6Disabled = graph.derive('ipv6Disabled', model.edge, (settings) => settings.ipv6Disabled || undefined);
-  const finishListener: FinishListener<T> = (draft, read) =>
-    finish('listeners', { ...draft, refusesIpv6: read.get(ipv6Disabled, ONLY) });
-  const { https, chains } = renderHttps(rendering, edge, finishListener);
-  const http = graph.derive('httpListener', edge, (settings, read) => finishListener(httpListener(settings), read));
-  const streams = gathered(
+/** A listener for each port, and the filter chains and TCP proxies that those ask for. */
+export function renderListeners<T>(rendering: Rendering<T>): Resources<T> {
+  const {
     graph,
-    'streamsByListener',
-    feed(model.streams, (all) => all.map((stream) => [streamListenerName(stream), stream] as const)),
+    model,
+    options: { inlineChains = false },
+    place,
+  } = rendering;
+  const settingsByFleet = graph.derive(
+    'listenerSettings',
+    model.fleets,
+    ({ ipv6, ipv6Disabled, http }): ListenerSettings => ({ ipv6, ipv6Disabled, proxyProtocol: http.proxyProtocol }),
   );
-  const streamListeners = graph.derive('streamListeners', streams, (stream, read) =>
-    finishListener(streamListener(stream, read.require(edge)), read),
+  const built = buildChains(rendering);
+  const chainsByPort = graph.group(
+    'chainsByPort',
+    feed(built, ({ port, name, chain }) => [[port, [name, chain] as const]]),
   );
-  const streamProxies = graph.derive('streamProxies', streams, (stream, read) =>
-    stream.protocol === 'tcp' ? finish('extensions', tcpProxyOf(stream, read.require(edge))) : undefined,
+  const choicesByPort = chooseChains(graph, model);
+
+  const listenerOf = (port: Port, settings: ListenerSettings, read: Reader): Draft => {
+    switch (port.kind) {
+      case 'http':
+        return httpListener(port, settings);
+      case 'tls': {
+        const choices = read.get(choicesByPort, portKey(port))?.flat() ?? [];
+        return tlsListener(port, settings, choices, new Map(read.get(chainsByPort, portKey(port))), inlineChains);
+      }
+      case 'redirect':
+        return redirectListener(port, settings);
+      default:
+        return streamListener(port, settings);
+    }
+  };
+  const listeners = graph.derive('listeners', model.ports, (port, read) => {
+    const settings = read.get(settingsByFleet, port.fleet);
+    if (!settings) return undefined;
+    const draft = { ...listenerOf(port, settings, read), refusesIpv6: settings.ipv6Disabled || undefined };
+    return [place([port.fleet], 'listeners', port.name, draft)];
+  });
+  const tcpProxies = graph.derive('tcpProxies', model.ports, (port) =>
+    port.kind === 'tcp' ? [place([port.fleet], 'extensions', port.name, tcpProxyOf(port))] : undefined,
   );
-  const redirects = graph.derive('redirectListeners', model.edge, (settings, read) =>
-    settings.redirectPorts.map((redirect): [string, T] => [
-      redirectListenerName(redirect),
-      finishListener(redirectListener(redirect, settings), read),
-    ]),
+  const chains = graph.derive('discoveredChains', built, ({ fleet, chain }) =>
+    inlineChains ? undefined : [place([fleet], 'chains', chain.message.name, chain)],
   );
-  const listeners = gathered(
-    graph,
-    'envoyListeners',
-    feed(https, (listener) => [['https', listener]]),
-    feed(http, (listener) => [['http', listener]]),
-    feed(streamListeners, (listener, name) => [[name, listener]]),
-    feed(redirects, (all) => all),
-  );
-  return { chains, listeners, streamProxies };
+  return [chains, listeners, tcpProxies];
 }

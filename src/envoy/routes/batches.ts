@@ -1,13 +1,15 @@
 import type { Collection } from '../../incremental/collection.ts';
 import { feed } from '../../incremental/feed.ts';
 import type { Graph } from '../../incremental/graph.ts';
-import { ONLY, type Reader } from '../../incremental/reader.ts';
+import type { Reader } from '../../incremental/reader.ts';
 import type { Host } from '../../model/host.ts';
+import { hostKey } from '../../model/host.ts';
 import type { Route } from '../../model/route.ts';
 import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
 import { constant } from '../../protobuf/encode.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { Route as EnvoyRoute } from '../api/generated.ts';
+import type { RouteSettings } from './route-rendering.ts';
 import { envoyRoutesOf, scopeOf } from './scope.ts';
 
 // The graph pauses only between keys, and rendering a host with thousands of routes would hold the event loop for too
@@ -17,10 +19,10 @@ import { envoyRoutesOf, scopeOf } from './scope.ts';
 const BATCH_WEIGHT = 50_000;
 
 /** Each batch is the host with some of its routes. A host that would be a single batch has none. */
-function batchesOf({ name, routes }: Host): [key: string, batch: Host][] {
+function batchesOf(host: Host): [key: string, batch: Host][] {
   const batches: Route[][] = [];
   let room = 0;
-  for (const route of routes) {
+  for (const route of host.routes) {
     if (room <= 0) {
       batches.push([]);
       room = BATCH_WEIGHT;
@@ -28,22 +30,22 @@ function batchesOf({ name, routes }: Host): [key: string, batch: Host][] {
     batches.at(-1)?.push(route);
     room -= ROUTE_WEIGHT + weightOf(route);
   }
-  return batches.length > 1 ? batches.map((part, index) => [`${name} ${index}`, { name, routes: part }]) : [];
+  return batches.length > 1 ? batches.map((routes, index) => [`${hostKey(host)} ${index}`, { ...host, routes }]) : [];
 }
 
 /** Returns a function that gives a large host's routes, already encoded, and nothing for any other host. */
 export function renderInBatches(
   graph: Graph,
   hosts: Collection<Host>,
-  withOrigins: Collection<boolean>,
+  settingsByFleet: Collection<RouteSettings>,
   encode: (scope: Draft) => unknown,
 ): (host: Host, read: Reader) => EnvoyRoute[] | undefined {
   const render = ([batch]: readonly Host[], read: Reader): EnvoyRoute[] | undefined => {
-    const withOrigin = read.get(withOrigins, ONLY);
-    if (!batch || withOrigin === undefined) return undefined;
-    const routes = envoyRoutesOf(batch, withOrigin).map(constant);
+    const settings = batch && read.get(settingsByFleet, batch.fleet);
+    if (!batch || !settings) return undefined;
+    const routes = envoyRoutesOf(batch, settings).map(constant);
     // The encoder keeps the bytes of constants, and reuses them for the whole host.
-    encode(scopeOf(batch, withOrigin, routes));
+    encode(scopeOf(batch, routes));
     return routes;
   };
   const batches = graph.group('routeBatches', feed(hosts, batchesOf));

@@ -2,10 +2,10 @@ import type { Forward, Rewrite, Share } from '../../model/route.ts';
 import { variablesOf } from '../../model/text.ts';
 import { equal } from '../../support/equal.ts';
 import type { HeaderValueOption, RouteAction } from '../api/generated.ts';
-import { overwrite, setting } from '../api/headers.ts';
+import { overwrite, settingHeader } from '../api/headers.ts';
 import { wholeMatch } from '../api/matchers.ts';
 import { METADATA } from '../names.ts';
-import type { RouteContext } from './route-rendering.ts';
+import type { RouteRendering } from './route-rendering.ts';
 
 /** It is set only for a path that was normalised, and Envoy leaves the path alone while it is not. */
 const PATH_AS_SENT: RouteAction = { path_rewrite: `%DYNAMIC_METADATA(${METADATA}:raw)%` };
@@ -24,7 +24,7 @@ function regexRewrite({ path, dropQuery }: Rewrite): RouteAction['regex_rewrite'
   return { pattern: { regex: `^(?:${wholeMatch(first.pattern)})$` }, substitution: substitution.join('') };
 }
 
-function pathOf(context: RouteContext, { rewrite }: Forward): RouteAction {
+function pathOf(context: RouteRendering, { rewrite }: Forward): RouteAction {
   if (!rewrite) return PATH_AS_SENT;
   const regex_rewrite = regexRewrite(rewrite);
   if (regex_rewrite) return { regex_rewrite };
@@ -49,18 +49,18 @@ function clustersOf({ shares }: Forward): RouteAction {
 }
 
 /** Without it, a mirror that never answers would hold each copy for ever. */
-const MIRROR_TIMEOUT = setting('x-envoy-upstream-rq-timeout-ms', '60000');
+const MIRROR_TIMEOUT = settingHeader('x-envoy-upstream-rq-timeout-ms', '60000');
 
 /** A copy without its body is sent by Lua instead. */
-function mirrorsOf(context: RouteContext, { mirror }: Forward): RouteAction['request_mirror_policies'] {
+function mirrorsOf(context: RouteRendering, { mirror }: Forward): RouteAction['request_mirror_policies'] {
   if (!mirror?.withBody) return undefined;
   const uri = context.formats.format(mirror.uri, { hasChanged: () => true, inUri: true });
-  const request_headers_mutations = [setting('x-portico-mirror', uri || '/'), MIRROR_TIMEOUT];
+  const request_headers_mutations = [settingHeader('x-portico-mirror', uri || '/'), MIRROR_TIMEOUT];
   return [{ cluster: mirror.backend.id, host_rewrite_literal: mirror.authority, request_headers_mutations }];
 }
 
 /** All of the action but its timeouts and retries. */
-export function forwardAction(context: RouteContext, forward: Forward): RouteAction {
+export function forwardAction(context: RouteRendering, forward: Forward): RouteAction {
   const { authority, hash, affinity } = forward;
   return {
     ...clustersOf(forward),

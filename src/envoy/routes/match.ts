@@ -4,20 +4,11 @@ import { confine } from '../../regex/confine.ts';
 import { shortHash } from '../../support/hash.ts';
 import type { HeaderMatcher, RouteMatch, StringMatcher } from '../api/generated.ts';
 import { ANYTHING, wholeMatch } from '../api/matchers.ts';
+import { spellingOf } from '../formats/facts.ts';
 import { headerOf } from '../formats/variables.ts';
 import { caChainPrefix, INTERNAL, INTERNAL_PREFIX } from '../names.ts';
 
 type ValueCondition = Extract<Condition, { subject: Variable }>;
-
-const MATCHED_HEADERS: Partial<Record<Variable['fact'], string>> = {
-  query: INTERNAL.query,
-  clientAddress: 'x-real-ip',
-  clientSubject: INTERNAL.clientSubject,
-};
-
-/** The headers that hold their fact by the time a route is chosen. */
-const MATCHED_AS_IT_IS =
-  /^(method|scheme|authority|host|rawUri|uri|path|header|cookie|queryParameter|clientCa|restart)$/;
 
 /** Envoy's own matchers find these, but not in all the ways in which a client can spell them. */
 export function needsCloserReading(
@@ -30,7 +21,7 @@ export function needsCloserReading(
 export function testedValueOf(condition: Condition): { header: string; subject: Variable } | undefined {
   if (!('subject' in condition)) return undefined;
   const { subject } = condition;
-  const isAtHand = MATCHED_AS_IT_IS.test(subject.fact) || subject.fact in MATCHED_HEADERS;
+  const isAtHand = ['header', 'cookie', 'queryParameter'].includes(subject.fact) || spellingOf(subject).matchedIn;
   if (isAtHand && !needsCloserReading(subject)) return undefined;
   return { header: `${INTERNAL_PREFIX}test-${shortHash(JSON.stringify(subject))}`, subject };
 }
@@ -66,7 +57,7 @@ function headerMatcher(condition: ValueCondition): HeaderMatcher {
   if (subject.fact === 'clientCa' && 'equals' in test) {
     return { name: INTERNAL.chain, string_match: { prefix: caChainPrefix(test.equals) }, ...common };
   }
-  const name = testedValueOf(condition)?.header ?? MATCHED_HEADERS[subject.fact] ?? headerOf(subject);
+  const name = testedValueOf(condition)?.header ?? spellingOf(subject).matchedIn ?? headerOf(subject);
   if (name === undefined) throw new Error(`Envoy cannot match on ${subject.fact}`);
   return 'present' in test ? { name, present_match: !negate } : { name, string_match: stringMatch(test), ...common };
 }

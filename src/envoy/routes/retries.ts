@@ -6,7 +6,7 @@ import type { HeaderMatcher, RetryPolicy, RouteAction } from '../api/generated.t
 import { extension, seconds } from '../api/pack.ts';
 
 /** Timeouts and retries for the requests that have these headers. */
-export interface Persistence {
+export interface RetryVariant {
   headers: readonly HeaderMatcher[];
   action: Pick<RouteAction, 'timeout' | 'idle_timeout' | 'retry_policy'>;
 }
@@ -36,8 +36,8 @@ const NO_BACKOFF = constant({ base_interval: seconds(0.001), max_interval: secon
 const MAX_PICKS = 60;
 
 /**
- * Envoy's idle timers also run while it waits for a slow client, so a shorter one would cut steady downloads. This is
- * as long as nginx waits for a client to read.
+ * Envoy's idle timers also run while it waits for a slow client, so a shorter one would cut steady downloads. A minute is
+ * as long as a client may take to read.
  */
 const MIN_DOWNLOAD_IDLE_SECONDS = 60;
 
@@ -69,7 +69,7 @@ function retryPolicy({ retries, spoolsBody }: Forward, mayRepeat: boolean): Retr
   };
 }
 
-function actionOf(forward: Forward, mayRepeat: boolean, minIdleSeconds = 0): Persistence['action'] {
+function actionOf(forward: Forward, mayRepeat: boolean, minIdleSeconds = 0): RetryVariant['action'] {
   const { readTimeoutSeconds: read, sendTimeoutSeconds: send, retries } = forward;
   const policy = retryPolicy(forward, mayRepeat);
   // Envoy takes an attempt's timeout for a reset. Where only resets are retried, the stream's timer must do instead.
@@ -85,27 +85,27 @@ function actionOf(forward: Forward, mayRepeat: boolean, minIdleSeconds = 0): Per
   };
 }
 
-function buildPersistences(forward: Forward): Persistence[] {
+function buildVariants(forward: Forward): RetryVariant[] {
   const { readTimeoutSeconds, sendTimeoutSeconds, retries } = forward;
   const mayRepeat = retries.count > 0;
-  const persistences: Persistence[] = [];
+  const variants: RetryVariant[] = [];
   if (Math.max(readTimeoutSeconds, sendTimeoutSeconds) < MIN_DOWNLOAD_IDLE_SECONDS) {
-    persistences.push({ headers: DOWNLOAD, action: actionOf(forward, mayRepeat, MIN_DOWNLOAD_IDLE_SECONDS) });
+    variants.push({ headers: DOWNLOAD, action: actionOf(forward, mayRepeat, MIN_DOWNLOAD_IDLE_SECONDS) });
   }
   if (mayRepeat) {
-    persistences.push({ headers: retries.nonIdempotent ? [NO_UPGRADE] : REPEATABLE, action: actionOf(forward, true) });
+    variants.push({ headers: retries.nonIdempotent ? [NO_UPGRADE] : REPEATABLE, action: actionOf(forward, true) });
   }
-  return [...persistences, { headers: [], action: actionOf(forward, false) }];
+  return [...variants, { headers: [], action: actionOf(forward, false) }];
 }
 
 /** Nearly all routes have one of a few settings. */
-const known = new LRUCache<string, Persistence[]>({ max: 100 });
+const known = new LRUCache<string, RetryVariant[]>({ max: 100 });
 
 /** Each becomes a route of its own, in this order. The last takes every request. */
-export function persistencesOf(forward: Forward): readonly Persistence[] {
+export function retryVariantsOf(forward: Forward): readonly RetryVariant[] {
   const { readTimeoutSeconds, sendTimeoutSeconds, retries, spoolsBody } = forward;
   const key = JSON.stringify([readTimeoutSeconds, sendTimeoutSeconds, retries, spoolsBody]);
-  const persistences = known.get(key) ?? buildPersistences(forward);
-  known.set(key, persistences);
-  return persistences;
+  const variants = known.get(key) ?? buildVariants(forward);
+  known.set(key, variants);
+  return variants;
 }

@@ -2,15 +2,31 @@ import type { HeaderEdit } from '../../model/headers.ts';
 import { SUCCESS_STATUSES } from '../../model/headers.ts';
 import type { Route } from '../../model/route.ts';
 import { type FoldedEdits, foldEdits } from '../api/headers.ts';
-import { Formats, type Stage, UNTOUCHED } from '../formats/formats.ts';
+import { type FormatStage, Formats, UNTOUCHED } from '../formats/formats.ts';
 
 type ValueEdit = Exclude<HeaderEdit, { action: 'remove' }>;
 
 const isConditional = (edit: HeaderEdit): edit is ValueEdit => edit.action !== 'remove' && edit.onlyOnSuccess === true;
 
+/** The little that a host's routes depend on of its fleet. A change to it renders every host again. */
+export interface RouteSettings {
+  /** Whether the access log or the metrics read the routes' labels. */
+  withLabels: boolean;
+  defaultMaxBodyBytes: number;
+}
+
+export interface RouteOptions extends RouteSettings {
+  hostName: string;
+  /** The Host of every request, if there is just one. */
+  literalHost?: string;
+}
+
 /** What the parts of one route's rendering share. */
-export class RouteContext {
+export class RouteRendering {
   readonly route: Route;
+  readonly options: RouteOptions;
+  /** The route's own limit, or else the fleet's. */
+  readonly maxBodyBytes: number;
   readonly formats: Formats;
   readonly requestEdits: FoldedEdits;
   /** Those that hold whatever the status. */
@@ -18,10 +34,12 @@ export class RouteContext {
   /** Those that depend on a status that only Lua will see. */
   readonly heldEdits: readonly ValueEdit[];
 
-  constructor(route: Route, literalHost: string | undefined) {
+  constructor(route: Route, options: RouteOptions) {
     const { action, responseHeaders } = route;
     this.route = route;
-    this.formats = new Formats(literalHost);
+    this.options = options;
+    this.maxBodyBytes = route.maxBodyBytes ?? options.defaultMaxBodyBytes;
+    this.formats = new Formats(options.literalHost);
     this.requestEdits = foldEdits(action.kind === 'forward' ? action.requestHeaders : []);
     const succeeds = action.kind === 'reply' && SUCCESS_STATUSES.includes(action.status);
     this.responseEdits = succeeds ? responseHeaders : responseHeaders.filter((edit) => !isConditional(edit));
@@ -32,12 +50,12 @@ export class RouteContext {
   }
 
   /** While request headers are added, which comes after their removal. */
-  get editing(): Stage {
+  get editing(): FormatStage {
     return { hasChanged: (header) => this.requestEdits.removed.includes(header) || this.#isCut(header) };
   }
 
   /** Once the request's headers are as the backend gets them, but for the path. */
-  get edited(): Stage {
+  get edited(): FormatStage {
     const { removed, added } = this.requestEdits;
     const isEdited = (header: string): boolean => removed.includes(header) || added.some(({ name }) => name === header);
     const isGone = (header: string): boolean => header === ':authority' || header.startsWith('x-portico-');
@@ -45,7 +63,7 @@ export class RouteContext {
   }
 
   /** Once the request has gone on, or been answered. */
-  get answered(): Stage {
+  get answered(): FormatStage {
     if (this.route.action.kind === 'reply') return UNTOUCHED;
     const { edited } = this;
     return { hasChanged: (header) => header === ':path' || edited.hasChanged(header) };

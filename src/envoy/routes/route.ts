@@ -1,10 +1,10 @@
 import { removeHeader, setHeader } from '../../model/headers.ts';
-import { DEFAULT_MAX_BODY_BYTES, type Forward, type Reply, type Route } from '../../model/route.ts';
+import type { Forward, Reply, Route } from '../../model/route.ts';
 import { literalOf } from '../../model/text.ts';
 import type { DirectResponseAction, Route as EnvoyRoute } from '../api/generated.ts';
 import { additionsOf, foldEdits, overwrite, unlessEmpty } from '../api/headers.ts';
 import { CONNECTION_BUFFER_BYTES } from '../buffers.ts';
-import { configsForRoute } from '../filters/order.ts';
+import { withFilterConfigs } from '../filters/order.ts';
 import { LIMITS_METADATA } from '../filters/rate-limit.ts';
 import { withUntested } from '../filters/tested-values.ts';
 import { UNTOUCHED } from '../formats/formats.ts';
@@ -12,26 +12,13 @@ import { FAILURE_METADATA, METADATA, REPLY_METADATA, UNLOGGED_ROUTE } from '../n
 import { routeTracing } from '../telemetry/tracing.ts';
 import { forwardAction } from './forward.ts';
 import { matchOf } from './match.ts';
-import { persistencesOf } from './retries.ts';
-import { RouteContext } from './route-rendering.ts';
-
-export interface RouteOptions {
-  hostName: string;
-  /** The Host of every request, if there is just one. */
-  literalHost?: string;
-  /** Whether the access log or the metrics ask where a route comes from. */
-  withOrigin: boolean;
-}
+import { retryVariantsOf } from './retries.ts';
+import type { RouteOptions } from './route-rendering.ts';
+import { RouteRendering } from './route-rendering.ts';
 
 const BODILESS_STATUSES = [204, 304];
 
-function nameOf({ origin, action, unlogged }: Route): string {
-  if (unlogged) return UNLOGGED_ROUTE;
-  if (origin.service !== '') return `${origin.namespace}-${origin.service}-${origin.port}`;
-  return action.kind === 'forward' ? 'upstream-default-backend' : '-';
-}
-
-function directResponse({ formats }: RouteContext, { status, body }: Reply): DirectResponseAction {
+function directResponse({ formats }: RouteRendering, { status, body }: Reply): DirectResponseAction {
   if (!body || BODILESS_STATUSES.includes(status)) return { status };
   const literal = literalOf(body);
   if (literal !== undefined) return { status, body: literal === '' ? undefined : { inline_string: literal } };
@@ -39,7 +26,7 @@ function directResponse({ formats }: RouteContext, { status, body }: Reply): Dir
   return { status, body_format: { text_format_source, omit_empty_values: true } };
 }
 
-function responseHeaders(context: RouteContext): EnvoyRoute {
+function responseHeaders(context: RouteRendering): EnvoyRoute {
   const { route, formats, answered } = context;
   const { action } = route;
   // Left to itself, Envoy gives a redirecting status the request's own URL.
@@ -57,34 +44,34 @@ function responseHeaders(context: RouteContext): EnvoyRoute {
 }
 
 /** Set only where it differs from the host's `RETRY_BUFFER_BYTES`. */
-function bufferLimitOf({ bufferBody, maxBodyBytes }: Route, forward: Forward): number | undefined {
+function bufferLimitOf({ route: { bufferBody }, maxBodyBytes }: RouteRendering, forward: Forward): number | undefined {
   // A body that is held anyway can be repeated whole.
-  if (bufferBody) return maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES;
+  if (bufferBody) return maxBodyBytes;
   // The same limit decides how much of a throttled response is held back.
   return forward.responseKibPerSecond === undefined ? undefined : CONNECTION_BUFFER_BYTES;
 }
 
-function forwarding(context: RouteContext, forward: Forward): EnvoyRoute {
-  const { route, requestEdits, formats, editing } = context;
+function forwarding(context: RouteRendering, forward: Forward): EnvoyRoute {
+  const { requestEdits, formats, editing } = context;
   return {
     route: forwardAction(context, forward),
     request_headers_to_remove: unlessEmpty(requestEdits.removed),
     request_headers_to_add: unlessEmpty(additionsOf(requestEdits, (text) => formats.format(text, editing))),
-    request_body_buffer_limit: bufferLimitOf(route, forward),
+    request_body_buffer_limit: bufferLimitOf(context, forward),
   };
 }
 
 function metadataOf(
-  { origin, rateLimit, action }: Route,
-  { hostName, withOrigin }: RouteOptions,
+  { labels, rateLimit, action }: Route,
+  { hostName, withLabels }: RouteOptions,
 ): EnvoyRoute['metadata'] {
   const isFailure = action.kind === 'reply' && action.status >= 500;
   const hasBody = action.kind === 'reply' && action.body !== undefined;
-  if (!withOrigin && !rateLimit && !isFailure && !hasBody) return undefined;
+  if (!withLabels && !rateLimit && !isFailure && !hasBody) return undefined;
   const filter_metadata = {
     [REPLY_METADATA]: hasBody ? { hasBody } : undefined,
     [FAILURE_METADATA]: isFailure ? { cause: action.cause.replace(/\p{Cc}/gu, ' ') } : undefined,
-    [METADATA]: withOrigin ? { ...origin, host: hostName } : undefined,
+    [METADATA]: withLabels ? { ...labels, host: hostName } : undefined,
     [LIMITS_METADATA]: rateLimit && { [rateLimit.key]: rateLimit.key },
   };
   return { filter_metadata };
@@ -96,23 +83,22 @@ export function routesOf(route: Route, options: RouteOptions): EnvoyRoute[] {
 }
 
 function ownRoutesOf(route: Route, options: RouteOptions): EnvoyRoute[] {
-  const context = new RouteContext(route, options.literalHost);
+  const context = new RouteRendering(route, options);
   const { action } = route;
   const match = matchOf(route);
-  const common: EnvoyRoute = {
-    name: nameOf(route),
+  const rendered: EnvoyRoute = {
+    name: route.unlogged ? UNLOGGED_ROUTE : route.logName,
     match,
     ...(action.kind === 'reply' ? { direct_response: directResponse(context, action) } : forwarding(context, action)),
     ...responseHeaders(context),
     metadata: metadataOf(route, options),
     tracing: route.tracing && routeTracing(route.tracing),
-    // Last, since the formats above decide what Lua must work out.
-    typed_per_filter_config: configsForRoute(context),
   };
+  const common = withFilterConfigs(rendered, context);
   if (action.kind === 'reply') return [common];
-  return persistencesOf(action).map((persistence) => ({
+  return retryVariantsOf(action).map((variant) => ({
     ...common,
-    match: { ...match, headers: unlessEmpty([...(match.headers ?? []), ...persistence.headers]) },
-    route: { ...common.route, ...persistence.action },
+    match: { ...match, headers: unlessEmpty([...(match.headers ?? []), ...variant.headers]) },
+    route: { ...common.route, ...variant.action },
   }));
 }

@@ -1,4 +1,5 @@
-import { CATCH_ALL, type Host } from '../../model/host.ts';
+import type { ClientCa } from '../../model/certificate.ts';
+import { CATCH_ALL, type Host, nameInTable } from '../../model/host.ts';
 import { backendsOf, type Route as ModelRoute } from '../../model/route.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { Route, ScopedRouteConfiguration, VirtualHost } from '../api/generated.ts';
@@ -10,6 +11,7 @@ import { namedLocationsOf, RESTART_HOST, RESTART_SCOPE } from '../filters/restar
 import { INTERNAL, METADATA, passwordsName, SIDECAR_CLUSTER } from '../names.ts';
 import { passwordFilesOf } from '../secrets/password-files.ts';
 import { routesOf } from './route.ts';
+import type { RouteSettings } from './route-rendering.ts';
 
 const NOT_FOR_BACKENDS = [...Object.values(INTERNAL), 'x-envoy-external-address'];
 const ENVOYS_BODY_LIMIT = 4096;
@@ -45,8 +47,8 @@ function scopeMessage(name: string, host: VirtualHost): ScopedRouteConfiguration
 const literalHostOf = (name: string): string | undefined =>
   name === CATCH_ALL || name.startsWith('*') ? undefined : name;
 
-export function envoyRoutesOf({ name, routes }: Host, withOrigin: boolean): Route[] {
-  const options = { hostName: name, literalHost: literalHostOf(name), withOrigin };
+export function envoyRoutesOf({ name, routes }: Host, settings: RouteSettings): Route[] {
+  const options = { ...settings, hostName: name, literalHost: literalHostOf(name) };
   return routes.flatMap((route) => routesOf(route, options));
 }
 
@@ -64,14 +66,19 @@ function metadataOf(host: Host): VirtualHost['metadata'] {
 }
 
 /** A host's routes are a resource of their own, so that a change costs Envoy no more than that host. */
-export function scopeOf(host: Host, withOrigin: boolean, routes = envoyRoutesOf(host, withOrigin)): Draft {
+export function scopeOf(host: Host, routes: Route[], clientCa?: ClientCa): Draft {
   const { name } = host;
   const literalHost = literalHostOf(name);
   const clusters = new Set(host.routes.flatMap(backendsOf).map(({ id }) => id));
   for (const { id } of passwordFilesOf(host)) clusters.add(SIDECAR_CLUSTER).add(passwordsName(id));
-  const typed_per_filter_config = configsForHost({ host, literalHost, routes });
+  const typed_per_filter_config = configsForHost({ host, clientCa, literalHost, routes });
   return {
-    message: scopeMessage(name, { routes, typed_per_filter_config, metadata: metadataOf(host) }),
+    message: scopeMessage(nameInTable(host.table, name), {
+      name,
+      routes,
+      typed_per_filter_config,
+      metadata: metadataOf(host),
+    }),
     clusters: [...clusters],
     holdsSeconds: longestWait(host),
   };

@@ -1,4 +1,3 @@
-import { DEFAULT_CERTIFICATE } from '../../model/host.ts';
 import type { CommonTlsContext, Listener } from '../api/generated.ts';
 import { extension } from '../api/pack.ts';
 import { ADS, caSecret, certificateSecret } from '../names.ts';
@@ -19,8 +18,9 @@ export function certificateHolder(id: string): Listener {
   return holderOf(certificateSecret(id), presenting(id));
 }
 
-export function caHolder(id: string): Listener {
+/** A TLS socket must have a certificate, so it is given one that the fleet has. */
+export function caHolder(id: string, certificate: string): Listener {
   const name = caSecret(id);
   const validation_context_sds_secret_config = { name, sds_config: ADS };
-  return holderOf(name, { ...presenting(DEFAULT_CERTIFICATE), validation_context_sds_secret_config });
+  return holderOf(name, { ...presenting(certificate), validation_context_sds_secret_config });
 }

@@ -1,8 +1,9 @@
 import type { Collection } from '../../incremental/collection.ts';
 import { feed } from '../../incremental/feed.ts';
 import type { PasswordFile } from '../../model/access.ts';
+import { keyInFleet } from '../../model/fleet.ts';
 import type { Host } from '../../model/host.ts';
-import type { Draft } from '../../xds/resource.ts';
+import type { Draft, Placed } from '../../xds/resource.ts';
 import type { Cluster, Secret } from '../api/generated.ts';
 import { extension, pack } from '../api/pack.ts';
 import { assignmentOf, UPSTREAM_OPTIONS } from '../clusters/cluster.ts';
@@ -45,22 +46,19 @@ function clusterOf(name: string, sidecarPort: number): Draft {
   return { message, resolves: true };
 }
 
-/** Both are by the file's id. */
-export function renderPasswordFiles<T>({
-  graph,
-  model,
-  options,
-  finish,
-}: Rendering<T>): Record<'secrets' | 'clusters', Collection<T>> {
+export function renderPasswordFiles<T>({ graph, model, options, place }: Rendering<T>): Collection<Placed<T>[]> {
   const uses = graph.group(
     'passwordFileUses',
-    feed(model.hosts, (host) => passwordFilesOf(host).map((file) => [file.id, file] as const)),
+    feed(model.hosts, (host) =>
+      passwordFilesOf(host).map((file) => [keyInFleet(host.fleet, file.id), { fleet: host.fleet, file }] as const),
+    ),
   );
   const files = graph.derive('usedPasswordFiles', uses, ([first]) => first);
-  return {
-    secrets: graph.derive('passwordSecrets', files, (file) => finish('secrets', secretOf(file))),
-    clusters: graph.derive('passwordClusters', files, ({ id }) =>
-      finish('clusters', clusterOf(passwordsName(id), options.sidecarPort)),
-    ),
-  };
+  return graph.derive('passwordResources', files, ({ fleet, file }) => {
+    const name = passwordsName(file.id);
+    return [
+      place([fleet], 'secrets', name, secretOf(file)),
+      place([fleet], 'clusters', name, clusterOf(name, options.sidecarPort)),
+    ];
+  });
 }

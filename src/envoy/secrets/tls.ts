@@ -1,7 +1,8 @@
 import type { BackendSettings, BackendTls, KeyPair, TlsParameters, TlsVersion } from '../../model/backend.ts';
+import type { ClientCa, ServedCertificate } from '../../model/certificate.ts';
 import { CIPHER_SUITES } from '../../model/cipher-suites.ts';
-import type { Edge } from '../../model/edge.ts';
-import type { ClientCa, Handshake, ServedCertificate } from '../../model/host.ts';
+import type { TlsSettings } from '../../model/port.ts';
+import type { Termination } from '../../model/server-name.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { TlsParameters as EnvoyParameters, Secret, TlsCertificate, TransportSocket } from '../api/generated.ts';
 import { extension, seconds } from '../api/pack.ts';
@@ -25,8 +26,6 @@ const SIGNATURES = [
 ];
 
 const MAX_CHAIN_LENGTH = 100;
-
-export type Termination = Extract<Handshake, { kind: 'terminate' }>;
 
 function parametersOf(
   { minVersion, maxVersion, ciphers, curves = CURVES }: TlsParameters,
@@ -73,28 +72,26 @@ export function caDraft({ id, certificates, revocations, depth }: ClientCa): Dra
   return { message };
 }
 
-export type TlsEdge = Pick<Edge, 'tls' | 'http2' | 'sessionTickets' | 'sessionCache' | 'sessionSeconds'>;
-
 export function serverSocket(
   { certificate, clientCa, ciphers, versions, preferClientCiphers }: Termination,
-  edge: TlsEdge,
+  settings: TlsSettings,
 ): TransportSocket {
   return extension('tls', `${TLS}.DownstreamTlsContext`, {
     common_tls_context: {
       tls_params: parametersOf(
-        { ...edge.tls, ...versions, ciphers: ciphers ?? edge.tls.ciphers },
+        { ...settings.parameters, ...versions, ciphers: ciphers ?? settings.parameters.ciphers },
         clientCa !== undefined,
       ),
-      alpn_protocols: edge.http2 ? ['h2', 'http/1.1'] : ['http/1.1'],
+      alpn_protocols: settings.http2 ? ['h2', 'http/1.1'] : ['http/1.1'],
       tls_certificate_sds_secret_configs: [{ name: certificateSecret(certificate), sds_config: ADS }],
       validation_context_sds_secret_config: clientCa && { name: caSecret(clientCa.id), sds_config: ADS },
     },
     require_client_certificate: clientCa && false,
     prefer_client_ciphers: preferClientCiphers,
     // A resumed session does not say whether its certificate was trusted.
-    disable_stateful_session_resumption: clientCa !== undefined || !edge.sessionCache,
-    disable_stateless_session_resumption: clientCa !== undefined || !edge.sessionTickets,
-    session_timeout: edge.sessionSeconds === undefined ? undefined : seconds(edge.sessionSeconds),
+    disable_stateful_session_resumption: clientCa !== undefined || !settings.sessionCache,
+    disable_stateless_session_resumption: clientCa !== undefined || !settings.sessionTickets,
+    session_timeout: settings.sessionSeconds === undefined ? undefined : seconds(settings.sessionSeconds),
   });
 }
 

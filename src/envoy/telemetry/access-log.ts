@@ -1,31 +1,23 @@
-import { type AccessLog, type Edge, variablesWithin } from '../../model/edge.ts';
+import type { AccessLog, Telemetry } from '../../model/telemetry.ts';
+import { variablesWithin } from '../../model/telemetry.ts';
 import type { Variable } from '../../model/text.ts';
 import type { AccessLogFilter, AccessLog as EnvoyAccessLog } from '../api/generated.ts';
 import { extension } from '../api/pack.ts';
-import { ATTEMPTED_ADDRESSES, attemptedStatuses } from '../filters/attempts.ts';
-import { celBytes, celFormat, celMetadata, celString } from '../formats/cel.ts';
+import { celBytes, celFormat, celString } from '../formats/cel.ts';
+import { spellingOf } from '../formats/facts.ts';
 import { escapeFormat } from '../formats/formats.ts';
 import { hasSpellings, streamFormatOf } from '../formats/variables.ts';
 import { INTERNAL, METADATA, UNLOGGED_ROUTE } from '../names.ts';
 import { choiceValue } from './logged-choices.ts';
 import { extractOf, KEPT_HEADERS, keptBytes, sent, sentWithEither, sourceHeaderOf } from './logged-headers.ts';
 
-export const onOneLine = (text: string): string =>
-  `${text}.replace(${celString('\n')},' ').replace(${celString('\r')},' ')`;
-
-/** CEL. It may quote the names in a backend's certificate. */
-const CONNECT_FAILURE = onOneLine('upstream.transport_failure_reason');
-
 /** CEL for text that a client or a backend chose. */
 function foreignText(variable: Variable): string | undefined {
   if (variable.fact === 'responseHeader') return `response.headers[${celString(variable.name)}]`;
-  if (/^client(Legacy)?(Subject|Issuer)$/.test(variable.fact))
-    return celMetadata('metadata', METADATA, variable.fact).value;
-  if (variable.fact === 'serverName') return 'connection.requested_server_name';
-  if (variable.fact === 'responseDetails') return onOneLine('response.code_details');
-  if (variable.fact === 'connectFailure') return CONNECT_FAILURE;
+  const { logged } = spellingOf(variable);
+  if (logged && 'foreign' in logged) return logged.foreign;
   const header = sourceHeaderOf(variable);
-  if (header === undefined || header === ':method') return undefined;
+  if (header === undefined) return undefined;
   const regex = extractOf(variable)?.[1];
   if (hasSpellings(variable)) return sentWithEither(header, variable.name.replaceAll('-', '_'));
   if (regex === undefined) return sent(header);
@@ -52,28 +44,18 @@ export function escapedFormat(text: string, escaping: AccessLog['escape']): stri
   return celFormat(text + replacements.join(''));
 }
 
-/** Seconds with three decimals. */
-function inSeconds(duration: string): string {
-  return celFormat(`string(${duration}.getSeconds())+'.'+string(1000+${duration}.getMilliseconds()).substring(1)`);
+/** Without labels it is empty, where a missing value would be written as a dash. */
+function backendLabelOrEmpty(name: string): string {
+  const labels = `xds.cluster_metadata.filter_metadata.${METADATA}`;
+  return celFormat(`has(xds.cluster_metadata)&&has(${labels})?${labels}.${name}:''`);
 }
 
-const OF_CLUSTER = 'xds.cluster_metadata.filter_metadata';
-
-/** Without a canary it is empty, where a missing value would be written as a dash. */
-const CANARY_OR_EMPTY = celFormat(
-  `has(xds.cluster_metadata)&&has(${OF_CLUSTER}.${METADATA})?${OF_CLUSTER}.${METADATA}.canary:''`,
-);
-
 function formatOf(variable: Variable, escaping: AccessLog['escape']): string {
+  const { logged } = spellingOf(variable);
+  if (logged && 'format' in logged) return logged.format(escaping === 'hex' ? '-' : '');
+  if (variable.fact === 'backendLabel') return backendLabelOrEmpty(variable.name);
   const text = foreignText(variable);
   if (text !== undefined) return escapedFormat(text, escaping);
-  if (variable.fact === 'method') return '%REQ(:method)%';
-  if (variable.fact === 'duration') return inSeconds('request.duration');
-  if (variable.fact === 'backendDuration') return inSeconds('response.backend_latency');
-  if (variable.fact === 'canaryName') return CANARY_OR_EMPTY;
-  if (variable.fact === 'backendAddress') return ATTEMPTED_ADDRESSES;
-  if (variable.fact === 'backendStatus') return attemptedStatuses(escaping === 'hex' ? '-' : '');
-  if (variable.fact === 'peerAddress') return '%DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT%';
   // Basic auth leaves the user there. Any other fact is then written as missing.
   return streamFormatOf(variable) ?? `%DYNAMIC_METADATA(${METADATA}:${variable.fact})%`;
 }
@@ -114,7 +96,7 @@ export const CEL_WITH_STRINGS = extension('cel', 'envoy.extensions.formatter.cel
   cel_config: { enable_string_conversion: true, enable_string_concat: true, enable_string_functions: true },
 });
 
-export function accessLogsOf({ accessLog: log }: Edge): EnvoyAccessLog[] {
+export function accessLogsOf({ accessLog: log }: Telemetry): EnvoyAccessLog[] {
   if (!log) return [];
   const parts = log.format.map((part) => {
     if (typeof part === 'string') return escapeFormat(part);

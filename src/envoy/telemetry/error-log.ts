@@ -1,12 +1,12 @@
-import type { Edge } from '../../model/edge.ts';
+import type { Telemetry } from '../../model/telemetry.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { AccessLog, AccessLogFilter, TokenBucket } from '../api/generated.ts';
 import { extension, seconds } from '../api/pack.ts';
-import { celMetadata, celString } from '../formats/cel.ts';
+import { celMetadata, celString, onOneLine } from '../formats/cel.ts';
 import { ADS, BACKEND_METADATA, FAILURE_METADATA } from '../names.ts';
-import { CEL_WITH_STRINGS, escapedFormat, flagged, IS_FAILURE, IS_GRPC, onlyIf, onOneLine } from './access-log.ts';
+import { CEL_WITH_STRINGS, escapedFormat, flagged, IS_FAILURE, IS_GRPC, onlyIf } from './access-log.ts';
 
-// Lines on standard error that say why a request failed, in the form and the words of nginx's error log.
+// Lines on standard error that say why a request failed. Users' alerts match their words, so those must stay.
 
 /** Each has a rate of its own, so that the 503s of one closed host do not crowd out a dead pod. */
 export const ERROR_LOG_BUCKETS = ['failed attempts', 'own errors'] as const;
@@ -99,7 +99,7 @@ const ATTEMPT_CAUSE = firstOf(
  * For the router, which logs every attempt, also one that another pod then makes good. One log serves all causes,
  * since each costs 15 KB in every filter chain.
  */
-export function attemptErrorLogs({ errorLog: isOn }: Edge): AccessLog[] | undefined {
+export function attemptErrorLogs({ errorLog: isOn }: Telemetry): AccessLog[] | undefined {
   return isOn ? [errorLog('failed attempts', ATTEMPT_CAUSE, flagged(...Object.keys(FLAGS)))] : undefined;
 }
 
@@ -138,7 +138,7 @@ const IS_GRPC_FAILURE: AccessLogFilter = {
 };
 
 /** For the connection manager: each 5xx that the proxy makes for another reason than a failed attempt. */
-export function ownErrorLogs({ errorLog: isOn }: Edge): AccessLog[] {
+export function ownErrorLogs({ errorLog: isOn }: Telemetry): AccessLog[] {
   const hasFailed = { or_filter: { filters: [IS_FAILURE, IS_GRPC_FAILURE] } };
   return isOn ? [errorLog('own errors', OWN_CAUSE, hasFailed, IS_NOT_UPSTREAMS, IS_NOT_REPLACED_ATTEMPT)] : [];
 }

@@ -1,9 +1,11 @@
-import type { Choice } from '../../model/edge.ts';
 import type { Condition } from '../../model/route.ts';
-import type { Pattern, Text, Variable } from '../../model/text.ts';
+import type { Choice } from '../../model/telemetry.ts';
+import type { Text, Variable } from '../../model/text.ts';
 import { readable } from '../../regex/encoded.ts';
+import type { Pattern } from '../../regex/pattern.ts';
 import { alternativesOf } from '../../regex/short-patterns.ts';
 import { celMetadata, celString } from '../formats/cel.ts';
+import { spellingOf } from '../formats/facts.ts';
 import { hasSpellings } from '../formats/variables.ts';
 import { CLIENT_HEADER } from '../http/client-address.ts';
 import { METADATA } from '../names.ts';
@@ -35,25 +37,18 @@ function variableValue(variable: Variable): string {
       return `re.extract(${variableValue(variable.of)},${celString('^(.*?)\\.?$')},${celString('\\1')})`;
     case 'joinedValue':
       return textValue(variable.parts);
-    case 'method':
-    case 'protocol':
-      return `request.${variable.fact}`;
-    case 'status':
-      return "(has(response.code)?string(response.code):'')";
-    case 'serverName':
-      return 'connection.requested_server_name';
     case 'clientAddress':
       return sentOrEmpty(CLIENT_HEADER);
     case 'responseHeader': {
       const name = celString(variable.name);
       return `(${name} in response.headers?response.headers[${name}]:'')`;
     }
-    case 'origin': {
+    case 'label': {
       const { isSet, value } = celMetadata('xds.route_metadata', METADATA, variable.name);
       return `(has(xds.route_metadata)&&${isSet}?${value}:'')`;
     }
     default:
-      return fromHeader(variable);
+      return spellingOf(variable).cel ?? fromHeader(variable);
   }
 }
 

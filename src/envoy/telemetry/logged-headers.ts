@@ -1,5 +1,6 @@
 import type { Variable } from '../../model/text.ts';
 import { celString } from '../formats/cel.ts';
+import { spellingOf } from '../formats/facts.ts';
 import { headerOf } from '../formats/variables.ts';
 import { asSent, INTERNAL, OVERWRITTEN_HEADERS } from '../names.ts';
 
@@ -31,22 +32,10 @@ export function sentWithEither(header: string, underscored: string): string {
 
 /** A fact that is a part of a header: the header, and a regex whose group is the part. */
 export function extractOf(variable: Variable): [header: string, regex: string] | undefined {
-  switch (variable.fact) {
-    case 'path':
-      return [INTERNAL.uri, '^([^?]*)'];
-    case 'query':
-      return [INTERNAL.uri, '\\?(.+)'];
-    case 'queryMark':
-      return [INTERNAL.uri, '(\\?).'];
-    case 'queryParameter':
-      return [INTERNAL.uri, `(?i)[?&]${variable.name}=([^&]*)`];
-    case 'cookie':
-      return ['cookie', `(?i)(?:^|[;,]) *${variable.name} *= *([^;]*)`];
-    case 'host':
-      return [':authority', '^(.*?)\\.?(?::\\d*)?$'];
-    default:
-      return undefined;
-  }
+  if (variable.fact === 'queryParameter') return [INTERNAL.uri, `(?i)[?&]${variable.name}=([^&]*)`];
+  if (variable.fact === 'cookie') return ['cookie', `(?i)(?:^|[;,]) *${variable.name} *= *([^;]*)`];
+  const { logged } = spellingOf(variable);
+  return logged && 'partOf' in logged ? logged.partOf : undefined;
 }
 
 export function sourceHeaderOf(variable: Variable): string | undefined {

@@ -1,4 +1,4 @@
-import type { RequestMetrics } from '../../model/edge.ts';
+import type { RequestMetrics } from '../../model/telemetry.ts';
 import type {
   AccessLog,
   HistogramBucketSettings,
@@ -11,8 +11,6 @@ import { celFormat } from '../formats/cel.ts';
 import { escapeFormat } from '../formats/formats.ts';
 import { METADATA } from '../names.ts';
 import { onlyIf } from './access-log.ts';
-
-const PREFIX = 'nginx_ingress_controller';
 
 const TIME_BUCKETS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
 const SIZE_BUCKETS = [100, 1e3, 1e4, 1e5, 1e6, 1e7];
@@ -48,26 +46,24 @@ const OF_BACKENDS: Record<string, Measure> = {
 
 const HISTOGRAMS = { ...OF_EVERY_REQUEST, ...OF_BACKENDS };
 
-/** Only the bootstrap can set them. */
-export const REQUEST_METRIC_BUCKETS: HistogramBucketSettings[] = Object.entries(HISTOGRAMS).map(
-  ([name, { buckets }]) => ({ match: { prefix: `${PREFIX}.${name}` }, buckets }),
-);
-
 /** Over HTTP/2 a client can make up methods, and could use up the series with them. */
 const METHOD = "request.method in ['GET','POST','PUT','PATCH','DELETE','HEAD','OPTIONS']?request.method:'OTHER'";
 
-function tagsOf({ perHost, statusClasses, controllerClass }: RequestMetrics): StatsConfigTag[] {
-  const fromRoute = ['namespace', 'ingress', 'service', 'path', ...(perHost ? ['host'] : [])];
+/** Only the bootstrap can set them. */
+export function requestMetricBuckets(prefix: string): HistogramBucketSettings[] {
+  return Object.entries(HISTOGRAMS).map(([name, { buckets }]) => ({ match: { prefix: `${prefix}.${name}` }, buckets }));
+}
+
+function tagsOf({ routeLabels, backendLabels, fixedLabels, statusClasses }: RequestMetrics): StatsConfigTag[] {
   return [
-    ...fromRoute.map((name) => ({ name, value_format: `%METADATA(ROUTE:${METADATA}:${name})%` })),
+    ...routeLabels.map((name) => ({ name, value_format: `%METADATA(ROUTE:${METADATA}:${name})%` })),
     { name: 'method', value_format: celFormat(METHOD) },
     { name: 'status', value_format: statusClasses ? `${celFormat('response.code/100')}xx` : '%RESPONSE_CODE%' },
-    { name: 'canary', value_format: `%CLUSTER_METADATA(${METADATA}:canary)%` },
-    { name: 'controller_class', value_format: escapeFormat(controllerClass) },
+    ...backendLabels.map((name) => ({ name, value_format: `%CLUSTER_METADATA(${METADATA}:${name})%` })),
+    ...Object.entries(fixedLabels).map(([name, value]) => ({ name, value_format: escapeFormat(value) })),
   ];
 }
 
-const OF_AN_INGRESS = `xds.route_metadata.filter_metadata.${METADATA}.ingress!=''`;
 /** Envoy logs an error for a histogram that has no value. */
 const BACKEND_ANSWERED = "response.backend_latency>=duration('0s')";
 
@@ -75,9 +71,10 @@ const BACKEND_ANSWERED = "response.backend_latency>=duration('0s')";
 export function requestMetricsOf(metrics: RequestMetrics | undefined): AccessLog[] {
   if (!metrics) return [];
   const tags = tagsOf(metrics);
+  const isCounted = `xds.route_metadata.filter_metadata.${METADATA}.${metrics.countedIfLabelled}!=''`;
   const stats_scope = {
-    prefix: PREFIX,
-    sharing_name: PREFIX,
+    prefix: metrics.prefix,
+    sharing_name: metrics.prefix,
     max_counters: metrics.maxSeries,
     max_histograms: metrics.maxSeries * Object.keys(HISTOGRAMS).length,
   };
@@ -94,7 +91,7 @@ export function requestMetricsOf(metrics: RequestMetrics | undefined): AccessLog
     };
   };
   return [
-    logger(OF_AN_INGRESS, OF_EVERY_REQUEST, [{ stat: { name: 'requests', tags }, value_fixed: 1 }]),
-    logger(`${OF_AN_INGRESS}&&${BACKEND_ANSWERED}`, OF_BACKENDS),
+    logger(isCounted, OF_EVERY_REQUEST, [{ stat: { name: 'requests', tags }, value_fixed: 1 }]),
+    logger(`${isCounted}&&${BACKEND_ANSWERED}`, OF_BACKENDS),
   ];
 }

@@ -1,5 +1,5 @@
-import type { TraceExport } from '../../model/edge.ts';
 import type { Tracing } from '../../model/route.ts';
+import type { TraceExport } from '../../model/telemetry.ts';
 import type { HttpConnectionManagerTracing, Tracing as RouteTracing, TypedExtensionConfig } from '../api/generated.ts';
 import { extension } from '../api/pack.ts';
 

@@ -1,6 +1,7 @@
-import type { AccessLog } from '../../model/edge.ts';
 import type { Problem } from '../../model/problem.ts';
-import { annotation, setting, ValueError } from '../options/option.ts';
+import type { AccessLog } from '../../model/telemetry.ts';
+import { ValueError } from '../../references/value-error.ts';
+import { annotation, setting } from '../options/option.ts';
 import { boolean, headerValue, listOf, oneLine, oneOf } from '../options/parsers.ts';
 import { problemWith, type Values, valueIn } from '../options/values.ts';
 import { loggedChoiceOf } from '../variables/logged-maps.ts';

@@ -1,6 +1,6 @@
 import type { Affinity, Condition } from '../../model/route.ts';
-import { encodePath } from '../../model/text.ts';
 import { shortHash } from '../../support/hash.ts';
+import { encodePath } from '../../support/url-paths.ts';
 import { type Values, valueIn } from '../options/values.ts';
 import type { RouteContext } from '../routes/route-context.ts';
 import { affinityOptions as options } from './affinity-options.ts';

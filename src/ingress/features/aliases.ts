@@ -1,12 +1,13 @@
 import type { Condition } from '../../model/route.ts';
+import { tooLong } from '../../references/value-error.ts';
 import { quote } from '../../regex/tokens.ts';
-import { MAX_REGEX_LENGTH, type Translation } from '../../regex/translate.ts';
+import { MAX_REGEX_LENGTH, type TranslatedRegex } from '../../regex/translate.ts';
 import { annotation, type Parser } from '../options/option.ts';
-import { hostName, listOf, regex, tooLong } from '../options/parsers.ts';
+import { hostName, listOf, regex } from '../options/parsers.ts';
 import { regexConditions } from '../variables/conditions.ts';
 
 export interface PatternAlias {
-  pattern: Translation;
+  pattern: TranslatedRegex;
   /** The lowest is tried first. */
   rank: number;
   /** It also matches names in domains that the Ingress's owner does not hold. */
@@ -62,6 +63,6 @@ export const aliasOptions = {
   }),
 };
 
-export function aliasConditions(pattern: Translation): Condition[] {
+export function aliasConditions(pattern: TranslatedRegex): Condition[] {
   return regexConditions({ fact: 'host' }, pattern);
 }

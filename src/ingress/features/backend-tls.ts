@@ -1,8 +1,9 @@
 import type { BackendTls } from '../../model/backend.ts';
 import { literalOf } from '../../model/text.ts';
 import { readAuthorities } from '../../references/certificates/pem.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { cipherList, tlsVersions } from '../options/ciphers.ts';
-import { annotation, setting, ValueError } from '../options/option.ts';
+import { annotation, setting } from '../options/option.ts';
 import { boolean, hostName, integer, objectName, onOff, within } from '../options/parsers.ts';
 import { given } from '../options/values.ts';
 import type { IngressInfo } from '../parse/site.ts';

@@ -1,6 +1,7 @@
 import type { BasicAuth } from '../../model/access.ts';
 import { passwordFileKey } from '../../references/password-files.ts';
-import { annotation, ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
+import { annotation } from '../options/option.ts';
 import { matching, objectName, oneOf } from '../options/parsers.ts';
 import type { Context } from '../routes/context.ts';
 

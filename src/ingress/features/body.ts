@@ -1,5 +1,5 @@
 import type { BackendSettings } from '../../model/backend.ts';
-import { DEFAULT_MAX_BODY_BYTES, type Route } from '../../model/route.ts';
+import type { Route } from '../../model/route.ts';
 import { annotation } from '../options/option.ts';
 import { integer, onOff, size } from '../options/parsers.ts';
 import type { Context } from '../routes/context.ts';
@@ -9,6 +9,9 @@ import { upstreamOptions } from './upstream.ts';
 
 /** Envoy buffers in memory, where nginx spills to disk. */
 const MAX_BUFFERED_BYTES = 16 * 1024 * 1024;
+
+/** nginx's default. Routes with this limit share the fleet's, and so need no setting of their own. */
+export const DEFAULT_MAX_BODY_BYTES = 1024 * 1024;
 
 export const bodyOptions = {
   maxSize: annotation('proxy-body-size', {

@@ -1,6 +1,6 @@
 import type { Condition, Share } from '../../model/route.ts';
 import type { Variable } from '../../model/text.ts';
-import type { Translation } from '../../regex/translate.ts';
+import type { TranslatedRegex } from '../../regex/translate.ts';
 import { annotation } from '../options/option.ts';
 import { boolean, cookieName, headerName, headerValue, integer, regex } from '../options/parsers.ts';
 import { type Values, valueIn } from '../options/values.ts';
@@ -43,7 +43,7 @@ export const canaryOptions = {
     help: 'The value of that header which picks the canary, in place of `always`.',
   }),
   headerPattern: annotation('canary-by-header-pattern', {
-    parse: (text): Translation | 'unusable' => regex(text),
+    parse: (text): TranslatedRegex | 'unusable' => regex(text),
     whenInvalid: 'unusable',
     scope,
     risk: 'Medium',

@@ -1,5 +1,5 @@
-import type { Edge } from '../../model/edge.ts';
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
+import type { HttpSettings } from '../../model/http-settings.ts';
 import type { Text } from '../../model/text.ts';
 import { setting } from '../options/option.ts';
 import { boolean, cidrs, headerName } from '../options/parsers.ts';
@@ -64,7 +64,7 @@ export function originalHostHeaders(context: Context): HeaderEdit[] {
 
 export function clientAddressOf(
   settings: Values,
-): Pick<Edge, 'proxyProtocol' | 'proxyHeaderSenders' | 'trustedProxies'> {
+): Pick<HttpSettings, 'proxyProtocol' | 'proxyHeaderSenders' | 'trustedProxies'> {
   const believeOrigin = valueIn(settings, options.forwardedHeaders);
   const ranges = valueIn(settings, options.trusted);
   const trustedProxies = {

@@ -1,5 +1,5 @@
+import type { ClientCa } from '../../model/certificate.ts';
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
-import type { ClientCa } from '../../model/host.ts';
 import type { Condition, Reply } from '../../model/route.ts';
 import { readTrust } from '../../references/certificates/client-trust.ts';
 import { readAuthorities, readRevocations } from '../../references/certificates/pem.ts';

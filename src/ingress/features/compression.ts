@@ -1,6 +1,7 @@
-import type { Compression } from '../../model/edge.ts';
-import type { Pattern } from '../../model/text.ts';
-import { type Option, type Parser, setting, ValueError } from '../options/option.ts';
+import type { Compression } from '../../model/http-settings.ts';
+import { ValueError } from '../../references/value-error.ts';
+import type { Pattern } from '../../regex/pattern.ts';
+import { type Option, type Parser, setting } from '../options/option.ts';
 import { boolean, integer, listOf, matching, regex } from '../options/parsers.ts';
 import { type Values, valueIn } from '../options/values.ts';
 import type { Context } from '../routes/context.ts';

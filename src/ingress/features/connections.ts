@@ -1,4 +1,5 @@
-import { setting, ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
+import { setting } from '../options/option.ts';
 import { boolean, duration, headerValue, integer, size } from '../options/parsers.ts';
 import { type Values, valueIn } from '../options/values.ts';
 

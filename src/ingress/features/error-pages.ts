@@ -1,7 +1,7 @@
 import type { Backend } from '../../model/backend.ts';
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { ErrorPages } from '../../model/route.ts';
-import { objectKey } from '../../objects/types.ts';
+import { objectKey } from '../../objects/keys.ts';
 import { annotation } from '../options/option.ts';
 import { boolean, integer, listOf, matching } from '../options/parsers.ts';
 import { fieldOf } from '../options/values.ts';
@@ -51,14 +51,14 @@ export function globalDefaultBackend(context: Context): Backend | undefined {
 }
 
 /** Tells an error page's backend where the error arose. */
-export function errorHeaders({ origin }: RouteContext): HeaderEdit[] {
+export function errorHeaders({ labels }: RouteContext): HeaderEdit[] {
   return [
     setHeader('x-format', { fact: 'header', name: 'accept' }),
     setHeader('x-original-uri', { fact: 'rawUri' }),
-    setHeader('x-namespace', origin.namespace),
-    setHeader('x-ingress-name', origin.ingress),
-    setHeader('x-service-name', origin.service),
-    setHeader('x-service-port', origin.port),
+    setHeader('x-namespace', labels.namespace),
+    setHeader('x-ingress-name', labels.ingress),
+    setHeader('x-service-name', labels.service),
+    setHeader('x-service-port', labels.port),
   ];
 }
 

@@ -1,4 +1,5 @@
-import { annotation, type Parser, setting, ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
+import { annotation, type Parser, setting } from '../options/option.ts';
 import {
   anything,
   boolean,

@@ -3,7 +3,7 @@ import { type HeaderEdit, removeHeader, setHeader } from '../../model/headers.ts
 import type { Condition, Reply } from '../../model/route.ts';
 import { literalOf, type Text } from '../../model/text.ts';
 import { PLAIN_SETTINGS } from '../../references/targets.ts';
-import { ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { Context } from '../routes/context.ts';
 import { ALWAYS, OVER_HTTP, type RouteContext } from '../routes/route-context.ts';
 import { destinationOf, type ServiceUrl } from '../routes/urls.ts';

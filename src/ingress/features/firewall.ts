@@ -1,4 +1,5 @@
-import { annotation, setting, ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
+import { annotation, setting } from '../options/option.ts';
 import { boolean } from '../options/parsers.ts';
 import { valueIn } from '../options/values.ts';
 import type { Context } from '../routes/context.ts';

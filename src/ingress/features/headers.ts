@@ -1,9 +1,10 @@
 import { type HeaderEdit, removeHeader, setHeader } from '../../model/headers.ts';
 import type { Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
+import { tooLong, ValueError } from '../../references/value-error.ts';
 import { oncePerObject } from '../../support/once-per-object.ts';
-import { annotation, type Option, setting, ValueError } from '../options/option.ts';
-import { boolean, headerName, headerValue, listOf, objectName, tooLong, within } from '../options/parsers.ts';
+import { annotation, type Option, setting } from '../options/option.ts';
+import { boolean, headerName, headerValue, listOf, objectName, within } from '../options/parsers.ts';
 import type { Context } from '../routes/context.ts';
 import type { RouteContext } from '../routes/route-context.ts';
 import { resolve, splitTemplate } from '../variables/template.ts';

@@ -1,7 +1,8 @@
 import type { Mirror } from '../../model/route.ts';
 import { literalOf } from '../../model/text.ts';
 import { PLAIN_SETTINGS } from '../../references/targets.ts';
-import { annotation, ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
+import { annotation } from '../options/option.ts';
 import { matching, onOff } from '../options/parsers.ts';
 import type { RouteContext } from '../routes/route-context.ts';
 import { destinationOf, serviceUrl } from '../routes/urls.ts';

@@ -1,8 +1,9 @@
 import { CATCH_ALL } from '../../model/host.ts';
 import type { Reply, Route } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { readable } from '../../regex/encoded.ts';
-import { annotation, type Parser, setting, ValueError } from '../options/option.ts';
+import { annotation, type Parser, setting } from '../options/option.ts';
 import { anything, boolean, integer, listOf, matching, oneOf } from '../options/parsers.ts';
 import { DEFAULT_BACKEND_FIELD } from '../parse/site.ts';
 import type { Context } from '../routes/context.ts';

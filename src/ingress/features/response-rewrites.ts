@@ -1,5 +1,6 @@
 import type { Replacement, ResponseRewrites } from '../../model/route.ts';
-import { annotation, type Parser, ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
+import { annotation, type Parser } from '../options/option.ts';
 import { matching } from '../options/parsers.ts';
 import type { RouteContext } from '../routes/route-context.ts';
 import { splitTemplate, withoutCaptures } from '../variables/template.ts';

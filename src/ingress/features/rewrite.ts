@@ -1,6 +1,7 @@
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Reply, Rewrite } from '../../model/route.ts';
-import { encodePath, literalOf, type Text } from '../../model/text.ts';
+import { literalOf, type Text } from '../../model/text.ts';
+import { encodePath } from '../../support/url-paths.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, matching } from '../options/parsers.ts';
 import { given, valueIn } from '../options/values.ts';

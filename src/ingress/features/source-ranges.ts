@@ -1,12 +1,13 @@
 import type { AddressRule } from '../../model/access.ts';
 import type { Condition } from '../../model/route.ts';
-import type { Pattern } from '../../model/text.ts';
+import { tooLong, ValueError } from '../../references/value-error.ts';
+import type { Pattern } from '../../regex/pattern.ts';
 import { classesIn } from '../../regex/sets.ts';
 import { sizeOfSource } from '../../regex/size.ts';
 import { quote } from '../../regex/tokens.ts';
 import { MAX_CLASSES } from '../../regex/translate.ts';
-import { annotation, type Parser, setting, ValueError } from '../options/option.ts';
-import { atMost, cidrs, listOf, regex, tooLong } from '../options/parsers.ts';
+import { annotation, type Parser, setting } from '../options/option.ts';
+import { atMost, cidrs, listOf, regex } from '../options/parsers.ts';
 import type { Context } from '../routes/context.ts';
 
 /** An entry of an nginx map: text to equal, `~regex` or `~*regex`. */

@@ -1,8 +1,9 @@
-import type { Edge } from '../../model/edge.ts';
+import type { TlsSettings } from '../../model/port.ts';
 import { cipherList, curveList, tlsVersions } from '../options/ciphers.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, duration, integer } from '../options/parsers.ts';
 import { type Values, valueIn } from '../options/values.ts';
+import { connectionOptions } from './connections.ts';
 
 export const tlsOptions = {
   ciphers: annotation('ssl-ciphers', {
@@ -68,16 +69,18 @@ export const tlsOptions = {
 
 const options = tlsOptions;
 
-export function edgeTlsOf(
-  settings: Values,
-): Pick<Edge, 'tls' | 'sessionTickets' | 'sessionCache' | 'sessionSeconds' | 'rejectUnknownNames' | 'hsts'> {
+export function hstsOf(settings: Values): string | undefined {
   const hsts = [
     `max-age=${valueIn(settings, options.hstsMaxAge)}`,
     ...(valueIn(settings, options.hstsSubdomains) ? ['includeSubDomains'] : []),
     ...(valueIn(settings, options.hstsPreload) ? ['preload'] : []),
   ];
+  return valueIn(settings, options.hsts) ? hsts.join('; ') : undefined;
+}
+
+export function tlsSettingsOf(settings: Values): TlsSettings {
   return {
-    tls: {
+    parameters: {
       ...valueIn(settings, options.protocols),
       ciphers: valueIn(settings, options.ciphers),
       curves: valueIn(settings, options.curves),
@@ -85,7 +88,6 @@ export function edgeTlsOf(
     sessionTickets: valueIn(settings, options.tickets),
     sessionCache: valueIn(settings, options.sessionCache),
     sessionSeconds: valueIn(settings, options.sessionTimeout),
-    rejectUnknownNames: valueIn(settings, options.rejectHandshake),
-    hsts: valueIn(settings, options.hsts) ? hsts.join('; ') : undefined,
+    http2: valueIn(settings, connectionOptions.http2),
   };
 }

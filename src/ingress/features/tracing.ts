@@ -1,5 +1,5 @@
-import type { TraceExport } from '../../model/edge.ts';
 import type { Tracing } from '../../model/route.ts';
+import type { TraceExport } from '../../model/telemetry.ts';
 import { makeBackend, PLAIN_SETTINGS } from '../../references/targets.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, fraction, headerValue, integer, matching, oneOf } from '../options/parsers.ts';

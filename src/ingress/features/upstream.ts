@@ -1,5 +1,6 @@
 import type { BackendSettings } from '../../model/backend.ts';
-import { annotation, setting, ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
+import { annotation, setting } from '../options/option.ts';
 import { duration, integer, oneOf, size } from '../options/parsers.ts';
 import { Closed, type Context } from '../routes/context.ts';
 import { template } from '../variables/template.ts';

@@ -1,25 +1,35 @@
 import type { Reader } from '../../incremental/reader.ts';
-import type { Stream } from '../../model/host.ts';
+import { MAIN_FLEET } from '../../model/fleet.ts';
+import type { StreamPort } from '../../model/port.ts';
 import type { Problem } from '../../model/problem.ts';
-import type { ReadonlyObjects } from '../../objects/types.ts';
-import { resolveService, type ServiceLookups } from '../../references/services.ts';
+import type { ReadonlyObjects } from '../../objects/objects.ts';
+import type { References } from '../../references/references.ts';
+import { resolveService } from '../../references/services.ts';
 import { PLAIN_SETTINGS } from '../../references/targets.ts';
 import { isUnreadable, unreadableConfigMap } from '../../references/unreadable.ts';
-import { ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
+import type { ControllerOptions } from '../controller-options.ts';
+import { connectionOptions, streamAttemptsOf } from '../features/connections.ts';
+import type { Values } from '../options/values.ts';
+import { valueIn } from '../options/values.ts';
 import { serviceBackend } from '../routes/backends.ts';
 
 /** Each is a listener of its own in Envoy. */
 const MAX_PORTS = 2000;
 const ENTRY = /^([a-z0-9-]+\/[a-z0-9-]+):([a-z0-9-]+)(?::(PROXY)?(?::(PROXY)?)?)?$/i;
 
+export function streamPortName(protocol: StreamPort['kind'], port: number | ''): string {
+  return `${protocol}-${port}`;
+}
+
 function streamOf(
-  protocol: Stream['protocol'],
+  protocol: StreamPort['kind'],
   name: string,
   text: string,
   read: Reader,
-  lookups: ServiceLookups,
-): Stream {
-  const { controller } = lookups;
+  lookups: References,
+  controller: ControllerOptions,
+): Pick<StreamPort, 'kind' | 'name' | 'bind' | 'backend' | 'proxyProtocol'> {
   const port = /^[1-9]\d{0,4}$/.test(name) ? Number(name) : 0;
   if (port === 0 || port > 65_535) throw new ValueError('The key is not a port', 'Write a number from 1 to 65535.');
   const taken = [controller.httpPort, controller.httpsPort, ...controller.reservedPorts];
@@ -44,17 +54,25 @@ function streamOf(
     protocol: 'stream',
     proxyProtocol,
   });
-  return { protocol, port, backend, proxyProtocol: protocol === 'tcp' && expectsHeader !== undefined };
+  const takesHeader = protocol === 'tcp' && expectsHeader !== undefined;
+  return { kind: protocol, name: streamPortName(protocol, port), bind: port, backend, proxyProtocol: takesHeader };
 }
 
 /** The ports that `--tcp-services-configmap` and `--udp-services-configmap` open. */
 export function streamsOf(
   read: Reader,
   objects: ReadonlyObjects,
-  lookups: ServiceLookups,
-): { streams: Stream[]; problems: Problem[] } {
-  const { tcpServicesConfigMap: tcp, udpServicesConfigMap: udp } = lookups.controller;
-  const streams: Stream[] = [];
+  lookups: References,
+  controller: ControllerOptions,
+  settings: Values,
+): { ports: StreamPort[]; problems: Problem[] } {
+  const common = {
+    fleet: MAIN_FLEET,
+    idleSeconds: valueIn(settings, connectionOptions.streamTimeout),
+    attempts: streamAttemptsOf(settings),
+  };
+  const { tcpServicesConfigMap: tcp, udpServicesConfigMap: udp } = controller;
+  const ports: StreamPort[] = [];
   const problems: Problem[] = [];
   for (const protocol of ['tcp', 'udp'] as const) {
     const key = protocol === 'tcp' ? tcp : udp;
@@ -69,14 +87,15 @@ export function streamsOf(
       problems.push({ object, field: 'data', reason: 'TooLarge', message, fix: 'Remove some. See docs/limits.md.' });
     }
     for (const name of names.slice(0, MAX_PORTS)) {
+      const origin = { object, field: `data[${name}]` };
       try {
-        streams.push(streamOf(protocol, name, data[name] ?? '', read, lookups));
+        ports.push({ ...common, origin, ...streamOf(protocol, name, data[name] ?? '', read, lookups, controller) });
       } catch (error) {
         if (!(error instanceof ValueError)) throw error;
         const message = `${error.message}. The port stays closed.`;
-        problems.push({ object, field: `data[${name}]`, reason: error.reason, message, fix: error.fix });
+        problems.push({ ...origin, reason: error.reason, message, fix: error.fix });
       }
     }
   }
-  return { streams, problems };
+  return { ports, problems };
 }

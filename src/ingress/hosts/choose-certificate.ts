@@ -1,6 +1,6 @@
 import type { Collection } from '../../incremental/collection.ts';
 import type { Reader } from '../../incremental/reader.ts';
-import { covers, DEFAULT_CERTIFICATE } from '../../model/host.ts';
+import { covers, DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
 import type { Problem, Reason } from '../../model/problem.ts';
 import type { Coverage } from '../../references/certificates/key-pair.ts';
 import { FIX_FOR_UNREADABLE } from '../../references/unreadable.ts';

@@ -1,11 +1,13 @@
 import type { Reader } from '../../incremental/reader.ts';
-import { CATCH_ALL, closedHost, covers, type Host } from '../../model/host.ts';
+import { covers } from '../../model/certificate.ts';
+import { CATCH_ALL, closedRoutes } from '../../model/host.ts';
 import type { Ingress } from '../../objects/types.ts';
 import { canaryOptions } from '../features/canary.ts';
 import { type ParseInputs, parseIngress } from '../parse/parse-ingress.ts';
 import { type Claim, type ParsedIngress, sitesIn } from '../parse/site.ts';
 import type { Lookups } from '../routes/context.ts';
 import { chooseCertificate } from './choose-certificate.ts';
+import type { IngressHost } from './hosts.ts';
 
 // What is served in place of something that a bug in Portico has kept from being worked out.
 
@@ -34,12 +36,12 @@ function certificateFor(name: string, claims: readonly Claim[], read: Reader, lo
 }
 
 /** With its certificate, so that clients get as far as the 503. */
-export function closedHostWithTls(name: string, claims: readonly Claim[], read: Reader, lookups: Lookups): Host {
+export function closedHostWithTls(name: string, claims: readonly Claim[], read: Reader, lookups: Lookups): IngressHost {
   try {
     const certificate = name === CATCH_ALL ? undefined : certificateFor(name, claims, read, lookups);
-    return { ...closedHost(name), handshake: certificate ? { kind: 'terminate', certificate } : undefined };
+    return { name, routes: closedRoutes(), handshake: certificate ? { kind: 'terminate', certificate } : undefined };
   } catch {
     // The bug lies in the choice of the certificate, and has been reported. The host must close all the same.
-    return closedHost(name);
+    return { name, routes: closedRoutes() };
   }
 }

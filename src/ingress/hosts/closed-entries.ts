@@ -1,12 +1,12 @@
 import type { PathMatch } from '../../model/route.ts';
-import { encodePath } from '../../model/text.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
 import { quote } from '../../regex/tokens.ts';
+import { encodePath } from '../../support/url-paths.ts';
 import { hasGuard } from '../catalog.ts';
 import { prefixCutter } from '../limits/closed-prefixes.ts';
 import { TOO_LARGE } from '../limits/shape.ts';
 import type { Claimed } from '../parse/site.ts';
-import { ALWAYS, type Entry } from '../routes/route-context.ts';
+import { ALWAYS, type PathEntry } from '../routes/route-context.ts';
 
 // Entries that answer 503 in place of paths which cannot be served, so that their requests reach no broader route.
 
@@ -21,7 +21,7 @@ export function closedPrefixOf(pcre: string): string {
  * On a host of regexes, where longer paths are tried first. A guarded path keeps its place in that order, whatever it
  * then hides. Any other takes the place of its prefix, and so leaves narrower paths alone.
  */
-export function closedRegexEntry({ ingress, rule }: Claimed, prefix: string, closedBecause: string): Entry {
+export function closedRegexEntry({ ingress, rule }: Claimed, prefix: string, closedBecause: string): PathEntry {
   const match: PathMatch = { kind: 'pattern', pattern: { source: `^${quote(encodePath(prefix))}`, ignoreCase: true } };
   const path = ingress.closingAnnotations || hasGuard(ingress.values) ? rule.path : prefix;
   return { path, ingress, rule, match, when: ALWAYS, closedBecause, closedPrefix: prefix };
@@ -30,7 +30,7 @@ export function closedRegexEntry({ ingress, rule }: Claimed, prefix: string, clo
 const pathsOf = (claims: Claimed[]): string[] => claims.map(({ rule }) => rule.path);
 
 /** For the paths of Ingresses that are too large, on a host of regexes. `kept` are the host's other paths. */
-export function closedRegexes(refused: Claimed[], kept: Claimed[]): Entry[] {
+export function closedRegexes(refused: Claimed[], kept: Claimed[]): PathEntry[] {
   const prefixes = refused.map(({ rule }) => closedPrefixOf(rule.path));
   const cut = prefixCutter(prefixes, pathsOf(kept));
   const longest = new Map<string, Claimed>();
@@ -42,11 +42,11 @@ export function closedRegexes(refused: Claimed[], kept: Claimed[]): Entry[] {
 }
 
 /** The same on any other host. `asText` makes the entry of a path that needs no cutting. */
-export function closedTexts(refused: Claimed[], kept: Claimed[], asText: (claim: Claimed) => Entry): Entry[] {
+export function closedTexts(refused: Claimed[], kept: Claimed[], asText: (claim: Claimed) => PathEntry): PathEntry[] {
   if (refused.length === 0) return [];
   const cut = prefixCutter(pathsOf(refused), pathsOf(kept));
   const prefixes = new Set<string>();
-  return refused.flatMap((claim): Entry[] => {
+  return refused.flatMap((claim): PathEntry[] => {
     const path = cut(claim.rule.path);
     if (path === claim.rule.path) return [asText(claim)];
     if (prefixes.has(path)) return [];

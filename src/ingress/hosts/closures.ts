@@ -1,7 +1,8 @@
-import { ownerKey, type Problem } from '../../model/problem.ts';
+import { ownerKey } from '../../model/owner.ts';
+import type { Problem } from '../../model/problem.ts';
 import { type IngressInfo, routeKey, type Site } from '../parse/site.ts';
 import type { Culprit, Environment } from '../routes/context.ts';
-import type { Entry } from '../routes/route-context.ts';
+import type { PathEntry } from '../routes/route-context.ts';
 
 // When routes close, everyone who loses by it is told, and the owner is told of all that must be mended.
 
@@ -47,7 +48,7 @@ export function tellCanaries(env: Environment, all: readonly Site[], closed: Rea
 }
 
 /** Tells the Ingresses whose paths come after a closed prefix that covers them. `entries` are in their order. */
-export function tellHidden(env: Environment, entries: readonly Entry[]): void {
+export function tellHidden(env: Environment, entries: readonly PathEntry[]): void {
   const closers = new Map<string, IngressInfo>();
   const lengths = new Set<number>();
   for (const { closedPrefix, ingress, path, rule } of entries) {

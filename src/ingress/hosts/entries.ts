@@ -1,9 +1,9 @@
 import { flatMapInSteps, type Steps } from '../../incremental/steps.ts';
 import type { Problem } from '../../model/problem.ts';
 import { EVERY_PATH, type PathMatch } from '../../model/route.ts';
-import { encodePath } from '../../model/text.ts';
 import { ROUTE_WEIGHT } from '../../model/weight.ts';
 import { RegexError, RegexTooLarge } from '../../regex/tokens.ts';
+import { encodePath } from '../../support/url-paths.ts';
 import { isGuarded } from '../catalog.ts';
 import { asksForRegexes, rewriteOptions } from '../features/rewrite.ts';
 import { Allowance } from '../limits/allowance.ts';
@@ -19,7 +19,7 @@ import {
   type Site,
 } from '../parse/site.ts';
 import type { Environment } from '../routes/context.ts';
-import { ALWAYS, type Entry } from '../routes/route-context.ts';
+import { ALWAYS, type PathEntry } from '../routes/route-context.ts';
 import { outlivesRegexes, passesOn } from '../snippets/kinds.ts';
 import { regexPath } from '../variables/conditions.ts';
 import { closedPrefixOf, closedRegexEntry, closedRegexes, closedTexts } from './closed-entries.ts';
@@ -54,7 +54,7 @@ function winnersOf(sites: readonly Site[], problems: Problem[]): Claimed[] {
   return [...winners.values()];
 }
 
-function textEntry(claim: Claimed, redirectsSlash: boolean, problems: Problem[]): Entry {
+function textEntry(claim: Claimed, redirectsSlash: boolean, problems: Problem[]): PathEntry {
   const { rule } = claim;
   if (!claim.ingress.tooLarge && /[*()[\]{}|^\\]|\$$|\.\+/.test(rule.path)) {
     const message = `${JSON.stringify(rule.path)} looks like a regex, but is matched as text.`;
@@ -71,7 +71,7 @@ function textEntry(claim: Claimed, redirectsSlash: boolean, problems: Problem[])
 }
 
 /** What a guarded or oversized path would have matched must not fall to another route. */
-function untranslatedEntries(claim: Claimed, error: RegexError, problems: Problem[]): Entry[] {
+function untranslatedEntries(claim: Claimed, error: RegexError, problems: Problem[]): PathEntry[] {
   const lead = `Envoy cannot run this path as a regex: it ${error.message}.`;
   const isTooLarge = error instanceof RegexTooLarge;
   const rest = isTooLarge
@@ -88,12 +88,12 @@ function untranslatedEntries(claim: Claimed, error: RegexError, problems: Proble
   return [closedRegexEntry(claim, prefix, 'its path is a regex that Envoy cannot run')];
 }
 
-function regexEntries(claim: Claimed, { allowance, problems }: Environment): Entry[] {
+function regexEntries(claim: Claimed, { allowance, problems }: Environment): PathEntry[] {
   const { ingress, rule } = claim;
   const common = { path: rule.path, ingress, rule };
   if (rule.path === '/') return [{ ...common, match: EVERY_PATH, when: ALWAYS }];
   try {
-    return [{ ...common, ...regexPath(`^${rule.path}`, true, allowance) }];
+    return [{ ...common, ...regexPath(rule.path, { isAnchored: true, ignoreCase: true }, allowance) }];
   } catch (error) {
     if (!(error instanceof RegexError)) throw error;
     return untranslatedEntries(claim, error, problems);
@@ -101,7 +101,7 @@ function regexEntries(claim: Claimed, { allowance, problems }: Environment): Ent
 }
 
 /** The regexes of Ingresses that are too large, if they alone are few enough. A prefix would close more than they match. */
-function* exactlyClosed(env: Environment, refused: Claimed[]): Steps<Entry[] | undefined> {
+function* exactlyClosed(env: Environment, refused: Claimed[]): Steps<PathEntry[] | undefined> {
   const limit = MAX_CLOSED_REGEXES_WEIGHT - refused.length * ROUTE_WEIGHT;
   const allowance = new Allowance(limit);
   return yield* allowance.attemptInSteps(
@@ -109,17 +109,17 @@ function* exactlyClosed(env: Environment, refused: Claimed[]): Steps<Entry[] | u
   );
 }
 
-function byLengthThenBytes(left: Entry, right: Entry): number {
+function byLengthThenBytes(left: PathEntry, right: PathEntry): number {
   const longer = Buffer.byteLength(right.path) - Buffer.byteLength(left.path);
   return longer || greaterFirst(left.path, right.path);
 }
 
 /** nginx redirects `/foo` to a path `/foo/`, unless `/foo` is a path too. */
-function slashRedirects(rules: Entry[], locations: Entry[]): Entry[] {
+function slashRedirects(rules: PathEntry[], locations: PathEntry[]): PathEntry[] {
   const asText = locations.filter(({ match }) => match.kind !== 'pattern');
   const paths = new Set([...rules, ...asText].map(({ path }) => path));
   const proxying = asText.filter(({ snippet }) => passesOn(snippet?.directives ?? []));
-  return [...rules, ...proxying].flatMap((entry): Entry[] => {
+  return [...rules, ...proxying].flatMap((entry): PathEntry[] => {
     const bare = entry.path.slice(0, -1);
     if (!entry.path.endsWith('/') || entry.ingress?.tooLarge || bare === '' || paths.has(bare)) return [];
     paths.add(bare);
@@ -128,28 +128,28 @@ function slashRedirects(rules: Entry[], locations: Entry[]): Entry[] {
 }
 
 /** What takes the paths that no rule has. On a named host it carries the annotations of the oldest Ingress. */
-function implicitRoot(oldest: IngressInfo | undefined): Entry {
+function implicitRoot(oldest: IngressInfo | undefined): PathEntry {
   const backend = oldest?.defaultBackend;
   const rule = backend && { path: '/', exact: false, backend, field: DEFAULT_BACKEND_FIELD };
   return { match: EVERY_PATH, when: ALWAYS, path: '/', ingress: oldest, rule };
 }
 
-const takesEveryPath = ({ match }: Entry): boolean => match.kind === 'startsWith' && match.path === '/';
+const takesEveryPath = ({ match }: PathEntry): boolean => match.kind === 'startsWith' && match.path === '/';
 
-function standsBesideRegexes({ match, snippet }: Entry): boolean {
+function standsBesideRegexes({ match, snippet }: PathEntry): boolean {
   return match.kind !== 'startsWith' || !snippet || snippet.beatsRegexes || outlivesRegexes(snippet.directives);
 }
 
 /** nginx's order: exact paths, then regexes, then the longest prefix. `locations` come from snippets. */
-function ordered(own: Entry[], locations: Entry[], asRegexes: boolean): Entry[] {
+function ordered(own: PathEntry[], locations: PathEntry[], asRegexes: boolean): PathEntry[] {
   // A location beats a rule with the same path, unless it would let requests past that rule's guards.
   const passing = locations.filter(({ snippet }) => passesOn(snippet?.directives ?? []));
   const all = [...locations.filter((entry) => !passing.includes(entry)), ...own, ...passing];
-  const ofKind = (list: Entry[], ...kinds: PathMatch['kind'][]): Entry[] =>
+  const ofKind = (list: PathEntry[], ...kinds: PathMatch['kind'][]): PathEntry[] =>
     list.filter(({ match }) => kinds.includes(match.kind));
   const prefixes = ofKind(all, 'segments', 'startsWith').sort((left, right) => right.path.length - left.path.length);
   const strong = prefixes.filter((entry) => entry.snippet?.beatsRegexes);
-  const comesEarly = (entry: Entry): boolean =>
+  const comesEarly = (entry: PathEntry): boolean =>
     strong.some(({ path }) => entry.path.startsWith(path)) ||
     (asRegexes && entry.snippet !== undefined && !takesEveryPath(entry));
   const sorted = [
@@ -168,16 +168,16 @@ export function* entriesOf(
   env: Environment,
   allowances: IngressAllowances,
   sites: readonly Site[],
-  locations: Entry[],
+  locations: PathEntry[],
   isCatchAll: boolean,
-): Steps<Entry[]> {
+): Steps<PathEntry[]> {
   const winners = winnersOf(sites, env.problems);
   const asRegexes = winners.some(({ ingress, rule }) => asksForRegexes(ingress, rule));
   const redirectsSlash = valueIn(env.settings, rewriteOptions.trailingSlashRedirect);
-  const asText = (claim: Claimed): Entry => textEntry(claim, redirectsSlash, env.problems);
+  const asText = (claim: Claimed): PathEntry => textEntry(claim, redirectsSlash, env.problems);
   const refused = winners.filter(({ ingress }) => ingress.tooLarge);
   const kept = winners.filter(({ ingress }) => !ingress.tooLarge);
-  const asRegex = (claim: Claimed): Entry[] =>
+  const asRegex = (claim: Claimed): PathEntry[] =>
     allowances.charging(claim.ingress, (paying) => regexEntries(claim, paying));
   const served = yield* flatMapInSteps(kept, asRegexes ? asRegex : (claim) => [asText(claim)]);
   const closed = asRegexes

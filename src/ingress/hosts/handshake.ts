@@ -1,4 +1,6 @@
-import { type ClientCa, DEFAULT_CERTIFICATE, type Handshake } from '../../model/host.ts';
+import type { ClientCa } from '../../model/certificate.ts';
+import { DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
+import type { Handshake } from '../../model/server-name.ts';
 import { PLAIN_SETTINGS } from '../../references/targets.ts';
 import { isGuarded } from '../catalog.ts';
 import { snippetOptions } from '../features/snippets.ts';

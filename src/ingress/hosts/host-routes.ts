@@ -1,5 +1,5 @@
 import type { Steps } from '../../incremental/steps.ts';
-import type { ClientCa } from '../../model/host.ts';
+import type { ClientCa } from '../../model/certificate.ts';
 import type { Route } from '../../model/route.ts';
 import { weightOf } from '../../model/weight.ts';
 import {

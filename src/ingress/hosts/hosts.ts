@@ -1,9 +1,13 @@
 import type { Steps } from '../../incremental/steps.ts';
-import { CATCH_ALL, covers, DEFAULT_CERTIFICATE, type Host, wildcardOver } from '../../model/host.ts';
-import { NO_ORIGIN, type Route } from '../../model/route.ts';
+import { covers, DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
+import { CATCH_ALL } from '../../model/host.ts';
+import { wildcardOver } from '../../model/match.ts';
+import type { Route } from '../../model/route.ts';
+import type { Handshake } from '../../model/server-name.ts';
 import { type Alias, aliasConditions, aliasOptions } from '../features/aliases.ts';
 import { lendsBackendTls } from '../features/backend-tls.ts';
 import { redirectOptions, wwwRedirect, wwwTwinOf } from '../features/redirects.ts';
+import { NO_LABELS } from '../fleet/labels.ts';
 import { given } from '../options/values.ts';
 import { byAge, type Claim, type ParsedIngress, type Site, sitesIn } from '../parse/site.ts';
 import { Context, type Environment } from '../routes/context.ts';
@@ -15,6 +19,14 @@ import { hostRoutes } from './host-routes.ts';
 import { answerAll, holderFor } from './whole-host.ts';
 
 // Which hosts exist: those in rules, their aliases and www twins, and the catch-all.
+
+/** In an Ingress, one name decides both the routes and the TLS handshake. */
+export interface IngressHost {
+  name: string;
+  routes: Route[];
+  /** Without one, the wildcard host above it decides, and failing that the default certificate is served. */
+  handshake?: Handshake;
+}
 
 /** The names that an Ingress has a say in. */
 export function claimsOf({ info, sites }: ParsedIngress): Map<string, Claim> {
@@ -92,7 +104,7 @@ function factsOf(name: string | undefined, rules: Rules, hasTls: boolean): HostF
   };
 }
 
-function* namedHost(env: Environment, name: string, rules: Rules): Steps<Host> {
+function* namedHost(env: Environment, name: string, rules: Rules): Steps<IngressHost> {
   const own = certificateOf(env, name, rules);
   const wildcard = own ? undefined : wildcardOver(name);
   const inherited = wildcard && env.read.get(env.lookups.wildcardCertificates, wildcard);
@@ -103,7 +115,7 @@ function* namedHost(env: Environment, name: string, rules: Rules): Steps<Host> {
   return { name, routes, handshake: handshakeOf(env, facts, rules.sites, { own, inherited, clientCa }) };
 }
 
-function twinHost(env: Environment, name: string, rules: Rules): Host {
+function twinHost(env: Environment, name: string, rules: Rules): IngressHost {
   const certificate = certificateOf(env, name, rules);
   const asking = rules.sites.find(({ ingress }) => given(ingress.values, redirectOptions.www))?.ingress;
   const routes = answerAll(env, factsOf(name, rules, false), wwwRedirect(new Context(env, asking), rules.name));
@@ -112,7 +124,8 @@ function twinHost(env: Environment, name: string, rules: Rules): Host {
 
 /** Load balancers probe this path with no Host that an Ingress names. */
 const HEALTH_ROUTE: Route = {
-  origin: NO_ORIGIN,
+  logName: '-',
+  labels: NO_LABELS,
   path: { kind: 'exact', path: '/healthz' },
   when: ALWAYS,
   action: reply(200, "the proxy's own health check", { body: [] }),
@@ -121,7 +134,7 @@ const HEALTH_ROUTE: Route = {
   tracing: { enabled: false },
 };
 
-function* catchAllHost(env: Environment, rules: Rules): Steps<Host> {
+function* catchAllHost(env: Environment, rules: Rules): Steps<IngressHost> {
   const patterns = hostsBehind(env, env.read.get(env.lookups.claims, PATTERN_ALIASES), 'alias').flatMap((aliased) =>
     aliasesOf(env, aliased).flatMap((alias) => ('pattern' in alias ? [{ ...alias, aliased }] : [])),
   );
@@ -137,7 +150,7 @@ function* catchAllHost(env: Environment, rules: Rules): Steps<Host> {
 }
 
 /** A name in a rule beats an alias, and an alias beats a www twin. */
-export function* hostOf(env: Environment, name: string, claims: readonly Claim[]): Steps<Host | undefined> {
+export function* hostOf(env: Environment, name: string, claims: readonly Claim[]): Steps<IngressHost | undefined> {
   const rules = rulesIn(name, claims);
   if (name === CATCH_ALL) return yield* catchAllHost(env, rules);
   if (rules.sites.length > 0) return yield* namedHost(env, name, rules);

@@ -11,11 +11,11 @@ import type { Site } from '../parse/site.ts';
 import { Context, type Environment } from '../routes/context.ts';
 import { decoratedRoutes } from '../routes/decorate.ts';
 import { entryRoutes, type HostView, handedOnRoutes, restartedRoutes } from '../routes/entry-routes.ts';
-import { ALWAYS, type Entry, type HostFacts, onlyWhen, type RouteContext, reply } from '../routes/route-context.ts';
+import { ALWAYS, type HostFacts, onlyWhen, type PathEntry, type RouteContext, reply } from '../routes/route-context.ts';
 import { noEffects } from '../snippets/effects.ts';
 import { kindOf } from '../snippets/kinds.ts';
 import { type Location, locationOf } from '../snippets/locations.ts';
-import { type Outcome, serverOutcomes } from '../snippets/run.ts';
+import { type SnippetOutcome, serverOutcomes } from '../snippets/run.ts';
 import { withInherited } from '../snippets/vet.ts';
 import { withMappedVariables } from '../variables/mapped-variables.ts';
 import { type Closures, tellHidden } from './closures.ts';
@@ -38,7 +38,7 @@ export interface Build {
 }
 
 /** The `location` blocks of the server's snippets, which take no annotation of any Ingress. */
-function snippetEntries(holder: Context): (Entry & Pick<Location, 'isNamed'>)[] {
+function snippetEntries(holder: Context): (PathEntry & Pick<Location, 'isNamed'>)[] {
   return [snippetOptions.server, snippetOptions.everyServer].flatMap((option) => {
     const locations = holder.use(option, (list) =>
       list
@@ -74,7 +74,7 @@ function* routesBehind(view: HostView, context: RouteContext, payers?: IngressAl
   }
   // Paid for in advance, so that no Ingress is refused for what another's snippet puts on its routes.
   env.allowance.spendInAdvance(entries.length * addedWeightOf(outcome));
-  const routesOf = (entry: Entry): Route[] =>
+  const routesOf = (entry: PathEntry): Route[] =>
     payers && entry.ingress
       ? payers.charging(entry.ingress, (paying) => entryRoutes({ ...view, env: paying }, entry))
       : entryRoutes(view, entry);
@@ -83,7 +83,7 @@ function* routesBehind(view: HostView, context: RouteContext, payers?: IngressAl
 
 const PLAIN_OUTCOME_WEIGHT = weightOf({ when: ALWAYS, effects: noEffects() });
 
-function addedWeightOf(outcome: Outcome): number {
+function addedWeightOf(outcome: SnippetOutcome): number {
   return weightOf(outcome) - PLAIN_OUTCOME_WEIGHT;
 }
 
@@ -104,7 +104,15 @@ function* snippetsAndPaths(build: Build, owner: Context, callerHeaders: HeaderEd
   // Each way through the host's snippets that leads on to the paths repeats all their routes. The Ingresses pay for
   // one way. That is built first, so that the snippet is not blamed for repeating an Ingress that is too large itself.
   const outcomes = serverOutcomes(context);
-  const viewOf = (outcome: Outcome): HostView => ({ env, host, entries, named, callerHeaders, outcome, closures });
+  const viewOf = (outcome: SnippetOutcome): HostView => ({
+    env,
+    host,
+    entries,
+    named,
+    callerHeaders,
+    outcome,
+    closures,
+  });
   const original = outcomes.findLast((outcome) => !outcome.reply && !outcome.rewrite);
   const originalRoutes = original ? yield* routesBehind(viewOf(original), context, payers) : [];
   if (payers.isAnyExhausted) return [];

@@ -1,6 +1,7 @@
 import type { TlsParameters, TlsVersion } from '../../model/backend.ts';
 import { CIPHER_SUITES } from '../../model/cipher-suites.ts';
-import { type Parser, ValueError } from './option.ts';
+import { ValueError } from '../../references/value-error.ts';
+import type { Parser } from './option.ts';
 import { anything, listOf, oneOf } from './parsers.ts';
 
 /** OpenSSL's names for families of suites. A name that is not here stands for none of Envoy's. */

@@ -1,4 +1,4 @@
-import { ValueError } from './option.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { cidr } from './parsers.ts';
 
 // What ingress-nginx 1.15 does with an annotation's bad value: it drops the value, or it refuses the Ingress.

@@ -1,17 +1,4 @@
-import type { Reason } from '../../model/problem.ts';
-import { InputFault } from '../../support/errors.ts';
-
-/** A value that cannot be used. The message completes a sentence whose subject is the value. */
-export class ValueError extends InputFault {
-  readonly fix: string;
-  readonly reason: Reason;
-
-  constructor(message: string, fix: string, reason: Reason = 'InvalidValue') {
-    super(message);
-    this.fix = fix;
-    this.reason = reason;
-  }
-}
+import { ValueError } from '../../references/value-error.ts';
 
 /** A fault in a number, a switch or a choice among words: a place where nobody means to put a secret. */
 export class SimpleValueError extends ValueError {}

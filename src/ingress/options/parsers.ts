@@ -1,8 +1,9 @@
 import ipaddr from 'ipaddr.js';
 import type { Cidr } from '../../model/access.ts';
+import { tooLong, ValueError } from '../../references/value-error.ts';
 import { RegexError, RegexTooLarge } from '../../regex/tokens.ts';
-import { type RegexOptions, type Translation, translateRegex } from '../../regex/translate.ts';
-import { type Parser, SimpleValueError, ValueError } from './option.ts';
+import { type RegexOptions, type TranslatedRegex, translateRegex } from '../../regex/translate.ts';
+import { type Parser, SimpleValueError } from './option.ts';
 
 export const anything: Parser<string> = (text) => text;
 
@@ -119,10 +120,6 @@ export const objectName: Parser<string> = matching(
   'name or namespace/name',
 );
 
-export function tooLong(what: string): ValueError {
-  return new ValueError(what, 'Shorten it. See docs/limits.md.', 'TooLarge');
-}
-
 export function atMost<T>(characters: number, parse: Parser<T>): Parser<T> {
   return (text, skip) => {
     if (text.length > characters) throw tooLong(`is longer than ${characters} characters`);
@@ -206,6 +203,6 @@ export function usingRegex<T>(translate: () => T): T {
   }
 }
 
-export function regex(text: string, options?: RegexOptions): Translation {
+export function regex(text: string, options?: RegexOptions): TranslatedRegex {
   return usingRegex(() => translateRegex(text, options));
 }

@@ -1,6 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import type { ObjectRef, Problem, Reason } from '../../model/problem.ts';
-import { type Option, SimpleValueError, ValueError } from './option.ts';
+import type { ObjectRef } from '../../model/owner.ts';
+import type { Problem, Reason } from '../../model/problem.ts';
+import { ValueError } from '../../references/value-error.ts';
+import { type Option, SimpleValueError } from './option.ts';
 import { atMost } from './parsers.ts';
 
 /** The parsed annotations of an Ingress, or the parsed keys of the ConfigMap. */

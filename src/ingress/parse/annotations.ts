@@ -1,5 +1,6 @@
-import type { ObjectRef, Problem } from '../../model/problem.ts';
-import { likelySpelling, UnknownNames } from '../../support/spelling.ts';
+import type { ObjectRef } from '../../model/owner.ts';
+import type { Problem } from '../../model/problem.ts';
+import { likelySpelling } from '../../support/spelling.ts';
 import { ANNOTATIONS } from '../catalog.ts';
 import { DEFAULT_ANNOTATIONS_PREFIX } from '../controller-options.ts';
 import { REMOVED_UPSTREAM } from '../features/ignored.ts';
@@ -8,6 +9,7 @@ import { type Option, RISKS } from '../options/option.ts';
 import { CLOSED, problemWith, type Values, ValuesBuilder, valueIn } from '../options/values.ts';
 import { mightGuard } from '../snippets/kinds.ts';
 import { directives } from '../snippets/syntax.ts';
+import { UnknownNames } from './unknown-names.ts';
 
 export interface ParsedAnnotations {
   values: Values;

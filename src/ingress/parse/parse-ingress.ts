@@ -1,8 +1,10 @@
 import type { Collection } from '../../incremental/collection.ts';
 import type { Reader } from '../../incremental/reader.ts';
-import { CATCH_ALL, wildcardOver } from '../../model/host.ts';
+import { CATCH_ALL } from '../../model/host.ts';
+import { wildcardOver } from '../../model/match.ts';
 import type { Problem } from '../../model/problem.ts';
-import { type Ingress, objectKey } from '../../objects/types.ts';
+import { objectKey } from '../../objects/keys.ts';
+import type { Ingress } from '../../objects/types.ts';
 import { ANNOTATIONS } from '../catalog.ts';
 import type { ControllerOptions } from '../controller-options.ts';
 import { canaryOptions } from '../features/canary.ts';

@@ -2,8 +2,9 @@ import type { Collection } from '../../incremental/collection.ts';
 import { feed } from '../../incremental/feed.ts';
 import type { Graph } from '../../incremental/graph.ts';
 import { ONLY, type Reader, SUSPENDED } from '../../incremental/reader.ts';
+import type { ReadonlyObjects } from '../../objects/objects.ts';
 import { SERVICES_MARK } from '../../objects/services-mark.ts';
-import type { Ingress, IngressClass, ReadonlyObjects } from '../../objects/types.ts';
+import type { Ingress, IngressClass } from '../../objects/types.ts';
 import { isUnreadable } from '../../references/unreadable.ts';
 import type { ControllerOptions } from '../controller-options.ts';
 import { ownsClass, servesIngress, severalClasses } from './classes.ts';
@@ -26,7 +27,7 @@ export function isOurs(
   }
   const lookUp = (name: string): IngressClass | undefined | 'unknowable' =>
     read.get(objects.ingressClasses, name) ??
-    (fromFiles || read.get(objects.forbidden, 'ingressClasses') ? 'unknowable' : undefined);
+    (fromFiles || read.get(objects.unlisted, 'ingressClasses') ? 'unknowable' : undefined);
   return !classes || servesIngress(classes, ingress, lookUp);
 }
 

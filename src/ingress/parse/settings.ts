@@ -1,8 +1,10 @@
-import type { ObjectRef, Problem } from '../../model/problem.ts';
+import type { ObjectRef } from '../../model/owner.ts';
+import type { Problem } from '../../model/problem.ts';
 import type { ConfigMap } from '../../objects/types.ts';
-import { likelySpelling, UnknownNames } from '../../support/spelling.ts';
+import { likelySpelling } from '../../support/spelling.ts';
 import { SETTINGS } from '../catalog.ts';
 import { type Values, ValuesBuilder } from '../options/values.ts';
+import { UnknownNames } from './unknown-names.ts';
 
 export interface ParsedSettings {
   values: Values;

@@ -1,6 +1,7 @@
 import type { Collection } from '../../incremental/collection.ts';
 import type { Reader } from '../../incremental/reader.ts';
-import { type Resolution, resolveService, type ServiceLookups, spellingsOfPort } from '../../references/services.ts';
+import type { References } from '../../references/references.ts';
+import { type Resolution, resolveService, spellingsOfPort } from '../../references/services.ts';
 import { affinityOptions } from '../features/affinity-options.ts';
 import { balancingOptions } from '../features/balancing.ts';
 import { given, type Values, valueIn } from '../options/values.ts';
@@ -39,7 +40,7 @@ export function* backendUsers({ info, sites }: ParsedIngress): Generator<[string
   if (info.defaultBackend) yield [backendKey(info.namespace, info.defaultBackend), user];
 }
 
-export interface BackendLookups extends ServiceLookups {
+export interface BackendLookups extends References {
   settings: Collection<Values>;
   users: Collection<readonly BackendUser[]>;
   wideCanaries: CanaryReach['wide'];

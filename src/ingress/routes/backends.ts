@@ -1,7 +1,8 @@
 import type { Backend, BackendSettings } from '../../model/backend.ts';
 import type { Problem } from '../../model/problem.ts';
 import { FIRST_PORT, type Resolution, type ServiceFault } from '../../references/services.ts';
-import { makeBackend, PLAIN_SETTINGS } from '../../references/targets.ts';
+import { backendId, makeBackend, PLAIN_SETTINGS } from '../../references/targets.ts';
+import { CANARY_LABEL } from '../fleet/labels.ts';
 import type { IngressInfo } from '../parse/site.ts';
 import type { Context } from './context.ts';
 
@@ -15,6 +16,13 @@ export function serviceBackend(
   variant?: string,
 ): Backend {
   return makeBackend(place, key.replace(/[/:]/g, '-'), target, settings, variant);
+}
+
+/** It is a backend of its own, apart from any ordinary use of the Service, so that logs and metrics can tell. */
+export function canaryBackend(key: string, resolved: Resolved, settings: BackendSettings, variant?: string): Backend {
+  const backend = serviceBackend(key, resolved, settings, variant);
+  const id = backendId(resolved.place, { ...settings, role: 'canary' }, variant);
+  return { ...backend, id, labels: { [CANARY_LABEL]: backend.label } };
 }
 
 /** Reading this makes the host depend on whether there are pods, though never on which. */

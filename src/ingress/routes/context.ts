@@ -1,20 +1,21 @@
 import type { Collection } from '../../incremental/collection.ts';
 import type { Reader } from '../../incremental/reader.ts';
-import type { ObjectRef, Problem, Reason } from '../../model/problem.ts';
-import type { ReadonlyObjects } from '../../objects/types.ts';
-import { objectKey, splitKey } from '../../objects/types.ts';
-import type { CheckedKeyPair, Coverage } from '../../references/certificates/key-pair.ts';
-import type { ReadPasswords } from '../../references/password-files.ts';
+import type { ObjectRef } from '../../model/owner.ts';
+import type { Problem, Reason } from '../../model/problem.ts';
+import { objectKey, splitKey } from '../../objects/keys.ts';
+import type { ReadonlyObjects } from '../../objects/objects.ts';
+import type { References } from '../../references/references.ts';
 import { FIX_FOR_UNREADABLE, isUnreadable } from '../../references/unreadable.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { equal } from '../../support/equal.ts';
 import { InputFault } from '../../support/errors.ts';
 import type { ControllerOptions } from '../controller-options.ts';
 import { policyOptions } from '../features/policy.ts';
 import type { Allowance } from '../limits/allowance.ts';
-import { type Option, ValueError } from '../options/option.ts';
+import type { Option } from '../options/option.ts';
 import { faultIn, given, problemWith, type Values, valueIn } from '../options/values.ts';
 import type { Claim, IngressInfo } from '../parse/site.ts';
-import type { Scope } from '../variables/template.ts';
+import type { VariableScope } from '../variables/template.ts';
 import type { BackendFacts } from './backend-facts.ts';
 import type { CanaryReach } from './canary-reach.ts';
 
@@ -40,20 +41,12 @@ export class Closed extends InputFault {
 }
 
 /** The collections that the translation of a host reads. */
-export interface Lookups {
+export interface Lookups extends References {
   objects: ReadonlyObjects;
   claims: Collection<readonly Claim[]>;
   /** By `backendKey`. */
   backendFacts: Collection<BackendFacts>;
   confinedCanaries: CanaryReach['confined'];
-  /** By the key of a target of pods. */
-  hasEndpoints: Collection<boolean>;
-  /** By the Secret's key; absent if the Secret is. */
-  keyPairs: Collection<CheckedKeyPair>;
-  /** Likewise. */
-  coverage: Collection<Coverage>;
-  /** By `passwordFileKey`. */
-  passwordFiles: Collection<ReadPasswords>;
   /** The id of the certificate that a wildcard host has, if it has TLS. */
   wildcardCertificates: Collection<string>;
 }
@@ -71,8 +64,8 @@ export interface Environment {
   isSurvey?: true;
   /** `false` keeps the ConfigMap from giving annotations their defaults. */
   inherits?: false;
-  /** For each `Scope`. */
-  onUnknownVariable?: Scope['onUnknownVariable'];
+  /** For each `VariableScope`. */
+  onUnknownVariable?: VariableScope['onUnknownVariable'];
 }
 
 /** Parsed values that a snippet gives to options, by `overlayKey`. */

@@ -1,4 +1,4 @@
-import { objectKey, splitKey } from '../../objects/types.ts';
+import { objectKey, splitKey } from '../../objects/keys.ts';
 import type { Option } from '../options/option.ts';
 import type { Context } from './context.ts';
 

@@ -1,8 +1,9 @@
 import type { HeaderEdit } from '../../model/headers.ts';
 import type { Condition, Route } from '../../model/route.ts';
-import { encodePath, literalOf, type Text } from '../../model/text.ts';
+import { literalOf, type Text } from '../../model/text.ts';
 import { ROUTE_WEIGHT } from '../../model/weight.ts';
 import { equal } from '../../support/equal.ts';
+import { encodePath } from '../../support/url-paths.ts';
 import { type Guards, guardsOf } from '../features/access.ts';
 import { forwardedAuthority, originalHostHeaders } from '../features/client-address.ts';
 import { withCors } from '../features/cors.ts';
@@ -19,11 +20,11 @@ import { inherit } from '../snippets/effects.ts';
 import { pathIn } from '../snippets/flow.ts';
 import { unlessAnnotated } from '../snippets/overlay.ts';
 import { entryAfterRewrite } from '../snippets/restart.ts';
-import { type Outcome, runSnippet, thenRun } from '../snippets/run.ts';
+import { runSnippet, type SnippetOutcome, thenRun } from '../snippets/run.ts';
 import { withMappedVariables } from '../variables/mapped-variables.ts';
 import { Closed, type Culprit, type Environment } from './context.ts';
 import { decorate, decoratedRoutes } from './decorate.ts';
-import { type Entry, type HostFacts, onlyWhen, RouteContext, reply } from './route-context.ts';
+import { type HostFacts, onlyWhen, type PathEntry, RouteContext, reply } from './route-context.ts';
 import { authorOf, routesAfterSnippets } from './snippet-backends.ts';
 
 // One entry's routes, with the features in the order in which nginx applies them.
@@ -37,17 +38,17 @@ const MAX_SURVEYED_PATHS = 100;
 export interface HostView {
   env: Environment;
   host: HostFacts;
-  entries: readonly Entry[];
+  entries: readonly PathEntry[];
   /** The `location @name` of its snippets. */
-  named: readonly Entry[];
+  named: readonly PathEntry[];
   /** What backends and auth services are told about the client's certificate. */
   callerHeaders: readonly HeaderEdit[];
   /** Of the host's snippets. */
-  outcome: Outcome;
+  outcome: SnippetOutcome;
   closures: Closures;
 }
 
-function proxied(view: HostView, context: RouteContext, outcome: Outcome, rewritten?: Text): Route[] {
+function proxied(view: HostView, context: RouteContext, outcome: SnippetOutcome, rewritten?: Text): Route[] {
   const { effects } = outcome;
   const inherited = view.outcome.effects;
   const { callerHeaders } = view;
@@ -83,7 +84,7 @@ function proxied(view: HostView, context: RouteContext, outcome: Outcome, rewrit
 
 const REQUEST_PATH: Text = [{ fact: 'path' }];
 
-function pathChangeOf(context: RouteContext, outcome: Outcome, rewritten?: Text): RewriteOutcome {
+function pathChangeOf(context: RouteContext, outcome: SnippetOutcome, rewritten?: Text): RewriteOutcome {
   const query = outcome.defined?.args;
   const chosen = outcome.pass?.target ?? outcome.rewrite?.to ?? (rewritten === REQUEST_PATH ? undefined : rewritten);
   if (!chosen && !outcome.unserved && rewrites(context.ingress, context.entry.rule)) return rewriteOf(context, query);
@@ -92,7 +93,12 @@ function pathChangeOf(context: RouteContext, outcome: Outcome, rewritten?: Text)
 }
 
 /** nginx tries files once a request has passed its guards, so it meets those of both locations. */
-function fallbackRoutes(view: HostView, from: RouteContext, { fallback, when }: Outcome, guards: Guards): Route[] {
+function fallbackRoutes(
+  view: HostView,
+  from: RouteContext,
+  { fallback, when }: SnippetOutcome,
+  guards: Guards,
+): Route[] {
   if (!fallback) return [];
   if ('reply' in fallback) return guards.protect([from.route(fallback.reply)]);
   const named = 'named' in fallback ? view.named.find(({ path }) => path === fallback.named) : undefined;
@@ -141,7 +147,7 @@ export function restartedRoutes(
  * `return 418` with `error_page 418 = @name` is nginx's way to jump to a location. It is worked out beforehand, since
  * Envoy can start a request again only when it has all of it, which for an upgrade is never.
  */
-export function handedOnRoutes(view: HostView, from: RouteContext, outcome: Outcome): Route[] | undefined {
+export function handedOnRoutes(view: HostView, from: RouteContext, outcome: SnippetOutcome): Route[] | undefined {
   const { reply: answer, effects, when } = outcome;
   const to = effects.errorPages?.find(({ on }) => on === answer?.status)?.to;
   if (from.entry.restarts || answer?.body || to?.kind !== 'restart' || to.statusIfSuccessful) return undefined;
@@ -149,7 +155,7 @@ export function handedOnRoutes(view: HostView, from: RouteContext, outcome: Outc
   return named && restartedRoutes(view, from, from.scope.defined?.uri ?? REQUEST_PATH, when, named);
 }
 
-function outcomesOf(context: RouteContext, isReentry: boolean): Outcome[] {
+function outcomesOf(context: RouteContext, isReentry: boolean): SnippetOutcome[] {
   const place = isReentry ? 'reentry' : 'location';
   const { snippet } = context.entry;
   if (snippet) return runSnippet(context, snippet.holder, snippet.option, place, snippet.directives);
@@ -157,7 +163,7 @@ function outcomesOf(context: RouteContext, isReentry: boolean): Outcome[] {
   return thenRun(own, context, snippetOptions.everyLocation, place);
 }
 
-function outcomeRoutes(view: HostView, context: RouteContext, outcome: Outcome, rewritten?: Text): Route[] {
+function outcomeRoutes(view: HostView, context: RouteContext, outcome: SnippetOutcome, rewritten?: Text): Route[] {
   const effects = inherit(view.outcome.effects, outcome.effects);
   const handedOn = handedOnRoutes(view, context, { ...outcome, effects });
   if (handedOn) return handedOn;
@@ -194,7 +200,7 @@ function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Ro
   throw new Closed('its snippets make too many cases');
 }
 
-function contextFor({ env, host, outcome }: HostView, entry: Entry, rewritten?: Text): RouteContext {
+function contextFor({ env, host, outcome }: HostView, entry: PathEntry, rewritten?: Text): RouteContext {
   const extra = rewritten ? { uri: pathIn(rewritten) } : entry.captures;
   const overlay = entry.ingress ? unlessAnnotated(outcome.overlay, entry.ingress) : outcome.overlay;
   // ingress-nginx sets this one anew in each location of an Ingress.
@@ -211,7 +217,7 @@ function closedRoute(view: HostView, context: RouteContext, cause: string, culpr
   return context.route(reply(503, `the route is closed: ${cause}`), when);
 }
 
-function surveyEntry(view: HostView, entry: Entry, rewritten?: Text): void {
+function surveyEntry(view: HostView, entry: PathEntry, rewritten?: Text): void {
   const { ingress } = entry;
   const surveyed = ingress ? (view.closures.surveys.get(ingress.key) ?? 0) : 0;
   if (!ingress || surveyed >= MAX_SURVEYED_PATHS) return;
@@ -228,7 +234,7 @@ function surveyEntry(view: HostView, entry: Entry, rewritten?: Text): void {
 }
 
 /** `rewritten` is the path that a snippet came here with. */
-function routesOrClosure(view: HostView, entry: Entry, rewritten?: Text): Route[] {
+function routesOrClosure(view: HostView, entry: PathEntry, rewritten?: Text): Route[] {
   const context = contextFor(view, entry, rewritten);
   if (entry.ingress?.tooLarge) return [closedRoute(view, context, TOO_LARGE)];
   try {
@@ -241,7 +247,7 @@ function routesOrClosure(view: HostView, entry: Entry, rewritten?: Text): Route[
 }
 
 /** Together they take every request that the entry matches. */
-export function entryRoutes(view: HostView, entry: Entry): Route[] {
+export function entryRoutes(view: HostView, entry: PathEntry): Route[] {
   const routes = routesOrClosure(view, entry);
   view.env.allowance.spendOnRoutes(routes);
   return routes;

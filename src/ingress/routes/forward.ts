@@ -1,4 +1,4 @@
-import type { Backend, BackendSettings } from '../../model/backend.ts';
+import type { Backend } from '../../model/backend.ts';
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Affinity, Forward, Route, Share } from '../../model/route.ts';
 import { weightOf } from '../../model/weight.ts';
@@ -17,7 +17,7 @@ import { connectionSettings, type Protocol, protocolOf } from '../features/upstr
 import { valueIn } from '../options/values.ts';
 import { backendKey, type Claimed, DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule } from '../parse/site.ts';
 import type { BackendFacts } from './backend-facts.ts';
-import { isReady, type Resolved, serviceBackend, serviceFaultProblem } from './backends.ts';
+import { canaryBackend, isReady, type Resolved, serviceBackend, serviceFaultProblem } from './backends.ts';
 import { type Canary, hostRouteKey } from './canary-pairs.ts';
 import { ALWAYS, OVER_HTTP, onlyWhen, type RouteContext, reply } from './route-context.ts';
 
@@ -110,19 +110,13 @@ function idlenessOf(context: RouteContext, { ingress, rule }: Canary): string | 
 
 function namingIdleCanary(routes: Route[], canary: Canary | undefined, cause: string | undefined): Route[] {
   if (!canary || cause === undefined) return routes;
-  const idleCanary = { ingress: canary.ingress.key, cause };
-  return routes.map((route) => ({ ...route, idleCanary }));
+  const idleShare = { object: canary.ingress.values.owner, cause };
+  return routes.map((route) => ({ ...route, idleShare }));
 }
 
 const AFFINITY_BALANCING = { hash: 'hash', pod: 'round-robin' } as const;
 
-function shareOf(
-  context: RouteContext,
-  side: Side,
-  protocol: Protocol,
-  affinity?: Affinity,
-  role?: BackendSettings['role'],
-): Share {
+function shareOf(context: RouteContext, side: Side, protocol: Protocol, affinity?: Affinity, role?: 'canary'): Share {
   const { algorithm, hash }: Balancing = affinity
     ? { algorithm: AFFINITY_BALANCING[affinity.mode] }
     : balancingOf(context, side.facts.balancing);
@@ -133,8 +127,9 @@ function shareOf(
   const isSecure = protocol.endsWith('S');
   const { tls, secret } = backendTlsOf(context, isSecure);
   if (isSecure) settings.tls = tls;
-  if (role) settings.role = role;
-  const backend = serviceBackend(side.key, side.resolved, settings, isSecure ? secret : undefined);
+
+  const backendFor = role === 'canary' ? canaryBackend : serviceBackend;
+  const backend = backendFor(side.key, side.resolved, settings, isSecure ? secret : undefined);
   return affinity ? { backend, weight: 1, affinityTag: affinityTag(side.resolved.place) } : { backend, weight: 1 };
 }
 

@@ -1,10 +1,18 @@
-import type { Condition, Forward, Origin, PathMatch, Reply, Route } from '../../model/route.ts';
+import type { Origin } from '../../model/owner.ts';
+import type { Condition, Forward, PathMatch, Reply, Route, WrittenRule } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import { allowsUnderscores } from '../features/connections.ts';
+import type { RouteLabels } from '../fleet/labels.ts';
 import type { Option } from '../options/option.ts';
 import type { IngressInfo, PathRule } from '../parse/site.ts';
 import type { Directive } from '../snippets/syntax.ts';
-import { resolve, type Scope, type Template, UNDERSCORES_ALLOWED } from '../variables/template.ts';
+import {
+  resolve,
+  type Template,
+  UNDERSCORES_ALLOWED,
+  upstreamName,
+  type VariableScope,
+} from '../variables/template.ts';
 import { Context, type Environment, type Overlay } from './context.ts';
 
 export interface HostFacts {
@@ -27,7 +35,7 @@ export interface HostFacts {
 }
 
 /** A path of a host, and who serves it. */
-export interface Entry {
+export interface PathEntry {
   match: PathMatch;
   /** What a regex's look-arounds demand besides. */
   when: readonly Condition[];
@@ -60,23 +68,34 @@ const NO_HEADERS: Route['responseHeaders'] = [];
 /** A feature's view of one entry. */
 export class RouteContext extends Context {
   readonly host: HostFacts;
-  readonly entry: Entry;
-  readonly scope: Scope;
-  readonly origin: Origin;
+  readonly entry: PathEntry;
+  readonly scope: VariableScope;
+  readonly labels: RouteLabels;
+  readonly #origin: Origin | undefined;
+  readonly #written: WrittenRule;
 
-  constructor(env: Environment, host: HostFacts, entry: Entry, defined?: Scope['defined'], overlay?: Overlay) {
+  constructor(
+    env: Environment,
+    host: HostFacts,
+    entry: PathEntry,
+    defined?: VariableScope['defined'],
+    overlay?: Overlay,
+  ) {
     super(env, entry.ingress, overlay);
     this.host = host;
     this.entry = entry;
-    this.origin = {
-      namespace: entry.ingress?.namespace ?? '',
-      ingress: entry.ingress?.name ?? '',
-      path: entry.path,
-      service: entry.rule?.backend.service ?? '',
-      port: String(entry.rule?.backend.port ?? ''),
+    const { ingress, rule, path } = entry;
+    this.#origin = ingress && { object: ingress.values.owner, field: rule?.field ?? '' };
+    this.#written = rule ? { path, service: `${rule.backend.service}:${rule.backend.port}` } : { path };
+    this.labels = {
+      namespace: ingress?.namespace ?? '',
+      ingress: ingress?.name ?? '',
+      path,
+      service: rule?.backend.service ?? '',
+      port: String(rule?.backend.port ?? ''),
     };
     this.scope = {
-      origin: this.origin,
+      labels: this.labels,
       host: host.literal,
       defined: defined ?? entry.captures,
       allowsUnderscores: allowsUnderscores(env.settings) || defined?.[UNDERSCORES_ALLOWED] !== undefined,
@@ -85,7 +104,7 @@ export class RouteContext extends Context {
   }
 
   /** The same entry, with the variables and the options that a snippet has set. */
-  defining(defined: Scope['defined'], overlay = this.overlay): RouteContext {
+  defining(defined: VariableScope['defined'], overlay = this.overlay): RouteContext {
     if (defined === this.scope.defined && overlay === this.overlay) return this;
     return new RouteContext(this.env, this.host, this.entry, defined, overlay);
   }
@@ -95,7 +114,22 @@ export class RouteContext extends Context {
   }
 
   route(action: Forward | Reply, when: readonly Condition[] = ALWAYS): Route {
-    return { origin: this.origin, path: this.entry.match, when, action, responseHeaders: NO_HEADERS };
+    return {
+      origin: this.#origin,
+      written: this.#written,
+      logName: this.#logName(action),
+      labels: this.labels,
+      path: this.entry.match,
+      when,
+      action,
+      responseHeaders: NO_HEADERS,
+    };
+  }
+
+  /** ingress-nginx's `$proxy_upstream_name`. */
+  #logName({ kind }: Forward | Reply): string {
+    if (this.entry.rule) return upstreamName(this.labels);
+    return kind === 'forward' ? 'upstream-default-backend' : '-';
   }
 }
 

@@ -1,15 +1,16 @@
 import type { Route } from '../../model/route.ts';
 import { literalOf } from '../../model/text.ts';
+import { ValueError } from '../../references/value-error.ts';
 import type { Guards } from '../features/access.ts';
 import { snippetOptions } from '../features/snippets.ts';
 import { upstreamOptions } from '../features/upstream.ts';
-import { type Option, ValueError } from '../options/option.ts';
+import type { Option } from '../options/option.ts';
 import { BALANCER } from '../snippets/proxy-pass.ts';
-import type { Outcome } from '../snippets/run.ts';
+import type { SnippetOutcome } from '../snippets/run.ts';
 import { upstreamName } from '../variables/template.ts';
 import { type Context, overlayKey } from './context.ts';
 import { type Delivery, plainRoute, servingRoutes } from './forward.ts';
-import { type Entry, RouteContext, reply } from './route-context.ts';
+import { type PathEntry, RouteContext, reply } from './route-context.ts';
 
 // The backends that a snippet chooses, by `proxy_pass` or by setting `$proxy_upstream_name`.
 
@@ -22,7 +23,11 @@ export function authorOf(context: RouteContext): [holder: Context, option: Optio
 }
 
 /** A tenant can name only its own Services, or it could get round another's guards. */
-function entryNamed(name: string | undefined, context: RouteContext, entries: readonly Entry[]): Entry | undefined {
+function entryNamed(
+  name: string | undefined,
+  context: RouteContext,
+  entries: readonly PathEntry[],
+): PathEntry | undefined {
   const [holder, option] = authorOf(context);
   const named = entries.find(({ ingress, rule }) => {
     if (!ingress || !rule || (holder.isTenants(option) && ingress.namespace !== holder.ingress?.namespace))
@@ -38,8 +43,8 @@ function entryNamed(name: string | undefined, context: RouteContext, entries: re
 /** The routes that take a request to its backend, behind its guards, once the entry's snippets have run. */
 export function routesAfterSnippets(
   context: RouteContext,
-  { pass, unserved }: Outcome,
-  entries: readonly Entry[],
+  { pass, unserved }: SnippetOutcome,
+  entries: readonly PathEntry[],
   delivery: Delivery,
   guards: Guards,
 ): Route[] {

@@ -3,7 +3,7 @@ import type { Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
 import { equal } from '../../support/equal.ts';
 import type { Overlay } from '../routes/context.ts';
-import type { Scope } from '../variables/template.ts';
+import type { VariableScope } from '../variables/template.ts';
 import { type Directive, translating, untranslatable } from './syntax.ts';
 import { type Case, contradicts } from './tests.ts';
 
@@ -18,7 +18,7 @@ const COPYING_FACTOR = 3;
 /** Where the requests that meet `when` have got to. */
 export interface Progress {
   when: readonly Condition[];
-  defined: Scope['defined'];
+  defined: VariableScope['defined'];
   overlay?: Overlay;
   reply?: Reply;
   /** `restart` has the new path choose its own route. */
@@ -50,7 +50,7 @@ export function forEach(branches: Branch[], directive: Directive, step: (branch:
   return next;
 }
 
-export function defining(branch: Branch, more: Scope['defined']): Branch {
+export function defining(branch: Branch, more: VariableScope['defined']): Branch {
   return { ...branch, defined: { ...branch.defined, ...more } };
 }
 

@@ -1,10 +1,10 @@
 import type { AddressRule } from '../../model/access.ts';
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Text } from '../../model/text.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { editableRequestHeader, FRAMING_HEADERS } from '../features/headers.ts';
-import { ValueError } from '../options/option.ts';
 import { cidr, headerName, headerValue, oneLine, oneOf, onOff, size } from '../options/parsers.ts';
-import { resolve, type Scope, splitTemplate } from '../variables/template.ts';
+import { resolve, splitTemplate, type VariableScope } from '../variables/template.ts';
 import type { Definitions } from './definitions.ts';
 import { ERROR_PAGE_DIRECTIVES, type ErrorPageEffects } from './error-page.ts';
 import { moreArguments } from './headers-more.ts';
@@ -51,11 +51,11 @@ export function inherit(outer: Effects, inner: Effects): Effects {
   };
 }
 
-function textOf(written: string, scope: Scope): Text {
+function textOf(written: string, scope: VariableScope): Text {
   return resolve(splitTemplate(headerValue(oneLine(written))), scope);
 }
 
-function setRequestHeader(effects: Effects, written: string, value: string, scope: Scope): void {
+function setRequestHeader(effects: Effects, written: string, value: string, scope: VariableScope): void {
   const name = headerName(written);
   if (FRAMING_HEADERS.test(name)) return;
   const text = textOf(value, scope);
@@ -69,7 +69,7 @@ function unconditionalFields(args: string[]): [name: string, value: string][] {
   return types || flags ? [] : fields;
 }
 
-type Apply = (effects: Effects, args: string[], scope: Scope, definitions: Definitions) => void;
+type Apply = (effects: Effects, args: string[], scope: VariableScope, definitions: Definitions) => void;
 
 const address =
   (allow: boolean): Apply =>
@@ -127,7 +127,7 @@ const COSMETIC = /^(more_(set|clear)_headers|add_header|expires|client_max_body_
 /** The faults of directives that guard nothing go to `warn` instead of being thrown. */
 export function effectsOf(
   list: readonly Directive[],
-  scope: Scope,
+  scope: VariableScope,
   definitions: Definitions,
   warn: (error: ValueError) => void,
 ): Effects {

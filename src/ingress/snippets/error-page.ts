@@ -1,11 +1,11 @@
-import { REDIRECT_STATUSES } from '../../model/headers.ts';
 import type { Fallback } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { isAbsoluteUrl } from '../features/rewrite.ts';
-import { ValueError } from '../options/option.ts';
 import { headerValue, integer, onOff } from '../options/parsers.ts';
 import { escapedInQuery } from '../variables/query-values.ts';
-import { resolve, type Scope, splitTemplate, withoutCaptures } from '../variables/template.ts';
+import { resolve, splitTemplate, type VariableScope, withoutCaptures } from '../variables/template.ts';
+import { REDIRECT_STATUSES } from './statuses.ts';
 
 /** What `error_page` and `proxy_intercept_errors` ask for. A block with any `error_page` inherits none. */
 export interface ErrorPageEffects {
@@ -26,7 +26,7 @@ function destinationOf(target: Text, on: number, answer: string | undefined): Fa
   return { kind: 'redirect', location: target, status: status && REDIRECT_STATUSES.includes(status) ? status : 302 };
 }
 
-function errorPage(effects: ErrorPageEffects, args: string[], scope: Scope): void {
+function errorPage(effects: ErrorPageEffects, args: string[], scope: VariableScope): void {
   const words = args.slice(0, -1);
   const answer = words.at(-1)?.startsWith('=') ? words.pop()?.slice(1) : undefined;
   if (words.length === 0) throw new ValueError('names no status', '');

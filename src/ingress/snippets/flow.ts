@@ -1,17 +1,16 @@
-import { REDIRECT_STATUSES } from '../../model/headers.ts';
 import type { Reply } from '../../model/route.ts';
 import { literalOf, type Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { quote } from '../../regex/tokens.ts';
 import { equal } from '../../support/equal.ts';
 import { absolute } from '../features/redirects.ts';
 import { isAbsoluteUrl, withoutOwnQuery, withQuery, withSetQuery } from '../features/rewrite.ts';
 import type { Allowance } from '../limits/allowance.ts';
-import { ValueError } from '../options/option.ts';
 import { integer } from '../options/parsers.ts';
 import type { Overlay } from '../routes/context.ts';
 import { type RouteContext, reply } from '../routes/route-context.ts';
-import { resolve, type Scope, splitTemplate, UNKNOWABLE } from '../variables/template.ts';
+import { resolve, splitTemplate, UNKNOWABLE, type VariableScope } from '../variables/template.ts';
 import { type Branch, defining, forEach, fork, stepWeight } from './branches.ts';
 import { existenceCases } from './files.ts';
 import { asTests, OPTION_TEST } from './headers-more.ts';
@@ -20,20 +19,21 @@ import { knowing, textOn } from './known-values.ts';
 import { inOrderOfChoice, locationOf } from './locations.ts';
 import { VALID_REFERERS } from './lookups.ts';
 import { overlaid } from './overlay.ts';
+import { REDIRECT_STATUSES } from './statuses.ts';
 import { type Directive, MAX_SNIPPET_LENGTH, translating } from './syntax.ts';
 import { type Case, casesOf, matchCases, Undecidable } from './tests.ts';
 
 /** `reentry` is a location that a rewrite has led to. */
-export type Place = 'server' | 'location' | 'reentry' | 'subrequest';
+export type SnippetPlace = 'server' | 'location' | 'reentry' | 'subrequest';
 
 /** Follows the directives that run in order, forking at each test. */
 export class Flow {
   readonly #context: RouteContext;
-  readonly #place: Place;
+  readonly #place: SnippetPlace;
   readonly #allowance: Allowance;
   readonly #overlayOf: (list: readonly Directive[]) => Overlay;
 
-  constructor(context: RouteContext, place: Place, overlayOf: (list: readonly Directive[]) => Overlay) {
+  constructor(context: RouteContext, place: SnippetPlace, overlayOf: (list: readonly Directive[]) => Overlay) {
     this.#overlayOf = overlayOf;
     this.#context = context;
     this.#place = place;
@@ -78,7 +78,7 @@ export class Flow {
     return known.flatMap((one) => this.#step(directive, one));
   }
 
-  #scopeOf(branch: Branch): Scope {
+  #scopeOf(branch: Branch): VariableScope {
     return { ...this.#context.scope, defined: branch.defined };
   }
 
@@ -239,7 +239,7 @@ function variableName(written = ''): string {
   return written.slice(1).toLowerCase();
 }
 
-function queryMarkFor(query: Text): Scope['defined'] {
+function queryMarkFor(query: Text): VariableScope['defined'] {
   const hasText = query.some((part) => typeof part === 'string' && part !== '');
   if (hasText) return { is_args: ['?'] };
   return { is_args: literalOf(query) === '' ? [] : UNKNOWABLE };

@@ -1,5 +1,5 @@
+import { ValueError } from '../../references/value-error.ts';
 import { quote } from '../../regex/tokens.ts';
-import { ValueError } from '../options/option.ts';
 import type { Directive } from './syntax.ts';
 
 /** The arguments of a directive of the headers-more module. */

@@ -1,8 +1,8 @@
 import type { Cidr } from '../../model/access.ts';
 import type { ClientSource, HeaderTolerance, Route } from '../../model/route.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { clientAddressOptions } from '../features/client-address.ts';
 import { connectionOptions } from '../features/connections.ts';
-import { ValueError } from '../options/option.ts';
 import { cidr, headerName, onOff } from '../options/parsers.ts';
 import type { Context } from '../routes/context.ts';
 import type { Directive } from './syntax.ts';

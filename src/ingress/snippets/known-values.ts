@@ -1,5 +1,5 @@
 import type { Text } from '../../model/text.ts';
-import { ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { headerValue } from '../options/parsers.ts';
 import { resolve, splitTemplate } from '../variables/template.ts';
 import { type Branch, defining, forEach, fork, MAX_OUTCOMES, stepWeight } from './branches.ts';

@@ -1,7 +1,7 @@
 import type { RateLimit } from '../../model/access.ts';
-import { ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { integer } from '../options/parsers.ts';
-import { resolve, type Scope, splitTemplate } from '../variables/template.ts';
+import { resolve, splitTemplate, type VariableScope } from '../variables/template.ts';
 import { type Definitions, parameter } from './definitions.ts';
 
 export interface ZoneLimit {
@@ -15,7 +15,7 @@ export function zoneKeyOf(args: string[], { zones }: Definitions): string {
 }
 
 /** Nothing for the requests whose key is empty, which nginx does not count. */
-export function zoneLimitOf(args: string[], scope: Scope, definitions: Definitions): ZoneLimit[] {
+export function zoneLimitOf(args: string[], scope: VariableScope, definitions: Definitions): ZoneLimit[] {
   const zone = parameter(args, 'zone') ?? '';
   const definition = definitions.zones.get(zone);
   if (!definition) throw new ValueError("names a zone that the ConfigMap's http-snippet does not define", '');

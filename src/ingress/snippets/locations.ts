@@ -1,7 +1,8 @@
 import { type Condition, EVERY_PATH, type PathMatch } from '../../model/route.ts';
-import { encodePath, type Text } from '../../model/text.ts';
+import type { Text } from '../../model/text.ts';
+import { ValueError } from '../../references/value-error.ts';
+import { encodePath } from '../../support/url-paths.ts';
 import type { Allowance } from '../limits/allowance.ts';
-import { ValueError } from '../options/option.ts';
 import { usingRegex } from '../options/parsers.ts';
 import { regexPath } from '../variables/conditions.ts';
 import { type Directive, translating } from './syntax.ts';
@@ -37,7 +38,7 @@ export function locationOf(directive: Directive, allowance: Allowance): Location
       };
     }
     if (modifier.startsWith('~'))
-      return { ...common, ...usingRegex(() => regexPath(path, modifier === '~*', allowance)) };
+      return { ...common, ...usingRegex(() => regexPath(path, { ignoreCase: modifier === '~*' }, allowance)) };
     const kind = modifier === '=' ? 'exact' : 'startsWith';
     return { ...common, when: [], match: { kind, path: encodePath(path) } };
   });

@@ -3,14 +3,14 @@ import type { Cidr } from '../../model/access.ts';
 import type { Condition } from '../../model/route.ts';
 import { addressDigits, type Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { hasOuterBar } from '../../regex/prefix.ts';
 import { quote } from '../../regex/tokens.ts';
 import type { Allowance } from '../limits/allowance.ts';
-import { ValueError } from '../options/option.ts';
 import { cidr } from '../options/parsers.ts';
 import type { Environment } from '../routes/context.ts';
 import type { HostFacts } from '../routes/route-context.ts';
-import type { Scope } from '../variables/template.ts';
+import type { VariableScope } from '../variables/template.ts';
 import { definitionsOf } from './definitions.ts';
 import type { Directive } from './syntax.ts';
 import { type Case, isAboutSpelling, isLate, matchCases, subjectOf } from './tests.ts';
@@ -33,7 +33,7 @@ export interface Lookup {
 export interface LookupContext {
   env: Pick<Environment, 'settings' | 'allowance'>;
   host: Pick<HostFacts, 'ruleName' | 'literal'>;
-  scope: Scope;
+  scope: VariableScope;
 }
 
 /** Completes a sentence whose subject is the option that uses the variable. */
@@ -217,7 +217,7 @@ const HTTPS_CASES: ValueCase[] = [
   { when: [], holds: true, value: 'on' },
 ];
 
-export function lookupOf(name: string, defined: Scope['defined'], context: LookupContext): Lookup | undefined {
+export function lookupOf(name: string, defined: VariableScope['defined'], context: LookupContext): Lookup | undefined {
   if (name === 'https') return { source: '', casesFor: () => HTTPS_CASES };
   if (name === 'invalid_referer') {
     return { source: '', casesFor: () => refererCases((defined?.[VALID_REFERERS] ?? []).map(String), context) };

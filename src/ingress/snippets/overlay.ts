@@ -1,3 +1,4 @@
+import { ValueError } from '../../references/value-error.ts';
 import { backendTlsOptions } from '../features/backend-tls.ts';
 import { bodyOptions } from '../features/body.ts';
 import { compressionOptions } from '../features/compression.ts';
@@ -7,7 +8,7 @@ import { timeoutOptions } from '../features/timeouts.ts';
 import { tlsOptions } from '../features/tls.ts';
 import { tracingOptions } from '../features/tracing.ts';
 import { upstreamOptions } from '../features/upstream.ts';
-import { type Option, type Parser, ValueError } from '../options/option.ts';
+import type { Option, Parser } from '../options/option.ts';
 import { duration, onOff, size } from '../options/parsers.ts';
 import { valueIn } from '../options/values.ts';
 import { type Context, type Overlay, overlayKey } from '../routes/context.ts';

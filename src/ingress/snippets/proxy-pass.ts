@@ -1,12 +1,13 @@
 import type { Backend, Endpoint } from '../../model/backend.ts';
 import { literalOf, type Text } from '../../model/text.ts';
 import { makeBackend } from '../../references/targets.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { quote } from '../../regex/tokens.ts';
 import { snippetTlsOf } from '../features/backend-tls.ts';
 import { withoutOwnQuery } from '../features/rewrite.ts';
 import { snippetOptions } from '../features/snippets.ts';
 import { connectionSettings, type Protocol } from '../features/upstream.ts';
-import { type Option, ValueError } from '../options/option.ts';
+import type { Option } from '../options/option.ts';
 import { headerValue, integer } from '../options/parsers.ts';
 import { Context } from '../routes/context.ts';
 import type { RouteContext } from '../routes/route-context.ts';

@@ -1,5 +1,5 @@
-import type { RedirectPort } from '../../model/edge.ts';
 import type { Parser } from '../options/option.ts';
+import type { RedirectServer } from './syntax.ts';
 import { type Directive, directives } from './syntax.ts';
 
 // Behind a load balancer that ends TLS, ingress-nginx's own manifests send plain HTTP to this block of `http-snippet`:
@@ -9,7 +9,7 @@ import { type Directive, directives } from './syntax.ts';
 const LISTEN = /^(?:\[::\]:)?([1-9]\d{0,4})( proxy_protocol)?$/;
 const RETURN = /^(301|302|307|308) https:\/\/\$host\$request_uri$/;
 
-function redirectPortOf({ name, block = [] }: Directive): RedirectPort | undefined {
+function redirectPortOf({ name, block = [] }: Directive): RedirectServer | undefined {
   const argumentsOf = (wanted: string): string[] =>
     block.filter((directive) => directive.name === wanted).map(({ args }) => args.join(' '));
   const returns = argumentsOf('return');
@@ -22,7 +22,7 @@ function redirectPortOf({ name, block = [] }: Directive): RedirectPort | undefin
   if (!first || !status || others.some((other) => other?.[1] !== first[1])) return undefined;
   const port = Number(first[1]);
   if (port > 65_535) return undefined;
-  return { port, status: Number(status) as RedirectPort['status'], proxyProtocol: first[2] !== undefined };
+  return { port, status: Number(status) as RedirectServer['status'], proxyProtocol: first[2] !== undefined };
 }
 
 /** The directives of `http-snippet`, with each `server` block that only redirects to HTTPS marked as such. */

@@ -1,10 +1,10 @@
 import { type HeaderEdit, removeHeader } from '../../model/headers.ts';
 import type { LateEdit, ResponseChanges } from '../../model/response-changes.ts';
 import { literalOf, type Text } from '../../model/text.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { FRAMING_HEADERS } from '../features/headers.ts';
-import { ValueError } from '../options/option.ts';
 import { duration, headerName, headerValue, integer, oneLine } from '../options/parsers.ts';
-import { resolve, type Scope, splitTemplate } from '../variables/template.ts';
+import { resolve, splitTemplate, type VariableScope } from '../variables/template.ts';
 import { moreArguments } from './headers-more.ts';
 import { keptForResponse } from './response.ts';
 
@@ -17,9 +17,9 @@ export interface ResponseHeaderEffects {
   contentType?: string;
 }
 
-type Apply = (effects: ResponseHeaderEffects, args: string[], scope: Scope) => void;
+type Apply = (effects: ResponseHeaderEffects, args: string[], scope: VariableScope) => void;
 
-function textOf(written: string, scope: Scope): Text {
+function textOf(written: string, scope: VariableScope): Text {
   return resolve(splitTemplate(headerValue(oneLine(written))), { ...scope, forResponse: 'headers' });
 }
 

@@ -1,13 +1,14 @@
 import type { CookieFlags, ResponseChanges, TextRule } from '../../model/response-changes.ts';
-import { literalOf, type Pattern, type Text } from '../../model/text.ts';
+import { literalOf, type Text } from '../../model/text.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { luaPattern } from '../../regex/lua-pattern.ts';
+import type { Pattern } from '../../regex/pattern.ts';
 import { quote } from '../../regex/tokens.ts';
 import { absolute } from '../features/redirects.ts';
-import { ValueError } from '../options/option.ts';
 import { headerValue, matching, onOff, regex, usingRegex } from '../options/parsers.ts';
 import type { RouteContext } from '../routes/route-context.ts';
 import { requestCaptures } from '../variables/conditions.ts';
-import { resolve, type Scope, splitTemplate } from '../variables/template.ts';
+import { resolve, splitTemplate, type VariableScope } from '../variables/template.ts';
 import type { Pass } from './proxy-pass.ts';
 
 // The directives that change the backend's redirects, cookies, content type and body.
@@ -33,7 +34,7 @@ function adding<T>(list: readonly T[] | undefined, item: T): T[] {
 }
 
 /** The groups of a request's regexes are not kept until there is a response. */
-export function keptForResponse(written: string, scope: Scope): Text {
+export function keptForResponse(written: string, scope: VariableScope): Text {
   const text = resolve(splitTemplate(written), scope);
   const isLost = (part: Text[number]): boolean =>
     typeof part !== 'string' &&
@@ -42,14 +43,14 @@ export function keptForResponse(written: string, scope: Scope): Text {
   return text;
 }
 
-function patternOf(pcre: string, ignoreCase: boolean): { pattern: Pattern; groups: Scope['defined'] } {
+function patternOf(pcre: string, ignoreCase: boolean): { pattern: Pattern; groups: VariableScope['defined'] } {
   const translation = regex(pcre, { ignoreCase });
   if (translation.constraints.length > 0) throw new ValueError('uses a look-around', '');
   usingRegex(() => luaPattern(translation.pattern));
   return { pattern: translation.pattern, groups: requestCaptures({ fact: 'responseHeader', name: '' }, translation) };
 }
 
-function ruleOf([from = '', to]: (string | undefined)[], scope: Scope): TextRule {
+function ruleOf([from = '', to]: (string | undefined)[], scope: VariableScope): TextRule {
   if (to === undefined) throw new ValueError('has no replacement', '');
   const [, sign, pcre = ''] = /^(~\*?)?(.*)$/s.exec(from) ?? [];
   if (!sign) return { prefix: keptForResponse(from, scope), to: keptForResponse(headerValue(to), scope) };
@@ -58,7 +59,7 @@ function ruleOf([from = '', to]: (string | undefined)[], scope: Scope): TextRule
 }
 
 /** A domain is matched whole, in any case, and keeps its first dot, if it has one. */
-function domainRuleOf([from = '', to]: string[], scope: Scope): TextRule {
+function domainRuleOf([from = '', to]: string[], scope: VariableScope): TextRule {
   if (from.startsWith('~')) return ruleOf([`~*${from.slice(1)}`, to], scope);
   const domain = literalOf(keptForResponse(from, scope));
   if (domain === undefined) throw new ValueError('looks for a domain that varies', '');
@@ -77,7 +78,7 @@ const FLAGS: Record<string, [attribute: string, spelling: string]> = {
   nosamesite: ['samesite', ''],
 };
 
-function cookieFlagsOf([cookie = '', ...written]: string[], scope: Scope): CookieFlags {
+function cookieFlagsOf([cookie = '', ...written]: string[], scope: VariableScope): CookieFlags {
   const words = [cookie.startsWith('~') ? '' : cookie, ...written].map((word) =>
     literalOf(keptForResponse(word, scope)),
   );
@@ -98,7 +99,10 @@ const charsetName = matching(/^[\w.:-]{1,40}$/, 'the name of a charset', 'utf-8'
 const withHtml = (types: readonly string[] = []): string[] => ['text/html', ...types.map((type) => type.toLowerCase())];
 const isOff = (args: string[]): boolean => args.join(' ') === 'off';
 
-export const RESPONSE_DIRECTIVES: Record<string, (effects: ResponseEffects, args: string[], scope: Scope) => void> = {
+export const RESPONSE_DIRECTIVES: Record<
+  string,
+  (effects: ResponseEffects, args: string[], scope: VariableScope) => void
+> = {
   proxy_redirect(effects, args, scope) {
     const isDefault = args.join(' ') === 'default';
     effects.redirects = isOff(args) ? [] : adding(effects.redirects, isDefault ? 'default' : ruleOf(args, scope));

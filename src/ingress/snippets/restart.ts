@@ -1,24 +1,22 @@
+import { matchesPath } from '../../model/match.ts';
 import type { Condition, PathMatch } from '../../model/route.ts';
 import { literalOf, type Text } from '../../model/text.ts';
 import { mayMatchPath, search } from '../../regex/match.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
 import type { Allowance } from '../limits/allowance.ts';
-import type { Entry } from '../routes/route-context.ts';
+import type { PathEntry } from '../routes/route-context.ts';
 
 // After a snippet's `rewrite ... last`, nginx chooses a location again. Envoy cannot, so it is worked out beforehand.
 
-function takesPath({ match, when }: Entry, path: string, allowance: Allowance): boolean {
+function takesPath({ match, when }: PathEntry, path: string, allowance: Allowance): boolean {
   const holds = (condition: Condition): boolean =>
     'subject' in condition &&
     'matches' in condition.test &&
     (search(condition.test.matches, path) === undefined) === Boolean(condition.negate);
-  if (match.kind === 'pattern') {
-    if (!mayMatchPath(match.pattern, path)) return false;
-    allowance.spendOnSearch([match, when], path);
-    return search(match.pattern, path) !== undefined && when.every(holds);
-  }
-  if (match.kind === 'exact') return path === match.path;
-  return match.kind === 'segments' ? `${path}/`.startsWith(`${match.path}/`) : path.startsWith(match.path);
+  if (match.kind !== 'pattern') return matchesPath(match, path);
+  if (!mayMatchPath(match.pattern, path)) return false;
+  allowance.spendOnSearch([match, when], path);
+  return matchesPath(match, path) && when.every(holds);
 }
 
 /** Whether the match takes the paths that begin with `start`. */
@@ -34,14 +32,18 @@ function takesPathsFrom(match: PathMatch, start: string): 'all' | 'some' | 'none
   return match.path.startsWith(start) ? 'some' : 'none';
 }
 
-function servesAlike(left: Entry, right: Entry): boolean {
+function servesAlike(left: PathEntry, right: PathEntry): boolean {
   const [one, other] = [left.rule?.backend, right.rule?.backend];
   const isSameBackend = one !== undefined && one.service === other?.service && one.port === other.port;
   return left === right || (isSameBackend && left.ingress === right.ingress && !left.addsSlash && !right.addsSlash);
 }
 
 /** The entry that serves a rewritten path, or nothing if that depends on the request. */
-export function entryAfterRewrite(entries: readonly Entry[], path: Text, allowance: Allowance): Entry | undefined {
+export function entryAfterRewrite(
+  entries: readonly PathEntry[],
+  path: Text,
+  allowance: Allowance,
+): PathEntry | undefined {
   allowance.spend(entries.length);
   const whole = literalOf(path);
   if (whole !== undefined) return entries.find((entry) => takesPath(entry, whole, allowance));

@@ -1,17 +1,18 @@
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import { type Text, variablesOf } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { FRAMING_HEADERS } from '../features/headers.ts';
 import { snippetOptions } from '../features/snippets.ts';
-import { type Option, ValueError } from '../options/option.ts';
+import type { Option } from '../options/option.ts';
 import type { Context } from '../routes/context.ts';
-import { ALWAYS, type Entry, type RouteContext } from '../routes/route-context.ts';
-import { meaningOf, type Scope, UNDERSCORES_ALLOWED } from '../variables/template.ts';
+import { ALWAYS, type PathEntry, type RouteContext } from '../routes/route-context.ts';
+import { meaningOf, UNDERSCORES_ALLOWED, type VariableScope } from '../variables/template.ts';
 import { refusingBothSpellings } from './both-spellings.ts';
 import { type Progress, STEP_WEIGHT } from './branches.ts';
 import { type Definitions, definitionsOf } from './definitions.ts';
 import { type Effects, effectsOf, inherit, noEffects } from './effects.ts';
-import { Flow, type Place } from './flow.ts';
+import { Flow, type SnippetPlace } from './flow.ts';
 import { admitsUnderscores } from './intake.ts';
 import { kindOf } from './kinds.ts';
 import { settled } from './known-values.ts';
@@ -27,7 +28,7 @@ import { isOverruled, tellerFor, vet } from './vet.ts';
 // those outcomes becomes routes of its own.
 
 /** The first outcome whose conditions hold applies; the last has none. */
-export interface Outcome extends Progress {
+export interface SnippetOutcome extends Progress {
   effects: Effects;
   pass?: Pass;
 }
@@ -40,7 +41,7 @@ function answeredHeader(written = ''): Text {
 }
 
 /** A snippet's own variables start out empty, and those read from the auth service's answer hold throughout. */
-function declaredIn(list: readonly Directive[], context: RouteContext): Scope['defined'] {
+function declaredIn(list: readonly Directive[], context: RouteContext): VariableScope['defined'] {
   const empty: Record<string, Text> = {};
   const answered: Record<string, Text> = {};
   for (const { name, args } of everyDirective(list)) {
@@ -68,7 +69,7 @@ const FORWARDED_BY = {
   best_http_host: ['x-forwarded-host'],
 };
 
-function forwardedHeaders(defined: Scope['defined']): HeaderEdit[] {
+function forwardedHeaders(defined: VariableScope['defined']): HeaderEdit[] {
   return Object.entries(FORWARDED_BY).flatMap(([variable, names]) => {
     const value = defined?.[variable];
     return value ? names.map((name) => setHeader(name, ...value)) : [];
@@ -96,7 +97,7 @@ function textsUsedBy(directive: Directive, definitions: Definitions): string[] {
 }
 
 /** The path of the entry's location in nginx, if that is plain text. */
-function prefixOf({ match, path, snippet }: Entry): string | undefined {
+function prefixOf({ match, path, snippet }: PathEntry): string | undefined {
   return match.kind === 'pattern' || (!snippet && path !== '/') || path.startsWith('@') ? undefined : path;
 }
 
@@ -105,9 +106,9 @@ export function runSnippet(
   context: RouteContext,
   holder: Context,
   option: SnippetOption,
-  place: Place,
+  place: SnippetPlace,
   list?: readonly Directive[],
-): Outcome[] {
+): SnippetOutcome[] {
   const outcomes = holder.use(option, (whole) => {
     const directives = list ?? whole.filter(({ redirectPort }) => !redirectPort);
     const tell = tellerFor(holder, option);
@@ -125,7 +126,7 @@ export function runSnippet(
       isOverruled(directive, place) ? [] : textsUsedBy(directive, definitions),
     );
 
-    return branches.map(({ blocks, stopped: _, lastIf: __, passing, ...progress }): Outcome => {
+    return branches.map(({ blocks, stopped: _, lastIf: __, passing, ...progress }): SnippetOutcome => {
       for (const block of blocks) allowance.spend(block.length * STEP_WEIGHT);
       const here = context.defining(progress.defined, progress.overlay);
       const site = { context: here, holder, option, prefix: passing?.prefix, isRewritten: !!progress.rewrite };
@@ -167,7 +168,12 @@ function joined(first: Effects, second: Effects): Effects {
 }
 
 /** Runs the snippet of `option`, if there is one, after each outcome that lets the request go on. */
-export function thenRun(outcomes: Outcome[], context: RouteContext, option: SnippetOption, place: Place): Outcome[] {
+export function thenRun(
+  outcomes: SnippetOutcome[],
+  context: RouteContext,
+  option: SnippetOption,
+  place: SnippetPlace,
+): SnippetOutcome[] {
   if (context.value(option) === undefined) return outcomes;
   return outcomes.flatMap((first) => {
     if (first.reply || first.unserved) return [first];
@@ -183,7 +189,7 @@ export function thenRun(outcomes: Outcome[], context: RouteContext, option: Snip
 }
 
 /** The outcomes of a host's snippets. Those of its server are one block, within that of `http-snippet`. */
-export function serverOutcomes(host: RouteContext): Outcome[] {
+export function serverOutcomes(host: RouteContext): SnippetOutcome[] {
   const { main, http, everyServer, server } = snippetOptions;
   const hasUnderscores = [main, http, server, everyServer].some((option) =>
     host.value(option)?.some(admitsUnderscores),

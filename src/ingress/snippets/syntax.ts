@@ -1,10 +1,14 @@
-import type { RedirectPort } from '../../model/edge.ts';
+import type { RedirectPort } from '../../model/port.ts';
 import type { Reason } from '../../model/problem.ts';
-import { type Parser, ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
+import type { Parser } from '../options/option.ts';
 
 export const MAX_SNIPPET_LENGTH = 65_536;
 const MAX_SNIPPET_DEPTH = 8;
 const MAX_DIRECTIVES = 1000;
+
+/** A `server` block that only redirects to HTTPS. */
+export type RedirectServer = Pick<RedirectPort, 'status' | 'proxyProtocol'> & { port: number };
 
 export interface Directive {
   name: string;
@@ -14,7 +18,7 @@ export interface Directive {
   /** The text of a block that is not in nginx's syntax, such as Lua. */
   foreign?: string;
   /** Set for a `server` block that becomes a port of its own, and is no part of any host. */
-  redirectPort?: RedirectPort;
+  redirectPort?: RedirectServer;
 }
 
 const SKIPPED = /(?:\s|#[^\n]*)*/y;

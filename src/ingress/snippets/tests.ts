@@ -1,14 +1,15 @@
 import type { Condition } from '../../model/route.ts';
-import { encodePath, holdsPath, literalOf, type Text, type Variable, variablesOf } from '../../model/text.ts';
+import { holdsPath, literalOf, type Text, type Variable, variablesOf } from '../../model/text.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { search } from '../../regex/match.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
-import type { Translation } from '../../regex/translate.ts';
+import type { TranslatedRegex } from '../../regex/translate.ts';
 import { equal } from '../../support/equal.ts';
+import { encodePath } from '../../support/url-paths.ts';
 import type { Allowance } from '../limits/allowance.ts';
-import { ValueError } from '../options/option.ts';
 import { usingRegex } from '../options/parsers.ts';
 import { capturesOf, regexConditions, requestCaptures, translatePaying } from '../variables/conditions.ts';
-import { resolve, type Scope, splitTemplate, UNKNOWABLE } from '../variables/template.ts';
+import { resolve, splitTemplate, UNKNOWABLE, type VariableScope } from '../variables/template.ts';
 
 /** The web root in ingress-nginx's image holds only the two pages that nginx installs. */
 export const FILES = '/(?:index|50x)\\.html';
@@ -57,7 +58,7 @@ function casesFor(subject: Variable, when: Condition[], holdsIfEmpty: boolean, c
 }
 
 function groupsIn(
-  { pattern, constraints }: Translation,
+  { pattern, constraints }: TranslatedRegex,
   text: string,
   allowance: Allowance,
 ): readonly string[] | undefined {
@@ -120,7 +121,7 @@ function equalCases(left: Text, right: Text): Case[] {
 const negated = (cases: Case[]): Case[] => cases.map(({ when, holds }) => ({ when, holds: !holds }));
 
 /** The cases of an `if`, from its arguments. */
-export function casesOf(args: string[], scope: Scope, allowance: Allowance): Case[] {
+export function casesOf(args: string[], scope: VariableScope, allowance: Allowance): Case[] {
   const words = [...args];
   if (!words[0]?.startsWith('(') || !words.at(-1)?.endsWith(')')) throw new ValueError('lacks its parentheses', '');
   words[0] = words[0].slice(1);

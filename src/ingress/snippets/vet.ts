@@ -1,6 +1,7 @@
-import type { Option, ValueError } from '../options/option.ts';
+import type { ValueError } from '../../references/value-error.ts';
+import type { Option } from '../options/option.ts';
 import type { Context } from '../routes/context.ts';
-import type { Place } from './flow.ts';
+import type { SnippetPlace } from './flow.ts';
 import { kindOf, passesOn } from './kinds.ts';
 import { type Directive, describeDirective, untranslatable } from './syntax.ts';
 
@@ -26,7 +27,7 @@ export function tellerFor(holder: Context, option: Option<unknown>): Teller {
 const SET_IN_EVERY_LOCATION =
   /^((proxy|grpc)_(set_header|(connect|read|send)_timeout)|client_max_body_size|port_in_redirect|proxy_(buffer_size|(request_)?buffering|next_upstream.*|redirect|cookie_(domain|path)))$/;
 
-export function isOverruled({ name }: Directive, place: Place): boolean {
+export function isOverruled({ name }: Directive, place: SnippetPlace): boolean {
   return place === 'server' && SET_IN_EVERY_LOCATION.test(name);
 }
 
@@ -45,7 +46,7 @@ interface Standing {
 }
 
 /** Fails at a directive that might be a guard, and tells of those that are ignored. */
-export function vet(list: readonly Directive[], place: Place, tell: Teller, standing: Standing): void {
+export function vet(list: readonly Directive[], place: SnippetPlace, tell: Teller, standing: Standing): void {
   const hasHeir = list.some(({ name, block = [] }) => name === 'location' && passesOn(block));
   for (const directive of list) {
     const { name, block } = directive;

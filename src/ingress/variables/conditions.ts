@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Condition, PathMatch } from '../../model/route.ts';
 import type { Text, Variable } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
-import { type Constraint, type RegexOptions, type Translation, translateRegex } from '../../regex/translate.ts';
+import { type Constraint, type RegexOptions, type TranslatedRegex, translateRegex } from '../../regex/translate.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { UNKNOWABLE } from './template.ts';
 
@@ -11,14 +11,14 @@ function constraintConditions(subject: Variable, constraints: Constraint[]): Con
 }
 
 /** All of these hold when the regex matches. */
-export function regexConditions(subject: Variable, { pattern, constraints }: Translation): Condition[] {
+export function regexConditions(subject: Variable, { pattern, constraints }: TranslatedRegex): Condition[] {
   return [{ subject, test: { matches: pattern } }, ...constraintConditions(subject, constraints)];
 }
 
 const GROUPS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
 
 /** `$1` to `$9` and the named groups after a match; those that the regex lacks are empty. */
-export function capturesOf(translation: Translation, group: (index: number) => Text): Record<string, Text> {
+export function capturesOf(translation: TranslatedRegex, group: (index: number) => Text): Record<string, Text> {
   const { groups, names = [], losesGroups } = translation;
   const valueAt = (index: number): Text => (losesGroups || index > GROUPS.length ? UNKNOWABLE : group(index));
   const numbered = GROUPS.map((index) => [index, index <= groups ? valueAt(index) : []]);
@@ -26,7 +26,7 @@ export function capturesOf(translation: Translation, group: (index: number) => T
   return Object.fromEntries([...numbered, ...named]);
 }
 
-export function requestCaptures(of: Variable, translation: Translation): Record<string, Text> {
+export function requestCaptures(of: Variable, translation: TranslatedRegex): Record<string, Text> {
   return capturesOf(translation, (group) => [{ fact: 'capture', of, pattern: translation.pattern, group }]);
 }
 
@@ -45,8 +45,8 @@ const regexPaths = new LRUCache<string, RegexPath & { isExpanded?: true }>({
 });
 
 /** Throws a `RegexError`. The caller has paid for all but writing out look-arounds. */
-export function translatePaying(pcre: string, options: RegexOptions, allowance: Allowance): Translation {
-  let translation: Translation | undefined;
+export function translatePaying(pcre: string, options: RegexOptions, allowance: Allowance): TranslatedRegex {
+  let translation: TranslatedRegex | undefined;
   try {
     translation = translateRegex(pcre, { ...options, expandLooks: true });
     return translation;
@@ -55,22 +55,27 @@ export function translatePaying(pcre: string, options: RegexOptions, allowance: 
   }
 }
 
-function pathOf(translation: Translation): RegexPath {
+function pathOf(written: string, translation: TranslatedRegex): RegexPath {
   return {
-    match: { kind: 'pattern', pattern: translation.pattern },
+    match: { kind: 'pattern', pattern: translation.pattern, written },
     when: constraintConditions({ fact: 'path' }, translation.constraints),
     captures: requestCaptures({ fact: 'path' }, translation),
   };
 }
 
 /** Throws a `RegexError`. A cached regex costs as much as a new one, so that no verdict depends on the cache. */
-export function regexPath(pcre: string, ignoreCase: boolean, allowance: Allowance): RegexPath {
+export function regexPath(
+  written: string,
+  { isAnchored, ignoreCase }: { isAnchored?: true; ignoreCase: boolean },
+  allowance: Allowance,
+): RegexPath {
+  const pcre = isAnchored ? `^${written}` : written;
   allowance.spendOnRegex(pcre);
-  const key = `${ignoreCase} ${pcre}`;
+  const key = `${ignoreCase} ${isAnchored} ${written}`;
   let known = regexPaths.get(key);
   if (!known) {
     const translation = translatePaying(pcre, { ignoreCase, forPath: true }, allowance);
-    known = { ...pathOf(translation), isExpanded: translation.losesGroups };
+    known = { ...pathOf(written, translation), isExpanded: translation.losesGroups };
     regexPaths.set(key, known);
   }
   const { isExpanded, ...path } = known;

@@ -1,18 +1,19 @@
-import { type Choice, variablesWithin } from '../../model/edge.ts';
 import type { Condition } from '../../model/route.ts';
+import type { Choice } from '../../model/telemetry.ts';
+import { variablesWithin } from '../../model/telemetry.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { alternativesOf, isShort } from '../../regex/short-patterns.ts';
 import { Allowance } from '../limits/allowance.ts';
-import { ValueError } from '../options/option.ts';
 import type { Values } from '../options/values.ts';
 import { knowing } from '../snippets/known-values.ts';
 import { faultOfDefinition, type LookupContext, lookupOf } from '../snippets/lookups.ts';
-import { type Scope, SEE_MAPS } from './template.ts';
+import { SEE_MAPS, type VariableScope } from './template.ts';
 
 // All routes share the log's format, so a `map` in it cannot fork them. It is looked up as each line is written.
 
 /** What can be read by then, and put together. */
 const READABLE_FACTS =
-  /^(header|responseHeader|cookie|queryParameter|rawUri|uri|path|query|host|authority|method|protocol|scheme|status|clientAddress|forwardedFor|requestId|serverName|origin|capture|joinedValue|withoutFinalDot)$/;
+  /^(header|responseHeader|cookie|queryParameter|rawUri|uri|path|query|host|authority|method|protocol|scheme|status|clientAddress|forwardedFor|requestId|serverName|label|capture|joinedValue|withoutFinalDot)$/;
 
 const MAX_WEIGHT = 50_000;
 const MAX_READINGS = 32;
@@ -57,7 +58,7 @@ function choiceOf(name: string, context: LookupContext): Choice {
 }
 
 /** Nothing if no map defines the variable. Throws a `ValueError` if the log cannot have it. */
-export function loggedChoiceOf(name: string, settings: Values, scope: Scope): Choice | undefined {
+export function loggedChoiceOf(name: string, settings: Values, scope: VariableScope): Choice | undefined {
   const context = { env: { settings, allowance: new Allowance(MAX_WEIGHT) }, host: { ruleName: '' }, scope };
   // That one depends on a location's `valid_referers`.
   if (name === 'invalid_referer' || !lookupOf(name, undefined, context)) return undefined;

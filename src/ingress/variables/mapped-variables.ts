@@ -1,10 +1,10 @@
 import type { Condition, Route } from '../../model/route.ts';
-import { ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
 import { onlyWhen, RouteContext } from '../routes/route-context.ts';
 import { type Branch, MAX_OUTCOMES, stepWeight } from '../snippets/branches.ts';
 import { knowing } from '../snippets/known-values.ts';
 import { faultOfDefinition, lookupOf } from '../snippets/lookups.ts';
-import { type Scope, unknowableBecause } from './template.ts';
+import { unknowableBecause, type VariableScope } from './template.ts';
 
 // An annotation or key may use the variable of a `map` or `geo`. Which it uses shows only while its routes are built. So
 // the first such variable ends the attempt, and the routes are built again for each value that it can have.
@@ -23,7 +23,7 @@ class NotLookedUp extends Error {
 
 /** The context in which a variable that could be looked up throws `NotLookedUp`. */
 function watching(context: RouteContext): RouteContext {
-  const onUnknownVariable = (name: string, { defined = {} }: Scope): void => {
+  const onUnknownVariable = (name: string, { defined = {} }: VariableScope): void => {
     if (!Object.hasOwn(defined, name) && lookupOf(name, defined, context)) throw new NotLookedUp(name);
   };
   const { env, host, entry, scope, overlay } = context;
@@ -44,7 +44,7 @@ function branchesFor(name: string, start: Branch, context: RouteContext, ways: n
 }
 
 /** A map's regexes must not replace the groups of the path, which `rewrite-target` uses. */
-function withGroupsOf(before: Scope['defined'], after: Scope['defined']): Scope['defined'] {
+function withGroupsOf(before: VariableScope['defined'], after: VariableScope['defined']): VariableScope['defined'] {
   const named = Object.entries(after ?? {}).filter(([name]) => !/^\d$/.test(name));
   return { ...before, ...Object.fromEntries(named) };
 }

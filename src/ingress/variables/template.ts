@@ -1,6 +1,8 @@
-import type { Origin } from '../../model/route.ts';
 import type { RequestFact, ResponseFact, Text, Variable } from '../../model/text.ts';
-import { type Parser, ValueError } from '../options/option.ts';
+import { ValueError } from '../../references/value-error.ts';
+import type { RouteLabels } from '../fleet/labels.ts';
+import { CANARY_LABEL } from '../fleet/labels.ts';
+import type { Parser } from '../options/option.ts';
 import { headerValue } from '../options/parsers.ts';
 
 /** Text with nginx variables, not yet given a meaning. */
@@ -78,9 +80,8 @@ const RESPONSE_FACTS: Record<string, ResponseFact> = {
   status: 'status',
   upstream_addr: 'backendAddress',
   upstream_status: 'backendStatus',
-  proxy_upstream_name: 'backendName',
-  proxy_host: 'backendName',
-  proxy_alternative_upstream_name: 'canaryName',
+  proxy_upstream_name: 'routeName',
+  proxy_host: 'routeName',
   opentelemetry_trace_id: 'traceId',
 };
 
@@ -100,7 +101,7 @@ const LOG_FACTS: Record<string, ResponseFact> = {
 
 const LATE_FACTS = { headers: RESPONSE_FACTS, log: LOG_FACTS };
 
-const ORIGIN_FIELDS: Record<string, keyof Origin> = {
+const LABELS: Record<string, keyof RouteLabels> = {
   namespace: 'namespace',
   ingress_name: 'ingress',
   service_name: 'service',
@@ -126,9 +127,9 @@ const COMPOSED: Record<string, Text> = {
 };
 
 /** What the variables mean at the place where a template is used. */
-export interface Scope {
-  /** Without it, the origin's fields stay variables. */
-  origin?: Origin;
+export interface VariableScope {
+  /** Those of the route. Without them, they stay variables. */
+  labels?: RouteLabels;
   /** The host's name, if every request here has the same one. */
   host?: string;
   /** Set by a snippet or a regex; these come first. */
@@ -138,14 +139,14 @@ export interface Scope {
   /** Whether a request's headers may have underscores in their names. */
   allowsUnderscores?: boolean;
   /** Told before a variable is refused; see mapped-variables.ts. */
-  onUnknownVariable?: (name: string, scope: Scope) => void;
+  onUnknownVariable?: (name: string, scope: VariableScope) => void;
 }
 
 function own<T>(table: Readonly<Record<string, T>> | undefined, name: string): T | undefined {
   return table && Object.hasOwn(table, name) ? table[name] : undefined;
 }
 
-function prefixed(name: string, scope: Scope): Variable | undefined {
+function prefixed(name: string, scope: VariableScope): Variable | undefined {
   const [, family, rest = ''] = /^(http|cookie|arg|upstream_http|sent_http)_(\w+)$/.exec(name) ?? [];
   if (family === 'http') {
     const hasSpellings = scope.allowsUnderscores && rest.includes('_');
@@ -157,7 +158,11 @@ function prefixed(name: string, scope: Scope): Variable | undefined {
 }
 
 /** ingress-nginx's name for a Service port. */
-export function upstreamName({ namespace, service, port }: Pick<Origin, 'namespace' | 'service' | 'port'>): string {
+export function upstreamName({
+  namespace,
+  service,
+  port,
+}: Pick<RouteLabels, 'namespace' | 'service' | 'port'>): string {
   return `${namespace}-${service}-${port}`;
 }
 
@@ -176,15 +181,17 @@ export function unknowableBecause(reason: string): Text {
 /** Among `Scope.defined`, under a name that no variable can have: a snippet of the host allows underscores. */
 export const UNDERSCORES_ALLOWED = 'underscores allowed';
 
-export function meaningOf(name: string, scope: Scope): Text | undefined {
+export function meaningOf(name: string, scope: VariableScope): Text | undefined {
   const known = own(scope.defined, name) ?? own(COMPOSED, name);
   if (known) return known === UNKNOWABLE || reasons.has(known) ? undefined : known;
   if (/^\d$/.test(name)) return [];
   if (name === 'host' || name === 'server_name') return [scope.host ?? { fact: 'host' }];
-  const field = own(ORIGIN_FIELDS, name);
-  if (field) return [scope.origin?.[field] ?? { fact: 'origin', name: field }];
+  if (name === 'proxy_alternative_upstream_name' && scope.forResponse)
+    return [{ fact: 'backendLabel', name: CANARY_LABEL }];
+  const field = own(LABELS, name);
+  if (field) return [scope.labels?.[field] ?? { fact: 'label', name: field }];
   const fact = own(REQUEST_FACTS, name) ?? (scope.forResponse && own(LATE_FACTS[scope.forResponse], name));
-  if (!fact && scope.origin?.service && /^proxy_(upstream_name|host)$/.test(name)) return [upstreamName(scope.origin)];
+  if (!fact && scope.labels?.service && /^proxy_(upstream_name|host)$/.test(name)) return [upstreamName(scope.labels)];
   const variable = fact ? { fact } : prefixed(name, scope);
   return variable && [variable];
 }
@@ -211,14 +218,14 @@ export function unknownVariable(name: string): string {
 
 export const SEE_MAPS = 'See "Maps" in docs/snippets.md.';
 
-function refuseVariable(name: string, scope: Scope): never {
+function refuseVariable(name: string, scope: VariableScope): never {
   scope.onUnknownVariable?.(name, scope);
   const reason = reasons.get(own(scope.defined, name) ?? UNKNOWABLE);
   if (reason) throw new ValueError(reason, SEE_MAPS, 'Unsupported');
   throw new ValueError(unknownVariable(name), 'Use one of those that docs/snippets.md lists.', 'Unsupported');
 }
 
-export function resolve(parts: Template, scope: Scope, maxBytes = MAX_TEXT_BYTES): Text {
+export function resolve(parts: Template, scope: VariableScope, maxBytes = MAX_TEXT_BYTES): Text {
   let size = 0;
   return parts.flatMap((part) => {
     const meaning =

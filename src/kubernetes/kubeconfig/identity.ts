@@ -1,6 +1,6 @@
 import { KubeConfig } from '@kubernetes/client-node';
 import { messageOf, UserError } from '../../support/errors.ts';
-import { type Identity, type LoadIdentity, readCredentialFile } from '../credentials.ts';
+import { type ApiIdentity, type LoadIdentity, readCredentialFile } from '../credentials.ts';
 import type { KubeContext } from './context.ts';
 import { ExecPlugin } from './exec-plugin.ts';
 import type { UserFields } from './file.ts';
@@ -28,7 +28,7 @@ export function identityLoader(context: KubeContext, server: URL, env: NodeJS.Pr
   return async (wasRefused) => {
     const issued = await plugin?.credential(wasRefused);
     const token = issued?.token ?? (await writtenToken(userFields));
-    const identity: Identity = { rejectUnauthorized: true, headers: impersonationHeaders(userFields) };
+    const identity: ApiIdentity = { rejectUnauthorized: true, headers: impersonationHeaders(userFields) };
     if (token) identity.headers.Authorization = `Bearer ${token}`;
     if (issued?.clientKeyData)
       Object.assign(identity, { cert: issued.clientCertificateData, key: issued.clientKeyData });
@@ -53,10 +53,10 @@ async function writtenToken({ token, tokenFile }: UserFields): Promise<string | 
   });
 }
 
-function impersonationHeaders(user: UserFields): Identity['headers'] {
+function impersonationHeaders(user: UserFields): ApiIdentity['headers'] {
   // Node writes a header in Latin-1, and the API server reads it as UTF-8.
   const asUtf8 = (text: string): string => Buffer.from(text).toString('latin1');
-  const headers: Identity['headers'] = {};
+  const headers: ApiIdentity['headers'] = {};
   if (user.as) headers['Impersonate-User'] = asUtf8(user.as);
   if (user['as-uid']) headers['Impersonate-Uid'] = asUtf8(user['as-uid']);
   if (user['as-groups']?.length) headers['Impersonate-Group'] = user['as-groups'].map(asUtf8);
@@ -66,7 +66,7 @@ function impersonationHeaders(user: UserFields): Identity['headers'] {
   return headers;
 }
 
-function assertPem(identity: Identity): void {
+function assertPem(identity: ApiIdentity): void {
   for (const option of ['ca', 'cert', 'key'] as const) {
     if (identity[option] === undefined || String(identity[option]).includes('-----BEGIN ')) continue;
     throw new UserError(`The kubeconfig's ${PEM_FIELDS[option]} is not PEM. Copy the whole of it again.`);

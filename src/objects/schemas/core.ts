@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import {
   dnsLabel,
+  enumField,
   ipAddress,
   ipFamily,
   isPort,
@@ -8,13 +9,12 @@ import {
   loadBalancerStatus,
   mapValue,
   metadata,
-  oneOf,
   optionalDnsLabel,
   optionalText,
   port,
   protocol,
 } from './fields.ts';
-import { isNot, quote } from './validate.ts';
+import { isNot, quoteValue } from './validate.ts';
 
 // The kinds other than Ingress. Only the fields in use are checked.
 
@@ -39,7 +39,7 @@ const targetPort = z.custom(
 
 const serviceSpec = z
   .object({
-    type: oneOf('ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName').nullish(),
+    type: enumField('ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName').nullish(),
     ports: z.array(z.object({ name: optionalDnsLabel, port, targetPort: targetPort.nullish(), protocol })).nullish(),
     clusterIP: optionalText((ip) => ip === 'None' || ipFamily(ip) > 0, isNot('an IP address', 'Use one, or None.')),
     externalName: optionalText(isResolvable, isNot('a DNS name', 'Use a lower-case name without a scheme or port.')),
@@ -58,7 +58,7 @@ const serviceSpec = z
     const seen = new Set<string>();
     for (const [at, name] of names.entries()) {
       if (name === '' && names.length > 1) fault(['ports', at, 'name'], 'is missing. Name each of several ports.');
-      else if (seen.has(name)) fault(['ports', at, 'name'], `${quote(name)} is used twice. Rename one port.`);
+      else if (seen.has(name)) fault(['ports', at, 'name'], `${quoteValue(name)} is used twice. Rename one port.`);
       seen.add(name);
     }
   });
@@ -73,7 +73,7 @@ const endpoint = z.object({
 export const endpointSliceSchema = z
   .object({
     metadata,
-    addressType: oneOf('IPv4', 'IPv6', 'FQDN'),
+    addressType: enumField('IPv4', 'IPv6', 'FQDN'),
     ports: z.array(z.object({ name: optionalDnsLabel, port: port.nullish(), protocol })).nullish(),
     endpoints: z.array(endpoint).nullish(),
   })
@@ -82,7 +82,7 @@ export const endpointSliceSchema = z
       for (const [position, address] of addresses.entries()) {
         if (addressType === 'FQDN' ? isResolvable(address) : addressType === `IPv${ipFamily(address)}`) continue;
         const what = addressType === 'FQDN' ? 'a lower-case DNS name' : `an ${addressType} address`;
-        const message = `${quote(address)} is not ${what}. Correct it, or set addressType to IPv4, IPv6 or FQDN.`;
+        const message = `${quoteValue(address)} is not ${what}. Correct it, or set addressType to IPv4, IPv6 or FQDN.`;
         issues.push({ code: 'custom', path: ['endpoints', at, 'addresses', position], message, input: address });
       }
     }

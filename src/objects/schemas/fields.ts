@@ -37,7 +37,7 @@ export function optionalText(
     .nullish();
 }
 
-export function oneOf<const Values extends readonly string[]>(...values: Values): z.ZodType<Values[number]> {
+export function enumField<const Values extends readonly string[]>(...values: Values): z.ZodType<Values[number]> {
   return z.enum(values, isNot('a known value', `Use one of ${values.join(', ')}.`));
 }
 
@@ -49,7 +49,7 @@ export const optionalDnsLabel = optionalText((text) => LABEL.test(text), NOT_A_L
 export const dnsName = z.string().refine(isDnsName, NOT_A_NAME);
 export const optionalDnsName = optionalText(isDnsName, NOT_A_NAME);
 export const port = z.custom<number>(isPort, isNot('a port', 'Use a number from 1 to 65535, without quotes.'));
-export const protocol = oneOf('TCP', 'UDP', 'SCTP').nullish();
+export const protocol = enumField('TCP', 'UDP', 'SCTP').nullish();
 export const ipAddress = z.string().refine(ipFamily, isNot('an IP address', 'Write it like 10.0.0.1 or fd00::1.'));
 
 export const mapValue = z

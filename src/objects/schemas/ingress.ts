@@ -1,17 +1,17 @@
 import { z } from 'zod';
 import {
   dnsLabel,
+  enumField,
   ipFamily,
   isDnsName,
   loadBalancerStatus,
   metadata,
-  oneOf,
   optionalDnsLabel,
   optionalDnsName,
   optionalText,
   port,
 } from './fields.ts';
-import { closedObject, isNot, quote } from './validate.ts';
+import { closedObject, isNot, quoteValue } from './validate.ts';
 
 const NOT_A_HOST = isNot('a host name', 'Use a lower-case DNS name, which may begin with "*.", and no IP or port.');
 
@@ -21,9 +21,11 @@ function isHost(host: string): boolean {
 
 /** What the API server has against an Exact or Prefix path, if anything. */
 export function literalPathFault(path: string): string | undefined {
-  if (!path.startsWith('/')) return `${quote(path)} is not an absolute path. Begin it with "/".`;
+  if (!path.startsWith('/')) return `${quoteValue(path)} is not an absolute path. Begin it with "/".`;
   const forbidden = /\/\/|\/\.\.?(?:\/|$)|%2f/i.exec(path);
-  return forbidden ? `${quote(path)} may not contain "${forbidden[0]}". Write the path in its plain form.` : undefined;
+  return forbidden
+    ? `${quoteValue(path)} may not contain "${forbidden[0]}". Write the path in its plain form.`
+    : undefined;
 }
 
 const servicePort = closedObject({ name: optionalDnsLabel, number: port.nullish() }).refine(
@@ -41,7 +43,7 @@ const backend = closedObject({
 
 const httpPath = closedObject({
   path: z.string().nullish(),
-  pathType: oneOf('Prefix', 'Exact', 'ImplementationSpecific'),
+  pathType: enumField('Prefix', 'Exact', 'ImplementationSpecific'),
   backend,
 }).check(({ value, issues }) => {
   const path = value.path ?? '';

@@ -1,7 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { type FieldPath, formatField } from '../../sources/files/positions.ts';
 import { withoutLongTokens, withoutTokens } from '../../support/tokens.ts';
+import type { FieldPath } from '../field-path.ts';
+import { formatField } from '../field-path.ts';
 
 /** A fault within a document. The message begins with the field's name. */
 export interface FieldFault {
@@ -47,11 +48,11 @@ export function closedObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodOb
 /** An error for zod that quotes the value. Not for a Secret's data. */
 export function isNot(what: string, fix: string): { error: (issue: { input?: unknown }) => string } {
   return {
-    error: ({ input }) => (input == null ? `is missing. ${fix}` : `${quote(input)} is not ${what}. ${fix}`),
+    error: ({ input }) => (input == null ? `is missing. ${fix}` : `${quoteValue(input)} is not ${what}. ${fix}`),
   };
 }
 
-export function quote(value: unknown): string {
+export function quoteValue(value: unknown): string {
   if (typeof value === 'object' || typeof value === 'symbol') return typeName(value);
   if (typeof value !== 'string') return String(value);
   const shown = withoutTokens(value);

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { ClientCa } from '../../model/host.ts';
+import type { ClientCa } from '../../model/certificate.ts';
 import { oncePerObject } from '../../support/once-per-object.ts';
 import { derElements, SEQUENCE } from './der.ts';
 import { derOf, pemBlocks } from './pem.ts';

@@ -1,6 +1,6 @@
 import { createPrivateKey, type KeyObject, type X509Certificate } from 'node:crypto';
-import { ValueError } from '../../ingress/options/option.ts';
-import type { Certificate } from '../../model/host.ts';
+import type { Certificate } from '../../model/certificate.ts';
+import { ValueError } from '../value-error.ts';
 import { maySign } from './key-usage.ts';
 import { pemBlocks, readCertificates } from './pem.ts';
 

@@ -1,7 +1,6 @@
 import { X509Certificate } from 'node:crypto';
-import { ValueError } from '../../ingress/options/option.ts';
-import { tooLong } from '../../ingress/options/parsers.ts';
 import { oncePerObject } from '../../support/once-per-object.ts';
+import { tooLong, ValueError } from '../value-error.ts';
 import { derElements } from './der.ts';
 
 const FIX = 'Store it as PEM.';

@@ -1,6 +1,6 @@
 import { explainFailure } from '../../kubernetes/api-error.ts';
 import { type ApiObject, keyOf } from '../../objects/api-resource.ts';
-import type { Scope, WatchContext } from './list-watch.ts';
+import type { WatchContext, WatchScope } from './list-watch.ts';
 
 /** With fewer keys waiting than this, single fetches finish sooner than another page. */
 const WORTH_A_PAGE = 100;
@@ -11,13 +11,13 @@ const WORTH_A_PAGE = 100;
  */
 export class BulkLoad<R extends ApiObject> {
   readonly #context: WatchContext;
-  readonly #scope: Scope<R>;
+  readonly #scope: WatchScope<R>;
   readonly #onObject: (key: string, object: R) => void;
   #waiting = new Set<string>();
   /** The keys that the running list may answer: they were waiting before its snapshot, and nothing has touched them. */
   #listing: { keys: Set<string>; stopping: AbortController } | undefined;
 
-  constructor(context: WatchContext, scope: Scope<R>, onObject: (key: string, object: R) => void) {
+  constructor(context: WatchContext, scope: WatchScope<R>, onObject: (key: string, object: R) => void) {
     this.#context = context;
     this.#scope = scope;
     this.#onObject = onObject;

@@ -1,43 +1,29 @@
-import type { Input } from '../../incremental/input.ts';
+import type { V1Service } from '@kubernetes/client-node';
 import type { ApiError } from '../../kubernetes/api-error.ts';
 import type { ApiClient } from '../../kubernetes/client.ts';
-import {
-  CONFIG_MAPS,
-  ENDPOINT_SLICES,
-  INGRESS_CLASSES,
-  INGRESSES,
-  isNamespacedKey,
-  NAMESPACES,
-  SECRETS,
-  SERVICES,
-} from '../../objects/api-resource.ts';
-import {
-  trimConfigMap,
-  trimEndpointSlice,
-  trimIngress,
-  trimIngressClass,
-  trimIngressStatus,
-  trimNamespace,
-  trimSecret,
-  trimService,
-} from '../../objects/trim.ts';
-import { type Objects, splitKey } from '../../objects/types.ts';
+import type { ApiObject } from '../../objects/api-resource.ts';
+import { isNamespacedKey, splitKey } from '../../objects/keys.ts';
+import type { CollectionName, ListedKind } from '../../objects/kinds.ts';
+import { ALL_KINDS, KINDS } from '../../objects/kinds.ts';
+import type { Objects, TrimmedObject } from '../../objects/objects.ts';
+import { inputOf, storeObject, trimFromCluster } from '../../objects/objects.ts';
+import type { Service } from '../../objects/types.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Logger } from '../../support/log.ts';
 import type { Source } from '../source.ts';
-import { type Sink, watchAll, watchOne } from './full-mirror.ts';
-import { DEFAULT_TIMING, REPEAT_WARNING_MS, type Timing, type WatchContext } from './list-watch.ts';
+import { type Sink, watchAll, watchOne } from './full-store.ts';
+import { DEFAULT_WATCH_TIMING, REPEAT_WARNING_MS, type WatchContext, type WatchTiming } from './list-watch.ts';
 import { OnDemand } from './on-demand.ts';
 
-export interface KubernetesSourceOptions {
+export interface ClusterSourceOptions {
   client: ApiClient;
   objects: Objects;
   log: Logger;
   /** The one namespace to watch; all of them if absent or empty. */
   namespace?: string;
-  /** Whether to supply the Namespaces themselves, for their labels. */
-  watchNamespaces: boolean;
-  timing?: Partial<Timing>;
+  /** Of the kinds that are loaded only if asked for, those that are. */
+  asked?: readonly CollectionName[];
+  timing?: Partial<WatchTiming>;
 }
 
 interface Watcher {
@@ -46,24 +32,21 @@ interface Watcher {
   stop(): void;
 }
 
-/** Fills `Objects` from a cluster. It must be made before the graph's first batch. */
-export class KubernetesSource implements Source {
+/** Fills `Objects` from a cluster. */
+export class ClusterSource implements Source {
   readonly #context: WatchContext;
   readonly #objects: Objects;
   readonly #namespace: string | undefined;
   readonly #watchers: Map<string, Watcher>;
   #started = false;
 
-  constructor({ client, objects, log, namespace, watchNamespaces, timing }: KubernetesSourceOptions) {
-    this.#context = { client, log, timing: { ...DEFAULT_TIMING, ...timing } };
+  constructor({ client, objects, log, namespace, asked = [], timing }: ClusterSourceOptions) {
+    this.#context = { client, log, timing: { ...DEFAULT_WATCH_TIMING, ...timing } };
     client.onRetryAfter(warnOfThrottling(log));
     this.#objects = objects;
     this.#namespace = namespace || undefined;
-    this.#watchers = new Map(Object.entries(createWatchers(this.#context, objects, this.#namespace)));
-    if (watchNamespaces) {
-      const scope = { resource: NAMESPACES, options: {} };
-      this.#watchers.set('namespaces', watchAll(this.#context, scope, into(objects.namespaces, trimNamespace)));
-    }
+    const kinds = ALL_KINDS.filter(({ loading, collection }) => loading !== 'if asked' || asked.includes(collection));
+    this.#watchers = new Map(kinds.map((kind) => [kind.collection, this.#watcherOf(kind)]));
   }
 
   /** For each collection of `Objects` that is watched, whether its changes are arriving. */
@@ -71,13 +54,17 @@ export class KubernetesSource implements Source {
     return Object.fromEntries([...this.#watchers].map(([name, watcher]) => [name, watcher.isConnected]));
   }
 
-  /** Supplies this Service even if it lies outside the watched namespace. Call it before `start`. */
+  /** Supplies this Service even if it lies outside the watched namespace. */
   watchService(key: string): void {
     if (this.#started) throw new Error('watchService must be called before start');
     if (!isNamespacedKey(key)) throw new UserError(`"${key}" does not name a Service. Write it as NAMESPACE/NAME.`);
     if (this.#namespace === undefined || splitKey(key)[0] === this.#namespace) return;
-    const sink = into(this.#objects.services, trimService);
-    this.#watchers.set(`services/${key}`, watchOne(this.#context, SERVICES, key, sink));
+    const { services } = this.#objects;
+    const sink: Sink<V1Service, Service> = {
+      trim: KINDS.services.trim,
+      write: (_, service) => services.set(key, service),
+    };
+    this.#watchers.set(`services/${key}`, watchOne(this.#context, KINDS.services, key, sink));
   }
 
   async start(): Promise<void> {
@@ -87,6 +74,25 @@ export class KubernetesSource implements Source {
 
   async stop(): Promise<void> {
     for (const watcher of this.#watchers.values()) watcher.stop();
+  }
+
+  #watcherOf(kind: ListedKind): Watcher {
+    const objects = this.#objects;
+    const namespace = kind.clusterWide ? undefined : this.#namespace;
+    if (kind.loading === 'referred to') {
+      const { trim, bulkSelector } = kind;
+      const [input, unreadable] = [inputOf(objects, kind), objects.unreadable];
+      return new OnDemand(this.#context, { resource: kind, namespace, input, unreadable, trim, bulkSelector });
+    }
+    const sink: Sink<ApiObject, TrimmedObject> = {
+      trim: (object) => trimFromCluster(kind, object),
+      write: (key, object) => storeObject(objects, kind, key, object),
+    };
+    if (kind.optional) {
+      sink.onUnavailable = () => objects.unlisted.set(kind.collection, true);
+      sink.onLoaded = () => objects.unlisted.set(kind.collection, undefined);
+    }
+    return watchAll(this.#context, { resource: kind, options: { namespace } }, sink);
   }
 }
 
@@ -100,56 +106,4 @@ function warnOfThrottling(log: Logger): (refusal: ApiError) => void {
       `The API server answers ${status} and asks to wait ${retryAfterMs / 1000} s, so changes may be late: ${message}`,
     );
   };
-}
-
-function createWatchers(context: WatchContext, objects: Objects, namespace?: string): Record<string, Watcher> {
-  const options = { namespace };
-  return {
-    ingresses: watchAll(
-      context,
-      { resource: INGRESSES, options },
-      {
-        trim: (object) => ({ ingress: trimIngress(object), status: trimIngressStatus(object) }),
-        write: (key, value) => {
-          objects.ingresses.set(key, value?.ingress);
-          objects.ingressStatuses.set(key, value?.status);
-        },
-      },
-    ),
-    ingressClasses: watchAll(
-      context,
-      { resource: INGRESS_CLASSES, options: {} },
-      {
-        ...into(objects.ingressClasses, trimIngressClass),
-        onForbidden: () => objects.forbidden.set('ingressClasses', true),
-        onLoaded: () => objects.forbidden.set('ingressClasses', undefined),
-      },
-    ),
-    services: watchAll(context, { resource: SERVICES, options }, into(objects.services, trimService)),
-    endpointSlices: watchAll(
-      context,
-      { resource: ENDPOINT_SLICES, options },
-      // Kubernetes gives FQDN slices no meaning, and their names could lead Envoy anywhere.
-      into(objects.endpointSlices, (slice) => (slice.addressType === 'FQDN' ? undefined : trimEndpointSlice(slice))),
-    ),
-    secrets: new OnDemand(context, {
-      resource: SECRETS,
-      namespace,
-      input: objects.secrets,
-      unreadable: objects.unreadable,
-      trim: trimSecret,
-      bulkSelector: 'type=kubernetes.io/tls',
-    }),
-    configMaps: new OnDemand(context, {
-      resource: CONFIG_MAPS,
-      namespace,
-      input: objects.configMaps,
-      unreadable: objects.unreadable,
-      trim: trimConfigMap,
-    }),
-  };
-}
-
-function into<R, T>(input: Input<T>, trim: (object: R) => T | undefined): Sink<R, T> {
-  return { trim, write: (key, value) => input.set(key, value) };
 }

@@ -1,5 +1,6 @@
 import type { Input } from '../../incremental/input.ts';
-import { type LoadedKind, type Objects, unreadableKey } from '../../objects/types.ts';
+import type { Objects } from '../../objects/objects.ts';
+import { unreadableKey } from '../../objects/objects.ts';
 import type { WatchContext } from './list-watch.ts';
 
 /**
@@ -8,12 +9,12 @@ import type { WatchContext } from './list-watch.ts';
  */
 export class FirstAnswers<T> {
   readonly #context: WatchContext;
-  readonly #kind: LoadedKind;
+  readonly #kind: string;
   readonly #input: Input<T>;
   readonly #unreadable: Objects['unreadable'];
   readonly #awaited = new Map<string, NodeJS.Timeout | 'not asked for' | 'given up'>();
 
-  constructor(context: WatchContext, kind: LoadedKind, input: Input<T>, unreadable: Objects['unreadable']) {
+  constructor(context: WatchContext, kind: string, input: Input<T>, unreadable: Objects['unreadable']) {
     this.#context = context;
     this.#kind = kind;
     this.#input = input;

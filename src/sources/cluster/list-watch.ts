@@ -1,10 +1,10 @@
 import { ApiError, explainFailure, hasStatus } from '../../kubernetes/api-error.ts';
 import type { ApiClient, ListOptions } from '../../kubernetes/client.ts';
-import { type ApiObject, keyOf, type Resource, versionOf } from '../../objects/api-resource.ts';
+import { type ApiObject, type ApiResource, keyOf, versionOf } from '../../objects/api-resource.ts';
 import { backoffMs, jitter, pause } from '../../support/backoff.ts';
 import type { Logger } from '../../support/log.ts';
 
-export interface Timing {
+export interface WatchTiming {
   /** The length of one watch request. */
   watchSeconds: number;
   /** A watch that is silent for this long is opened anew. The API server sends most a bookmark every minute. */
@@ -18,7 +18,7 @@ export interface Timing {
   pageSize?: number;
 }
 
-export const DEFAULT_TIMING: Timing = {
+export const DEFAULT_WATCH_TIMING: WatchTiming = {
   watchSeconds: 600,
   quietSeconds: 70,
   auditMs: 600_000,
@@ -30,24 +30,24 @@ export const DEFAULT_TIMING: Timing = {
 export interface WatchContext {
   client: ApiClient;
   log: Logger;
-  timing: Timing;
+  timing: WatchTiming;
 }
 
 /** Objects of one kind, as the API server is asked for them. */
-export interface Scope<R extends ApiObject> {
-  resource: Resource<R>;
+export interface WatchScope<R extends ApiObject> {
+  resource: ApiResource<R>;
   options: ListOptions;
 }
 
 /** The local state that a list-watch keeps current. */
-export interface Mirror<R extends ApiObject> {
+export interface Store<R extends ApiObject> {
   /** Catches up with the server, and returns the version from which to watch. */
   load(signal: AbortSignal): Promise<string>;
   apply(object: R, deleted: boolean): void;
   /** Compares with the server while the watch goes on. True if a `load` is needed. */
   hasDrifted(signal: AbortSignal): Promise<boolean>;
-  /** If present, a 403 before the first load is reported here and does not hold up the start. */
-  onForbidden?: () => void;
+  /** If present, a 403 or 404 before the first load is reported here and does not hold up the start. */
+  onUnavailable?: () => void;
 }
 
 const FIRST_RETRY_MS = 100;
@@ -56,7 +56,11 @@ const MAX_RETRY_MS = 2000;
 const HEALTHY_WATCH_MS = 500;
 export const REPEAT_WARNING_MS = 60_000;
 
-export async function latestVersion(client: ApiClient, scope: Scope<ApiObject>, signal: AbortSignal): Promise<string> {
+export async function latestVersion(
+  client: ApiClient,
+  scope: WatchScope<ApiObject>,
+  signal: AbortSignal,
+): Promise<string> {
   const pages = client.list(scope.resource, { ...scope.options, metadataOnly: true, pageSize: 1, signal });
   const first = await pages.next();
   return first.value.version;
@@ -67,8 +71,8 @@ export class ListWatch<R extends ApiObject> {
   /** Whether changes are arriving. */
   isConnected = false;
   readonly #context: WatchContext;
-  readonly #scope: Scope<R>;
-  readonly #mirror: Mirror<R>;
+  readonly #scope: WatchScope<R>;
+  readonly #store: Store<R>;
   readonly #stopping = new AbortController();
   #round = new AbortController();
   /** Undefined while a load is needed. */
@@ -77,10 +81,10 @@ export class ListWatch<R extends ApiObject> {
   #failures = 0;
   #warning: { text: string; at: number } | undefined;
 
-  constructor(context: WatchContext, scope: Scope<R>, mirror: Mirror<R>) {
+  constructor(context: WatchContext, scope: WatchScope<R>, store: Store<R>) {
     this.#context = context;
     this.#scope = scope;
-    this.#mirror = mirror;
+    this.#store = store;
   }
 
   /** Resolves after the first load. It stays pending if stopped before, since nothing may act on half the objects. */
@@ -103,7 +107,7 @@ export class ListWatch<R extends ApiObject> {
       let maxRetryMs = MAX_RETRY_MS;
       try {
         if (this.#failures > 0 && (await this.#isAheadOfServer(signal))) this.#version = undefined;
-        this.#version ??= await this.#mirror.load(signal);
+        this.#version ??= await this.#store.load(signal);
         this.#loaded = true;
         ready();
         await this.#watch(this.#version, signal);
@@ -112,8 +116,9 @@ export class ListWatch<R extends ApiObject> {
         this.#recordFailure(error);
         if (error instanceof ApiError && error.retryAfterMs) await pause(error.retryAfterMs, stopped);
         if (this.#tolerates(error)) {
-          maxRetryMs = this.#context.timing.forbiddenRetryMs;
-          this.#mirror.onForbidden?.();
+          // A CRD is often installed a moment after the controller, and is worth looking for more often.
+          if (hasStatus(error, 403)) maxRetryMs = this.#context.timing.forbiddenRetryMs;
+          this.#store.onUnavailable?.();
           ready();
         }
       }
@@ -149,7 +154,7 @@ export class ListWatch<R extends ApiObject> {
 
   #apply(object: R, deleted: boolean): void {
     try {
-      this.#mirror.apply(object, deleted);
+      this.#store.apply(object, deleted);
     } catch (error) {
       this.#context.log.error({ err: error }, `Skipped a change to ${this.#scope.resource.kind} ${keyOf(object)}`);
     }
@@ -167,7 +172,7 @@ export class ListWatch<R extends ApiObject> {
       await pause(jitter(this.#context.timing.auditMs), signal);
       if (!this.isConnected || this.#version === undefined) continue;
       try {
-        if (!(await this.#isAheadOfServer(signal)) && !(await this.#mirror.hasDrifted(signal))) continue;
+        if (!(await this.#isAheadOfServer(signal)) && !(await this.#store.hasDrifted(signal))) continue;
         this.#version = undefined;
         this.#round.abort();
       } catch (error) {
@@ -178,7 +183,7 @@ export class ListWatch<R extends ApiObject> {
 
   /** Once loaded, what is held is kept: an API server that is starting answers 403 until it has read its RBAC rules. */
   #tolerates(error: unknown): boolean {
-    return !this.#loaded && hasStatus(error, 403) && this.#mirror.onForbidden !== undefined;
+    return !this.#loaded && hasStatus(error, 403, 404) && this.#store.onUnavailable !== undefined;
   }
 
   #recordConnection(): void {
@@ -199,7 +204,9 @@ export class ListWatch<R extends ApiObject> {
   #warn(error: unknown): void {
     const text = this.#describe(error);
     const at = performance.now();
-    if (text === this.#warning?.text && at - this.#warning.at < REPEAT_WARNING_MS) return;
+    // That an optional kind is not installed is said once.
+    const repeatMs = hasStatus(error, 404) && this.#tolerates(error) ? Number.POSITIVE_INFINITY : REPEAT_WARNING_MS;
+    if (text === this.#warning?.text && at - this.#warning.at < repeatMs) return;
     this.#warning = { text, at };
     this.#context.log.warn(text);
   }

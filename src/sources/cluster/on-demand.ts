@@ -1,16 +1,17 @@
 import type { Input, Loader } from '../../incremental/input.ts';
 import { explainFailure, hasStatus } from '../../kubernetes/api-error.ts';
-import { type ApiObject, isNamespacedKey, keyOf, type Resource, versionOf } from '../../objects/api-resource.ts';
-import { type LoadedKind, type Objects, splitKey } from '../../objects/types.ts';
+import { type ApiObject, type ApiResource, keyOf, versionOf } from '../../objects/api-resource.ts';
+import { isNamespacedKey, splitKey } from '../../objects/keys.ts';
+import type { Objects } from '../../objects/objects.ts';
 import { backoffMs } from '../../support/backoff.ts';
 import { WorkQueue } from '../../support/work-queue.ts';
 import { BulkLoad } from './bulk-load.ts';
 import { FirstAnswers } from './first-answers.ts';
-import { watchOne } from './full-mirror.ts';
-import { ListWatch, latestVersion, type Mirror, type Scope, type WatchContext } from './list-watch.ts';
+import { watchOne } from './full-store.ts';
+import { ListWatch, latestVersion, type Store, type WatchContext, type WatchScope } from './list-watch.ts';
 
 export interface OnDemandKind<R extends ApiObject, T> {
-  resource: Resource<R>;
+  resource: ApiResource<R>;
   /** The namespace that is watched as a whole; all of them if absent. */
   namespace: string | undefined;
   input: Input<T>;
@@ -35,10 +36,10 @@ const FIRST_FORBIDDEN_RETRY_MS = 1000;
 const MAX_SINGLE_CHECKS = 100;
 
 /** Supplies the objects of a kind that something reads. Of the others it sees the metadata go by, and keeps nothing. */
-export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
+export class OnDemand<R extends ApiObject, T> implements Loader, Store<R> {
   readonly #context: WatchContext;
   readonly #kind: OnDemandKind<R, T>;
-  readonly #scope: Scope<R>;
+  readonly #scope: WatchScope<R>;
   readonly #metadata: ListWatch<R>;
   readonly #wanted = new Map<string, Wanted>();
   /** Wanted objects outside the watched namespace, each with a watch of its own. */
@@ -54,7 +55,7 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Mirror<R> {
     this.#kind = kind;
     this.#scope = { resource: kind.resource, options: { namespace: kind.namespace, metadataOnly: true } };
     this.#metadata = new ListWatch(context, this.#scope, this);
-    this.#answers = new FirstAnswers(context, kind.resource.kind as LoadedKind, kind.input, kind.unreadable);
+    this.#answers = new FirstAnswers(context, kind.resource.kind, kind.input, kind.unreadable);
     this.#fetches = new WorkQueue({
       concurrency: PARALLEL_FETCHES,
       maxRetryMs: MAX_RETRY_MS,

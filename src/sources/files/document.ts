@@ -1,11 +1,13 @@
-import type { Entry } from '../../objects/kinds.ts';
+import type { FieldPath } from '../../objects/field-path.ts';
+import { TextFault } from '../../support/text-files.ts';
+import type { DefinedObject } from './definition-index.ts';
 import { type DuplicateKey, duplicateKeys } from './duplicate-keys.ts';
-import { type FileFault, type Place, TextFault } from './faults.ts';
+import type { FileFault, Place } from './faults.ts';
 import { MAX_ALIAS_VALUES } from './limits.ts';
-import { type Findings, readManifest } from './manifests.ts';
+import { type DocumentContents, readManifest } from './manifests.ts';
 import { checkJson, parseLargeJson, withoutComments } from './parse-json.ts';
 import { type Parsed, parseYaml, parseYamlBatch, TooManyAliases } from './parse-yaml.ts';
-import { type FieldPath, lineOf, type Outline, outlineOf } from './positions.ts';
+import { lineOf, type Outline, outlineOf } from './positions.ts';
 import { isServiceList, readServiceList } from './service-list.ts';
 import { splitDocuments } from './split.ts';
 
@@ -18,7 +20,7 @@ export class Document {
   readonly text: string;
   /** The line of the file on which it begins, which changes when the text above it does. */
   line = 1;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly DefinedObject[];
   /** How much of the file's allowance for aliases it uses. */
   aliasValues = 0;
   /** Their lines are counted within the document. */
@@ -66,9 +68,9 @@ export class Document {
     return found.map(({ line, message }) => ({ file: this.file, line: this.line + line - 1, message }));
   }
 
-  #read({ value, aliasValues }: Parsed): Findings {
+  #read({ value, aliasValues }: Parsed): DocumentContents {
     this.aliasValues = aliasValues;
-    const found: Findings = { entries: [], faults: [] };
+    const found: DocumentContents = { entries: [], faults: [] };
     if (value != null && typeof value !== 'object') {
       found.faults.push({ path: [], message: 'holds bare text, not an object. Check that the file is complete.' });
     } else if (isServiceList(value, this.file)) {

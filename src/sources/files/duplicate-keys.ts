@@ -1,6 +1,8 @@
+import type { FieldPath } from '../../objects/field-path.ts';
+import { formatField } from '../../objects/field-path.ts';
 import { withoutLongTokens } from '../../support/tokens.ts';
 import { MERGE_KEY } from './merge-keys.ts';
-import { type FieldPath, formatField, type Outline } from './positions.ts';
+import type { Outline } from './positions.ts';
 
 // kubectl takes the last value of a key that is given twice, without a word. So does Portico, with a warning.
 

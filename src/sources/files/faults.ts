@@ -37,13 +37,3 @@ export class FileFaults extends UserError {
     this.faults = faults;
   }
 }
-
-/** Text that cannot be read any further. The line is counted within that text. */
-export class TextFault extends Error {
-  readonly line: number;
-
-  constructor(line: number, message: string) {
-    super(message);
-    this.line = line;
-  }
-}

@@ -1,7 +1,7 @@
-import type { Objects } from '../../objects/types.ts';
+import type { Objects } from '../../objects/objects.ts';
 import type { Logger } from '../../support/log.ts';
 import { readFileText } from '../../support/text-files.ts';
-import { Catalog, type Edit, editBetween } from './catalog.ts';
+import { DefinitionIndex, type Edit, editBetween } from './definition-index.ts';
 import type { Document } from './document.ts';
 import { describeFault, type FileFault, FileFaults } from './faults.ts';
 import { Publisher } from './publisher.ts';
@@ -13,7 +13,7 @@ const DOUBT_POLL_MS = 50;
 
 /** Decides which contents of which files are served. */
 export class FileSet {
-  readonly catalog = new Catalog();
+  readonly index = new DefinitionIndex();
   readonly #publisher: Publisher;
   readonly #log: Logger;
   readonly #files = new Map<string, TrackedFile>();
@@ -24,7 +24,7 @@ export class FileSet {
   #doubtTimer: NodeJS.Timeout | undefined;
 
   constructor(objects: Objects, log: Logger) {
-    this.#publisher = new Publisher(objects, this.catalog);
+    this.#publisher = new Publisher(objects, this.index);
     this.#log = log;
   }
 
@@ -53,7 +53,7 @@ export class FileSet {
     for (const [path, sighting] of sightings) this.#read(path, sighting);
     const files = [...this.#streams, ...this.#files.values()];
     const edits = files.map((file) => ({ outgoing: [], incoming: file.latest }));
-    const conflicts = byFile(this.catalog.apply(edits));
+    const conflicts = byFile(this.index.apply(edits));
     for (const file of files) {
       file.applied = file.latest;
       file.lastGood = file.latest;
@@ -132,12 +132,12 @@ export class FileSet {
     }
     while (plans.size > 0) {
       const edits: Edit[] = [...plans].map(([file, documents]) => editBetween(file.applied, documents));
-      const conflicts = byFile(this.catalog.apply(edits));
+      const conflicts = byFile(this.index.apply(edits));
       if (conflicts.size === 0) {
         this.#publisher.publish(edits);
         break;
       }
-      this.catalog.undo(edits);
+      this.index.undo(edits);
       for (const [file, documents] of plans) {
         const faults = conflicts.get(file.path);
         if (!faults) continue;

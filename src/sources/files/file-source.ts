@@ -1,13 +1,10 @@
 import { createReadStream, statSync } from 'node:fs';
-import type { Kind } from '../../objects/kinds.ts';
-import type { Objects } from '../../objects/types.ts';
+import type { Objects } from '../../objects/objects.ts';
 import type { Logger } from '../../support/log.ts';
 import { readStreamText } from '../../support/text-files.ts';
 import type { Source } from '../source.ts';
-import { idOf } from './catalog.ts';
 import { type FileFault, type Place, STANDARD_INPUT } from './faults.ts';
 import { FileSet } from './file-set.ts';
-import { parseField } from './positions.ts';
 import { scan } from './scan.ts';
 import { Watcher } from './watcher.ts';
 
@@ -67,9 +64,8 @@ export class FileSource implements Source {
     this.#files.stop();
   }
 
-  /** Where an object's field is written, or else its nearest parent. `field` is spelt as in a `Problem`. */
-  locate(kind: Kind, key: string, field = ''): Place | undefined {
-    return this.#files.catalog.locate(idOf({ kind, key }), parseField(field));
+  locate(kind: string, key: string, field?: string): Place | undefined {
+    return this.#files.index.locate(kind, key, field);
   }
 }
 

@@ -1,6 +1,3 @@
-/** 50,000 Ingresses with their Services and EndpointSlices take about 40 MiB. */
-export const MAX_FILE_BYTES = 64 * 1024 * 1024;
-
 /** How deep lists and mappings may nest. */
 export const MAX_NESTING = 100;
 

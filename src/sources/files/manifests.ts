@@ -1,12 +1,15 @@
 import { distance } from 'fastest-levenshtein';
-import { type Entry, isKind, KINDS, type Kind } from '../../objects/kinds.ts';
-import { type FieldFault, isMapping, quote, validate } from '../../objects/schemas/validate.ts';
-import { trimIngressStatus } from '../../objects/trim.ts';
-import { objectKey } from '../../objects/types.ts';
-import type { FieldPath } from './positions.ts';
+import type { ApiObject } from '../../objects/api-resource.ts';
+import type { FieldPath } from '../../objects/field-path.ts';
+import { objectKey } from '../../objects/keys.ts';
+import type { Kind } from '../../objects/kinds.ts';
+import { ALL_KINDS, kindNamed } from '../../objects/kinds.ts';
+import { trimObject } from '../../objects/objects.ts';
+import { type FieldFault, isMapping, quoteValue, validate } from '../../objects/schemas/validate.ts';
+import type { DefinedObject } from './definition-index.ts';
 
-export interface Findings {
-  entries: Entry[];
+export interface DocumentContents {
+  entries: DefinedObject[];
   faults: FieldFault[];
 }
 
@@ -18,7 +21,7 @@ const INGRESS_CONVERSION =
   '"kubectl convert -f FILE" does all this.';
 
 /** Adds the objects in a manifest or a list of them. The items of a typed list take their type from `implied`. */
-export function readManifest(value: unknown, path: FieldPath, found: Findings, implied?: Mapping): void {
+export function readManifest(value: unknown, path: FieldPath, found: DocumentContents, implied?: Mapping): void {
   if (Array.isArray(value)) {
     for (const [at, item] of value.entries()) readManifest(item, [...path, at], found, implied);
     return;
@@ -31,32 +34,31 @@ export function readManifest(value: unknown, path: FieldPath, found: Findings, i
   };
   const itemKind = typeof kind === 'string' && kind.endsWith('List') ? kind.slice(0, -'List'.length) : undefined;
 
-  if (itemKind === '' || isKind(itemKind)) {
+  const known = kindNamed(kind);
+  if (itemKind === '' || kindNamed(itemKind)) {
     if (manifest.items !== null && !Array.isArray(manifest.items)) fault('items', 'must be a list. Add the objects.');
     else readManifest(manifest.items, [...path, 'items'], found, itemKind ? { kind: itemKind, apiVersion } : undefined);
-  } else if (!isKind(kind)) {
+  } else if (!known) {
     fault('kind', kindFault(manifest));
-  } else if (apiVersion === KINDS[kind].apiVersion) {
-    readObject(kind, manifest, path, found);
+  } else if (apiVersion === known.apiVersion) {
+    readObject(known, manifest, path, found);
   } else {
-    fault('apiVersion', versionFault(kind, manifest));
+    fault('apiVersion', versionFault(known, manifest));
   }
 }
 
-function readObject(kind: Kind, manifest: Mapping, path: FieldPath, found: Findings): void {
-  const { schema, trim, clusterWide } = KINDS[kind];
-  const checked = validate(schema, manifest, path, found.faults);
-  const value = checked && trim(checked as never);
-  if (!checked || value === undefined) return;
+function readObject(kind: Kind, manifest: Mapping, path: FieldPath, found: DocumentContents): void {
+  const checked = validate(kind.schema, manifest, path, found.faults);
+  const trimmed = checked && trimObject(kind, checked as ApiObject);
+  if (!checked || !trimmed) return;
   const { name, namespace } = checked.metadata;
-  const entry: Entry = { kind, key: clusterWide ? name : objectKey(namespace || 'default', name), value, path };
-  if (kind === 'Ingress') entry.status = trimIngressStatus(checked as never);
-  found.entries.push(entry);
+  const key = kind.clusterWide ? name : objectKey(namespace || 'default', name);
+  found.entries.push({ kind: kind.kind, key, path, ...trimmed });
 }
 
 /** Other kinds are ignored, but one of ours that is misspelt or cut short must not vanish in silence. */
 function kindFault({ kind, apiVersion, metadata, items }: Mapping): string | undefined {
-  const candidates = Object.entries(KINDS).filter(([, rules]) => rules.apiVersion === apiVersion);
+  const candidates = ALL_KINDS.filter((known) => known.apiVersion === apiVersion);
   if (candidates.length === 0) return undefined;
   if (typeof kind !== 'string') {
     // A Helm chart's description also says `apiVersion: v1`.
@@ -65,12 +67,11 @@ function kindFault({ kind, apiVersion, metadata, items }: Mapping): string | und
   }
   const isLike = (name: string): boolean =>
     name.startsWith(kind) || distance(name.toLowerCase(), kind.normalize('NFKC').toLowerCase()) <= 2;
-  const likely = candidates.map(([name]) => name).find(isLike);
-  return likely && `${quote(kind)} is not a kind. Did you mean "${likely}"?`;
+  const likely = candidates.map((known) => known.kind).find(isLike);
+  return likely && `${quoteValue(kind)} is not a kind. Did you mean "${likely}"?`;
 }
 
-function versionFault(kind: Kind, { apiVersion, metadata }: Mapping): string | undefined {
-  const expected = KINDS[kind].apiVersion;
+function versionFault({ kind, apiVersion: expected }: Kind, { apiVersion, metadata }: Mapping): string | undefined {
   // Helm values may have a `kind` too.
   if (apiVersion == null) return metadata === undefined ? undefined : `is missing. Add "apiVersion: ${expected}".`;
   if (kind === 'Ingress' && (apiVersion === 'extensions/v1beta1' || apiVersion === 'networking.k8s.io/v1beta1')) {
@@ -78,5 +79,5 @@ function versionFault(kind: Kind, { apiVersion, metadata }: Mapping): string | u
   }
   // Such as Knative's Service.
   const isCustom = typeof apiVersion === 'string' && apiVersion.includes('.') && distance(apiVersion, expected) > 6;
-  return isCustom ? undefined : `${quote(apiVersion)} has no ${kind}. Use ${expected}.`;
+  return isCustom ? undefined : `${quoteValue(apiVersion)} has no ${kind}. Use ${expected}.`;
 }

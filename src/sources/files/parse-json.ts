@@ -1,6 +1,6 @@
 import { printParseErrorCode, stripComments, visit } from 'jsonc-parser';
-import { lineAt } from '../../support/text-files.ts';
-import { TextFault, TOO_DEEP } from './faults.ts';
+import { lineAt, TextFault } from '../../support/text-files.ts';
+import { TOO_DEEP } from './faults.ts';
 import { MAX_NESTING } from './limits.ts';
 
 /** From this size on, JSON is a program's output, and speed matters more than noticing a key that is given twice. */

@@ -10,8 +10,8 @@ import {
   parseEvents,
   YAMLException,
 } from 'js-yaml';
-import { lineAt } from '../../support/text-files.ts';
-import { TextFault, TOO_DEEP } from './faults.ts';
+import { lineAt, TextFault } from '../../support/text-files.ts';
+import { TOO_DEEP } from './faults.ts';
 import { MAX_ALIAS_VALUES, MAX_NESTING } from './limits.ts';
 import { MERGE_KEY, TOO_MANY_MERGED, withMergeKeys, withoutMergeTags } from './merge-keys.ts';
 

@@ -1,8 +1,7 @@
 import { EVENT_ID, type Event, getScalarValue, parseEvents } from 'js-yaml';
+import type { FieldPath } from '../../objects/field-path.ts';
 import { countLineBreaks } from '../../support/text-files.ts';
 import { MAX_NESTING } from './limits.ts';
-
-export type FieldPath = readonly PropertyKey[];
 
 /** Where a value is, counted from line 1 of its document. A mapping's entry is on the line of its key. */
 export interface Outline {
@@ -10,22 +9,6 @@ export interface Outline {
   children?: Map<string, Outline>;
   /** Its key is also given earlier in the same mapping. */
   isRepeated?: boolean;
-}
-
-const MAPS = new Set<PropertyKey | undefined>(['annotations', 'labels', 'data', 'stringData']);
-
-/** Such as `spec.rules[0].host` or `metadata.annotations[NAME]`. */
-export function formatField(path: FieldPath): string {
-  const parts = path.map((step, at) => {
-    const isIndex = typeof step === 'number' || MAPS.has(path[at - 1]);
-    const name = JSON.stringify(String(step)).slice(1, -1);
-    return isIndex ? `[${name}]` : `.${name}`;
-  });
-  return parts.join('').replace(/^\./, '');
-}
-
-export function parseField(field: string): FieldPath {
-  return [...field.matchAll(/\[([^\]]*)\]|[^.[]+/g)].map(([name, index]) => index ?? name);
 }
 
 /** The line of a field, or of its nearest parent that is written out. */

@@ -1,20 +1,22 @@
-import type { Input } from '../../incremental/input.ts';
-import { type Entry, KINDS } from '../../objects/kinds.ts';
+import { kindNamed } from '../../objects/kinds.ts';
+import type { Objects } from '../../objects/objects.ts';
+import { storeObject } from '../../objects/objects.ts';
 import { SERVICES_NAMESPACE } from '../../objects/services-mark.ts';
-import type { EndpointSlice, Objects } from '../../objects/types.ts';
-import { type Catalog, type Edit, idOf } from './catalog.ts';
+import type { EndpointSlice } from '../../objects/types.ts';
+import type { DefinedObject } from './definition-index.ts';
+import { type DefinitionIndex, type Edit, idOf } from './definition-index.ts';
 import { REMOVAL_GRACE_MS } from './limits.ts';
 
-/** Writes the catalog's changes to the inputs: additions and edits at once, and removals after a grace period. */
+/** Writes the index's changes to the inputs: additions and edits at once, and removals after a grace period. */
 export class Publisher {
   readonly #objects: Objects;
-  readonly #catalog: Catalog;
+  readonly #index: DefinitionIndex;
   /** The objects that no file defines any longer, each with the timer that will remove it. */
   readonly #leaving = new Map<string, NodeJS.Timeout>();
 
-  constructor(objects: Objects, catalog: Catalog) {
+  constructor(objects: Objects, index: DefinitionIndex) {
     this.#objects = objects;
-    this.#catalog = catalog;
+    this.#index = index;
   }
 
   publish(edits: readonly Edit[]): void {
@@ -22,9 +24,9 @@ export class Publisher {
       this.#leaving.delete(idOf(entry));
       this.#write(entry);
     }
-    const gone: Entry[] = [];
+    const gone: DefinedObject[] = [];
     for (const entry of entriesOf(edits, 'outgoing')) {
-      if (this.#catalog.get(idOf(entry))) continue;
+      if (this.#index.get(idOf(entry))) continue;
       if (this.#isRemovedServer(entry)) this.#write(entry);
       else gone.push(entry);
     }
@@ -37,12 +39,12 @@ export class Publisher {
   }
 
   /** A listed service's slices cannot turn up anywhere else, and its removed servers must stop getting traffic. */
-  #isRemovedServer({ kind, key, value }: Entry): boolean {
+  #isRemovedServer({ kind, key, value }: DefinedObject): boolean {
     if (kind !== 'EndpointSlice' || !key.startsWith(`${SERVICES_NAMESPACE}/`)) return false;
-    return this.#catalog.get(idOf({ kind: 'Service', key: (value as EndpointSlice).service })) !== undefined;
+    return this.#index.get(idOf({ kind: 'Service', key: (value as EndpointSlice).service })) !== undefined;
   }
 
-  #removeLater(entries: readonly Entry[]): void {
+  #removeLater(entries: readonly DefinedObject[]): void {
     const removeAll = (): void => {
       for (const entry of entries) {
         if (this.#leaving.get(idOf(entry)) !== timer) continue;
@@ -54,15 +56,14 @@ export class Publisher {
     for (const entry of entries) this.#leaving.set(idOf(entry), timer);
   }
 
-  /** Sets an object to what the catalog now says, which may be nothing. */
-  #write({ kind, key }: Entry): void {
-    const current = this.#catalog.get(idOf({ kind, key }));
-    (this.#objects[KINDS[kind].collection] as Input<unknown>).set(key, current?.value);
-    if (kind === 'Ingress') this.#objects.ingressStatuses.set(key, current?.status);
+  /** Sets an object to what the index now says, which may be nothing. */
+  #write(object: DefinedObject): void {
+    const kind = kindNamed(object.kind);
+    if (kind) storeObject(this.#objects, kind, object.key, this.#index.get(idOf(object)));
   }
 }
 
-function* entriesOf(edits: readonly Edit[], side: keyof Edit): Generator<Entry> {
+function* entriesOf(edits: readonly Edit[], side: keyof Edit): Generator<DefinedObject> {
   for (const edit of edits) {
     for (const document of edit[side]) yield* document.entries;
   }

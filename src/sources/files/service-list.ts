@@ -1,14 +1,16 @@
 import { basename } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
-import type { Entry } from '../../objects/kinds.ts';
+import type { FieldPath } from '../../objects/field-path.ts';
+import { formatField } from '../../objects/field-path.ts';
+import { objectKey } from '../../objects/keys.ts';
 import { dnsLabel, ipFamily, isPort, isResolvable } from '../../objects/schemas/fields.ts';
 import { literalPathFault } from '../../objects/schemas/ingress.ts';
-import { closedObject, isMapping, isNot, quote, validate } from '../../objects/schemas/validate.ts';
+import { closedObject, isMapping, isNot, quoteValue, validate } from '../../objects/schemas/validate.ts';
 import { SERVICES_MARK, SERVICES_NAMESPACE } from '../../objects/services-mark.ts';
-import { type EndpointSlice, type Ingress, objectKey, type Service, type SliceEndpoint } from '../../objects/types.ts';
-import type { Findings } from './manifests.ts';
-import { type FieldPath, formatField } from './positions.ts';
+import type { EndpointSlice, Ingress, Service, SliceEndpoint } from '../../objects/types.ts';
+import type { DefinedObject } from './definition-index.ts';
+import type { DocumentContents } from './manifests.ts';
 
 /** Envoy's weights must add up to a 32-bit number. */
 const MAX_WEIGHT = 1_000_000;
@@ -61,14 +63,14 @@ export function isServiceList(value: unknown, file: string): boolean {
   return entries.some(([key, list]) => Array.isArray(list) && list[0]?.servers && distance(key, 'services') <= 2);
 }
 
-export function readServiceList(value: unknown, found: Findings): void {
+export function readServiceList(value: unknown, found: DocumentContents): void {
   const services = validate(listSchema, value, [], found.faults)?.services ?? [];
   const firstUses = new Map<string, FieldPath>();
   const isFirstUse = (claim: string, shown: string, path: FieldPath): boolean => {
     const first = firstUses.get(claim);
     if (!first) firstUses.set(claim, path);
     else {
-      const message = `${formatField(path)}: ${quote(shown)} is also at ${formatField(first)}. Change or remove one.`;
+      const message = `${formatField(path)}: ${quoteValue(shown)} is also at ${formatField(first)}. Change or remove one.`;
       found.faults.push({ path, message });
     }
     return !first;
@@ -86,7 +88,7 @@ export function readServiceList(value: unknown, found: Findings): void {
   }
 }
 
-function entriesOf(listed: ListedService, path: FieldPath): Entry[] {
+function entriesOf(listed: ListedService, path: FieldPath): DefinedObject[] {
   const key = objectKey(SERVICES_NAMESPACE, listed.name);
   const backend = { service: listed.name, port: PORT_NAME };
   const ingress: Ingress = {
@@ -101,7 +103,7 @@ function entriesOf(listed: ListedService, path: FieldPath): Entry[] {
     type: 'ClusterIP',
     ports: [{ name: PORT_NAME, port: 80, targetPort: PORT_NAME, protocol: 'TCP' }],
   };
-  const entries: Entry[] = [
+  const entries: DefinedObject[] = [
     { kind: 'Ingress', key, value: ingress, path },
     { kind: 'Service', key, value: service, path },
   ];

@@ -15,7 +15,7 @@ export class TrackedFile {
   /** Its documents as last read, whether good or not. */
   latest = NO_DOCUMENTS;
   lastGood = NO_DOCUMENTS;
-  /** Its documents in the catalog. A file that is missing has none there, so that its objects can move. */
+  /** Its documents in the index. A file that is missing has none there, so that its objects can move. */
   applied = NO_DOCUMENTS;
   /** The faults in `latest`. */
   faults: readonly FileFault[] = [];
@@ -33,7 +33,7 @@ export class TrackedFile {
     return performance.now() < this.#doubtfulUntil;
   }
 
-  /** The documents that should be in the catalog, conflicts aside. */
+  /** The documents that should be in the index, conflicts aside. */
   get wanted(): readonly Document[] {
     if (this.isMissing) return NO_DOCUMENTS;
     return this.faults.length > 0 || this.isDoubtful ? this.lastGood : this.latest;

@@ -6,8 +6,8 @@ import { Graph } from '../../../src/incremental/graph.ts';
 import { Scheduler } from '../../../src/incremental/scheduler.ts';
 import type { ApiClient } from '../../../src/kubernetes/client.ts';
 import { connect } from '../../../src/kubernetes/connect.ts';
-import { createObjects } from '../../../src/objects/types.ts';
-import { KubernetesSource, type KubernetesSourceOptions } from '../../../src/sources/cluster/cluster-source.ts';
+import { createObjects } from '../../../src/objects/objects.ts';
+import { ClusterSource, type ClusterSourceOptions } from '../../../src/sources/cluster/cluster-source.ts';
 import { apply, call, type Manifest } from '../../rig/api.ts';
 import { writeKubeconfig } from '../../rig/cluster.ts';
 import { scratch } from '../../rig/scratch.ts';
@@ -35,11 +35,11 @@ export async function relayedClient(t: TestContext, token?: string) {
 }
 
 /** A source and its graph. Derivations may be added until `start`. */
-export function sourceOn(t: TestContext, client: ApiClient, options: Partial<KubernetesSourceOptions> = {}) {
+export function sourceOn(t: TestContext, client: ApiClient, options: Partial<ClusterSourceOptions> = {}) {
   const graph = new Graph();
   const objects = createObjects(graph);
   const { log, logged } = recordingLog();
-  const source = new KubernetesSource({ client, objects, log, watchNamespaces: false, ...options });
+  const source = new ClusterSource({ client, objects, log, ...options });
   t.after(() => source.stop());
   const start = async () => {
     await source.start();

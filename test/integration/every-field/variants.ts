@@ -1,17 +1,22 @@
 // The manifests under settings and flags that exclude each other, each with one kind of bootstrap.
+
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { pino } from 'pino';
-import { addMonitoringFlags, requestMetricsFrom } from '../../../src/cli/flags/monitoring.ts';
-import { addTranslationFlags, controllerOptionsOf } from '../../../src/cli/flags/translation.ts';
+import { addMonitoringFlags } from '../../../src/cli/flags/monitoring.ts';
+import { addTranslationFlags } from '../../../src/cli/flags/translation.ts';
+import { requestMetricsFrom } from '../../../src/controller/flags.ts';
 import { adsSecretFiles } from '../../../src/envoy/bootstrap/ads-tls.ts';
 import { type BootstrapOptions, renderBootstrap } from '../../../src/envoy/bootstrap/bootstrap.ts';
 import { renderResources } from '../../../src/envoy/resources.ts';
 import type { Graph } from '../../../src/incremental/graph.ts';
+import { METRICS_PREFIX } from '../../../src/ingress/fleet/labels.ts';
+import type { Model } from '../../../src/model/model.ts';
 import { createSelfSigned } from '../../../src/pki/self-signed.ts';
 import { DEFAULT_PORTS } from '../../../src/support/ports.ts';
+import { controllerOptionsOf } from '../../../src/translation/flags.ts';
 import { Snapshot } from '../../../src/translation/snapshot.ts';
-import { encodeResource, MESSAGE_TYPES, RESOURCE_KINDS, type Resources } from '../../../src/xds/resource.ts';
+import { encodeResource, MESSAGE_TYPES, placedIn, type Resources } from '../../../src/xds/resource.ts';
 import { authority, podCertificate } from '../../rig/certificates.ts';
 import { writeFolder } from '../../rig/files.ts';
 import { LOOPBACK } from '../../rig/loopback.ts';
@@ -99,6 +104,7 @@ const COMMON_FLAGS = [
 export interface Rendered {
   graph: Graph;
   resources: Resources;
+  fleets: Model['fleets'];
   drafts: Typed[];
 }
 
@@ -120,10 +126,11 @@ export async function render(variant: Variant, ports: Ports): Promise<Rendered> 
   const objects = [...manifests(ports), settings(variant.settings(ports))];
   const folder = writeFolder({ 'objects.yaml': objects, 'services.json': serviceList(ports) });
   await snapshot.readFiles([folder], pino({ level: 'silent' }));
-  const drafts = RESOURCE_KINDS.flatMap((kind) =>
-    [...resources[kind].values()].map(({ message }) => ({ type: MESSAGE_TYPES[kind], message })),
-  );
-  return { graph, resources, drafts };
+  const drafts = [...placedIn(resources)].map(({ kind, resource }) => ({
+    type: MESSAGE_TYPES[kind],
+    message: resource.message,
+  }));
+  return { graph, resources, fleets: translation.model.fleets, drafts };
 }
 
 export interface Start {
@@ -136,7 +143,13 @@ export interface Start {
 
 /** What Envoy reads from files. */
 export function startOf(variant: Variant, adminPort: number, adsPort: number): Start {
-  const options = { nodeId: 'every-field', adminPort, maxConnections: 100, ...variant.bootstrap(adsPort) };
+  const options = {
+    nodeId: 'every-field',
+    metricsPrefix: METRICS_PREFIX,
+    adminPort,
+    maxConnections: 100,
+    ...variant.bootstrap(adsPort),
+  };
   const secretFiles = options.tls ? adsSecretFiles(options.tls) : new Map();
   const packed = [...secretFiles.values()].flatMap(({ resources }) => resources);
   const secrets = packed.map(({ '@type': _, ...message }) => ({ type: MESSAGE_TYPES.secrets, message }));

@@ -30,8 +30,9 @@ it('a TCP service tries as many pods as proxy-stream-next-upstream and its tries
 
   const answerOn = (port: number) => text(net.connect(port, address)).catch(() => '');
   const failures = async () => {
-    const stats = await fetch(`http://${address}:${admin}/stats?filter=all-dead.*upstream_cx_connect_fail`);
-    return Number(/: (\d+)$/m.exec(await stats.text())?.[1]);
+    const clusters = await (await fetch(`http://${address}:${admin}/clusters`)).text();
+    const counts = [...clusters.matchAll(/all-dead.*::cx_connect_fail::(\d+)/g)];
+    return counts.reduce((sum, [, count]) => sum + Number(count), 0);
   };
   const attemptsOfOneClient = async () => {
     const before = await failures();

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { Judge } from '../../../src/admission/judge.ts';
 import { Graph } from '../../../src/incremental/graph.ts';
-import { translateIngresses } from '../../../src/ingress/translate.ts';
+import { createObjects } from '../../../src/objects/objects.ts';
 import { trimIngress } from '../../../src/objects/trim.ts';
-import { createObjects } from '../../../src/objects/types.ts';
+import { buildModel } from '../../../src/translation/build-model.ts';
 import { ingressObject, type ShortIngress } from '../../rig/objects.ts';
 import { REFUSED } from '../limits/worst-cases.ts';
 
@@ -31,7 +31,7 @@ function ingress(short: ShortIngress, more = {}) {
 function controllerWith(existing: ShortIngress[], settings = {}) {
   const graph = new Graph();
   const objects = createObjects(graph);
-  const judge = new Judge(graph, objects, translateIngresses(graph, objects, CONTROLLER), CONTROLLER);
+  const judge = new Judge(graph, objects, buildModel(graph, objects, CONTROLLER), CONTROLLER);
   objects.ingressClasses.set('nginx', { name: 'nginx', controller: 'ours', isDefault: false });
   objects.configMaps.set('default/settings', { data: settings });
   const ports = [{ name: '', port: 80, targetPort: 80, protocol: 'TCP' }];

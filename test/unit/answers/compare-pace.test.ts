@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Pace } from '../../../src/answers/compare/pace.ts';
+import { RequestPace } from '../../../src/answers/compare/pace.ts';
 
 test('turns are spaced evenly, and a pause saves none up', async (t) => {
   t.mock.timers.enable({ apis: ['setTimeout'] });
-  const pace = new Pace(4);
+  const pace = new RequestPace(4);
   let turns = 0;
   const turnsAfter = async (ms: number): Promise<number> => {
     t.mock.timers.tick(ms);

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { explain } from '../../../src/answers/explain/explain.ts';
 import { parseQuestion, type WrittenRequest } from '../../../src/answers/explain/question.ts';
 import { sectionsOf } from '../../../src/answers/explain/sections.ts';
-import { normalisePath } from '../../../src/model/paths.ts';
+import { normalisePath } from '../../../src/support/url-paths.ts';
 import { withClass } from '../../rig/answers.ts';
 import { selfSigned } from '../../rig/certificates.ts';
 import { ingressObject } from '../../rig/objects.ts';

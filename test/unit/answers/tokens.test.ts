@@ -5,7 +5,7 @@ import { changesBetween } from '../../../src/answers/diff/changes.ts';
 import { explain } from '../../../src/answers/explain/explain.ts';
 import { parseQuestion } from '../../../src/answers/explain/question.ts';
 import { ANNOTATIONS, SETTINGS } from '../../../src/ingress/catalog.ts';
-import { quote } from '../../../src/objects/schemas/validate.ts';
+import { quoteValue } from '../../../src/objects/schemas/validate.ts';
 import { withoutTokensIn } from '../../../src/support/tokens.ts';
 import { annotated, type World } from '../ingress/fixture.ts';
 import { rowsOf } from '../web/fixture.ts';
@@ -92,6 +92,6 @@ it('a URL keeps all but its login, the values in its query and long tokens', () 
     variable,
     '…&…',
   ]);
-  assert.equal(quote('ada:pw@db:5432'), '"…@db:5432"');
-  assert.equal(quote('hooks/0123456789abcdef01234567/x'), '"hooks/…/x"');
+  assert.equal(quoteValue('ada:pw@db:5432'), '"…@db:5432"');
+  assert.equal(quoteValue('hooks/0123456789abcdef01234567/x'), '"hooks/…/x"');
 });

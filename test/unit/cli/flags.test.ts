@@ -3,9 +3,10 @@ import { it } from 'node:test';
 import { Command } from 'commander';
 import { COMMANDS } from '../../../src/cli/commands/all.ts';
 import { addUpFlags } from '../../../src/cli/commands/up.ts';
-import { formatAdsAddress, isLocalAddress, parseAdsAddress } from '../../../src/cli/flags/ads-address.ts';
+import { parseAdsAddress } from '../../../src/cli/flags/ads-address.ts';
 import { warnOfIgnoredFlags } from '../../../src/cli/flags/ignored.ts';
 import { spellOutSwitches } from '../../../src/cli/flags/parsers.ts';
+import { formatAdsAddress, isLocalAddress } from '../../../src/support/ads-address.ts';
 
 function parse(...args: string[]): Command {
   const command = addUpFlags(new Command('up').argument('[paths...]'));

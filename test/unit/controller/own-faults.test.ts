@@ -1,13 +1,15 @@
 // No input is known to make Portico's code throw, so these tests plant values that throw when they are read.
+
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { operatorsOf } from '../../../src/controller/operators.ts';
 import { reportOwnFaults } from '../../../src/controller/own-faults.ts';
 import { renderResources } from '../../../src/envoy/resources.ts';
 import { Graph } from '../../../src/incremental/graph.ts';
-import { translateIngresses } from '../../../src/ingress/translate.ts';
+import { handshakeOfHost } from '../../../src/model/model.ts';
+import type { Problem } from '../../../src/model/problem.ts';
+import { createObjects } from '../../../src/objects/objects.ts';
 import { trimIngress, trimSecret, trimService } from '../../../src/objects/trim.ts';
-import { createObjects } from '../../../src/objects/types.ts';
+import { buildModel } from '../../../src/translation/build-model.ts';
 import { selfSigned } from '../../rig/certificates.ts';
 import { ingressObject, serviceObject, tlsSecretObject } from '../../rig/objects.ts';
 import { CONTROLLER } from '../ingress/fixture.ts';
@@ -22,10 +24,13 @@ function setUp(finish = (_kind: string, draft: { message: object }) => draft) {
   const options = { ...CONTROLLER, classes: undefined, configMap: undefined };
   const graph = new Graph(() => {});
   const objects = createObjects(graph);
-  const translation = translateIngresses(graph, objects, options);
+  const translation = buildModel(graph, objects, options);
   const { model } = translation;
   renderResources(graph, model, { sidecarPort: 1 }, finish);
-  reportOwnFaults({ graph, objects, translation, operators: operatorsOf(translation, options) });
+  let reported: Problem[] = [];
+  reportOwnFaults({ graph, objects, translation, options }, (problems) => {
+    reported = problems;
+  });
   const ingress = (name: string, annotations = {}) =>
     trimIngress(ingressObject({ name, host: `${name}.test`, service: name, tls: 'site', annotations }));
   objects.secrets.set('default/site', trimSecret(tlsSecretObject('default', 'site', selfSigned(['*.test']))));
@@ -36,12 +41,13 @@ function setUp(finish = (_kind: string, draft: { message: object }) => draft) {
   objects.ingresses.set('default/b', ingress('b'));
   const told = (): string[] => {
     graph.settle();
-    const problems = [...model.problems.values()].flat().filter(({ reason }) => reason === 'InternalError');
+    const problems = reported.filter(({ reason }) => reason === 'InternalError');
     return [...new Set(problems.map(({ object }) => object.key))];
   };
   const served = (name: string) => {
-    const { handshake, routes } = model.hosts.get(name);
-    const action = routes.findLast(({ path }) => path.kind !== 'exact').action;
+    const host = model.hosts.get(name);
+    const handshake = handshakeOfHost(model, host);
+    const action = host.routes.findLast(({ path }) => path.kind !== 'exact').action;
     return `${handshake?.certificate} ${action.status ?? action.kind}`;
   };
   return { objects, ingress, told, served };

@@ -2,16 +2,17 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { renderResources } from '../../../src/envoy/resources.ts';
 import { Graph } from '../../../src/incremental/graph.ts';
-import { translateIngresses } from '../../../src/ingress/translate.ts';
-import { createObjects } from '../../../src/objects/types.ts';
+import { createObjects } from '../../../src/objects/objects.ts';
+import { buildModel } from '../../../src/translation/build-model.ts';
+import { placedIn } from '../../../src/xds/resource.ts';
 import { CONTROLLER } from '../ingress/fixture.ts';
 
 it('a host that a bug keeps from being rendered answers 503, and not with its earlier routes', () => {
   const failures: string[] = [];
   const graph = new Graph((_, collection, key) => failures.push(`${collection} ${key}`));
   const objects = createObjects(graph);
-  const { model } = translateIngresses(graph, objects, { ...CONTROLLER, classes: undefined, configMap: undefined });
-  const { scopes } = renderResources(graph, model, { sidecarPort: 9902 }, (_, { message }) => {
+  const { model } = buildModel(graph, objects, { ...CONTROLLER, classes: undefined, configMap: undefined });
+  const resources = renderResources(graph, model, { sidecarPort: 9902 }, (_, { message }) => {
     if (JSON.stringify(message).includes('/poison')) throw new Error('a bug');
     return message;
   });
@@ -26,11 +27,10 @@ it('a host that a bug keeps from being rendered answers 503, and not with its ea
       rules,
     });
     graph.settle();
-    return scopes
-      .get('a.test')
-      .route_configuration.virtual_hosts[0].routes.map((route) => route.direct_response.status);
+    const { resource } = [...placedIn(resources)].find(({ name }) => name === 'a.test');
+    return resource.route_configuration.virtual_hosts[0].routes.map((route) => route.direct_response.status);
   };
   assert.deepEqual(statusesWith('/fine'), [503, 404]);
   assert.deepEqual(statusesWith('/poison'), [503]);
-  assert.deepEqual(failures, ['envoyScopes a.test']);
+  assert.deepEqual(failures, ['hostScopes a.test']);
 });

@@ -38,7 +38,7 @@ describe('a variable is left to Lua', () => {
   it('not while its header is as the client sent it', () => {
     const formats = new Formats('shop.test');
     assert.equal(formats.format([{ fact: 'host' }, agent], UNTOUCHED), 'shop.test%REQ(user-agent)%');
-    assert.deepEqual(formats.exposed, []);
+    assert.deepEqual(formats.takeExposed(), []);
   });
 
   it('once, if its header has changed, and once more if it must be escaped for a request line', () => {

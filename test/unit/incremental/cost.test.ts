@@ -41,9 +41,8 @@ const oneHost = (parsed: number) => ({
   served: parsed,
   canaryPairs: parsed,
   hostsWithProblems: 1,
-  hosts: 1,
   handshakes: 1,
-  envoyScopes: 1,
+  hostScopes: 1,
 });
 
 function issueWildcard(world: World): World {
@@ -66,7 +65,7 @@ it('rolling 5,000 pods touches no host, even a guarded one', () => {
   const world = addSite(sites(2), 1, { 'allowlist-source-range': '10.0.0.0/8' }).service('app1', pods(5000));
   assert.deepEqual(
     costOf(world, () => world.service('app1', pods(5000, 100))),
-    { hasEndpoints: 1, endpoints: 1, envoyEndpoints: 1 },
+    { hasEndpoints: 1, endpoints: 1, loadAssignments: 1 },
   );
 });
 
@@ -77,7 +76,7 @@ it('one more Ingress on a Service that 1,000 share touches only its own host', (
   assert.equal(costOf(world, () => add(1000)).hostsWithProblems, 1);
   assert.deepEqual(
     costOf(world, () => world.service('app', pods(2))),
-    { endpoints: 1, envoyEndpoints: 1 },
+    { endpoints: 1, loadAssignments: 1 },
   );
 });
 
@@ -121,8 +120,7 @@ it('a wildcard certificate is parsed once for 500 hosts, and its renewal touches
       coverage: 1,
       certificates: 1,
       certificateSecrets: 1,
-      envoySecrets: 1,
-      siblingChoices: 1,
+      wildcardStandIns: 1,
     },
   );
 });
@@ -130,8 +128,8 @@ it('a wildcard certificate is parsed once for 500 hosts, and its renewal touches
 it('one more host on a wildcard certificate that 500 share leaves the listener alone', () => {
   const world = issueWildcard(rendered().service('app'));
   const add = (at: number) => world.ingress({ name: `web${at}`, host: `h${at}.a.test`, tls: 'wildcard' });
-  assert.equal(costOf(world, () => range(500).map(add)).httpsListener, 1);
-  assert.equal(costOf(world, () => add(500)).httpsListener, undefined);
+  assert.equal(costOf(world, () => range(500).map(add)).listeners, 1);
+  assert.equal(costOf(world, () => add(500)).listeners, undefined);
 });
 
 it('Secrets, ConfigMaps and Services that nothing refers to cost nothing', () => {
@@ -164,10 +162,8 @@ it('only the Secrets that are referred to are loaded, and they are let go again'
 
 it('a setting that no route reads changes no host', () => {
   const world = sites(20);
-  const { envoyScopes, envoyClusters, connectionManagers } = costOf(world, () =>
-    world.settings({ 'use-gzip': 'true' }),
-  );
-  assert.deepEqual([envoyScopes, envoyClusters, connectionManagers], [undefined, undefined, 1]);
+  const { hostScopes, clusters, connectionManagers } = costOf(world, () => world.settings({ 'use-gzip': 'true' }));
+  assert.deepEqual([hostScopes, clusters, connectionManagers], [undefined, undefined, 2]);
 });
 
 it('every collection returns to its size after creations and deletions', () => {

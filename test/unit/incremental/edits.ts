@@ -1,6 +1,6 @@
 // Random edits of a cluster so small that its objects keep running into each other.
 import fc from 'fast-check';
-import type { Objects } from '../../../src/objects/types.ts';
+import type { Objects } from '../../../src/objects/objects.ts';
 import { authority, selfSigned } from '../../rig/certificates.ts';
 
 export interface Edit {

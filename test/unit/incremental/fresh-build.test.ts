@@ -20,7 +20,7 @@ const AT_FIRST: Edit[] = [
 ];
 
 function prefixed(resources: Resources): Record<string, Collection<unknown>> {
-  return Object.fromEntries(Object.entries(resources).map(([kind, all]) => [`Envoy's ${kind}`, all]));
+  return Object.fromEntries(resources.map((all) => [`Envoy's ${all.name}`, all]));
 }
 
 const ON_DEMAND: Edit['collection'][] = ['secrets', 'configMaps'];

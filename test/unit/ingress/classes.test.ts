@@ -69,7 +69,7 @@ it('a class that appears later picks up its Ingresses', () => {
 
 it('without permission to list classes, the name decides', () => {
   const world = worldWith({}, {});
-  world.objects.forbidden.set('ingressClasses', true);
+  world.objects.unlisted.set('ingressClasses', true);
   assert.equal(served(world), 'legacy public');
 });
 
@@ -97,7 +97,7 @@ it("a class's parameters name the settings, unless --configmap does", () => {
       isDefault: false,
       parametersConfigMap,
     });
-    return world.model.edge.get('')?.http2;
+    return world.model.ports.get('https').tls.http2;
   };
   assert.deepEqual([http2(), http2('default/settings')], [false, true]);
 });

@@ -1,13 +1,18 @@
 // The translation on objects that a test writes by hand.
+
 import { Graph } from '../../../src/incremental/graph.ts';
 import { type ControllerOptions, DEFAULT_ANNOTATIONS_PREFIX } from '../../../src/ingress/controller-options.ts';
-import { type Translation, translateIngresses } from '../../../src/ingress/translate.ts';
 import type { Host } from '../../../src/model/host.ts';
 import type { Model } from '../../../src/model/model.ts';
+import { handshakeOfHost } from '../../../src/model/model.ts';
 import type { Problem } from '../../../src/model/problem.ts';
 import type { Forward } from '../../../src/model/route.ts';
-import { isKind, KINDS } from '../../../src/objects/kinds.ts';
-import { createObjects, type Objects } from '../../../src/objects/types.ts';
+import type { Handshake } from '../../../src/model/server-name.ts';
+import { kindNamed } from '../../../src/objects/kinds.ts';
+import type { Objects } from '../../../src/objects/objects.ts';
+import { createObjects, inputOf } from '../../../src/objects/objects.ts';
+import type { Translation } from '../../../src/translation/build-model.ts';
+import { buildModel } from '../../../src/translation/build-model.ts';
 import type { Manifest } from '../../rig/api.ts';
 import { endpointSliceObject, ingressObject, type ShortIngress, serviceObject } from '../../rig/objects.ts';
 
@@ -38,7 +43,7 @@ export class World {
   readonly #ages = new Map<string, string>();
 
   constructor(controller: Partial<ControllerOptions> = {}) {
-    this.translation = translateIngresses(this.graph, this.objects, { ...CONTROLLER, ...controller });
+    this.translation = buildModel(this.graph, this.objects, { ...CONTROLLER, ...controller });
     this.settings({});
   }
 
@@ -49,13 +54,11 @@ export class World {
 
   apply(...manifests: Manifest[]): this {
     for (const manifest of manifests) {
-      if (!isKind(manifest.kind)) throw new Error(`${manifest.kind} is not a kind that is read`);
-      const { collection, clusterWide, trim } = KINDS[manifest.kind];
+      const kind = kindNamed(manifest.kind);
+      if (!kind) throw new Error(`${manifest.kind} is not a kind that is read`);
       const { namespace = 'default', name } = manifest.metadata;
-      this.objects[collection].set(
-        clusterWide ? String(name) : `${namespace}/${name}`,
-        trim(manifest as never) as never,
-      );
+      const key = kind.clusterWide ? String(name) : `${namespace}/${name}`;
+      inputOf(this.objects, kind).set(key, kind.trim(manifest));
     }
     return this;
   }
@@ -92,6 +95,10 @@ export class World {
     const host = this.model.hosts.get(name);
     if (!host) throw new Error(`${name} is not served`);
     return host;
+  }
+
+  handshake(name?: string): Handshake | undefined {
+    return handshakeOfHost(this.model, this.host(name));
   }
 
   routes(name?: string): string[] {

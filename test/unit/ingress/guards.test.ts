@@ -147,5 +147,5 @@ it("no ExternalName leads to the proxy's own address or private ports", () => {
 
 it("one namespace cannot pass another's Service through", () => {
   const world = annotated({}).ingress({ namespace: 'team', paths: ['/b'], annotations: { 'ssl-passthrough': true } });
-  assert.equal(world.host().handshake, undefined);
+  assert.equal(world.handshake(), undefined);
 });

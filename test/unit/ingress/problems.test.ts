@@ -86,7 +86,7 @@ describe('a certificate', () => {
   const [good, other] = [selfSigned(['*.a.test']), selfSigned(['b.test'])];
   const serving = (cert: string, key: string) => {
     const world = new World().service('app').secret('default/cert', { 'tls.crt': cert, 'tls.key': key });
-    const { handshake } = world.ingress({ host: 'www.a.test', tls: 'cert' }).host('www.a.test');
+    const handshake = world.ingress({ host: 'www.a.test', tls: 'cert' }).handshake('www.a.test');
     const id = handshake?.kind === 'terminate' ? handshake.certificate : '';
     const served = world.model.certificates.get(id);
     return [id, served === 'self-signed' ? served : served?.names.join(), ...world.reasons()];

@@ -1,13 +1,16 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { ONLY } from '../../../src/incremental/reader.ts';
 import { annotated, CONTROLLER } from './fixture.ts';
 
 const TO_HTTPS = 'https://$host$request_uri';
 
 function outcomeOf(snippet: string) {
   const world = annotated({}).settings({ 'http-snippet': snippet });
-  return { ports: world.model.edge.get(ONLY).redirectPorts, reasons: world.reasons() };
+  const redirects = [...world.model.ports.values()].filter((port) => port.kind === 'redirect');
+  return {
+    ports: redirects.map(({ bind, status, proxyProtocol }) => ({ port: bind, status, proxyProtocol })),
+    reasons: world.reasons(),
+  };
 }
 
 it('a server block that only redirects to HTTPS opens its port', () => {

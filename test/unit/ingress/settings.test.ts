@@ -44,7 +44,12 @@ it("OpenSSL's cipher lists come to the suites that Envoy has", () => {
 });
 
 it("a TCP service's attempts follow proxy-stream-next-upstream", () => {
-  const attempts = (data: Record<string, string>) => new World().settings(data).model.edge.get('')?.streamAttempts;
+  const attempts = (data: Record<string, string>) =>
+    new World({ tcpServicesConfigMap: 'default/tcp' })
+      .service('db')
+      .configMap('default/tcp', { 5432: 'default/db:80' })
+      .settings(data)
+      .model.ports.get('tcp-5432').attempts;
   assert.equal(attempts({}), 3);
   assert.equal(attempts({ 'proxy-stream-next-upstream-tries': '0' }), 10);
   assert.equal(attempts({ 'proxy-stream-next-upstream-tries': '5', 'proxy-stream-next-upstream': 'false' }), 1);

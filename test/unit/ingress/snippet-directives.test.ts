@@ -95,7 +95,7 @@ describe('a directive with the meaning of an annotation', () => {
 
   it("sets a host's ciphers, but not its TLS versions", () => {
     const world = annotated({ 'server-snippet': 'ssl_protocols TLSv1.3; ssl_ciphers ECDHE-RSA-AES128-GCM-SHA256;' });
-    const { handshake } = world.host();
+    const handshake = world.handshake();
     assert.ok(handshake?.kind === 'terminate');
     assert.deepEqual([handshake.versions?.minVersion, handshake.ciphers], [undefined, ['ECDHE-RSA-AES128-GCM-SHA256']]);
   });

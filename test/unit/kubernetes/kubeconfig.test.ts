@@ -52,8 +52,8 @@ test('the flag comes first, then $KUBECONFIG, the pod and the home folder', asyn
   assert.equal(await serverOf({}, all), 'https://env.invalid');
   assert.equal(await serverOf({}, pod), 'https://[::1]:6443');
   assert.equal(await serverOf({}, {}), 'https://home.invalid');
-  assert.equal(await serverOf({ apiServerHost: 'other.invalid:8443' }, pod), 'https://other.invalid:8443');
-  await assert.rejects(serverOf({ apiServerHost: 'ftp://x' }, pod), /is not a URL/);
+  assert.equal(await serverOf({ apiserverHost: 'other.invalid:8443' }, pod), 'https://other.invalid:8443');
+  await assert.rejects(serverOf({ apiserverHost: 'ftp://x' }, pod), /is not a URL/);
   await assert.rejects(serverOf({}, { KUBECONFIG: 'absent' }), /\$KUBECONFIG names no file/);
   await assert.rejects(connect({}, { env: {}, home: folder, serviceAccountFolder: folder }), /Pass --kubeconfig/);
 });

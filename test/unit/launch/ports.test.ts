@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { test } from 'node:test';
-import { assertPortFree, freePort } from '../../../src/launch/ports.ts';
+import { assertPortFree } from '../../../src/launch/ports.ts';
+import { freePort } from '../../../src/support/free-ports.ts';
 
 const HOST = '127.0.0.1';
 

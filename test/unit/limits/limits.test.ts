@@ -1,14 +1,15 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import fc from 'fast-check';
-import { matchesPath } from '../../../src/answers/explain/matching.ts';
 import { renderResources } from '../../../src/envoy/resources.ts';
-import { scopeOf } from '../../../src/envoy/routes/scope.ts';
+import { envoyRoutesOf, scopeOf } from '../../../src/envoy/routes/scope.ts';
+import { DEFAULT_MAX_BODY_BYTES } from '../../../src/ingress/features/body.ts';
 import { prefixCutter } from '../../../src/ingress/limits/closed-prefixes.ts';
 import { MAX_INGRESS_WEIGHT } from '../../../src/ingress/limits/limits.ts';
+import { matchesPath } from '../../../src/model/match.ts';
 import { foremost } from '../../../src/model/problem.ts';
 import { ROUTE_WEIGHT, weightOf } from '../../../src/model/weight.ts';
-import { encodeResource } from '../../../src/xds/resource.ts';
+import { encodeResource, placedIn } from '../../../src/xds/resource.ts';
 import { World } from '../ingress/fixture.ts';
 import { LARGE_REFERENCES } from './large-references.ts';
 import { REFUSED, REFUSED_IN_PART, SERVED, type Tenant, times } from './worst-cases.ts';
@@ -27,8 +28,8 @@ function beside({ ingress, prepare }: Tenant): World {
 function outcomeAt(world: World, path: string, host = 'a.test'): string {
   const { routes } = world.host(host);
   const first = routes.find((route) => matchesPath(route.path, path));
-  const { origin, action } = routes.findLast((route) => route.path === first?.path) ?? assert.fail('no route');
-  return `${origin.ingress} ${action.kind === 'reply' ? action.status : action.kind}`;
+  const { labels, action } = routes.findLast((route) => route.path === first?.path) ?? assert.fail('no route');
+  return `${labels.ingress} ${action.kind === 'reply' ? action.status : action.kind}`;
 }
 
 function weightOfModel({ model }: World): number {
@@ -43,7 +44,7 @@ describe('a large but real Ingress is served:', () => {
       assert.deepEqual(world.messages(), []);
       const own = world
         .host()
-        .routes.filter(({ origin, action }) => origin.ingress === 'web' && action.kind === 'forward');
+        .routes.filter(({ labels, action }) => labels.ingress === 'web' && action.kind === 'forward');
       assert.ok(own.length >= (tenant.ingress.paths?.length ?? 1));
     });
   }
@@ -62,7 +63,7 @@ describe('an Ingress beyond a limit is closed, alone and cheaply:', () => {
       assert.deepEqual(world.messages(NEIGHBOUR), []);
       assert.equal(outcomeAt(world, FIRST_PATHS[name] ?? '/p0'), 'web 503');
       assert.equal(outcomeAt(world, '/neighbour'), 'neighbour forward');
-      assert.ok(world.host().routes.every(({ origin, action }) => origin.ingress !== 'web' || action.kind === 'reply'));
+      assert.ok(world.host().routes.every(({ labels, action }) => labels.ingress !== 'web' || action.kind === 'reply'));
       assert.ok(weightOfModel(world) < MAX_INGRESS_WEIGHT);
     });
   }
@@ -79,7 +80,7 @@ describe('an Ingress beyond a limit is closed, alone and cheaply:', () => {
     const annotations = { 'auth-tls-secret': 'large' };
     const world = beside({ prepare, ingress: { ...ingress, paths: times(4000, (at) => `/p${at}`), annotations } });
     assert.ok(world.routes().some((route) => route.includes('400')));
-    assert.equal(world.host().handshake?.kind === 'terminate' && 'clientCa' in world.host().handshake, true);
+    assert.equal(world.handshake()?.kind === 'terminate' && 'clientCa' in world.handshake(), true);
   });
 
   it("and no prefix that stands for its paths takes in a neighbour's", () => {
@@ -178,11 +179,13 @@ describe('a large object that an Ingress refers to', () => {
 
 it('a large host is rendered in batches, to the same bytes, and an edit renders only its own batch', () => {
   const world = new World();
-  const { scopes } = renderResources(world.graph, world.translation.model, { sidecarPort: 9902 }, encodeResource);
+  const resources = renderResources(world.graph, world.translation.model, { sidecarPort: 9902 }, encodeResource);
   const paths = times(1500, (index) => ({ path: `/p${1000 + index}`, service: 'app' }));
   const batchesRendered = (): number | undefined => {
-    const whole = encodeResource('scopes', scopeOf(world.ingress({ paths }).host(), false));
-    assert.ok(scopes.get('a.test')?.bytes === whole.bytes);
+    const host = world.ingress({ paths }).host();
+    const routes = envoyRoutesOf(host, { withLabels: false, defaultMaxBodyBytes: DEFAULT_MAX_BODY_BYTES });
+    const batched = [...placedIn(resources)].find(({ name }) => name === 'a.test');
+    assert.ok(batched?.resource.bytes === encodeResource('scopes', scopeOf(host, routes)).bytes);
     return world.graph.statistics().renderedRouteBatches?.computations;
   };
   world.service('app').service('next');

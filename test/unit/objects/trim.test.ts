@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { KINDS } from '../../../src/objects/kinds.ts';
+import { trimObject } from '../../../src/objects/objects.ts';
 import {
   trimConfigMap,
   trimEndpointSlice,
   trimIngress,
   trimIngressClass,
-  trimIngressStatus,
   trimNamespace,
   trimSecret,
   trimService,
@@ -64,12 +65,15 @@ test('absent fields are left out, and empty ones are shared', () => {
 test('a status has its addresses and its own managers', () => {
   const managedFields = [{ manager: 'kubectl' }, { manager: 'portico', subresource: 'status' }];
   const status = { loadBalancer: { ingress: [{ ip: '192.0.2.1' }, { hostname: 'lb.example' }] } };
-  assert.deepEqual(trimIngressStatus({ metadata: { uid: 'u', resourceVersion: '7', managedFields }, status }), {
-    uid: 'u',
-    resourceVersion: '7',
-    addresses: ['192.0.2.1', 'lb.example'],
-    managers: ['portico'],
-  });
+  assert.deepEqual(
+    trimObject(KINDS.ingresses, { metadata: { uid: 'u', resourceVersion: '7', managedFields }, status })?.status,
+    {
+      uid: 'u',
+      resourceVersion: '7',
+      status,
+      managers: ['portico'],
+    },
+  );
 });
 
 test("an IngressClass's parameters count only if they name a ConfigMap", () => {

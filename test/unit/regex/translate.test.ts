@@ -2,20 +2,20 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import fc from 'fast-check';
 import { RE2JS } from 're2js';
-import { encodePath } from '../../../src/model/text.ts';
 import { confine } from '../../../src/regex/confine.ts';
 import { search } from '../../../src/regex/match.ts';
 import { literalPrefix } from '../../../src/regex/prefix.ts';
 import { sizeOfSource } from '../../../src/regex/size.ts';
 import { RegexError } from '../../../src/regex/tokens.ts';
-import { type Translation, translateRegex } from '../../../src/regex/translate.ts';
+import { type TranslatedRegex, translateRegex } from '../../../src/regex/translate.ts';
+import { encodePath } from '../../../src/support/url-paths.ts';
 
-function accepts({ pattern, constraints }: Translation, text: string): boolean {
+function accepts({ pattern, constraints }: TranslatedRegex, text: string): boolean {
   const isAllowed = constraints.every((look) => (search(look.pattern, text) === undefined) === look.negate);
   return isAllowed && search(pattern, text) !== undefined;
 }
 
-function translated(pcre: string, ignoreCase = false): Translation | undefined {
+function translated(pcre: string, ignoreCase = false): TranslatedRegex | undefined {
   try {
     return translateRegex(pcre, { ignoreCase, expandLooks: true });
   } catch (error) {

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { truncateSync } from 'node:fs';
 import { test } from 'node:test';
 import { FileFaults } from '../../../src/sources/files/faults.ts';
-import { MAX_FILE_BYTES, MAX_NESTING } from '../../../src/sources/files/limits.ts';
+import { MAX_NESTING } from '../../../src/sources/files/limits.ts';
+import { MAX_FILE_BYTES } from '../../../src/support/text-files.ts';
 import { ingress, makeFolder, open, read, serviceList } from './files-fixture.ts';
 
 const edited = (from, to) => ingress('a').replace(from, to);

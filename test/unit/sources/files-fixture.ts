@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pino } from 'pino';
 import { Graph } from '../../../src/incremental/graph.ts';
-import { createObjects } from '../../../src/objects/types.ts';
+import { createObjects } from '../../../src/objects/objects.ts';
 import { describeFault } from '../../../src/sources/files/faults.ts';
 import { FileSource } from '../../../src/sources/files/file-source.ts';
 import { scratch } from '../../rig/scratch.ts';

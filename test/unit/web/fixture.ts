@@ -1,9 +1,9 @@
 // The page's JSON for a `World`, without a server.
-import type { Source } from '../../../src/web/source.ts';
+import type { PageSource } from '../../../src/web/source.ts';
 import { VIEWS } from '../../../src/web/views.ts';
 import type { World } from '../ingress/fixture.ts';
 
-export function sourceOf(world: World): Source {
+export function sourceOf(world: World): PageSource {
   return {
     routing: { ...world.translation, model: world.model, ingresses: world.objects.ingresses },
     scheduler: { whenConsistent: async (read) => read() },

@@ -1,5 +1,6 @@
 // Reads the table of routes from the top, as a person would, and compares what it promises with `explain`, which
 // integration/explain-predicts-envoy.test.ts compares with Envoy.
+
 import assert from 'node:assert/strict';
 import { unescapeBuffer } from 'node:querystring';
 import { test } from 'node:test';
@@ -7,12 +8,12 @@ import fc from 'fast-check';
 import { describeConditions } from '../../../src/answers/explain/describe-conditions.ts';
 import { explain } from '../../../src/answers/explain/explain.ts';
 import type { Explanation } from '../../../src/answers/explain/explanation.ts';
-import { handshakeFor } from '../../../src/answers/explain/handshake.ts';
-import { edgeOf } from '../../../src/answers/explain/matching.ts';
+import { entranceOf, tlsPortOf } from '../../../src/answers/explain/matching.ts';
 import { parseQuestion, type Question } from '../../../src/answers/explain/question.ts';
 import { TracedRequest } from '../../../src/answers/explain/traced-request.ts';
 import { CATCH_ALL } from '../../../src/model/host.ts';
-import { encodePath } from '../../../src/model/text.ts';
+import { handshakeOnPort } from '../../../src/model/match.ts';
+import { encodePath } from '../../../src/support/url-paths.ts';
 import type { RouteRow } from '../../../src/web/route-rows.ts';
 import { BACKENDS, ingressesOf, requestsFor } from '../../integration/explain/arbitraries.ts';
 import { authority, selfSigned } from '../../rig/certificates.ts';
@@ -62,8 +63,15 @@ function takesPath({ match, rule }: RouteRow, path: string): boolean {
 
 /** The conditions that the request meets, in the words of the rows. */
 function conditionsMet(world: World, question: Question, { host, request }: Explanation): Set<string> {
-  const handshake = question.overTls ? handshakeFor(world.model, question.serverName) : undefined;
-  const traced = new TracedRequest(question, request.normalisedPath, edgeOf(world.model), handshake?.clientCa);
+  const handshake = question.overTls
+    ? handshakeOnPort(world.model, tlsPortOf(world.model), question.serverName)
+    : undefined;
+  const traced = new TracedRequest(
+    question,
+    request.normalisedPath,
+    entranceOf(world.model, question.overTls),
+    handshake?.clientCa,
+  );
   const met = world.host(host.name).routes.filter((route) => route.when.every((one) => traced.meets(one, route)));
   return new Set(met.map(({ when }) => describeConditions(when)));
 }

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Graph } from '../../../src/incremental/graph.ts';
 import { ONLY } from '../../../src/incremental/reader.ts';
-import { createObjects, type Service } from '../../../src/objects/types.ts';
+import { createObjects } from '../../../src/objects/objects.ts';
+import type { Service } from '../../../src/objects/types.ts';
 import { publishedAddresses } from '../../../src/write-back/publish.ts';
 
 function published(service?: Omit<Service, 'ports'>, statusAddresses?: string[]) {

@@ -62,7 +62,7 @@ class ModelProxy {
 const ACTIONS = ['route', 'route', 'break', 'remove', 'pods', 'tune', 'step', 'step', 'fill', 'drain', 'wait', 'cut'];
 const steps = fc.array(fc.tuple(fc.constantFrom(...ACTIONS), fc.nat(3), fc.nat(3)), { maxLength: 80, size: 'max' });
 
-it('after any series of edits, refusals, stalls and reconnections, a proxy has what it should', (t) => {
+it('after any series of edits, rejections, stalls and reconnections, a proxy has what it should', (t) => {
   const pass = mockClock(t);
   let proxy: ModelProxy;
   const property = fc.property(steps, (series) => {

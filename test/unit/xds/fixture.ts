@@ -1,8 +1,12 @@
 // Resources that a test writes by hand, and the far end of one stream.
+
 import type { TestContext } from 'node:test';
 import { Graph } from '../../../src/incremental/graph.ts';
 import type { Input } from '../../../src/incremental/input.ts';
+import { MAIN_FLEET } from '../../../src/model/fleet.ts';
 import { Catalog } from '../../../src/xds/catalog.ts';
+import { FleetViews } from '../../../src/xds/fleets.ts';
+import type { Resources } from '../../../src/xds/resource.ts';
 import { encodeResource, RESOURCE_KINDS, type Resource, type ResourceKind } from '../../../src/xds/resource.ts';
 import { Session } from '../../../src/xds/session.ts';
 import { DEFAULT_TIMING } from '../../../src/xds/timing.ts';
@@ -17,10 +21,23 @@ export class World {
     Input<Resource>
   >;
 
+  readonly fleets = this.graph.input<true>('fleets');
+  /** The main fleet gets them all. */
+  readonly placed: Resources = RESOURCE_KINDS.map((kind) =>
+    this.graph.derive(`placed ${kind}`, this.resources[kind], (resource, _, name) => [
+      { fleets: [MAIN_FLEET], kind, name, resource },
+    ]),
+  );
+
+  constructor() {
+    this.fleets.set(MAIN_FLEET, true);
+  }
+
   /** The version is `version` itself, which keeps expectations readable. */
   put(kind: ResourceKind, name: string, version = '1', more: Partial<Resource> = {}): this {
+    const hasServerNames = (kind === 'listeners' && name.startsWith('https')) || undefined;
     const message = { endpoints: { cluster_name: name }, tokenBuckets: {} }[kind] ?? { name };
-    this.resources[kind].set(name, { ...encodeResource(kind, { message, version }), ...more });
+    this.resources[kind].set(name, { ...encodeResource(kind, { message, version, hasServerNames }), ...more });
     return this;
   }
 
@@ -55,7 +72,6 @@ export class Stream {
   readonly culprits: string[] = [];
   isFull = false;
   #unseen: Response[] = [];
-  #isClosed = false;
 
   constructor(world: World) {
     const peer = {
@@ -64,19 +80,19 @@ export class Stream {
         this.#unseen.push(response);
         return !this.isFull;
       },
-      onAccepted: () => {},
+      onAck: () => {},
       onFailed: (error) => {
         throw error;
       },
-      onRefused: (_kind, _delivery, _reason, culprit) => void (culprit && this.culprits.push(culprit)),
+      onNack: (_kind, _delivery, _reason, culprit) => void (culprit && this.culprits.push(culprit)),
     };
-    this.session = new Session(new Catalog(world.resources), peer, TIMING);
-    for (const kind of RESOURCE_KINDS) {
-      world.resources[kind].onChange((name, current, previous) => {
-        if (!this.#isClosed) this.session.change({ kind, name, current, previous, at: 0 });
-      });
-    }
-    world.graph.onSettled(() => this.session.flush());
+    const views = new FleetViews(world.placed);
+    views.update();
+    this.session = new Session(new Catalog(views.of(MAIN_FLEET)), peer, TIMING);
+    world.graph.onSettled(() => {
+      for (const change of views.update().get(MAIN_FLEET) ?? []) this.session.change({ ...change, at: 0 });
+      this.session.flush();
+    });
   }
 
   /** A stream whose proxy has asked for everything, as Envoy does, and accepted it. */
@@ -94,7 +110,6 @@ export class Stream {
   }
 
   close(): void {
-    this.#isClosed = true;
     this.session.close();
   }
 

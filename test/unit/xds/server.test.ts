@@ -6,7 +6,7 @@ import { pino } from 'pino';
 import { encode } from '../../../src/protobuf/encode.ts';
 import { schema } from '../../../src/protobuf/schema.ts';
 import { AdsServer } from '../../../src/xds/server.ts';
-import { ADS_METHOD, typeUrlOf } from '../../../src/xds/wire.ts';
+import { ADS_SERVICE, typeUrlOf } from '../../../src/xds/wire.ts';
 import { until } from '../../rig/wait.ts';
 import { World } from './fixture.ts';
 
@@ -17,8 +17,8 @@ const eventually = (check: () => unknown) => until(20_000, check, 5);
 async function serve(t: TestContext, world: World, more = {}) {
   const lines: string[] = [];
   const log = pino({ level: 'error' }, { write: (line) => lines.push(line) });
-  const ads = new AdsServer({ ...world, ...more, log, batchBegan: () => performance.now() });
-  const port = await ads.listen('127.0.0.1:0');
+  const ads = new AdsServer({ ...world, resources: world.placed, ...more, log, batchBegan: () => performance.now() });
+  const port = await ads.listen({ host: '127.0.0.1', port: 0 });
   t.after(() => ads.close());
   world.settle();
 
@@ -27,7 +27,9 @@ async function serve(t: TestContext, world: World, more = {}) {
       'grpc.use_local_subchannel_pool': 1,
       'grpc.enable_http_proxy': 0,
     });
-    const call = client.makeBidiStreamRequest(ADS_METHOD, serialize, (bytes) => RESPONSE.decode(bytes));
+    const call = client.makeBidiStreamRequest(ADS_SERVICE.DeltaAggregatedResources.path, serialize, (bytes) =>
+      RESPONSE.decode(bytes),
+    );
     const received = [];
     const say = (fields) => call.write({ type_url: typeUrlOf(kind), ...fields });
     call.on('data', (response) => received.push(response)).on('error', () => {});
@@ -124,6 +126,7 @@ it('logs and counts a refusal, without the key that it quotes', async (t) => {
   await once(ads, 'rejections');
   const [rejection] = ads.rejections;
   assert.deepEqual(rejection, {
+    fleet: 'main',
     kind: 'clusters',
     name: 'web',
     reason: 'Invalid: string_value: [redacted] key [redacted]',

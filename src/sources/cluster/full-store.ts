@@ -1,6 +1,6 @@
-import { type ApiObject, keyOf, type Resource, versionOf } from '../../objects/api-resource.ts';
-import { splitKey } from '../../objects/types.ts';
-import { ListWatch, type Mirror, type Scope, type WatchContext } from './list-watch.ts';
+import { type ApiObject, type ApiResource, keyOf, versionOf } from '../../objects/api-resource.ts';
+import { splitKey } from '../../objects/keys.ts';
+import { ListWatch, type Store, type WatchContext, type WatchScope } from './list-watch.ts';
 
 /** Where a kind's objects go. */
 export interface Sink<R, T> {
@@ -8,22 +8,22 @@ export interface Sink<R, T> {
   write(key: string, value: T | undefined): void;
   /** Called after each complete list. */
   onLoaded?(isEmpty: boolean): void;
-  /** If present, Portico can start without the permission to list these objects. */
-  onForbidden?(): void;
+  /** If present, Portico can start although it may not list these objects, or the cluster lacks their kind. */
+  onUnavailable?(): void;
 }
 
 export function watchAll<R extends ApiObject, T>(
   context: WatchContext,
-  scope: Scope<R>,
+  scope: WatchScope<R>,
   sink: Sink<R, T>,
 ): ListWatch<R> {
-  return new ListWatch(context, scope, new FullMirror(context, scope, sink));
+  return new ListWatch(context, scope, new FullStore(context, scope, sink));
 }
 
 /** Watches one object, which counts as missing while it may not be read. */
 export function watchOne<R extends ApiObject, T>(
   context: WatchContext,
-  resource: Resource<R>,
+  resource: ApiResource<R>,
   key: string,
   sink: Pick<Sink<R, T>, 'trim' | 'write'>,
 ): ListWatch<R> {
@@ -34,25 +34,25 @@ export function watchOne<R extends ApiObject, T>(
     onLoaded: (isEmpty) => {
       if (isEmpty) sink.write(key, undefined);
     },
-    onForbidden: () => sink.write(key, undefined),
+    onUnavailable: () => sink.write(key, undefined),
   });
 }
 
 /** Passes every object of a scope to a sink, and itself keeps only their versions. */
-class FullMirror<R extends ApiObject, T> implements Mirror<R> {
-  readonly onForbidden: (() => void) | undefined;
+class FullStore<R extends ApiObject, T> implements Store<R> {
+  readonly onUnavailable: (() => void) | undefined;
   readonly #context: WatchContext;
-  readonly #scope: Scope<R>;
+  readonly #scope: WatchScope<R>;
   readonly #sink: Sink<R, T>;
   /** An object that is deleted and made again has a new version too, so its uid need not be kept. */
   #versions = new Map<string, string>();
   #changedDuringAudit: Set<string> | undefined;
 
-  constructor(context: WatchContext, scope: Scope<R>, sink: Sink<R, T>) {
+  constructor(context: WatchContext, scope: WatchScope<R>, sink: Sink<R, T>) {
     this.#context = context;
     this.#scope = scope;
     this.#sink = sink;
-    this.onForbidden = sink.onForbidden;
+    this.onUnavailable = sink.onUnavailable;
   }
 
   /** Writes only what differs, and all of it at once after the last page, so that no half-listed state is seen. */

@@ -1,6 +1,7 @@
 import type { Collection } from '../incremental/collection.ts';
 import type { Model } from '../model/model.ts';
-import { describeProblem, foremost, ownerKey, type Problem, severityOf } from '../model/problem.ts';
+import { ownerKey } from '../model/owner.ts';
+import { describeProblem, foremost, type Problem, severityOf } from '../model/problem.ts';
 import { describePlace } from '../sources/files/faults.ts';
 import type { FileSource } from '../sources/files/file-source.ts';
 import type { Logger } from '../support/log.ts';

@@ -18,7 +18,7 @@ const IS_ODD: XdsPredicate[] = [
 ];
 
 /** Envoy's own normalising would reach the backend. This runs Lua, but only for an odd path, method or Referer. */
-export const normalisePath: Filter = {
+export const oddRequests: Filter = {
   name: 'path',
   config() {
     const scripts = { head: luaFilter('odd-head'), path: luaFilter('normalise-path') };

@@ -3,13 +3,14 @@ import type { ResourceKind } from './resource.ts';
 import type { Timing } from './timing.ts';
 
 export interface Rejection {
+  fleet: string;
   kind: ResourceKind;
   name: string;
   /** In Envoy's words, without keys. */
   reason: string;
 }
 
-export function rejectionKey({ kind, name }: Omit<Rejection, 'reason'>): string {
+function rejectionKey({ kind, name }: Pick<Rejection, 'kind' | 'name'>): string {
   return `${kind} ${name}`;
 }
 
@@ -19,7 +20,7 @@ interface Standing {
   retry?: NodeJS.Timeout;
 }
 
-export interface RefusalsOptions {
+export interface RejectionsOptions {
   timing: Timing;
   sendAgain(rejection: Rejection): void;
   onChange(): void;
@@ -29,11 +30,11 @@ export interface RefusalsOptions {
  * The resources that one proxy refuses at present. A listener is tried again and again, since Envoy also refuses it for
  * faults of its machine, such as a port in use. Any other resource is tried again only once it has changed.
  */
-export class Refusals {
-  readonly #options: RefusalsOptions;
+export class Rejections {
+  readonly #options: RejectionsOptions;
   readonly #standing = new Map<string, Standing>();
 
-  constructor(options: RefusalsOptions) {
+  constructor(options: RejectionsOptions) {
     this.#options = options;
   }
 

@@ -1,8 +1,17 @@
-import type { Entry } from '../../objects/kinds.ts';
+import type { FieldPath } from '../../objects/field-path.ts';
+import { parseField } from '../../objects/field-path.ts';
+import type { TrimmedObject } from '../../objects/objects.ts';
 import { equal } from '../../support/equal.ts';
 import type { Document } from './document.ts';
 import { describePlace, type FileFault, type Place } from './faults.ts';
-import type { FieldPath } from './positions.ts';
+
+/** An object as a document defines it. */
+export interface DefinedObject extends TrimmedObject {
+  kind: string;
+  key: string;
+  /** Where it is in its document. */
+  path: FieldPath;
+}
 
 /** The documents that leave and join when a file changes. */
 export interface Edit {
@@ -11,7 +20,7 @@ export interface Edit {
 }
 
 interface Definition {
-  entry: Entry;
+  entry: DefinedObject;
   document: Document;
 }
 
@@ -26,16 +35,17 @@ export function editBetween(before: readonly Document[], after: readonly Documen
 }
 
 /** Which documents define each object. Several may, and the first one counts. */
-export class Catalog {
+export class DefinitionIndex {
   readonly #definitions = new Map<string, Definition[]>();
 
-  get(id: string): Entry | undefined {
+  get(id: string): DefinedObject | undefined {
     return this.#definitions.get(id)?.[0]?.entry;
   }
 
-  locate(id: string, field: FieldPath): Place | undefined {
-    const definition = this.#definitions.get(id)?.[0];
-    return definition?.document.locate([...definition.entry.path, ...field]);
+  /** Where an object's field is written, or else its nearest parent. `field` is spelt as in a `Problem`. */
+  locate(kind: string, key: string, field = ''): Place | undefined {
+    const definition = this.#definitions.get(idOf({ kind, key }))?.[0];
+    return definition?.document.locate([...definition.entry.path, ...parseField(field)]);
   }
 
   /** Applies edits as one, and returns a fault for each incoming object that differs from an earlier definition. */

@@ -1,5 +1,3 @@
-import { encodePath } from './text.ts';
-
 /** `fault` says why the proxy answers 400. */
 export type Normalised = { path: string } | { fault: string };
 
@@ -27,4 +25,15 @@ export function normalisePath(raw: string): Normalised {
 
 function namesSomething(segment: string): boolean {
   return !['', '.', '..'].includes(segment);
+}
+
+/** All but printable ASCII, and of that `"#%<>?\^{|}` and the backtick. */
+const ESCAPED_IN_PATHS = /[^!$&-;=@-[\]_a-z~]+/g;
+
+/**
+ * Routes match a request's path after it is decoded, its slashes are merged, its dots are resolved, and it is encoded
+ * again by this function. `envoy/normalise-path.lua` does the same to requests.
+ */
+export function encodePath(decoded: string): string {
+  return decoded.replace(ESCAPED_IN_PATHS, (run) => encodeURIComponent(run.toWellFormed()));
 }

@@ -1,0 +1,24 @@
+import { dump } from 'js-yaml';
+import type { Draft, ResourceKind, Resources } from '../../xds/resource.ts';
+import { placedIn } from '../../xds/resource.ts';
+import { typeUrlOf } from '../../xds/wire.ts';
+
+export const SECRET_FIELDS = new Set(['private_key', 'secret', 'fileVersion']);
+
+const REDACTED = '[redacted]';
+
+function redact(field: string, value: unknown): unknown {
+  if (!SECRET_FIELDS.has(field) || value === undefined) return value;
+  return typeof value === 'string' ? REDACTED : { inline_string: REDACTED };
+}
+
+export function documentOf(kind: ResourceKind, name: string, { message }: Draft): string {
+  const plain: unknown = JSON.parse(JSON.stringify({ '@type': typeUrlOf(kind), ...message }, redact));
+  return `---\n# ${kind}: ${JSON.stringify(name)}\n${dump(plain, { lineWidth: -1 })}`;
+}
+
+/** By name. */
+export function draftsOfKind(resources: Resources<Draft>, kind: ResourceKind): Map<string, Draft> {
+  const ofKind = [...placedIn(resources)].filter((placed) => placed.kind === kind);
+  return new Map(ofKind.map(({ name, resource }) => [name, resource]));
+}

@@ -1,0 +1,71 @@
+// The flags of a running controller. src/cli/flags declares them.
+
+import type { ControllerOptions } from '../ingress/controller-options.ts';
+import { DEFAULT_CONTROLLER_CLASS } from '../ingress/controller-options.ts';
+import type { ConnectOptions } from '../kubernetes/connect.ts';
+import type { Address } from '../support/listen.ts';
+import type { LogLevel } from '../support/log.ts';
+import type { TranslationFlags } from '../translation/flags.ts';
+
+export interface CertificateFlags {
+  tlsSecret?: string;
+  envoyTlsSecret?: string;
+  tlsNames?: string[];
+  /** In seconds. */
+  tlsLifetime: number;
+  validatingWebhookConfiguration?: string;
+}
+
+export interface MonitoringFlags {
+  healthzHost?: string;
+  healthzPort?: number;
+  enableMetrics: boolean;
+  metricsPerHost: boolean;
+  reportStatusClasses: boolean;
+  metricsMaxSeries: number;
+}
+
+export interface WebPageFlags {
+  web: boolean;
+  webHost: string;
+  webPort?: number;
+}
+
+export interface WebhookFlags {
+  validatingWebhook?: Address;
+  validatingWebhookCertificate?: string;
+  validatingWebhookKey?: string;
+}
+
+export interface WriteBackFlags {
+  publishStatusAddress?: string[];
+  publishService?: string;
+  updateStatus: boolean;
+  electionId?: string;
+  disableLeaderElection: boolean;
+  /** In seconds. */
+  electionTtl?: number;
+  takeOverLease?: string;
+}
+
+/** Those that `serve` and `up` share. */
+export interface ControllerFlags
+  extends ConnectOptions,
+    TranslationFlags,
+    WriteBackFlags,
+    WebPageFlags,
+    WebhookFlags,
+    MonitoringFlags {
+  inlineFilterChains: boolean;
+  logLevel: LogLevel;
+}
+
+export function requestMetricsFrom(flags: MonitoringFlags & TranslationFlags): ControllerOptions['metrics'] {
+  if (!flags.enableMetrics) return undefined;
+  return {
+    perHost: flags.metricsPerHost,
+    statusClasses: flags.reportStatusClasses,
+    maxSeries: flags.metricsMaxSeries,
+    controllerClass: flags.controllerClass || DEFAULT_CONTROLLER_CLASS,
+  };
+}

@@ -1,0 +1,20 @@
+import type { Resources } from '../../xds/resource.ts';
+import { fittableCluster } from '../bootstrap/pod.ts';
+import { SIDECAR_CLUSTER } from '../names.ts';
+import type { Rendering } from '../rendering.ts';
+import { assignmentOf, clusterOf, sidecarBackend } from './cluster.ts';
+
+/** A cluster for each backend, its endpoints under the same name, and each fleet's cluster for its sidecar. */
+export function renderClusters<T>({ graph, model, options, place }: Rendering<T>): Resources<T> {
+  return [
+    graph.derive('clusters', model.backends, (backend) => [
+      place(backend.fleets, 'clusters', backend.id, fittableCluster(backend)),
+    ]),
+    graph.derive('loadAssignments', model.endpoints, (endpoints, read, id) => [
+      place(read.require(model.backends, id).fleets, 'endpoints', id, { message: assignmentOf(id, endpoints) }),
+    ]),
+    graph.derive('sidecarClusters', model.fleets, ({ id }) => [
+      place([id], 'clusters', SIDECAR_CLUSTER, clusterOf(sidecarBackend(options.sidecarPort))),
+    ]),
+  ];
+}

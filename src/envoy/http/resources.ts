@@ -1,0 +1,42 @@
+import { feed } from '../../incremental/feed.ts';
+import { isWebPort } from '../../model/port.ts';
+import type { Resources } from '../../xds/resource.ts';
+import { widest } from '../filters/header-names.ts';
+import { TRUST_CHECK, trustCheckOf } from '../filters/proxy-trust.ts';
+import type { Rendering } from '../rendering.ts';
+import { ERROR_LOG_BUCKETS, errorLogBucket } from '../telemetry/error-log.ts';
+import { connectionKindsOf, connectionManagerName, connectionManagerOf } from './connection-manager.ts';
+import { SENDERS_GUARD, sendersGuardOf } from './proxy-header.ts';
+
+/** The connection managers of each web port, and what each fleet's have in common. */
+export function renderConnectionManagers<T>({ graph, model, place }: Rendering<T>): Resources<T> {
+  const byHost = graph.group(
+    'headerTolerances',
+    feed(model.hosts, ({ fleet, routes }) => {
+      const own = routes.flatMap(({ tolerates }) => tolerates ?? []);
+      return own.length > 0 ? [[fleet, widest(own)] as const] : [];
+    }),
+  );
+  const tolerances = graph.derive('headerTolerance', model.fleets, ({ id }, read) =>
+    widest(read.get(byHost, id) ?? []),
+  );
+  const managers = graph.derive('connectionManagers', model.ports, (port, read) => {
+    const fleet = isWebPort(port) && read.get(model.fleets, port.fleet);
+    if (!fleet) return undefined;
+    const tolerance = read.require(tolerances, fleet.id);
+    return connectionKindsOf(port).map((kind) =>
+      place(
+        [fleet.id],
+        'extensions',
+        connectionManagerName(port, kind),
+        connectionManagerOf(fleet, port, kind, tolerance),
+      ),
+    );
+  });
+  const common = graph.derive('fleetExtensions', model.fleets, ({ id, http }) => [
+    place([id], 'extensions', TRUST_CHECK, trustCheckOf(http)),
+    place([id], 'extensions', SENDERS_GUARD, sendersGuardOf(http.proxyHeaderSenders)),
+    ...ERROR_LOG_BUCKETS.map((name) => place([id], 'tokenBuckets', name, errorLogBucket())),
+  ]);
+  return [managers, common];
+}
