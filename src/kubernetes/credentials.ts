@@ -1,6 +1,7 @@
-import { readFile } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
 import type { RequestOptions } from 'node:https';
-import { messageOf, UserError } from '../support/errors.ts';
+import { UserError } from '../support/errors.ts';
+import { asTextFault, readStreamText } from '../support/text-files.ts';
 
 /** What a request needs to trust the API server and be trusted by it. */
 export interface ApiIdentity
@@ -49,8 +50,8 @@ export class Credentials {
 /** `what` names the file in the error. */
 export async function readCredentialFile(what: string, path: string): Promise<string> {
   try {
-    return (await readFile(path, 'utf8')).trim();
+    return (await readStreamText(createReadStream(path))).trim();
   } catch (error) {
-    throw new UserError(`Cannot read the ${what} ${path}: ${messageOf(error)}. Check the path and its permissions.`);
+    throw new UserError(`Cannot read the ${what} ${path}: it ${asTextFault(error).message}`);
   }
 }

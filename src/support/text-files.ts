@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { messageOf } from './errors.ts';
 
 /** 50,000 Ingresses with their Services and EndpointSlices take about 40 MiB. */
@@ -56,25 +57,27 @@ export function lineAt(text: string, offset: number): number {
 
 /** Gives text with LF line ends and no byte-order marks, which `cat` can leave at the start of any line. */
 function decode(bytes: Buffer): string {
-  const text = decodeUtf16(bytes) ?? decodeUtf8(bytes);
-  const unmarked = text.includes('\uFEFF') ? text.replace(/^\uFEFF+/gm, '') : text;
-  return unmarked.includes('\r') ? unmarked.replace(/\r\n?/g, '\n') : unmarked;
+  // The Encoding Standard's "decode": UTF-8, or UTF-16 if a byte-order mark says so.
+  const text = legacyHookDecode(bytes)
+    .replace(/^\uFEFF+/gm, '')
+    .replace(/\r\n?/g, '\n');
+  assertNotMisread(text, bytes);
+  return text;
 }
 
-/** Without a byte-order mark, UTF-16 shows in the zero byte of its first character, which is ASCII. */
-function decodeUtf16(bytes: Buffer): string | undefined {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || second === 0) return bytes.toString('utf16le');
-  if ((first === 0xfe && second === 0xff) || first === 0) return new TextDecoder('utf-16be').decode(bytes);
-  return undefined;
-}
+/** A comment of YAML or JSON. Quoted text is matched too, as group 1, since a `#` in it starts no comment. */
+const QUOTED_OR_COMMENT = /("[^"\n]*"|'[^'\n]*')|(?:^|[ \t])#.*|^[ \t]*\/\/.*/gm;
 
-/** Another encoding does no harm in a comment. In a value, it would be a guess. */
-function decodeUtf8(bytes: Buffer): string {
-  const text = bytes.toString();
-  if (isUtf8(bytes)) return text;
-  const withoutComments = text.replace(/(^|[ \t])#.*|^[ \t]*\/\/.*/gm, '');
-  const damage = withoutComments.indexOf('\uFFFD');
-  if (damage === -1) return text;
-  throw new TextFault(lineAt(withoutComments, damage), 'is not valid UTF-8. Save the file as UTF-8.');
+/** Any other encoding leaves zeros or U+FFFD in the text. The latter does no harm in a comment. */
+function assertNotMisread(text: string, bytes: Buffer): void {
+  const FIX = 'Save the file as UTF-8.';
+  const zero = text.indexOf('\0');
+  if (zero !== -1) {
+    throw new TextFault(lineAt(text, zero), `has a zero byte, as UTF-16 without a byte-order mark does. ${FIX}`);
+  }
+  // A sound file may hold U+FFFD itself.
+  if (!text.includes('\uFFFD') || isUtf8(bytes)) return;
+  const values = text.replace(QUOTED_OR_COMMENT, '$1');
+  const damage = values.indexOf('\uFFFD');
+  if (damage !== -1) throw new TextFault(lineAt(values, damage), `is not valid UTF-8. ${FIX}`);
 }

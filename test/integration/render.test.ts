@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { selfSigned } from '../rig/certificates.ts';
 import { writeFolder } from '../rig/files.ts';
 import { endpointSliceObject, ingressObject, serviceObject, tlsSecretObject } from '../rig/objects.ts';
@@ -43,9 +43,7 @@ it('prints the same bytes whatever the order of the objects, without keys or pas
   assert.match(text, /generic_secret:\s+secret:\s+inline_string: '\[redacted\]'/);
   assert.match(text, /fileVersion: '\[redacted\]'/);
   for (const secret of ['PRIVATE KEY', hash]) assert.equal(text.includes(secret), false, secret);
-  const scopes = parseAllDocuments(text)
-    .map((document) => document.toJS())
-    .filter((resource) => resource['@type'].endsWith('.ScopedRouteConfiguration'));
+  const scopes = loadAll(text).filter((resource) => resource['@type'].endsWith('.ScopedRouteConfiguration'));
   assert.deepEqual(
     scopes.map(({ name }) => name).filter((name) => name.endsWith('.test')),
     ['blog.test', 'shop.test'],

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringify } from 'yaml';
+import { dump } from 'js-yaml';
 import type { Manifest } from './api.ts';
 import { PORTICO } from './portico.ts';
 import { scratch } from './scratch.ts';
@@ -24,7 +24,7 @@ export function askJson<T>(args: string[], input = ''): { status: number | null;
 }
 
 export function yamlOf(objects: readonly object[]): string {
-  return objects.map((object) => stringify(object, { aliasDuplicateObjects: false })).join('---\n');
+  return objects.map((object) => dump(object, { noRefs: true })).join('---\n');
 }
 
 /** A new file in the scratch folder. */

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, describe, it } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { parse } from 'yaml';
+import { CORE_SCHEMA, load as loadYaml, mergeTag } from 'js-yaml';
 import { messageOf } from '../../src/support/errors.ts';
 import { Case } from './case.ts';
 import type { CaseSpec } from './case-spec.ts';
@@ -20,7 +20,8 @@ export type Cases = Record<string, CaseSpec | (() => CaseSpec)>;
 export function casesIn(folder: string): Cases {
   const root = fileURLToPath(new URL(`../cases/${folder}`, import.meta.url));
   const files = readdirSync(root).filter((file) => /\.ya?ml$/.test(file));
-  const read = (file: string): CaseSpec => parse(readFileSync(join(root, file), 'utf8'), { merge: true });
+  const read = (file: string): CaseSpec =>
+    loadYaml(readFileSync(join(root, file), 'utf8'), { schema: CORE_SCHEMA.withTags(mergeTag) }) as CaseSpec;
   return Object.fromEntries(files.sort().map((file) => [file.replace(/\.ya?ml$/, ''), () => read(file)]));
 }
 

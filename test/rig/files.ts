@@ -1,7 +1,7 @@
 // `portico up` on a folder of manifests, reached over loopback: a real Envoy and no cluster.
 import { mkdirSync, mkdtempSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { stringify } from 'yaml';
+import { dump } from 'js-yaml';
 import { type Request, type Response, send } from './client.ts';
 import type { Target } from './connect.ts';
 import { freePorts, LOOPBACK } from './loopback.ts';
@@ -17,9 +17,7 @@ export type Contents = string | object[];
 /** Replaces the file at one stroke, so that it is never seen half written. */
 function save(file: string, contents: Contents): void {
   const text =
-    typeof contents === 'string'
-      ? contents
-      : contents.map((object) => stringify(object, { aliasDuplicateObjects: false })).join('---\n');
+    typeof contents === 'string' ? contents : contents.map((object) => dump(object, { noRefs: true })).join('---\n');
   const draft = join(scratch, `draft-${basename(file)}`);
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(draft, text);

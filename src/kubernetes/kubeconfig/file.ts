@@ -1,9 +1,9 @@
 import { dirname, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
-import { parseAllDocuments } from 'yaml';
 import { z } from 'zod';
 import { UserError } from '../../support/errors.ts';
 import { asTextFault, readFileText } from '../../support/text-files.ts';
+import { firstDocument } from './yaml.ts';
 
 // client-node's KubeConfig reads the file. It drops some fields that kubectl obeys, and checks no types, so the schema
 // below names those fields and the ones that must be text.
@@ -65,7 +65,7 @@ export interface KubeconfigFile {
 }
 
 export function readKubeconfigFile(path: string): KubeconfigFile {
-  const { data: fields, error } = fileSchema.safeParse(parseYaml(path) ?? {});
+  const { data: fields, error } = fileSchema.safeParse(firstDocument(path, readText(path)) ?? {});
   if (error) {
     const [issue] = error.issues;
     if (!issue?.path.length) throw new UserError(`${path} is not a kubeconfig. Give the file that kubectl uses.`);
@@ -83,23 +83,7 @@ function readText(path: string): string {
   try {
     return readFileText(path);
   } catch (error) {
-    throw new UserError(`Cannot read the kubeconfig ${path}: it ${asTextFault(error).message}`);
+    const { line, message } = asTextFault(error);
+    throw new UserError(`Cannot read the kubeconfig ${path}: ${line > 0 ? `line ${line}` : 'it'} ${message}`);
   }
-}
-
-/** KubeConfig's own parser refuses repeated keys and further documents, which kubectl accepts, and quotes tokens. */
-function parseYaml(path: string): unknown {
-  for (const document of parseAllDocuments(readText(path), { merge: true, uniqueKeys: false })) {
-    const [error] = document.errors;
-    if (error) {
-      throw new UserError(`${path}:${error.linePos?.[0].line}: not valid YAML (${error.code}). Mend the line.`);
-    }
-    try {
-      const content: unknown = JSON.parse(JSON.stringify(document.toJS()));
-      if (content !== null) return content;
-    } catch {
-      throw new UserError(`${path}: a YAML alias has no anchor or expands too far. Write its value out.`);
-    }
-  }
-  return undefined;
 }

@@ -1,4 +1,5 @@
 import type { FieldPath } from '../../objects/field-path.ts';
+import { splitDocuments } from '../../support/split-documents.ts';
 import { TextFault } from '../../support/text-files.ts';
 import type { DefinedObject } from './definition-index.ts';
 import { type DuplicateKey, duplicateKeys } from './duplicate-keys.ts';
@@ -9,7 +10,6 @@ import { checkJson, parseLargeJson, withoutComments } from './parse-json.ts';
 import { type Parsed, parseYaml, parseYamlBatch, TooManyAliases } from './parse-yaml.ts';
 import { lineOf, type Outline, outlineOf } from './positions.ts';
 import { isServiceList, readServiceList } from './service-list.ts';
-import { splitDocuments } from './split.ts';
 
 const BATCH_SIZE = 100;
 const NO_FAULTS: readonly never[] = [];

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, describe, it } from 'node:test';
-import { parse } from 'yaml';
+import { load } from 'js-yaml';
 import { envoyArguments } from '../../../src/launch/envoy-process.ts';
 import { apply, call, get, pathOf } from '../../rig/api.ts';
 import { startCluster } from '../../rig/cluster.ts';
@@ -14,7 +14,7 @@ import { CHART, find, podOf, Release, restrictedNamespace, run } from './release
 import { ingressOf } from './running.ts';
 
 const release = new Release();
-const NGINX_VALUES = parse(readFileSync(new URL('ingress-nginx-values.yaml', import.meta.url), 'utf8'));
+const NGINX_VALUES = load(readFileSync(new URL('ingress-nginx-values.yaml', import.meta.url), 'utf8'));
 const EVERYTHING = {
   controller: {
     autoscaling: { enabled: true },
@@ -170,7 +170,7 @@ describe('the chart', { skip: lacking('helm') }, () => {
       );
     assert.equal(scraped.length, 2);
     const { rules } = find(objects, 'PrometheusRule').spec.groups[0];
-    assert.equal(rules.length, parse(readFileSync(join(CHART, 'files/alerts.yaml'), 'utf8')).groups[0].rules.length);
+    assert.equal(rules.length, load(readFileSync(join(CHART, 'files/alerts.yaml'), 'utf8')).groups[0].rules.length);
     for (const { expr } of rules) assert.match(expr, /controller_namespace="portico",ingress_class="portico"/);
   });
 

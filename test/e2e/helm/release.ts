@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { apply, get, type Manifest } from '../../rig/api.ts';
 import { kubeconfig } from '../../rig/cluster.ts';
 import { scratch } from '../../rig/scratch.ts';
@@ -56,7 +56,7 @@ export class Release {
 
   async render(values: object = {}): Promise<Manifest[]> {
     const text = await this.#helm('template', this.name, CHART, '--values', fileOf(values));
-    return parseAllDocuments(text).flatMap((document) => document.toJS() ?? []);
+    return loadAll(text).flatMap((document) => document ?? []);
   }
 
   /** One of its objects, as the API server has it. */

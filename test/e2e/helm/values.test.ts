@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, it } from 'node:test';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { scratch } from '../../rig/scratch.ts';
 import { lacking } from '../../rig/tools.ts';
 import { CHART, fileOf, find, podOf, Release, run } from './release.ts';
@@ -118,7 +118,7 @@ describe('the chart', { skip: lacking('helm') }, () => {
     cpSync(CHART, chart, { recursive: true });
     cpSync(new URL('released-values.yaml', import.meta.url), join(chart, 'values.yaml'));
     const { stdout } = await run('helm', 'template', 'portico', chart, '--namespace=portico');
-    const rendered = parseAllDocuments(stdout).flatMap((document) => document.toJS() ?? []);
+    const rendered = loadAll(stdout).flatMap((document) => document ?? []);
     assert.deepEqual(rendered, await release.render());
   });
 

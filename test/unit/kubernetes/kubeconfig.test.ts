@@ -76,6 +76,29 @@ test('a file reads the same however it was saved', () => {
   }
 });
 
+test('a token file that PowerShell wrote reads, and another encoding is refused with its line', async () => {
+  save('utf16-token', Buffer.from('\uFEFFs3cret\r\n', 'utf16le'));
+  const { headers } = await identityOf(save('by-file', kubeconfig('a.invalid', 'tokenFile: utf16-token')));
+  assert.equal(headers.Authorization, 'Bearer s3cret');
+  const latin1 = save('latin1', Buffer.from(kubeconfig('a.invalid', 'as: jürgen'), 'latin1'));
+  assert.throws(() => readContext([latin1]), /latin1: line 11 is not valid UTF-8\. Save the file as UTF-8/);
+});
+
+test('merge keys, repeated keys, tags and further documents are accepted', () => {
+  const clean = kubeconfig('a.invalid');
+  const expected = readContext([save('clean', clean)]);
+  for (const content of [
+    `base: &base {token: s3cret}\n${kubeconfig('a.invalid', '<<: *base')}`,
+    `base: &base {token: s3cret}\n${kubeconfig('a.invalid', '!!merge <<: *base')}`,
+    `base: &base {token: old}\n${kubeconfig('a.invalid', '<<: *base, token: s3cret')}`,
+    kubeconfig('a.invalid', 'token: old, token: s3cret'),
+    kubeconfig('a.invalid', 'token: !secret s3cret'),
+    `# generated\n---\n${clean}---\n${kubeconfig('b.invalid')}---\nbroken: [`,
+  ]) {
+    assert.deepEqual(readContext([save('variant', content)]), expected, content);
+  }
+});
+
 test('certificates and TLS settings become request options', async () => {
   save('client.key', `\uFEFF${pem('KEY')}\n`);
   const user = `client-certificate-data: ${btoa(pem('CLIENT'))}, client-key: client.key, as: viewer`;
@@ -125,7 +148,11 @@ test('the environment names a proxy by the rules of Go', () => {
 });
 
 test('a bad file is refused with its fault, and without its token', async () => {
+  const bomb = Array.from({ length: 40 }, (_, at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]`).join('\n');
   const faults: [string, RegExp][] = [
+    [`---\n---\n${kubeconfig('a.invalid', 'token: *s3cret')}`, /bad:13: not valid YAML/],
+    [`a0: &a0 [x]\n${bomb}`, /alias expands too far/],
+    ['users: &all [*all]', /alias expands too far/],
     [kubeconfig('a.invalid', 'token: "s3cret'), /bad:\d+: not valid YAML/],
     ['s3cret', /is not a kubeconfig/],
     ['', /no current-context/],

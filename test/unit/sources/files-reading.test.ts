@@ -3,19 +3,21 @@ import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { test } from 'node:test';
-import { parse } from 'yaml';
+import { load } from 'js-yaml';
 import { SERVICES_MARK } from '../../../src/objects/services-mark.ts';
 import { ingress, makeFolder, open, read, serviceList } from './files-fixture.ts';
 
 const yaml = ingress('a');
-const object = parse(yaml);
+const object = load(yaml);
 const json = JSON.stringify(object, null, '\t');
 const { kind, apiVersion, ...untyped } = object;
 
 const SPELLINGS = {
   'BOM and CRLF': ['a.yaml', `\uFEFF${yaml.replaceAll('\n', '\r\n')}`],
   'UTF-16LE': ['a.yaml', Buffer.from(`\uFEFF${yaml}`, 'utf16le')],
-  'UTF-16BE without a BOM': ['a.json', Buffer.from(json, 'utf16le').swap16()],
+  'UTF-16BE': ['a.json', Buffer.from(`\uFEFF${json}`, 'utf16le').swap16()],
+  'files with BOMs, joined by cat': ['a.yaml', `\uFEFFkind: Other\r\n\uFEFF---\r\n${yaml}`],
+  'U+FFFD in sound UTF-8': ['a.yaml', `kind: Other\nnote: \uFFFD\n---\n${yaml}`],
   'a comment in Latin-1': ['a.yml', Buffer.from(`# für\n${yaml}`, 'latin1')],
   'empty documents and markers': ['a.yaml', `%YAML 1.1\n---\n---\n# none\n--- # first\n${yaml}...\n---`],
   'JSON with a comment and a trailing comma': ['a.json', `// shop\n${json.replace(/\n}$/, ',\n}')}`],

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
-import { parse } from 'yaml';
+import { load } from 'js-yaml';
 import { readDocuments } from '../../../src/sources/files/document.ts';
 import { until } from '../../rig/wait.ts';
 import { ingress, makeFolder, open, serviceList } from './files-fixture.ts';
@@ -151,7 +151,7 @@ test('an edit parses only the documents that it changes, and renumbers the rest'
 
 test('a key that is given twice takes its last value, with a warning at the start and after an edit', async (t) => {
   const twice = (name) => ingress(name, 'first.test').replace('      http:', `      host: ${name}.test\n      http:`);
-  const json = JSON.stringify(parse(ingress('j', 'j.test')), null, 1).replace('"spec"', '"spec": {"tls": 1},\n"spec"');
+  const json = JSON.stringify(load(ingress('j', 'j.test')), null, 1).replace('"spec"', '"spec": {"tls": 1},\n"spec"');
   const folder = makeFolder({ 'a.yaml': `${ingress('fine', 'fine.test')}---\n${twice('a')}`, 'j.json': json });
   const files = await watching(t, folder);
   await files.serves('a.test', 'fine.test', 'j.test');

@@ -1,4 +1,4 @@
-import { countLineBreaks } from '../../support/text-files.ts';
+import { countLineBreaks } from './text-files.ts';
 
 /** YAML forbids these markers at the start of a line anywhere else, even within a scalar. */
 const YAML_BOUNDARY = /(?:^|\n)(?:(?:---|\.\.\.)(?=[ \t\n]|$)|%YAML [^\n]*)/g;
