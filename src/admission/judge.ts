@@ -6,8 +6,8 @@ import type { ControllerOptions } from '../ingress/controller-options.ts';
 import { policyOptions } from '../ingress/features/policy.ts';
 import { valueIn } from '../ingress/options/values.ts';
 import { CLASS_ANNOTATION } from '../ingress/parse/classes.ts';
+import { DEFAULT_BACKEND_FIELD } from '../ingress/parse/host-rule.ts';
 import { isOurs } from '../ingress/parse/selection.ts';
-import { DEFAULT_BACKEND_FIELD } from '../ingress/parse/site.ts';
 import { CATCH_ALL } from '../model/host.ts';
 import { describeProblem, type Problem, type Reason, severityOf } from '../model/problem.ts';
 import type { Objects } from '../objects/objects.ts';
@@ -59,7 +59,7 @@ export class Judge {
     this.#users = users;
     this.#keysByHost = graph.group(
       'ingressesByHost',
-      feed(served, ({ sites }, key) => sites.map(({ host }) => [host, key] as const)),
+      feed(served, ({ hostRules }, key) => hostRules.map(({ host }) => [host, key] as const)),
     );
   }
 

@@ -1,5 +1,5 @@
 import { isRefusedByNginx } from '../ingress/options/nginx-values.ts';
-import { DEFAULT_BACKEND_FIELD } from '../ingress/parse/site.ts';
+import { DEFAULT_BACKEND_FIELD } from '../ingress/parse/host-rule.ts';
 import { type Problem, type Reason, severityOf } from '../model/problem.ts';
 import type { Ingress } from '../objects/types.ts';
 

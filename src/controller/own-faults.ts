@@ -5,7 +5,7 @@ import type { Graph } from '../incremental/graph.ts';
 import { ONLY } from '../incremental/reader.ts';
 import type { ControllerOptions } from '../ingress/controller-options.ts';
 import { fleetOwnerOf } from '../ingress/fleet/fleet.ts';
-import { sitesIn } from '../ingress/parse/site.ts';
+import { hostRulesIn } from '../ingress/parse/host-rule.ts';
 import { MAIN_FLEET } from '../model/fleet.ts';
 import type { ObjectRef, Origin } from '../model/owner.ts';
 import type { Problem } from '../model/problem.ts';
@@ -27,7 +27,7 @@ function ingressesAt({ objects, translation: { claims } }: Parts, key: string): 
   if (objects.ingresses.get(key)) return [key];
   const own = claims.get(key) ?? [];
   const behindAliases = own.flatMap((claim) => ('hosts' in claim ? claim.hosts : [])).map((host) => claims.get(host));
-  return [own, ...behindAliases].flatMap(sitesIn).map(({ ingress }) => ingress.key);
+  return [own, ...behindAliases].flatMap(hostRulesIn).map(({ ingress }) => ingress.key);
 }
 
 const operatorOf = ({ translation, options }: Parts): ObjectRef => fleetOwnerOf(translation.settings.value, options);

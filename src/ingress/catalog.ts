@@ -31,7 +31,7 @@ import { tracingOptions } from './features/tracing.ts';
 import { upstreamOptions } from './features/upstream.ts';
 import type { Option } from './options/option.ts';
 import { given, type Values } from './options/values.ts';
-import type { IngressInfo } from './parse/site.ts';
+import type { IngressInfo } from './parse/host-rule.ts';
 import { mightGuard } from './snippets/kinds.ts';
 
 const topic = (title: string, ...groups: Record<string, Option<unknown>>[]): [string, Option<unknown>[]] => [

@@ -14,19 +14,19 @@ import type { Ingress } from '../objects/types.ts';
 import type { References } from '../references/references.ts';
 import type { ControllerOptions } from './controller-options.ts';
 import { ingressFleetOf, modelHostOf, serverNameOf } from './fleet/fleet.ts';
-import { streamsOf } from './fleet/streams.ts';
+import { buildStreamPorts } from './fleet/streams.ts';
 import { wildcardStandIns } from './fleet/wildcard-stand-ins.ts';
 import { chooseCertificate } from './hosts/choose-certificate.ts';
 import { closedHostWithTls, closedIngress } from './hosts/closed-by-bug.ts';
-import { claimsOf, hostOf } from './hosts/hosts.ts';
+import { buildHost, hostClaimsOf } from './hosts/hosts.ts';
 import { Allowance } from './limits/allowance.ts';
 import type { Values } from './options/values.ts';
+import { type HostClaim, hostRulesIn, type ParsedIngress } from './parse/host-rule.ts';
 import { parseIngress } from './parse/parse-ingress.ts';
 import { isOurs, selectSettings } from './parse/selection.ts';
-import { type Claim, type ParsedIngress, sitesIn } from './parse/site.ts';
 import { type BackendUser, backendFactsOf, backendUsers, servesOrdinaryRule } from './routes/backend-facts.ts';
 import { mainRoutesOf, pairCanary } from './routes/canary-pairs.ts';
-import { canaryReachOf } from './routes/canary-reach.ts';
+import { deriveCanaryReach } from './routes/canary-reach.ts';
 import type { Lookups } from './routes/context.ts';
 
 export type Users = Collection<readonly BackendUser[]>;
@@ -37,7 +37,7 @@ export interface IngressTranslation {
   served: Collection<ParsedIngress>;
   settings: Single<Values>;
   /** By host: the Ingresses that have a say in it. */
-  claims: Collection<readonly Claim[]>;
+  claims: Collection<readonly HostClaim[]>;
   /** The Secret of `--default-ssl-certificate`. */
   defaultSecret?: string;
   /** By `backendKey`: the Ingresses that name it. */
@@ -46,16 +46,16 @@ export interface IngressTranslation {
   hostBuilders: Collection<unknown>;
 }
 
-function lookupsOf(
+function deriveLookups(
   graph: Graph,
   objects: ReadonlyObjects,
   references: References,
   { served, settings, users }: Pick<IngressTranslation, 'served' | 'settings' | 'users'>,
   otherUsers: Users | undefined,
 ): { lookups: Lookups; canaryReporters: ProblemSource[] } {
-  const claims = graph.group<Claim>(
+  const claims = graph.group<HostClaim>(
     'claims',
-    feed(served, claimsOf),
+    feed(served, hostClaimsOf),
     feed(settings, () => [[CATCH_ALL, { kind: 'always' }]]),
   );
   const mainRoutes = graph.memo('mainRoutes', (host, read) => mainRoutesOf(read.get(claims, host)));
@@ -65,12 +65,12 @@ function lookupsOf(
   const pairs = graph.derive('canaryPairs', served, (parsed, read) =>
     parsed.info.isCanary ? pairCanary(parsed, read, { mainRoutes, servesOrdinaryRule: ordinary, settings }) : undefined,
   );
-  const { wide, confined } = canaryReachOf(graph, pairs);
+  const { wide, confined } = deriveCanaryReach(graph, pairs);
   const backendLookups = { ...references, settings, users, wideCanaries: wide };
   const backendFacts = graph.memo('backendFacts', (key, read) => backendFactsOf(key, read, backendLookups));
   const wildcardCertificates = graph.memo(
     'wildcardCertificates',
-    (name, read) => chooseCertificate(read, references.coverage, sitesIn(read.get(claims, name)))?.id,
+    (name, read) => chooseCertificate(read, references.coverage, hostRulesIn(read.get(claims, name)))?.id,
   );
   const lookups: Lookups = {
     ...references,
@@ -118,7 +118,13 @@ export function translateIngresses(
   });
 
   const users = graph.group('backendUsers', feed(served, backendUsers));
-  const { lookups, canaryReporters } = lookupsOf(graph, objects, references, { served, settings, users }, otherUsers);
+  const { lookups, canaryReporters } = deriveLookups(
+    graph,
+    objects,
+    references,
+    { served, settings, users },
+    otherUsers,
+  );
 
   const hosts = graph.derive(
     'hostsWithProblems',
@@ -126,14 +132,14 @@ export function translateIngresses(
     function* (claims, read, name) {
       const problems: Problem[] = [];
       const env = { read, lookups, controller, settings: read.require(settings), problems, allowance: new Allowance() };
-      const host = yield* hostOf(env, name, claims);
+      const host = yield* buildHost(env, name, claims);
       return host && { host, problems };
     },
     { whenFailing: (claims, read, name) => ({ host: closedHostWithTls(name, claims, read, lookups), problems: [] }) },
   );
   const fleet = graph.single('ingressFleet', (read) => ingressFleetOf(read.require(settings), controller));
   const streams = graph.single('streams', (read) =>
-    streamsOf(read, objects, references, controller, read.require(settings)),
+    buildStreamPorts(read, objects, references, controller, read.require(settings)),
   );
 
   const defaultSecret = controller.defaultCertificate;

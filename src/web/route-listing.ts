@@ -73,8 +73,8 @@ function concerning(model: Model, { question, hasScheme, hasPath }: SearchedAddr
 
 /** Its own rows, those that hold for the whole of its hosts, and those that it joins as a canary or has lost. */
 function aboutIngress({ served }: Routing, key: string): (run: Run) => boolean {
-  const sites = served.get(key)?.sites ?? [];
-  const pathsByHost = new Map(sites.map(({ host, paths }) => [host, new Set(paths.map(({ path }) => path))]));
+  const hostRules = served.get(key)?.hostRules ?? [];
+  const pathsByHost = new Map(hostRules.map(({ host, paths }) => [host, new Set(paths.map(({ path }) => path))]));
   return ({ host, first: { origin, written } }) => {
     if (origin?.object.key === key) return true;
     const paths = pathsByHost.get(host.name);

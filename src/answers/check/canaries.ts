@@ -1,6 +1,6 @@
 import { canaryOptions } from '../../ingress/features/canary.ts';
 import { fieldOf } from '../../ingress/options/values.ts';
-import { backendKey, type ParsedIngress } from '../../ingress/parse/site.ts';
+import { backendKey, type ParsedIngress } from '../../ingress/parse/host-rule.ts';
 import { hostRouteKey } from '../../ingress/routes/canary-pairs.ts';
 import { objectKey } from '../../objects/keys.ts';
 import type { Objects } from '../../objects/objects.ts';
@@ -18,8 +18,8 @@ interface Use {
   place: string;
 }
 
-function usesOf({ info, sites }: ParsedIngress, { services }: Objects): Use[] {
-  return sites.flatMap(({ host, paths }) =>
+function usesOf({ info, hostRules }: ParsedIngress, { services }: Objects): Use[] {
+  return hostRules.flatMap(({ host, paths }) =>
     paths.map((rule) => {
       const { service, port } = rule.backend;
       const [first = port] = spellingsOfPort(services.get(objectKey(info.namespace, service)), String(port));

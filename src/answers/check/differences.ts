@@ -24,7 +24,7 @@ const MIB = 2 ** 20;
 function isPatternAliasAffected(text: string, { ingress, translated }: Written): boolean {
   if (!/[*~]|(^|[\s,])\./.test(text)) return false;
   const hosts = [...translated.translation.model.hosts.values()];
-  return Boolean(ingress?.sites.some(({ tls }) => tls)) || hosts.some(({ name }) => name.startsWith('*.'));
+  return Boolean(ingress?.hostRules.some(({ tls }) => tls)) || hosts.some(({ name }) => name.startsWith('*.'));
 }
 
 /** ingress-nginx spells out the port, which comes to the same URL if it is the scheme's own. */

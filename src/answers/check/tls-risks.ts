@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
+import { referenceKey } from '../../ingress/options/object-references.ts';
 import { fieldOf, given } from '../../ingress/options/values.ts';
-import { referenceKey } from '../../ingress/routes/context.ts';
 import { splitKey } from '../../objects/keys.ts';
 import type { Objects } from '../../objects/objects.ts';
 import { maySign } from '../../references/certificates/key-usage.ts';
@@ -69,7 +69,7 @@ export class SeenCertificates {
 function podCertificates(written: Written, seen: SeenCertificates): SeenCertificate[] {
   if (!written.ingress) return [];
   const { namespace, values } = written.ingress.info;
-  const services = written.ingress.sites.flatMap(({ paths }) => paths.map(({ backend }) => backend.service));
+  const services = written.ingress.hostRules.flatMap(({ paths }) => paths.map(({ backend }) => backend.service));
   const { clusterDomain } = written.translated.controller.options;
   const endings = ['', `.${namespace}`, `.${namespace}.svc`, `.${namespace}.svc.${clusterDomain}`];
   const names = new Set(services.flatMap((service) => endings.map((ending) => service + ending)));

@@ -2,7 +2,7 @@ import { ONLY } from '../../incremental/reader.ts';
 import { ANNOTATIONS, SETTINGS } from '../../ingress/catalog.ts';
 import type { Option } from '../../ingress/options/option.ts';
 import { given, type Values } from '../../ingress/options/values.ts';
-import { type ParsedIngress, sitesIn } from '../../ingress/parse/site.ts';
+import { hostRulesIn, type ParsedIngress } from '../../ingress/parse/host-rule.ts';
 import type { Translated } from '../survey/survey.ts';
 
 /** The annotation of that name, or else the ConfigMap's key. */
@@ -30,13 +30,13 @@ export class Written {
   }
 
   get hosts(): string[] {
-    return this.ingress?.sites.map(({ host }) => host) ?? [];
+    return this.ingress?.hostRules.map(({ host }) => host) ?? [];
   }
 
   /** The Ingresses that have a rule for one of its hosts, itself included. */
   get neighbours(): Written[] {
     const { claims, served } = this.translated.translation;
-    const keys = this.hosts.flatMap((host) => sitesIn(claims.get(host)).map(({ ingress }) => ingress.key));
+    const keys = this.hosts.flatMap((host) => hostRulesIn(claims.get(host)).map(({ ingress }) => ingress.key));
     return [...new Set(keys)].map((key) => new Written(this.translated, served.get(key)));
   }
 

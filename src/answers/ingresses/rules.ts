@@ -1,7 +1,7 @@
 // What the Ingresses say that the model does not hold, since it decides no request's fate.
 
 import { CLASS_ANNOTATION } from '../../ingress/parse/classes.ts';
-import { sitesIn } from '../../ingress/parse/site.ts';
+import { hostRulesIn } from '../../ingress/parse/host-rule.ts';
 import type { Host } from '../../model/host.ts';
 import { CATCH_ALL } from '../../model/host.ts';
 import { namesFor } from '../../model/match.ts';
@@ -11,9 +11,9 @@ import type { Routing } from '../explain/routing.ts';
 /** Rules with the winner's host and path, which never reach the model. */
 export function duplicateRules({ served }: Routing, host: Host, winner?: RuleSummary): Loser[] {
   if (!winner?.service) return [];
-  return [...served.values()].flatMap(({ info, sites }) => {
+  return [...served.values()].flatMap(({ info, hostRules }) => {
     if (info.isCanary || info.key === winner.ingress) return [];
-    const paths = sites.find((site) => site.host === host.name)?.paths ?? [];
+    const paths = hostRules.find((hostRule) => hostRule.host === host.name)?.paths ?? [];
     const isSame = paths.some(({ path, exact }) => path === winner.path && exact === (winner.match === 'exact'));
     const reason = `${winner.ingress} has the same host and path, and keeps them`;
     return isSame ? [{ host: host.name, ingress: info.key, path: winner.path, reason }] : [];
@@ -35,12 +35,12 @@ export function unservedIngresses({ ingresses, served }: Routing, name: string):
 /** The Ingresses that have rules for this name, or for the wildcard above it. Canaries are among them. */
 export function ingressesNaming({ claims }: Routing, name: string): string[] {
   const names = namesFor(name).filter((other) => other !== CATCH_ALL);
-  return names.flatMap((other) => sitesIn(claims.get(other))).map(({ ingress }) => ingress.key);
+  return names.flatMap((other) => hostRulesIn(claims.get(other))).map(({ ingress }) => ingress.key);
 }
 
 /** Those with rules for this very host, oldest first. */
 export function ingressesOfHost({ claims }: Routing, host: string): string[] {
-  return host === CATCH_ALL ? [] : sitesIn(claims.get(host)).map(({ ingress }) => ingress.key);
+  return host === CATCH_ALL ? [] : hostRulesIn(claims.get(host)).map(({ ingress }) => ingress.key);
 }
 
 export interface WrittenPath {
@@ -52,8 +52,8 @@ export interface WrittenPath {
 /** By host: the paths of all Ingresses but canaries, whether or not they are served. */
 export function writtenPathsByHost({ served }: Pick<Routing, 'served'>): Map<string, WrittenPath[]> {
   const byHost = new Map<string, WrittenPath[]>();
-  for (const { info, sites } of served.values()) {
-    for (const { host, paths } of info.isCanary ? [] : sites) {
+  for (const { info, hostRules } of served.values()) {
+    for (const { host, paths } of info.isCanary ? [] : hostRules) {
       const written = byHost.get(host) ?? [];
       for (const { path } of paths) written.push({ ingress: info.key, path });
       byHost.set(host, written);

@@ -4,7 +4,7 @@ import { ValueError } from '../../references/value-error.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, headerValue, listOf, oneLine, oneOf } from '../options/parsers.ts';
 import { problemWith, type Values, valueIn } from '../options/values.ts';
-import { loggedChoiceOf } from '../variables/logged-maps.ts';
+import { buildLoggedChoice } from '../variables/logged-maps.ts';
 import { meaningOf, template, unknownVariable } from '../variables/template.ts';
 import { allowsUnderscores } from './connections.ts';
 
@@ -58,7 +58,7 @@ function loggedMeaningOf(name: string, settings: Values): AccessLog['format'] {
   const scope = { forResponse: 'log', allowsUnderscores: allowsUnderscores(settings) } as const;
   const meaning = meaningOf(name, scope);
   if (meaning) return meaning;
-  const choice = loggedChoiceOf(name, settings, scope);
+  const choice = buildLoggedChoice(name, settings, scope);
   if (!choice) throw new ValueError(unknownVariable(name), 'Remove it.');
   return [choice];
 }

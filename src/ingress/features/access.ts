@@ -5,8 +5,8 @@ import { annotation } from '../options/option.ts';
 import { exactlyOneOf } from '../options/parsers.ts';
 import { ALWAYS, onlyWhen, type RouteContext } from '../routes/route-context.ts';
 import type { Effects } from '../snippets/effects.ts';
-import { basicAuthOf } from './basic-auth.ts';
-import { externalAuthOf } from './external-auth.ts';
+import { buildBasicAuth } from './basic-auth.ts';
+import { planExternalAuth } from './external-auth.ts';
 import { externalAuthOptions } from './external-auth-options.ts';
 import { rateLimitOf } from './rate-limit.ts';
 import { addressRulesOf, sourceRangeOptions } from './source-ranges.ts';
@@ -36,12 +36,12 @@ export interface Guards {
   protect(routes: Route[]): Route[];
 }
 
-export function guardsOf(context: RouteContext, inputs: AccessInputs): Guards {
+export function buildGuards(context: RouteContext, inputs: AccessInputs): Guards {
   const isExempt = context.value(externalAuthOptions.exemptPaths).some((path) => context.entry.path.startsWith(path));
-  const basic = isExempt || inputs.effects.withoutBasicAuth ? undefined : basicAuthOf(context);
+  const basic = isExempt || inputs.effects.withoutBasicAuth ? undefined : buildBasicAuth(context);
   // The ConfigMap's auth and lists are written into the locations of Ingresses, and not into those of a snippet.
   const isOwnLocation = context.entry.snippet !== undefined;
-  const planned = isExempt || isOwnLocation ? undefined : externalAuthOf(context, inputs.callerHeaders);
+  const planned = isExempt || isOwnLocation ? undefined : planExternalAuth(context, inputs.callerHeaders);
   const plan = inputs.effects.withoutExternalAuth ? undefined : planned;
   // Where the service is not asked, a client still cannot send the headers that it would have answered with.
   const requestHeaders = [...(basic ? [removeHeader('authorization')] : []), ...(planned?.requestHeaders ?? [])];

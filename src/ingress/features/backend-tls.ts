@@ -6,7 +6,7 @@ import { cipherList, tlsVersions } from '../options/ciphers.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, hostName, integer, objectName, onOff, within } from '../options/parsers.ts';
 import { given } from '../options/values.ts';
-import type { IngressInfo } from '../parse/site.ts';
+import type { IngressInfo } from '../parse/host-rule.ts';
 import { Context } from '../routes/context.ts';
 import type { RouteContext } from '../routes/route-context.ts';
 import { template } from '../variables/template.ts';
@@ -64,18 +64,18 @@ export const backendTlsOptions = {
 const options = backendTlsOptions;
 
 /** The route's own Ingress, or else the host's oldest in that namespace that names a Secret. */
-function holderOf(context: RouteContext): Context {
+function ownerFor(context: RouteContext): Context {
   if (context.value(options.secret) !== undefined || context.value(options.locationOnly)) return context;
-  const lender = context.host.lendBackendTls.find(({ namespace }) => namespace === context.ingress?.namespace);
+  const lender = context.host.withBackendTls.find(({ namespace }) => namespace === context.ingress?.namespace);
   return lender ? new Context(context.env, lender, context.overlay) : context;
 }
 
-export function lendsBackendTls({ values }: IngressInfo): boolean {
+export function hasBackendTlsSecret({ values }: IngressInfo): boolean {
   return given(values, options.secret) !== undefined;
 }
 
-function nameOf(holder: Context, context: RouteContext): string | undefined {
-  return holder.use(options.name, (parts) => {
+function nameOf(owner: Context, context: RouteContext): string | undefined {
+  return owner.use(options.name, (parts) => {
     const name = literalOf(context.text(parts));
     if (name === undefined) throw new ValueError('differs from request to request', 'Write the name itself.');
     return hostName(name).replace(/\.$/, '');
@@ -92,10 +92,10 @@ export function snippetTlsOf(context: RouteContext, defaultName?: string): Backe
 }
 
 /** How TLS is spoken to the pods, and the key of the Secret that this comes from. */
-export function backendTlsOf(context: RouteContext, isSecure: boolean): { tls: BackendTls; secret?: string } {
-  const holder = isSecure ? holderOf(context) : context;
-  const found = holder.use(options.secret, (reference) => {
-    const { key, data } = holder.named(options.secret, reference);
+export function buildBackendTls(context: RouteContext, isSecure: boolean): { tls: BackendTls; secret?: string } {
+  const owner = isSecure ? ownerFor(context) : context;
+  const found = owner.use(options.secret, (reference) => {
+    const { key, data } = owner.named(options.secret, reference);
     const lead = `names the Secret ${key}, which`;
     const pair = data['tls.crt'] ? context.env.read.get(context.env.lookups.keyPairs, key) : undefined;
     if (pair && 'unusable' in pair) throw new ValueError(`${lead} ${pair.unusable}`, 'Issue it again.');
@@ -103,23 +103,23 @@ export function backendTlsOf(context: RouteContext, isSecure: boolean): { tls: B
     return { key, ca, identity: pair && { chain: pair.certificate.chain, key: pair.certificate.key } };
   });
   if (!isSecure) return { tls: {} };
-  const verifies = holder.value(options.verify);
+  const verifies = owner.value(options.verify);
   if (verifies && !found?.ca) {
     const message = "The pod's certificate is not checked, since no proxy-ssl-secret gives a ca.crt.";
-    holder.report(options.verify, 'Overridden', message, 'Name a Secret that has one.');
+    owner.report(options.verify, 'Overridden', message, 'Name a Secret that has one.');
   }
-  if (!found) return { tls: isSecure ? snippetTlsOf(context) : {} };
+  if (!found) return { tls: snippetTlsOf(context) };
 
-  const name = nameOf(holder, context);
-  const parameters = { ...holder.value(options.protocols), ciphers: holder.value(options.ciphers) };
+  const name = nameOf(owner, context);
+  const parameters = { ...owner.value(options.protocols), ciphers: owner.value(options.ciphers) };
   const tls: BackendTls = {
     identity: found.identity,
     parameters,
-    serverName: holder.value(options.sendName) ? name : undefined,
+    serverName: owner.value(options.sendName) ? name : undefined,
   };
   if (verifies && found.ca) {
     if (name !== undefined) tls.verify = { ca: found.ca, name };
-    else holder.fail(options.verify, new ValueError('has no name to check', "Set proxy-ssl-name to the pod's name."));
+    else owner.fail(options.verify, new ValueError('has no name to check', "Set proxy-ssl-name to the pod's name."));
   }
   return { tls, secret: found.key };
 }

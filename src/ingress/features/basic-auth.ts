@@ -38,7 +38,7 @@ export const basicAuthOptions = {
 
 const options = basicAuthOptions;
 
-export function basicAuthOf(context: Context): BasicAuth | undefined {
+export function buildBasicAuth(context: Context): BasicAuth | undefined {
   const [type, secret] = [context.value(options.type), context.value(options.secret)];
   if (type && !secret) {
     context.fail(options.type, new ValueError('has no auth-secret to go with it', 'Name the Secret.'));

@@ -3,10 +3,11 @@ import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Condition, Reply } from '../../model/route.ts';
 import { readTrust } from '../../references/certificates/client-trust.ts';
 import { readAuthorities, readRevocations } from '../../references/certificates/pem.ts';
+import { meansTheSame } from '../options/object-references.ts';
 import { annotation } from '../options/option.ts';
 import { boolean, exactlyOneOf, integer, matching, objectName, regex, within } from '../options/parsers.ts';
-import type { IngressInfo } from '../parse/site.ts';
-import { Context, meansTheSame } from '../routes/context.ts';
+import type { IngressInfo } from '../parse/host-rule.ts';
+import { Context } from '../routes/context.ts';
 import { ALWAYS, OVER_HTTP, reply } from '../routes/route-context.ts';
 import { regexConditions } from '../variables/conditions.ts';
 
@@ -63,7 +64,7 @@ const options = clientCertificateOptions;
 /** What becomes of the requests that meet `when`: they are refused, or go on with these headers. */
 export type Gate = { when: readonly Condition[] } & ({ refusal: Reply } | { headers: HeaderEdit[] });
 
-export function clientCaOf(context: Context): ClientCa | undefined {
+export function loadClientCa(context: Context): ClientCa | undefined {
   return context.use(options.secret, (reference) => {
     const { key, data } = context.named(options.secret, reference);
     const depth = Math.max(1, context.value(options.depth));
@@ -78,18 +79,18 @@ export function clientCaOf(context: Context): ClientCa | undefined {
 }
 
 /** Only the Ingress whose CA holds for the host is read, and a stricter wish on another must not go unremarked. */
-export function reportIdleClientOptions(holder: Context, ingresses: readonly IngressInfo[]): void {
-  const owner = holder.ingress;
-  const message = owner
-    ? `This is ignored: the Ingress ${owner.key} decides how the host checks client certificates.`
+export function reportIdleClientOptions(owner: Context, ingresses: readonly IngressInfo[]): void {
+  const decider = owner.ingress;
+  const message = decider
+    ? `This is ignored: the Ingress ${decider.key} decides how the host checks client certificates.`
     : 'This is ignored, since no auth-tls-secret goes with it.';
-  const fix = owner ? 'Set it there.' : 'Name the Secret of the CA.';
+  const fix = decider ? 'Set it there.' : 'Name the Secret of the CA.';
   for (const ingress of ingresses) {
-    const context = new Context(holder.env, ingress);
+    const context = new Context(owner.env, ingress);
     const asksForCa = context.annotated(options.secret) !== undefined;
     for (const option of [options.verify, options.subject, options.depth]) {
       const isSet = asksForCa || context.annotated<unknown>(option) !== undefined;
-      if (!isSet || (owner && meansTheSame(option, owner.values, ingress.values))) continue;
+      if (!isSet || (decider && meansTheSame(option, decider.values, ingress.values))) continue;
       context.report(option, 'Overridden', message, fix);
     }
   }

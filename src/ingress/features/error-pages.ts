@@ -30,7 +30,7 @@ export const errorPageOptions = {
 };
 
 /** The Service of `default-backend`, while it has a ready pod. */
-export function standInOf(context: Context): Backend | undefined {
+export function resolveDefaultBackend(context: Context): Backend | undefined {
   const { ingress } = context;
   const name = context.value(errorPageOptions.backend);
   if (name === undefined || !ingress) return undefined;
@@ -69,6 +69,6 @@ export function hasErrorPages(context: Context): boolean {
 export function errorPagesOf(context: RouteContext): ErrorPages | undefined {
   const statuses = context.value(errorPageOptions.statuses);
   if (!statuses?.length) return undefined;
-  const backend = standInOf(context) ?? globalDefaultBackend(context);
+  const backend = resolveDefaultBackend(context) ?? globalDefaultBackend(context);
   return { statuses, onlyOwnErrors: context.value(errorPageOptions.onlyOwn), backend, headers: errorHeaders(context) };
 }

@@ -4,13 +4,14 @@ import type { Condition, Reply } from '../../model/route.ts';
 import { literalOf, type Text } from '../../model/text.ts';
 import { PLAIN_SETTINGS } from '../../references/targets.ts';
 import { ValueError } from '../../references/value-error.ts';
+import { editableRequestHeader } from '../options/header-names.ts';
 import { Context } from '../routes/context.ts';
 import { ALWAYS, OVER_HTTP, type RouteContext } from '../routes/route-context.ts';
-import { destinationOf, type ServiceUrl } from '../routes/urls.ts';
+import { resolveDestination, type ServiceUrl } from '../routes/urls.ts';
 import { runSnippet } from '../snippets/run.ts';
 import { splitTemplate, withoutCaptures } from '../variables/template.ts';
 import { externalAuthOptions as options } from './external-auth-options.ts';
-import { editableRequestHeader, headersFromConfigMap } from './headers.ts';
+import { headersFromConfigMap } from './headers.ts';
 import { absolute } from './redirects.ts';
 
 /** What happens to the requests that meet `when`: they are asked about, admitted unasked, or refused unasked. */
@@ -29,25 +30,25 @@ export interface ExternalAuthPlan {
 
 const AUTH_SETTINGS = { ...PLAIN_SETTINGS, maxResponseHeaderKb: 256, role: 'auth' } as const;
 
-function subrequestHeaders(context: RouteContext, holder: Context): HeaderEdit[] {
-  const redirect = holder.use(options.requestRedirect, (parts) => withoutCaptures(context.text(parts)));
+function subrequestHeaders(context: RouteContext, owner: Context): HeaderEdit[] {
+  const redirect = owner.use(options.requestRedirect, (parts) => withoutCaptures(context.text(parts)));
   const withMethod = [setHeader('x-original-uri', { fact: 'rawUri' }), setHeader('x-scheme', { fact: 'scheme' })];
   return [
     removeHeader('x-forwarded-proto'),
-    ...(holder.value(options.method) ? withMethod : [removeHeader('x-original-uri'), removeHeader('x-scheme')]),
+    ...(owner.value(options.method) ? withMethod : [removeHeader('x-original-uri'), removeHeader('x-scheme')]),
     setHeader('x-original-url', { fact: 'scheme' }, '://', { fact: 'authority' }, { fact: 'rawUri' }),
     setHeader('x-original-method', { fact: 'method' }),
     setHeader('x-sent-from', 'nginx-ingress-controller'),
     setHeader('x-auth-request-redirect', ...(redirect ?? [{ fact: 'rawUri' }])),
-    ...headersFromConfigMap(holder, options.extraHeaders, (value) =>
+    ...headersFromConfigMap(owner, options.extraHeaders, (value) =>
       withoutCaptures(context.text(splitTemplate(value))),
     ),
   ];
 }
 
-function signInOf(context: RouteContext, holder: Context): Text | undefined {
-  return holder.use(options.signIn, (url): Text => {
-    const parameter = holder.value(options.signInParameter);
+function signInOf(context: RouteContext, owner: Context): Text | undefined {
+  return owner.use(options.signIn, (url): Text => {
+    const parameter = owner.value(options.signInParameter);
     const [, query] = url.split('?');
     const location = absolute(context, withoutCaptures(context.text(splitTemplate(url))));
     if (new URLSearchParams(query).get(parameter)) return location;
@@ -56,20 +57,20 @@ function signInOf(context: RouteContext, holder: Context): Text | undefined {
   });
 }
 
-function cacheOf(context: RouteContext, holder: Context, url: ServiceUrl): ExternalAuth['cache'] {
-  const key = holder.use(options.cacheKey, (parts) => withoutCaptures(context.text(parts)));
+function cacheOf(context: RouteContext, owner: Context, url: ServiceUrl): ExternalAuth['cache'] {
+  const key = owner.use(options.cacheKey, (parts) => withoutCaptures(context.text(parts)));
   const route = JSON.stringify([context.host.ruleName, context.ingress?.key, context.entry.path, url.text]);
-  return key && { key: [route, { fact: 'host' }, ' ', ...key], secondsByStatus: holder.value(options.cacheDuration) };
+  return key && { key: [route, { fact: 'host' }, ' ', ...key], secondsByStatus: owner.value(options.cacheDuration) };
 }
 
-function callsTo(context: RouteContext, holder: Context, url: ServiceUrl, headers: HeaderEdit[]): AuthVariant[] {
+function callsTo(context: RouteContext, owner: Context, url: ServiceUrl, headers: HeaderEdit[]): AuthVariant[] {
   const call = (secure: boolean): ExternalAuth => ({
     url: url.text,
-    ...destinationOf(context, url, { secure, holder, option: options.url, settings: AUTH_SETTINGS }),
-    method: holder.value(options.method) ?? 'GET',
+    ...resolveDestination(context, url, { secure, owner, option: options.url, settings: AUTH_SETTINGS }),
+    method: owner.value(options.method) ?? 'GET',
     headers,
-    alwaysSetCookies: holder.value(options.alwaysSetCookie),
-    cache: cacheOf(context, holder, url),
+    alwaysSetCookies: owner.value(options.alwaysSetCookie),
+    cache: cacheOf(context, owner, url),
   });
   const overHttp = url.scheme === 'client' ? [{ when: [OVER_HTTP], external: call(false) }] : [];
   return [...overHttp, { when: ALWAYS, external: call(url.scheme !== 'http') }];
@@ -85,20 +86,20 @@ function hostHeader(context: RouteContext, url: ServiceUrl, authority: Text): He
 }
 
 /** An Ingress with `auth-url` takes none of the `global-auth-*` keys, and one without takes only those. */
-function holderOf(context: RouteContext): Context | undefined {
+function ownerFor(context: RouteContext): Context | undefined {
   if (context.annotated(options.url)) return new Context({ ...context.env, inherits: false }, context.ingress);
   return context.value(options.enableGlobal) ? new Context(context.env) : undefined;
 }
 
 /** `callerHeaders` are what the subrequest is told about the client besides. */
-export function externalAuthOf(
+export function planExternalAuth(
   context: RouteContext,
   callerHeaders: readonly HeaderEdit[],
 ): ExternalAuthPlan | undefined {
-  const holder = holderOf(context);
-  return holder?.use(options.url, (url) => {
-    const headers = [...subrequestHeaders(context, holder), ...callerHeaders];
-    const outcomes = runSnippet(context, holder, options.snippet, 'subrequest');
+  const owner = ownerFor(context);
+  return owner?.use(options.url, (url) => {
+    const headers = [...subrequestHeaders(context, owner), ...callerHeaders];
+    const outcomes = runSnippet(context, owner, options.snippet, 'subrequest');
     const variants = outcomes.flatMap(({ when, reply, effects }): AuthVariant[] => {
       if (reply?.status && reply.status < 300) return [{ when }];
       if (reply) {
@@ -106,10 +107,10 @@ export function externalAuthOf(
       }
       const host = effects.authority ? hostHeader(context, url, effects.authority) : [];
       const all = [...headers, ...effects.requestHeaders, ...host];
-      return callsTo(context, holder, url, all).map((call) => ({ ...call, when: [...when, ...call.when] }));
+      return callsTo(context, owner, url, all).map((call) => ({ ...call, when: [...when, ...call.when] }));
     });
-    const names = holder.use(options.responseHeaders, (list) => list.map(editableRequestHeader)) ?? [];
+    const names = owner.use(options.responseHeaders, (list) => list.map(editableRequestHeader)) ?? [];
     const requestHeaders = names.map((name) => setHeader(name, { fact: 'authHeader', name }));
-    return { variants, signIn: signInOf(context, holder), requestHeaders };
+    return { variants, signIn: signInOf(context, owner), requestHeaders };
   });
 }

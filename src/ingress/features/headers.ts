@@ -3,6 +3,7 @@ import type { Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
 import { tooLong, ValueError } from '../../references/value-error.ts';
 import { oncePerObject } from '../../support/once-per-object.ts';
+import { editableRequestHeader, FRAMING_HEADERS } from '../options/header-names.ts';
 import { annotation, type Option, setting } from '../options/option.ts';
 import { boolean, headerName, headerValue, listOf, objectName, within } from '../options/parsers.ts';
 import type { Context } from '../routes/context.ts';
@@ -43,17 +44,6 @@ export const headerOptions = {
     help: 'Sends X-Original-URI to backends.',
   }),
 };
-
-/** Headers that frame the message. Envoy sets them itself, and a second opinion would corrupt the connection. */
-export const FRAMING_HEADERS = /^(connection|upgrade|keep-alive|transfer-encoding|content-length|te|proxy-connection)$/;
-
-/** These steer the proxy. */
-const INTERNAL_HEADERS = /^(host|x-portico-.*|x-envoy-.*)$/;
-
-export function editableRequestHeader(name: string): string {
-  if (!FRAMING_HEADERS.test(name) && !INTERNAL_HEADERS.test(name)) return name;
-  throw new ValueError(`sets the header ${name}, which the proxy keeps for itself`, 'Leave that header out.');
-}
 
 const MAX_HEADERS = 100;
 

@@ -5,7 +5,7 @@ import { ValueError } from '../../references/value-error.ts';
 import { annotation } from '../options/option.ts';
 import { matching, onOff } from '../options/parsers.ts';
 import type { RouteContext } from '../routes/route-context.ts';
-import { destinationOf, serviceUrl } from '../routes/urls.ts';
+import { resolveDestination, serviceUrl } from '../routes/urls.ts';
 
 export const mirrorOptions = {
   target: annotation('mirror-target', {
@@ -27,12 +27,12 @@ export const mirrorOptions = {
   }),
 };
 
-export function mirrorOf(context: RouteContext): Mirror | undefined {
+export function buildMirror(context: RouteContext): Mirror | undefined {
   return context.use(mirrorOptions.target, (url) => {
     const settings = { ...PLAIN_SETTINGS, role: 'mirror' } as const;
-    const { backend, authority, uri } = destinationOf(context, url, {
+    const { backend, authority, uri } = resolveDestination(context, url, {
       secure: url.scheme === 'https',
-      holder: context,
+      owner: context,
       option: mirrorOptions.target,
       settings,
     });

@@ -5,11 +5,11 @@ import { ValueError } from '../../references/value-error.ts';
 import { readable } from '../../regex/encoded.ts';
 import { annotation, type Parser, setting } from '../options/option.ts';
 import { anything, boolean, integer, listOf, matching, oneOf } from '../options/parsers.ts';
-import { DEFAULT_BACKEND_FIELD } from '../parse/site.ts';
+import { DEFAULT_BACKEND_FIELD } from '../parse/host-rule.ts';
 import type { Context } from '../routes/context.ts';
 import { OVER_HTTP, type RouteContext, reply } from '../routes/route-context.ts';
-import { escapedInQuery } from '../variables/query-values.ts';
 import { type Template, template } from '../variables/template.ts';
+import { escapedInQuery } from '../variables/url-text.ts';
 
 const redirectUrl: Parser<Template> = (text) => {
   if (/^(https?:\/\/|\$scheme:\/\/|\/)\S*$/.test(text)) return template(text);
@@ -145,7 +145,7 @@ export function appRootRedirect(context: RouteContext): Reply | undefined {
   return location && reply(302, 'the annotation app-root', { location });
 }
 
-export function wwwTwinOf(host: string): string | undefined {
+export function wwwCounterpartOf(host: string): string | undefined {
   if (host === CATCH_ALL || host.startsWith('*')) return undefined;
   return host.startsWith('www.') ? host.slice('www.'.length) : `www.${host}`;
 }

@@ -1,14 +1,14 @@
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Reply, Rewrite } from '../../model/route.ts';
-import { literalOf, type Text } from '../../model/text.ts';
+import type { Text } from '../../model/text.ts';
 import { encodePath } from '../../support/url-paths.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, matching } from '../options/parsers.ts';
 import { given, valueIn } from '../options/values.ts';
-import { DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule } from '../parse/site.ts';
+import { DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule } from '../parse/host-rule.ts';
 import { type RouteContext, reply } from '../routes/route-context.ts';
-import { escapedInQuery } from '../variables/query-values.ts';
 import { splitTemplate, template } from '../variables/template.ts';
+import { escapedInQuery, hasQuery, isAbsoluteUrl, withQuery, withSetQuery } from '../variables/url-text.ts';
 
 export const rewriteOptions = {
   useRegex: annotation('use-regex', {
@@ -45,36 +45,6 @@ export function asksForRegexes(ingress: IngressInfo, rule: PathRule): boolean {
   return valueIn(ingress.values, rewriteOptions.useRegex) || rewrites(ingress, rule);
 }
 
-const QUERY: Text = [{ fact: 'queryMark' }, { fact: 'query' }];
-
-export function isAbsoluteUrl([first, second]: Text): boolean {
-  if (typeof first === 'string') return /^https?:\/\//.test(first);
-  return first?.fact === 'scheme' && typeof second === 'string' && second.startsWith('://');
-}
-
-/** As nginx does it: the request's query is added to the target's own, unless the target ends in a question mark. */
-export function withQuery(target: Text): Text {
-  const last = target.at(-1);
-  if (typeof last === 'string' && last.endsWith('?')) return [...target.slice(0, -1), last.slice(0, -1)];
-  return hasQuery(target) ? [...target, { fact: 'queryJoiner' }, { fact: 'query' }] : [...target, ...QUERY];
-}
-
-/** A target to which the request's query is not added. */
-export function withoutOwnQuery(target: Text): Text {
-  return target.some((part) => typeof part !== 'string' && part.fact === 'rawUri') ? target : [...target, '?'];
-}
-
-/** The target, for a request whose query a snippet has set to `query`. */
-export function withSetQuery(target: Text, query: Text | undefined): Text {
-  const last = target.at(-1);
-  if (!query || (typeof last === 'string' && last.endsWith('?'))) return target;
-  return withoutOwnQuery(literalOf(query) === '' ? target : [...target, hasQuery(target) ? '&' : '?', ...query]);
-}
-
-function hasQuery(target: Text): boolean {
-  return target.some((part) => (typeof part === 'string' ? part.includes('?') : part.fact === 'rawUri'));
-}
-
 export function rewriteTo(target: Text): Rewrite {
   const [first] = target;
   const rooted = typeof first === 'string' && !first.startsWith('/') ? ['/', ...target] : target;
@@ -89,7 +59,7 @@ export function rewriteTo(target: Text): Rewrite {
 export type RewriteOutcome = { redirect: Reply } | { rewrite?: Rewrite; headers: HeaderEdit[] };
 
 /** `query` is what a snippet has set the request's to. */
-export function rewriteOf(context: RouteContext, query?: Text): RewriteOutcome {
+export function buildRewrite(context: RouteContext, query?: Text): RewriteOutcome {
   if (!rewrites(context.ingress, context.entry.rule)) return { headers: [] };
   const target = context.use(rewriteOptions.target, (text) => withSetQuery(context.text(splitTemplate(text)), query));
   if (!target) return { headers: [] };

@@ -66,12 +66,12 @@ export const upstreamOptions = {
   }),
 };
 
-export function protocolOf(context: Context): Protocol | 'AUTO_HTTP' {
+export function chooseProtocol(context: Context): Protocol | 'AUTO_HTTP' {
   const spoken = context.value(upstreamOptions.protocol);
   if (spoken !== 'FCGI') return spoken;
   const message = 'Stock Envoy does not speak FastCGI. Its routes are closed.';
   context.reportClosing(upstreamOptions.protocol, 'Unsupported', message, 'Put an HTTP server in the pod.');
-  if (context.env.isSurvey) return 'HTTP';
+  if (context.env.isFaultSearch) return 'HTTP';
   throw new Closed('stock Envoy does not speak FastCGI');
 }
 

@@ -22,7 +22,7 @@ export function streamPortName(protocol: StreamPort['kind'], port: number | ''):
   return `${protocol}-${port}`;
 }
 
-function streamOf(
+function parseStream(
   protocol: StreamPort['kind'],
   name: string,
   text: string,
@@ -59,7 +59,7 @@ function streamOf(
 }
 
 /** The ports that `--tcp-services-configmap` and `--udp-services-configmap` open. */
-export function streamsOf(
+export function buildStreamPorts(
   read: Reader,
   objects: ReadonlyObjects,
   lookups: References,
@@ -89,7 +89,7 @@ export function streamsOf(
     for (const name of names.slice(0, MAX_PORTS)) {
       const origin = { object, field: `data[${name}]` };
       try {
-        ports.push({ ...common, origin, ...streamOf(protocol, name, data[name] ?? '', read, lookups, controller) });
+        ports.push({ ...common, origin, ...parseStream(protocol, name, data[name] ?? '', read, lookups, controller) });
       } catch (error) {
         if (!(error instanceof ValueError)) throw error;
         const message = `${error.message}. The port stays closed.`;

@@ -3,8 +3,8 @@ import { covers } from '../../model/certificate.ts';
 import { CATCH_ALL, closedRoutes } from '../../model/host.ts';
 import type { Ingress } from '../../objects/types.ts';
 import { canaryOptions } from '../features/canary.ts';
+import { type HostClaim, hostRulesIn, type ParsedIngress } from '../parse/host-rule.ts';
 import { type ParseInputs, parseIngress } from '../parse/parse-ingress.ts';
-import { type Claim, type ParsedIngress, sitesIn } from '../parse/site.ts';
 import type { Lookups } from '../routes/context.ts';
 import { chooseCertificate } from './choose-certificate.ts';
 import type { IngressHost } from './hosts.ts';
@@ -22,12 +22,17 @@ export function closedIngress(key: string, ingress: Ingress, read: Reader, input
 }
 
 /** The host's own certificate, or for an alias that of the host behind it. */
-function certificateFor(name: string, claims: readonly Claim[], read: Reader, lookups: Lookups): string | undefined {
-  const own = chooseCertificate(read, lookups.coverage, sitesIn(claims));
+function certificateFor(
+  name: string,
+  claims: readonly HostClaim[],
+  read: Reader,
+  lookups: Lookups,
+): string | undefined {
+  const own = chooseCertificate(read, lookups.coverage, hostRulesIn(claims));
   if (own) return own.id;
   const behind = claims.flatMap((claim) => ('hosts' in claim ? claim.hosts : []));
   const ids = behind.flatMap(
-    (host) => chooseCertificate(read, lookups.coverage, sitesIn(read.get(lookups.claims, host)))?.id ?? [],
+    (host) => chooseCertificate(read, lookups.coverage, hostRulesIn(read.get(lookups.claims, host)))?.id ?? [],
   );
   return ids.find((id) => {
     const coverage = read.get(lookups.coverage, id);
@@ -36,7 +41,12 @@ function certificateFor(name: string, claims: readonly Claim[], read: Reader, lo
 }
 
 /** With its certificate, so that clients get as far as the 503. */
-export function closedHostWithTls(name: string, claims: readonly Claim[], read: Reader, lookups: Lookups): IngressHost {
+export function closedHostWithTls(
+  name: string,
+  claims: readonly HostClaim[],
+  read: Reader,
+  lookups: Lookups,
+): IngressHost {
   try {
     const certificate = name === CATCH_ALL ? undefined : certificateFor(name, claims, read, lookups);
     return { name, routes: closedRoutes(), handshake: certificate ? { kind: 'terminate', certificate } : undefined };

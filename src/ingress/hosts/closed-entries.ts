@@ -5,7 +5,7 @@ import { encodePath } from '../../support/url-paths.ts';
 import { hasGuard } from '../catalog.ts';
 import { prefixCutter } from '../limits/closed-prefixes.ts';
 import { TOO_LARGE } from '../limits/shape.ts';
-import type { Claimed } from '../parse/site.ts';
+import type { PathClaim } from '../parse/host-rule.ts';
 import { ALWAYS, type PathEntry } from '../routes/route-context.ts';
 
 // Entries that answer 503 in place of paths which cannot be served, so that their requests reach no broader route.
@@ -21,19 +21,19 @@ export function closedPrefixOf(pcre: string): string {
  * On a host of regexes, where longer paths are tried first. A guarded path keeps its place in that order, whatever it
  * then hides. Any other takes the place of its prefix, and so leaves narrower paths alone.
  */
-export function closedRegexEntry({ ingress, rule }: Claimed, prefix: string, closedBecause: string): PathEntry {
+export function closedRegexEntry({ ingress, rule }: PathClaim, prefix: string, closedBecause: string): PathEntry {
   const match: PathMatch = { kind: 'pattern', pattern: { source: `^${quote(encodePath(prefix))}`, ignoreCase: true } };
   const path = ingress.closingAnnotations || hasGuard(ingress.values) ? rule.path : prefix;
   return { path, ingress, rule, match, when: ALWAYS, closedBecause, closedPrefix: prefix };
 }
 
-const pathsOf = (claims: Claimed[]): string[] => claims.map(({ rule }) => rule.path);
+const pathsOf = (claims: PathClaim[]): string[] => claims.map(({ rule }) => rule.path);
 
 /** For the paths of Ingresses that are too large, on a host of regexes. `kept` are the host's other paths. */
-export function closedRegexes(refused: Claimed[], kept: Claimed[]): PathEntry[] {
+export function closedRegexes(refused: PathClaim[], kept: PathClaim[]): PathEntry[] {
   const prefixes = refused.map(({ rule }) => closedPrefixOf(rule.path));
   const cut = prefixCutter(prefixes, pathsOf(kept));
-  const longest = new Map<string, Claimed>();
+  const longest = new Map<string, PathClaim>();
   for (const [at, claim] of refused.entries()) {
     const prefix = cut(prefixes[at] ?? '');
     if (claim.rule.path.length > (longest.get(prefix)?.rule.path.length ?? 0)) longest.set(prefix, claim);
@@ -42,7 +42,11 @@ export function closedRegexes(refused: Claimed[], kept: Claimed[]): PathEntry[] 
 }
 
 /** The same on any other host. `asText` makes the entry of a path that needs no cutting. */
-export function closedTexts(refused: Claimed[], kept: Claimed[], asText: (claim: Claimed) => PathEntry): PathEntry[] {
+export function closedTexts(
+  refused: PathClaim[],
+  kept: PathClaim[],
+  asText: (claim: PathClaim) => PathEntry,
+): PathEntry[] {
   if (refused.length === 0) return [];
   const cut = prefixCutter(pathsOf(refused), pathsOf(kept));
   const prefixes = new Set<string>();

@@ -11,50 +11,49 @@ import type { IngressAllowances } from '../limits/ingress-allowances.ts';
 import { MAX_CLOSED_REGEXES_WEIGHT } from '../limits/limits.ts';
 import { valueIn } from '../options/values.ts';
 import {
-  type Claimed,
   DEFAULT_BACKEND_FIELD,
-  greaterFirst,
+  type HostRule,
   type IngressInfo,
+  type PathClaim,
+  pathsByPrecedence,
   routeKey,
-  type Site,
-} from '../parse/site.ts';
+} from '../parse/host-rule.ts';
 import type { Environment } from '../routes/context.ts';
 import { ALWAYS, type PathEntry } from '../routes/route-context.ts';
-import { outlivesRegexes, passesOn } from '../snippets/kinds.ts';
+import { passesOn } from '../snippets/kinds.ts';
 import { regexPath } from '../variables/conditions.ts';
 import { closedPrefixOf, closedRegexEntry, closedRegexes, closedTexts } from './closed-entries.ts';
+import { inMatchOrder } from './entry-order.ts';
 
 // Which paths a host has, who keeps each, and in which order they are tried.
 
 function pathProblem(
-  { ingress, rule }: Claimed,
+  { ingress, rule }: PathClaim,
   rest: Pick<Problem, 'reason' | 'message' | 'fix' | 'closes'>,
 ): Problem {
   const field = rule.field === DEFAULT_BACKEND_FIELD ? rule.field : `${rule.field}.path`;
   return { object: ingress.values.owner, field, ...rest };
 }
 
-/** `sites` are oldest first. An Ingress with only a default backend beats a `/` without a host, whatever its age. */
-function winnersOf(sites: readonly Site[], problems: Problem[]): Claimed[] {
-  const claims = sites.flatMap(({ ingress, paths, host }) => paths.map((rule) => ({ ingress, rule, host })));
-  const isDefault = ({ rule }: Claimed): boolean => rule.field === DEFAULT_BACKEND_FIELD;
-  const winners = new Map<string, Claimed>();
-  for (const claim of [...claims.filter(isDefault), ...claims.filter((other) => !isDefault(other))]) {
-    const holder = winners.get(routeKey(claim.rule));
-    if (!holder) {
+/** `hostRules` are oldest first. An Ingress with only a default backend beats a `/` without a host, whatever its age. */
+function resolveConflicts(hostRules: readonly HostRule[], problems: Problem[]): PathClaim[] {
+  const winners = new Map<string, PathClaim>();
+  for (const claim of pathsByPrecedence(hostRules)) {
+    const winner = winners.get(routeKey(claim.rule));
+    if (!winner) {
       winners.set(routeKey(claim.rule), claim);
       continue;
     }
     if (claim.ingress.tooLarge) continue;
-    const isOwn = holder.ingress.key === claim.ingress.key;
-    const message = `host "${claim.host}" and path "${claim.rule.path}" is already defined in ingress ${holder.ingress.key}, which keeps it.`;
+    const isOwn = winner.ingress.key === claim.ingress.key;
+    const message = `host "${claim.host}" and path "${claim.rule.path}" is already defined in ingress ${winner.ingress.key}, which keeps it.`;
     const fix = isOwn ? 'Remove one of the two paths.' : 'Remove the path from one of them, or make this one a canary.';
     problems.push(pathProblem(claim, { reason: isOwn ? 'Overridden' : 'Conflict', message, fix }));
   }
   return [...winners.values()];
 }
 
-function textEntry(claim: Claimed, redirectsSlash: boolean, problems: Problem[]): PathEntry {
+function textEntry(claim: PathClaim, redirectsSlash: boolean, problems: Problem[]): PathEntry {
   const { rule } = claim;
   if (!claim.ingress.tooLarge && /[*()[\]{}|^\\]|\$$|\.\+/.test(rule.path)) {
     const message = `${JSON.stringify(rule.path)} looks like a regex, but is matched as text.`;
@@ -71,7 +70,7 @@ function textEntry(claim: Claimed, redirectsSlash: boolean, problems: Problem[])
 }
 
 /** What a guarded or oversized path would have matched must not fall to another route. */
-function untranslatedEntries(claim: Claimed, error: RegexError, problems: Problem[]): PathEntry[] {
+function untranslatedEntries(claim: PathClaim, error: RegexError, problems: Problem[]): PathEntry[] {
   const lead = `Envoy cannot run this path as a regex: it ${error.message}.`;
   const isTooLarge = error instanceof RegexTooLarge;
   const rest = isTooLarge
@@ -88,7 +87,7 @@ function untranslatedEntries(claim: Claimed, error: RegexError, problems: Proble
   return [closedRegexEntry(claim, prefix, 'its path is a regex that Envoy cannot run')];
 }
 
-function regexEntries(claim: Claimed, { allowance, problems }: Environment): PathEntry[] {
+function regexEntries(claim: PathClaim, { allowance, problems }: Environment): PathEntry[] {
   const { ingress, rule } = claim;
   const common = { path: rule.path, ingress, rule };
   if (rule.path === '/') return [{ ...common, match: EVERY_PATH, when: ALWAYS }];
@@ -101,17 +100,12 @@ function regexEntries(claim: Claimed, { allowance, problems }: Environment): Pat
 }
 
 /** The regexes of Ingresses that are too large, if they alone are few enough. A prefix would close more than they match. */
-function* exactlyClosed(env: Environment, refused: Claimed[]): Steps<PathEntry[] | undefined> {
+function* exactlyClosed(env: Environment, refused: PathClaim[]): Steps<PathEntry[] | undefined> {
   const limit = MAX_CLOSED_REGEXES_WEIGHT - refused.length * ROUTE_WEIGHT;
   const allowance = new Allowance(limit);
   return yield* allowance.attemptInSteps(
     flatMapInSteps(refused, (claim) => regexEntries(claim, { ...env, allowance })),
   );
-}
-
-function byLengthThenBytes(left: PathEntry, right: PathEntry): number {
-  const longer = Buffer.byteLength(right.path) - Buffer.byteLength(left.path);
-  return longer || greaterFirst(left.path, right.path);
 }
 
 /** nginx redirects `/foo` to a path `/foo/`, unless `/foo` is a path too. */
@@ -129,55 +123,27 @@ function slashRedirects(rules: PathEntry[], locations: PathEntry[]): PathEntry[]
 
 /** What takes the paths that no rule has. On a named host it carries the annotations of the oldest Ingress. */
 function implicitRoot(oldest: IngressInfo | undefined): PathEntry {
-  const backend = oldest?.defaultBackend;
-  const rule = backend && { path: '/', exact: false, backend, field: DEFAULT_BACKEND_FIELD };
-  return { match: EVERY_PATH, when: ALWAYS, path: '/', ingress: oldest, rule };
-}
-
-const takesEveryPath = ({ match }: PathEntry): boolean => match.kind === 'startsWith' && match.path === '/';
-
-function standsBesideRegexes({ match, snippet }: PathEntry): boolean {
-  return match.kind !== 'startsWith' || !snippet || snippet.beatsRegexes || outlivesRegexes(snippet.directives);
-}
-
-/** nginx's order: exact paths, then regexes, then the longest prefix. `locations` come from snippets. */
-function ordered(own: PathEntry[], locations: PathEntry[], asRegexes: boolean): PathEntry[] {
-  // A location beats a rule with the same path, unless it would let requests past that rule's guards.
-  const passing = locations.filter(({ snippet }) => passesOn(snippet?.directives ?? []));
-  const all = [...locations.filter((entry) => !passing.includes(entry)), ...own, ...passing];
-  const ofKind = (list: PathEntry[], ...kinds: PathMatch['kind'][]): PathEntry[] =>
-    list.filter(({ match }) => kinds.includes(match.kind));
-  const prefixes = ofKind(all, 'segments', 'startsWith').sort((left, right) => right.path.length - left.path.length);
-  const strong = prefixes.filter((entry) => entry.snippet?.beatsRegexes);
-  const comesEarly = (entry: PathEntry): boolean =>
-    strong.some(({ path }) => entry.path.startsWith(path)) ||
-    (asRegexes && entry.snippet !== undefined && !takesEveryPath(entry));
-  const sorted = [
-    ...ofKind(all, 'exact'),
-    ...prefixes.filter((entry) => comesEarly(entry) && !asRegexes),
-    ...ofKind(locations, 'pattern'),
-    ...prefixes.filter((entry) => comesEarly(entry) && asRegexes),
-    ...ofKind(own, 'pattern').sort(byLengthThenBytes),
-    ...prefixes.filter((entry) => !comesEarly(entry)),
-  ];
-  return sorted.slice(0, sorted.findIndex(takesEveryPath) + 1);
+  const root = { match: EVERY_PATH, when: ALWAYS, path: '/' };
+  if (!oldest?.defaultBackend) return { ...root, ingress: oldest };
+  const rule = { path: '/', exact: false, backend: oldest.defaultBackend, field: DEFAULT_BACKEND_FIELD };
+  return { ...root, ingress: oldest, rule };
 }
 
 /** A host's entries, in the order in which they are tried. The last takes every path. */
-export function* entriesOf(
+export function* buildPathEntries(
   env: Environment,
   allowances: IngressAllowances,
-  sites: readonly Site[],
+  hostRules: readonly HostRule[],
   locations: PathEntry[],
   isCatchAll: boolean,
 ): Steps<PathEntry[]> {
-  const winners = winnersOf(sites, env.problems);
+  const winners = resolveConflicts(hostRules, env.problems);
   const asRegexes = winners.some(({ ingress, rule }) => asksForRegexes(ingress, rule));
   const redirectsSlash = valueIn(env.settings, rewriteOptions.trailingSlashRedirect);
-  const asText = (claim: Claimed): PathEntry => textEntry(claim, redirectsSlash, env.problems);
+  const asText = (claim: PathClaim): PathEntry => textEntry(claim, redirectsSlash, env.problems);
   const refused = winners.filter(({ ingress }) => ingress.tooLarge);
   const kept = winners.filter(({ ingress }) => !ingress.tooLarge);
-  const asRegex = (claim: Claimed): PathEntry[] =>
+  const asRegex = (claim: PathClaim): PathEntry[] =>
     allowances.charging(claim.ingress, (paying) => regexEntries(claim, paying));
   const served = yield* flatMapInSteps(kept, asRegexes ? asRegex : (claim) => [asText(claim)]);
   const closed = asRegexes
@@ -185,10 +151,6 @@ export function* entriesOf(
     : closedTexts(refused, kept, asText);
   const own = [...served, ...closed];
   const redirects = redirectsSlash ? slashRedirects(asRegexes ? [] : own, locations) : [];
-  const root = implicitRoot(isCatchAll ? undefined : sites[0]?.ingress);
-  return ordered(
-    [...own, ...redirects, root],
-    asRegexes ? locations.filter(standsBesideRegexes) : locations,
-    asRegexes,
-  );
+  const root = implicitRoot(isCatchAll ? undefined : hostRules[0]?.ingress);
+  return inMatchOrder([...own, ...redirects, root], locations, asRegexes);
 }

@@ -7,15 +7,15 @@ import { snippetOptions } from '../features/snippets.ts';
 import { tlsOptions } from '../features/tls.ts';
 import type { Option } from '../options/option.ts';
 import { given } from '../options/values.ts';
-import { backendKey, type Site } from '../parse/site.ts';
+import { backendKey, type HostRule } from '../parse/host-rule.ts';
 import { VIA_CLUSTER_IP } from '../routes/backend-facts.ts';
 import { serviceBackend } from '../routes/backends.ts';
 import { Context, type Environment } from '../routes/context.ts';
-import type { HostFacts } from '../routes/route-context.ts';
-import { overlayOf } from '../snippets/overlay.ts';
-import { holderFor } from './whole-host.ts';
+import type { HostInfo } from '../routes/route-context.ts';
+import { buildOverlay } from '../snippets/overlay.ts';
+import { chooseHostOwner } from './whole-host.ts';
 
-function passthroughOf(env: Environment, host: HostFacts, sites: readonly Site[]): Handshake | undefined {
+function tryPassthrough(env: Environment, host: HostInfo, hostRules: readonly HostRule[]): Handshake | undefined {
   const asking = host.ingresses.find(({ values }) => given(values, tlsOptions.passthrough));
   if (!asking) return undefined;
   const warn = (message: string, fix: string): undefined =>
@@ -25,7 +25,7 @@ function passthroughOf(env: Environment, host: HostFacts, sites: readonly Site[]
   }
   if (host.literal === undefined) return warn('Only an exact host can be passed through.', 'Name the host.');
 
-  const rules = sites.flatMap(({ ingress, paths }) => paths.map((rule) => ({ ingress, rule })));
+  const rules = hostRules.flatMap(({ ingress, paths }) => paths.map((rule) => ({ ingress, rule })));
   const root = rules.find(({ rule }) => rule.path === '/');
   if (!root) return warn('The host has no path /, so TLS is terminated as usual.', 'Add that path.');
   // Otherwise one tenant could open another's Service to the world, past its guards.
@@ -46,14 +46,14 @@ function passthroughOf(env: Environment, host: HostFacts, sites: readonly Site[]
 }
 
 /** With the values that the host's snippets give to options. Their faults are told when the routes are built. */
-function withServerSnippets(env: Environment, host: HostFacts): Context {
+function withServerSnippets(env: Environment, host: HostInfo): Context {
   const plain = new Context(env);
   const annotated = host.ingresses.map(({ values }) => given(values, snippetOptions.server)).find(Boolean);
   // nginx chooses the version before it knows the host, so only what holds for all hosts counts.
   const own = annotated?.filter(({ name }) => name !== 'ssl_protocols');
   const lists = [given(env.settings, snippetOptions.http), own, given(env.settings, snippetOptions.everyServer)];
   const directives = lists.flatMap((list) => list ?? []).filter(({ name }) => name.startsWith('ssl_'));
-  const overlay = overlayOf(directives, plain, () => {});
+  const overlay = buildOverlay(directives, plain, () => {});
   return new Context(env, undefined, overlay);
 }
 
@@ -65,16 +65,17 @@ export interface HandshakeParts {
   clientCa?: ClientCa;
 }
 
-export function handshakeOf(
+export function buildHandshake(
   env: Environment,
-  host: HostFacts,
-  sites: readonly Site[],
+  host: HostInfo,
+  hostRules: readonly HostRule[],
   parts: HandshakeParts,
 ): Handshake | undefined {
-  const passthrough = passthroughOf(env, host, sites);
+  const passthrough = tryPassthrough(env, host, hostRules);
   if (passthrough) return passthrough;
   const snippets = withServerSnippets(env, host);
-  const annotated = <T>(option: Option<T>): T | undefined => holderFor(env, host.ingresses, option).annotated(option);
+  const annotated = <T>(option: Option<T>): T | undefined =>
+    chooseHostOwner(env, host.ingresses, option).annotated(option);
   const ciphers = annotated(tlsOptions.ciphers) ?? snippets.overlaid(tlsOptions.ciphers);
   const prefersServer = annotated(tlsOptions.preferServer) ?? snippets.value(tlsOptions.preferServer);
   const versions = snippets.overlaid(tlsOptions.protocols);

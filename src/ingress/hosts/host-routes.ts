@@ -3,38 +3,39 @@ import type { ClientCa } from '../../model/certificate.ts';
 import type { Route } from '../../model/route.ts';
 import { weightOf } from '../../model/weight.ts';
 import {
-  clientCaOf,
   clientCertificateGates,
   clientCertificateOptions,
   type Gate,
+  loadClientCa,
   reportIdleClientOptions,
 } from '../features/client-certificates.ts';
 import { ClosedForSize, withHostWideAllowance } from '../limits/host-wide-allowance.ts';
 import { IngressAllowances } from '../limits/ingress-allowances.ts';
 import { TOO_LARGE } from '../limits/shape.ts';
-import type { Site } from '../parse/site.ts';
+import type { HostRule } from '../parse/host-rule.ts';
 import { Closed, type Context, type Environment } from '../routes/context.ts';
-import { ALWAYS, type HostFacts, onlyWhen, reply } from '../routes/route-context.ts';
-import { closuresAtStart, startSurvey, tellCanaries, tellVictim } from './closures.ts';
-import { type Build, pathRoutes } from './path-routes.ts';
-import { answerAll, holderFor, wholeHost } from './whole-host.ts';
+import { ALWAYS, type HostInfo, onlyWhen, reply } from '../routes/route-context.ts';
+import { closedPathsAtStart, reportClosedBy, reportIdleCanaries } from './closed-paths.ts';
+import { startFaultSearch } from './fault-search.ts';
+import { type HostBuild, pathRoutes } from './path-routes.ts';
+import { answerAll, chooseHostOwner, wholeHost } from './whole-host.ts';
 
 // A host's routes: first the check of the client's certificate, and behind each way through that, the paths.
 
-function* unlessClosed(build: Build, status: number, make: (build: Build) => Steps<Route[]>): Steps<Route[]> {
-  const { env, host, sites, all } = build;
+function* unlessClosed(build: HostBuild, status: number, make: (build: HostBuild) => Steps<Route[]>): Steps<Route[]> {
+  const { env, host, hostRules, withCanaries } = build;
   try {
     return yield* make(build);
   } catch (error) {
     if (!(error instanceof Closed)) throw error;
-    const ingresses = all.map(({ ingress }) => ingress);
+    const ingresses = withCanaries.map(({ ingress }) => ingress);
     for (const ingress of ingresses) {
-      if (error.culprit) tellVictim(env, ingress, `Its host is closed with ${status}`, error.culprit);
+      if (error.culprit) reportClosedBy(env, ingress, `Its host is closed with ${status}`, error.culprit);
     }
     if (!(error instanceof ClosedForSize)) {
-      const survey = startSurvey(env, ingresses);
-      yield* make({ ...build, env: survey.env, payers: new IngressAllowances(survey.env, sites) });
-      survey.finish();
+      const faultSearch = startFaultSearch(env, ingresses);
+      yield* make({ ...build, env: faultSearch.env, allowances: new IngressAllowances(faultSearch.env, hostRules) });
+      faultSearch.finish();
     }
     return answerAll(env, host, reply(status, `the host is closed: ${error.message}`));
   }
@@ -47,48 +48,54 @@ export interface HostRoutes {
   clientCa?: ClientCa;
 }
 
-function* routesOfGate(build: Build, holder: Context, gate: Gate): Steps<Route[]> {
+function* routesOfGate(build: HostBuild, owner: Context, gate: Gate): Steps<Route[]> {
   if ('refusal' in gate) return onlyWhen(gate.when, answerAll(build.env, build.host, gate.refusal));
   const behind = yield* unlessClosed(build, 503, (inner) => pathRoutes(inner, gate.headers));
   if (gate.when.length === 0) return behind;
-  return yield* withHostWideAllowance(holder, clientCertificateOptions.subject, build.all, function* ({ allowance }) {
-    allowance.spendInAdvance(behind.length * weightOf(gate.when));
-    yield;
-    return onlyWhen(gate.when, behind);
-  });
+  return yield* withHostWideAllowance(
+    owner,
+    clientCertificateOptions.subject,
+    build.withCanaries,
+    function* ({ allowance }) {
+      allowance.spendInAdvance(behind.length * weightOf(gate.when));
+      yield;
+      return onlyWhen(gate.when, behind);
+    },
+  );
 }
 
-function* gatedRoutes(start: Build): Steps<HostRoutes> {
-  const claimants = start.all.map(({ ingress }) => ingress);
+function* gatedRoutes(start: HostBuild): Steps<HostRoutes> {
+  const claimants = start.withCanaries.map(({ ingress }) => ingress);
   let clientCa: ClientCa | undefined;
   const routes = yield* unlessClosed(start, 403, function* (build) {
-    const holder = holderFor(build.env, claimants, clientCertificateOptions.secret);
-    reportIdleClientOptions(holder, claimants);
-    const ca = clientCaOf(holder);
-    const gates = ca ? clientCertificateGates(holder, ca) : OPEN_GATE;
-    if (holder.value(clientCertificateOptions.verify) !== 'off' && !build.env.isSurvey) clientCa = ca;
+    const owner = chooseHostOwner(build.env, claimants, clientCertificateOptions.secret);
+    reportIdleClientOptions(owner, claimants);
+    const ca = loadClientCa(owner);
+    const gates = ca ? clientCertificateGates(owner, ca) : OPEN_GATE;
+    if (owner.value(clientCertificateOptions.verify) !== 'off' && !build.env.isFaultSearch) clientCa = ca;
     const ways: Route[][] = [];
-    for (const gate of gates) ways.push(yield* routesOfGate(build, holder, gate));
+    for (const gate of gates) ways.push(yield* routesOfGate(build, owner, gate));
     return ways.flat();
   });
   return { routes, clientCa };
 }
 
-/** `all` are the sites with the canaries', whose `auth-tls-*` hold for the host. */
+/** `withCanaries` are the sites with the canaries', whose `auth-tls-*` hold for the host. */
 export function* hostRoutes(
   env: Environment,
-  host: HostFacts,
-  sites: readonly Site[],
-  all: readonly Site[],
+  host: HostInfo,
+  hostRules: readonly HostRule[],
+  withCanaries: readonly HostRule[],
 ): Steps<HostRoutes> {
-  const [first] = sites;
-  if (first && all.length === 1 && first.ingress.tooLarge && !host.isCatchAll) {
+  const [first] = hostRules;
+  if (first && withCanaries.length === 1 && first.ingress.tooLarge && !host.isCatchAll) {
     return { routes: [wholeHost(env, host, first.ingress).route(reply(503, `the host is closed: ${TOO_LARGE}`))] };
   }
-  const closures = closuresAtStart(sites, all.length > sites.length);
-  const build = { env, host, sites, all, payers: new IngressAllowances(env, sites), closures };
+  const closedPaths = closedPathsAtStart(hostRules, withCanaries.length > hostRules.length);
+  const build = { env, host, hostRules, withCanaries, allowances: new IngressAllowances(env, hostRules), closedPaths };
   const built = yield* gatedRoutes(build);
-  if (build.payers.isAnyExhausted) return yield* hostRoutes(env, host, build.payers.refuseExhausted(), all);
-  tellCanaries(env, all, closures.culprits);
+  if (build.allowances.isAnyExhausted)
+    return yield* hostRoutes(env, host, build.allowances.refuseExhausted(), withCanaries);
+  reportIdleCanaries(env, withCanaries, closedPaths.culprits);
   return built;
 }

@@ -5,18 +5,18 @@ import { wildcardOver } from '../../model/match.ts';
 import type { Route } from '../../model/route.ts';
 import type { Handshake } from '../../model/server-name.ts';
 import { type Alias, aliasConditions, aliasOptions } from '../features/aliases.ts';
-import { lendsBackendTls } from '../features/backend-tls.ts';
-import { redirectOptions, wwwRedirect, wwwTwinOf } from '../features/redirects.ts';
+import { hasBackendTlsSecret } from '../features/backend-tls.ts';
+import { redirectOptions, wwwCounterpartOf, wwwRedirect } from '../features/redirects.ts';
 import { NO_LABELS } from '../fleet/labels.ts';
 import { given } from '../options/values.ts';
-import { byAge, type Claim, type ParsedIngress, type Site, sitesIn } from '../parse/site.ts';
+import { byAge, type HostClaim, type HostRule, hostRulesIn, type ParsedIngress } from '../parse/host-rule.ts';
 import { Context, type Environment } from '../routes/context.ts';
-import { ALWAYS, type HostFacts, reply } from '../routes/route-context.ts';
+import { ALWAYS, type HostInfo, reply } from '../routes/route-context.ts';
 import { exactAliasRoutes, patternAliasRoutes } from './alias-routes.ts';
 import { chooseCertificate } from './choose-certificate.ts';
-import { handshakeOf } from './handshake.ts';
+import { buildHandshake } from './handshake.ts';
 import { hostRoutes } from './host-routes.ts';
-import { answerAll, holderFor } from './whole-host.ts';
+import { answerAll, chooseHostOwner } from './whole-host.ts';
 
 // Which hosts exist: those in rules, their aliases and www twins, and the catch-all.
 
@@ -29,21 +29,21 @@ export interface IngressHost {
 }
 
 /** The names that an Ingress has a say in. */
-export function claimsOf({ info, sites }: ParsedIngress): Map<string, Claim> {
-  const claims = new Map<string, Claim>();
-  const named = sites.map(({ host }) => host).filter((host) => host !== CATCH_ALL);
+export function hostClaimsOf({ info, hostRules }: ParsedIngress): Map<string, HostClaim> {
+  const claims = new Map<string, HostClaim>();
+  const named = hostRules.map(({ host }) => host).filter((host) => host !== CATCH_ALL);
   // One closed host is enough to close the aliases of an Ingress that is too large.
   const hosts = info.tooLarge ? named.slice(0, 1) : named;
   if (!info.isCanary) {
     for (const host of given(info.values, redirectOptions.www) ? hosts : []) {
-      const twin = wwwTwinOf(host);
-      if (twin) claims.set(twin, { kind: 'twin', hosts: [host] });
+      const counterpart = wwwCounterpartOf(host);
+      if (counterpart) claims.set(counterpart, { kind: 'www-redirect', hosts: [host] });
     }
     for (const alias of given(info.values, aliasOptions.aliases) ?? []) {
       claims.set('name' in alias ? alias.name : PATTERN_ALIASES, { kind: 'alias', hosts });
     }
   }
-  for (const site of sites) claims.set(site.host, site);
+  for (const hostRule of hostRules) claims.set(hostRule.host, hostRule);
   return claims;
 }
 
@@ -51,47 +51,51 @@ export function claimsOf({ info, sites }: ParsedIngress): Map<string, Claim> {
 const PATTERN_ALIASES = '~';
 
 /** The rules for a name, oldest first. */
-interface Rules {
+interface MergedRules {
   name: string;
-  sites: Site[];
+  hostRules: HostRule[];
   /** With the canaries'. */
-  all: Site[];
+  withCanaries: HostRule[];
 }
 
-function rulesIn(name: string, claims: readonly Claim[] | undefined): Rules {
-  const all = sitesIn(claims);
-  return { name, all, sites: all.filter(({ ingress }) => !ingress.isCanary) };
+function rulesIn(name: string, claims: readonly HostClaim[] | undefined): MergedRules {
+  const withCanaries = hostRulesIn(claims);
+  return { name, withCanaries, hostRules: withCanaries.filter(({ ingress }) => !ingress.isCanary) };
 }
 
 /** The hosts that claims of one kind point to, oldest first. */
-function hostsBehind(env: Environment, claims: readonly Claim[] | undefined, kind: 'alias' | 'twin'): Rules[] {
+function hostsBehind(
+  env: Environment,
+  claims: readonly HostClaim[] | undefined,
+  kind: 'alias' | 'www-redirect',
+): MergedRules[] {
   const names = new Set((claims ?? []).flatMap((claim) => (claim.kind === kind ? claim.hosts : [])));
   const found = [...names].sort().map((name) => rulesIn(name, env.read.get(env.lookups.claims, name)));
-  const served = found.flatMap((rules) => (rules.sites[0] ? [{ rules, oldest: rules.sites[0].ingress }] : []));
+  const served = found.flatMap((rules) => (rules.hostRules[0] ? [{ rules, oldest: rules.hostRules[0].ingress }] : []));
   return served.sort((left, right) => byAge(left.oldest, right.oldest)).map(({ rules }) => rules);
 }
 
-function aliasesOf(env: Environment, rules: Rules): Alias[] {
-  const ingresses = rules.sites.map(({ ingress }) => ingress);
-  return holderFor(env, ingresses, aliasOptions.aliases).value(aliasOptions.aliases) ?? [];
+function aliasesOf(env: Environment, rules: MergedRules): Alias[] {
+  const ingresses = rules.hostRules.map(({ ingress }) => ingress);
+  return chooseHostOwner(env, ingresses, aliasOptions.aliases).value(aliasOptions.aliases) ?? [];
 }
 
 /** Another name for a host has the host's certificate only if that covers it. */
-function certificateOf(env: Environment, name: string, rules: Rules): string | undefined {
+function pickCertificate(env: Environment, name: string, rules: MergedRules): string | undefined {
   if (rules.name === CATCH_ALL) return undefined;
-  const choice = chooseCertificate(env.read, env.lookups.coverage, rules.sites);
+  const choice = chooseCertificate(env.read, env.lookups.coverage, rules.hostRules);
   env.problems.push(...(choice?.problems ?? []));
   if (!choice || name === rules.name) return choice?.id;
   const coverage = choice.id === DEFAULT_CERTIFICATE ? undefined : env.read.get(env.lookups.coverage, choice.id);
   return coverage && 'names' in coverage && covers(coverage, name) ? choice.id : undefined;
 }
 
-function factsOf(name: string | undefined, rules: Rules, hasTls: boolean): HostFacts {
+function hostInfoOf(name: string | undefined, rules: MergedRules, hasTls: boolean): HostInfo {
   const literal = name === CATCH_ALL || name?.startsWith('*') ? undefined : name;
-  const ingresses = rules.sites.map(({ ingress }) => ingress);
-  const lendBackendTls = ingresses.filter(lendsBackendTls);
+  const ingresses = rules.hostRules.map(({ ingress }) => ingress);
+  const withBackendTls = ingresses.filter(hasBackendTlsSecret);
   const isCatchAll = rules.name === CATCH_ALL;
-  const hasCanaries = rules.all.length > rules.sites.length;
+  const hasCanaries = rules.withCanaries.length > rules.hostRules.length;
   return {
     ruleName: rules.name,
     literal,
@@ -100,25 +104,25 @@ function factsOf(name: string | undefined, rules: Rules, hasTls: boolean): HostF
     hasTls,
     hasCanaries,
     ingresses,
-    lendBackendTls,
+    withBackendTls,
   };
 }
 
-function* namedHost(env: Environment, name: string, rules: Rules): Steps<IngressHost> {
-  const own = certificateOf(env, name, rules);
+function* namedHost(env: Environment, name: string, rules: MergedRules): Steps<IngressHost> {
+  const own = pickCertificate(env, name, rules);
   const wildcard = own ? undefined : wildcardOver(name);
   const inherited = wildcard && env.read.get(env.lookups.wildcardCertificates, wildcard);
-  const facts = factsOf(name, rules, Boolean(own ?? inherited));
+  const info = hostInfoOf(name, rules, Boolean(own ?? inherited));
   const isAlias = name !== rules.name;
   const build = isAlias ? exactAliasRoutes : hostRoutes;
-  const { routes, clientCa } = yield* build(env, facts, rules.sites, rules.all);
-  return { name, routes, handshake: handshakeOf(env, facts, rules.sites, { own, inherited, clientCa }) };
+  const { routes, clientCa } = yield* build(env, info, rules.hostRules, rules.withCanaries);
+  return { name, routes, handshake: buildHandshake(env, info, rules.hostRules, { own, inherited, clientCa }) };
 }
 
-function twinHost(env: Environment, name: string, rules: Rules): IngressHost {
-  const certificate = certificateOf(env, name, rules);
-  const asking = rules.sites.find(({ ingress }) => given(ingress.values, redirectOptions.www))?.ingress;
-  const routes = answerAll(env, factsOf(name, rules, false), wwwRedirect(new Context(env, asking), rules.name));
+function wwwRedirectHost(env: Environment, name: string, rules: MergedRules): IngressHost {
+  const certificate = pickCertificate(env, name, rules);
+  const asking = rules.hostRules.find(({ ingress }) => given(ingress.values, redirectOptions.www))?.ingress;
+  const routes = answerAll(env, hostInfoOf(name, rules, false), wwwRedirect(new Context(env, asking), rules.name));
   return { name, routes, handshake: certificate === undefined ? undefined : { kind: 'terminate', certificate } };
 }
 
@@ -134,29 +138,35 @@ const HEALTH_ROUTE: Route = {
   tracing: { enabled: false },
 };
 
-function* catchAllHost(env: Environment, rules: Rules): Steps<IngressHost> {
+function* catchAllHost(env: Environment, rules: MergedRules): Steps<IngressHost> {
   const patterns = hostsBehind(env, env.read.get(env.lookups.claims, PATTERN_ALIASES), 'alias').flatMap((aliased) =>
     aliasesOf(env, aliased).flatMap((alias) => ('pattern' in alias ? [{ ...alias, aliased }] : [])),
   );
   const aliasRoutes: Route[][] = [];
   for (const { pattern, isOpenEnded, aliased } of patterns.sort((left, right) => left.rank - right.rank)) {
-    const facts = { ...factsOf(undefined, aliased, false), isOpenEnded };
-    aliasRoutes.push(yield* patternAliasRoutes(env, facts, aliased.sites, aliased.all, aliasConditions(pattern)));
+    const info = { ...hostInfoOf(undefined, aliased, false), isOpenEnded };
+    aliasRoutes.push(
+      yield* patternAliasRoutes(env, info, aliased.hostRules, aliased.withCanaries, aliasConditions(pattern)),
+    );
     yield;
   }
-  const ownsHealth = rules.sites.some(({ paths }) => paths.some(({ path }) => path === '/healthz'));
+  const ownsHealth = rules.hostRules.some(({ paths }) => paths.some(({ path }) => path === '/healthz'));
   const host = yield* namedHost(env, CATCH_ALL, rules);
   return { ...host, routes: [...aliasRoutes.flat(), ...(ownsHealth ? [] : [HEALTH_ROUTE]), ...host.routes] };
 }
 
 /** A name in a rule beats an alias, and an alias beats a www twin. */
-export function* hostOf(env: Environment, name: string, claims: readonly Claim[]): Steps<IngressHost | undefined> {
+export function* buildHost(
+  env: Environment,
+  name: string,
+  claims: readonly HostClaim[],
+): Steps<IngressHost | undefined> {
   const rules = rulesIn(name, claims);
   if (name === CATCH_ALL) return yield* catchAllHost(env, rules);
-  if (rules.sites.length > 0) return yield* namedHost(env, name, rules);
+  if (rules.hostRules.length > 0) return yield* namedHost(env, name, rules);
   const isAlias = (alias: Alias): boolean => 'name' in alias && alias.name === name;
   const aliased = hostsBehind(env, claims, 'alias').find((other) => aliasesOf(env, other).some(isAlias));
   if (aliased) return yield* namedHost(env, name, aliased);
-  const [twinned] = hostsBehind(env, claims, 'twin');
-  return twinned && twinHost(env, name, twinned);
+  const [redirectTarget] = hostsBehind(env, claims, 'www-redirect');
+  return redirectTarget && wwwRedirectHost(env, name, redirectTarget);
 }

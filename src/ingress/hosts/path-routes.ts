@@ -7,53 +7,53 @@ import { snippetOptions } from '../features/snippets.ts';
 import { blockedHeaders } from '../features/source-ranges.ts';
 import { withHostWideAllowance } from '../limits/host-wide-allowance.ts';
 import type { IngressAllowances } from '../limits/ingress-allowances.ts';
-import type { Site } from '../parse/site.ts';
+import type { HostRule } from '../parse/host-rule.ts';
 import { Context, type Environment } from '../routes/context.ts';
 import { decoratedRoutes } from '../routes/decorate.ts';
-import { entryRoutes, type HostView, handedOnRoutes, restartedRoutes } from '../routes/entry-routes.ts';
-import { ALWAYS, type HostFacts, onlyWhen, type PathEntry, type RouteContext, reply } from '../routes/route-context.ts';
+import { entryRoutes, errorPageJumpRoutes, type HostVariant, restartedRoutes } from '../routes/entry-routes.ts';
+import { ALWAYS, type HostInfo, onlyWhen, type PathEntry, type RouteContext, reply } from '../routes/route-context.ts';
 import { noEffects } from '../snippets/effects.ts';
 import { kindOf } from '../snippets/kinds.ts';
-import { type Location, locationOf } from '../snippets/locations.ts';
+import { type Location, parseLocation } from '../snippets/locations.ts';
 import { type SnippetOutcome, serverOutcomes } from '../snippets/run.ts';
 import { withInherited } from '../snippets/vet.ts';
 import { withMappedVariables } from '../variables/mapped-variables.ts';
-import { type Closures, tellHidden } from './closures.ts';
-import { entriesOf } from './entries.ts';
-import { answerAll, holderFor, wholeHost } from './whole-host.ts';
+import { type ClosedPaths, reportShadowedPaths } from './closed-paths.ts';
+import { buildPathEntries } from './entries.ts';
+import { answerAll, chooseHostOwner, wholeHost } from './whole-host.ts';
 
 // What comes after the client's certificate, in nginx's order: blocked headers, the server's snippets and app-root,
 // and only then the choice of a path.
 
 /** One attempt at building a host. */
-export interface Build {
+export interface HostBuild {
   env: Environment;
-  host: HostFacts;
+  host: HostInfo;
   /** Without the canaries', oldest first. */
-  sites: readonly Site[];
+  hostRules: readonly HostRule[];
   /** With them. */
-  all: readonly Site[];
-  payers: IngressAllowances;
-  closures: Closures;
+  withCanaries: readonly HostRule[];
+  allowances: IngressAllowances;
+  closedPaths: ClosedPaths;
 }
 
 /** The `location` blocks of the server's snippets, which take no annotation of any Ingress. */
-function snippetEntries(holder: Context): (PathEntry & Pick<Location, 'isNamed'>)[] {
+function snippetEntries(owner: Context): (PathEntry & Pick<Location, 'isNamed'>)[] {
   return [snippetOptions.server, snippetOptions.everyServer].flatMap((option) => {
-    const locations = holder.use(option, (list) =>
+    const locations = owner.use(option, (list) =>
       list
         .filter((directive) => kindOf(directive) === 'location')
-        .map((directive) => locationOf(directive, holder.env.allowance)),
+        .map((directive) => parseLocation(directive, owner.env.allowance)),
     );
     return (locations ?? []).map(({ directives, beatsRegexes, ...place }) => ({
       ...place,
-      snippet: { holder, option, directives: withInherited(directives, holder.value(option) ?? []), beatsRegexes },
+      snippet: { owner, option, directives: withInherited(directives, owner.value(option) ?? []), beatsRegexes },
     }));
   });
 }
 
-function appRootRoutes(env: Environment, host: HostFacts): Route[] {
-  const { ingress } = holderFor(env, host.ingresses, redirectOptions.appRoot);
+function appRootRoutes(env: Environment, host: HostInfo): Route[] {
+  const { ingress } = chooseHostOwner(env, host.ingresses, redirectOptions.appRoot);
   const routes = withMappedVariables(wholeHost(env, host, ingress), ALWAYS, (context) => {
     const redirect = appRootRedirect(context);
     return redirect ? answerAll(env, host, redirect, ingress) : [];
@@ -61,23 +61,23 @@ function appRootRoutes(env: Environment, host: HostFacts): Route[] {
   return routes.map((route) => ({ ...route, path: { kind: 'exact', path: '/' } }));
 }
 
-/** `payers` are absent where the routes are a repeat, for which the host's snippets pay. */
-function* routesBehind(view: HostView, context: RouteContext, payers?: IngressAllowances): Steps<Route[]> {
-  const { env, host, outcome, entries } = view;
+/** `allowances` are absent where the routes are a repeat, for which the host's snippets pay. */
+function* routesBehind(variant: HostVariant, context: RouteContext, allowances?: IngressAllowances): Steps<Route[]> {
+  const { env, host, outcome, entries } = variant;
   if (outcome.reply || outcome.rewrite) {
     const routes = outcome.reply
-      ? (handedOnRoutes(view, context, outcome) ??
+      ? (errorPageJumpRoutes(variant, context, outcome) ??
         decoratedRoutes(wholeHost(env, host), context.route(outcome.reply), outcome.effects))
-      : restartedRoutes(view, context, outcome.rewrite?.to ?? [], outcome.when);
+      : restartedRoutes(variant, context, outcome.rewrite?.to ?? [], outcome.when);
     env.allowance.spendOnRoutes(routes);
     return routes;
   }
   // Paid for in advance, so that no Ingress is refused for what another's snippet puts on its routes.
   env.allowance.spendInAdvance(entries.length * addedWeightOf(outcome));
   const routesOf = (entry: PathEntry): Route[] =>
-    payers && entry.ingress
-      ? payers.charging(entry.ingress, (paying) => entryRoutes({ ...view, env: paying }, entry))
-      : entryRoutes(view, entry);
+    allowances && entry.ingress
+      ? allowances.charging(entry.ingress, (paying) => entryRoutes({ ...variant, env: paying }, entry))
+      : entryRoutes(variant, entry);
   return [...appRootRoutes(env, host), ...(yield* flatMapInSteps(entries, routesOf))];
 }
 
@@ -87,16 +87,16 @@ function addedWeightOf(outcome: SnippetOutcome): number {
   return weightOf(outcome) - PLAIN_OUTCOME_WEIGHT;
 }
 
-function* snippetsAndPaths(build: Build, owner: Context, callerHeaders: HeaderEdit[]): Steps<Route[]> {
-  const { env, host, sites, payers, closures } = build;
+function* snippetsAndPaths(build: HostBuild, owner: Context, callerHeaders: HeaderEdit[]): Steps<Route[]> {
+  const { env, host, hostRules, allowances, closedPaths } = build;
   const verdict = callerHeaders.find((edit) => edit.name === 'ssl-client-verify');
   const defined = verdict?.action === 'set' ? { ssl_client_verify: verdict.value } : undefined;
   const context = wholeHost(env, host, owner.ingress).defining(defined);
   const locations = snippetEntries(new Context(env, owner.ingress));
   const unnamed = locations.filter(({ isNamed }) => !isNamed);
   const named = locations.filter(({ isNamed }) => isNamed);
-  const entries = yield* entriesOf(env, payers, sites, unnamed, host.isCatchAll);
-  tellHidden(env, entries);
+  const entries = yield* buildPathEntries(env, allowances, hostRules, unnamed, host.isCatchAll);
+  reportShadowedPaths(env, entries);
   const blocked = blockedHeaders(context).flatMap(({ condition, cause }) =>
     onlyWhen([condition], answerAll(env, host, reply(403, cause))),
   );
@@ -104,36 +104,36 @@ function* snippetsAndPaths(build: Build, owner: Context, callerHeaders: HeaderEd
   // Each way through the host's snippets that leads on to the paths repeats all their routes. The Ingresses pay for
   // one way. That is built first, so that the snippet is not blamed for repeating an Ingress that is too large itself.
   const outcomes = serverOutcomes(context);
-  const viewOf = (outcome: SnippetOutcome): HostView => ({
+  const variantOf = (outcome: SnippetOutcome): HostVariant => ({
     env,
     host,
     entries,
     named,
     callerHeaders,
     outcome,
-    closures,
+    closedPaths,
   });
   const original = outcomes.findLast((outcome) => !outcome.reply && !outcome.rewrite);
-  const originalRoutes = original ? yield* routesBehind(viewOf(original), context, payers) : [];
-  if (payers.isAnyExhausted) return [];
+  const originalRoutes = original ? yield* routesBehind(variantOf(original), context, allowances) : [];
+  if (allowances.isAnyExhausted) return [];
   // A request that is sent to a named location does not pass the host's snippets again.
-  const [plainest] = outcomes.slice(-1).map(viewOf);
+  const [plainest] = outcomes.slice(-1).map(variantOf);
   const namedRoutes = plainest ? named.flatMap((entry) => entryRoutes(plainest, entry)) : [];
   const ways = [namedRoutes, blocked];
   for (const outcome of outcomes) {
     yield;
     ways.push(
-      onlyWhen(outcome.when, outcome === original ? originalRoutes : yield* routesBehind(viewOf(outcome), context)),
+      onlyWhen(outcome.when, outcome === original ? originalRoutes : yield* routesBehind(variantOf(outcome), context)),
     );
   }
   return ways.flat();
 }
 
 /** They are incomplete if one of the build's payers has run out. */
-export function pathRoutes(build: Build, callerHeaders: HeaderEdit[]): Steps<Route[]> {
-  const owner = holderFor(build.env, build.host.ingresses, snippetOptions.server);
+export function pathRoutes(build: HostBuild, callerHeaders: HeaderEdit[]): Steps<Route[]> {
+  const owner = chooseHostOwner(build.env, build.host.ingresses, snippetOptions.server);
   const option = owner.ingress ? snippetOptions.server : snippetOptions.everyServer;
-  return withHostWideAllowance(owner, option, build.sites, (env) =>
+  return withHostWideAllowance(owner, option, build.hostRules, (env) =>
     snippetsAndPaths({ ...build, env }, owner, callerHeaders),
   );
 }

@@ -1,15 +1,16 @@
 import { EVERY_PATH, type Reply, type Route } from '../../model/route.ts';
+import { meansTheSame } from '../options/object-references.ts';
 import type { Option } from '../options/option.ts';
-import type { IngressInfo } from '../parse/site.ts';
-import { Context, type Environment, meansTheSame } from '../routes/context.ts';
+import type { IngressInfo } from '../parse/host-rule.ts';
+import { Context, type Environment } from '../routes/context.ts';
 import { decoratedRoutes } from '../routes/decorate.ts';
-import { ALWAYS, type HostFacts, RouteContext } from '../routes/route-context.ts';
+import { ALWAYS, type HostInfo, RouteContext } from '../routes/route-context.ts';
 import { noEffects } from '../snippets/effects.ts';
 
 // For what is decided for a whole host, and not for one of its paths.
 
 /** The oldest Ingress that sets a host's annotation, even badly, decides; the others are told. */
-export function holderFor(env: Environment, ingresses: readonly IngressInfo[], option: Option<unknown>): Context {
+export function chooseHostOwner(env: Environment, ingresses: readonly IngressInfo[], option: Option<unknown>): Context {
   const name = option.annotation ?? '';
   const [first, ...later] = ingresses.filter(({ values }) => name in values.byName || values.broken.includes(name));
   for (const ingress of later) {
@@ -20,10 +21,10 @@ export function holderFor(env: Environment, ingresses: readonly IngressInfo[], o
   return new Context(env, first);
 }
 
-export function wholeHost(env: Environment, host: HostFacts, ingress?: IngressInfo): RouteContext {
+export function wholeHost(env: Environment, host: HostInfo, ingress?: IngressInfo): RouteContext {
   return new RouteContext(env, host, { match: EVERY_PATH, when: ALWAYS, path: '/', ingress });
 }
 
-export function answerAll(env: Environment, host: HostFacts, answer: Reply, ingress?: IngressInfo): Route[] {
+export function answerAll(env: Environment, host: HostInfo, answer: Reply, ingress?: IngressInfo): Route[] {
   return decoratedRoutes(wholeHost(env, host), wholeHost(env, host, ingress).route(answer), noEffects());
 }

@@ -25,6 +25,9 @@ const EXPANSION_WEIGHT = 20_000;
 /** Compiling a pattern here costs about this many times its weight. */
 const COMPILING_FACTOR = 20;
 
+/** A regex whose translation has been paid for. Only `Allowance.spendOnRegex` makes one. */
+export type PaidRegex = string & { readonly isPaid: true };
+
 /** The weight that one owner's routes, and the work of making them, may come to. */
 export class Allowance {
   readonly #limit: number;
@@ -87,22 +90,24 @@ export class Allowance {
     }
   }
 
-  /** Call it before the regex is translated. One that is too long is refused unread, at no cost. */
-  spendOnRegex(pcre: string): void {
-    if (pcre.length > MAX_REGEX_LENGTH) return;
+  /** Pays for translating a regex. One that is too long is refused unread, at no cost. */
+  spendOnRegex(pcre: string): PaidRegex {
+    if (pcre.length > MAX_REGEX_LENGTH) return pcre as PaidRegex;
     const special = pcre.replace(/[\w/-]+/g, '').length;
     const newClasses = classesIn(pcre).filter((source) => this.#isNew(source));
     this.spend(pcre.length + special * SPECIAL_CHARACTER_WEIGHT + newClasses.length * CLASS_WEIGHT);
+    return pcre as PaidRegex;
   }
 
   spendOnExpansion(pcre: string): void {
     if (/\(\?<?[=!]/.test(pcre) && this.#isNew(`looks ${pcre}`)) this.spend(EXPANSION_WEIGHT);
   }
 
-  /** Call it before the patterns in `data` are compiled and run on the text. */
-  spendOnSearch(data: unknown, text: string): void {
+  /** Pays for compiling the patterns in `data` and running them on the text, and only then lets `search` do that. */
+  payAndSearch<T>(data: unknown, text: string, search: () => T): T {
     const compiling = this.#isNew(JSON.stringify(data)) ? COMPILING_FACTOR : 0;
     this.spend(weightOf(data) * (compiling + 1 + text.length));
+    return search();
   }
 
   #charge(weight: number): void {

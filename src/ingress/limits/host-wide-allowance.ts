@@ -1,6 +1,6 @@
 import type { Steps } from '../../incremental/steps.ts';
 import type { Option } from '../options/option.ts';
-import type { Site } from '../parse/site.ts';
+import type { HostRule } from '../parse/host-rule.ts';
 import { Closed, type Context, type Environment } from '../routes/context.ts';
 import { Allowance } from './allowance.ts';
 import { weightLimitFor } from './limits.ts';
@@ -14,16 +14,16 @@ export class ClosedForSize extends Closed {}
 export function* withHostWideAllowance<T>(
   owner: Context,
   option: Option<unknown>,
-  sites: readonly Site[],
+  hostRules: readonly HostRule[],
   work: (env: Environment) => Steps<T[]>,
 ): Steps<T[]> {
-  const portion = sites.find(({ ingress }) => ingress.key === owner.ingress?.key)?.portion ?? 1;
-  const allowance = new Allowance(weightLimitFor(portion), owner.env.allowance);
+  const weightShare = hostRules.find(({ ingress }) => ingress.key === owner.ingress?.key)?.weightShare ?? 1;
+  const allowance = new Allowance(weightLimitFor(weightShare), owner.env.allowance);
   const result = yield* allowance.attemptInSteps(work({ ...owner.env, allowance }));
   if (result) return result;
   const message = "What it adds to each of a host's paths exceeds the limit for one host. The host is closed.";
   owner.reportClosing(option, 'TooLarge', message, 'Shorten it, or use fewer tests in it. See docs/limits.md.');
-  if (owner.env.isSurvey) return [];
-  const closure = owner.closure(option, 'adds too much to the host');
-  throw new ClosedForSize(closure.message, closure.culprit);
+  if (owner.env.isFaultSearch) return [];
+  const closed = owner.closedBy(option, 'adds too much to the host');
+  throw new ClosedForSize(closed.message, closed.culprit);
 }

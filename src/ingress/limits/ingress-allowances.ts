@@ -1,7 +1,7 @@
 import type { Problem } from '../../model/problem.ts';
 import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
 import type { Values } from '../options/values.ts';
-import type { IngressInfo, Site } from '../parse/site.ts';
+import type { HostRule, IngressInfo } from '../parse/host-rule.ts';
 import type { Environment } from '../routes/context.ts';
 import { Allowance } from './allowance.ts';
 import { weightLimitFor } from './limits.ts';
@@ -21,14 +21,14 @@ function tooHeavy(values: Values): Problem {
 /** An allowance for each Ingress of one host, so that one that is too large is refused alone. */
 export class IngressAllowances {
   readonly #env: Environment;
-  readonly #sites: readonly Site[];
+  readonly #hostRules: readonly HostRule[];
   readonly #byKey = new Map<string, Environment>();
 
-  constructor(env: Environment, sites: readonly Site[]) {
+  constructor(env: Environment, hostRules: readonly HostRule[]) {
     this.#env = env;
-    this.#sites = sites;
-    for (const { ingress, portion } of sites) {
-      const limit = ingress.tooLarge ? undefined : weightLimitFor(portion);
+    this.#hostRules = hostRules;
+    for (const { ingress, weightShare } of hostRules) {
+      const limit = ingress.tooLarge ? undefined : weightLimitFor(weightShare);
       this.#byKey.set(ingress.key, { ...env, allowance: new Allowance(limit, env.allowance) });
     }
   }
@@ -40,19 +40,19 @@ export class IngressAllowances {
   }
 
   get isAnyExhausted(): boolean {
-    return this.#sites.some((site) => this.#isExhausted(site));
+    return this.#hostRules.some((hostRule) => this.#isExhausted(hostRule));
   }
 
   /** Tells the Ingresses that have run out, and returns the sites with theirs marked as too large. */
-  refuseExhausted(): Site[] {
-    return this.#sites.map((site) => {
-      if (!this.#isExhausted(site)) return site;
-      this.#env.problems.push(tooHeavy(site.ingress.values));
-      return { ...site, ingress: { ...site.ingress, tooLarge: true, closedBecause: TOO_LARGE } };
+  refuseExhausted(): HostRule[] {
+    return this.#hostRules.map((hostRule) => {
+      if (!this.#isExhausted(hostRule)) return hostRule;
+      this.#env.problems.push(tooHeavy(hostRule.ingress.values));
+      return { ...hostRule, ingress: { ...hostRule.ingress, tooLarge: true, closedBecause: TOO_LARGE } };
     });
   }
 
-  #isExhausted({ ingress }: Site): boolean {
+  #isExhausted({ ingress }: HostRule): boolean {
     return this.#byKey.get(ingress.key)?.allowance.isExhausted === true;
   }
 }

@@ -21,6 +21,6 @@ export const MAX_ALIASES_WEIGHT = 1_000_000;
 export const MAX_CLOSED_REGEXES_WEIGHT = 250_000;
 
 /** What an Ingress may weigh on a host that has this portion of it. */
-export function weightLimitFor(portion: number): number {
-  return Math.min(MAX_HOST_WEIGHT, MAX_INGRESS_WEIGHT * portion);
+export function weightLimitFor(weightShare: number): number {
+  return Math.min(MAX_HOST_WEIGHT, MAX_INGRESS_WEIGHT * weightShare);
 }

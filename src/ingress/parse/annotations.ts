@@ -95,13 +95,13 @@ export function parseAnnotations(
   const { values, problems } = builder;
   let closedBecause: string | undefined;
   const prohibited: string[] = [];
-  const strangers = new UnknownNames(problems);
+  const unknownNames = new UnknownNames(problems);
   for (const key of Object.keys(written).sort()) {
     const text = written[key] ?? '';
     const option = key.startsWith(`${prefix}/`) ? ANNOTATIONS.get(key.slice(prefix.length + 1)) : undefined;
     const refusal = option && text.trim() !== '' ? prohibition(option, text, settings) : undefined;
     if (!option) {
-      strangers.add(() => unknown(owner, key, prefix, written));
+      unknownNames.add(() => unknown(owner, key, prefix, written));
     } else if (!refusal) {
       builder.add(option, text);
     } else if (refusal.closes) {

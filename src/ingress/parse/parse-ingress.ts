@@ -10,23 +10,23 @@ import type { ControllerOptions } from '../controller-options.ts';
 import { canaryOptions } from '../features/canary.ts';
 import { MAX_HOSTS } from '../limits/limits.ts';
 import { shapeFaults, TOO_LARGE } from '../limits/shape.ts';
+import { mayRefer, referenceKey } from '../options/object-references.ts';
 import { type Values, valueIn } from '../options/values.ts';
-import { mayRefer, referenceKey } from '../routes/context.ts';
 import { parseAnnotations } from './annotations.ts';
 import { classDisagreement } from './classes.ts';
 import {
   DEFAULT_BACKEND_FIELD,
+  type HostRule,
+  type HostRuleTls,
   type IngressInfo,
   type ParsedIngress,
-  type Site,
-  type SiteTls,
   type TlsEntry,
-} from './site.ts';
+} from './host-rule.ts';
 
 /** How many Secrets are searched for a certificate that covers a host which no `tls` entry lists. */
 const MAX_TLS_CANDIDATES = 32;
 
-function tlsChooser({ tls, namespace }: Ingress): (host: string) => SiteTls | undefined {
+function tlsChooser({ tls, namespace }: Ingress): (host: string) => HostRuleTls | undefined {
   const listed = new Map<string, TlsEntry>();
   const candidates = tls.map(({ hosts, secretName }, index) => {
     const entry = { secret: secretName ? objectKey(namespace, secretName) : undefined, field: `spec.tls[${index}]` };
@@ -45,23 +45,30 @@ function tlsChooser({ tls, namespace }: Ingress): (host: string) => SiteTls | un
   };
 }
 
-function sitesOf(ingress: Ingress, info: IngressInfo, problems: Problem[]): Site[] {
+function splitByHost(ingress: Ingress, info: IngressInfo, problems: Problem[]): HostRule[] {
   if (ingress.rules.length === 0 && info.defaultBackend) {
     const paths = [{ path: '/', exact: false, backend: info.defaultBackend, field: DEFAULT_BACKEND_FIELD }];
-    return [{ kind: 'rules', host: CATCH_ALL, ingress: info, paths, portion: 1 }];
+    return [{ kind: 'rules', host: CATCH_ALL, ingress: info, paths, weightShare: 1 }];
   }
   const tlsFor = tlsChooser(ingress);
-  const sites = new Map<string, Site>();
+  const hostRules = new Map<string, HostRule>();
   for (const [ruleIndex, rule] of ingress.rules.entries()) {
     // A rule without paths has nothing to close.
-    if (info.tooLarge && rule.paths.length === 0 && sites.size >= MAX_HOSTS) continue;
+    if (info.tooLarge && rule.paths.length === 0 && hostRules.size >= MAX_HOSTS) continue;
     const host = rule.host || CATCH_ALL;
-    const site = sites.get(host) ?? { kind: 'rules', host, ingress: info, paths: [], tls: tlsFor(host), portion: 1 };
-    sites.set(host, site);
+    const hostRule = hostRules.get(host) ?? {
+      kind: 'rules',
+      host,
+      ingress: info,
+      paths: [],
+      tls: tlsFor(host),
+      weightShare: 1,
+    };
+    hostRules.set(host, hostRule);
     for (const [pathIndex, { path, pathType, backend }] of rule.paths.entries()) {
       const field = `spec.rules[${ruleIndex}].http.paths[${pathIndex}]`;
       if (backend !== 'resource') {
-        site.paths.push({ path: path.toWellFormed() || '/', exact: pathType === 'Exact', backend, field });
+        hostRule.paths.push({ path: path.toWellFormed() || '/', exact: pathType === 'Exact', backend, field });
         continue;
       }
       if (info.tooLarge) continue;
@@ -75,15 +82,15 @@ function sitesOf(ingress: Ingress, info: IngressInfo, problems: Problem[]): Site
       });
     }
   }
-  return withPortions([...sites.values()]);
+  return withWeightShares([...hostRules.values()]);
 }
 
 /** By their paths, and rounded up to a power of two, so that editing one rule seldom changes the other hosts. */
-function withPortions(sites: Site[]): Site[] {
-  const routesOf = ({ paths }: Site): number => paths.length + 1;
-  const total = sites.reduce((sum, site) => sum + routesOf(site), 0);
-  for (const site of sites) site.portion = 2 ** Math.ceil(Math.log2(routesOf(site) / total));
-  return sites;
+function withWeightShares(hostRules: HostRule[]): HostRule[] {
+  const routesOf = ({ paths }: HostRule): number => paths.length + 1;
+  const total = hostRules.reduce((sum, hostRule) => sum + routesOf(hostRule), 0);
+  for (const hostRule of hostRules) hostRule.weightShare = 2 ** Math.ceil(Math.log2(routesOf(hostRule) / total));
+  return hostRules;
 }
 
 export interface ParseInputs {
@@ -112,7 +119,7 @@ export function parseIngress(key: string, ingress: Ingress, read: Reader, inputs
   const { controller, settings } = inputs;
   const owner = { kind: 'Ingress', key } as const;
   const prefix = controller.annotationsPrefix;
-  const { values, problems, ...closure } = parseAnnotations(owner, ingress.annotations, prefix, settings);
+  const { values, problems, ...closing } = parseAnnotations(owner, ingress.annotations, prefix, settings);
   const beyondLimits = shapeFaults(ingress, values);
   problems.push(...beyondLimits);
   const refusal = beyondLimits.length > 0 && ({ tooLarge: true, closedBecause: TOO_LARGE } as const);
@@ -120,14 +127,14 @@ export function parseIngress(key: string, ingress: Ingress, read: Reader, inputs
   const { namespace, name, created } = ingress;
   const defaultBackend = ingress.defaultBackend === 'resource' ? undefined : ingress.defaultBackend;
   const isCanary = valueIn(values, canaryOptions.canary);
-  const info: IngressInfo = { key, namespace, name, created, values, isCanary, defaultBackend, ...closure, ...refusal };
+  const info: IngressInfo = { key, namespace, name, created, values, isCanary, defaultBackend, ...closing, ...refusal };
 
   const disagreement = classDisagreement(key, ingress);
   if (disagreement) problems.push(disagreement);
   if (controller.disableCatchAll && ingress.defaultBackend) {
     const message = 'Portico runs with --disable-catch-all, so an Ingress with a default backend is not served.';
     problems.push({ object: owner, field: DEFAULT_BACKEND_FIELD, reason: 'InvalidValue', message, fix: 'Remove it.' });
-    return { info: { ...info, defaultBackend: undefined }, sites: [], problems };
+    return { info: { ...info, defaultBackend: undefined }, hostRules: [], problems };
   }
-  return { info, sites: sitesOf(ingress, info, problems), problems };
+  return { info, hostRules: splitByHost(ingress, info, problems), problems };
 }

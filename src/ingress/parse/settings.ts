@@ -33,11 +33,11 @@ export function parseSettings(key: string | undefined, configMap: ConfigMap | un
       fix: 'Create it, or correct --configmap.',
     });
   }
-  const strangers = new UnknownNames(problems);
+  const unknownNames = new UnknownNames(problems);
   for (const name of Object.keys(configMap?.data ?? {}).sort()) {
     const option = SETTINGS.get(name);
     if (option) builder.add(option, configMap?.data[name] ?? '');
-    else strangers.add(() => unknownKey(object, name));
+    else unknownNames.add(() => unknownKey(object, name));
   }
   return { values, problems };
 }

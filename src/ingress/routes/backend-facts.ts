@@ -5,7 +5,7 @@ import { type Resolution, resolveService, spellingsOfPort } from '../../referenc
 import { affinityOptions } from '../features/affinity-options.ts';
 import { balancingOptions } from '../features/balancing.ts';
 import { given, type Values, valueIn } from '../options/values.ts';
-import { type Aged, backendKey, byAge, type ParsedIngress } from '../parse/site.ts';
+import { type Aged, backendKey, byAge, type ParsedIngress } from '../parse/host-rule.ts';
 import type { CanaryReach, WideCanary } from './canary-reach.ts';
 
 /** An Ingress that names a Service port. It has `values` only if some of them concern the backend. */
@@ -29,13 +29,13 @@ export const VIA_CLUSTER_IP = ':cluster-ip';
 
 const BACKEND_WIDE = [...Object.values(balancingOptions), affinityOptions.affinity];
 
-export function* backendUsers({ info, sites }: ParsedIngress): Generator<[string, BackendUser]> {
+export function* backendUsers({ info, hostRules }: ParsedIngress): Generator<[string, BackendUser]> {
   if (info.tooLarge) return;
   const { key, created, isCanary, values } = info;
   const hasOpinion = BACKEND_WIDE.some((option) => given<unknown>(values, option) !== undefined);
   const user = hasOpinion ? { key, created, isCanary, values } : { key, created, isCanary };
-  for (const site of sites) {
-    for (const rule of site.paths) yield [backendKey(info.namespace, rule.backend), user];
+  for (const hostRule of hostRules) {
+    for (const rule of hostRule.paths) yield [backendKey(info.namespace, rule.backend), user];
   }
   if (info.defaultBackend) yield [backendKey(info.namespace, info.defaultBackend), user];
 }

@@ -3,7 +3,7 @@ import type { Problem } from '../../model/problem.ts';
 import { FIRST_PORT, type Resolution, type ServiceFault } from '../../references/services.ts';
 import { backendId, makeBackend, PLAIN_SETTINGS } from '../../references/targets.ts';
 import { CANARY_LABEL } from '../fleet/labels.ts';
-import type { IngressInfo } from '../parse/site.ts';
+import type { IngressInfo } from '../parse/host-rule.ts';
 import type { Context } from './context.ts';
 
 export type Resolved = Exclude<Resolution, { fault: ServiceFault }>;

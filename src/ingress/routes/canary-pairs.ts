@@ -6,14 +6,14 @@ import { policyOptions } from '../features/policy.ts';
 import { type Values, valueIn } from '../options/values.ts';
 import {
   backendKey,
-  type Claim,
-  DEFAULT_BACKEND_FIELD,
+  type HostClaim,
+  hostRulesIn,
   type IngressInfo,
   type ParsedIngress,
   type PathRule,
+  pathsByPrecedence,
   routeKey,
-  sitesIn,
-} from '../parse/site.ts';
+} from '../parse/host-rule.ts';
 
 export interface Canary {
   ingress: IngressInfo;
@@ -57,24 +57,20 @@ interface MainRoute {
 /** By `routeKey`. */
 export type MainRoutes = Readonly<Record<string, MainRoute>>;
 
-/** Worked out once for a host's canaries. Nothing if it has only canaries. */
-export function mainRoutesOf(claims: readonly Claim[] | undefined): MainRoutes | undefined {
-  const sites = sitesIn(claims).filter(({ ingress }) => !ingress.isCanary);
+/** The routes of a host that canaries may join. Nothing if the host has only canaries. */
+export function mainRoutesOf(claims: readonly HostClaim[] | undefined): MainRoutes | undefined {
+  const hostRules = hostRulesIn(claims).filter(({ ingress }) => !ingress.isCanary);
+  if (hostRules.length === 0) return undefined;
   const routes: Record<string, MainRoute> = {};
-  // An Ingress with only a default backend beats a `/` without a host, whatever its age.
-  const defaults: Record<string, MainRoute> = {};
-  for (const { ingress, paths } of sites) {
+  for (const { ingress, rule } of pathsByPrecedence(hostRules)) {
     const { key, namespace } = ingress;
-    for (const rule of paths) {
-      const chosen = rule.field === DEFAULT_BACKEND_FIELD ? defaults : routes;
-      chosen[routeKey(rule)] ??= { ingress: key, namespace, backend: backendKey(namespace, rule.backend) };
-    }
+    routes[routeKey(rule)] ??= { ingress: key, namespace, backend: backendKey(namespace, rule.backend) };
   }
-  return sites.length > 0 ? { ...routes, ...defaults } : undefined;
+  return routes;
 }
 
 /** Finds the main route of each of a canary's paths. */
-export function pairCanary({ info, sites }: ParsedIngress, read: Reader, lookups: PairingLookups): CanaryPairs {
+export function pairCanary({ info, hostRules }: ParsedIngress, read: Reader, lookups: PairingLookups): CanaryPairs {
   const settings = read.require(lookups.settings);
   const pairs: Pair[] = [];
   const problems: Problem[] = [];
@@ -84,7 +80,7 @@ export function pairCanary({ info, sites }: ParsedIngress, read: Reader, lookups
     problems.push({ object: info.values.owner, field: rule.field, reason: 'OrphanCanary', message, fix });
   };
 
-  for (const { host, paths } of sites) {
+  for (const { host, paths } of hostRules) {
     const mains = read.get(lookups.mainRoutes, host);
     for (const rule of paths) {
       const main = mains?.[routeKey(rule)];

@@ -5,7 +5,7 @@ import type { Problem } from '../../model/problem.ts';
 import { equal } from '../../support/equal.ts';
 import { canaryOptions } from '../features/canary.ts';
 import { problemWith, valueIn } from '../options/values.ts';
-import { backendKey, byAge } from '../parse/site.ts';
+import { backendKey, byAge } from '../parse/host-rule.ts';
 import type { Canary, CanaryPairs, Pair } from './canary-pairs.ts';
 
 // Which canary splits which route. A wide one splits every route to its main backend, as in ingress-nginx.
@@ -80,7 +80,7 @@ function chooseForRoute(pairs: readonly Pair[]): Chosen<Canary> | undefined {
   return { canary: winner.isConfined ? { ingress: winner.ingress, rule: winner.rule } : undefined, problems };
 }
 
-export function canaryReachOf(graph: Graph, paired: Collection<CanaryPairs>): CanaryReach {
+export function deriveCanaryReach(graph: Graph, paired: Collection<CanaryPairs>): CanaryReach {
   const byBackend = graph.group(
     'canariesByBackend',
     feed(paired, ({ pairs }) => pairs.flatMap((pair) => (pair.isConfined ? [] : [[pair.mainBackend, pair] as const]))),

@@ -2,19 +2,17 @@ import type { Collection } from '../../incremental/collection.ts';
 import type { Reader } from '../../incremental/reader.ts';
 import type { ObjectRef } from '../../model/owner.ts';
 import type { Problem, Reason } from '../../model/problem.ts';
-import { objectKey, splitKey } from '../../objects/keys.ts';
 import type { ReadonlyObjects } from '../../objects/objects.ts';
 import type { References } from '../../references/references.ts';
 import { FIX_FOR_UNREADABLE, isUnreadable } from '../../references/unreadable.ts';
 import { ValueError } from '../../references/value-error.ts';
-import { equal } from '../../support/equal.ts';
 import { InputFault } from '../../support/errors.ts';
 import type { ControllerOptions } from '../controller-options.ts';
-import { policyOptions } from '../features/policy.ts';
 import type { Allowance } from '../limits/allowance.ts';
+import { mayRefer, referenceKey } from '../options/object-references.ts';
 import type { Option } from '../options/option.ts';
 import { faultIn, given, problemWith, type Values, valueIn } from '../options/values.ts';
-import type { Claim, IngressInfo } from '../parse/site.ts';
+import type { HostClaim, IngressInfo } from '../parse/host-rule.ts';
 import type { VariableScope } from '../variables/template.ts';
 import type { BackendFacts } from './backend-facts.ts';
 import type { CanaryReach } from './canary-reach.ts';
@@ -43,7 +41,7 @@ export class Closed extends InputFault {
 /** The collections that the translation of a host reads. */
 export interface Lookups extends References {
   objects: ReadonlyObjects;
-  claims: Collection<readonly Claim[]>;
+  claims: Collection<readonly HostClaim[]>;
   /** By `backendKey`. */
   backendFacts: Collection<BackendFacts>;
   confinedCanaries: CanaryReach['confined'];
@@ -61,7 +59,7 @@ export interface Environment {
   /** Pays for the work that is done, and the routes that are made. */
   allowance: Allowance;
   /** Set while closed routes are searched for further faults: a guard that cannot be built is then passed over. */
-  isSurvey?: true;
+  isFaultSearch?: true;
   /** `false` keeps the ConfigMap from giving annotations their defaults. */
   inherits?: false;
   /** For each `VariableScope`. */
@@ -89,11 +87,11 @@ export class Context {
 
   /** A snippet's value, else the annotation, else the ConfigMap's key, else the default. */
   value<T>(option: Option<T>): T {
-    const holder = this.holderOf(option);
-    if (holder.broken.length > 0 && holder.broken.includes(this.#nameIn(holder, option)) && !this.env.isSurvey) {
-      throw this.closure(option, 'is not valid');
+    const source = this.valuesFor(option);
+    if (source.broken.length > 0 && source.broken.includes(this.#nameIn(source, option)) && !this.env.isFaultSearch) {
+      throw this.closedBy(option, 'is not valid');
     }
-    return this.overlaid(option) ?? valueIn(holder, option);
+    return this.overlaid(option) ?? valueIn(source, option);
   }
 
   /** A snippet's value alone. */
@@ -121,32 +119,32 @@ export class Context {
 
   fail(option: Option<unknown>, error: ValueError): void {
     this.env.allowance.spend(FAULT_WEIGHT);
-    this.env.problems.push(faultIn(this.holderOf(option), option, error));
-    if (option.guards && !this.env.isSurvey) throw this.closure(option, error.message);
+    this.env.problems.push(faultIn(this.valuesFor(option), option, error));
+    if (option.guards && !this.env.isFaultSearch) throw this.closedBy(option, error.message);
   }
 
   /** `fault` completes a sentence whose subject is the option. */
-  closure(option: Option<unknown>, fault: string): Closed {
-    const holder = this.holderOf(option);
-    const [object, part] = [holder.owner, this.#nameIn(holder, option)];
+  closedBy(option: Option<unknown>, fault: string): Closed {
+    const source = this.valuesFor(option);
+    const [object, part] = [source.owner, this.#nameIn(source, option)];
     return new Closed(`${part} in ${object.kind} ${object.key} ${fault}`, { object, part });
   }
 
   report(option: Option<unknown>, reason: Reason, message: string, fix: string): void {
     this.env.allowance.spend(REPORT_WEIGHT);
-    this.env.problems.push(problemWith(this.holderOf(option), option, reason, message, fix));
+    this.env.problems.push(problemWith(this.valuesFor(option), option, reason, message, fix));
   }
 
   reportClosing(option: Option<unknown>, reason: Reason, message: string, fix: string): void {
-    this.env.problems.push({ ...problemWith(this.holderOf(option), option, reason, message, fix), closes: true });
+    this.env.problems.push({ ...problemWith(this.valuesFor(option), option, reason, message, fix), closes: true });
   }
 
   /** Whether the value comes from a tenant's Ingress, as against the operator's ConfigMap. */
   isTenants(option: Option<unknown>): boolean {
-    return this.holderOf(option) !== this.env.settings;
+    return this.valuesFor(option) !== this.env.settings;
   }
 
-  holderOf(option: Option<unknown>): Values {
+  valuesFor(option: Option<unknown>): Values {
     const own = this.ingress?.values;
     if (!own || option.annotation === undefined) return this.env.settings;
     const isSet = given(own, option) !== undefined || own.broken.includes(option.annotation);
@@ -155,10 +153,10 @@ export class Context {
 
   /** The Secret or ConfigMap that `reference`, the value of `option`, names. Throws a `ValueError` without it. */
   named(option: Option<unknown>, reference: string): { key: string; data: Record<string, string> } {
-    const holder = this.holderOf(option);
-    const key = referenceKey(holder, reference);
+    const source = this.valuesFor(option);
+    const key = referenceKey(source, reference);
     const kind = option.names ?? 'Secret';
-    if (!mayRefer(holder, key, this.env.settings)) {
+    if (!mayRefer(source, key, this.env.settings)) {
       const fix = 'Copy it into this namespace, or set allow-cross-namespace-resources in the ConfigMap.';
       throw new ValueError(`names the ${kind} ${key}, which is in another namespace`, fix);
     }
@@ -171,25 +169,7 @@ export class Context {
     return { key, data: found.data };
   }
 
-  #nameIn(holder: Values, option: Option<unknown>): string {
-    return (holder === this.env.settings ? option.setting : option.annotation) ?? '';
+  #nameIn(source: Values, option: Option<unknown>): string {
+    return (source === this.env.settings ? option.setting : option.annotation) ?? '';
   }
-}
-
-export function referenceKey(holder: Values, reference: string): string {
-  return reference.includes('/') ? reference : objectKey(splitKey(holder.owner.key)[0], reference);
-}
-
-/** Whether two Ingresses agree on an annotation. One bare name in two namespaces is two objects. */
-export function meansTheSame(option: Option<unknown>, left: Values, right: Values): boolean {
-  const meaningIn = (values: Values): unknown => {
-    const value = valueIn(values, option);
-    return option.names && typeof value === 'string' ? referenceKey(values, value) : value;
-  };
-  return equal(meaningIn(left), meaningIn(right));
-}
-
-export function mayRefer(holder: Values, key: string, settings: Values): boolean {
-  const isOwn = splitKey(key)[0] === splitKey(holder.owner.key)[0];
-  return isOwn || holder === settings || valueIn(settings, policyOptions.crossNamespace);
 }

@@ -10,7 +10,7 @@ import { tracingOf } from '../features/tracing.ts';
 import { contentTypeFor } from '../snippets/content-type.ts';
 import type { Effects } from '../snippets/effects.ts';
 import { fallbacksOf } from '../snippets/error-page.ts';
-import { takeIn } from '../snippets/intake.ts';
+import { applyIntake } from '../snippets/intake.ts';
 import { contentChangesOf, proxyChangesOf } from '../snippets/response.ts';
 import { responseHeadersOf } from '../snippets/response-headers.ts';
 import { withMappedVariables } from '../variables/mapped-variables.ts';
@@ -48,7 +48,7 @@ export function decorate(context: RouteContext, route: Route, effects: Effects):
   const fallbacks = fallbacksOf(effects, errorPages?.onlyOwnErrors === false);
   if (errorPages) decorated.errorPages = errorPages;
   if (fallbacks) decorated.fallbacks = fallbacks;
-  takeIn(decorated, context, effects);
+  applyIntake(decorated, context, effects);
   const compression = routeCompressionOf(context);
   if (compression) decorated.compression = compression;
   if (tracing) decorated.tracing = tracing;

@@ -7,7 +7,7 @@ import type { Context } from './context.ts';
 
 /** The Service that a name of one or two labels would have led to through the search list. */
 function serviceMeantBy(name: string, context: Context, option: Option<unknown>): string | undefined {
-  const [ownNamespace] = splitKey(context.holderOf(option).owner.key);
+  const [ownNamespace] = splitKey(context.valuesFor(option).owner.key);
   const [service = '', namespace = ownNamespace, ...rest] = name.split('.');
   const key = objectKey(namespace, service);
   return rest.length === 0 && context.env.read.get(context.env.lookups.objects.services, key) ? key : undefined;

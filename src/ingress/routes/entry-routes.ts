@@ -4,27 +4,28 @@ import { literalOf, type Text } from '../../model/text.ts';
 import { ROUTE_WEIGHT } from '../../model/weight.ts';
 import { equal } from '../../support/equal.ts';
 import { encodePath } from '../../support/url-paths.ts';
-import { type Guards, guardsOf } from '../features/access.ts';
+import { buildGuards, type Guards } from '../features/access.ts';
 import { forwardedAuthority, originalHostHeaders } from '../features/client-address.ts';
 import { withCors } from '../features/cors.ts';
 import { checkFirewall } from '../features/firewall.ts';
 import { globalRequestHeaders } from '../features/headers.ts';
 import { absolute, annotatedRedirect, httpsRedirect } from '../features/redirects.ts';
-import { type RewriteOutcome, rewriteOf, rewrites, rewriteTo, withQuery, withSetQuery } from '../features/rewrite.ts';
+import { buildRewrite, type RewriteOutcome, rewrites, rewriteTo } from '../features/rewrite.ts';
 import { snippetOptions } from '../features/snippets.ts';
 import { upstreamOptions } from '../features/upstream.ts';
-import { type Closures, startSurvey, tellVictim } from '../hosts/closures.ts';
+import { type ClosedPaths, reportClosedBy } from '../hosts/closed-paths.ts';
+import { startFaultSearch } from '../hosts/fault-search.ts';
 import { TOO_LARGE } from '../limits/shape.ts';
-import { routeKey } from '../parse/site.ts';
+import { routeKey } from '../parse/host-rule.ts';
 import { inherit } from '../snippets/effects.ts';
-import { pathIn } from '../snippets/flow.ts';
 import { unlessAnnotated } from '../snippets/overlay.ts';
 import { entryAfterRewrite } from '../snippets/restart.ts';
 import { runSnippet, type SnippetOutcome, thenRun } from '../snippets/run.ts';
 import { withMappedVariables } from '../variables/mapped-variables.ts';
+import { pathIn, withQuery, withSetQuery } from '../variables/url-text.ts';
 import { Closed, type Culprit, type Environment } from './context.ts';
 import { decorate, decoratedRoutes } from './decorate.ts';
-import { type HostFacts, onlyWhen, type PathEntry, RouteContext, reply } from './route-context.ts';
+import { type HostInfo, onlyWhen, type PathEntry, RouteContext, reply } from './route-context.ts';
 import { authorOf, routesAfterSnippets } from './snippet-backends.ts';
 
 // One entry's routes, with the features in the order in which nginx applies them.
@@ -32,12 +33,12 @@ import { authorOf, routesAfterSnippets } from './snippet-backends.ts';
 /** The most routes that one path may come to, so that no Ingress can make its host unreasonably large. */
 const MAX_ROUTES_PER_PATH = 500;
 /** How many closed paths of one Ingress and host are searched for further faults. They mostly have the same ones. */
-const MAX_SURVEYED_PATHS = 100;
+const MAX_SEARCHED_PATHS = 100;
 
 /** A host, as seen by the requests that have passed its gates in one particular way. */
-export interface HostView {
+export interface HostVariant {
   env: Environment;
-  host: HostFacts;
+  host: HostInfo;
   entries: readonly PathEntry[];
   /** The `location @name` of its snippets. */
   named: readonly PathEntry[];
@@ -45,20 +46,25 @@ export interface HostView {
   callerHeaders: readonly HeaderEdit[];
   /** Of the host's snippets. */
   outcome: SnippetOutcome;
-  closures: Closures;
+  closedPaths: ClosedPaths;
 }
 
-function proxied(view: HostView, context: RouteContext, outcome: SnippetOutcome, rewritten?: Text): Route[] {
+function proxiedRoutes(
+  variant: HostVariant,
+  context: RouteContext,
+  outcome: SnippetOutcome,
+  rewritten?: Text,
+): Route[] {
   const { effects } = outcome;
-  const inherited = view.outcome.effects;
-  const { callerHeaders } = view;
-  const guards = guardsOf(context, { effects, inherited, callerHeaders });
+  const inherited = variant.outcome.effects;
+  const { callerHeaders } = variant;
+  const guards = buildGuards(context, { effects, inherited, callerHeaders });
   const { pass, fallback } = outcome;
   const isOwnLocation = outcome.unserved || context.entry.snippet;
   const redirect = isOwnLocation ? undefined : annotatedRedirect(context);
   if (redirect) return [context.route(redirect)];
   const toHttps = context.entry.snippet ? [] : httpsRedirect(context);
-  if (fallback) return [...toHttps, ...fallbackRoutes(view, context, outcome, guards)];
+  if (fallback) return [...toHttps, ...fallbackRoutes(variant, context, outcome, guards)];
   if (isOwnLocation && !pass) return guards.protect([context.route(reply(404, "a snippet's location has no backend"))]);
 
   const change = pathChangeOf(context, outcome, rewritten);
@@ -79,7 +85,7 @@ function proxied(view: HostView, context: RouteContext, outcome: SnippetOutcome,
     context.use(upstreamOptions.vhost, (parts) => context.text(parts)) ??
     forwardedAuthority(context);
   const delivery = { requestHeaders, rewrite, authority };
-  return [...toHttps, ...routesAfterSnippets(context, outcome, view.entries, delivery, guards)];
+  return [...toHttps, ...routesAfterSnippets(context, outcome, variant.entries, delivery, guards)];
 }
 
 const REQUEST_PATH: Text = [{ fact: 'path' }];
@@ -87,33 +93,34 @@ const REQUEST_PATH: Text = [{ fact: 'path' }];
 function pathChangeOf(context: RouteContext, outcome: SnippetOutcome, rewritten?: Text): RewriteOutcome {
   const query = outcome.defined?.args;
   const chosen = outcome.pass?.target ?? outcome.rewrite?.to ?? (rewritten === REQUEST_PATH ? undefined : rewritten);
-  if (!chosen && !outcome.unserved && rewrites(context.ingress, context.entry.rule)) return rewriteOf(context, query);
+  if (!chosen && !outcome.unserved && rewrites(context.ingress, context.entry.rule))
+    return buildRewrite(context, query);
   const target = chosen ?? (query && REQUEST_PATH);
   return { rewrite: target && rewriteTo(withSetQuery(target, query)), headers: [] };
 }
 
 /** nginx tries files once a request has passed its guards, so it meets those of both locations. */
 function fallbackRoutes(
-  view: HostView,
+  variant: HostVariant,
   from: RouteContext,
   { fallback, when }: SnippetOutcome,
   guards: Guards,
 ): Route[] {
   if (!fallback) return [];
   if ('reply' in fallback) return guards.protect([from.route(fallback.reply)]);
-  const named = 'named' in fallback ? view.named.find(({ path }) => path === fallback.named) : undefined;
+  const named = 'named' in fallback ? variant.named.find(({ path }) => path === fallback.named) : undefined;
   if ('named' in fallback && !named) return guards.protect([from.route(reply(500, 'try_files names no location'))]);
   const to = 'to' in fallback ? fallback.to : (from.scope.defined?.uri ?? REQUEST_PATH);
-  const routes = restartedRoutes(view, from, to, when, named);
+  const routes = restartedRoutes(variant, from, to, when, named);
   if (!guards.isGuarded) return routes;
   const guardsIn = ({ access, rateLimit }: Route): unknown => [access, rateLimit];
   const own = guards.protect([from.route(reply(503, "try_files leads from one location's guards to other guards"))]);
   return routes.flatMap((route) => {
     if (!route.access && !route.rateLimit) return guards.protect([route]);
     if (own.length === 1 && equal(own.map(guardsIn), [guardsIn(route)])) return [route];
-    const [holder, option] = authorOf(from);
+    const [owner, option] = authorOf(from);
     const message = 'try_files leads from a guarded location to one with other guards. Its requests get 503.';
-    holder.report(option, 'RoutesClosed', message, 'Use "rewrite ... last" instead.');
+    owner.report(option, 'RoutesClosed', message, 'Use "rewrite ... last" instead.');
     return onlyWhen(route.when, own);
   });
 }
@@ -123,17 +130,21 @@ const MAX_RESTARTS = 10;
 
 /** The routes for the requests of `from` that meet `when`, whose path a snippet has rewritten to `to`. */
 export function restartedRoutes(
-  view: HostView,
+  variant: HostVariant,
   from: RouteContext,
   to: Text,
   when: readonly Condition[],
-  entry = entryAfterRewrite(view.entries, pathIn(to), view.env.allowance),
+  entry = entryAfterRewrite(variant.entries, pathIn(to), variant.env.allowance),
 ): Route[] {
   const { count, assumed } = from.entry.restarts ?? { count: 0, assumed: [] };
   if (count === MAX_RESTARTS) return [from.route(reply(500, "a snippet's rewrites lead in a circle"))];
   if (entry && !rewrites(entry.ingress, entry.rule)) {
     const restarts = { count: count + 1, assumed: [...assumed, ...when] };
-    return routesOrClosure(view, { ...entry, match: from.entry.match, when: [], captures: undefined, restarts }, to);
+    return openOrClosedRoutes(
+      variant,
+      { ...entry, match: from.entry.match, when: [], captures: undefined, restarts },
+      to,
+    );
   }
   const option = from.value(snippetOptions.configuration) ? snippetOptions.configuration : snippetOptions.server;
   const message =
@@ -147,60 +158,69 @@ export function restartedRoutes(
  * `return 418` with `error_page 418 = @name` is nginx's way to jump to a location. It is worked out beforehand, since
  * Envoy can start a request again only when it has all of it, which for an upgrade is never.
  */
-export function handedOnRoutes(view: HostView, from: RouteContext, outcome: SnippetOutcome): Route[] | undefined {
+export function errorPageJumpRoutes(
+  variant: HostVariant,
+  from: RouteContext,
+  outcome: SnippetOutcome,
+): Route[] | undefined {
   const { reply: answer, effects, when } = outcome;
   const to = effects.errorPages?.find(({ on }) => on === answer?.status)?.to;
   if (from.entry.restarts || answer?.body || to?.kind !== 'restart' || to.statusIfSuccessful) return undefined;
-  const named = view.named.find(({ path }) => path === literalOf(to.target));
-  return named && restartedRoutes(view, from, from.scope.defined?.uri ?? REQUEST_PATH, when, named);
+  const named = variant.named.find(({ path }) => path === literalOf(to.target));
+  return named && restartedRoutes(variant, from, from.scope.defined?.uri ?? REQUEST_PATH, when, named);
 }
 
 function outcomesOf(context: RouteContext, isReentry: boolean): SnippetOutcome[] {
   const place = isReentry ? 'reentry' : 'location';
   const { snippet } = context.entry;
-  if (snippet) return runSnippet(context, snippet.holder, snippet.option, place, snippet.directives);
+  if (snippet) return runSnippet(context, snippet.owner, snippet.option, place, snippet.directives);
   const own = runSnippet(context, context, snippetOptions.configuration, place);
   return thenRun(own, context, snippetOptions.everyLocation, place);
 }
 
-function outcomeRoutes(view: HostView, context: RouteContext, outcome: SnippetOutcome, rewritten?: Text): Route[] {
-  const effects = inherit(view.outcome.effects, outcome.effects);
-  const handedOn = handedOnRoutes(view, context, { ...outcome, effects });
-  if (handedOn) return handedOn;
-  const bare = outcome.reply ? [context.route(outcome.reply)] : proxied(view, context, outcome, rewritten);
+function outcomeRoutes(
+  variant: HostVariant,
+  context: RouteContext,
+  outcome: SnippetOutcome,
+  rewritten?: Text,
+): Route[] {
+  const effects = inherit(variant.outcome.effects, outcome.effects);
+  const jumped = errorPageJumpRoutes(variant, context, { ...outcome, effects });
+  if (jumped) return jumped;
+  const bare = outcome.reply ? [context.route(outcome.reply)] : proxiedRoutes(variant, context, outcome, rewritten);
   context.env.allowance.spend((bare.length - 1) * ROUTE_WEIGHT);
   // What a fallback leads to has its own location's headers.
   const isRestarted = outcome.fallback && !('reply' in outcome.fallback) && !outcome.reply;
   return isRestarted ? bare : bare.map((route) => decorate(context, route, effects));
 }
 
-function openRoutes(view: HostView, context: RouteContext, rewritten?: Text): Route[] {
+function openRoutes(variant: HostVariant, context: RouteContext, rewritten?: Text): Route[] {
   const { entry } = context;
   const closedBecause = entry.closedBecause ?? entry.ingress?.closedBecause;
-  if (closedBecause && !context.env.isSurvey) throw new Closed(closedBecause);
+  if (closedBecause && !context.env.isFaultSearch) throw new Closed(closedBecause);
   checkFirewall(context);
   if (entry.addsSlash) {
     const location = absolute(context, withQuery([encodePath(entry.path)]));
     const redirect = reply(301, `the rule's path is ${entry.path}, with a final slash`, { location });
-    return decoratedRoutes(context, context.route(redirect), view.outcome.effects);
+    return decoratedRoutes(context, context.route(redirect), variant.outcome.effects);
   }
 
   const routes = outcomesOf(context, rewritten !== undefined).flatMap((outcome) => {
     const here = context.defining(outcome.defined, outcome.overlay);
     if (outcome.rewrite?.restart && !outcome.reply) {
-      return onlyWhen(outcome.when, restartedRoutes(view, here, outcome.rewrite.to, outcome.when));
+      return onlyWhen(outcome.when, restartedRoutes(variant, here, outcome.rewrite.to, outcome.when));
     }
-    const build = (known: RouteContext): Route[] => outcomeRoutes(view, known, outcome, rewritten);
+    const build = (known: RouteContext): Route[] => outcomeRoutes(variant, known, outcome, rewritten);
     return onlyWhen(outcome.when, withMappedVariables(here, outcome.when, build));
   });
-  const all = withCors(context, routes, (route) => decoratedRoutes(context, route, view.outcome.effects));
+  const all = withCors(context, routes, (route) => decoratedRoutes(context, route, variant.outcome.effects));
   if (all.length <= MAX_ROUTES_PER_PATH) return all;
   const message = `Its snippets and annotations make more than ${MAX_ROUTES_PER_PATH} cases of one path. Its routes are closed.`;
   context.reportClosing(snippetOptions.configuration, 'TooLarge', message, 'Use fewer tests in the snippet.');
   throw new Closed('its snippets make too many cases');
 }
 
-function contextFor({ env, host, outcome }: HostView, entry: PathEntry, rewritten?: Text): RouteContext {
+function contextFor({ env, host, outcome }: HostVariant, entry: PathEntry, rewritten?: Text): RouteContext {
   const extra = rewritten ? { uri: pathIn(rewritten) } : entry.captures;
   const overlay = entry.ingress ? unlessAnnotated(outcome.overlay, entry.ingress) : outcome.overlay;
   // ingress-nginx sets this one anew in each location of an Ingress.
@@ -209,21 +229,21 @@ function contextFor({ env, host, outcome }: HostView, entry: PathEntry, rewritte
   return new RouteContext(env, host, entry, outcome.defined ? { ...inherited, ...extra } : extra, overlay);
 }
 
-function closedRoute(view: HostView, context: RouteContext, cause: string, culprit?: Culprit): Route {
+function closedRoute(variant: HostVariant, context: RouteContext, cause: string, culprit?: Culprit): Route {
   const { ingress, rule, when } = context.entry;
-  if (ingress && culprit) tellVictim(view.env, ingress, 'Its requests get 503', culprit);
-  if (ingress && rule)
-    view.closures.culprits.set(routeKey(rule), culprit ?? { object: ingress.values.owner, part: 'the route' });
+  if (ingress && culprit) reportClosedBy(variant.env, ingress, 'Its requests get 503', culprit);
+  if (rule)
+    variant.closedPaths.culprits.set(routeKey(rule), culprit ?? { object: ingress.values.owner, part: 'the route' });
   return context.route(reply(503, `the route is closed: ${cause}`), when);
 }
 
-function surveyEntry(view: HostView, entry: PathEntry, rewritten?: Text): void {
+function searchForFaults(variant: HostVariant, entry: PathEntry, rewritten?: Text): void {
   const { ingress } = entry;
-  const surveyed = ingress ? (view.closures.surveys.get(ingress.key) ?? 0) : 0;
-  if (!ingress || surveyed >= MAX_SURVEYED_PATHS) return;
-  view.closures.surveys.set(ingress.key, surveyed + 1);
-  const { env, finish } = startSurvey(view.env, [ingress]);
-  const lenient = { ...view, env };
+  const searched = ingress ? (variant.closedPaths.searchCounts.get(ingress.key) ?? 0) : 0;
+  if (!ingress || searched >= MAX_SEARCHED_PATHS) return;
+  variant.closedPaths.searchCounts.set(ingress.key, searched + 1);
+  const { env, finish } = startFaultSearch(variant.env, [ingress]);
+  const lenient = { ...variant, env };
   try {
     env.allowance.spendOnRoutes(openRoutes(lenient, contextFor(lenient, entry, rewritten), rewritten));
   } catch (error) {
@@ -234,21 +254,21 @@ function surveyEntry(view: HostView, entry: PathEntry, rewritten?: Text): void {
 }
 
 /** `rewritten` is the path that a snippet came here with. */
-function routesOrClosure(view: HostView, entry: PathEntry, rewritten?: Text): Route[] {
-  const context = contextFor(view, entry, rewritten);
-  if (entry.ingress?.tooLarge) return [closedRoute(view, context, TOO_LARGE)];
+function openOrClosedRoutes(variant: HostVariant, entry: PathEntry, rewritten?: Text): Route[] {
+  const context = contextFor(variant, entry, rewritten);
+  if (entry.ingress?.tooLarge) return [closedRoute(variant, context, TOO_LARGE)];
   try {
-    return onlyWhen(entry.when, openRoutes(view, context, rewritten));
+    return onlyWhen(entry.when, openRoutes(variant, context, rewritten));
   } catch (error) {
     if (!(error instanceof Closed)) throw error;
-    surveyEntry(view, entry, rewritten);
-    return [closedRoute(view, context, error.message, error.culprit)];
+    searchForFaults(variant, entry, rewritten);
+    return [closedRoute(variant, context, error.message, error.culprit)];
   }
 }
 
 /** Together they take every request that the entry matches. */
-export function entryRoutes(view: HostView, entry: PathEntry): Route[] {
-  const routes = routesOrClosure(view, entry);
-  view.env.allowance.spendOnRoutes(routes);
+export function entryRoutes(variant: HostVariant, entry: PathEntry): Route[] {
+  const routes = openOrClosedRoutes(variant, entry);
+  variant.env.allowance.spendOnRoutes(routes);
   return routes;
 }

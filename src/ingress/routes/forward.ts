@@ -5,17 +5,28 @@ import { weightOf } from '../../model/weight.ts';
 import type { Guards } from '../features/access.ts';
 import { affinityOf, affinityTag, pinnedTo } from '../features/affinity.ts';
 import { affinityOptions } from '../features/affinity-options.ts';
-import { backendTlsOf } from '../features/backend-tls.ts';
+import { buildBackendTls } from '../features/backend-tls.ts';
 import { type Balancing, balancingOf, reportOverriddenBalancing } from '../features/balancing.ts';
 import { responseRateOf } from '../features/body.ts';
 import { canarySplits, type Split } from '../features/canary.ts';
-import { errorHeaders, errorPageOptions, globalDefaultBackend, standInOf } from '../features/error-pages.ts';
-import { mirrorOf } from '../features/mirror.ts';
+import {
+  errorHeaders,
+  errorPageOptions,
+  globalDefaultBackend,
+  resolveDefaultBackend,
+} from '../features/error-pages.ts';
+import { buildMirror } from '../features/mirror.ts';
 import { responseRewritesOf } from '../features/response-rewrites.ts';
 import { timeoutsOf } from '../features/timeouts.ts';
-import { connectionSettings, type Protocol, protocolOf } from '../features/upstream.ts';
+import { chooseProtocol, connectionSettings, type Protocol } from '../features/upstream.ts';
 import { valueIn } from '../options/values.ts';
-import { backendKey, type Claimed, DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule } from '../parse/site.ts';
+import {
+  backendKey,
+  DEFAULT_BACKEND_FIELD,
+  type IngressInfo,
+  type PathClaim,
+  type PathRule,
+} from '../parse/host-rule.ts';
 import type { BackendFacts } from './backend-facts.ts';
 import { canaryBackend, isReady, type Resolved, serviceBackend, serviceFaultProblem } from './backends.ts';
 import { type Canary, hostRouteKey } from './canary-pairs.ts';
@@ -38,7 +49,7 @@ function backendField({ field }: PathRule): string {
 function forwardTo(context: RouteContext, shares: Share[], delivery: Delivery): Forward {
   const forward: Forward = { kind: 'forward', shares, ...delivery, ...timeoutsOf(context) };
   const extras = {
-    mirror: mirrorOf(context),
+    mirror: buildMirror(context),
     responseRewrites: responseRewritesOf(context),
     responseKibPerSecond: responseRateOf(context),
   };
@@ -57,7 +68,7 @@ export function plainRoute(
 
 /** As in nginx, a backend that is not there answers before any guard is asked. */
 function unavailable(context: RouteContext, cause: string, delivery: Delivery, guards: Guards): Route[] {
-  const standIn = standInOf(context);
+  const standIn = resolveDefaultBackend(context);
   if (!standIn) {
     const route = context.route(reply(503, cause));
     // The guards are paid for all the same, so that an Ingress is not found too large only once it has pods.
@@ -70,7 +81,11 @@ function unavailable(context: RouteContext, cause: string, delivery: Delivery, g
 }
 
 /** A canary that names this very route comes before one that only shares its backend. */
-function canaryOf({ env, host }: RouteContext, { ingress, rule }: Claimed, main: BackendFacts): Canary | undefined {
+function chooseCanary(
+  { env, host }: RouteContext,
+  { ingress, rule }: PathClaim,
+  main: BackendFacts,
+): Canary | undefined {
   const confined = host.hasCanaries
     ? env.read.get(env.lookups.confinedCanaries, hostRouteKey(host.ruleName, rule))
     : undefined;
@@ -88,7 +103,7 @@ function canaryOf({ env, host }: RouteContext, { ingress, rule }: Claimed, main:
   return canary;
 }
 
-function canarySideOf(context: RouteContext, canary: Canary): (Side & Canary) | undefined {
+function resolveCanary(context: RouteContext, canary: Canary): (Side & Canary) | undefined {
   const { read, lookups, problems } = context.env;
   const key = backendKey(canary.ingress.namespace, canary.rule.backend);
   const facts = read.require(lookups.backendFacts, key);
@@ -125,7 +140,7 @@ function shareOf(context: RouteContext, side: Side, protocol: Protocol, affinity
   const settings = connectionSettings(context, protocol, groupSize ? 'round-robin' : algorithm);
   if (groupSize) settings.groupSize = groupSize;
   const isSecure = protocol.endsWith('S');
-  const { tls, secret } = backendTlsOf(context, isSecure);
+  const { tls, secret } = buildBackendTls(context, isSecure);
   if (isSecure) settings.tls = tls;
 
   const backendFor = role === 'canary' ? canaryBackend : serviceBackend;
@@ -154,7 +169,7 @@ function splitsOf(
 }
 
 function serviceRoutes(context: RouteContext, main: Side, paired: Canary | undefined, delivery: Delivery): Route[] {
-  const canary = paired && canarySideOf(context, paired);
+  const canary = paired && resolveCanary(context, paired);
   const affinity = affinityOf(context, main.facts.affinity, canary !== undefined);
   const hashOf = (side?: Side): Forward['hash'] => side && balancingOf(context, side.facts.balancing).hash;
   const hash = affinity ? undefined : (hashOf(main) ?? hashOf(canary));
@@ -164,7 +179,7 @@ function serviceRoutes(context: RouteContext, main: Side, paired: Canary | undef
       return context.route(cause || hash || affinity ? { ...forward, cause, hash, affinity } : forward, when);
     });
 
-  const protocol = protocolOf(context);
+  const protocol = chooseProtocol(context);
   if (protocol === 'AUTO_HTTP') return [...onlyWhen([OVER_HTTP], speaking('HTTP')), ...speaking('HTTPS')];
   return speaking(protocol);
 }
@@ -186,7 +201,7 @@ function ruleRoutes(
     return unavailable(context, resolution.fault.clause, delivery, guards);
   }
   reportOverriddenBalancing(context, facts.balancing);
-  const canary = canaryOf(context, { ingress, rule }, facts);
+  const canary = chooseCanary(context, { ingress, rule }, facts);
   // Elsewhere Envoy answers 503 by itself, and the route need not change when pods come and go.
   const readinessMatters = guards.isGuarded || canary || context.value(errorPageOptions.backend);
   const routes = serviceRoutes(context, { key, facts, resolved: resolution }, canary, delivery);
@@ -200,7 +215,7 @@ function ruleRoutes(
 /** The routes that take an entry's requests to its backend, behind its guards. */
 export function servingRoutes(context: RouteContext, delivery: Delivery, guards: Guards): Route[] {
   const { ingress, rule } = context.entry;
-  if (ingress && rule) return ruleRoutes(context, ingress, rule, delivery, guards);
+  if (rule) return ruleRoutes(context, ingress, rule, delivery, guards);
   const backend = globalDefaultBackend(context);
   const cause = context.host.isCatchAll
     ? 'no Ingress has a rule for this host and path'

@@ -4,7 +4,7 @@ import type { Text } from '../../model/text.ts';
 import { allowsUnderscores } from '../features/connections.ts';
 import type { RouteLabels } from '../fleet/labels.ts';
 import type { Option } from '../options/option.ts';
-import type { IngressInfo, PathRule } from '../parse/site.ts';
+import type { IngressInfo, PathClaim } from '../parse/host-rule.ts';
 import type { Directive } from '../snippets/syntax.ts';
 import {
   resolve,
@@ -15,7 +15,7 @@ import {
 } from '../variables/template.ts';
 import { Context, type Environment, type Overlay } from './context.ts';
 
-export interface HostFacts {
+export interface HostInfo {
   /** The name in the Ingress's rule, or `CATCH_ALL`. */
   ruleName: string;
   /** The Host of every request, unless the host is a pattern. */
@@ -31,43 +31,53 @@ export interface HostFacts {
   /** The Ingresses that have rules for it, oldest first. */
   ingresses: IngressInfo[];
   /** Those of them that have a `proxy-ssl-secret`. */
-  lendBackendTls: IngressInfo[];
+  withBackendTls: IngressInfo[];
 }
 
-/** A path of a host, and who serves it. */
-export interface PathEntry {
+/** A `location` block of a server's snippet. */
+interface SnippetLocation {
+  /** The Ingress or ConfigMap that has the snippet, and the option that it stands in. */
+  owner: Context;
+  option: Option<Directive[] | undefined>;
+  directives: Directive[];
+  /** It is written with `^~`. */
+  beatsRegexes: boolean;
+}
+
+interface PathEntryBase {
   match: PathMatch;
-  /** What a regex's look-arounds demand besides. */
+  /** Further conditions, which stand for the look-arounds of a regex. */
   when: readonly Condition[];
   /** The path as written. */
   path: string;
-  ingress?: IngressInfo;
-  /** Absent where the default backend serves. */
-  rule?: PathRule;
   /** `$1` to `$9`, where the path is a regex. */
   captures?: Readonly<Record<string, Text>>;
-  /** It only redirects to `path`, whose final slash the request lacks. */
+  /** Set if the entry only redirects to `path`, whose final slash the request lacks. */
   addsSlash?: true;
+  /** Set if this path answers 503, though the rest of its Ingress may be served. */
   closedBecause?: string;
-  /** Where snippets have sent the request here: how often, and what is known of it by then. */
-  restarts?: { count: number; assumed: readonly Condition[] };
-  /** Where it closes all that begins with this text, in place of paths that cannot be served. */
+  /** Set if the entry closes every path that begins with this text, in place of paths that cannot be served. */
   closedPrefix?: string;
-  /** Where the entry is a `location` of a snippet. */
-  snippet?: {
-    holder: Context;
-    option: Option<Directive[] | undefined>;
-    directives: Directive[];
-    beatsRegexes: boolean;
-  };
+  /** Set if a snippet's rewrite leads here: after how many rewrites, and which conditions are known to hold. */
+  restarts?: { count: number; assumed: readonly Condition[] };
+  snippet?: SnippetLocation;
 }
+
+/** An entry with no rule is a snippet's location, or goes to the default backend. It may take an Ingress's annotations. */
+interface WithoutRule {
+  ingress?: IngressInfo;
+  rule?: undefined;
+}
+
+/** One path of a host, and who serves it: what nginx calls a location. It becomes one or more routes. */
+export type PathEntry = PathEntryBase & (PathClaim | WithoutRule);
 
 export const ALWAYS: readonly Condition[] = [];
 const NO_HEADERS: Route['responseHeaders'] = [];
 
 /** A feature's view of one entry. */
 export class RouteContext extends Context {
-  readonly host: HostFacts;
+  readonly host: HostInfo;
   readonly entry: PathEntry;
   readonly scope: VariableScope;
   readonly labels: RouteLabels;
@@ -76,7 +86,7 @@ export class RouteContext extends Context {
 
   constructor(
     env: Environment,
-    host: HostFacts,
+    host: HostInfo,
     entry: PathEntry,
     defined?: VariableScope['defined'],
     overlay?: Overlay,

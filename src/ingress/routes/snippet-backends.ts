@@ -15,9 +15,9 @@ import { type PathEntry, RouteContext, reply } from './route-context.ts';
 // The backends that a snippet chooses, by `proxy_pass` or by setting `$proxy_upstream_name`.
 
 /** Who wrote the snippet that the entry runs. */
-export function authorOf(context: RouteContext): [holder: Context, option: Option<unknown>] {
+export function authorOf(context: RouteContext): [owner: Context, option: Option<unknown>] {
   const { snippet } = context.entry;
-  if (snippet) return [snippet.holder, snippet.option];
+  if (snippet) return [snippet.owner, snippet.option];
   const { configuration, everyLocation } = snippetOptions;
   return [context, context.value(configuration) ? configuration : everyLocation];
 }
@@ -28,15 +28,14 @@ function entryNamed(
   context: RouteContext,
   entries: readonly PathEntry[],
 ): PathEntry | undefined {
-  const [holder, option] = authorOf(context);
+  const [owner, option] = authorOf(context);
   const named = entries.find(({ ingress, rule }) => {
-    if (!ingress || !rule || (holder.isTenants(option) && ingress.namespace !== holder.ingress?.namespace))
-      return false;
+    if (!rule || (owner.isTenants(option) && ingress.namespace !== owner.ingress?.namespace)) return false;
     return name === upstreamName({ ...rule.backend, namespace: ingress.namespace, port: String(rule.backend.port) });
   });
   if (named) return named;
   const message = 'sets $proxy_upstream_name to no Service port that a rule of this host and namespace has';
-  holder.fail(option, new ValueError(message, 'Write NAMESPACE-SERVICE-PORT of such a rule.', 'Unsupported'));
+  owner.fail(option, new ValueError(message, 'Write NAMESPACE-SERVICE-PORT of such a rule.', 'Unsupported'));
   return undefined;
 }
 
@@ -55,11 +54,10 @@ export function routesAfterSnippets(
   if (!name && !unserved && !entry.snippet) return servingRoutes(context, delivery, guards);
 
   const named = name && entryNamed(literalOf(name), context, entries);
-  if (!named?.ingress) {
-    const [holder, option] = authorOf(context);
+  if (!named?.rule) {
+    const [owner, option] = authorOf(context);
     const message = `A location passes to ${BALANCER} and names no Service, so it answers 502, as in ingress-nginx.`;
-    if (!name)
-      holder.report(option, 'SuspiciousPath', message, 'Add: set $proxy_upstream_name NAMESPACE-SERVICE-PORT;');
+    if (!name) owner.report(option, 'SuspiciousPath', message, 'Add: set $proxy_upstream_name NAMESPACE-SERVICE-PORT;');
     return guards.protect([
       context.route(reply(502, `a snippet's location passes to ${BALANCER} and names no Service`)),
     ]);

@@ -5,8 +5,8 @@ import { checkHost, checkPort, makeBackend } from '../../references/targets.ts';
 import { ValueError } from '../../references/value-error.ts';
 import type { Option, Parser } from '../options/option.ts';
 import { headerValue, hostName, within } from '../options/parsers.ts';
-import { escapedInQuery } from '../variables/query-values.ts';
 import { splitTemplate, type Template, withoutCaptures } from '../variables/template.ts';
+import { escapedInQuery } from '../variables/url-text.ts';
 import type { Context } from './context.ts';
 import { absoluteName } from './dns-names.ts';
 import type { RouteContext } from './route-context.ts';
@@ -53,14 +53,14 @@ export interface Destination {
 export interface DestinationOptions {
   secure: boolean;
   /** Where the URL is written: on an Ingress, or in the operator's ConfigMap. */
-  holder: Context;
+  owner: Context;
   option: Option<unknown>;
   settings: BackendSettings;
 }
 
-export function destinationOf(context: RouteContext, url: ServiceUrl, options: DestinationOptions): Destination {
+export function resolveDestination(context: RouteContext, url: ServiceUrl, options: DestinationOptions): Destination {
   const { controller } = context.env;
-  const { secure, holder, option, settings } = options;
+  const { secure, owner, option, settings } = options;
   const port = url.port ?? (secure ? 443 : 80);
   checkPort(port, controller);
   const authority = context.text(url.host);
@@ -75,10 +75,10 @@ export function destinationOf(context: RouteContext, url: ServiceUrl, options: D
 
   const bare = name.replace(/^\[(.*)\]$/, '$1');
   const address = isIP(bare) ? bare : within('has a host that', () => hostName(name));
-  if (holder.isTenants(option)) checkHost(address, controller);
+  if (owner.isTenants(option)) checkHost(address, controller);
   const tls = secure ? { tls: isIP(address) ? {} : { serverName: address.replace(/\.$/, '') } } : {};
   const place = `${address}:${port}`;
-  const servers = [{ address: isIP(address) ? address : absoluteName(address, holder, option), port }];
+  const servers = [{ address: isIP(address) ? address : absoluteName(address, owner, option), port }];
   const backend = makeBackend(place, place, { kind: 'servers', servers, absolute: true }, { ...settings, ...tls });
   return { backend, authority: [name], uri };
 }

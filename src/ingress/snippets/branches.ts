@@ -4,8 +4,8 @@ import { weightOf } from '../../model/weight.ts';
 import { equal } from '../../support/equal.ts';
 import type { Overlay } from '../routes/context.ts';
 import type { VariableScope } from '../variables/template.ts';
+import { type Case, contradicts } from './if-conditions.ts';
 import { type Directive, translating, untranslatable } from './syntax.ts';
-import { type Case, contradicts } from './tests.ts';
 
 // The ways through a snippet.
 
@@ -44,7 +44,7 @@ export function stepWeight({ when, defined }: Branch): number {
 }
 
 /** Takes a step on each branch, and names the directive in any fault. */
-export function forEach(branches: Branch[], directive: Directive, step: (branch: Branch) => Branch[]): Branch[] {
+export function stepEach(branches: Branch[], directive: Directive, step: (branch: Branch) => Branch[]): Branch[] {
   const next = translating(directive, () => branches.flatMap(step));
   if (next.length > MAX_OUTCOMES) throw untranslatable(directive, `makes more than ${MAX_OUTCOMES} cases`);
   return next;

@@ -2,14 +2,14 @@ import type { AddressRule } from '../../model/access.ts';
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Text } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
-import { editableRequestHeader, FRAMING_HEADERS } from '../features/headers.ts';
+import { editableRequestHeader, FRAMING_HEADERS } from '../options/header-names.ts';
 import { cidr, headerName, headerValue, oneLine, oneOf, onOff, size } from '../options/parsers.ts';
 import { resolve, splitTemplate, type VariableScope } from '../variables/template.ts';
 import type { Definitions } from './definitions.ts';
 import { ERROR_PAGE_DIRECTIVES, type ErrorPageEffects } from './error-page.ts';
 import { moreArguments } from './headers-more.ts';
 import { INTAKE_DIRECTIVES, type IntakeEffects } from './intake.ts';
-import { type ZoneLimit, zoneLimitOf } from './limit-req.ts';
+import { parseLimitReq, type ZoneLimit } from './limit-req.ts';
 import { RESPONSE_DIRECTIVES, type ResponseEffects } from './response.ts';
 import { RESPONSE_HEADER_DIRECTIVES, type ResponseHeaderEffects } from './response-headers.ts';
 import { type Directive, translating } from './syntax.ts';
@@ -112,7 +112,7 @@ const DIRECTIVES: Record<string, Apply> = {
     if (uri === 'off') effects.withoutExternalAuth = true;
   },
   limit_req(effects, args, scope, definitions) {
-    effects.zoneLimits = [...(effects.zoneLimits ?? []), ...zoneLimitOf(args, scope, definitions)];
+    effects.zoneLimits = [...(effects.zoneLimits ?? []), ...parseLimitReq(args, scope, definitions)];
   },
   limit_req_dry_run(effects, [mode = '']) {
     effects.isDryRun = onOff(mode);
@@ -125,7 +125,7 @@ const DIRECTIVES: Record<string, Apply> = {
 const COSMETIC = /^(more_(set|clear)_headers|add_header|expires|client_max_body_size|error_page|limit_req.*)$/;
 
 /** The faults of directives that guard nothing go to `warn` instead of being thrown. */
-export function effectsOf(
+export function collectEffects(
   list: readonly Directive[],
   scope: VariableScope,
   definitions: Definitions,

@@ -1,10 +1,9 @@
 import type { Fallback } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
-import { isAbsoluteUrl } from '../features/rewrite.ts';
 import { headerValue, integer, onOff } from '../options/parsers.ts';
-import { escapedInQuery } from '../variables/query-values.ts';
 import { resolve, splitTemplate, type VariableScope, withoutCaptures } from '../variables/template.ts';
+import { escapedInQuery, isAbsoluteUrl } from '../variables/url-text.ts';
 import { REDIRECT_STATUSES } from './statuses.ts';
 
 /** What `error_page` and `proxy_intercept_errors` ask for. A block with any `error_page` inherits none. */

@@ -5,23 +5,23 @@ import { ValueError } from '../../references/value-error.ts';
 import { quote } from '../../regex/tokens.ts';
 import { equal } from '../../support/equal.ts';
 import { absolute } from '../features/redirects.ts';
-import { isAbsoluteUrl, withoutOwnQuery, withQuery, withSetQuery } from '../features/rewrite.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { integer } from '../options/parsers.ts';
 import type { Overlay } from '../routes/context.ts';
 import { type RouteContext, reply } from '../routes/route-context.ts';
 import { resolve, splitTemplate, UNKNOWABLE, type VariableScope } from '../variables/template.ts';
-import { type Branch, defining, forEach, fork, stepWeight } from './branches.ts';
-import { existenceCases } from './files.ts';
+import { isAbsoluteUrl, pathIn, withoutOwnQuery, withQuery, withSetQuery } from '../variables/url-text.ts';
+import { type Branch, defining, fork, stepEach, stepWeight } from './branches.ts';
+import { forkOnMaps, textOn } from './fork-on-maps.ts';
 import { asTests, OPTION_TEST } from './headers-more.ts';
-import { kindOf } from './kinds.ts';
-import { knowing, textOn } from './known-values.ts';
-import { inOrderOfChoice, locationOf } from './locations.ts';
+import { type Case, matchCases, parseIf, Undecidable } from './if-conditions.ts';
+import { isProxyPass, kindOf } from './kinds.ts';
+import { inOrderOfChoice, parseLocation } from './locations.ts';
 import { VALID_REFERERS } from './lookups.ts';
 import { overlaid } from './overlay.ts';
 import { REDIRECT_STATUSES } from './statuses.ts';
 import { type Directive, MAX_SNIPPET_LENGTH, translating } from './syntax.ts';
-import { type Case, casesOf, matchCases, Undecidable } from './tests.ts';
+import { existenceCases } from './try-files.ts';
 
 /** `reentry` is a location that a rewrite has led to. */
 export type SnippetPlace = 'server' | 'location' | 'reentry' | 'subrequest';
@@ -31,10 +31,10 @@ export class Flow {
   readonly #context: RouteContext;
   readonly #place: SnippetPlace;
   readonly #allowance: Allowance;
-  readonly #overlayOf: (list: readonly Directive[]) => Overlay;
+  readonly #buildOverlay: (list: readonly Directive[]) => Overlay;
 
-  constructor(context: RouteContext, place: SnippetPlace, overlayOf: (list: readonly Directive[]) => Overlay) {
-    this.#overlayOf = overlayOf;
+  constructor(context: RouteContext, place: SnippetPlace, buildOverlay: (list: readonly Directive[]) => Overlay) {
+    this.#buildOverlay = buildOverlay;
     this.#context = context;
     this.#place = place;
     this.#allowance = context.env.allowance;
@@ -44,14 +44,14 @@ export class Flow {
   block(list: readonly Directive[], start: Branch, prefix?: string): Branch[] {
     let branches = [this.#entering(list, start, prefix)];
     for (const directive of this.#inOrder(list)) {
-      branches = forEach(branches, directive, (branch) => (branch.stopped ? [branch] : this.#run(directive, branch)));
+      branches = stepEach(branches, directive, (branch) => (branch.stopped ? [branch] : this.#run(directive, branch)));
     }
     const tried = list.find(({ name }) => name === 'try_files');
     if (!tried || this.#place === 'server') return branches;
     // As in nginx, it does not hold in an `if` that is entered.
     const reaches = ({ lastIf, unserved, reply, rewrite }: Branch): boolean =>
       !lastIf && !unserved && !reply && !rewrite?.restart;
-    return forEach(branches, tried, (branch) => (reaches(branch) ? this.#run(tried, branch) : [branch]));
+    return stepEach(branches, tried, (branch) => (reaches(branch) ? this.#run(tried, branch) : [branch]));
   }
 
   /** Some directives hold wherever they stand, so no `break` or nested location may skip them. */
@@ -64,9 +64,9 @@ export class Flow {
   }
 
   #entering(list: readonly Directive[], start: Branch, prefix?: string): Branch {
-    const overlay = overlaid(start.overlay, this.#overlayOf(list));
+    const overlay = overlaid(start.overlay, this.#buildOverlay(list));
     const entered = { ...start, overlay, blocks: [...start.blocks, list] };
-    const directive = list.find(({ name }) => /^(proxy|grpc)_pass$/.test(name));
+    const directive = list.find(isProxyPass);
     if (directive) entered.passing = { directive, prefix };
     const referers = list.flatMap(({ name, args }) => (name === 'valid_referers' ? args : []));
     return referers.length > 0 ? defining(entered, { [VALID_REFERERS]: referers }) : entered;
@@ -74,7 +74,7 @@ export class Flow {
 
   #run(directive: Directive, branch: Branch): Branch[] {
     const isSetter = directive.name.startsWith('set');
-    const known = knowing(directive.args.slice(isSetter ? 1 : 0), branch, this.#context);
+    const known = forkOnMaps(directive.args.slice(isSetter ? 1 : 0), branch, this.#context);
     return known.flatMap((one) => this.#step(directive, one));
   }
 
@@ -92,9 +92,9 @@ export class Flow {
       case 'try_files':
         return this.#tryFiles(args, cause, branch);
       case 'if':
-        return fork(branch, casesOf(args, this.#scopeOf(branch), this.#allowance), (taken) => this.#if(block, taken));
+        return fork(branch, parseIf(args, this.#scopeOf(branch), this.#allowance), (taken) => this.#if(block, taken));
       case OPTION_TEST:
-        return fork(branch, casesOf(args, this.#scopeOf(branch), this.#allowance), (taken) => this.block(block, taken));
+        return fork(branch, parseIf(args, this.#scopeOf(branch), this.#allowance), (taken) => this.block(block, taken));
       case 'limit_except':
         return this.#limitExcept(args, block, branch);
       case 'location':
@@ -128,7 +128,7 @@ export class Flow {
     const value = this.#text(written, branch);
     if (name === 'args') return defining(branch, { args: value, query_string: value, ...queryMarkFor(value) });
     if (name !== 'limit_rate') return defining(branch, { [name]: value });
-    const rate = this.#overlayOf([{ name, args: [literalOf(value) ?? written], line: 0 }]);
+    const rate = this.#buildOverlay([{ name, args: [literalOf(value) ?? written], line: 0 }]);
     return { ...branch, overlay: overlaid(branch.overlay, rate) };
   }
 
@@ -212,12 +212,12 @@ export class Flow {
 
   #limitExcept(methods: string[], block: readonly Directive[], branch: Branch): Branch[] {
     const listed = methods.map((method) => quote(method.toUpperCase()).replace(/^GET$/, 'GET|HEAD')).join('|');
-    const cases = casesOf(['($request_method', '!~', `^(?:${listed})$)`], this.#scopeOf(branch), this.#allowance);
+    const cases = parseIf(['($request_method', '!~', `^(?:${listed})$)`], this.#scopeOf(branch), this.#allowance);
     return fork(branch, cases, (taken) => this.block(block, taken));
   }
 
   #location(directive: Directive, branch: Branch): Branch[] {
-    const location = locationOf(directive, this.#allowance);
+    const location = parseLocation(directive, this.#allowance);
     if (location.isNamed) return [branch];
     const { match, path } = location;
     const pcre = match.kind === 'pattern' ? path : `^${quote(path)}${match.kind === 'exact' ? '\\z' : ''}`;
@@ -243,10 +243,4 @@ function queryMarkFor(query: Text): VariableScope['defined'] {
   const hasText = query.some((part) => typeof part === 'string' && part !== '');
   if (hasText) return { is_args: ['?'] };
   return { is_args: literalOf(query) === '' ? [] : UNKNOWABLE };
-}
-
-/** The part of a rewrite's target before its query. */
-export function pathIn(target: Text): Text {
-  const end = target.findIndex((part) => typeof part === 'string' && part.includes('?'));
-  return end < 0 ? target : [...target.slice(0, end), String(target[end]).replace(/\?.*/s, '')];
 }

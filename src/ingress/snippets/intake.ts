@@ -72,7 +72,7 @@ function namesOf(context: Context, effects: IntakeEffects): HeaderTolerance['nam
 }
 
 /** Adds nothing to a route whose snippets say nothing of these. */
-export function takeIn(route: Route, context: Context, effects: IntakeEffects): void {
+export function applyIntake(route: Route, context: Context, effects: IntakeEffects): void {
   const clientSource = clientSourceOf(context, effects);
   if (clientSource) route.clientSource = clientSource;
   const names = namesOf(context, effects);

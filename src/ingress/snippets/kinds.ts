@@ -24,9 +24,13 @@ export function kindOf({ name, args, foreign }: Directive): DirectiveKind {
   return KINDS.get(name) ?? 'unknown';
 }
 
+export function isProxyPass({ name }: Directive): boolean {
+  return name === 'proxy_pass' || name === 'grpc_pass';
+}
+
 /** Whether a location's block leads to a backend of its own choice. */
 export function passesOn(block: readonly Directive[]): boolean {
-  return [...everyDirective(block)].some(({ name }) => /^(proxy|grpc)_pass$/.test(name));
+  return [...everyDirective(block)].some(isProxyPass);
 }
 
 /** In nginx an Ingress's regexes hide every plain prefix location. Here one stays if it guards and lets nothing in. */

@@ -15,7 +15,7 @@ export function zoneKeyOf(args: string[], { zones }: Definitions): string {
 }
 
 /** Nothing for the requests whose key is empty, which nginx does not count. */
-export function zoneLimitOf(args: string[], scope: VariableScope, definitions: Definitions): ZoneLimit[] {
+export function parseLimitReq(args: string[], scope: VariableScope, definitions: Definitions): ZoneLimit[] {
   const zone = parameter(args, 'zone') ?? '';
   const definition = definitions.zones.get(zone);
   if (!definition) throw new ValueError("names a zone that the ConfigMap's http-snippet does not define", '');

@@ -20,11 +20,14 @@ export interface Location {
   directives: Directive[];
 }
 
-const MODIFIED_PATH = /^(=|\^~|~\*?)? ?(.*)$/s;
+function splitModifier({ args }: Directive): { modifier: string; path: string } {
+  const [, modifier = '', path = ''] = /^(=|\^~|~\*?)? ?(.*)$/s.exec(args.join(' ')) ?? [];
+  return { modifier, path };
+}
 
-export function locationOf(directive: Directive, allowance: Allowance): Location {
+export function parseLocation(directive: Directive, allowance: Allowance): Location {
   return translating(directive, () => {
-    const [, modifier = '', path = ''] = MODIFIED_PATH.exec(directive.args.join(' ')) ?? [];
+    const { modifier, path } = splitModifier(directive);
     if (!directive.block || path === '' || directive.args.length > 2) {
       throw new ValueError('has no path or no block', '');
     }
@@ -46,10 +49,7 @@ export function locationOf(directive: Directive, allowance: Allowance): Location
 
 /** nginx's order for nested locations: exact paths, then regexes unless `^~` wins, then the longest prefix. */
 export function inOrderOfChoice(locations: readonly Directive[]): Directive[] {
-  const written = locations.map((directive) => {
-    const [, modifier = '', path = ''] = MODIFIED_PATH.exec(directive.args.join(' ')) ?? [];
-    return { directive, modifier, path };
-  });
+  const written = locations.map((directive) => ({ directive, ...splitModifier(directive) }));
   const prefixes = written.filter(({ modifier }) => /^(\^~)?$/.test(modifier));
   prefixes.sort((left, right) => right.path.length - left.path.length);
   // A longer prefix without `^~` must still yield to the regexes, and this one to it.

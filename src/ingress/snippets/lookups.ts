@@ -9,11 +9,11 @@ import { quote } from '../../regex/tokens.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { cidr } from '../options/parsers.ts';
 import type { Environment } from '../routes/context.ts';
-import type { HostFacts } from '../routes/route-context.ts';
+import type { HostInfo } from '../routes/route-context.ts';
 import type { VariableScope } from '../variables/template.ts';
 import { definitionsOf } from './definitions.ts';
+import { type Case, isAboutSpelling, isLate, matchCases, subjectOf } from './if-conditions.ts';
 import type { Directive } from './syntax.ts';
-import { type Case, isAboutSpelling, isLate, matchCases, subjectOf } from './tests.ts';
 
 // Variables whose value is looked up by that of another: `map`, `geo` and `$invalid_referer`. Like a test, each forks
 // the snippet that uses it.
@@ -32,7 +32,7 @@ export interface Lookup {
 /** As much of a `RouteContext` as a lookup needs. */
 export interface LookupContext {
   env: Pick<Environment, 'settings' | 'allowance'>;
-  host: Pick<HostFacts, 'ruleName' | 'literal'>;
+  host: Pick<HostInfo, 'ruleName' | 'literal'>;
   scope: VariableScope;
 }
 

@@ -62,7 +62,7 @@ const MEANINGS: Record<string, Parser<Overlay>> = {
 };
 
 /** What the directives of one block set. A value that cannot be used guards nothing, and goes to `warn`. */
-export function overlayOf(list: readonly Directive[], context: Context, warn: (error: ValueError) => void): Overlay {
+export function buildOverlay(list: readonly Directive[], context: Context, warn: (error: ValueError) => void): Overlay {
   const overlay: Record<string, unknown> = {};
   for (const directive of list.filter((other) => kindOf(other) === 'option')) {
     const { name, args } = directive;

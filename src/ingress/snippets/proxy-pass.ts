@@ -4,18 +4,18 @@ import { makeBackend } from '../../references/targets.ts';
 import { ValueError } from '../../references/value-error.ts';
 import { quote } from '../../regex/tokens.ts';
 import { snippetTlsOf } from '../features/backend-tls.ts';
-import { withoutOwnQuery } from '../features/rewrite.ts';
 import { snippetOptions } from '../features/snippets.ts';
 import { connectionSettings, type Protocol } from '../features/upstream.ts';
 import type { Option } from '../options/option.ts';
 import { headerValue, integer } from '../options/parsers.ts';
 import { Context } from '../routes/context.ts';
 import type { RouteContext } from '../routes/route-context.ts';
-import { destinationOf, serviceUrl } from '../routes/urls.ts';
+import { resolveDestination, serviceUrl } from '../routes/urls.ts';
 import { resolve, splitTemplate } from '../variables/template.ts';
+import { withoutOwnQuery } from '../variables/url-text.ts';
 import { definitionsOf, parameter } from './definitions.ts';
+import { matchCases } from './if-conditions.ts';
 import type { Directive } from './syntax.ts';
-import { matchCases } from './tests.ts';
 
 /** ingress-nginx's own upstream, which leads to the Service that `$proxy_upstream_name` names. */
 export const BALANCER = 'upstream_balancer';
@@ -33,10 +33,10 @@ export interface Pass {
   redirect?: { from: string; to: string };
 }
 
-export interface PassSite {
+export interface PassContext {
   /** With the snippet's variables and options. */
   context: RouteContext;
-  holder: Context;
+  owner: Context;
   option: Option<unknown>;
   /** The path of the location that holds the directive, unless it is a regex or an `if`. */
   prefix?: string;
@@ -45,19 +45,19 @@ export interface PassSite {
 
 const START = /^(https?|grpcs?):\/\/(\[[\da-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?(?=[/?]|$)/i;
 
-function backendOf(host: string, port: string | undefined, protocol: Protocol, site: PassSite): Backend {
-  const { context, holder, option } = site;
+function backendOf(host: string, port: string | undefined, protocol: Protocol, where: PassContext): Backend {
+  const { context, owner, option } = where;
   const isSecure = protocol.endsWith('S');
   const settings = connectionSettings(context, protocol, 'round-robin');
   if (isSecure) settings.tls = snippetTlsOf(context, /^[\d.]+$|^\[/.test(host) ? undefined : host.replace(/\.$/, ''));
   const at = (address: string, by: Context, defaultPort: number): Backend => {
     const url = serviceUrl(`http://${address}`);
     if (literalOf(context.text(url.host)) === undefined) throw new ValueError('leads to a host that varies', '');
-    const options = { secure: false, holder: by, option: by === holder ? option : snippetOptions.http, settings };
-    return destinationOf(context, { ...url, port: url.port ?? defaultPort }, options).backend;
+    const options = { secure: false, owner: by, option: by === owner ? option : snippetOptions.http, settings };
+    return resolveDestination(context, { ...url, port: url.port ?? defaultPort }, options).backend;
   };
   const upstream = port === undefined ? definitionsOf(context.env).upstreams.get(host) : undefined;
-  if (!upstream) return at(port === undefined ? host : `${host}:${port}`, holder, isSecure ? 443 : 80);
+  if (!upstream) return at(port === undefined ? host : `${host}:${port}`, owner, isSecure ? 443 : 80);
 
   const isActive = ({ name, args }: Directive): boolean =>
     name === 'server' && !args.some((arg) => /^(down|backup)$/.test(arg));
@@ -71,15 +71,15 @@ function backendOf(host: string, port: string | undefined, protocol: Protocol, s
 }
 
 /** nginx puts a URL's path in the place of the location's. */
-function replacingPrefix(uri: string, { context, prefix }: PassSite): Text {
+function replacingPrefix(uri: string, { context, prefix }: PassContext): Text {
   if (prefix === undefined) throw new ValueError('has a path, which nginx allows only in a location of plain text', '');
   const path = resolve([{ name: 'uri' }], context.scope);
   const [matched] = matchCases(path, `^${quote(prefix)}((?s).*)`, false, context.env.allowance);
   return resolve([uri, { name: '1' }], { defined: matched?.captures });
 }
 
-export function passOf({ name, args: [written = ''] }: Directive, site: PassSite): Pass {
-  const url = site.context.text(splitTemplate(headerValue(written)));
+export function parseProxyPass({ name, args: [written = ''] }: Directive, where: PassContext): Pass {
+  const url = where.context.text(splitTemplate(headerValue(written)));
   const varies = url.findIndex((part) => typeof part !== 'string');
   const [known, rest] = varies < 0 ? [url, []] : [url.slice(0, varies), url.slice(varies)];
   const text = name === 'grpc_pass' && !known.join('').includes('://') ? `grpc://${known.join('')}` : known.join('');
@@ -91,12 +91,12 @@ export function passOf({ name, args: [written = ''] }: Directive, site: PassSite
     throw new ValueError('has no URL whose scheme and host are known beforehand', '');
 
   const protocol = scheme.toUpperCase() as Protocol;
-  const backend = host === BALANCER ? undefined : backendOf(host, port, protocol, site);
+  const backend = host === BALANCER ? undefined : backendOf(host, port, protocol, where);
   const isDefaultPort = port === undefined || port === (protocol.endsWith('S') ? '443' : '80');
   const pass: Pass = { backend, protocol, host: isDefaultPort ? host : `${host}:${port}` };
   if (written.includes('$')) {
     return uri === '' && rest.length === 0 ? pass : { ...pass, target: withoutOwnQuery(uri ? [uri, ...rest] : rest) };
   }
-  const redirect = uri === '' ? { from: `${text}/`, to: '/' } : { from: text, to: site.prefix ?? '/' };
-  return { ...pass, redirect, target: uri === '' || site.isRewritten ? undefined : replacingPrefix(uri, site) };
+  const redirect = uri === '' ? { from: `${text}/`, to: '/' } : { from: text, to: where.prefix ?? '/' };
+  return { ...pass, redirect, target: uri === '' || where.isRewritten ? undefined : replacingPrefix(uri, where) };
 }

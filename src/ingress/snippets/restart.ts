@@ -15,8 +15,7 @@ function takesPath({ match, when }: PathEntry, path: string, allowance: Allowanc
     (search(condition.test.matches, path) === undefined) === Boolean(condition.negate);
   if (match.kind !== 'pattern') return matchesPath(match, path);
   if (!mayMatchPath(match.pattern, path)) return false;
-  allowance.spendOnSearch([match, when], path);
-  return matchesPath(match, path) && when.every(holds);
+  return allowance.payAndSearch([match, when], path, () => matchesPath(match, path) && when.every(holds));
 }
 
 /** Whether the match takes the paths that begin with `start`. */

@@ -2,8 +2,8 @@ import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import { type Text, variablesOf } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
 import { ValueError } from '../../references/value-error.ts';
-import { FRAMING_HEADERS } from '../features/headers.ts';
 import { snippetOptions } from '../features/snippets.ts';
+import { FRAMING_HEADERS } from '../options/header-names.ts';
 import type { Option } from '../options/option.ts';
 import type { Context } from '../routes/context.ts';
 import { ALWAYS, type PathEntry, type RouteContext } from '../routes/route-context.ts';
@@ -11,18 +11,18 @@ import { meaningOf, UNDERSCORES_ALLOWED, type VariableScope } from '../variables
 import { refusingBothSpellings } from './both-spellings.ts';
 import { type Progress, STEP_WEIGHT } from './branches.ts';
 import { type Definitions, definitionsOf } from './definitions.ts';
-import { type Effects, effectsOf, inherit, noEffects } from './effects.ts';
+import { collectEffects, type Effects, inherit, noEffects } from './effects.ts';
 import { Flow, type SnippetPlace } from './flow.ts';
+import { forkOnMapsOutsideFlow } from './fork-on-maps.ts';
 import { admitsUnderscores } from './intake.ts';
 import { kindOf } from './kinds.ts';
-import { settled } from './known-values.ts';
 import { zoneKeyOf } from './limit-req.ts';
 import { lookupOf } from './lookups.ts';
-import { overlayOf } from './overlay.ts';
-import { type Pass, passOf } from './proxy-pass.ts';
+import { buildOverlay } from './overlay.ts';
+import { type Pass, parseProxyPass } from './proxy-pass.ts';
 import { withDefaultRedirect } from './response.ts';
 import { type Directive, everyDirective, translating } from './syntax.ts';
-import { isOverruled, tellerFor, vet } from './vet.ts';
+import { isOverruled, snippetReporterFor, vet } from './vet.ts';
 
 // A snippet is not run for each request. It is run here once for each way that its tests can turn out, and each of
 // those outcomes becomes routes of its own.
@@ -101,39 +101,41 @@ function prefixOf({ match, path, snippet }: PathEntry): string | undefined {
   return match.kind === 'pattern' || (!snippet && path !== '/') || path.startsWith('@') ? undefined : path;
 }
 
-/** The outcomes of the directives that `option` of `holder` gives, or of `list`, a part of them. */
+/** The outcomes of the directives that `option` of `owner` gives, or of `list`, a part of them. */
 export function runSnippet(
   context: RouteContext,
-  holder: Context,
+  owner: Context,
   option: SnippetOption,
   place: SnippetPlace,
   list?: readonly Directive[],
 ): SnippetOutcome[] {
-  const outcomes = holder.use(option, (whole) => {
+  const outcomes = owner.use(option, (whole) => {
     const directives = list ?? whole.filter(({ redirectPort }) => !redirectPort);
-    const tell = tellerFor(holder, option);
+    const reporter = snippetReporterFor(owner, option);
     const { allowance } = context.env;
     const definitions = definitionsOf(context.env);
     allowance.spend(weightOf(directives));
-    vet(directives, place, tell, { isHttp: option === snippetOptions.http, isInner: false });
+    vet(directives, place, reporter, { isHttp: option === snippetOptions.http, isInner: false });
 
     const obeyedIn = (block: readonly Directive[]): Directive[] => block.filter((one) => !isOverruled(one, place));
-    const flow = new Flow(context, place, (block) => overlayOf(obeyedIn(block), context, tell.warn));
+    const flow = new Flow(context, place, (block) => buildOverlay(obeyedIn(block), context, reporter.warn));
     const assumed = context.entry.restarts?.assumed ?? ALWAYS;
     const defined = declaredIn(directives, context);
     const start = { when: assumed, defined, overlay: context.overlay, blocks: [], stopped: false };
-    const branches = settled(flow.block(directives, start, prefixOf(context.entry)), context, (directive) =>
-      isOverruled(directive, place) ? [] : textsUsedBy(directive, definitions),
+    const branches = forkOnMapsOutsideFlow(
+      flow.block(directives, start, prefixOf(context.entry)),
+      context,
+      (directive) => (isOverruled(directive, place) ? [] : textsUsedBy(directive, definitions)),
     );
 
     return branches.map(({ blocks, stopped: _, lastIf: __, passing, ...progress }): SnippetOutcome => {
       for (const block of blocks) allowance.spend(block.length * STEP_WEIGHT);
       const here = context.defining(progress.defined, progress.overlay);
-      const site = { context: here, holder, option, prefix: passing?.prefix, isRewritten: !!progress.rewrite };
+      const where = { context: here, owner, option, prefix: passing?.prefix, isRewritten: !!progress.rewrite };
       const goesOn = passing && !progress.reply && !progress.rewrite?.restart && !progress.fallback;
-      const pass = goesOn ? translating(passing.directive, () => passOf(passing.directive, site)) : undefined;
+      const pass = goesOn ? translating(passing.directive, () => parseProxyPass(passing.directive, where)) : undefined;
       const scope = pass ? { ...here.scope, defined: { ...progress.defined, proxy_host: [pass.host] } } : here.scope;
-      const levels = blocks.map((block) => effectsOf(obeyedIn(block), scope, definitions, tell.warn));
+      const levels = blocks.map((block) => collectEffects(obeyedIn(block), scope, definitions, reporter.warn));
       const effects = nested(levels);
       if (pass) Object.assign(effects, withDefaultRedirect(effects, pass, list !== undefined));
       allowance.spend(weightOf(effects));

@@ -6,19 +6,19 @@ import { kindOf, passesOn } from './kinds.ts';
 import { type Directive, describeDirective, untranslatable } from './syntax.ts';
 
 /** Tells the snippet's owner what is ignored, and what cannot be. */
-export interface Teller {
+export interface SnippetReporter {
   warn(error: ValueError): void;
   /** Throws, unless closed routes are being surveyed for all their faults. */
   fail(error: ValueError): void;
   notice(directive: Directive, why: string): void;
 }
 
-export function tellerFor(holder: Context, option: Option<unknown>): Teller {
+export function snippetReporterFor(owner: Context, option: Option<unknown>): SnippetReporter {
   return {
-    warn: ({ message, fix }) => holder.report(option, 'Unsupported', `The snippet ${message}. It is ignored.`, fix),
-    fail: (error) => holder.fail(option, error),
+    warn: ({ message, fix }) => owner.report(option, 'Unsupported', `The snippet ${message}. It is ignored.`, fix),
+    fail: (error) => owner.fail(option, error),
     notice(directive, why) {
-      holder.report(option, 'NoEffect', `${describeDirective(directive)} ${why}.`, 'It can be removed.');
+      owner.report(option, 'NoEffect', `${describeDirective(directive)} ${why}.`, 'It can be removed.');
     },
   };
 }
@@ -46,30 +46,35 @@ interface Standing {
 }
 
 /** Fails at a directive that might be a guard, and tells of those that are ignored. */
-export function vet(list: readonly Directive[], place: SnippetPlace, tell: Teller, standing: Standing): void {
+export function vet(
+  list: readonly Directive[],
+  place: SnippetPlace,
+  reporter: SnippetReporter,
+  standing: Standing,
+): void {
   const hasHeir = list.some(({ name, block = [] }) => name === 'location' && passesOn(block));
   for (const directive of list) {
     const { name, block } = directive;
     const kind = kindOf(directive);
     if (kind === 'unknown') {
-      tell.fail(untranslatable(directive, 'is not known, and might be a guard'));
+      reporter.fail(untranslatable(directive, 'is not known, and might be a guard'));
     } else if (kind === 'guard' || (kind === 'content' && place === 'subrequest')) {
-      tell.fail(untranslatable(directive, 'cannot be translated and might be a guard'));
+      reporter.fail(untranslatable(directive, 'cannot be translated and might be a guard'));
     } else if (kind === 'content' && place === 'server') {
-      if (name === 'try_files') tell.notice(directive, 'has no effect on a whole host, as in ingress-nginx');
-      else tell.fail(untranslatable(directive, 'belongs in a location'));
+      if (name === 'try_files') reporter.notice(directive, 'has no effect on a whole host, as in ingress-nginx');
+      else reporter.fail(untranslatable(directive, 'belongs in a location'));
     } else if (kind === 'definition') {
       if (!standing.isHttp && name !== 'valid_referers')
-        tell.warn(untranslatable(directive, 'belongs in http-snippet'));
+        reporter.warn(untranslatable(directive, 'belongs in http-snippet'));
     } else if (kind === 'visible') {
-      tell.warn(untranslatable(directive, 'cannot be translated'));
+      reporter.warn(untranslatable(directive, 'cannot be translated'));
     } else if (kind === 'harmless') {
       const liftsAuth = standing.isInner && /^auth_(basic|request)$/.test(name);
-      if (!liftsAuth) tell.notice(directive, 'changes nothing here, and is left out');
+      if (!liftsAuth) reporter.notice(directive, 'changes nothing here, and is left out');
     } else if (isOverruled(directive, place)) {
-      if (!hasHeir) tell.notice(directive, 'has no effect on a whole host, as in ingress-nginx');
+      if (!hasHeir) reporter.notice(directive, 'has no effect on a whole host, as in ingress-nginx');
     } else if (block && !(kind === 'location' && place === 'server')) {
-      vet(block, place, tell, { isHttp: false, isInner: true });
+      vet(block, place, reporter, { isHttp: false, isInner: true });
     }
   }
 }

@@ -3,7 +3,7 @@ import type { Condition, PathMatch } from '../../model/route.ts';
 import type { Text, Variable } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
 import { type Constraint, type RegexOptions, type TranslatedRegex, translateRegex } from '../../regex/translate.ts';
-import type { Allowance } from '../limits/allowance.ts';
+import type { Allowance, PaidRegex } from '../limits/allowance.ts';
 import { UNKNOWABLE } from './template.ts';
 
 function constraintConditions(subject: Variable, constraints: Constraint[]): Condition[] {
@@ -45,7 +45,7 @@ const regexPaths = new LRUCache<string, RegexPath & { isExpanded?: true }>({
 });
 
 /** Throws a `RegexError`. The caller has paid for all but writing out look-arounds. */
-export function translatePaying(pcre: string, options: RegexOptions, allowance: Allowance): TranslatedRegex {
+export function translatePaying(pcre: PaidRegex, options: RegexOptions, allowance: Allowance): TranslatedRegex {
   let translation: TranslatedRegex | undefined;
   try {
     translation = translateRegex(pcre, { ...options, expandLooks: true });
@@ -69,8 +69,7 @@ export function regexPath(
   { isAnchored, ignoreCase }: { isAnchored?: true; ignoreCase: boolean },
   allowance: Allowance,
 ): RegexPath {
-  const pcre = isAnchored ? `^${written}` : written;
-  allowance.spendOnRegex(pcre);
+  const pcre = allowance.spendOnRegex(isAnchored ? `^${written}` : written);
   const key = `${ignoreCase} ${isAnchored} ${written}`;
   let known = regexPaths.get(key);
   if (!known) {

@@ -5,7 +5,7 @@ import { ValueError } from '../../references/value-error.ts';
 import { alternativesOf, isShort } from '../../regex/short-patterns.ts';
 import { Allowance } from '../limits/allowance.ts';
 import type { Values } from '../options/values.ts';
-import { knowing } from '../snippets/known-values.ts';
+import { forkOnMaps } from '../snippets/fork-on-maps.ts';
 import { faultOfDefinition, type LookupContext, lookupOf } from '../snippets/lookups.ts';
 import { SEE_MAPS, type VariableScope } from './template.ts';
 
@@ -50,7 +50,7 @@ function checkLoggable(choice: Choice): void {
 
 function choiceOf(name: string, context: LookupContext): Choice {
   const start = { when: [], defined: undefined, blocks: [], stopped: false };
-  const branches = context.env.allowance.attempt(() => knowing([`\${${name}}`], start, context));
+  const branches = context.env.allowance.attempt(() => forkOnMaps([`\${${name}}`], start, context));
   if (!branches) throw new ValueError('has too many entries for the log', '');
   const choice = { cases: branches.map(({ when, defined }) => ({ when, value: defined?.[name] ?? [] })) };
   checkLoggable(choice);
@@ -58,7 +58,7 @@ function choiceOf(name: string, context: LookupContext): Choice {
 }
 
 /** Nothing if no map defines the variable. Throws a `ValueError` if the log cannot have it. */
-export function loggedChoiceOf(name: string, settings: Values, scope: VariableScope): Choice | undefined {
+export function buildLoggedChoice(name: string, settings: Values, scope: VariableScope): Choice | undefined {
   const context = { env: { settings, allowance: new Allowance(MAX_WEIGHT) }, host: { ruleName: '' }, scope };
   // That one depends on a location's `valid_referers`.
   if (name === 'invalid_referer' || !lookupOf(name, undefined, context)) return undefined;

@@ -2,7 +2,7 @@ import type { Condition, Route } from '../../model/route.ts';
 import { ValueError } from '../../references/value-error.ts';
 import { onlyWhen, RouteContext } from '../routes/route-context.ts';
 import { type Branch, MAX_OUTCOMES, stepWeight } from '../snippets/branches.ts';
-import { knowing } from '../snippets/known-values.ts';
+import { forkOnMaps } from '../snippets/fork-on-maps.ts';
 import { faultOfDefinition, lookupOf } from '../snippets/lookups.ts';
 import { unknowableBecause, type VariableScope } from './template.ts';
 
@@ -33,7 +33,7 @@ function watching(context: RouteContext): RouteContext {
 /** One for each value. If there cannot be, the variable stays unknown, and the option that uses it says why. */
 function branchesFor(name: string, start: Branch, context: RouteContext, ways: number): Branch[] {
   try {
-    const branches = knowing([`\${${name}}`], start, context);
+    const branches = forkOnMaps([`\${${name}}`], start, context);
     if (branches.length * ways <= MAX_OUTCOMES) return branches;
     throw new ValueError(`makes more than ${MAX_OUTCOMES} cases`, '');
   } catch (error) {

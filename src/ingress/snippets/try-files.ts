@@ -1,6 +1,6 @@
 import { literalOf, type Text } from '../../model/text.ts';
 import type { Allowance } from '../limits/allowance.ts';
-import { type Case, FILES, matchCases } from './tests.ts';
+import { type Case, FILES, matchCases } from './if-conditions.ts';
 
 /** Whether an argument of `try_files` exists. It asks for a directory if it ends in a slash. */
 export function existenceCases(candidate: Text, allowance: Allowance): Case[] {

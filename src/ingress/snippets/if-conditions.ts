@@ -62,9 +62,10 @@ function groupsIn(
   text: string,
   allowance: Allowance,
 ): readonly string[] | undefined {
-  allowance.spendOnSearch([pattern, constraints], text);
-  const isAllowed = constraints.every((look) => (search(look.pattern, text) === undefined) === look.negate);
-  return isAllowed ? search(pattern, text) : undefined;
+  return allowance.payAndSearch([pattern, constraints], text, () => {
+    const isAllowed = constraints.every((look) => (search(look.pattern, text) === undefined) === look.negate);
+    return isAllowed ? search(pattern, text) : undefined;
+  });
 }
 
 /** Whether a regex is anchored to another beginning than the text's. */
@@ -76,10 +77,10 @@ function beginsOtherwise(text: Text, pcre: string): boolean {
 }
 
 export function matchCases(text: Text, pcre: string, ignoreCase: boolean, allowance: Allowance): Case[] {
-  allowance.spendOnRegex(pcre);
+  const paid = allowance.spendOnRegex(pcre);
   const known = literalOf(text);
   if (known !== undefined) {
-    const translation = usingRegex(() => translatePaying(pcre, { ignoreCase }, allowance));
+    const translation = usingRegex(() => translatePaying(paid, { ignoreCase }, allowance));
     const groups = groupsIn(translation, known, allowance);
     const captures = groups && capturesOf(translation, (at) => [groups[at] ?? '']);
     return [{ when: [], holds: groups !== undefined, captures }];
@@ -87,7 +88,7 @@ export function matchCases(text: Text, pcre: string, ignoreCase: boolean, allowa
   if (beginsOtherwise(text, pcre)) return [{ when: [], holds: false }];
   if (matchesBeginning(text, pcre, ignoreCase, allowance)) return [{ when: [], holds: true }];
   let subject = subjectOf(text, pcre);
-  const translation = usingRegex(() => translatePaying(pcre, { ignoreCase, forPath: holdsPath(subject) }, allowance));
+  const translation = usingRegex(() => translatePaying(paid, { ignoreCase, forPath: holdsPath(subject) }, allowance));
   // Unlike a cookie or a parameter, a joined value can be tested for what it must not match.
   if (translation.constraints.length > 0 && /^(cookie|queryParameter)$/.test(subject.fact)) {
     subject = { fact: 'joinedValue', parts: [subject] };
@@ -121,7 +122,7 @@ function equalCases(left: Text, right: Text): Case[] {
 const negated = (cases: Case[]): Case[] => cases.map(({ when, holds }) => ({ when, holds: !holds }));
 
 /** The cases of an `if`, from its arguments. */
-export function casesOf(args: string[], scope: VariableScope, allowance: Allowance): Case[] {
+export function parseIf(args: string[], scope: VariableScope, allowance: Allowance): Case[] {
   const words = [...args];
   if (!words[0]?.startsWith('(') || !words.at(-1)?.endsWith(')')) throw new ValueError('lacks its parentheses', '');
   words[0] = words[0].slice(1);

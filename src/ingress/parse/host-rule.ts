@@ -44,7 +44,7 @@ export interface PathRule {
 }
 
 /** A path, and the Ingress that asks for it. */
-export interface Claimed {
+export interface PathClaim {
   ingress: IngressInfo;
   rule: PathRule;
 }
@@ -61,34 +61,34 @@ export interface TlsEntry {
  * The entry that lists the host, or failing that all entries, of which one may have a certificate that covers it.
  * The `likeliest` of those lists the wildcard above the host, or lists no host at all.
  */
-export type SiteTls = { listed: TlsEntry } | { candidates: TlsEntry[]; likeliest?: TlsEntry };
+export type HostRuleTls = { listed: TlsEntry } | { candidates: TlsEntry[]; likeliest?: TlsEntry };
 
 /** What one Ingress says about one host. */
-export interface Site {
+export interface HostRule {
   kind: 'rules';
   host: string;
   ingress: IngressInfo;
   paths: PathRule[];
-  tls?: SiteTls;
+  tls?: HostRuleTls;
   /** This host's part of what the whole Ingress may weigh, from 0 to 1. */
-  portion: number;
+  weightShare: number;
 }
 
 /** A reason for a host name to exist. */
-export type Claim =
-  | Site
+export type HostClaim =
+  | HostRule
   /** The name may stand for, or redirect to, some of these hosts. */
-  | { kind: 'alias' | 'twin'; hosts: string[] }
+  | { kind: 'alias' | 'www-redirect'; hosts: string[] }
   | { kind: 'always' };
 
 export interface ParsedIngress {
   info: IngressInfo;
-  sites: Site[];
+  hostRules: HostRule[];
   problems: Problem[];
 }
 
 /** The sites among a host's claims, oldest first. */
-export function sitesIn(claims: readonly Claim[] = []): Site[] {
+export function hostRulesIn(claims: readonly HostClaim[] = []): HostRule[] {
   return claims.filter((claim) => claim.kind === 'rules').sort((left, right) => byAge(left.ingress, right.ingress));
 }
 
@@ -98,4 +98,14 @@ export function backendKey(namespace: string, { service, port }: ServiceReferenc
 
 export function routeKey(rule: Pick<PathRule, 'path' | 'exact'>): string {
   return `${rule.exact ? '=' : ' '}${rule.path}`;
+}
+
+/**
+ * A host's paths, so that of two equal ones the winner comes first. That is the oldest Ingress's, except that an
+ * Ingress with only a default backend beats a `/` without a host, whatever its age. `hostRules` are oldest first.
+ */
+export function pathsByPrecedence(hostRules: readonly HostRule[]): (PathClaim & { host: string })[] {
+  const claims = hostRules.flatMap(({ ingress, paths, host }) => paths.map((rule) => ({ ingress, rule, host })));
+  const isDefault = ({ rule }: PathClaim): boolean => rule.field === DEFAULT_BACKEND_FIELD;
+  return [...claims.filter(isDefault), ...claims.filter((claim) => !isDefault(claim))];
 }

@@ -2,7 +2,7 @@ import type { Text } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
 import { headerValue } from '../options/parsers.ts';
 import { resolve, splitTemplate } from '../variables/template.ts';
-import { type Branch, defining, forEach, fork, MAX_OUTCOMES, stepWeight } from './branches.ts';
+import { type Branch, defining, fork, MAX_OUTCOMES, stepEach, stepWeight } from './branches.ts';
 import { type LookupContext, lookupOf } from './lookups.ts';
 import type { Directive } from './syntax.ts';
 
@@ -15,7 +15,7 @@ export function textOn(branch: Branch, written: string, { scope }: LookupContext
 }
 
 /** The branches in which each looked-up variable of the texts has its value. */
-export function knowing(texts: string[], start: Branch, context: LookupContext, depth = 0): Branch[] {
+export function forkOnMaps(texts: string[], start: Branch, context: LookupContext, depth = 0): Branch[] {
   if (depth > MAX_DEPTH) throw new ValueError(`uses maps more than ${MAX_DEPTH} deep`, '');
   let branches = [start];
   for (const part of texts.flatMap(splitTemplate)) {
@@ -31,23 +31,23 @@ function lookUp(name: string, start: Branch, context: LookupContext, depth: numb
   if (!lookup) return [start];
   const withValue = (taken: Branch, { value }: { value: string }): Branch[] => {
     context.env.allowance.spend(stepWeight(taken));
-    const known = knowing([value], taken, context, depth + 1);
+    const known = forkOnMaps([value], taken, context, depth + 1);
     return known.map((branch) => defining(branch, { [name]: textOn(branch, value, context) }));
   };
-  return knowing([lookup.source], start, context, depth + 1).flatMap((branch) =>
+  return forkOnMaps([lookup.source], start, context, depth + 1).flatMap((branch) =>
     fork(branch, lookup.casesFor(textOn(branch, lookup.source, context)), withValue),
   );
 }
 
 /** The same for the directives that stand outside the flow. A variable that cannot be looked up stays unknown. */
-export function settled(
+export function forkOnMapsOutsideFlow(
   start: Branch[],
   context: LookupContext,
   textsOf: (directive: Directive) => string[],
 ): Branch[] {
   const attempt = (texts: string[], branch: Branch): Branch[] => {
     try {
-      return knowing(texts, branch, context);
+      return forkOnMaps(texts, branch, context);
     } catch (error) {
       if (error instanceof ValueError) return [branch];
       throw error;
@@ -59,7 +59,7 @@ export function settled(
       const texts = textsOf(directive).filter((text) => text.includes('$'));
       if (texts.length === 0) continue;
       const step = (branch: Branch): Branch[] => (branch.blocks.includes(block) ? attempt(texts, branch) : [branch]);
-      branches = forEach(branches, directive, step);
+      branches = stepEach(branches, directive, step);
     }
   }
   return branches;

@@ -1,0 +1,71 @@
+import { ownerKey } from '../../model/owner.ts';
+import { type HostRule, type IngressInfo, routeKey } from '../parse/host-rule.ts';
+import type { Culprit, Environment } from '../routes/context.ts';
+import type { PathEntry } from '../routes/route-context.ts';
+
+// When routes close, everyone who loses by it is told, and the owner is told of all that must be mended.
+
+/** What has been closed so far, while one host is built. */
+export interface ClosedPaths {
+  /** Who has closed each path, by `routeKey`. */
+  culprits: Map<string, Culprit>;
+  /** How many paths of each Ingress have been surveyed, by its key. */
+  searchCounts: Map<string, number>;
+}
+
+/** At first, only the paths of Ingresses that are too large are closed. Only canaries care which those are. */
+export function closedPathsAtStart(hostRules: readonly HostRule[], hasCanaries: boolean): ClosedPaths {
+  const culprits = new Map<string, Culprit>();
+  for (const { ingress, paths } of hostRules.filter((hostRule) => hasCanaries && hostRule.ingress.tooLarge)) {
+    const culprit = { object: ingress.values.owner, part: 'the size' };
+    for (const rule of paths) culprits.set(routeKey(rule), culprit);
+  }
+  return { culprits, searchCounts: new Map() };
+}
+
+/** It names the culprit and the part at fault. The rest is for the culprit alone, which may be another tenant's. */
+export function reportClosedBy(env: Environment, victim: IngressInfo, effect: string, { object, part }: Culprit): void {
+  if (ownerKey(object) === ownerKey(victim.values.owner)) return;
+  env.problems.push({
+    object: victim.values.owner,
+    field: '',
+    reason: 'RoutesClosed',
+    message: `${effect}, because of a fault in ${part} of the ${ownerKey(object)}.`,
+    fix: `Have that ${object.kind} mended. Its events say how.`,
+    closes: true,
+    causedBy: object,
+  });
+}
+
+/** Tells the canaries that share a path with a closed route. `closed` has the culprits, by `routeKey`. */
+export function reportIdleCanaries(
+  env: Environment,
+  withCanaries: readonly HostRule[],
+  closed: ReadonlyMap<string, Culprit>,
+): void {
+  if (closed.size === 0) return;
+  for (const { ingress, paths } of withCanaries.filter((hostRule) => hostRule.ingress.isCanary)) {
+    const culprits = new Set(paths.flatMap((rule) => closed.get(routeKey(rule)) ?? []));
+    for (const culprit of culprits)
+      reportClosedBy(env, ingress, 'The main route is closed and the canary idle', culprit);
+  }
+}
+
+/** Tells the Ingresses whose paths come after a closed prefix that covers them. `entries` are in their order. */
+export function reportShadowedPaths(env: Environment, entries: readonly PathEntry[]): void {
+  const closers = new Map<string, IngressInfo>();
+  const lengths = new Set<number>();
+  for (const { closedPrefix, ingress, path, rule } of entries) {
+    if (!rule) continue;
+    if (closedPrefix !== undefined) {
+      closers.set(closedPrefix.toLowerCase(), ingress);
+      lengths.add(closedPrefix.length);
+      continue;
+    }
+    for (const length of lengths) {
+      const closer = closers.get(path.slice(0, length).toLowerCase());
+      if (closer)
+        reportClosedBy(env, ingress, 'Some of its paths get 503', { object: closer.values.owner, part: 'a path' });
+    }
+  }
+}

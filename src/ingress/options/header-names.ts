@@ -1,0 +1,13 @@
+// The headers that no annotation, key or snippet may edit.
+import { ValueError } from '../../references/value-error.ts';
+
+/** Headers that frame the message. Envoy sets them itself, and a second opinion would corrupt the connection. */
+export const FRAMING_HEADERS = /^(connection|upgrade|keep-alive|transfer-encoding|content-length|te|proxy-connection)$/;
+
+/** These steer the proxy. */
+const INTERNAL_HEADERS = /^(host|x-portico-.*|x-envoy-.*)$/;
+
+export function editableRequestHeader(name: string): string {
+  if (!FRAMING_HEADERS.test(name) && !INTERNAL_HEADERS.test(name)) return name;
+  throw new ValueError(`sets the header ${name}, which the proxy keeps for itself`, 'Leave that header out.');
+}
