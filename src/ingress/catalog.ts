@@ -1,3 +1,4 @@
+// The list of all options, from which parsing and the reference pages work. Each is declared in its file in features/.
 import { accessOptions } from './features/access.ts';
 import { accessLogOptions } from './features/access-log.ts';
 import { affinityOptions } from './features/affinity-options.ts';
@@ -80,6 +81,7 @@ const ACCESS_CONTROLS: Option<unknown>[] = [
   clientCertificateOptions.secret,
 ];
 
+/** Whether the annotations restrict access: by address, password, external auth, client certificate or snippet. */
 export function hasGuard(values: Values): boolean {
   const hasControl = ACCESS_CONTROLS.some((option) => given(values, option) !== undefined);
   return hasControl || mightGuard(given(values, snippetOptions.configuration) ?? []);

@@ -7,20 +7,23 @@ export const DEFAULT_INGRESS_CLASS = 'portico';
 export const DEFAULT_CONTROLLER_CLASS = 'portico.dev/controller';
 export const DEFAULT_CLUSTER_DOMAIN = 'cluster.local';
 
+/** The flags that decide which Ingresses this controller serves. */
 export interface ClassOptions {
   controllerClass: string;
   ingressClass: string;
+  /** `--ingress-class-by-name`: also serve the IngressClass named `ingressClass`, whatever its controller. */
   byName: boolean;
   /** IngressClasses that are served whatever their controller. */
   names?: readonly string[];
   /** Serve no IngressClass but those named by `ingressClass` and `names`. */
   only: boolean;
+  /** Serve Ingresses that name no class. */
   withoutClass: boolean;
 }
 
 /** What the flags decide about the translation. References are `namespace/name`. */
 export interface ControllerOptions extends ReferenceOptions {
-  /** Without it, every Ingress is served. */
+  /** If absent, every Ingress is served. */
   classes?: ClassOptions;
   watchNamespace?: string;
   selectsNamespace?: (labels: Record<string, string>) => boolean;

@@ -1,3 +1,6 @@
+// The steps from Ingresses to the model: parse each Ingress, group its rules by host, pair canaries with their main
+// routes, and build each host. Each step is a collection of the graph, so a change redoes only the keys that it
+// touches.
 import type { Collection } from '../incremental/collection.ts';
 import type { Single } from '../incremental/computed.ts';
 import { feed, itemsIn } from '../incremental/feed.ts';
@@ -29,6 +32,7 @@ import { mainRoutesOf, pairCanary } from './routes/canary-pairs.ts';
 import { deriveCanaryReach } from './routes/canary-reach.ts';
 import type { Lookups } from './routes/context.ts';
 
+/** By `backendKey`: the Ingresses that name a Service port. */
 export type Users = Collection<readonly BackendUser[]>;
 
 export interface IngressTranslation {
@@ -36,16 +40,16 @@ export interface IngressTranslation {
   /** The Ingresses of this controller, by key. */
   served: Collection<ParsedIngress>;
   settings: Single<Values>;
-  /** By host: the Ingresses that have a say in it. */
+  /** By host name: the rules, aliases and www redirects that ask for it. */
   claims: Collection<readonly HostClaim[]>;
   /** The Secret of `--default-ssl-certificate`. */
   defaultSecret?: string;
-  /** By `backendKey`: the Ingresses that name it. */
   users: Users;
   /** The derivations that build the hosts, by name. What a host depends on is what these have read. */
   hostBuilders: Collection<unknown>;
 }
 
+/** The indexes across Ingresses that building a host reads. `canaryReporters` hold the problems of canaries. */
 function deriveLookups(
   graph: Graph,
   objects: ReadonlyObjects,
@@ -97,7 +101,10 @@ function certificateOrDefault(
   return 'self-signed';
 }
 
-/** The Ingresses' part of the model. A trial of only some of them names the rest in `otherUsers`. */
+/**
+ * The Ingresses' part of the model. The webhook translates only a few Ingresses, and passes in `otherUsers` which
+ * Service ports the rest of the cluster names.
+ */
 export function translateIngresses(
   graph: Graph,
   objects: ReadonlyObjects,
@@ -107,6 +114,7 @@ export function translateIngresses(
 ): IngressTranslation {
   const parsedSettings = selectSettings(graph, objects, controller);
   const settings = graph.single('settings', (read) => read.require(parsedSettings).values);
+  // Parsing only waits for a Secret to load. It must not run again when the Secret's contents change.
   const existingSecrets = graph.memo('existingSecrets', (key, read) => read.get(objects.secrets, key) !== undefined);
   const awaited = { Secret: existingSecrets, ConfigMap: objects.configMaps };
   const parsedBy = (parse: typeof parseIngress) => (ingress: Ingress, read: Reader, key: string) =>

@@ -1,3 +1,5 @@
+// From objects as the API spells them to the fields in use. A manifest may lack the API server's defaults, so they
+// are applied here.
 import type {
   V1ConfigMap,
   V1EndpointSlice,
@@ -29,9 +31,6 @@ import type {
   Service,
   ServicePort,
 } from './types.ts';
-
-// From objects as the API spells them to the fields in use. A manifest may lack the API server's defaults, so they
-// are applied here.
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const DEFAULT_CLASS = 'ingressclass.kubernetes.io/is-default-class';

@@ -3,7 +3,7 @@ import type { Secret } from '../objects/types.ts';
 import { shortHash } from '../support/hash.ts';
 import { isSupportedHash } from '../support/password-hashes.ts';
 
-/** Kubernetes allows a Secret no more than this either. */
+/** The most that Kubernetes allows in a Secret, applied to files too. */
 const MAX_BYTES = 1024 * 1024;
 const MAX_USERS = 50_000;
 
@@ -16,7 +16,7 @@ export type ReadPasswords =
 
 type User = [name: string, hash: string];
 
-/** It is also the file's id. */
+/** The key in `References.passwordFiles`, and the id of the resulting file. */
 export function passwordFileKey(secret: string, format: PasswordFormat): string {
   return `${secret} ${format}`;
 }

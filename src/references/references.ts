@@ -27,11 +27,13 @@ export interface References {
   services: Collection<Service>;
   /** By the Service's key. */
   slices: Collection<readonly EndpointSlice[]>;
-  /** By the key of a target of pods. Its readers depend on whether there are pods, but not on which. */
+  /**
+   * Whether a Service port has a ready pod, by the key of its `pods` target. Its readers do not depend on which pods.
+   */
   hasEndpoints: Collection<boolean>;
   /** By the Secret's key; absent if the Secret is. */
   keyPairs: Collection<CheckedKeyPair>;
-  /** The names in `keyPairs`. Its readers do not run again when a certificate is renewed. */
+  /** Only the names that each certificate covers, so that its readers do not run again when it is renewed. */
   coverage: Collection<Coverage>;
   /** By `passwordFileKey`. */
   passwordFiles: Collection<ReadPasswords>;

@@ -1,3 +1,4 @@
+// Resolves a Service and port to what Envoy connects to: pods from EndpointSlices, the cluster IP, or an ExternalName.
 import { isIP } from 'node:net';
 import type { Reader } from '../incremental/reader.ts';
 import type { Endpoint, Target } from '../model/backend.ts';
@@ -27,7 +28,7 @@ export interface ServiceFault {
   fix: string;
 }
 
-/** `place` is the same for every way of naming the port. */
+/** `place` names the Service port, and is the same whether a rule gives its name or its number. */
 export type Resolution = { place: string; target: Target } | { fault: ServiceFault };
 
 const FEW_PORTS = 8;
@@ -38,7 +39,7 @@ function indexOfPorts<O extends { ports: unknown[] }, T>(index: (object: O) => T
   return (object) => (object.ports.length > FEW_PORTS ? kept(object) : index(object));
 }
 
-/** By protocol and each way of naming a port. Of two ports with one name, the first has it. */
+/** A Service's ports, by protocol and each way of naming them. Of two ports with one name, the first has it. */
 const portsOf = indexOfPorts(({ ports }: Service) => {
   const byName = new Map<string, ServicePort>();
   for (const port of ports.toReversed()) {
@@ -66,7 +67,7 @@ function parsePodsKey(key: string): PodsKey {
   return { service, protocol, portName, targetPort: Number(targetPort) || undefined };
 }
 
-/** By protocol, then by name. */
+/** A slice's port numbers, by protocol and then by name. */
 const numbersOf = indexOfPorts(({ ports }: EndpointSlice) => {
   const byProtocol = new Map<string, Map<string, number>>();
   for (const { protocol, name, port } of ports) {
@@ -190,7 +191,7 @@ function slicesBehind(
   );
 }
 
-/** A pod may stand in two slices while it moves. */
+/** The endpoints of all slices, each once: a pod may stand in two slices while it moves. */
 function endpointsOf(read: Reader, slices: References['slices'], key: string): Endpoint[] {
   const found = new Map<string, Endpoint>();
   for (const { slice, port } of slicesBehind(read, slices, key)) {

@@ -20,7 +20,7 @@ const withoutPem = (_: string, value: unknown): unknown =>
 
 const PLAIN_JSON = JSON.stringify(PLAIN_SETTINGS);
 
-// Every route works out its backends' ids, and most have the settings of the route before.
+// Cached, since every route works out its backends' ids and most share their settings.
 const hashes = new LRUCache<string, string>({ max: 100, memoMethod: (text) => shortHash(text) });
 
 /**
@@ -56,7 +56,7 @@ export function checkPort(port: number, options: ReferenceOptions): void {
   throw new ValueError(`leads to port ${port}, a number that the proxy keeps for itself`, 'Use another port.');
 }
 
-/** For an address that a tenant chose. */
+/** Throws if a tenant's address leads to the proxy's own pod or node. */
 export function checkHost(host: string, options: ReferenceOptions): void {
   if (options.fromFiles || !isLocal(host)) return;
   throw new ValueError(`leads to ${host}, an address of the proxy's own pod or node`, 'Name a Service instead.');

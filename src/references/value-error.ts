@@ -1,7 +1,7 @@
 import type { Reason } from '../model/problem.ts';
 import { InputFault } from '../support/errors.ts';
 
-/** A value that cannot be used. The message completes a sentence whose subject is the value. */
+/** A user's value that cannot be used. The message completes a sentence whose subject is the value. */
 export class ValueError extends InputFault {
   readonly fix: string;
   readonly reason: Reason;

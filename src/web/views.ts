@@ -1,3 +1,4 @@
+// What the page's script asks for. Each answer is worked out from the model when it is asked, and nothing is kept.
 import { explain, rehearse } from '../answers/explain/explain.ts';
 import { parseQuestion } from '../answers/explain/question.ts';
 import { sectionsOf } from '../answers/explain/sections.ts';
@@ -9,8 +10,6 @@ import { byText, pageOf } from './paging.ts';
 import { problemListing, problemsOf } from './problem-rows.ts';
 import { routeListing } from './route-listing.ts';
 import type { PageSource } from './source.ts';
-
-// What the page's script asks for. Each answer is worked out from the model when it is asked, and nothing is kept.
 
 type View = (source: PageSource, query: URLSearchParams) => unknown;
 

@@ -1,7 +1,6 @@
+// Files seldom hold every Service and Secret that they name, so those are told once, and not at each place.
 import { counted, someOf } from '../terminal.ts';
 import type { Finding, ObjectReport } from './report.ts';
-
-// Files seldom hold every Service and Secret that they name, so those are told once, and not at each place.
 
 /** One that is probably misspelt is told at its place. */
 export function isMerelyAbsent({ absent, fix }: Finding): boolean {

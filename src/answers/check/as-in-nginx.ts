@@ -1,11 +1,10 @@
+// What Portico ignores makes no difference if ingress-nginx ignores it too.
 import { isDroppedByNginx, isUnreadByNginx, takesBoolean } from '../../ingress/options/nginx-values.ts';
 import type { Option } from '../../ingress/options/option.ts';
 import { boolean } from '../../ingress/options/parsers.ts';
 import type { Survey } from '../survey/survey.ts';
 import type { Finding } from './report.ts';
 import { nameOfOption, type Written } from './written.ts';
-
-// What Portico ignores makes no difference if ingress-nginx ignores it too.
 
 type Test = (written: Written) => boolean;
 

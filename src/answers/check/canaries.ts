@@ -1,3 +1,4 @@
+// Portico knows a Service port by any of its names. To ingress-nginx, `web:80` and `web:http` are two backends.
 import { canaryOptions } from '../../ingress/features/canary.ts';
 import { fieldOf } from '../../ingress/options/values.ts';
 import { backendKey, type ParsedIngress } from '../../ingress/parse/host-rule.ts';
@@ -6,8 +7,6 @@ import { objectKey } from '../../objects/keys.ts';
 import type { Objects } from '../../objects/objects.ts';
 import { spellingsOfPort } from '../../references/services.ts';
 import type { Findings } from './findings.ts';
-
-// Portico knows a Service port by any of its names. To ingress-nginx, `web:80` and `web:http` are two backends.
 
 interface Use {
   /** A `hostRouteKey`. */

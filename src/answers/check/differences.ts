@@ -1,7 +1,6 @@
+// An option's `differs` text covers all of its values. This says for which of them it holds.
 import { size } from '../../ingress/options/parsers.ts';
 import { optionNamed, Written } from './written.ts';
-
-// An option's `differs` text covers all of its values. This says for which of them it holds.
 
 type Test = (text: string, written: Written) => boolean;
 

@@ -1,9 +1,8 @@
+// GitHub Actions' workflow commands. A line break in users' text would begin a command of its own.
 import { printable } from '../terminal.ts';
 import type { CheckReport } from './report.ts';
 import { type Result, resultsOf } from './results.ts';
 import { totalLines } from './text.ts';
-
-// GitHub Actions' workflow commands. A line break in users' text would begin a command of its own.
 
 const escapedData = (text: string): string => printable(text.replace(/[%\r\n]/g, encodeURIComponent));
 const escapedProperty = (text: string): string => escapedData(text).replace(/[:,]/g, encodeURIComponent);

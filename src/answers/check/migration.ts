@@ -1,7 +1,6 @@
+// The names that the steps of docs/migration.md ask for.
 import { type InstalledController, nameOfController, type Survey } from '../survey/survey.ts';
 import type { Migration } from './report.ts';
-
-// The names that the steps of docs/migration.md ask for.
 
 function serviceOf(controller: InstalledController, { inventory }: Survey): Migration['from'] {
   const service = controller.publishService;

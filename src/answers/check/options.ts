@@ -1,3 +1,4 @@
+// What becomes of each annotation and ConfigMap key.
 import { ANNOTATIONS, SETTINGS } from '../../ingress/catalog.ts';
 import { isDroppedByNginx } from '../../ingress/options/nginx-values.ts';
 import type { Option } from '../../ingress/options/option.ts';
@@ -8,8 +9,6 @@ import type { Finding, ObjectOutcome } from './report.ts';
 import { snippetDifferences } from './snippet-differences.ts';
 import { outcomeOf } from './verdicts.ts';
 import { nameOfOption, type Written } from './written.ts';
-
-// What becomes of each annotation and ConfigMap key.
 
 const OBEYED = 'Portico obeys this value, which ingress-nginx drops unless its validation of annotations is off.';
 

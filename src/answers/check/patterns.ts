@@ -1,7 +1,6 @@
+// `REASON` or `REASON:ANNOTATION`, as --ignore, --only and the annotation take them.
 import { likelySpelling } from '../../support/spelling.ts';
 import { FINDING_REASONS, type Finding, type FindingReason } from './report.ts';
-
-// `REASON` or `REASON:ANNOTATION`, as --ignore, --only and the annotation take them.
 
 export const IGNORE_ANNOTATION = 'portico.dev/ignore';
 

@@ -1,3 +1,4 @@
+// The model's problems, weighed by how much of the world was seen.
 import { type Problem, type Reason, severityOf } from '../../model/problem.ts';
 import { splitKey } from '../../objects/keys.ts';
 import type { Objects } from '../../objects/objects.ts';
@@ -5,8 +6,6 @@ import { likelySpelling } from '../../support/spelling.ts';
 import type { Inventory } from '../survey/survey.ts';
 import { isServedByNginx } from './certificates.ts';
 import type { Finding } from './report.ts';
-
-// The model's problems, weighed by how much of the world was seen.
 
 const MISSING: ReadonlySet<Reason> = new Set(['MissingService', 'MissingSecret', 'MissingConfigMap']);
 const NAMED_OBJECT = /\b(Service|Secret|ConfigMap) ([^\s/]+\/[^\s,]+)/;

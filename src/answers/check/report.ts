@@ -1,6 +1,5 @@
-import { REASONS, type Severity } from '../../model/problem.ts';
-
 // The result of `portico check`. It is also its JSON output, which docs/checking.md describes.
+import { REASONS, type Severity } from '../../model/problem.ts';
 
 /** The model's reasons, and those that lie outside a pure function of one controller's objects. */
 export const FINDING_REASONS = [

@@ -1,9 +1,8 @@
+// Where a snippet that is translated whole still behaves differently.
 import { outlivesRegexes } from '../../ingress/snippets/kinds.ts';
 import { type Directive, directives, everyDirective } from '../../ingress/snippets/syntax.ts';
 import { losesServerCiphers } from './differences.ts';
 import type { Written } from './written.ts';
-
-// Where a snippet that is translated whole still behaves differently.
 
 interface Snippet {
   /** The option's name. */

@@ -1,11 +1,10 @@
+// The part of the text report that goes object by object.
 import { describePlace } from '../../sources/files/faults.ts';
 import { type Colour, paint, printable } from '../terminal.ts';
 import { optionOfField } from './options.ts';
 import { type Finding, IMPACTS, type Impact, type ObjectReport, type Verdict } from './report.ts';
 import { shortName } from './summary.ts';
 import { impactOf } from './verdicts.ts';
-
-// The part of the text report that goes object by object.
 
 export const VERDICT_WORDS: Record<Verdict, [words: string, colour: Colour]> = {
   same: ['same', 'green'],

@@ -1,3 +1,4 @@
+// TLS that nginx accepts and Envoy does not. A pod's certificate is seldom in view, so mostly the risk is only named.
 import { X509Certificate } from 'node:crypto';
 import { referenceKey } from '../../ingress/options/object-references.ts';
 import { fieldOf, given } from '../../ingress/options/values.ts';
@@ -7,8 +8,6 @@ import { maySign } from '../../references/certificates/key-usage.ts';
 import { pemBlocks } from '../../references/certificates/pem.ts';
 import type { Finding } from './report.ts';
 import { optionNamed, type Written } from './written.ts';
-
-// TLS that nginx accepts and Envoy does not. A pod's certificate is seldom in view, so mostly the risk is only named.
 
 interface SeenCertificate {
   secret: string;

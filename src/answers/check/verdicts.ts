@@ -1,7 +1,6 @@
-import { type Finding, type FindingReason, IMPACTS, type Impact, type ObjectOutcome, type Verdict } from './report.ts';
-
 // A verdict compares with ingress-nginx, and a severity says what needs mending. A bad value that both proxies drop
 // is an error, and the same.
+import { type Finding, type FindingReason, IMPACTS, type Impact, type ObjectOutcome, type Verdict } from './report.ts';
 
 const IGNORING: ReadonlySet<FindingReason> = new Set(['InvalidValue', 'Unsupported', 'Overridden', 'SkippedItem']);
 

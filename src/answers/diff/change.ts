@@ -1,6 +1,5 @@
-import type { ProblemSummary } from '../explain/explanation.ts';
-
 // The result of `portico diff`. It is also its JSON output, which docs/checking.md describes.
+import type { ProblemSummary } from '../explain/explanation.ts';
 
 /** One property that differs. A side that lacks it is absent. */
 export interface Detail {

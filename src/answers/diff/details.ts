@@ -1,3 +1,4 @@
+// Any two parts of the model, compared field by field. A field that is added to the model shows up here unasked.
 import type { Cidr } from '../../model/access.ts';
 import type { Backend } from '../../model/backend.ts';
 import type { HeaderEdit } from '../../model/headers.ts';
@@ -7,8 +8,6 @@ import { withoutTokens, withoutTokensIn } from '../../support/tokens.ts';
 import { describeRange } from '../explain/addresses.ts';
 import { nameOfBackend } from '../explain/summaries.ts';
 import { type Detail, paired } from './change.ts';
-
-// Any two parts of the model, compared field by field. A field that is added to the model shows up here unasked.
 
 type Fields = Record<string, unknown>;
 

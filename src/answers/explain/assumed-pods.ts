@@ -1,11 +1,10 @@
+// Manifests seldom list pods, since the cluster adds them, and every route would then be a 503. After either function
+// the graph must be settled again.
 import { splitKey } from '../../objects/keys.ts';
 import type { Objects } from '../../objects/objects.ts';
 import { SERVICES_NAMESPACE } from '../../objects/services-mark.ts';
 import type { Service } from '../../objects/types.ts';
 import { standInServices } from '../survey/stand-ins.ts';
-
-// Manifests seldom list pods, since the cluster adds them, and every route would then be a 503. After either function
-// the graph must be settled again.
 
 /** An address that no pod can have. */
 export const ASSUMED_POD = '0.0.0.0';

@@ -1,12 +1,11 @@
+// The problems of certificates that the model cannot hold: those of today's date, and those of a flag, which no
+// object owns.
 import type { Certificate } from '../../model/certificate.ts';
 import { ownerKey } from '../../model/owner.ts';
 import { servedSecretsOf } from '../ingresses/tls-entries.ts';
 import { timeOf, useOfDefault, validityOf } from './certificates.ts';
 import type { ProblemSummary } from './explanation.ts';
 import type { Routing } from './routing.ts';
-
-// The problems of certificates that the model cannot hold: those of today's date, and those of a flag, which no
-// object owns.
 
 interface DateProblem extends Omit<ProblemSummary, 'object' | 'field'> {
   reason: 'ExpiringCertificate' | 'ExpiredCertificate' | 'NotYetValidCertificate';

@@ -1,3 +1,4 @@
+// What has become of each TLS Secret. The model does not know today's date, so that is judged here.
 import type { Certificate } from '../../model/certificate.ts';
 import { covers, DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
 import { CATCH_ALL, type Host } from '../../model/host.ts';
@@ -5,8 +6,6 @@ import { handshakeOfHost } from '../../model/model.ts';
 import { FIX_FOR_UNREADABLE } from '../../references/unreadable.ts';
 import { secretMeantFor } from '../ingresses/tls-entries.ts';
 import type { Routing } from './routing.ts';
-
-// What has become of each TLS Secret. The model does not know today's date, so that is judged here.
 
 export type Validity = 'valid' | 'expiring' | 'expired' | 'not-yet-valid';
 

@@ -1,8 +1,7 @@
+// What takes the place of an error: a snippet's `error_page`, or else `custom-http-errors`.
 import type { Fallback, Route } from '../../model/route.ts';
 import type { ReplyOutcome } from './explanation.ts';
 import { nameOfBackend } from './summaries.ts';
-
-// What takes the place of an error: a snippet's `error_page`, or else `custom-http-errors`.
 
 export function fallbackFor({ fallbacks }: Route, status: number): Fallback['to'] | undefined {
   return fallbacks?.find(({ on }) => on === status)?.to;

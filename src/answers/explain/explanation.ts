@@ -1,6 +1,5 @@
-import type { Severity } from '../../model/problem.ts';
-
 // What `explain --output json` prints and the web page shows. It holds no key, hash or header value.
+import type { Severity } from '../../model/problem.ts';
 
 export interface RuleSummary {
   /** `namespace/name`. */

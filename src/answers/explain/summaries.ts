@@ -1,3 +1,4 @@
+// Parts of the model, reduced to what may be shown.
 import { isIPv6 } from 'node:net';
 import type { ExternalAuth, RateLimit } from '../../model/access.ts';
 import type { Backend, Endpoint } from '../../model/backend.ts';
@@ -9,8 +10,6 @@ import type { Route, Share } from '../../model/route.ts';
 import { withoutTokens } from '../../support/tokens.ts';
 import { ASSUMED_POD } from './assumed-pods.ts';
 import type { BackendSummary, CertificateSummary, IdleCanary, ProblemSummary, RuleSummary } from './explanation.ts';
-
-// Parts of the model, reduced to what may be shown.
 
 const MATCHES = { exact: 'exact', segments: 'prefix', startsWith: 'prefix', pattern: 'regex' } as const;
 

@@ -1,11 +1,10 @@
+// The result of `portico list`. It is also its JSON output, which docs/checking.md describes.
 import { CLASS_ANNOTATION } from '../../ingress/parse/classes.ts';
 import { addressesOfIngress } from '../../objects/objects.ts';
 import type { Ingress } from '../../objects/types.ts';
 import { type Claims, claimsOn, classNameOf, isContested, isFromServiceList } from '../survey/claims.ts';
 import { classFaultOf } from '../survey/class-faults.ts';
 import { byKey, type Survey } from '../survey/survey.ts';
-
-// The result of `portico list`. It is also its JSON output, which docs/checking.md describes.
 
 export interface Claimant {
   /** The `spec.controller` of its IngressClasses or, where that is unknown, its class. */

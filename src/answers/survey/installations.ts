@@ -1,10 +1,9 @@
+// Which controllers there are: those whose workloads can be seen, and those that only a class hints at.
 import { ownsClass } from '../../ingress/parse/classes.ts';
 import { classNameOf, isFromServiceList, isOtherProduct } from './claims.ts';
 import type { Reading } from './reading.ts';
 import type { CommandLine } from './workload-flags.ts';
 import { flagsOf, type Installation, installationOf, USUAL_CLASSES } from './workload-flags.ts';
-
-// Which controllers there are: those whose workloads can be seen, and those that only a class hints at.
 
 const OUR_CONTROLLERS = /^k8s\.io\/.*nginx|ingress-nginx|portico/;
 

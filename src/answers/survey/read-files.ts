@@ -1,3 +1,4 @@
+// FileSource passes over Deployments, and a pipe can be read only once, so here each text goes to both readers.
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { FileFaults, STANDARD_INPUT } from '../../sources/files/faults.ts';
 import { FileSet } from '../../sources/files/file-set.ts';
@@ -11,8 +12,6 @@ import { asTextFault, readFileText, readStreamText, TextFault } from '../../supp
 import { showProgress } from '../progress.ts';
 import { emptyReading, giveDefaultClass, type Reading } from './reading.ts';
 import { type Workload, workloadsIn } from './workloads.ts';
-
-// FileSource passes over Deployments, and a pipe can be read only once, so here each text goes to both readers.
 
 function isPipe(path: string): boolean {
   const stats = existsSync(path) ? statSync(path) : undefined;

@@ -1,3 +1,4 @@
+// Puts a route's guards together: address lists, basic auth, external auth and rate limits.
 import type { Access } from '../../model/access.ts';
 import { type HeaderEdit, removeHeader } from '../../model/headers.ts';
 import type { Route } from '../../model/route.ts';
@@ -20,9 +21,11 @@ export const accessOptions = {
 };
 
 export interface AccessInputs {
-  /** Of the route's snippets. Their rules follow the annotations' lists, unless they replace them. */
+  /**
+   * The effects of the route's snippets. Their address rules follow the annotations' lists, unless they replace them.
+   */
   effects: Effects;
-  /** Of the host's snippets. They hold where the route says nothing itself. */
+  /** The effects of the host's snippets. They hold where the route says nothing itself. */
   inherited: Effects;
   /** What an auth service is told about the client's certificate. */
   callerHeaders: readonly HeaderEdit[];
@@ -66,6 +69,7 @@ export function buildGuards(context: RouteContext, inputs: AccessInputs): Guards
   const protect = (routes: Route[]): Route[] =>
     (plan?.variants ?? [{ when: ALWAYS }]).flatMap(({ when, external, refusal }) => {
       if (refusal) return [context.route(refusal, when)];
+      // With `satisfy: any`, a request that `auth-snippet` admits needs to pass no other guard.
       const hasPassedOne = anyOf && plan && !external;
       const access = hasPassedOne ? { blocked } : { ...common, external };
       return onlyWhen(when, routes).map((route) => ({ ...route, rateLimit, access }));

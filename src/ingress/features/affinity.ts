@@ -31,6 +31,7 @@ export function affinityOf(
   };
 }
 
+/** Ends the affinity cookie on a route with a canary, and names the side that the client was sent to. */
 export function affinityTag(place: string): string {
   return shortHash(place).slice(0, 8);
 }

@@ -10,7 +10,7 @@ export interface PatternAlias {
   pattern: TranslatedRegex;
   /** The lowest is tried first. */
   rank: number;
-  /** It also matches names in domains that the Ingress's owner does not hold. */
+  /** The pattern also matches names in domains that the Ingress's owner does not hold. */
   isOpenEnded: boolean;
 }
 

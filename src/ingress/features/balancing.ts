@@ -52,7 +52,7 @@ export interface Balancing {
   hash?: Forward['hash'];
 }
 
-/** `owner` holds the annotations that count for the backend, which may be another Ingress's. */
+/** `owner` are the annotations that decide for the Service port, which may be another Ingress's. */
 export function balancingOf(context: RouteContext, owner: Values | undefined): Balancing {
   const { ingress, env } = context;
   const owners = new Context(env, ingress && owner && { ...ingress, values: owner });

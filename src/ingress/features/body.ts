@@ -56,7 +56,7 @@ export function bodyHandlingOf(
 ): BodyHandling {
   const limit = snippet.maxBodyBytes ?? context.value(bodyOptions.maxSize);
   const backends = backendsIn(action);
-  // A gRPC stream never ends before its answers.
+  // A gRPC client may wait for answers before it ends its request, so its body must not be held back.
   const isGrpc =
     context.value(upstreamOptions.protocol).startsWith('GRPC') || backends.some(({ protocol }) => protocol === 'http2');
   const buffering = context.value(bodyOptions.requestBuffering);

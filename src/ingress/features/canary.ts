@@ -13,7 +13,8 @@ export const canaryOptions = {
   canary: annotation('canary', {
     parse: boolean,
     default: 'false',
-    // As an ordinary Ingress it could publish the Service without the main Ingress's guards.
+    // An invalid value counts as true: as an ordinary Ingress, it could publish the Service without the main one's
+    // guards.
     whenInvalid: true,
     scope,
     help: 'Makes the Ingress a second backend for the route with the same host, path and path type. Other routes to the main Service port are split too, unless an ordinary Ingress also names the port of the canary.',
@@ -63,7 +64,7 @@ export interface Split {
   cause?: string;
 }
 
-/** Header, then cookie, then weight. */
+/** Which side takes which requests, in ingress-nginx's order: by header, then by cookie, then by weight. */
 export function canarySplits(values: Values, main: Share, canary: Share): Split[] {
   const by = `the canary ${values.owner.key}`;
   const pick = (side: Share, subject: Variable & { name: string }, equals: string): Split => ({
@@ -78,7 +79,7 @@ export function canarySplits(values: Values, main: Share, canary: Share): Split[
   const splits: Split[] = [];
 
   const header = valueIn(values, canaryOptions.header);
-  // nginx reads it as a variable, in whose name a dash has become an underscore.
+  // nginx reads the header as a variable, whose name cannot tell a dash from an underscore.
   for (const name of new Set(header === undefined ? [] : [header, header.replaceAll('_', '-')])) {
     const subject = { fact: 'header', name } as const;
     const isSent: Condition = { subject, test: { present: true } };

@@ -56,7 +56,7 @@ export function forwardedAuthority(context: Context): Text | undefined {
   return context.value(options.forwardedHeaders) ? PUBLIC_AUTHORITY : undefined;
 }
 
-/** The edge itself passes on the usual header. */
+/** Nothing for the default header, X-Forwarded-Host, which the listener already passes on for every route. */
 export function originalHostHeaders(context: Context): HeaderEdit[] {
   const name = context.value(options.hostHeader);
   return name === options.hostHeader.fallback ? [] : [setHeader('x-original-forwarded-host', { fact: 'header', name })];

@@ -78,7 +78,7 @@ export function loadClientCa(context: Context): ClientCa | undefined {
   });
 }
 
-/** Only the Ingress whose CA holds for the host is read, and a stricter wish on another must not go unremarked. */
+/** Only the `auth-tls-*` of the Ingress whose CA holds for the host are read. Others that differ are told so. */
 export function reportIdleClientOptions(owner: Context, ingresses: readonly IngressInfo[]): void {
   const decider = owner.ingress;
   const message = decider
@@ -96,6 +96,7 @@ export function reportIdleClientOptions(owner: Context, ingresses: readonly Ingr
   }
 }
 
+/** The headers that tell the backend about the client's certificate. */
 function describing(context: Context, verdict: string): HeaderEdit[] {
   return [
     setHeader('ssl-client-verify', verdict),
@@ -105,6 +106,7 @@ function describing(context: Context, verdict: string): HeaderEdit[] {
   ];
 }
 
+/** The outcomes of the check of a client's certificate. The first whose conditions hold applies. */
 export function clientCertificateGates(context: Context, ca: ClientCa): Gate[] {
   const mode = context.value(options.verify);
   const subject = context.value(options.subject);

@@ -73,7 +73,7 @@ export function compressionOf(settings: Values): Compression[] {
   );
 }
 
-/** What holds while `use-gzip` is off, since ingress-nginx then sets nothing. */
+/** nginx's own defaults. They hold while `use-gzip` is off, since ingress-nginx then sets nothing. */
 const NGINX_GZIP: Compression = { encoding: 'gzip', level: 1, minBytes: 20, contentTypes: [] };
 
 /** For a route whose snippets say something about gzip. */

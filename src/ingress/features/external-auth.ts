@@ -14,7 +14,10 @@ import { externalAuthOptions as options } from './external-auth-options.ts';
 import { headersFromConfigMap } from './headers.ts';
 import { absolute } from './redirects.ts';
 
-/** What happens to the requests that meet `when`: they are asked about, admitted unasked, or refused unasked. */
+/**
+ * For the requests that meet `when`: the auth service is called, or `auth-snippet` refuses them, or with neither admits
+ * them.
+ */
 export interface AuthVariant {
   when: readonly Condition[];
   external?: ExternalAuth;
@@ -24,7 +27,7 @@ export interface AuthVariant {
 export interface ExternalAuthPlan {
   variants: AuthVariant[];
   signIn?: Text;
-  /** For the backend. */
+  /** Copies `auth-response-headers` from the auth service's answer to the request for the backend. */
   requestHeaders: HeaderEdit[];
 }
 
@@ -91,7 +94,7 @@ function ownerFor(context: RouteContext): Context | undefined {
   return context.value(options.enableGlobal) ? new Context(context.env) : undefined;
 }
 
-/** `callerHeaders` are what the subrequest is told about the client besides. */
+/** `callerHeaders` tell the auth service about the client's certificate. */
 export function planExternalAuth(
   context: RouteContext,
   callerHeaders: readonly HeaderEdit[],

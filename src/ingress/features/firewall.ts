@@ -1,10 +1,9 @@
+// Stock Envoy has no ModSecurity. Routes on which it might refuse a request are closed, and the others are served.
 import { ValueError } from '../../references/value-error.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean } from '../options/parsers.ts';
 import { valueIn } from '../options/values.ts';
 import type { Context } from '../routes/context.ts';
-
-// Stock Envoy has no ModSecurity. Routes on which it might refuse a request are closed, and the others are served.
 
 /** What a snippet of rules does to the engine. */
 interface Rules {
@@ -34,7 +33,7 @@ function afterDirective(rules: Rules, directive: string): Rules {
 }
 
 function readRules(text: string): Rules {
-  // This ends the quotes that ingress-nginx puts around the rules, so anything at all may follow.
+  // A `';` ends the quotes that ingress-nginx puts around the rules, so any nginx directive may follow.
   if (/(?<!\\)'\s*;/.test(text)) return { engine: 'on', mayEnforce: true };
   const lines = text.split('\n').map((line) => line.trim());
   const uncommented = lines.filter((line) => !line.startsWith('#')).join('\n');

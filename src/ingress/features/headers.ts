@@ -47,7 +47,7 @@ export const headerOptions = {
 
 const MAX_HEADERS = 100;
 
-/** Every route asks for them, and a ConfigMap may have a hundred thousand. */
+/** Sorted once for each ConfigMap, since every route asks for the names and there may be a hundred thousand. */
 const headerNames = oncePerObject((data: Record<string, string>) => Object.keys(data).sort());
 
 /** Sets a header for each entry of the ConfigMap that the option names. */

@@ -102,6 +102,7 @@ function portOf(context: Context): Text {
   return context.value(options.usePort) ? [':', { fact: 'serverPort' }] : [];
 }
 
+/** Whether the target surely begins with a slash. */
 function isPath([first]: Text): boolean {
   if (typeof first === 'string') return first.startsWith('/');
   // As in `rewrite ^(/app)$ $1/ redirect`.

@@ -36,6 +36,7 @@ export const rewriteOptions = {
   }),
 };
 
+/** Whether `rewrite-target` applies to the rule. As in ingress-nginx, it does not if it equals the path. */
 export function rewrites(ingress: IngressInfo | undefined, rule: PathRule | undefined): boolean {
   const target = ingress && given(ingress.values, rewriteOptions.target);
   return target !== undefined && rule !== undefined && rule.field !== DEFAULT_BACKEND_FIELD && target !== rule.path;
@@ -58,7 +59,7 @@ export function rewriteTo(target: Text): Rewrite {
 
 export type RewriteOutcome = { redirect: Reply } | { rewrite?: Rewrite; headers: HeaderEdit[] };
 
-/** `query` is what a snippet has set the request's to. */
+/** Applies `rewrite-target`. `query` is the value of `$args`, if a snippet has set it. */
 export function buildRewrite(context: RouteContext, query?: Text): RewriteOutcome {
   if (!rewrites(context.ingress, context.entry.rule)) return { headers: [] };
   const target = context.use(rewriteOptions.target, (text) => withSetQuery(context.text(splitTemplate(text)), query));

@@ -8,7 +8,7 @@ const failure = oneOf(
   ...(['http_403', 'http_404', 'http_429', 'http_500', 'http_502', 'http_503', 'http_504'] as const),
 );
 
-/** What "unlimited" attempts come to. */
+/** The cap on attempts, which also stands for nginx's 0, "unlimited". */
 const MAX_TRIES = 10;
 
 export const timeoutOptions = {

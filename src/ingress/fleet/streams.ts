@@ -14,8 +14,9 @@ import type { Values } from '../options/values.ts';
 import { valueIn } from '../options/values.ts';
 import { serviceBackend } from '../routes/backends.ts';
 
-/** Each is a listener of its own in Envoy. */
+/** Each port is a listener of its own in Envoy. */
 const MAX_PORTS = 2000;
+/** `namespace/service:port[:PROXY[:PROXY]]`. The first PROXY expects that header, and the second sends it. */
 const ENTRY = /^([a-z0-9-]+\/[a-z0-9-]+):([a-z0-9-]+)(?::(PROXY)?(?::(PROXY)?)?)?$/i;
 
 export function streamPortName(protocol: StreamPort['kind'], port: number | ''): string {

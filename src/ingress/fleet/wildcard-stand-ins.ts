@@ -30,6 +30,7 @@ function plainCertificateOf(handshake: Handshake): string | undefined {
   return equal(handshake, { kind: 'terminate', certificate }) ? certificate : undefined;
 }
 
+/** The certificate that most hosts have, if at least `NAMES_FOR_A_WILDCARD` do. */
 function commonest(certificates: readonly string[]): string | undefined {
   const counts = new Map<string, number>();
   let [winner, most]: [string | undefined, number] = [undefined, NAMES_FOR_A_WILDCARD - 1];
@@ -41,7 +42,7 @@ function commonest(certificates: readonly string[]): string | undefined {
   return winner;
 }
 
-/** By the wildcard's name. */
+/** The wildcard server names that stand in for their hosts, by name. */
 export function wildcardStandIns(
   graph: Graph,
   { handshakes, settings, certificateOf }: StandInLookups,
@@ -58,7 +59,7 @@ export function wildcardStandIns(
     if (certificate === undefined) return undefined;
     const served = certificateOf(certificate, read);
     if (served === 'self-signed' || !served.names.includes(wildcard)) return undefined;
-    // It must not take the unlisted siblings from a host that asks for them, nor let in what is to be refused.
+    // Not where a wildcard or catch-all host already has the unlisted names, or `ssl-reject-handshake` refuses them.
     const isTaken = read.get(handshakes, wildcard) ?? read.get(handshakes, CATCH_ALL);
     if (isTaken || valueIn(read.require(settings), tlsOptions.rejectHandshake)) return undefined;
     return serverNameOf(wildcard, { kind: 'terminate', certificate });

@@ -1,3 +1,5 @@
+// Envoy needs a copy of all a host's routes for each alias. The Ingress that asks for the aliases pays for the copies,
+// and if they come to too much it is the aliases that close, not the host.
 import type { Steps } from '../../incremental/steps.ts';
 import type { Condition, Route } from '../../model/route.ts';
 import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
@@ -10,12 +12,12 @@ import { type HostInfo, onlyWhen, reply } from '../routes/route-context.ts';
 import { type HostRoutes, hostRoutes } from './host-routes.ts';
 import { answerAll, chooseHostOwner } from './whole-host.ts';
 
-// Envoy needs a copy of all a host's routes for each alias. The Ingress that asks for the aliases pays for the copies,
-// and if they come to too much it is the aliases that close, not the host.
-
 interface Copy {
+  /** The Ingress whose `server-alias` holds for the host. */
   owner: Context;
+  /** The most that this copy may weigh. */
   limit: number;
+  /** Tests of the Host header that are added to each route. An exact alias needs none. */
   when: readonly Condition[];
 }
 

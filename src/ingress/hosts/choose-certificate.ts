@@ -20,7 +20,7 @@ function fits(pair: Coverage | undefined, host: string): boolean {
   return pair !== undefined && 'names' in pair && covers(pair, host);
 }
 
-/** Where no certificate covers the host, the entry that was probably meant to. A Secret that is not seen may well be it. */
+/** The entry to blame where no certificate covers the host: first one whose Secret cannot be read, or has no names. */
 function meantEntry(candidates: TlsEntry[], likeliest: TlsEntry | undefined, pairOf: CoverageOf): TlsEntry | undefined {
   const unread = candidates.find((entry) => 'unreadable' in (pairOf(entry) ?? {}));
   // Of a missing or unusable Secret, the names are not known.
@@ -49,14 +49,14 @@ function faultsOf(hostRule: HostRule, entry: TlsEntry | undefined, pairOf: Cover
   );
 }
 
-/** The entry that is chosen for the site's host, and that or else the one that was probably meant for it. */
+/** `chosen` lists or covers the host. `meant` is the same entry, or else the one that a problem should point to. */
 export function entriesFor({ tls, host }: HostRule, pairOf: CoverageOf): { chosen?: TlsEntry; meant?: TlsEntry } {
   if (!tls || 'listed' in tls) return { chosen: tls?.listed, meant: tls?.listed };
   const chosen = tls.candidates.find((entry) => fits(pairOf(entry), host));
   return { chosen, meant: chosen ?? meantEntry(tls.candidates, tls.likeliest, pairOf) };
 }
 
-/** The oldest Ingress with a `tls` section decides; without one there is no choice. `hostRules` are oldest first. */
+/** The oldest Ingress with a `tls` section decides. Nothing if none has one. `hostRules` are oldest first. */
 export function chooseCertificate(
   read: Reader,
   coverage: Collection<Coverage>,
@@ -75,6 +75,7 @@ export function chooseCertificate(
   return { id: isMismatched ? DEFAULT_CERTIFICATE : (chosen?.secret ?? DEFAULT_CERTIFICATE), problems };
 }
 
+/** Tells a younger Ingress that the Secret which it names for the host is not the one in use. */
 function overridden(hostRule: HostRule, winner: HostRule, chosen: TlsEntry | undefined): Problem[] {
   const listed = hostRule.tls && 'listed' in hostRule.tls ? hostRule.tls.listed : undefined;
   if (listed?.secret === undefined || listed.secret === chosen?.secret) return [];

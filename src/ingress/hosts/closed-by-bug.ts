@@ -1,3 +1,4 @@
+// What is served in place of an Ingress or a host whose translation has thrown.
 import type { Reader } from '../../incremental/reader.ts';
 import { covers } from '../../model/certificate.ts';
 import { CATCH_ALL, closedRoutes } from '../../model/host.ts';
@@ -9,11 +10,9 @@ import type { Lookups } from '../routes/context.ts';
 import { chooseCertificate } from './choose-certificate.ts';
 import type { IngressHost } from './hosts.ts';
 
-// What is served in place of something that a bug in Portico has kept from being worked out.
-
 /** The Ingress keeps its hosts and paths, so that their requests go to no one else, and refuses them all. */
 export function closedIngress(key: string, ingress: Ingress, read: Reader, inputs: ParseInputs): ParsedIngress {
-  // A canary must not begin to compete for its paths.
+  // Only `canary` is kept: without it a canary would compete with its main Ingress for their paths.
   const canary = `${inputs.controller.annotationsPrefix}/${canaryOptions.canary.annotation}`;
   const annotations = Object.fromEntries(Object.entries(ingress.annotations).filter(([name]) => name === canary));
   const parsed = parseIngress(key, { ...ingress, annotations }, read, inputs);
@@ -40,7 +39,7 @@ function certificateFor(
   });
 }
 
-/** With its certificate, so that clients get as far as the 503. */
+/** A host that answers only 503. It keeps its certificate, so that HTTPS clients get as far as that answer. */
 export function closedHostWithTls(
   name: string,
   claims: readonly HostClaim[],

@@ -1,3 +1,4 @@
+// Entries that answer 503 in place of paths which cannot be served, so that their requests reach no broader route.
 import type { PathMatch } from '../../model/route.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
 import { quote } from '../../regex/tokens.ts';
@@ -8,18 +9,17 @@ import { TOO_LARGE } from '../limits/shape.ts';
 import type { PathClaim } from '../parse/host-rule.ts';
 import { ALWAYS, type PathEntry } from '../routes/route-context.ts';
 
-// Entries that answer 503 in place of paths which cannot be served, so that their requests reach no broader route.
-
 /** Enough to tell a path from its neighbours', and little to search through. */
 const MAX_CLOSED_PREFIX_LENGTH = 200;
 
+/** The literal text with which every match of the regex begins. */
 export function closedPrefixOf(pcre: string): string {
   return [...literalPrefix(pcre).slice(0, 2 * MAX_CLOSED_PREFIX_LENGTH)].slice(0, MAX_CLOSED_PREFIX_LENGTH).join('');
 }
 
 /**
- * On a host of regexes, where longer paths are tried first. A guarded path keeps its place in that order, whatever it
- * then hides. Any other takes the place of its prefix, and so leaves narrower paths alone.
+ * Closes a prefix on a host whose paths are regexes, where longer paths are tried first. A guarded path keeps its place
+ * in that order, even if it then hides others. An unguarded one is sorted by its prefix, and so hides no narrower path.
  */
 export function closedRegexEntry({ ingress, rule }: PathClaim, prefix: string, closedBecause: string): PathEntry {
   const match: PathMatch = { kind: 'pattern', pattern: { source: `^${quote(encodePath(prefix))}`, ignoreCase: true } };
@@ -29,7 +29,7 @@ export function closedRegexEntry({ ingress, rule }: PathClaim, prefix: string, c
 
 const pathsOf = (claims: PathClaim[]): string[] => claims.map(({ rule }) => rule.path);
 
-/** For the paths of Ingresses that are too large, on a host of regexes. `kept` are the host's other paths. */
+/** Closes the paths of oversized Ingresses on a host whose paths are regexes. `kept` are the host's other paths. */
 export function closedRegexes(refused: PathClaim[], kept: PathClaim[]): PathEntry[] {
   const prefixes = refused.map(({ rule }) => closedPrefixOf(rule.path));
   const cut = prefixCutter(prefixes, pathsOf(kept));
@@ -41,7 +41,7 @@ export function closedRegexes(refused: PathClaim[], kept: PathClaim[]): PathEntr
   return [...longest].map(([prefix, claim]) => closedRegexEntry(claim, prefix, TOO_LARGE));
 }
 
-/** The same on any other host. `asText` makes the entry of a path that needs no cutting. */
+/** As `closedRegexes`, on a host of plain paths. `asText` makes the entry of a path that is not cut short. */
 export function closedTexts(
   refused: PathClaim[],
   kept: PathClaim[],

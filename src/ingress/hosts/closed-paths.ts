@@ -1,19 +1,18 @@
+// When one object's fault closes routes of other Ingresses, these functions tell those Ingresses.
 import { ownerKey } from '../../model/owner.ts';
 import { type HostRule, type IngressInfo, routeKey } from '../parse/host-rule.ts';
 import type { Culprit, Environment } from '../routes/context.ts';
 import type { PathEntry } from '../routes/route-context.ts';
 
-// When routes close, everyone who loses by it is told, and the owner is told of all that must be mended.
-
 /** What has been closed so far, while one host is built. */
 export interface ClosedPaths {
   /** Who has closed each path, by `routeKey`. */
   culprits: Map<string, Culprit>;
-  /** How many paths of each Ingress have been surveyed, by its key. */
+  /** How many paths of each Ingress have been searched for further faults, by the Ingress's key. */
   searchCounts: Map<string, number>;
 }
 
-/** At first, only the paths of Ingresses that are too large are closed. Only canaries care which those are. */
+/** Begins with the paths of oversized Ingresses. They are listed only if the host has canaries that must be told. */
 export function closedPathsAtStart(hostRules: readonly HostRule[], hasCanaries: boolean): ClosedPaths {
   const culprits = new Map<string, Culprit>();
   for (const { ingress, paths } of hostRules.filter((hostRule) => hasCanaries && hostRule.ingress.tooLarge)) {
@@ -23,7 +22,7 @@ export function closedPathsAtStart(hostRules: readonly HostRule[], hasCanaries: 
   return { culprits, searchCounts: new Map() };
 }
 
-/** It names the culprit and the part at fault. The rest is for the culprit alone, which may be another tenant's. */
+/** Tells an Ingress which object and annotation close its routes. No more is said, as that may be another tenant's. */
 export function reportClosedBy(env: Environment, victim: IngressInfo, effect: string, { object, part }: Culprit): void {
   if (ownerKey(object) === ownerKey(victim.values.owner)) return;
   env.problems.push({

@@ -1,3 +1,4 @@
+// Turns the paths of a host's Ingresses into path entries: who keeps each path, and how it is matched.
 import { flatMapInSteps, type Steps } from '../../incremental/steps.ts';
 import type { Problem } from '../../model/problem.ts';
 import { EVERY_PATH, type PathMatch } from '../../model/route.ts';
@@ -25,8 +26,6 @@ import { regexPath } from '../variables/conditions.ts';
 import { closedPrefixOf, closedRegexEntry, closedRegexes, closedTexts } from './closed-entries.ts';
 import { inMatchOrder } from './entry-order.ts';
 
-// Which paths a host has, who keeps each, and in which order they are tried.
-
 function pathProblem(
   { ingress, rule }: PathClaim,
   rest: Pick<Problem, 'reason' | 'message' | 'fix' | 'closes'>,
@@ -35,7 +34,7 @@ function pathProblem(
   return { object: ingress.values.owner, field, ...rest };
 }
 
-/** `hostRules` are oldest first. An Ingress with only a default backend beats a `/` without a host, whatever its age. */
+/** Keeps one claim for each path, and reports those that lose. */
 function resolveConflicts(hostRules: readonly HostRule[], problems: Problem[]): PathClaim[] {
   const winners = new Map<string, PathClaim>();
   for (const claim of pathsByPrecedence(hostRules)) {
@@ -53,6 +52,7 @@ function resolveConflicts(hostRules: readonly HostRule[], problems: Problem[]): 
   return [...winners.values()];
 }
 
+/** The entry of a path on a host where no Ingress asks for regexes. */
 function textEntry(claim: PathClaim, redirectsSlash: boolean, problems: Problem[]): PathEntry {
   const { rule } = claim;
   if (!claim.ingress.tooLarge && /[*()[\]{}|^\\]|\$$|\.\+/.test(rule.path)) {
@@ -69,7 +69,10 @@ function textEntry(claim: PathClaim, redirectsSlash: boolean, problems: Problem[
   return { match, when: ALWAYS, path: rule.path, ingress: claim.ingress, rule };
 }
 
-/** What a guarded or oversized path would have matched must not fall to another route. */
+/**
+ * For a regex that Envoy cannot run. If it is guarded or too large, its prefix is closed, or another route would serve
+ * it.
+ */
 function untranslatedEntries(claim: PathClaim, error: RegexError, problems: Problem[]): PathEntry[] {
   const lead = `Envoy cannot run this path as a regex: it ${error.message}.`;
   const isTooLarge = error instanceof RegexTooLarge;
@@ -99,7 +102,9 @@ function regexEntries(claim: PathClaim, { allowance, problems }: Environment): P
   }
 }
 
-/** The regexes of Ingresses that are too large, if they alone are few enough. A prefix would close more than they match. */
+/**
+ * Closes oversized Ingresses by their own regexes, if those are few enough. A prefix would close more than they match.
+ */
 function* exactlyClosed(env: Environment, refused: PathClaim[]): Steps<PathEntry[] | undefined> {
   const limit = MAX_CLOSED_REGEXES_WEIGHT - refused.length * ROUTE_WEIGHT;
   const allowance = new Allowance(limit);
@@ -121,7 +126,9 @@ function slashRedirects(rules: PathEntry[], locations: PathEntry[]): PathEntry[]
   });
 }
 
-/** What takes the paths that no rule has. On a named host it carries the annotations of the oldest Ingress. */
+/**
+ * The `/` that takes what no rule matches. On a named host it has the oldest Ingress's annotations and default backend.
+ */
 function implicitRoot(oldest: IngressInfo | undefined): PathEntry {
   const root = { match: EVERY_PATH, when: ALWAYS, path: '/' };
   if (!oldest?.defaultBackend) return { ...root, ingress: oldest };

@@ -3,11 +3,12 @@ import type { Problem } from '../../model/problem.ts';
 import type { IngressInfo } from '../parse/host-rule.ts';
 import type { Environment } from '../routes/context.ts';
 
+/** The annotation's or key's name in a problem's `field`. */
 const OPTION_NAME = /([^/[]*)\]$/;
 
 /**
- * Building stops at the first guard that fails. Building again in the environment that this returns passes over every
- * such guard. Its routes are of no use, but `finish` reports the faults that it met.
+ * A build in the returned environment skips each guard that fails. Its routes are of no use; `finish` reports its
+ * faults.
  */
 export function startFaultSearch(
   env: Environment,
@@ -22,7 +23,7 @@ export function startFaultSearch(
   };
 }
 
-/** Without those that mention a faulty annotation, which merely follow from its absence. */
+/** Drops the problems that mention another, faulty annotation: they merely follow from its being skipped. */
 function independentFaults(found: Problem[], ingresses: readonly IngressInfo[]): Problem[] {
   const faulty = new Map(ingresses.map(({ key, closingAnnotations }) => [key, new Set(closingAnnotations)]));
   for (const { object, field, closes } of found) {

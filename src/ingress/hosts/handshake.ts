@@ -1,3 +1,4 @@
+// A host's TLS handshake: `ssl-passthrough`, or else its certificate, client CA, ciphers and versions.
 import type { ClientCa } from '../../model/certificate.ts';
 import { DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
 import type { Handshake } from '../../model/server-name.ts';
@@ -15,6 +16,7 @@ import type { HostInfo } from '../routes/route-context.ts';
 import { buildOverlay } from '../snippets/overlay.ts';
 import { chooseHostOwner } from './whole-host.ts';
 
+/** Nothing if no Ingress asks for `ssl-passthrough`, or if it cannot be granted. */
 function tryPassthrough(env: Environment, host: HostInfo, hostRules: readonly HostRule[]): Handshake | undefined {
   const asking = host.ingresses.find(({ values }) => given(values, tlsOptions.passthrough));
   if (!asking) return undefined;
@@ -45,7 +47,9 @@ function tryPassthrough(env: Environment, host: HostInfo, hostRules: readonly Ho
   return { kind: 'passthrough', backend: serviceBackend(key, resolution, { ...PLAIN_SETTINGS, protocol: 'stream' }) };
 }
 
-/** With the values that the host's snippets give to options. Their faults are told when the routes are built. */
+/**
+ * A context with the `ssl_*` directives of the host's snippets. Their faults are reported when the routes are built.
+ */
 function withServerSnippets(env: Environment, host: HostInfo): Context {
   const plain = new Context(env);
   const annotated = host.ingresses.map(({ values }) => given(values, snippetOptions.server)).find(Boolean);
@@ -60,11 +64,12 @@ function withServerSnippets(env: Environment, host: HostInfo): Context {
 export interface HandshakeParts {
   /** The id of the host's own certificate, if a `tls` section covers it. */
   own?: string;
-  /** That of the wildcard host above it. */
+  /** The id of the certificate of the wildcard host above it. */
   inherited?: string;
   clientCa?: ClientCa;
 }
 
+/** Nothing if the host has no TLS settings of its own. */
 export function buildHandshake(
   env: Environment,
   host: HostInfo,

@@ -1,3 +1,4 @@
+// A host's routes. Each outcome of the client certificate check, a `Gate`, refuses or has its own copy of the paths.
 import type { Steps } from '../../incremental/steps.ts';
 import type { ClientCa } from '../../model/certificate.ts';
 import type { Route } from '../../model/route.ts';
@@ -20,8 +21,10 @@ import { startFaultSearch } from './fault-search.ts';
 import { type HostBuild, pathRoutes } from './path-routes.ts';
 import { answerAll, chooseHostOwner, wholeHost } from './whole-host.ts';
 
-// A host's routes: first the check of the client's certificate, and behind each way through that, the paths.
-
+/**
+ * The routes that `make` builds. If a host-wide guard is faulty, one route instead, which answers `status` to
+ * everything.
+ */
 function* unlessClosed(build: HostBuild, status: number, make: (build: HostBuild) => Steps<Route[]>): Steps<Route[]> {
   const { env, host, hostRules, withCanaries } = build;
   try {
@@ -41,6 +44,7 @@ function* unlessClosed(build: HostBuild, status: number, make: (build: HostBuild
   }
 }
 
+/** For a host that asks for no client certificate. */
 const OPEN_GATE: Gate[] = [{ when: ALWAYS, headers: [] }];
 
 export interface HostRoutes {
@@ -80,7 +84,7 @@ function* gatedRoutes(start: HostBuild): Steps<HostRoutes> {
   return { routes, clientCa };
 }
 
-/** `withCanaries` are the sites with the canaries', whose `auth-tls-*` hold for the host. */
+/** `withCanaries` are `hostRules` and the canaries' rules, since a canary's `auth-tls-*` hold for the host too. */
 export function* hostRoutes(
   env: Environment,
   host: HostInfo,
@@ -94,6 +98,7 @@ export function* hostRoutes(
   const closedPaths = closedPathsAtStart(hostRules, withCanaries.length > hostRules.length);
   const build = { env, host, hostRules, withCanaries, allowances: new IngressAllowances(env, hostRules), closedPaths };
   const built = yield* gatedRoutes(build);
+  // An Ingress has proved too large, so the host is built again with that one closed.
   if (build.allowances.isAnyExhausted)
     return yield* hostRoutes(env, host, build.allowances.refuseExhausted(), withCanaries);
   reportIdleCanaries(env, withCanaries, closedPaths.culprits);

@@ -1,3 +1,4 @@
+// Which hosts exist: those in rules, their aliases and www redirects, and the catch-all.
 import type { Steps } from '../../incremental/steps.ts';
 import { covers, DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
 import { CATCH_ALL } from '../../model/host.ts';
@@ -18,17 +19,15 @@ import { buildHandshake } from './handshake.ts';
 import { hostRoutes } from './host-routes.ts';
 import { answerAll, chooseHostOwner } from './whole-host.ts';
 
-// Which hosts exist: those in rules, their aliases and www twins, and the catch-all.
-
 /** In an Ingress, one name decides both the routes and the TLS handshake. */
 export interface IngressHost {
   name: string;
   routes: Route[];
-  /** Without one, the wildcard host above it decides, and failing that the default certificate is served. */
+  /** If absent, the wildcard host above it decides, and failing that the default certificate is served. */
   handshake?: Handshake;
 }
 
-/** The names that an Ingress has a say in. */
+/** The host names that an Ingress asks for, and how. */
 export function hostClaimsOf({ info, hostRules }: ParsedIngress): Map<string, HostClaim> {
   const claims = new Map<string, HostClaim>();
   const named = hostRules.map(({ host }) => host).filter((host) => host !== CATCH_ALL);
@@ -50,11 +49,11 @@ export function hostClaimsOf({ info, hostRules }: ParsedIngress): Map<string, Ho
 /** The key among the claims under which the hosts with wildcard or regex aliases are listed. */
 const PATTERN_ALIASES = '~';
 
-/** The rules for a name, oldest first. */
+/** The rules of all Ingresses for one host, oldest first. */
 interface MergedRules {
   name: string;
+  /** Canaries are left out. */
   hostRules: HostRule[];
-  /** With the canaries'. */
   withCanaries: HostRule[];
 }
 
@@ -80,7 +79,7 @@ function aliasesOf(env: Environment, rules: MergedRules): Alias[] {
   return chooseHostOwner(env, ingresses, aliasOptions.aliases).value(aliasOptions.aliases) ?? [];
 }
 
-/** Another name for a host has the host's certificate only if that covers it. */
+/** The id of the certificate for `name`. An alias or www redirect gets its host's only if that covers it. */
 function pickCertificate(env: Environment, name: string, rules: MergedRules): string | undefined {
   if (rules.name === CATCH_ALL) return undefined;
   const choice = chooseCertificate(env.read, env.lookups.coverage, rules.hostRules);
@@ -90,6 +89,7 @@ function pickCertificate(env: Environment, name: string, rules: MergedRules): st
   return coverage && 'names' in coverage && covers(coverage, name) ? choice.id : undefined;
 }
 
+/** `name` is the one that requests arrive with. It is absent for a wildcard or regex alias. */
 function hostInfoOf(name: string | undefined, rules: MergedRules, hasTls: boolean): HostInfo {
   const literal = name === CATCH_ALL || name?.startsWith('*') ? undefined : name;
   const ingresses = rules.hostRules.map(({ ingress }) => ingress);
@@ -108,6 +108,7 @@ function hostInfoOf(name: string | undefined, rules: MergedRules, hasTls: boolea
   };
 }
 
+/** `name` is the host of `rules`, or an exact alias of it. */
 function* namedHost(env: Environment, name: string, rules: MergedRules): Steps<IngressHost> {
   const own = pickCertificate(env, name, rules);
   const wildcard = own ? undefined : wildcardOver(name);
@@ -138,6 +139,7 @@ const HEALTH_ROUTE: Route = {
   tracing: { enabled: false },
 };
 
+/** Takes every Host that no other has. Wildcard and regex aliases are routes of it that test the Host header. */
 function* catchAllHost(env: Environment, rules: MergedRules): Steps<IngressHost> {
   const patterns = hostsBehind(env, env.read.get(env.lookups.claims, PATTERN_ALIASES), 'alias').flatMap((aliased) =>
     aliasesOf(env, aliased).flatMap((alias) => ('pattern' in alias ? [{ ...alias, aliased }] : [])),
@@ -155,7 +157,7 @@ function* catchAllHost(env: Environment, rules: MergedRules): Steps<IngressHost>
   return { ...host, routes: [...aliasRoutes.flat(), ...(ownsHealth ? [] : [HEALTH_ROUTE]), ...host.routes] };
 }
 
-/** A name in a rule beats an alias, and an alias beats a www twin. */
+/** A name in a rule beats an alias, and an alias beats a www redirect. */
 export function* buildHost(
   env: Environment,
   name: string,

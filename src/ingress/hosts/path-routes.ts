@@ -1,3 +1,5 @@
+// What comes after the client's certificate, in nginx's order: blocked headers, the server's snippets and app-root,
+// and only then the choice of a path.
 import { flatMapInSteps, type Steps } from '../../incremental/steps.ts';
 import type { HeaderEdit } from '../../model/headers.ts';
 import type { Route } from '../../model/route.ts';
@@ -22,16 +24,13 @@ import { type ClosedPaths, reportShadowedPaths } from './closed-paths.ts';
 import { buildPathEntries } from './entries.ts';
 import { answerAll, chooseHostOwner, wholeHost } from './whole-host.ts';
 
-// What comes after the client's certificate, in nginx's order: blocked headers, the server's snippets and app-root,
-// and only then the choice of a path.
-
 /** One attempt at building a host. */
 export interface HostBuild {
   env: Environment;
   host: HostInfo;
-  /** Without the canaries', oldest first. */
+  /** Oldest first. Canaries are left out. */
   hostRules: readonly HostRule[];
-  /** With them. */
+  /** `hostRules` and those of the canaries. */
   withCanaries: readonly HostRule[];
   allowances: IngressAllowances;
   closedPaths: ClosedPaths;
@@ -61,7 +60,10 @@ function appRootRoutes(env: Environment, host: HostInfo): Route[] {
   return routes.map((route) => ({ ...route, path: { kind: 'exact', path: '/' } }));
 }
 
-/** `allowances` are absent where the routes are a repeat, for which the host's snippets pay. */
+/**
+ * The routes for one outcome of the host's snippets. Each Ingress pays for its own from `allowances`. Without them the
+ * routes are a further copy, for which the snippets' owner pays.
+ */
 function* routesBehind(variant: HostVariant, context: RouteContext, allowances?: IngressAllowances): Steps<Route[]> {
   const { env, host, outcome, entries } = variant;
   if (outcome.reply || outcome.rewrite) {
@@ -83,6 +85,7 @@ function* routesBehind(variant: HostVariant, context: RouteContext, allowances?:
 
 const PLAIN_OUTCOME_WEIGHT = weightOf({ when: ALWAYS, effects: noEffects() });
 
+/** What an outcome of the host's snippets adds to the weight of each route behind it. */
 function addedWeightOf(outcome: SnippetOutcome): number {
   return weightOf(outcome) - PLAIN_OUTCOME_WEIGHT;
 }
@@ -129,7 +132,9 @@ function* snippetsAndPaths(build: HostBuild, owner: Context, callerHeaders: Head
   return ways.flat();
 }
 
-/** They are incomplete if one of the build's payers has run out. */
+/**
+ * All routes behind one gate. They are incomplete if an Ingress has exhausted its allowance, so the caller must check.
+ */
 export function pathRoutes(build: HostBuild, callerHeaders: HeaderEdit[]): Steps<Route[]> {
   const owner = chooseHostOwner(build.env, build.host.ingresses, snippetOptions.server);
   const option = owner.ingress ? snippetOptions.server : snippetOptions.everyServer;

@@ -28,7 +28,10 @@ const COMPILING_FACTOR = 20;
 /** A regex whose translation has been paid for. Only `Allowance.spendOnRegex` makes one. */
 export type PaidRegex = string & { readonly isPaid: true };
 
-/** The weight that one owner's routes, and the work of making them, may come to. */
+/**
+ * A budget for one owner's routes and the work of making them, in the units of `weightOf`. Spending beyond it aborts
+ * the work, back to the enclosing `attempt`.
+ */
 export class Allowance {
   readonly #limit: number;
   readonly #within: Allowance | undefined;
@@ -58,7 +61,7 @@ export class Allowance {
     }
   }
 
-  /** The same for work that pauses. */
+  /** As `attempt`, for work that pauses. */
   *attemptInSteps<T>(work: Steps<T>): Steps<T | undefined> {
     const takeStep = (): IteratorResult<void, T> => work.next();
     for (let step = this.attempt(takeStep); step; step = this.attempt(takeStep)) {
@@ -68,6 +71,7 @@ export class Allowance {
     return undefined;
   }
 
+  /** Also exhausts the allowance if too much is spent without a pause, which would block the event loop. */
   spend(weight: number): void {
     this.#spentSincePause += weight;
     const isStepTooLong = this.#spentSincePause > MAX_STEP_WEIGHT && Number.isFinite(this.#limit);
@@ -75,7 +79,7 @@ export class Allowance {
     this.#within?.spend(weight);
   }
 
-  /** Pays for what later steps will make. */
+  /** Pays for what later steps will make, so it does not count towards the length of this step. */
   spendInAdvance(weight: number): void {
     this.#charge(weight);
     this.#within?.spendInAdvance(weight);

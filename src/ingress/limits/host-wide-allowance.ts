@@ -5,6 +5,7 @@ import { Closed, type Context, type Environment } from '../routes/context.ts';
 import { Allowance } from './allowance.ts';
 import { weightLimitFor } from './limits.ts';
 
+/** No search for further faults follows this one, since that would repeat the work that was too much. */
 export class ClosedForSize extends Closed {}
 
 /**

@@ -43,7 +43,7 @@ export class IngressAllowances {
     return this.#hostRules.some((hostRule) => this.#isExhausted(hostRule));
   }
 
-  /** Tells the Ingresses that have run out, and returns the sites with theirs marked as too large. */
+  /** Reports the Ingresses that have run out, and returns the host's rules with those Ingresses marked as too large. */
   refuseExhausted(): HostRule[] {
     return this.#hostRules.map((hostRule) => {
       if (!this.#isExhausted(hostRule)) return hostRule;

@@ -9,18 +9,21 @@ export const MAX_ALIASES_TIMES_HOSTS = 50_000;
 
 // The rest are weights, which `weightOf` defines. A plain path weighs about 100.
 
-/** Of one path, or of running a host's snippets. Each is done without a pause, so this bounds the longest. */
+/**
+ * The weight of one path, or of running a host's snippets. Neither pauses, so this bounds how long the event loop
+ * waits.
+ */
 export const MAX_STEP_WEIGHT = 250_000;
-/** Of an Ingress on one host, all of which is built again for any change to that host. */
+/** The weight of an Ingress on one host, all of which is built again for any change to that host. */
 export const MAX_HOST_WEIGHT = 1_000_000;
-/** Of an Ingress on all its hosts, which bounds its part of Envoy's memory. */
+/** The weight of an Ingress on all its hosts, which bounds its part of Envoy's memory. */
 export const MAX_INGRESS_WEIGHT = 2_000_000;
-/** Of all the copies of a host that its exact aliases make. */
+/** The weight of all the copies of a host that its exact aliases make. */
 export const MAX_ALIASES_WEIGHT = 1_000_000;
-/** Of the regexes that close the paths of a refused Ingress. Beyond it, prefixes close them. */
+/** The weight of the regexes that close an oversized Ingress's paths. Beyond it, prefixes close them. */
 export const MAX_CLOSED_REGEXES_WEIGHT = 250_000;
 
-/** What an Ingress may weigh on a host that has this portion of it. */
+/** What an Ingress may weigh on one host, given that host's `weightShare`. */
 export function weightLimitFor(weightShare: number): number {
   return Math.min(MAX_HOST_WEIGHT, MAX_INGRESS_WEIGHT * weightShare);
 }

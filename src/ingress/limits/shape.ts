@@ -1,3 +1,4 @@
+// The limits that show in an Ingress itself, before any route is made.
 import type { Problem } from '../../model/problem.ts';
 import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
 import type { Ingress } from '../../objects/types.ts';
@@ -11,8 +12,6 @@ import {
   MAX_PATHS_PER_HOST,
   MAX_TLS_ENTRIES,
 } from './limits.ts';
-
-// The limits that show in an Ingress itself, before any route is made.
 
 export const TOO_LARGE = 'its Ingress is beyond a limit of size';
 const SPLIT = 'Split it into several Ingresses. See docs/limits.md.';

@@ -4,7 +4,7 @@ import { ValueError } from '../../references/value-error.ts';
 /** Headers that frame the message. Envoy sets them itself, and a second opinion would corrupt the connection. */
 export const FRAMING_HEADERS = /^(connection|upgrade|keep-alive|transfer-encoding|content-length|te|proxy-connection)$/;
 
-/** These steer the proxy. */
+/** Headers that steer Envoy or Portico's own filters. */
 const INTERNAL_HEADERS = /^(host|x-portico-.*|x-envoy-.*)$/;
 
 export function editableRequestHeader(name: string): string {

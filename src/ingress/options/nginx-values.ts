@@ -1,9 +1,8 @@
-import { ValueError } from '../../references/value-error.ts';
-import { cidr } from './parsers.ts';
-
 // What ingress-nginx 1.15 does with an annotation's bad value: it drops the value, or it refuses the Ingress.
 // The webhook refuses no more than it does, and `check` compares with it. Annotations whose bad values close
 // routes in Portico are left out, since neither needs to ask about those.
+import { ValueError } from '../../references/value-error.ts';
+import { cidr } from './parsers.ts';
 
 type Takes = (text: string) => boolean;
 /** Gives the value of an annotation of the same Ingress, by its name without the prefix. Empty if there is none. */
@@ -49,7 +48,7 @@ function byName(groups: [names: string, takes: Takes][]): ReadonlyMap<string, Ta
   return new Map(groups.flatMap(([names, takes]) => names.split(/\s+/).map((name) => [name, takes] as const)));
 }
 
-/** It drops any other value of these without a word. */
+/** By annotation, the values that ingress-nginx takes. It silently drops any other. */
 export const DROPS_UNLESS = byName([
   [
     `ssl-redirect force-ssl-redirect preserve-trailing-slash use-regex use-port-in-redirects enable-cors
@@ -96,7 +95,7 @@ export const DROPS_UNLESS = byName([
   ['temporal-redirect-code', statusUpTo(307)],
 ]);
 
-/** It refuses an Ingress with any other value of these. */
+/** By annotation, the values that ingress-nginx takes. It refuses an Ingress with any other. */
 export const REFUSES_UNLESS = byName([
   [
     'from-to-www-redirect relative-redirects upstream-hash-by-subset auth-tls-pass-certificate-to-upstream',
@@ -118,7 +117,7 @@ export const REFUSES_UNLESS = byName([
   ['opentelemetry-operation-name', apartFromSpaces(/^[\w-]*$/)],
 ]);
 
-/** It does not even look at each of these unless the annotation beside it is set. */
+/** ingress-nginx reads the first annotation of each pair only if the second is set. */
 export const READ_ONLY_WITH: ReadonlyMap<string, string> = new Map([
   ['auth-realm', 'auth-type'],
   ['auth-tls-error-page', 'auth-tls-secret'],

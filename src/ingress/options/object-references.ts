@@ -7,6 +7,7 @@ import type { Option } from './option.ts';
 import type { Values } from './values.ts';
 import { valueIn } from './values.ts';
 
+/** A bare name is in the namespace of the object that `source` belongs to. */
 export function referenceKey(source: Values, reference: string): string {
   return reference.includes('/') ? reference : objectKey(splitKey(source.owner.key)[0], reference);
 }
@@ -20,6 +21,7 @@ export function meansTheSame(option: Option<unknown>, left: Values, right: Value
   return equal(meaningIn(left), meaningIn(right));
 }
 
+/** An Ingress may name objects of other namespaces only with `allow-cross-namespace-resources`. */
 export function mayRefer(source: Values, key: string, settings: Values): boolean {
   const isOwn = splitKey(key)[0] === splitKey(source.owner.key)[0];
   return isOwn || source === settings || valueIn(settings, policyOptions.crossNamespace);

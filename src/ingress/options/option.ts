@@ -1,9 +1,10 @@
+// How an annotation or a ConfigMap key is declared. Parsing, validation and the reference pages all follow from that.
 import { ValueError } from '../../references/value-error.ts';
 
 /** A fault in a number, a switch or a choice among words: a place where nobody means to put a secret. */
 export class SimpleValueError extends ValueError {}
 
-/** Given `skip`, a list leaves out its faulty items and tells of them, so long as some are sound. */
+/** Throws a `ValueError`. Given `skip`, a list passes its faulty items to that instead, so long as some are sound. */
 export type Parser<T> = (text: string, skip?: (fault: ValueError) => void) => T;
 
 export const RISKS = ['Low', 'Medium', 'High', 'Critical'] as const;
@@ -14,14 +15,16 @@ export type Support = 'same' | 'different' | 'no effect' | 'unsupported';
 
 interface Declaration<T> {
   parse: Parser<T>;
-  /** As it would be written. */
+  /** The default, as a user would write it. */
   default?: string;
   help: string;
   /** Says how it differs from ingress-nginx, if it does. */
   differs?: string;
   /** Accepted and ignored, either because Envoy has no need of it or because it cannot be done. */
   ignored?: 'no effect' | 'unsupported';
-  /** A value that cannot be used closes the routes, where otherwise the default applies. */
+  /**
+   * The option protects its routes. A value that cannot be used closes them with 503, instead of the default applying.
+   */
   guards?: true;
   /** An empty value replaces the default, where otherwise it counts as absent. */
   mayBeEmpty?: true;
@@ -42,8 +45,9 @@ interface AnnotationDeclaration<T> extends Declaration<T> {
 
 /** An annotation, a ConfigMap key, or both. */
 export interface Option<T> extends Omit<AnnotationDeclaration<T>, 'setting'> {
-  /** Without the prefix. */
+  /** The annotation's name, without the prefix. */
   annotation?: string;
+  /** The ConfigMap's key. */
   setting?: string;
   /** The parsed default. */
   fallback: T;

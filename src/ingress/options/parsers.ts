@@ -1,3 +1,4 @@
+// The parsers that options are declared with. Each throws a `ValueError` for text that it does not take.
 import ipaddr from 'ipaddr.js';
 import type { Cidr } from '../../model/access.ts';
 import { tooLong, ValueError } from '../../references/value-error.ts';
@@ -130,7 +131,7 @@ export function atMost<T>(characters: number, parse: Parser<T>): Parser<T> {
 const MAX_ITEMS = 500;
 const MAX_FAULTY_ITEMS = 10;
 
-/** An item may be a token, so a faulty one is named by its position. The first fault stands for all. */
+/** An item may be a secret, so a faulty one is named by its position and not quoted. The first fault stands for all. */
 function listFault(first: ValueError, positions: number[]): ValueError {
   const [position, ...others] = positions;
   const also = others.length === 0 ? '' : `; these items are faulty too: ${others.join(', ')}`;

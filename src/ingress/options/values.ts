@@ -11,7 +11,7 @@ export interface Values {
   /** The annotations' prefix; absent for the ConfigMap. */
   prefix?: string;
   byName: Readonly<Record<string, unknown>>;
-  /** The guards among them that could not be parsed. */
+  /** The names of the guarding options whose values could not be parsed. */
   broken: readonly string[];
 }
 
@@ -25,6 +25,7 @@ export function given<T>(values: Values, option: Option<T>): T | undefined {
   return name === undefined ? undefined : (values.byName[name] as T | undefined);
 }
 
+/** The value that was written, or else the option's default. */
 export function valueIn<T>(values: Values, option: Option<T>): T {
   return given(values, option) ?? option.fallback;
 }
@@ -46,12 +47,12 @@ export function problemWith(
 
 export const CLOSED = 'Its routes are closed until this is mended.';
 
-/** A value may be a token, or hold one. So only a short word in the place of a number, a switch or a choice is quoted. */
+/** A value may hold a secret. So only a short word in the place of a number, a switch or a choice is quoted. */
 function subjectOf(text: string, error: ValueError): string {
   return error instanceof SimpleValueError && /^[\w.+%-]{1,10}$/.test(text) ? `"${text}"` : 'The value';
 }
 
-/** Reports a value that cannot be used. */
+/** The problem of a value that cannot be used. */
 export function faultIn(values: Values, option: Option<unknown>, error: ValueError, subject = 'The value'): Problem {
   const sentence = `${subject} ${error.message}.`;
   if (!option.guards) return problemWith(values, option, error.reason, `${sentence} It is ignored.`, error.fix);

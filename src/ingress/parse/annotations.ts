@@ -14,6 +14,7 @@ import { UnknownNames } from './unknown-names.ts';
 export interface ParsedAnnotations {
   values: Values;
   problems: Problem[];
+  /** Set if a guard is invalid or prohibited, so that all routes of the Ingress must answer 503. */
   closedBecause?: string;
   closingAnnotations?: string[];
 }
@@ -21,6 +22,10 @@ export interface ParsedAnnotations {
 const OTHER_CONTROLLERS =
   /^(nginx\.(org|com)|ingress\.kubernetes\.io|(traefik|alb|appgw|haproxy)\.ingress\.kubernetes\.io|haproxy(-ingress\.github\.io|\.org|\.com)|konghq\.com|projectcontour\.io|ingress\.cilium\.io|k8s\.apisix\.apache\.org)$/;
 
+/**
+ * The problem of an annotation that Portico does not read. Nothing if it is plainly not meant for an Ingress
+ * controller.
+ */
 function unknown(owner: ObjectRef, key: string, prefix: string, written: Record<string, string>): Problem | undefined {
   const [domain = '', name = ''] = key.includes('/') ? key.split('/') : [];
   const common = { object: owner, field: `metadata.annotations[${key}]` };
@@ -48,6 +53,7 @@ function unknown(owner: ObjectRef, key: string, prefix: string, written: Record<
   return { ...common, reason: 'UnknownAnnotation', message: 'No annotation has this name, so it does nothing.', fix };
 }
 
+/** A snippet that does not parse counts as a guard. */
 function mightGuardIn(snippet: string): boolean {
   try {
     return mightGuard(directives(snippet));

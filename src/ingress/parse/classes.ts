@@ -18,7 +18,7 @@ function isNamedByFlags(options: ClassOptions, name: string): boolean {
   return name === options.ingressClass || options.names?.includes(name) === true;
 }
 
-/** The field alone decides if it is set, then the annotation, then the flag for Ingresses with neither. */
+/** `spec.ingressClassName` decides if it is set, then the class annotation, then `--watch-ingress-without-class`. */
 export function servesIngress(options: ClassOptions, ingress: Ingress, lookUp: ClassLookup): boolean {
   if (ingress.className !== undefined) {
     const ingressClass = lookUp(ingress.className);
@@ -41,6 +41,7 @@ export function classDisagreement(key: string, ingress: Ingress): Problem | unde
   };
 }
 
+/** Warns of IngressClasses that are served only because they share a `spec.controller` with ours. */
 export function severalClasses(options: ClassOptions, owned: readonly IngressClass[]): Problem[] {
   if (owned.length < 2) return [];
   const names = owned.map(({ name }) => name).join(', ');

@@ -1,8 +1,7 @@
+// An Ingress, parsed and cut up by host, so that editing one rule touches one host.
 import type { Problem } from '../../model/problem.ts';
 import type { ServiceReference } from '../../objects/types.ts';
 import type { Values } from '../options/values.ts';
-
-// An Ingress, parsed and cut up by host, so that editing one rule touches one host.
 
 export interface Aged {
   /** `namespace/name`. */
@@ -21,25 +20,27 @@ export function greaterFirst(left: string, right: string): number {
   return left > right ? -1 : 1;
 }
 
+/** What holds for a whole Ingress, whatever the host. */
 export interface IngressInfo extends Aged {
   namespace: string;
   name: string;
   values: Values;
   isCanary: boolean;
   defaultBackend?: ServiceReference;
-  /** Why none of its routes may be served. */
+  /** If set, all routes of the Ingress answer 503 for this reason. */
   closedBecause?: string;
-  /** It is closed for its size, so as little as possible is done for it. */
+  /** The Ingress is beyond a limit. Its routes are closed, with as little work as possible. */
   tooLarge?: true;
-  /** The annotations that close it by themselves. */
+  /** The invalid or prohibited annotations behind `closedBecause`. */
   closingAnnotations?: string[];
 }
 
+/** One item of `http.paths`, or the default backend as a path `/`. */
 export interface PathRule {
   path: string;
   exact: boolean;
   backend: ServiceReference;
-  /** Where the rule stands in the Ingress. */
+  /** Its place in the Ingress, such as `spec.rules[0].http.paths[1]`. */
   field: string;
 }
 
@@ -51,6 +52,7 @@ export interface PathClaim {
 
 export const DEFAULT_BACKEND_FIELD = 'spec.defaultBackend';
 
+/** One item of `spec.tls`. */
 export interface TlsEntry {
   /** `namespace/name`; absent if the entry names no Secret. */
   secret?: string;
@@ -63,21 +65,21 @@ export interface TlsEntry {
  */
 export type HostRuleTls = { listed: TlsEntry } | { candidates: TlsEntry[]; likeliest?: TlsEntry };
 
-/** What one Ingress says about one host. */
+/** All that one Ingress says about one host: the paths of its rules for that host, and its `tls` entry. */
 export interface HostRule {
   kind: 'rules';
   host: string;
   ingress: IngressInfo;
   paths: PathRule[];
   tls?: HostRuleTls;
-  /** This host's part of what the whole Ingress may weigh, from 0 to 1. */
+  /** This host's share of the Ingress's weight limit, from 0 to 1. See limits/limits.ts. */
   weightShare: number;
 }
 
-/** A reason for a host name to exist. */
+/** A reason for a host name to be served: a rule, an alias, a www redirect, or `always` for the catch-all host. */
 export type HostClaim =
   | HostRule
-  /** The name may stand for, or redirect to, some of these hosts. */
+  /** The name is a `server-alias` of, or redirects to, one of these hosts. */
   | { kind: 'alias' | 'www-redirect'; hosts: string[] }
   | { kind: 'always' };
 
@@ -87,15 +89,17 @@ export interface ParsedIngress {
   problems: Problem[];
 }
 
-/** The sites among a host's claims, oldest first. */
+/** The rules among a host's claims, oldest Ingress first. */
 export function hostRulesIn(claims: readonly HostClaim[] = []): HostRule[] {
   return claims.filter((claim) => claim.kind === 'rules').sort((left, right) => byAge(left.ingress, right.ingress));
 }
 
+/** Names a Service port as a rule spells it: `namespace/service:port`. */
 export function backendKey(namespace: string, { service, port }: ServiceReference): string {
   return `${namespace}/${service}:${port}`;
 }
 
+/** Two paths of a host conflict if they have the same key. */
 export function routeKey(rule: Pick<PathRule, 'path' | 'exact'>): string {
   return `${rule.exact ? '=' : ' '}${rule.path}`;
 }

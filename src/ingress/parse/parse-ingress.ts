@@ -26,6 +26,7 @@ import {
 /** How many Secrets are searched for a certificate that covers a host which no `tls` entry lists. */
 const MAX_TLS_CANDIDATES = 32;
 
+/** Indexes `spec.tls` once, and returns a function that finds a host's entries in it. */
 function tlsChooser({ tls, namespace }: Ingress): (host: string) => HostRuleTls | undefined {
   const listed = new Map<string, TlsEntry>();
   const candidates = tls.map(({ hosts, secretName }, index) => {
@@ -53,7 +54,7 @@ function splitByHost(ingress: Ingress, info: IngressInfo, problems: Problem[]): 
   const tlsFor = tlsChooser(ingress);
   const hostRules = new Map<string, HostRule>();
   for (const [ruleIndex, rule] of ingress.rules.entries()) {
-    // A rule without paths has nothing to close.
+    // An oversized Ingress keeps its hosts only to answer 503 on their paths, so those without any can go.
     if (info.tooLarge && rule.paths.length === 0 && hostRules.size >= MAX_HOSTS) continue;
     const host = rule.host || CATCH_ALL;
     const hostRule = hostRules.get(host) ?? {
@@ -85,7 +86,10 @@ function splitByHost(ingress: Ingress, info: IngressInfo, problems: Problem[]): 
   return withWeightShares([...hostRules.values()]);
 }
 
-/** By their paths, and rounded up to a power of two, so that editing one rule seldom changes the other hosts. */
+/**
+ * Divides the Ingress's weight limit among its hosts, by their number of paths. Shares are rounded up to a power of
+ * two, so that editing one rule seldom changes the other hosts.
+ */
 function withWeightShares(hostRules: HostRule[]): HostRule[] {
   const routesOf = ({ paths }: HostRule): number => paths.length + 1;
   const total = hostRules.reduce((sum, hostRule) => sum + routesOf(hostRule), 0);

@@ -1,3 +1,4 @@
+// Which objects are this controller's.
 import type { Collection } from '../../incremental/collection.ts';
 import { feed } from '../../incremental/feed.ts';
 import type { Graph } from '../../incremental/graph.ts';
@@ -9,8 +10,6 @@ import { isUnreadable } from '../../references/unreadable.ts';
 import type { ControllerOptions } from '../controller-options.ts';
 import { ownsClass, servesIngress, severalClasses } from './classes.ts';
 import { type ParsedSettings, parseSettings } from './settings.ts';
-
-// Which objects are this controller's.
 
 export function isOurs(
   ingress: Ingress,
@@ -47,7 +46,7 @@ export function selectSettings(
     const main = owned.find(({ name }) => name === classes?.ingressClass) ?? owned[0];
     const key = controller.configMap ?? main?.parametersConfigMap;
     const configMap = key === undefined ? undefined : read.get(objects.configMaps, key);
-    // The defaults must not stand in for it, since it may hold guards for every host.
+    // Wait for the ConfigMap instead of using the defaults, since it may hold guards for every host.
     if (key !== undefined && isUnreadable(read, objects, 'ConfigMap', key)) throw SUSPENDED;
     const { values, problems } = parseSettings(key, configMap);
     return { values, problems: [...problems, ...(classes ? severalClasses(classes, owned) : [])] };

@@ -18,7 +18,7 @@ function unknownKey(object: ObjectRef, name: string): Problem {
   return { object, field: `data[${name}]`, reason: 'UnknownKey', message, fix };
 }
 
-/** `key` names the settings ConfigMap, if there is to be one. */
+/** Parses the controller's ConfigMap. `key` is absent if none is configured, and `configMap` if it does not exist. */
 export function parseSettings(key: string | undefined, configMap: ConfigMap | undefined): ParsedSettings {
   const object = { kind: 'ConfigMap', key: key ?? '' } as const;
   const builder = new ValuesBuilder(object);

@@ -2,7 +2,7 @@ import type { Problem } from '../../model/problem.ts';
 
 const MAX_UNKNOWN_NAMES = 100;
 
-/** Reports the names of one object that mean nothing. Guessing at each is slow, so it stops after the first hundred. */
+/** Reports an object's unknown annotations or keys, up to a limit, since looking for a likely spelling is slow. */
 export class UnknownNames {
   readonly #problems: Problem[];
   #count = 0;

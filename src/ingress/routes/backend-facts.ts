@@ -1,3 +1,4 @@
+// As in ingress-nginx, balancing, affinity and canaries belong to a Service port, whichever Ingress asks for them.
 import type { Collection } from '../../incremental/collection.ts';
 import type { Reader } from '../../incremental/reader.ts';
 import type { References } from '../../references/references.ts';
@@ -19,12 +20,12 @@ export interface BackendFacts {
   resolution: Resolution;
   /** The annotations of the oldest Ingress that names it. */
   balancing?: Values;
-  /** Those of the newest Ingress that asks for affinity. */
+  /** The annotations of the newest Ingress that asks for affinity. */
   affinity?: Values;
   canary?: WideCanary;
 }
 
-/** After a backend's key, asks for the Service's cluster IP whatever the annotations say. */
+/** A suffix for a `backendKey`, which asks for the Service's cluster IP whatever the annotations say. */
 export const VIA_CLUSTER_IP = ':cluster-ip';
 
 const BACKEND_WIDE = [...Object.values(balancingOptions), affinityOptions.affinity];

@@ -18,19 +18,19 @@ export function serviceBackend(
   return makeBackend(place, key.replace(/[/:]/g, '-'), target, settings, variant);
 }
 
-/** It is a backend of its own, apart from any ordinary use of the Service, so that logs and metrics can tell. */
+/** A canary gets a backend apart from any ordinary use of its Service, so that logs and metrics can tell them apart. */
 export function canaryBackend(key: string, resolved: Resolved, settings: BackendSettings, variant?: string): Backend {
   const backend = serviceBackend(key, resolved, settings, variant);
   const id = backendId(resolved.place, { ...settings, role: 'canary' }, variant);
   return { ...backend, id, labels: { [CANARY_LABEL]: backend.label } };
 }
 
-/** Reading this makes the host depend on whether there are pods, though never on which. */
+/** Whether the Service has a ready pod. The host then depends on that, though never on which pods there are. */
 export function isReady(context: Context, { target }: Resolved): boolean {
   return target.kind !== 'pods' || context.env.read.require(context.env.lookups.hasEndpoints, target.key);
 }
 
-/** The first port of a Service that stands in for others; nothing while it has no ready pod. */
+/** The first port of a default backend or an error page's Service. Nothing while it has no ready pod. */
 export function auxiliaryBackend(context: Context, service: string): Backend | ServiceFault | undefined {
   const { resolution } = context.env.read.require(context.env.lookups.backendFacts, `${service}:${FIRST_PORT}`);
   if ('fault' in resolution) return resolution.fault;

@@ -1,3 +1,4 @@
+// Matches each path of a canary Ingress with the main Ingress's path that it splits.
 import type { Collection } from '../../incremental/collection.ts';
 import type { Reader } from '../../incremental/reader.ts';
 import { CATCH_ALL } from '../../model/host.ts';
@@ -26,7 +27,7 @@ export interface Pair extends Canary {
   route: string;
   mainIngress: string;
   mainBackend: string;
-  /** Its own Service port also serves an ordinary rule. */
+  /** The canary's Service port also serves an ordinary rule, so it splits only this route. See canary-reach.ts. */
   isConfined: boolean;
 }
 
@@ -75,6 +76,7 @@ export function pairCanary({ info, hostRules }: ParsedIngress, read: Reader, loo
   const pairs: Pair[] = [];
   const problems: Problem[] = [];
   if (info.tooLarge) return { pairs, problems };
+  // As in ingress-nginx, a canary backend with one unmatched path on a served host is dropped for all its paths.
   const discarded = new Set<string>();
   const orphan = (rule: PathRule, message: string, fix: string): void => {
     problems.push({ object: info.values.owner, field: rule.field, reason: 'OrphanCanary', message, fix });

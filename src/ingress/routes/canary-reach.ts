@@ -1,3 +1,5 @@
+// Which canary splits which route. A wide one splits every route to its main backend, as in ingress-nginx.
+// A confined one, whose Service port also serves an ordinary rule, splits only the routes that it names.
 import type { Collection } from '../../incremental/collection.ts';
 import { feed } from '../../incremental/feed.ts';
 import type { Graph } from '../../incremental/graph.ts';
@@ -8,11 +10,10 @@ import { problemWith, valueIn } from '../options/values.ts';
 import { backendKey, byAge } from '../parse/host-rule.ts';
 import type { Canary, CanaryPairs, Pair } from './canary-pairs.ts';
 
-// Which canary splits which route. A wide one splits every route to its main backend, as in ingress-nginx.
-// A confined one, whose Service port also serves an ordinary rule, splits only the routes that it names.
-
 export interface WideCanary extends Canary {
-  /** The Ingresses that it is meant for, by key. Any other with the main backend is split unasked. */
+  /**
+   * The main Ingresses whose paths the canary names, by key. Others with the same backend are split too, and told so.
+   */
   meantFor: Readonly<Record<string, true>>;
 }
 
@@ -38,6 +39,7 @@ function splitsAlike(left: Canary, right: Canary): boolean {
   );
 }
 
+/** The problem of a canary whose main backend another canary has won. */
 function lostBackend(loser: Pair, winner: Pair): Problem[] {
   const tell = (reason: Problem['reason'], message: string, fix: string): Problem[] => [
     problemWith(loser.ingress.values, canaryOptions.canary, reason, message, fix),

@@ -17,7 +17,7 @@ import type { VariableScope } from '../variables/template.ts';
 import type { BackendFacts } from './backend-facts.ts';
 import type { CanaryReach } from './canary-reach.ts';
 
-/** What it costs to report something, and to throw it first. Both happen on every route that meets it. */
+/** The weights of reporting a problem, and of throwing and reporting a fault. Each route that meets one pays again. */
 const REPORT_WEIGHT = 20;
 const FAULT_WEIGHT = 100;
 
@@ -27,9 +27,12 @@ export interface Culprit {
   part: string;
 }
 
-/** Thrown when a guard cannot be built. Whoever throws it has reported why. */
+/**
+ * Thrown to close a route or host, which then refuses all requests, when a guard cannot be built. The thrower reports
+ * why.
+ */
 export class Closed extends InputFault {
-  /** Unless the fault is plainly the route's own. */
+  /** Absent if the fault is plainly in the route's own Ingress. */
   readonly culprit: Culprit | undefined;
 
   constructor(message: string, culprit?: Culprit) {
@@ -49,7 +52,7 @@ export interface Lookups extends References {
   wildcardCertificates: Collection<string>;
 }
 
-/** What all contexts of one derivation share. */
+/** What is shared while one host is built. */
 export interface Environment {
   read: Reader;
   lookups: Lookups;
@@ -62,7 +65,7 @@ export interface Environment {
   isFaultSearch?: true;
   /** `false` keeps the ConfigMap from giving annotations their defaults. */
   inherits?: false;
-  /** For each `VariableScope`. */
+  /** Passed on to each `VariableScope`; see variables/mapped-variables.ts. */
   onUnknownVariable?: VariableScope['onUnknownVariable'];
 }
 
@@ -117,13 +120,14 @@ export class Context {
     }
   }
 
+  /** Reports a value that cannot be used. Throws `Closed` if the option is a guard. */
   fail(option: Option<unknown>, error: ValueError): void {
     this.env.allowance.spend(FAULT_WEIGHT);
     this.env.problems.push(faultIn(this.valuesFor(option), option, error));
     if (option.guards && !this.env.isFaultSearch) throw this.closedBy(option, error.message);
   }
 
-  /** `fault` completes a sentence whose subject is the option. */
+  /** The error that closes routes for an option. `fault` completes a sentence whose subject is the option. */
   closedBy(option: Option<unknown>, fault: string): Closed {
     const source = this.valuesFor(option);
     const [object, part] = [source.owner, this.#nameIn(source, option)];
@@ -144,6 +148,7 @@ export class Context {
     return this.valuesFor(option) !== this.env.settings;
   }
 
+  /** Where the option's value comes from: the Ingress's annotations, or the ConfigMap. */
   valuesFor(option: Option<unknown>): Values {
     const own = this.ingress?.values;
     if (!own || option.annotation === undefined) return this.env.settings;

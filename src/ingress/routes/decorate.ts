@@ -16,12 +16,14 @@ import { responseHeadersOf } from '../snippets/response-headers.ts';
 import { withMappedVariables } from '../variables/mapped-variables.ts';
 import type { RouteContext } from './route-context.ts';
 
-/** As `decorate`, where no `withMappedVariables` is under way yet. */
+/**
+ * As `decorate`, for callers outside `withMappedVariables`: a header that uses a `map` makes a route for each value.
+ */
 export function decoratedRoutes(context: RouteContext, route: Route, effects: Effects): Route[] {
   return withMappedVariables(context, route.when, (known) => [decorate(known, route, effects)]);
 }
 
-/** Gives a route what every response of its entry has. */
+/** Adds what replies and proxied routes both have: response headers, body limits, error pages, tracing and logging. */
 export function decorate(context: RouteContext, route: Route, effects: Effects): Route {
   const { action } = route;
   const hasBody = action.kind === 'reply' && action.body !== undefined;

@@ -1,9 +1,8 @@
+// The host of a URL is never looked up under the pod's search domains: a wildcard record in one of them would get the
+// requests, with clients' cookies, and would decide who is admitted.
 import { objectKey, splitKey } from '../../objects/keys.ts';
 import type { Option } from '../options/option.ts';
 import type { Context } from './context.ts';
-
-// The host of a URL is never looked up under the pod's search domains: a wildcard record in one of them would get the
-// requests, with clients' cookies, and would decide who is admitted.
 
 /** The Service that a name of one or two labels would have led to through the search list. */
 function serviceMeantBy(name: string, context: Context, option: Option<unknown>): string | undefined {

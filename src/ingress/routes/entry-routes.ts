@@ -1,3 +1,4 @@
+// One entry's routes, with the features in the order in which nginx applies them.
 import type { HeaderEdit } from '../../model/headers.ts';
 import type { Condition, Route } from '../../model/route.ts';
 import { literalOf, type Text } from '../../model/text.ts';
@@ -28,14 +29,15 @@ import { decorate, decoratedRoutes } from './decorate.ts';
 import { type HostInfo, onlyWhen, type PathEntry, RouteContext, reply } from './route-context.ts';
 import { authorOf, routesAfterSnippets } from './snippet-backends.ts';
 
-// One entry's routes, with the features in the order in which nginx applies them.
-
 /** The most routes that one path may come to, so that no Ingress can make its host unreasonably large. */
 const MAX_ROUTES_PER_PATH = 500;
 /** How many closed paths of one Ingress and host are searched for further faults. They mostly have the same ones. */
 const MAX_SEARCHED_PATHS = 100;
 
-/** A host, as seen by the requests that have passed its gates in one particular way. */
+/**
+ * A host, as seen by the requests that share one outcome of the client certificate check and one of the host's
+ * snippets.
+ */
 export interface HostVariant {
   env: Environment;
   host: HostInfo;
@@ -44,11 +46,12 @@ export interface HostVariant {
   named: readonly PathEntry[];
   /** What backends and auth services are told about the client's certificate. */
   callerHeaders: readonly HeaderEdit[];
-  /** Of the host's snippets. */
+  /** The outcome of the host's snippets. */
   outcome: SnippetOutcome;
   closedPaths: ClosedPaths;
 }
 
+/** The routes of requests that no snippet has answered: redirects first, then the backend behind its guards. */
 function proxiedRoutes(
   variant: HostVariant,
   context: RouteContext,
@@ -90,6 +93,7 @@ function proxiedRoutes(
 
 const REQUEST_PATH: Text = [{ fact: 'path' }];
 
+/** The path that the backend gets. A snippet's `proxy_pass` or `rewrite` beats `rewrite-target`. */
 function pathChangeOf(context: RouteContext, outcome: SnippetOutcome, rewritten?: Text): RewriteOutcome {
   const query = outcome.defined?.args;
   const chosen = outcome.pass?.target ?? outcome.rewrite?.to ?? (rewritten === REQUEST_PATH ? undefined : rewritten);
@@ -99,7 +103,10 @@ function pathChangeOf(context: RouteContext, outcome: SnippetOutcome, rewritten?
   return { rewrite: target && rewriteTo(withSetQuery(target, query)), headers: [] };
 }
 
-/** nginx tries files once a request has passed its guards, so it meets those of both locations. */
+/**
+ * The routes for the last argument of `try_files`. A request meets the guards of the location it leaves, and of the
+ * next.
+ */
 function fallbackRoutes(
   variant: HostVariant,
   from: RouteContext,
@@ -125,7 +132,7 @@ function fallbackRoutes(
   });
 }
 
-/** nginx gives up after so many. */
+/** nginx answers 500 after this many internal redirects. */
 const MAX_RESTARTS = 10;
 
 /** The routes for the requests of `from` that meet `when`, whose path a snippet has rewritten to `to`. */
@@ -170,6 +177,7 @@ export function errorPageJumpRoutes(
   return named && restartedRoutes(variant, from, from.scope.defined?.uri ?? REQUEST_PATH, when, named);
 }
 
+/** Runs the entry's snippets. `isReentry` is set if a rewrite has led here. */
 function outcomesOf(context: RouteContext, isReentry: boolean): SnippetOutcome[] {
   const place = isReentry ? 'reentry' : 'location';
   const { snippet } = context.entry;
@@ -194,6 +202,7 @@ function outcomeRoutes(
   return isRestarted ? bare : bare.map((route) => decorate(context, route, effects));
 }
 
+/** The entry's routes. Throws `Closed` if a guard cannot be built. */
 function openRoutes(variant: HostVariant, context: RouteContext, rewritten?: Text): Route[] {
   const { entry } = context;
   const closedBecause = entry.closedBecause ?? entry.ingress?.closedBecause;
@@ -237,6 +246,7 @@ function closedRoute(variant: HostVariant, context: RouteContext, cause: string,
   return context.route(reply(503, `the route is closed: ${cause}`), when);
 }
 
+/** Builds a closed entry again, leniently, to report the faults behind its first. */
 function searchForFaults(variant: HostVariant, entry: PathEntry, rewritten?: Text): void {
   const { ingress } = entry;
   const searched = ingress ? (variant.closedPaths.searchCounts.get(ingress.key) ?? 0) : 0;
@@ -253,7 +263,9 @@ function searchForFaults(variant: HostVariant, entry: PathEntry, rewritten?: Tex
   finish();
 }
 
-/** `rewritten` is the path that a snippet came here with. */
+/**
+ * The entry's routes, or one that answers 503 if they cannot be built. `rewritten` is the path of a rewrite to here.
+ */
 function openOrClosedRoutes(variant: HostVariant, entry: PathEntry, rewritten?: Text): Route[] {
   const context = contextFor(variant, entry, rewritten);
   if (entry.ingress?.tooLarge) return [closedRoute(variant, context, TOO_LARGE)];
@@ -266,7 +278,7 @@ function openOrClosedRoutes(variant: HostVariant, entry: PathEntry, rewritten?: 
   }
 }
 
-/** Together they take every request that the entry matches. */
+/** The routes of one entry. Between them they take every request that it matches. */
 export function entryRoutes(variant: HostVariant, entry: PathEntry): Route[] {
   const routes = openOrClosedRoutes(variant, entry);
   variant.env.allowance.spendOnRoutes(routes);

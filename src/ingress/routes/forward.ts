@@ -1,3 +1,4 @@
+// The routes that send a rule's requests to its Service, split with a canary if there is one.
 import type { Backend } from '../../model/backend.ts';
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Affinity, Forward, Route, Share } from '../../model/route.ts';
@@ -35,7 +36,7 @@ import { ALWAYS, OVER_HTTP, onlyWhen, type RouteContext, reply } from './route-c
 /** What is done to a request on its way to whichever backend. */
 export type Delivery = Pick<Forward, 'requestHeaders' | 'rewrite' | 'authority'>;
 
-/** A Service port that can take traffic. */
+/** One side of a canary split, main or canary: a Service port that has been resolved. */
 interface Side {
   key: string;
   facts: BackendFacts;
@@ -66,7 +67,10 @@ export function plainRoute(
   return context.route(forwardTo(context, [{ backend, weight: 1 }], { ...delivery, requestHeaders }));
 }
 
-/** As in nginx, a backend that is not there answers before any guard is asked. */
+/**
+ * For a Service that is missing or has no ready pod: `default-backend`, or else a 503, which as in nginx precedes
+ * guards.
+ */
 function unavailable(context: RouteContext, cause: string, delivery: Delivery, guards: Guards): Route[] {
   const standIn = resolveDefaultBackend(context);
   if (!standIn) {
@@ -103,6 +107,7 @@ function chooseCanary(
   return canary;
 }
 
+/** Nothing while the canary's Service is missing or has no ready pod. */
 function resolveCanary(context: RouteContext, canary: Canary): (Side & Canary) | undefined {
   const { read, lookups, problems } = context.env;
   const key = backendKey(canary.ingress.namespace, canary.rule.backend);
@@ -135,7 +140,7 @@ function shareOf(context: RouteContext, side: Side, protocol: Protocol, affinity
   const { algorithm, hash }: Balancing = affinity
     ? { algorithm: AFFINITY_BALANCING[affinity.mode] }
     : balancingOf(context, side.facts.balancing);
-  // The addresses behind a DNS name cannot be grouped. There, a key is hashed in so many ways instead.
+  // `upstream-hash-by-subset` groups pods. Addresses from DNS cannot be grouped, so `hash.spread` does the work there.
   const groupSize = side.resolved.target.kind === 'pods' ? hash?.spread : undefined;
   const settings = connectionSettings(context, protocol, groupSize ? 'round-robin' : algorithm);
   if (groupSize) settings.groupSize = groupSize;
@@ -148,6 +153,7 @@ function shareOf(context: RouteContext, side: Side, protocol: Protocol, affinity
   return affinity ? { backend, weight: 1, affinityTag: affinityTag(side.resolved.place) } : { backend, weight: 1 };
 }
 
+/** Which side takes which requests: first by the affinity cookie, then by the canary's header, cookie and weight. */
 function splitsOf(
   context: RouteContext,
   main: Side,
@@ -202,7 +208,7 @@ function ruleRoutes(
   }
   reportOverriddenBalancing(context, facts.balancing);
   const canary = chooseCanary(context, { ingress, rule }, facts);
-  // Elsewhere Envoy answers 503 by itself, and the route need not change when pods come and go.
+  // On a plain route Envoy answers 503 by itself when there are no pods, so the route need not change with them.
   const readinessMatters = guards.isGuarded || canary || context.value(errorPageOptions.backend);
   const routes = serviceRoutes(context, { key, facts, resolved: resolution }, canary, delivery);
   if (!readinessMatters || isReady(context, resolution)) {

@@ -15,14 +15,15 @@ import {
 } from '../variables/template.ts';
 import { Context, type Environment, type Overlay } from './context.ts';
 
+/** What a route needs to know of its host. */
 export interface HostInfo {
   /** The name in the Ingress's rule, or `CATCH_ALL`. */
   ruleName: string;
   /** The Host of every request, unless the host is a pattern. */
   literal?: string;
-  /** Whether any Host at all arrives here. */
+  /** Whether this is the host of rules without one, which takes every Host that no other has. */
   isCatchAll: boolean;
-  /** Whether a client can arrive here with a Host in a domain of its own. */
+  /** Whether a client could arrive with a Host in a domain that it owns, so that `$host` cannot be trusted. */
   isOpenEnded: boolean;
   /** Whether a `tls` section covers the host, which is what turns the HTTPS redirect on. */
   hasTls: boolean;
@@ -30,7 +31,7 @@ export interface HostInfo {
   hasCanaries?: boolean;
   /** The Ingresses that have rules for it, oldest first. */
   ingresses: IngressInfo[];
-  /** Those of them that have a `proxy-ssl-secret`. */
+  /** The `ingresses` that have a `proxy-ssl-secret`, which the others may inherit. */
   withBackendTls: IngressInfo[];
 }
 
@@ -75,7 +76,7 @@ export type PathEntry = PathEntryBase & (PathClaim | WithoutRule);
 export const ALWAYS: readonly Condition[] = [];
 const NO_HEADERS: Route['responseHeaders'] = [];
 
-/** A feature's view of one entry. */
+/** A `Context` for one path entry. It also resolves nginx variables, and makes the entry's routes. */
 export class RouteContext extends Context {
   readonly host: HostInfo;
   readonly entry: PathEntry;

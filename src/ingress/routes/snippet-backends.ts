@@ -1,3 +1,4 @@
+// The backends that a snippet chooses, by `proxy_pass` or by setting `$proxy_upstream_name`.
 import type { Route } from '../../model/route.ts';
 import { literalOf } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
@@ -12,8 +13,6 @@ import { type Context, overlayKey } from './context.ts';
 import { type Delivery, plainRoute, servingRoutes } from './forward.ts';
 import { type PathEntry, RouteContext, reply } from './route-context.ts';
 
-// The backends that a snippet chooses, by `proxy_pass` or by setting `$proxy_upstream_name`.
-
 /** Who wrote the snippet that the entry runs. */
 export function authorOf(context: RouteContext): [owner: Context, option: Option<unknown>] {
   const { snippet } = context.entry;
@@ -22,7 +21,10 @@ export function authorOf(context: RouteContext): [owner: Context, option: Option
   return [context, context.value(configuration) ? configuration : everyLocation];
 }
 
-/** A tenant can name only its own Services, or it could get round another's guards. */
+/**
+ * The entry whose Service `$proxy_upstream_name` names. A tenant may name only its own, or it could bypass another's
+ * guards.
+ */
 function entryNamed(
   name: string | undefined,
   context: RouteContext,

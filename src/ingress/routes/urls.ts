@@ -1,3 +1,4 @@
+// The URLs of `auth-url`, `mirror-target` and `proxy_pass`, and the backends that they lead to.
 import { isIP } from 'node:net';
 import type { Backend, BackendSettings } from '../../model/backend.ts';
 import { literalOf, type Text } from '../../model/text.ts';
@@ -14,6 +15,7 @@ import type { RouteContext } from './route-context.ts';
 /** A URL that the proxy itself sends requests to. */
 export interface ServiceUrl {
   text: string;
+  /** `client` stands for `$scheme`: the one that the request came with. */
   scheme: 'http' | 'https' | 'client';
   host: Template;
   port?: number;
@@ -58,6 +60,7 @@ export interface DestinationOptions {
   settings: BackendSettings;
 }
 
+/** Throws a `ValueError` for a host or port that the URL's owner may not reach. */
 export function resolveDestination(context: RouteContext, url: ServiceUrl, options: DestinationOptions): Destination {
   const { controller } = context.env;
   const { secure, owner, option, settings } = options;

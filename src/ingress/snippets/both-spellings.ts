@@ -1,10 +1,9 @@
+// A test of `$request_uri` sees the normalised URI, while nginx's sees it as sent. Either spelling can get round a
+// guard that looks only at the other, so a request is refused if one of them leads to a refusal.
 import type { Condition } from '../../model/route.ts';
 import type { Variable } from '../../model/text.ts';
 import { equal } from '../../support/equal.ts';
 import type { Progress } from './branches.ts';
-
-// A test of `$request_uri` sees the normalised URI, while nginx's sees it as sent. Either spelling can get round a
-// guard that looks only at the other, so a request is refused if one of them leads to a refusal.
 
 function asSent(variable: Variable): Variable {
   if (variable.fact === 'uri') return { fact: 'rawUri' };
@@ -25,6 +24,7 @@ function isWayPastRefusal({ when }: Progress, later: readonly Progress[]): boole
   return refuses(later.find((next) => next.when.every((condition) => others.some((one) => equal(one, condition)))));
 }
 
+/** Makes each refusal that tests the URI hold for either spelling, and each exemption from one need both. */
 export function refusingBothSpellings<T extends Progress>(outcomes: T[]): T[] {
   return outcomes.flatMap((outcome, at) => {
     const { when } = outcome;

@@ -1,3 +1,4 @@
+// A branch is one way through a snippet: the conditions that lead along it, and what the directives have done so far.
 import type { Condition, Reply } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
@@ -7,15 +8,13 @@ import type { VariableScope } from '../variables/template.ts';
 import { type Case, contradicts } from './if-conditions.ts';
 import { type Directive, translating, untranslatable } from './syntax.ts';
 
-// The ways through a snippet.
-
 export const MAX_OUTCOMES = 64;
 /** What following one directive on one branch costs, besides the texts and variables that it handles. */
 export const STEP_WEIGHT = 10;
 /** A step may copy all the variables that are set so far. */
 const COPYING_FACTOR = 3;
 
-/** Where the requests that meet `when` have got to. */
+/** What a snippet has done so far to the requests that meet `when`. */
 export interface Progress {
   when: readonly Condition[];
   defined: VariableScope['defined'];
@@ -23,7 +22,7 @@ export interface Progress {
   reply?: Reply;
   /** `restart` has the new path choose its own route. */
   rewrite?: { to: Text; restart: boolean };
-  /** In a `location` of the snippet's own, which has no backend. */
+  /** The request has entered a nested `location`, which does not inherit the rule's backend. */
   unserved?: true;
   /** What `try_files` turns to, once the request has passed the location's guards. */
   fallback?: { reply: Reply } | { to: Text } | { named: string };
@@ -34,6 +33,7 @@ export interface Branch extends Progress {
   passing?: { directive: Directive; prefix?: string };
   /** The blocks entered, outermost first. */
   blocks: (readonly Directive[])[];
+  /** A `return`, `break` or the like has ended the run of directives. */
   stopped: boolean;
   /** The last `if` that held, and what was in force before it. */
   lastIf?: { block: readonly Directive[] } & Pick<Branch, 'overlay' | 'passing'>;
@@ -54,6 +54,9 @@ export function defining(branch: Branch, more: VariableScope['defined']): Branch
   return { ...branch, defined: { ...branch.defined, ...more } };
 }
 
+/**
+ * Splits a branch by the cases of a test, leaving out impossible ones. `take` continues those in which the test holds.
+ */
 export function fork<C extends Case>(
   branch: Branch,
   cases: C[],

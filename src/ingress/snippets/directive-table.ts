@@ -21,7 +21,7 @@ export const DIRECTIVE_TABLE = {
 
   location: names('location'),
 
-  /** These say what serves a location; see proxy-pass.ts and files.ts. */
+  /** These say what serves a location; see proxy-pass.ts and try-files.ts. */
   content: names('{proxy,grpc}_pass try_files'),
 
   /** These define what other directives use; see definitions.ts and lookups.ts. */

@@ -18,7 +18,9 @@ import { type Directive, translating } from './syntax.ts';
 export interface Effects extends ErrorPageEffects, IntakeEffects, ResponseEffects, ResponseHeaderEffects {
   requestHeaders: HeaderEdit[];
   addressRules: AddressRule[];
-  /** The rules stand in a nested block, where they replace the annotations' lists instead of following them. */
+  /**
+   * Set if `addressRules` come from a nested block. They then replace the annotations' lists instead of following them.
+   */
   replacesLists?: true;
   satisfy?: 'all' | 'any';
   authority?: Text;
@@ -63,7 +65,7 @@ function setRequestHeader(effects: Effects, written: string, value: string, scop
   else effects.requestHeaders.push(setHeader(editableRequestHeader(name), ...text));
 }
 
-/** Those with an option have become tests; see `asTests`. */
+/** Nothing for a directive with `-t` or `-r`, which `asTests` has turned into conditions. */
 function unconditionalFields(args: string[]): [name: string, value: string][] {
   const { fields, types, flags } = moreArguments(args, 'tr');
   return types || flags ? [] : fields;
@@ -124,7 +126,7 @@ const DIRECTIVES: Record<string, Apply> = {
 
 const COSMETIC = /^(more_(set|clear)_headers|add_header|expires|client_max_body_size|error_page|limit_req.*)$/;
 
-/** The faults of directives that guard nothing go to `warn` instead of being thrown. */
+/** The effects of one block. The faults of directives that guard nothing go to `warn` instead of being thrown. */
 export function collectEffects(
   list: readonly Directive[],
   scope: VariableScope,

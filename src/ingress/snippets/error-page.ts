@@ -48,7 +48,7 @@ export const ERROR_PAGE_DIRECTIVES = {
   grpc_intercept_errors: intercept,
 };
 
-/** `custom-http-errors` turns interception on too. */
+/** `interceptsAnyway` is set under `custom-http-errors`, which turns `proxy_intercept_errors` on too. */
 export function fallbacksOf(effects: ErrorPageEffects, interceptsAnyway: boolean): Fallback[] | undefined {
   const onlyOwnErrors = !(effects.interceptsErrors ?? interceptsAnyway);
   return effects.errorPages?.map((page) => ({ ...page, onlyOwnErrors }));

@@ -1,3 +1,5 @@
+// Splits a branch by the values of the `map` and `geo` variables that it uses. As in nginx, each is looked up only
+// where it is first used.
 import type { Text } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
 import { headerValue } from '../options/parsers.ts';
@@ -5,8 +7,6 @@ import { resolve, splitTemplate } from '../variables/template.ts';
 import { type Branch, defining, fork, MAX_OUTCOMES, stepEach, stepWeight } from './branches.ts';
 import { type LookupContext, lookupOf } from './lookups.ts';
 import type { Directive } from './syntax.ts';
-
-// As in nginx, a `map` is looked at only where its variable is first used.
 
 const MAX_DEPTH = 8;
 
@@ -39,7 +39,7 @@ function lookUp(name: string, start: Branch, context: LookupContext, depth: numb
   );
 }
 
-/** The same for the directives that stand outside the flow. A variable that cannot be looked up stays unknown. */
+/** As `forkOnMaps`, for directives that hold wherever they stand. A variable that cannot be looked up stays unknown. */
 export function forkOnMapsOutsideFlow(
   start: Branch[],
   context: LookupContext,

@@ -30,10 +30,10 @@ export function moreArguments(args: readonly string[], allowed: string): MoreArg
   return parsed;
 }
 
-/** Like `if`, but it undoes no other. No directive can have this name. */
+/** The name of a made-up directive. It is like `if`, but does not undo the settings of an earlier `if`. */
 export const OPTION_TEST = 'option of headers-more';
 
-/** The options of the directives for request headers are tests of the request. */
+/** Turns the `-t` and `-r` of `more_set_input_headers` and `more_clear_input_headers` into tests of the request. */
 export function asTests(directive: Directive): Directive[] {
   const { name, args, line } = directive;
   if (!/^more_(set|clear)_input_headers$/.test(name) || !args.some((arg) => /^-[tr]$/.test(arg))) return [];

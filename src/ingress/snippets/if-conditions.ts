@@ -1,3 +1,4 @@
+// Turns the tests of `if`, and other regex matches, into route conditions. What is known beforehand is decided here.
 import type { Condition } from '../../model/route.ts';
 import { holdsPath, literalOf, type Text, type Variable, variablesOf } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
@@ -28,15 +29,17 @@ export class Undecidable extends ValueError {
   }
 }
 
-/** These are not known yet when a route is chosen. */
+/** Whether the variable is still unknown when Envoy chooses a route. */
 export function isLate({ fact }: Variable): boolean {
   return /^(capture|authHeader|connectionId)$/.test(fact);
 }
 
+/** Whether a test looks for what normalising removes from a URI: an escape, a double slash or `..`. */
 export function isAboutSpelling(expected: string): boolean {
   return /%|\/\/|\.\\?\./.test(expected.replace(/\.[*+?]/g, ''));
 }
 
+/** The variable that Envoy must test in place of the text. Throws `Undecidable` if there is none. */
 export function subjectOf(text: Text, expected: string): Variable {
   if (variablesOf(text).some(isLate)) throw new Undecidable();
   // Testing the normalised URI keeps other spellings from getting round a guard, unless spelling is what is tested.
@@ -76,6 +79,7 @@ function beginsOtherwise(text: Text, pcre: string): boolean {
   return !known.startsWith(wanted) && !wanted.startsWith(known);
 }
 
+/** The ways in which matching the text against a regex can turn out. */
 export function matchCases(text: Text, pcre: string, ignoreCase: boolean, allowance: Allowance): Case[] {
   const paid = allowance.spendOnRegex(pcre);
   const known = literalOf(text);

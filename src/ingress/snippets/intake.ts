@@ -1,3 +1,4 @@
+// The directives that change how a request is read: who its client is, and which headers it may have.
 import type { Cidr } from '../../model/access.ts';
 import type { ClientSource, HeaderTolerance, Route } from '../../model/route.ts';
 import { ValueError } from '../../references/value-error.ts';
@@ -6,8 +7,6 @@ import { connectionOptions } from '../features/connections.ts';
 import { cidr, headerName, onOff } from '../options/parsers.ts';
 import type { Context } from '../routes/context.ts';
 import type { Directive } from './syntax.ts';
-
-// The directives that change how a request is read: who its client is, and which headers it may have.
 
 export interface IntakeEffects {
   proxies?: Cidr[];
@@ -18,7 +17,7 @@ export interface IntakeEffects {
   maxHeaderKb?: number;
 }
 
-/** One host's wish raises the limit for every connection. */
+/** A cap, since one host's `large_client_header_buffers` raises the limit for every connection. */
 const MAX_HEADER_KB = 1024;
 
 export const INTAKE_DIRECTIVES: Record<string, (effects: IntakeEffects, args: string[]) => void> = {
@@ -57,7 +56,7 @@ function clientSourceOf(
   const { forwardedHeaders, realIp, proxyProtocol, trusted, header } = clientAddressOptions;
   const readsHeader = context.value(forwardedHeaders) || context.value(realIp);
   const isInherited = readsHeader || context.value(proxyProtocol);
-  // The PROXY header still names the client, which the edge sees to.
+  // The PROXY header still names the client, and the listener has already read it.
   if (!clientHeader && context.value(proxyProtocol)) return undefined;
   return {
     proxies: proxies ?? (isInherited ? context.value(trusted) : []),
@@ -71,7 +70,7 @@ function namesOf(context: Context, effects: IntakeEffects): HeaderTolerance['nam
   return effects.allowsUnderscores && context.value(connectionOptions.ignoreInvalid) ? 'underscores' : undefined;
 }
 
-/** Adds nothing to a route whose snippets say nothing of these. */
+/** Sets the route's `clientSource` and `tolerates`, if its snippets ask for them. */
 export function applyIntake(route: Route, context: Context, effects: IntakeEffects): void {
   const clientSource = clientSourceOf(context, effects);
   if (clientSource) route.clientSource = clientSource;

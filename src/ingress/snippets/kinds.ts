@@ -1,7 +1,7 @@
 import { DIRECTIVE_TABLE, HARMLESS_VALUES } from './directive-table.ts';
 import { type Directive, everyDirective } from './syntax.ts';
 
-/** A list of `DIRECTIVE_TABLE`. A word that is in none might be a guard. */
+/** The list of `DIRECTIVE_TABLE` that a directive is in. An `unknown` one is treated as a guard. */
 export type DirectiveKind = keyof typeof DIRECTIVE_TABLE | 'unknown';
 
 const KINDS = new Map(
@@ -9,7 +9,7 @@ const KINDS = new Map(
 );
 
 const HARMLESS_WITH = new Map(HARMLESS_VALUES.flatMap(([names, value]) => names.map((name) => [name, value])));
-/** No longer value is harmless, and the patterns are not all linear. */
+/** No harmless value is longer than this, and the patterns are slow on long text. */
 const MAX_HARMLESS_VALUE_LENGTH = 500;
 
 /** oauth2-proxy's documented Lua only relays a second cookie, and all of the auth service's cookies are relayed. */

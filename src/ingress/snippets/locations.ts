@@ -10,7 +10,7 @@ import { type Directive, translating } from './syntax.ts';
 export interface Location {
   match: PathMatch;
   when: readonly Condition[];
-  /** As written. */
+  /** The path or regex as written. */
   path: string;
   /** `^~`: as the longest prefix, it wins over regexes. */
   beatsRegexes: boolean;

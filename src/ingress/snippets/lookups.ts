@@ -1,3 +1,5 @@
+// Variables whose value is looked up by that of another: `map`, `geo` and `$invalid_referer`. Like a test, each forks
+// the snippet that uses it.
 import ipaddr from 'ipaddr.js';
 import type { Cidr } from '../../model/access.ts';
 import type { Condition } from '../../model/route.ts';
@@ -15,16 +17,13 @@ import { definitionsOf } from './definitions.ts';
 import { type Case, isAboutSpelling, isLate, matchCases, subjectOf } from './if-conditions.ts';
 import type { Directive } from './syntax.ts';
 
-// Variables whose value is looked up by that of another: `map`, `geo` and `$invalid_referer`. Like a test, each forks
-// the snippet that uses it.
-
 export interface ValueCase extends Case {
-  /** As written. */
+  /** The value that the entry gives, with its variables unresolved. */
   value: string;
 }
 
 export interface Lookup {
-  /** As written. */
+  /** The text that is looked up, with its variables unresolved. */
   source: string;
   casesFor(source: Text): ValueCase[];
 }
@@ -41,7 +40,7 @@ export function faultOfDefinition(name: string, { message }: ValueError): string
   return `uses $${name}, whose definition in http-snippet ${message}`;
 }
 
-/** Among `Scope.defined`, under a name that no variable can have: the arguments of `valid_referers`. */
+/** A key in `VariableScope.defined` that no variable can have. It holds the arguments of `valid_referers`. */
 export const VALID_REFERERS = 'valid referers';
 
 /** The first rule that matches gives the value. */
@@ -53,7 +52,10 @@ interface Rule {
 
 const MAX_JOINED_LENGTH = 2000;
 
-/** A list of a thousand bots is then a few routes. */
+/**
+ * Joins neighbouring rules with the same value into one regex, so that a map of a thousand bots makes only a few
+ * routes.
+ */
 function joinNeighbours(rules: readonly Rule[], source: Text = []): Rule[] {
   const isUri = source.some((part) => typeof part !== 'string' && part.fact === 'rawUri');
   const standsAlone = ({ pcre, value }: Rule): boolean => /\(\?[^:]|\\Q|\{\d/.test(pcre) || /\$\{?\d/.test(value);

@@ -1,3 +1,5 @@
+// Directives that mean what an annotation or a key of the ConfigMap does. Their values lie over those of the options,
+// so the features need not know of snippets.
 import { ValueError } from '../../references/value-error.ts';
 import { backendTlsOptions } from '../features/backend-tls.ts';
 import { bodyOptions } from '../features/body.ts';
@@ -14,9 +16,6 @@ import { valueIn } from '../options/values.ts';
 import { type Context, type Overlay, overlayKey } from '../routes/context.ts';
 import { kindOf } from './kinds.ts';
 import { type Directive, translating, untranslatable } from './syntax.ts';
-
-// Directives that mean what an annotation or a key of the ConfigMap does. Their values lie over those of the options,
-// so the features need not know of snippets.
 
 function to<T>(option: Option<T>, text: string, parse: Parser<T> = option.parse): Overlay {
   return { [overlayKey(option)]: parse(text) };
@@ -83,7 +82,7 @@ export function buildOverlay(list: readonly Directive[], context: Context, warn:
   return overlay;
 }
 
-/** Either may be absent, as it is on a plain route. */
+/** `over` laid on `under`. Either is absent where no snippet sets an option. */
 export function overlaid(under: Overlay | undefined, over: Overlay | undefined): Overlay | undefined {
   return over === undefined || Object.keys(over).length === 0 ? under : { ...under, ...over };
 }

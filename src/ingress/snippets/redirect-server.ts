@@ -1,10 +1,9 @@
-import type { Parser } from '../options/option.ts';
-import type { RedirectServer } from './syntax.ts';
-import { type Directive, directives } from './syntax.ts';
-
 // Behind a load balancer that ends TLS, ingress-nginx's own manifests send plain HTTP to this block of `http-snippet`:
 //
 //     server { listen 2443; return 308 https://$host$request_uri; }
+import type { Parser } from '../options/option.ts';
+import type { RedirectServer } from './syntax.ts';
+import { type Directive, directives } from './syntax.ts';
 
 const LISTEN = /^(?:\[::\]:)?([1-9]\d{0,4})( proxy_protocol)?$/;
 const RETURN = /^(301|302|307|308) https:\/\/\$host\$request_uri$/;

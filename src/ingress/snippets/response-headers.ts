@@ -51,7 +51,9 @@ const more =
     }
   };
 
-/** It hides the backend's header, never one that a directive sets, so it comes first. */
+/**
+ * `proxy_hide_header` hides the backend's header, never one that a directive sets, so its edit goes before all others.
+ */
 const hide: Apply = (effects, [written = '']) => {
   const name = editableName(written);
   if (name) effects.responseHeaders.unshift(removeHeader(name));

@@ -1,3 +1,4 @@
+// The directives that change the backend's redirects, cookies, content type and body.
 import type { CookieFlags, ResponseChanges, TextRule } from '../../model/response-changes.ts';
 import { literalOf, type Text } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
@@ -10,8 +11,6 @@ import type { RouteContext } from '../routes/route-context.ts';
 import { requestCaptures } from '../variables/conditions.ts';
 import { resolve, splitTemplate, type VariableScope } from '../variables/template.ts';
 import type { Pass } from './proxy-pass.ts';
-
-// The directives that change the backend's redirects, cookies, content type and body.
 
 /** A block that has a directive of its own inherits none of that name. */
 export interface ResponseEffects extends Pick<ResponseChanges, 'cookieDomains' | 'cookiePaths' | 'cookieFlags'> {
@@ -33,7 +32,9 @@ function adding<T>(list: readonly T[] | undefined, item: T): T[] {
   return [...(list ?? []), item];
 }
 
-/** The groups of a request's regexes are not kept until there is a response. */
+/**
+ * Resolves text for a response. Throws if it uses a value that is gone by then, such as a group of the path's regex.
+ */
 export function keptForResponse(written: string, scope: VariableScope): Text {
   const text = resolve(splitTemplate(written), scope);
   const isLost = (part: Text[number]): boolean =>
@@ -143,7 +144,7 @@ export const RESPONSE_DIRECTIVES: Record<
 
 const unlessEmpty = <T>(list: T[] | undefined): T[] | undefined => (list?.length ? list : undefined);
 
-/** For a response that comes from a backend. */
+/** The changes that apply only to a backend's response. */
 export function proxyChangesOf(effects: ResponseEffects, context: RouteContext): ResponseChanges {
   const rules = effects.redirects?.filter((rule) => rule !== 'default');
   return {
@@ -154,7 +155,7 @@ export function proxyChangesOf(effects: ResponseEffects, context: RouteContext):
   };
 }
 
-/** For any response. */
+/** The changes that also apply to the proxy's own replies. */
 export function contentChangesOf(effects: ResponseEffects): ResponseChanges {
   const { charset, charsetTypes = CHARSET_TYPES, overridesCharset = false, substitutions } = effects;
   return {
@@ -168,7 +169,10 @@ export function contentChangesOf(effects: ResponseEffects): ResponseChanges {
   };
 }
 
-/** `default` undoes what `proxy_pass` did to the path. It holds unasked in a location of the server's snippet. */
+/**
+ * Resolves `proxy_redirect default`, which undoes what `proxy_pass` did to the path. A server snippet's locations imply
+ * it.
+ */
 export function withDefaultRedirect(
   { redirects }: ResponseEffects,
   { redirect }: Pass,

@@ -1,3 +1,4 @@
+// After a snippet's `rewrite ... last`, nginx chooses a location again. Envoy cannot, so it is worked out beforehand.
 import { matchesPath } from '../../model/match.ts';
 import type { Condition, PathMatch } from '../../model/route.ts';
 import { literalOf, type Text } from '../../model/text.ts';
@@ -5,8 +6,6 @@ import { mayMatchPath, search } from '../../regex/match.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import type { PathEntry } from '../routes/route-context.ts';
-
-// After a snippet's `rewrite ... last`, nginx chooses a location again. Envoy cannot, so it is worked out beforehand.
 
 function takesPath({ match, when }: PathEntry, path: string, allowance: Allowance): boolean {
   const holds = (condition: Condition): boolean =>

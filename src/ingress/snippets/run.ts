@@ -1,3 +1,5 @@
+// A snippet is not run for each request. It is run here once for each way that its tests can turn out, and each of
+// those outcomes becomes routes of its own.
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import { type Text, variablesOf } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
@@ -24,10 +26,7 @@ import { withDefaultRedirect } from './response.ts';
 import { type Directive, everyDirective, translating } from './syntax.ts';
 import { isOverruled, snippetReporterFor, vet } from './vet.ts';
 
-// A snippet is not run for each request. It is run here once for each way that its tests can turn out, and each of
-// those outcomes becomes routes of its own.
-
-/** The first outcome whose conditions hold applies; the last has none. */
+/** One way that a snippet can end. The first outcome whose conditions hold applies; the last has none. */
 export interface SnippetOutcome extends Progress {
   effects: Effects;
   pass?: Pass;
@@ -54,6 +53,7 @@ function declaredIn(list: readonly Directive[], context: RouteContext): Variable
   return { ...empty, ...context.scope.defined, ...answered };
 }
 
+/** Throws if `auth-snippet` asks for something that cannot be done to the auth subrequest. */
 function refuseLateValues({ requestHeaders, authority = [], addressRules, clearedPrefixes }: Effects): void {
   if (clearedPrefixes)
     throw new ValueError('clears headers of a subrequest by a wildcard', 'Name them.', 'Unsupported');

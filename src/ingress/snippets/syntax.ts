@@ -1,3 +1,4 @@
+// Parses nginx's configuration syntax into directives.
 import type { RedirectPort } from '../../model/port.ts';
 import type { Reason } from '../../model/problem.ts';
 import { ValueError } from '../../references/value-error.ts';
@@ -118,7 +119,7 @@ export function* everyDirective(list: readonly Directive[]): Generator<Directive
 /** A fault that already says where in the snippet it is. */
 class DirectiveFault extends ValueError {}
 
-/** The first word of a malformed line may be a token, so it is shown only if it looks like one of nginx's names. */
+/** The first word of a malformed line may be a secret, so it is shown only if it looks like one of nginx's names. */
 export function describeDirective({ name, line }: Directive): string {
   const looksLikeName = /^(?=.{1,50}$)([a-z]{1,12}|[a-z]+\d?(_[a-z]+\d?)+)$/.test(name);
   return `${looksLikeName ? `"${name}"` : 'a directive'} at line ${line}`;

@@ -8,7 +8,7 @@ import { type Directive, describeDirective, untranslatable } from './syntax.ts';
 /** Tells the snippet's owner what is ignored, and what cannot be. */
 export interface SnippetReporter {
   warn(error: ValueError): void;
-  /** Throws, unless closed routes are being surveyed for all their faults. */
+  /** Throws `Closed`, except during a search for further faults. */
   fail(error: ValueError): void;
   notice(directive: Directive, why: string): void;
 }
@@ -31,7 +31,10 @@ export function isOverruled({ name }: Directive, place: SnippetPlace): boolean {
   return place === 'server' && SET_IN_EVERY_LOCATION.test(name);
 }
 
-/** A location of the server's own snippet does inherit them, unless it has one of the same name. */
+/**
+ * Adds the server's `SET_IN_EVERY_LOCATION` directives to a snippet's own location, which does inherit those that it
+ * lacks.
+ */
 export function withInherited(location: Directive[], server: readonly Directive[]): Directive[] {
   if (!passesOn(location)) return location;
   const own = new Set(location.map(({ name }) => name));

@@ -1,3 +1,4 @@
+// Turns nginx regexes into route conditions, path matches and the values of `$1` to `$9`.
 import { LRUCache } from 'lru-cache';
 import type { Condition, PathMatch } from '../../model/route.ts';
 import type { Text, Variable } from '../../model/text.ts';
@@ -32,7 +33,7 @@ export function requestCaptures(of: Variable, translation: TranslatedRegex): Rec
 
 export interface RegexPath {
   match: PathMatch;
-  /** What its look-arounds demand besides. */
+  /** Further conditions, which stand for the regex's look-arounds. */
   when: readonly Condition[];
   captures: Readonly<Record<string, Text>>;
 }
@@ -44,7 +45,7 @@ const regexPaths = new LRUCache<string, RegexPath & { isExpanded?: true }>({
   sizeCalculation: ({ match, when }, key) => key.length + Math.ceil(weightOf([match, when])),
 });
 
-/** Throws a `RegexError`. The caller has paid for all but writing out look-arounds. */
+/** Translates a regex, and pays for writing out its look-arounds if it has any. Throws a `RegexError`. */
 export function translatePaying(pcre: PaidRegex, options: RegexOptions, allowance: Allowance): TranslatedRegex {
   let translation: TranslatedRegex | undefined;
   try {

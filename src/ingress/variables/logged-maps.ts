@@ -1,3 +1,4 @@
+// All routes share the log's format, so a `map` in it cannot fork them. It is looked up as each line is written.
 import type { Condition } from '../../model/route.ts';
 import type { Choice } from '../../model/telemetry.ts';
 import { variablesWithin } from '../../model/telemetry.ts';
@@ -9,9 +10,7 @@ import { forkOnMaps } from '../snippets/fork-on-maps.ts';
 import { faultOfDefinition, type LookupContext, lookupOf } from '../snippets/lookups.ts';
 import { SEE_MAPS, type VariableScope } from './template.ts';
 
-// All routes share the log's format, so a `map` in it cannot fork them. It is looked up as each line is written.
-
-/** What can be read by then, and put together. */
+/** The facts that Envoy can test and join when it writes a log line. */
 const READABLE_FACTS =
   /^(header|responseHeader|cookie|queryParameter|rawUri|uri|path|query|host|authority|method|protocol|scheme|status|clientAddress|forwardedFor|requestId|serverName|label|capture|joinedValue|withoutFinalDot)$/;
 

@@ -1,3 +1,5 @@
+// An annotation or key may use the variable of a `map` or `geo`. Which it uses shows only while its routes are built. So
+// the first such variable ends the attempt, and the routes are built again for each value that it can have.
 import type { Condition, Route } from '../../model/route.ts';
 import { ValueError } from '../../references/value-error.ts';
 import { onlyWhen, RouteContext } from '../routes/route-context.ts';
@@ -5,9 +7,6 @@ import { type Branch, MAX_OUTCOMES, stepWeight } from '../snippets/branches.ts';
 import { forkOnMaps } from '../snippets/fork-on-maps.ts';
 import { faultOfDefinition, lookupOf } from '../snippets/lookups.ts';
 import { unknowableBecause, type VariableScope } from './template.ts';
-
-// An annotation or key may use the variable of a `map` or `geo`. Which it uses shows only while its routes are built. So
-// the first such variable ends the attempt, and the routes are built again for each value that it can have.
 
 /** What an attempt that is given up costs. */
 const ATTEMPT_WEIGHT = 100;
@@ -30,7 +29,7 @@ function watching(context: RouteContext): RouteContext {
   return new RouteContext({ ...env, onUnknownVariable }, host, entry, scope.defined, overlay);
 }
 
-/** One for each value. If there cannot be, the variable stays unknown, and the option that uses it says why. */
+/** A branch for each value of the variable. If that fails it stays unknown, and the option that uses it reports why. */
 function branchesFor(name: string, start: Branch, context: RouteContext, ways: number): Branch[] {
   try {
     const branches = forkOnMaps([`\${${name}}`], start, context);

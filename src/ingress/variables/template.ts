@@ -1,3 +1,4 @@
+// nginx variables: finding them in text, and what each means in the model.
 import type { RequestFact, ResponseFact, Text, Variable } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
 import type { RouteLabels } from '../fleet/labels.ts';
@@ -5,7 +6,7 @@ import { CANARY_LABEL } from '../fleet/labels.ts';
 import type { Parser } from '../options/option.ts';
 import { headerValue } from '../options/parsers.ts';
 
-/** Text with nginx variables, not yet given a meaning. */
+/** Text split into literal parts and the names of nginx variables. `resolve` gives those their meaning. */
 export type Template = readonly (string | { name: string })[];
 
 export function splitTemplate(text: string): Template {
@@ -128,17 +129,17 @@ const COMPOSED: Record<string, Text> = {
 
 /** What the variables mean at the place where a template is used. */
 export interface VariableScope {
-  /** Those of the route. Without them, they stay variables. */
+  /** The values of `$namespace`, `$ingress_name` and the like. If absent, Envoy looks them up for each request. */
   labels?: RouteLabels;
   /** The host's name, if every request here has the same one. */
   host?: string;
-  /** Set by a snippet or a regex; these come first. */
+  /** Variables that a snippet or a regex has set. They hide built-in ones of the same name. */
   defined?: Readonly<Record<string, Text>>;
-  /** Set where the response is known by then. */
+  /** Set in response headers and the access log, where variables such as `$status` have a value. */
   forResponse?: keyof typeof LATE_FACTS;
   /** Whether a request's headers may have underscores in their names. */
   allowsUnderscores?: boolean;
-  /** Told before a variable is refused; see mapped-variables.ts. */
+  /** Called before an unknown variable is refused; see mapped-variables.ts. */
   onUnknownVariable?: (name: string, scope: VariableScope) => void;
 }
 
@@ -166,7 +167,7 @@ export function upstreamName({
   return `${namespace}-${service}-${port}`;
 }
 
-/** Among `Scope.defined`: the variable has a value in nginx, which cannot be worked out here. Told by its identity. */
+/** A value in `VariableScope.defined`, compared by identity: nginx has a value here, which Portico cannot work out. */
 export const UNKNOWABLE: Text = [];
 
 const reasons = new WeakMap<Text, string>();
@@ -178,7 +179,10 @@ export function unknowableBecause(reason: string): Text {
   return marker;
 }
 
-/** Among `Scope.defined`, under a name that no variable can have: a snippet of the host allows underscores. */
+/**
+ * A key in `VariableScope.defined` that no variable can have. It is set if a host's snippet allows underscores in
+ * headers.
+ */
 export const UNDERSCORES_ALLOWED = 'underscores allowed';
 
 export function meaningOf(name: string, scope: VariableScope): Text | undefined {
@@ -225,6 +229,7 @@ function refuseVariable(name: string, scope: VariableScope): never {
   throw new ValueError(unknownVariable(name), 'Use one of those that docs/snippets.md lists.', 'Unsupported');
 }
 
+/** Gives each variable its meaning. Throws a `ValueError` for an unknown one, or if the text grows too long. */
 export function resolve(parts: Template, scope: VariableScope, maxBytes = MAX_TEXT_BYTES): Text {
   let size = 0;
   return parts.flatMap((part) => {
@@ -236,7 +241,7 @@ export function resolve(parts: Template, scope: VariableScope, maxBytes = MAX_TE
   });
 }
 
-/** For the places where the proxy cannot work out a regex's groups. */
+/** Throws if the text uses a regex's group. For the places where Envoy cannot supply one. */
 export function withoutCaptures(text: Text): Text {
   if (text.every((part) => typeof part === 'string' || part.fact !== 'capture')) return text;
   throw new ValueError('uses a group of a regex, which is not known here', 'Use $request_uri or $uri.', 'Unsupported');

@@ -1,3 +1,4 @@
+// Works on the targets of rewrites and redirects, which are text with variables in it.
 import type { Text, Variable } from '../../model/text.ts';
 import { literalOf } from '../../model/text.ts';
 
@@ -29,7 +30,7 @@ export function withQuery(target: Text): Text {
   return hasQuery(target) ? [...target, { fact: 'queryJoiner' }, { fact: 'query' }] : [...target, ...QUERY];
 }
 
-/** A target to which the request's query is not added. */
+/** Marks a target, by nginx's final question mark, so that the request's query is not added to it. */
 export function withoutOwnQuery(target: Text): Text {
   return target.some((part) => typeof part !== 'string' && part.fact === 'rawUri') ? target : [...target, '?'];
 }

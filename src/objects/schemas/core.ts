@@ -1,3 +1,4 @@
+// The kinds other than Ingress. Only the fields in use are checked.
 import { z } from 'zod';
 import {
   dnsLabel,
@@ -15,8 +16,6 @@ import {
   protocol,
 } from './fields.ts';
 import { isNot, quoteValue } from './validate.ts';
-
-// The kinds other than Ingress. Only the fields in use are checked.
 
 const labelMetadata = metadata.extend({ name: dnsLabel });
 

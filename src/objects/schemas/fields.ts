@@ -1,8 +1,7 @@
+// The API server's rules for fields that several kinds share. As there, null is the same as an absent field.
 import { isIP } from 'node:net';
 import { z } from 'zod';
 import { isNot } from './validate.ts';
-
-// The API server's rules for fields that several kinds share. As there, null is the same as an absent field.
 
 const LABEL = /^[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?$/;
 const SUBDOMAIN = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/;
