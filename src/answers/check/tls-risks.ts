@@ -4,7 +4,7 @@ import { referenceKey } from '../../ingress/options/object-references.ts';
 import { fieldOf, given } from '../../ingress/options/values.ts';
 import { splitKey } from '../../objects/keys.ts';
 import type { Objects } from '../../objects/objects.ts';
-import { maySign } from '../../references/certificates/key-usage.ts';
+import { certificateDetails } from '../../references/certificates/details.ts';
 import { pemBlocks } from '../../references/certificates/pem.ts';
 import type { Finding } from './report.ts';
 import { optionNamed, type Written } from './written.ts';
@@ -27,7 +27,7 @@ function certificateIn(secret: string, text = ''): SeenCertificate[] {
         secret,
         names: names.map(([, name = '']) => name.toLowerCase()),
         hasOnlyCommonName: !subjectAltName.includes('DNS:'),
-        maySign: maySign(certificate),
+        maySign: certificateDetails(certificate).maySign,
       },
     ];
   } catch {

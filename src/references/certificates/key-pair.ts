@@ -1,7 +1,8 @@
 import { createPrivateKey, type KeyObject, type X509Certificate } from 'node:crypto';
 import type { Certificate } from '../../model/certificate.ts';
 import { ValueError } from '../value-error.ts';
-import { maySign } from './key-usage.ts';
+import { derElements, firstContent } from './der.ts';
+import { type CertificateDetails, certificateDetails } from './details.ts';
 import { pemBlocks, readCertificates } from './pem.ts';
 
 interface Unusable {
@@ -21,13 +22,8 @@ export function coverageOf(pair: CheckedKeyPair): Coverage {
   return 'certificate' in pair ? { names: pair.certificate.names } : pair;
 }
 
-// Node accepts more than Envoy does and does not expose these details, so they are looked for in the DER.
-const CURVE_OIDS: Record<string, string> = {
-  prime256v1: '06082a8648ce3d030107',
-  secp384r1: '06052b81040022',
-  secp521r1: '06052b81040023',
-};
-const MUST_STAPLE_OID = Buffer.from('06082b06010505070118', 'hex');
+/** Node accepts more curves than Envoy does. */
+const CURVES = ['prime256v1', 'secp384r1', 'secp521r1'];
 
 function unusable(reason: string): ValueError {
   return new ValueError(reason, '');
@@ -36,17 +32,16 @@ function unusable(reason: string): ValueError {
 function checkRsa(key: KeyObject): void {
   const { modulusLength = 0, publicExponent = 0n } = key.asymmetricKeyDetails ?? {};
   if (modulusLength < 2048 || modulusLength > 8192) throw unusable(`has an RSA key of ${modulusLength} bits`);
-  const VERSION_OFFSET = 6;
-  const hasTwoPrimes = key.export({ type: 'pkcs1', format: 'der' })[VERSION_OFFSET] === 0;
+  const [version] = derElements(firstContent(key.export({ type: 'pkcs1', format: 'der' })), 1);
+  const hasTwoPrimes = version?.content[0] === 0;
   if (!hasTwoPrimes || publicExponent >= 2n ** 33n) throw unusable('has an RSA key of an unusual form');
 }
 
-function checkEllipticCurve(leaf: X509Certificate, key: KeyObject): void {
-  const oid = CURVE_OIDS[key.asymmetricKeyDetails?.namedCurve ?? ''];
-  if (!oid || !leaf.raw.includes(oid, 0, 'hex')) {
+function checkEllipticCurve({ namesCurve, maySign }: CertificateDetails, key: KeyObject): void {
+  if (!namesCurve || !CURVES.includes(key.asymmetricKeyDetails?.namedCurve ?? '')) {
     throw unusable('has a key on a curve other than P-256, P-384 or P-521');
   }
-  if (!maySign(leaf)) {
+  if (!maySign) {
     throw unusable('has a certificate whose key usage lacks digitalSignature');
   }
 }
@@ -70,10 +65,11 @@ function read(data: Record<string, string>): Certificate {
   const { pem: chain, first: leaf } = readCertificates(data['tls.crt'] ?? '', 'tls.crt');
   const { pem, key } = readKey(data['tls.key'] ?? '');
   if (!leaf.checkPrivateKey(key)) throw unusable('has a key that does not belong to its first certificate');
+  const details = certificateDetails(leaf);
   if (key.asymmetricKeyType === 'rsa') checkRsa(key);
-  else if (key.asymmetricKeyType === 'ec') checkEllipticCurve(leaf, key);
+  else if (key.asymmetricKeyType === 'ec') checkEllipticCurve(details, key);
   else if (key.asymmetricKeyType !== 'ed25519') throw unusable(`has a key of type ${key.asymmetricKeyType}`);
-  if (leaf.raw.includes(MUST_STAPLE_OID)) throw unusable('has a certificate that demands OCSP stapling');
+  if (details.demandsStapling) throw unusable('has a certificate that demands OCSP stapling');
   const names = namesOf(leaf);
   if (names.length === 0 && !leaf.subjectAltName) throw unusable('has a certificate with neither CN nor SAN');
   const [notBefore, notAfter] = [Date.parse(leaf.validFrom) / 1000, Date.parse(leaf.validTo) / 1000];

@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { oncePerObject } from '../../support/once-per-object.ts';
 import { tooLong, ValueError } from '../value-error.ts';
-import { derElements } from './der.ts';
+import { type DerElement, derElements } from './der.ts';
 
 const FIX = 'Store it as PEM.';
 
@@ -48,21 +48,21 @@ export function derOf(block: string): Buffer {
   return Buffer.from(block.replace(/-----.*-----/g, ''), 'base64');
 }
 
-/** The tags of the children of the one DER element in the block. */
-function derTags(block: string): number[] {
+/** The types of the children of the one DER element in the block. */
+function derTypes(block: string): DerElement['type'][] {
   const [whole, ...rest] = derElements(derOf(block), 2);
-  return rest.length > 0 ? [] : derElements(whole?.content, 4).map(({ tag }) => tag);
+  return rest.length > 0 ? [] : derElements(whole?.content, 4).map(({ type }) => type);
 }
 
-/** Two sequences and a bit string: what is signed, how, and the signature. */
-const SIGNED_STRUCTURE = '48,48,3';
+/** What is signed, how, and the signature. */
+const SIGNED_STRUCTURE = 'SEQUENCE,SEQUENCE,BIT STRING';
 
 /** The `ca.crl` of a Secret, if it has one. */
 export const readRevocations = oncePerObject((data: Record<string, string>): string | undefined => {
   if (!data['ca.crl']) return undefined;
   const blocks = pemBlocks(data['ca.crl'], /^X509 CRL$/);
   if (blocks.length > MAX_REVOCATION_LISTS) throw tooLong(`has more than ${MAX_REVOCATION_LISTS} lists in ca.crl`);
-  const isWhole = (block: string): boolean => derTags(block).join() === SIGNED_STRUCTURE;
+  const isWhole = (block: string): boolean => derTypes(block).join() === SIGNED_STRUCTURE;
   if (blocks.length === 0 || !blocks.every(isWhole))
     throw new ValueError('has no whole revocation list in ca.crl', FIX);
   return blocks.join('');
