@@ -97,9 +97,17 @@ function delimited(type: protobuf.Type): Write {
   };
 }
 
-function valueWriter({ resolvedType, type }: protobuf.Field): [wireType: number, write: Write] {
+/** It throws only when the field is set, so that the rest of its message stays usable. */
+function lacking({ fullName, type }: protobuf.Field): Write {
+  return () => {
+    throw new Error(`${fullName.slice(1)} has the type ${type}, which the encoder lacks. Add it to SCALARS`);
+  };
+}
+
+function valueWriter(field: protobuf.Field): [wireType: number, write: Write] {
+  const { resolvedType, type } = field;
   if (resolvedType instanceof protobuf.Type) return [DELIMITED, delimited(resolvedType)];
-  if (!resolvedType) return SCALARS[type] ?? [VARINT, () => wholeNumber(type, 0)];
+  if (!resolvedType) return SCALARS[type] ?? [VARINT, lacking(field)];
   const numberOf = (value: unknown): unknown => (typeof value === 'string' ? resolvedType.values[value] : value);
   return [VARINT, (writer, value) => writer.uint32(wholeNumber(numberOf(value), 2 ** 31))];
 }
