@@ -25,6 +25,9 @@ export type SightingsListener = (sightings: Map<string, Sighting>, isComplete: b
 /**
  * Watches folders rather than files, since a rename or a symlink swap leaves the old file untouched. An event for a
  * plain file costs one look at that file; any other change leads to a full scan.
+ *
+ * The folders on the way to a path are watched too. chokidar does not do that, so it misses a link such as `current`
+ * that is turned to a new release, or a parent folder that is replaced, and every edit after that.
  */
 export class Watcher {
   readonly #roots: readonly string[];

@@ -60,6 +60,40 @@ for (const path of ['mount', 'mount/a.yaml', 'mount/..data', 'mount/..data/a.yam
   });
 }
 
+/** Puts off the periodic scan for good, so that only an event can bring a change. */
+function withoutPolling(t) {
+  const real = setTimeout;
+  t.mock.method(globalThis, 'setTimeout', (run, ms) => real(run, ms >= 2000 ? 2 ** 30 : ms));
+}
+
+for (const path of ['current', 'current/conf', 'current/conf/a.yaml', 'linking']) {
+  test(`a link that is turned to a new release is noticed at once through ${path}`, async (t) => {
+    withoutPolling(t);
+    const folder = makeFolder({ 'v0/conf/a.yaml': ingress('a', 'v0'), 'linking/notes.txt': '' });
+    symlinkSync('v0', folder.at('current'));
+    symlinkSync('../current/conf', folder.at('linking/conf'));
+    const { serves } = await watching(t, folder, path);
+    folder.write('v1/conf/a.yaml', ingress('a', 'v1'));
+    swapLink(folder, 'v1', 'current');
+    await serves('v1');
+    folder.write('v1/conf/a.yaml', ingress('a', 'edited'));
+    await serves('edited');
+  });
+}
+
+for (const path of ['live', 'live/conf']) {
+  test(`a folder that is replaced is noticed at once through ${path}`, async (t) => {
+    withoutPolling(t);
+    const folder = makeFolder({ 'live/conf/a.yaml': ingress('a', 'v0'), 'next/conf/a.yaml': ingress('a', 'v1') });
+    const { serves } = await watching(t, folder, path);
+    renameSync(folder.at('live'), folder.at('old'));
+    renameSync(folder.at('next'), folder.at('live'));
+    await serves('v1');
+    folder.write('live/conf/a.yaml', ingress('a', 'edited'));
+    await serves('edited');
+  });
+}
+
 test('new files and folders are picked up, and deleted ones dropped', async (t) => {
   const { write, at, serves } = await watching(t, makeFolder({ 'root/a.yaml': ingress('a', 'a') }), 'root');
   write('root/new/deep/b.yaml', ingress('b', 'b'));
