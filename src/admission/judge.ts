@@ -1,3 +1,4 @@
+// The decision of the validating webhook: which of an Ingress's problems refuse it, and which are only warnings.
 import type { Collection } from '../incremental/collection.ts';
 import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
@@ -24,6 +25,7 @@ export interface AdmissionVerdict {
   warnings: string[];
 }
 
+/** A `creationTimestamp` that sorts after every real one. */
 const AFTER_ALL_OTHERS = '9999';
 /** The controller loads only the Secrets and ConfigMaps in use, so a trial cannot tell that one is missing. */
 const UNKNOWABLE: Reason[] = ['MissingSecret', 'MissingConfigMap'];
@@ -31,7 +33,10 @@ const UNKNOWABLE: Reason[] = ['MissingSecret', 'MissingConfigMap'];
 const hostsOf = ({ rules }: Ingress): string[] =>
   rules.length === 0 ? [CATCH_ALL] : rules.map(({ host }) => host || CATCH_ALL);
 
-/** The same for a fault that has only moved within a list, and another once its annotation has been edited. */
+/**
+ * Tells whether an update keeps an old fault. The text stays if a list is reordered, and changes if the annotation is
+ * edited.
+ */
 function identityOf(problem: Problem, { annotations }: Ingress): string {
   const annotation = annotationOf(problem);
   const value = annotation && shortHash(annotations[annotation] ?? '');
@@ -114,8 +119,8 @@ export class Judge {
 
   /**
    * The conflicts that ingress-nginx refuses: over a host and path, where neither Ingress has the annotation `canary`,
-   * true or false. Tried as the youngest, since an old Ingress would win the path, and without guards, which may close
-   * the host.
+   * true or false. The Ingress is translated as the youngest, since an old one would win the path, and without its
+   * guards, which might close the host.
    */
   async #duplicatesOf(ingress: Ingress, neighbours: Ingress[]): Promise<Problem[]> {
     const isPlain = ({ annotations }: Ingress): boolean =>

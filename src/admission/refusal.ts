@@ -3,7 +3,7 @@ import { DEFAULT_BACKEND_FIELD } from '../ingress/parse/host-rule.ts';
 import { type Problem, type Reason, severityOf } from '../model/problem.ts';
 import type { Ingress } from '../objects/types.ts';
 
-/** Manifests are applied in any order. */
+/** Manifests are applied in any order, so an Ingress is not refused for a Service that may yet come. */
 const MENDED_ELSEWHERE: Reason[] = ['MissingService', 'MissingPort'];
 
 /** The whole name of the annotation that a problem is about. */

@@ -24,7 +24,7 @@ export interface WebhookOptions {
   identity: Identity;
   judge: Judge;
   log: Logger;
-  /** Until then the judge knows too little. */
+  /** False until the controller has read the cluster. Reviews get 503 meanwhile. */
   isReady(): boolean;
   onReview?(outcome: ReviewOutcome, ingress: V1Ingress, seconds: number): void;
 }
@@ -93,7 +93,7 @@ async function verdictOn(
   { kind, object, oldObject }: AdmissionRequest,
   { judge, log, onReview }: WebhookOptions,
 ): Promise<AdmissionVerdict> {
-  // A finalizer must be able to leave, whatever else is wrong.
+  // An Ingress that is being deleted is always admitted, so that its finalizers can be removed.
   if (kind?.kind !== 'Ingress' || !object || object.metadata?.deletionTimestamp) return ADMITTED;
   const began = performance.now();
   const tell = (outcome: ReviewOutcome): void => onReview?.(outcome, object, (performance.now() - began) / 1000);
@@ -102,7 +102,7 @@ async function verdictOn(
     tell(outcomeOf(verdict));
     return verdict;
   } catch (error) {
-    // The translation closes what it cannot guard, so nothing depends on a refusal here.
+    // Admitting is safe: routes whose guards cannot be built are closed when the Ingress is served.
     log.warn({ err: error }, 'The webhook could not check an Ingress, and admitted it');
     tell('failed');
     return { refusals: [], warnings: ['Portico could not check this Ingress. Its log says why.'] };

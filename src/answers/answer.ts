@@ -13,7 +13,7 @@ export interface AnswerFlags extends ConnectOptions, TranslationFlags {
 
 export interface Answer {
   json: unknown;
-  /** For every other format. */
+  /** The output in any format but `json`. */
   text(): string;
   /** 0 for all is well, 1 for errors or differences, 2 for an answer that is incomplete. */
   exitCode: number;

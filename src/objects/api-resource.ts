@@ -18,7 +18,7 @@ export function resource<T extends ApiObject>(apiVersion: string, kind: string, 
   return { apiVersion, kind, plural };
 }
 
-// Portico only writes these two. kinds.ts has the kinds that it reads.
+// Portico writes these two kinds, and routes by neither. kinds.ts has the kinds that it routes by.
 export const EVENTS = resource<CoreV1Event>('v1', 'Event', 'events');
 export const LEASES = resource<V1Lease>('coordination.k8s.io/v1', 'Lease', 'leases');
 export function keyOf({ metadata }: ApiObject): string {

@@ -39,7 +39,7 @@ export interface Kind<R extends ApiObject = ApiObject, T = unknown> extends ApiR
   trim(object: R): T | undefined;
   /** For a kind whose status Portico writes. */
   trimStatus?(object: R): unknown;
-  /** Such an object counts only in a file. */
+  /** True for an object that is heeded in a file, but not when it comes from a cluster. */
   isIgnoredInCluster?(object: R): boolean;
   /** A controller keeps `all` of them, or those that something has `referred to`, or all `if asked` by a flag. */
   loading: 'all' | 'referred to' | 'if asked';

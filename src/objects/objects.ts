@@ -23,7 +23,7 @@ export type Objects = { [Name in CollectionName]: Input<Trimmed<Name>> } & {
   unreadable: Input<{ kind: string; key: string }>;
 };
 
-/** For code that only reads them. */
+/** `Objects`, for code that only reads. */
 export type ReadonlyObjects = { [Name in CollectionName]: Collection<Trimmed<Name>> } & {
   unlisted: Collection<true>;
   unreadable: Collection<{ kind: string; key: string }>;
@@ -89,7 +89,7 @@ export function copyObjects(from: Objects, to: Objects): void {
   for (const [name] of from.unlisted.entries()) to.unlisted.set(name, true);
 }
 
-/** The IPs and names in its status. */
+/** The IPs and names in an Ingress's status. */
 export function addressesOfIngress({ statuses }: Objects, key: string): string[] {
   return addressesIn(statuses.ingresses.get(key)?.status.loadBalancer.ingress);
 }

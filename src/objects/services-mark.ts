@@ -1,4 +1,4 @@
-// Apart from the reader, so that the translation can import these without loading any parser.
+// These are kept apart from the reader of `services.json`, so that the translation can import them without its parsers.
 
 /** The namespace of the objects that stand for a `services.json`. */
 export const SERVICES_NAMESPACE = 'services';

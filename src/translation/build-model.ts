@@ -9,12 +9,14 @@ import type { References } from '../references/references.ts';
 import { lookUpReferences } from '../references/references.ts';
 import { podsOf } from '../references/services.ts';
 
-/** The model, and what is known of its objects besides. */
+/** The model, and the collections behind it that the answers and the webhook read. */
 export interface Translation extends IngressTranslation, Pick<References, 'keyPairs'> {
   model: Model;
 }
 
-/** The one place where the producers are listed. `otherUsers` is for a trial of only some Ingresses. */
+/**
+ * The one place where the model's producers are listed. Only the webhook passes `otherUsers`; see `translateIngresses`.
+ */
 export function buildModel(
   graph: Graph,
   objects: ReadonlyObjects,

@@ -6,7 +6,7 @@ import { parseLabelSelector } from '../objects/label-selector.ts';
 import { UserError } from '../support/errors.ts';
 import { DEFAULT_PORTS } from '../support/ports.ts';
 
-/** Every command that builds the model takes them. */
+/** Every command that builds the model takes these flags. */
 export interface TranslationFlags {
   ingressClass?: string;
   controllerClass?: string;
@@ -31,6 +31,7 @@ export interface TranslationFlags {
   tlsOffloaded: boolean;
 }
 
+/** Nothing, which serves every class, for files when no class flag is given. */
 function classesOf(flags: TranslationFlags, fromFiles: boolean): ClassOptions | undefined {
   const { ingressClass, controllerClass, ingressClassByName, ingressClassOnly, watchIngressWithoutClass } = flags;
   const isGiven = ingressClass || controllerClass || ingressClassByName || ingressClassOnly || watchIngressWithoutClass;
@@ -89,7 +90,10 @@ export interface ReservingFlags extends Partial<PrivatePortFlags> {
   webPort?: number;
 }
 
-/** They follow from the flags alone, so that all replicas, `check` and `explain` refuse the same ones. */
+/**
+ * The ports that no backend may have. They follow from the flags alone, so that all replicas, `check` and `explain`
+ * agree.
+ */
 export function reservedPortsOf(flags: ReservingFlags): number[] {
   const { adminPort = DEFAULT_PORTS.admin, sidecarPort = DEFAULT_PORTS.sidecar } = flags;
   const { envoyHealthzPort = DEFAULT_PORTS.health, web = true, webPort = DEFAULT_PORTS.web } = flags;

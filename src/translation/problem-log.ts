@@ -6,7 +6,9 @@ import { describePlace } from '../sources/files/faults.ts';
 import type { FileSource } from '../sources/files/file-source.ts';
 import type { Logger } from '../support/log.ts';
 
-/** Logs the problems that there are, and from then on each that appears. None is an error of the controller's own. */
+/**
+ * Logs the current problems, and then each new one. They are faults of users' objects, so none is logged as an error.
+ */
 export function logProblems(problems: Collection<Problem[]>, log: Logger, files?: FileSource): void {
   const tell = (problem: Problem): void => {
     const { object, field, reason } = problem;

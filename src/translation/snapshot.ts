@@ -33,7 +33,9 @@ export class Snapshot {
     return source;
   }
 
-  /** Takes objects that have been read already. Secrets and ConfigMaps that are not among them are fetched. */
+  /**
+   * Copies objects that have been read already, and fetches the Secrets and ConfigMaps that the translation asks for.
+   */
   async readObjects(from: Objects, fetch?: FetchObject): Promise<void> {
     const jobs: (() => Promise<void>)[] = [];
     for (const kind of ALL_KINDS) {

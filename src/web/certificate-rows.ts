@@ -60,7 +60,7 @@ function stateOf(use: SecretUse | undefined, now: number): CertificateState {
   return use?.certificate ? validityOf(use.certificate, now) : 'generated';
 }
 
-/** Of the certificate that a host asks for, which may be the default one. */
+/** The state of the certificate that a host asks for, which may be the default one. */
 export function stateOfHost(routing: Routing, host: Host, now: number): CertificateState {
   const own = useOfHost(routing, host);
   const use = own ?? useOfDefault(routing);
@@ -68,7 +68,7 @@ export function stateOfHost(routing: Routing, host: Host, now: number): Certific
   return isUncovered ? 'mismatched' : stateOf(use, now);
 }
 
-/** One for each Secret, a second for the hosts that it fails to cover, and one for the default certificate. */
+/** An item for each Secret, a second for the hosts that it fails to cover, and one for the default certificate. */
 export function certificatesOf(routing: Routing, now: number): Item[] {
   const fallback = useOfDefault(routing);
   const forDefault: Item = { use: fallback, isDefault: true, state: stateOf(fallback, now), hosts: [] };

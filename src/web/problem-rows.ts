@@ -7,7 +7,7 @@ import type { FileFault, Place } from '../sources/files/faults.ts';
 import { byText, type Listing } from './paging.ts';
 import type { PageSource } from './source.ts';
 
-/** Where files are served, it has its place in them. */
+/** A problem, with its file and line if the objects come from files. */
 type ProblemRow = ProblemSummary & Partial<Place>;
 
 const SEVERITY_RANKS = { error: 0, warning: 1, notice: 2 };
@@ -29,7 +29,7 @@ function duplicateKeyOf(fault: FileFault): ProblemRow {
   return { ...fileProblemOf(fault), severity: 'warning', reason: 'DuplicateKey' };
 }
 
-/** Those in the model, and those that it cannot hold. */
+/** The model's problems, and those that it cannot hold: of files, of flags, and of certificates' dates. */
 export function problemsOf({ routing, files }: PageSource, now: number): ProblemRow[] {
   return [
     ...(files?.faults ?? []).map(refusalOf),

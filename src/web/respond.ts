@@ -9,7 +9,7 @@ import type { PageSource } from './source.ts';
 import { statusOf } from './status.ts';
 import { VIEWS } from './views.ts';
 
-interface Site extends PageSource {
+interface ServedPage extends PageSource {
   boundAddress: string;
   /** Changes whenever the model may have. */
   batches(): string;
@@ -63,22 +63,22 @@ async function file(path: string): Promise<Reply> {
   return body ? { status: 200, type: TYPES[extension] ?? '', body } : refusal(404, 'There is no such page.');
 }
 
-async function replyTo(site: Site, { method, url = '/', headers }: IncomingMessage): Promise<Reply> {
+async function replyTo(page: ServedPage, { method, url = '/', headers }: IncomingMessage): Promise<Reply> {
   // Any website can point a name of its own at 127.0.0.1, and then read whatever answers there.
-  if (isLoopback(site.boundAddress) && !isLoopback(hostIn(headers.host ?? ''))) {
+  if (isLoopback(page.boundAddress) && !isLoopback(hostIn(headers.host ?? ''))) {
     return refusal(403, 'This page answers only to localhost and loopback addresses.');
   }
   if (method !== 'GET' && method !== 'HEAD') return refusal(405, 'This page is read-only.');
 
   const [path = '', ...query] = url.split('?');
   // It does not wait for a batch, so that a busy controller is not taken for a lost one.
-  if (path === '/api/status') return json(200, statusOf(site, site.batches()));
+  if (path === '/api/status') return json(200, statusOf(page, page.batches()));
   const view = VIEWS.get(path);
   if (!view) return file(path);
   try {
-    return await site.scheduler.whenConsistent(async () => {
-      if (!site.routing.model.fleets.get(MAIN_FLEET)) return refusal(503, 'The controller is still starting.');
-      return json(200, await view(site, new URLSearchParams(query.join('?'))));
+    return await page.scheduler.whenConsistent(async () => {
+      if (!page.routing.model.fleets.get(MAIN_FLEET)) return refusal(503, 'The controller is still starting.');
+      return json(200, await view(page, new URLSearchParams(query.join('?'))));
     });
   } catch (error) {
     if (error instanceof UserError) return refusal(400, error.message);
@@ -86,7 +86,7 @@ async function replyTo(site: Site, { method, url = '/', headers }: IncomingMessa
   }
 }
 
-export async function respond(site: Site, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const { status, type, body } = await replyTo(site, request);
+export async function respond(page: ServedPage, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { status, type, body } = await replyTo(page, request);
   response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
 }

@@ -9,18 +9,18 @@ import { summariseShares } from '../answers/explain/summaries.ts';
 import type { Model } from '../model/model.ts';
 import type { Route } from '../model/route.ts';
 import { equal } from '../support/equal.ts';
-import { type Run, redirectsToHttps } from './route-runs.ts';
+import { type RouteGroup, redirectsToHttps } from './route-groups.ts';
 
 const MAX_PODS = 3;
 const DENIED: ReplyOutcome = { kind: 'reply', status: 403, cause: 'every address is denied' };
 
 /** What becomes of the requests that meet `when` and that no earlier case takes. */
 export interface RouteCase extends Partial<Omit<ReplyOutcome, 'kind'>> {
-  /** Empty for all that remain. */
+  /** The conditions in words. Empty for the last case, which takes all remaining requests. */
   when: string;
   /** Where a snippet's `error_page` starts the request again, in place of answering with `status`. */
   restartsAt?: string;
-  /** Beside a `status`, they get no request. */
+  /** If `status` is set too, the proxy answers by itself and these get no request. */
   backends?: (Omit<BackendSummary, 'pods'> & { pods: string[]; podCount: number })[];
 }
 
@@ -87,9 +87,9 @@ function withoutCopies(routes: Route[]): Route[] {
   return routes;
 }
 
-/** The routes of a run that are worth a line each. */
-export function distinctRoutesOf({ routes, last }: Run): Route[] {
-  // The redirect to HTTPS is so common that it is shown as a feature, unless the whole run is about plain HTTP.
+/** The routes of a group that are worth a line each. */
+export function distinctRoutesOf({ routes, last }: RouteGroup): Route[] {
+  // The redirect to HTTPS is so common that it is shown as a feature, unless the whole group is about plain HTTP.
   const isForOneScheme = last.when.some((condition) => isAbout('scheme', condition));
   const listed = isForOneScheme ? routes : routes.filter((route) => route === last || !redirectsToHttps(route));
   const reachable: Route[] = [];

@@ -12,8 +12,8 @@ import { withoutLongTokens } from '../support/tokens.ts';
 import { normalisePath } from '../support/url-paths.ts';
 import { byText, type Listing } from './paging.ts';
 import { answerOf } from './route-cases.ts';
+import { groupRoutes, type RouteGroup } from './route-groups.ts';
 import { featuresOf, idleCanaryOf, type RouteRow, routeRowOf, splitOf } from './route-rows.ts';
-import { type Run, runsOf } from './route-runs.ts';
 import type { SearchedAddress } from './search.ts';
 
 function wordsOfRoute(model: Model, route: Route): string[] {
@@ -26,11 +26,11 @@ function wordsOfRoute(model: Model, route: Route): string[] {
   return words;
 }
 
-function textOf(model: Model, run: Run): string {
-  const { host, first, routes } = run;
+function textOf(model: Model, group: RouteGroup): string {
+  const { host, first, routes } = group;
   const { path: written = '', service } = first.written ?? {};
   const path = service ? written : withoutLongTokens(written);
-  const idle = idleCanaryOf(run);
+  const idle = idleCanaryOf(group);
   return [
     host.name === CATCH_ALL ? 'any host' : `${host.name} ${host.name}${path}`,
     path,
@@ -38,13 +38,13 @@ function textOf(model: Model, run: Run): string {
     service?.split(':')[0],
     splitOf(routes),
     idle && `idle canary ${idle.ingress} ${idle.cause}`,
-    ...featuresOf(run),
+    ...featuresOf(group),
     ...new Set(routes.flatMap((route) => wordsOfRoute(model, route))),
   ].join(' ');
 }
 
 /** The rows that could take requests for an address. With a path, they end at the first that surely does. */
-function concerning(model: Model, { question, hasScheme, hasPath }: SearchedAddress): (run: Run) => boolean {
+function concerning(model: Model, { question, hasScheme, hasPath }: SearchedAddress): (group: RouteGroup) => boolean {
   const normalised = normalisePath(question.rawUri.replace(/\?.*/, ''));
   if ('fault' in normalised) return () => false;
   const entrance = entranceOf(model, question.overTls);
@@ -63,16 +63,18 @@ function concerning(model: Model, { question, hasScheme, hasPath }: SearchedAddr
     when.every((condition) => isAbout('host', condition) || isAbout('path', condition));
 
   let isTaken = false;
-  return (run) => {
-    if (run.host.name !== host.name || isTaken) return false;
-    const fitting = run.routes.filter(fits);
+  return (group) => {
+    if (group.host.name !== host.name || isTaken) return false;
+    const fitting = group.routes.filter(fits);
     isTaken = hasPath && fitting.some(isCertain);
-    return fitting.length > 0 && (!run.isImplied || hasPath || host.name === CATCH_ALL);
+    return fitting.length > 0 && (!group.isImplied || hasPath || host.name === CATCH_ALL);
   };
 }
 
-/** Its own rows, those that hold for the whole of its hosts, and those that it joins as a canary or has lost. */
-function aboutIngress({ served }: Routing, key: string): (run: Run) => boolean {
+/**
+ * Selects an Ingress's own rows, the host-wide rows of its hosts, and the paths that it joins as a canary or has lost.
+ */
+function aboutIngress({ served }: Routing, key: string): (group: RouteGroup) => boolean {
   const hostRules = served.get(key)?.hostRules ?? [];
   const pathsByHost = new Map(hostRules.map(({ host, paths }) => [host, new Set(paths.map(({ path }) => path))]));
   return ({ host, first: { origin, written } }) => {
@@ -83,10 +85,10 @@ function aboutIngress({ served }: Routing, key: string): (run: Run) => boolean {
 }
 
 /** By host, and within a host in the order in which the routes are tried. */
-export function routeListing(routing: Routing, now: number): Listing<Run, RouteRow> {
+export function routeListing(routing: Routing, now: number): Listing<RouteGroup, RouteRow> {
   const { model } = routing;
   const hosts = [...model.hosts.values()].sort((left, right) => byText(left.name, right.name));
-  // A whole page may belong to one Ingress with thousands of hosts.
+  // Cached, since a whole page of rows may belong to one Ingress with thousands of hosts.
   const known = new Map<string, ProblemSummary[]>();
   const problemsOf = (ingress: string): ProblemSummary[] => {
     const problems = known.get(ingress) ?? problemsOfIngress(routing, ingress, now);
@@ -94,11 +96,11 @@ export function routeListing(routing: Routing, now: number): Listing<Run, RouteR
     return problems;
   };
   return {
-    items: hosts.flatMap(runsOf),
+    items: hosts.flatMap(groupRoutes),
     isHidden: ({ isImplied }) => isImplied,
-    textOf: (run) => textOf(model, run),
+    textOf: (group) => textOf(model, group),
     aboutIngress: (key) => aboutIngress(routing, key),
     concerning: (address) => concerning(model, address),
-    rowOf: (run) => routeRowOf(routing, run, now, problemsOf),
+    rowOf: (group) => routeRowOf(routing, group, now, problemsOf),
   };
 }

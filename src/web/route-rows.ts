@@ -10,7 +10,7 @@ import type { Severity } from '../model/problem.ts';
 import type { Route } from '../model/route.ts';
 import { type CertificateState, stateOfHost } from './certificate-rows.ts';
 import { caseOf, distinctRoutesOf, type RouteCase } from './route-cases.ts';
-import { type Run, redirectsToHttps } from './route-runs.ts';
+import { type RouteGroup, redirectsToHttps } from './route-groups.ts';
 
 const MAX_CASES = 8;
 const MAX_INGRESSES = 3;
@@ -32,7 +32,7 @@ export interface RouteRow {
   errors: number;
   notices: number;
   cases: RouteCase[];
-  /** How many are left out before the last. */
+  /** How many cases are left out before the last. */
   moreCases: number;
   split?: string;
   idleCanary?: IdleCanary;
@@ -50,32 +50,32 @@ const FEATURES: [string, (route: Route) => unknown][] = [
   ['error pages', ({ errorPages, fallbacks }) => errorPages ?? fallbacks],
 ];
 
-export function featuresOf({ routes }: Run): string[] {
+export function featuresOf({ routes }: RouteGroup): string[] {
   return FEATURES.filter(([, has]) => routes.some(has)).map(([name]) => name);
 }
 
-/** It names the canary's Ingress. */
+/** How the requests are split with a canary, in words that name the canary's Ingress. */
 export function splitOf(routes: Route[]): string | undefined {
   const action = routes.at(-1)?.action;
   return action?.kind === 'forward' ? action.cause : undefined;
 }
 
-export function idleCanaryOf({ routes }: Run): IdleCanary | undefined {
+export function idleCanaryOf({ routes }: RouteGroup): IdleCanary | undefined {
   return routes.map(summariseIdleShare).find(Boolean);
 }
 
 export function routeRowOf(
   routing: Routing,
-  run: Run,
+  group: RouteGroup,
   now: number,
   problemsOf: (ingress: string) => ProblemSummary[],
 ): RouteRow {
   const { model } = routing;
-  const { host, first } = run;
+  const { host, first } = group;
   const rule = summariseRule(first);
   const problems = rule ? problemsOf(rule.ingress) : [];
   const count = (severity: Severity): number => problems.filter((problem) => problem.severity === severity).length;
-  const cases = distinctRoutesOf(run);
+  const cases = distinctRoutesOf(group);
   // The last case is the usual one, so it is always shown.
   const shown = cases.length > MAX_CASES ? [...cases.slice(0, MAX_CASES - 1), ...cases.slice(-1)] : cases;
   const handshaking = host.serverName ? host : handshakingHost(model, host.name);
@@ -87,13 +87,13 @@ export function routeRowOf(
     match: summariseMatch(first),
     rule,
     hostIngresses: rule ? undefined : ingressesOfHost(routing, host.name).slice(0, MAX_INGRESSES),
-    features: featuresOf(run),
+    features: featuresOf(group),
     problems: count('error') + count('warning'),
     errors: count('error'),
     notices: count('notice'),
     cases: shown.map((route) => caseOf(model, route)),
     moreCases: cases.length - shown.length,
     split: splitOf(cases),
-    idleCanary: idleCanaryOf(run),
+    idleCanary: idleCanaryOf(group),
   };
 }

@@ -25,7 +25,7 @@ export interface Searchable<Item> {
   textOf(item: Item): string;
   /** Tells which items are about the Ingress with this key. */
   aboutIngress?(key: string): (item: Item) => boolean;
-  /** Tells which items concern requests for an address, whatever their text. It is asked about each, in order. */
+  /** Returns a test of whether an item concerns requests for an address. The test sees each item once, in order. */
   concerning?(address: SearchedAddress): (item: Item) => boolean;
 }
 

@@ -32,11 +32,11 @@ export async function startWebPage(options: WebPageOptions): Promise<WebPage> {
   const server = createServer();
   await once(server.listen({ host, port }), 'listening');
   const bound = server.address() as AddressInfo;
-  const site = { ...options, batches, boundAddress: bound.address };
+  const page = { ...options, batches, boundAddress: bound.address };
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { respond } = await import('./respond.ts');
-    await respond(site, request, response);
+    await respond(page, request, response);
   }
   server.on('request', (request, response) => {
     answer(request, response).catch((error: unknown) => {

@@ -10,7 +10,7 @@ export interface PageSource {
   proxies(): readonly ProxyStatus[];
   /** Whether every source has synced and the model is complete. */
   isReady(): boolean;
-  /** Where files are served. */
+  /** Set if the objects come from files. */
   files?: Pick<FileSource, 'faults' | 'duplicateKeys' | 'locate'>;
   /** The kinds of object whose changes are not arriving from the API server. */
   lostWatches(): string[];

@@ -25,7 +25,7 @@ function firstOfEachFile(faults: readonly FileFault[]): FileFault[] {
   return [...byFile.values()];
 }
 
-/** Polled, so it must not grow with the model. `batches` changes whenever the model may have. */
+/** The page polls this, so it must not grow with the model. `batches` changes whenever the model may have. */
 export function statusOf(source: PageSource, batches: string): Status {
   const proxies = source.proxies();
   const faults = source.files?.faults ?? [];

@@ -1,5 +1,5 @@
 // What the page's script asks for. Each answer is worked out from the model when it is asked, and nothing is kept.
-import { explain, rehearse } from '../answers/explain/explain.ts';
+import { explain, warmRegexCache } from '../answers/explain/explain.ts';
 import { parseQuestion } from '../answers/explain/question.ts';
 import { sectionsOf } from '../answers/explain/sections.ts';
 import { CATCH_ALL } from '../model/host.ts';
@@ -50,7 +50,7 @@ const explanation: View = async ({ routing, scheduler }, query) => {
     headers: query.get('headers')?.match(/^.*\S.*$/gm) ?? [],
     clientAddress: query.get('client')?.trim() || undefined,
   });
-  await inSlices(rehearse(routing, question));
+  await inSlices(warmRegexCache(routing, question));
   return scheduler.whenConsistent(() => sectionsOf(explain(routing, question)));
 };
 

@@ -23,10 +23,16 @@ export interface EventWriterOptions extends Reporter {
   problems: Collection<readonly Problem[]>;
 }
 
-/** Only the replica that meets one of these knows of it, so it writes the Event even if it does not lead. */
+/**
+ * Only the replica that meets a problem with one of these reasons knows of it, so it writes the Event even as a
+ * follower.
+ */
 const REPLICAS_OWN: readonly string[] = ['RejectedByProxy', 'Unreadable'] satisfies Reason[];
 
-/** `new` was seen to begin, so an Event that exists is of an earlier time. `standing` may have been told already. */
+/**
+ * A `new` notice arose while this replica watched, so an existing Event of its name is counted up. A `standing` one was
+ * there when the replica began to lead, so an existing Event is left alone.
+ */
 type Age = 'new' | 'standing';
 
 interface Untold {
@@ -73,7 +79,10 @@ export class EventWriter {
     return this.#untold.size;
   }
 
-  /** Call it only once the graph has settled on complete sources: what appears afterwards counts as news. */
+  /**
+   * Begins to write Events as the leader. The graph must hold all objects by now, since what appears later counts as
+   * `new`.
+   */
   start(): void {
     const { served, problems, objects } = this.#options;
     this.#active = true;
@@ -107,7 +116,7 @@ export class EventWriter {
     else this.#queue.addToBacklog(key);
   }
 
-  /** What has ended before it was told is not told. */
+  /** Drops the notices that have stopped being true before their Event was written. */
   #retract(owner: ObjectRef, notices: readonly Notice[]): void {
     const key = ownerKey(owner);
     const untold = this.#untold.get(key);

@@ -34,10 +34,11 @@ export class LeaderElection {
   readonly #ttlSeconds: number;
   readonly #stopping = new AbortController();
   #campaign: Promise<void> | undefined;
-  /** Runs while this replica leads. */
+  /** The timer that makes this replica step down unless it renews. It is set exactly while the replica leads. */
   #deadline: NodeJS.Timeout | undefined;
   /** Others' clocks are not trusted: a Lease expires when it has not been seen to change for its duration. */
   #observed = { record: '', at: 0 };
+  /** Set before each write, since one that seemed to fail may have taken the Lease. */
   #mayHold = false;
   #lastWarning = '';
 

@@ -19,8 +19,12 @@ export interface MergeContext {
 /** How the status of one kind of object is kept. `S` is the status as the API has it, and `W` this controller's part. */
 export interface StatusKind<S, W> {
   kind: Kind;
+  /** Each object's status as the API server last reported it. */
   held: Collection<HeldStatus<S>>;
-  /** It is derived from the objects, and so holds no times. An object that is not ours has no value. */
+  /**
+   * This controller's part of each status. It is derived from the objects, so it holds no times. Others' objects have
+   * none.
+   */
   wanted: Collection<W>;
   /** The status to have, with others' entries kept. Nothing while that cannot be told. */
   merge(held: S, wanted: W | undefined, context: MergeContext): S | undefined;
@@ -68,7 +72,10 @@ export class StatusWriter<S = unknown, W = unknown> {
     return this.#queue.size;
   }
 
-  /** Call it only once the graph has settled on complete sources: until then, an object of ours looks departed. */
+  /**
+   * Begins to write as the leader. The graph must hold all objects by now, or one of ours would look as if it had
+   * departed.
+   */
   start(): void {
     this.#active = true;
     this.#damper.clear();
@@ -80,7 +87,9 @@ export class StatusWriter<S = unknown, W = unknown> {
     this.#queue.clear();
   }
 
-  /** For when `merge` may give something else for the same statuses. */
+  /**
+   * Checks every object again. Needed when `merge` depends on something that has changed besides `held` and `wanted`.
+   */
   examineAll(): void {
     if (!this.#active) return;
     for (const [key, held] of this.#of.held.entries()) {
@@ -134,7 +143,7 @@ export class StatusWriter<S = unknown, W = unknown> {
     this.#countWrite(key, held);
   }
 
-  /** A new wish resets the count, so only the rewriting of an unchanged one is ever slowed. */
+  /** A change of `wanted` resets the count, so only rewriting the same status is ever slowed. */
   #countWrite(key: string, { managers }: HeldStatus<S>): void {
     const { log, fieldManager } = this.#options;
     if (this.#of.wanted.get(key) === undefined || !this.#damper.record(key)) return;

@@ -8,10 +8,10 @@ import { fileOf } from './answers.ts';
 
 /** What `portico check` reports on a file of these objects, without starting a process. */
 export async function check(objects: object[], given: GivenFlags = {}, now?: Date): Promise<CheckReport> {
-  const reading = onTheirOwn(await readFiles([fileOf(objects)]));
-  const survey = takeSurvey(reading, { given, parse: parseInstallationFlags });
+  const inventory = onTheirOwn(await readFiles([fileOf(objects)]));
+  const survey = takeSurvey(inventory, { given, parse: parseInstallationFlags });
   const examination = new Checker(survey, now);
-  for (const controller of survey.chosen) examination.examine(await translate(reading, controller));
+  for (const controller of survey.chosen) examination.examine(await translate(inventory, controller));
   return examination.report();
 }
 

@@ -2,7 +2,7 @@
 import { counted, someOf } from '../terminal.ts';
 import type { Finding, ObjectReport } from './report.ts';
 
-/** One that is probably misspelt is told at its place. */
+/** Whether the finding only says that the files lack an object. A name that is probably misspelt is more than that. */
 export function isMerelyAbsent({ absent, fix }: Finding): boolean {
   return absent !== undefined && !fix?.startsWith('Did you mean');
 }

@@ -1,12 +1,14 @@
 // What Portico ignores makes no difference if ingress-nginx ignores it too.
+
 import { isDroppedByNginx, isUnreadByNginx, takesBoolean } from '../../ingress/options/nginx-values.ts';
 import type { Option } from '../../ingress/options/option.ts';
+import { nameOfOption } from '../../ingress/options/option.ts';
 import { boolean } from '../../ingress/options/parsers.ts';
 import type { Survey } from '../survey/survey.ts';
 import type { Finding } from './report.ts';
-import { nameOfOption, type Written } from './written.ts';
+import type { WrittenOptions } from './written.ts';
 
-type Test = (written: Written) => boolean;
+type Test = (written: WrittenOptions) => boolean;
 
 const withoutFirewall: Test = (written) => written.ingress !== undefined && !written.isOn('enable-modsecurity');
 const withoutFastCgi: Test = (written) => written.text('backend-protocol').toUpperCase() !== 'FCGI';
@@ -23,14 +25,15 @@ export const IDLE_WHEN: Readonly<Record<string, Test>> = {
 };
 
 /** These do nothing in either proxy without the annotation that switches their feature on. */
-function isSwitchedOff(option: Option<unknown>, written: Written): boolean {
+function isSwitchedOff(option: Option<unknown>, written: WrittenOptions): boolean {
   const name = nameOfOption(option);
   if (name.startsWith('cors-')) return !written.isOn('enable-cors');
   if (name.startsWith('session-cookie-')) return !written.has('affinity');
   return written.ingress !== undefined && isUnreadByNginx(name, (other) => written.text(other));
 }
 
-function isDefaulted(option: Option<unknown>, written: Written): boolean {
+/** Whether both proxies replace this invalid value by the default. */
+function isDefaulted(option: Option<unknown>, written: WrittenOptions): boolean {
   // Portico then takes the most restrictive value, and not the default.
   if (option.whenInvalid !== undefined) return false;
   const [name, text] = [nameOfOption(option), written.own(option)];
@@ -40,23 +43,23 @@ function isDefaulted(option: Option<unknown>, written: Written): boolean {
   return /-(timeout|tries)$/.test(name) && isDroppedByNginx(name, text);
 }
 
-/** Settings that are only assumed are written nowhere. */
-function allowsSnippets(written: Written): boolean {
+/** Assumed settings allow snippets, though no ConfigMap says so. */
+function allowsSnippets(written: WrittenOptions): boolean {
   return written.translated.assumesSettings || written.isOn('allow-snippet-annotations');
 }
 
-function isUnsupportedByBoth(option: Option<unknown>, written: Written): boolean {
+function isUnsupportedByBoth(option: Option<unknown>, written: WrittenOptions): boolean {
   const isDroppedSnippet = written.ingress && option.risk === 'Critical' && !allowsSnippets(written);
   return isDroppedSnippet || (IDLE_WHEN[nameOfOption(option)]?.(written) ?? false);
 }
 
 /** ingress-nginx passes through across namespaces, and may have the flag that the Portico beside it lacks. */
-function isPassedThroughByNginx({ message }: Finding, written: Written, { controllers }: Survey): boolean {
+function isPassedThroughByNginx({ message }: Finding, written: WrittenOptions, { controllers }: Survey): boolean {
   if (written.translated.controller.options.sslPassthrough) return message.includes('another namespace');
   return controllers.some(({ isSuperseded, options }) => isSuperseded && options.sslPassthrough);
 }
 
-export function isIgnoredByNginxToo(finding: Finding, written: Written, survey: Survey): boolean {
+export function isIgnoredByNginxToo(finding: Finding, written: WrittenOptions, survey: Survey): boolean {
   if (finding.closes) return false;
   const option = written.optionAt(finding.field);
   switch (finding.reason) {

@@ -5,7 +5,8 @@ import { objectKey } from '../../objects/keys.ts';
 import type { Secret } from '../../objects/types.ts';
 import { checkKeyPair } from '../../references/certificates/key-pair.ts';
 import { dateProblemOf } from '../explain/certificate-problems.ts';
-import type { Inventory, Translated } from '../survey/survey.ts';
+import type { Inventory } from '../survey/inventory.ts';
+import type { ControllerTranslation } from '../survey/survey.ts';
 import type { Findings } from './findings.ts';
 import type { Finding } from './report.ts';
 
@@ -27,7 +28,7 @@ export function isServedByNginx(secret: Secret | undefined): boolean {
 
 /** No object owns a flag, so the model has no problem for a default certificate that cannot be used. */
 export function checkDefaultCertificate(
-  translated: Translated,
+  translated: ControllerTranslation,
   inventory: Inventory,
   now: Date,
   findings: Findings,
@@ -49,8 +50,12 @@ export function checkDefaultCertificate(
   });
 }
 
-/** The model does not know today's date. */
-export function checkExpiry({ controller, objects, translation }: Translated, now: Date, findings: Findings): void {
+/** Checks the certificates' dates. The model cannot, since it does not depend on the time. */
+export function checkExpiry(
+  { controller, objects, translation }: ControllerTranslation,
+  now: Date,
+  findings: Findings,
+): void {
   const { certificates } = translation.model;
   const fallback = certificates.get(DEFAULT_CERTIFICATE);
   const { defaultCertificate } = controller.options;

@@ -2,7 +2,7 @@ import { ownerKey } from '../../model/owner.ts';
 import type { Problem } from '../../model/problem.ts';
 import { assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
 import { standInServices } from '../survey/stand-ins.ts';
-import { byKey, type Survey, settingsNotes, type Translated } from '../survey/survey.ts';
+import { byKey, type ControllerTranslation, type Survey, settingsNotes } from '../survey/survey.ts';
 import { counted, someOf } from '../terminal.ts';
 import { isIgnoredByNginxToo } from './as-in-nginx.ts';
 import { checkCanaries } from './canaries.ts';
@@ -27,7 +27,7 @@ import { ignoreListFaults, isShown, type Selection, withoutIgnored } from './sel
 import { causesOf } from './summary.ts';
 import { backendCertificateRisks, drainingSettings, SeenCertificates } from './tls-risks.ts';
 import { verdictOf, worstFirst } from './verdicts.ts';
-import { Written } from './written.ts';
+import { WrittenOptions } from './written.ts';
 
 type CheckedKind = Exclude<ObjectReport['kind'], 'File'>;
 
@@ -62,7 +62,7 @@ export class Checker {
   readonly #settings = new Set<string>();
   readonly #controllers: ControllerReport[] = [];
   /** The translations whose settings could not be read. */
-  readonly #assuming: Translated[] = [];
+  readonly #assuming: ControllerTranslation[] = [];
 
   constructor(survey: Survey, now = new Date()) {
     this.#survey = survey;
@@ -70,7 +70,7 @@ export class Checker {
     this.#judge = new ProblemJudge(survey.inventory);
   }
 
-  examine(translated: Translated): void {
+  examine(translated: ControllerTranslation): void {
     const { controller, translation, settings, assumesSettings, objects, graph } = translated;
     this.#takeProblems(translated);
     const standIns = this.#survey.inventory.cluster ? [] : [...standInServices(objects)];
@@ -86,11 +86,11 @@ export class Checker {
     const served = [...translation.served.values()];
     const certificates = new SeenCertificates(objects.secrets);
     for (const ingress of served) {
-      const written = new Written(translated, ingress);
+      const written = new WrittenOptions(translated, ingress);
       this.#takeOptions('Ingress', ingress.info.key, written, backendCertificateRisks(written, certificates));
     }
     if (settings && !assumesSettings) {
-      const written = new Written(translated);
+      const written = new WrittenOptions(translated);
       this.#settings.add(settings);
       this.#takeOptions('ConfigMap', settings, written, drainingSettings(written));
     }
@@ -137,9 +137,12 @@ export class Checker {
     };
   }
 
-  #takeProblem(problem: Problem, translated: Translated): void {
+  #takeProblem(problem: Problem, translated: ControllerTranslation): void {
     const { kind, key } = problem.object;
-    const written = new Written(translated, kind === 'Ingress' ? translated.translation.served.get(key) : undefined);
+    const written = new WrittenOptions(
+      translated,
+      kind === 'Ingress' ? translated.translation.served.get(key) : undefined,
+    );
     const finding = this.#judge.findingOf(problem, translated.objects);
     if (isIgnoredByNginxToo(finding, written, this.#survey)) finding.asInNginx = true;
     this.#findings.add(kind, key, finding);
@@ -147,7 +150,7 @@ export class Checker {
     if (guard) this.#findings.add(kind, key, guard);
   }
 
-  #takeProblems(translated: Translated): void {
+  #takeProblems(translated: ControllerTranslation): void {
     const problems = [...translated.translation.model.problems.values()].flat();
     const take = (problem: Problem): void => this.#takeProblem(problem, translated);
     for (const problem of problems) {
@@ -159,7 +162,7 @@ export class Checker {
     }
   }
 
-  #takeOptions(kind: 'Ingress' | 'ConfigMap', key: string, written: Written, risks: Finding[]): void {
+  #takeOptions(kind: 'Ingress' | 'ConfigMap', key: string, written: WrittenOptions, risks: Finding[]): void {
     this.#examined.set(ownerKey({ kind, key }), describeOptions(written, this.#findings));
     for (const risk of risks) this.#findings.add(kind, key, risk);
   }

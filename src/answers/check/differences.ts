@@ -1,10 +1,10 @@
 // An option's `differs` text covers all of its values. This says for which of them it holds.
 import { size } from '../../ingress/options/parsers.ts';
-import { optionNamed, Written } from './written.ts';
+import { optionNamed, WrittenOptions } from './written.ts';
 
-type Test = (text: string, written: Written) => boolean;
+type Test = (text: string, written: WrittenOptions) => boolean;
 
-/** Where it differs, the translation reports a problem. Without one it behaves the same. */
+/** Each value that differs is already reported as a problem, and any other behaves the same. */
 const reportedAsProblem: Test = () => false;
 /** The difference is there with or without the option, so it is one of the general ones. */
 const general: Test = () => false;
@@ -16,26 +16,26 @@ const onlyByDefault: Test = () => false;
 const hasVariable: Test = (text) => text.includes('$');
 const isOn: Test = (text) => /^(1|t|true|on)$/i.test(text);
 const wordsOf = (text: string): string[] => text.toLowerCase().split(/\s+/);
-const retries = (written: Written): boolean => !wordsOf(written.text('proxy-next-upstream')).includes('off');
+const retries = (written: WrittenOptions): boolean => !wordsOf(written.text('proxy-next-upstream')).includes('off');
 const limitsSeveralHosts: Test = (text, { hosts }) => Number(text) > 0 && hosts.length > 1;
 const MIB = 2 ** 20;
 
-function isPatternAliasAffected(text: string, { ingress, translated }: Written): boolean {
+function isPatternAliasAffected(text: string, { ingress, translated }: WrittenOptions): boolean {
   if (!/[*~]|(^|[\s,])\./.test(text)) return false;
   const hosts = [...translated.translation.model.hosts.values()];
   return Boolean(ingress?.hostRules.some(({ tls }) => tls)) || hosts.some(({ name }) => name.startsWith('*.'));
 }
 
 /** ingress-nginx spells out the port, which comes to the same URL if it is the scheme's own. */
-function isPortLost(text: string, written: Written): boolean {
+function isPortLost(text: string, written: WrittenOptions): boolean {
   const { httpPort, httpsPort } = written.translated.controller.options;
   const mayBeUnusual = httpPort !== 80 || httpsPort !== 443 || written.isOn('use-forwarded-headers');
   return isOn(text, written) && mayBeUnusual && !written.isOn('use-port-in-redirects');
 }
 
-function isNotInherited(_: string, written: Written): boolean {
+function isNotInherited(_: string, written: WrittenOptions): boolean {
   const namespace = written.ingress?.info.namespace;
-  const wouldInherit = (other: Written): boolean =>
+  const wouldInherit = (other: WrittenOptions): boolean =>
     other.ingress?.info.namespace !== namespace && !other.has('proxy-ssl-secret');
   return !written.isOn('proxy-ssl-location-only') && written.neighbours.some(wouldInherit);
 }
@@ -56,7 +56,7 @@ function lostCiphers(list: string): string[] {
 }
 
 /** nginx itself offers no DHE suite without `ssl-dh-param`. */
-export function losesServerCiphers(text: string, written: Written): boolean {
+export function losesServerCiphers(text: string, written: WrittenOptions): boolean {
   return lostCiphers(text).some((term) => !/^k?(DHE|EDH)\b/.test(term) || written.has('ssl-dh-param'));
 }
 
@@ -66,10 +66,10 @@ function retriesOtherFailures(text: string): boolean {
   return words.includes('invalid_header') || (words.includes('timeout') && !words.includes('error'));
 }
 
-function someIngressHasList(_: string, { translated }: Written): boolean {
+function someIngressHasList(_: string, { translated }: WrittenOptions): boolean {
   const lists = ['allowlist-source-range', 'whitelist-source-range', 'denylist-source-range'];
   const served = [...translated.translation.served.values()];
-  return served.some((ingress) => lists.some((name) => new Written(translated, ingress).has(name)));
+  return served.some((ingress) => lists.some((name) => new WrittenOptions(translated, ingress).has(name)));
 }
 
 export function isSnippet(name: string): boolean {

@@ -1,5 +1,5 @@
 import type { FileFault } from '../../sources/files/faults.ts';
-import type { Inventory } from '../survey/survey.ts';
+import type { Inventory } from '../survey/inventory.ts';
 import type { Finding, ObjectReport } from './report.ts';
 import { verdictOf } from './verdicts.ts';
 

@@ -1,9 +1,9 @@
 import { ANNOTATIONS } from '../../ingress/catalog.ts';
 import { likelySpelling } from '../../support/spelling.ts';
 import type { Finding } from './report.ts';
-import type { Written } from './written.ts';
+import type { WrittenOptions } from './written.ts';
 
-/** Each of a group does what the others do. */
+/** The guarding annotations, with each one's other names beside it. */
 const GUARDS = [
   ['allowlist-source-range', 'whitelist-source-range'],
   ['denylist-source-range'],
@@ -14,7 +14,7 @@ const GUARDS = [
   ['auth-tls-match-cn'],
 ];
 
-/** What other controllers call them. */
+/** Other controllers' names for those guards. */
 const FOREIGN_NAMES = new Map([
   ['basic-auth-secret', 'auth-secret'],
   ...['allow-list', 'whitelist', 'inbound-cidrs'].map((name) => [name, 'allowlist-source-range'] as const),
@@ -22,7 +22,7 @@ const FOREIGN_NAMES = new Map([
 ]);
 
 /** Both proxies ignore a guard that is misspelt or has another controller's prefix, but its author hardly knows. */
-export function idleGuard({ reason, field }: Finding, written: Written): Finding | undefined {
+export function idleGuard({ reason, field }: Finding, written: WrittenOptions): Finding | undefined {
   if (reason !== 'UnknownAnnotation' && reason !== 'ForeignAnnotation') return undefined;
   const name = field.slice(field.indexOf('/') + 1, -1);
   const meant = FOREIGN_NAMES.get(name) ?? likelySpelling(name, ANNOTATIONS.keys());

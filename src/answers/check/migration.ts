@@ -1,4 +1,4 @@
-// The names that the steps of docs/migration.md ask for.
+// Finds the Services, addresses and Lease that the steps of docs/migration.md ask for.
 import { type InstalledController, nameOfController, type Survey } from '../survey/survey.ts';
 import type { Migration } from './report.ts';
 

@@ -1,18 +1,20 @@
 // What becomes of each annotation and ConfigMap key.
+
 import { ANNOTATIONS, SETTINGS } from '../../ingress/catalog.ts';
 import { isDroppedByNginx } from '../../ingress/options/nginx-values.ts';
 import type { Option } from '../../ingress/options/option.ts';
+import { nameOfOption } from '../../ingress/options/option.ts';
 import { fieldOf } from '../../ingress/options/values.ts';
 import { DIFFERS_WHEN, isSnippet } from './differences.ts';
 import type { Findings } from './findings.ts';
 import type { Finding, ObjectOutcome } from './report.ts';
 import { snippetDifferences } from './snippet-differences.ts';
 import { outcomeOf } from './verdicts.ts';
-import { nameOfOption, type Written } from './written.ts';
+import type { WrittenOptions } from './written.ts';
 
 const OBEYED = 'Portico obeys this value, which ingress-nginx drops unless its validation of annotations is off.';
 
-function differencesOf(option: Option<unknown>, written: Written): string[] {
+function differencesOf(option: Option<unknown>, written: WrittenOptions): string[] {
   if (option.ignored || written.disregards(option)) return [];
   const [name, text] = [nameOfOption(option), written.own(option)];
   const found = isSnippet(name) ? snippetDifferences(name, text, written) : [];
@@ -22,7 +24,7 @@ function differencesOf(option: Option<unknown>, written: Written): string[] {
 }
 
 /** Adds how the values in use differ from ingress-nginx, and gives their fields. */
-export function describeOptions(written: Written, findings: Findings): string[] {
+export function describeOptions(written: WrittenOptions, findings: Findings): string[] {
   const { values } = written;
   if (!values) return [];
   const { kind, key } = values.owner;
@@ -52,7 +54,9 @@ export function optionOfField(field: string): string | undefined {
   return /^(?:metadata\.annotations|data)\[(.*)\]$/s.exec(field)?.[1];
 }
 
-/** By the annotation's or key's name. Those that could not be used are known from their findings. */
+/**
+ * The outcome of each annotation or key, by name. Those that could not be parsed are known only from their findings.
+ */
 export function outcomesOf(
   fieldsInUse: readonly string[],
   findings: readonly Finding[],

@@ -1,9 +1,9 @@
-// The model's problems, weighed by how much of the world was seen.
+// Turns the model's problems into findings. A missing object is an error in a cluster, and only a warning in files.
 import { type Problem, type Reason, severityOf } from '../../model/problem.ts';
 import { splitKey } from '../../objects/keys.ts';
 import type { Objects } from '../../objects/objects.ts';
 import { likelySpelling } from '../../support/spelling.ts';
-import type { Inventory } from '../survey/survey.ts';
+import type { Inventory } from '../survey/inventory.ts';
 import { isServedByNginx } from './certificates.ts';
 import type { Finding } from './report.ts';
 

@@ -21,7 +21,7 @@ export interface Finding {
   message: string;
   /** Absent where nothing needs doing. */
   fix?: string;
-  /** Some routes refuse their traffic because of it. */
+  /** Some routes refuse their traffic because of this finding. */
   closes?: true;
   /** ingress-nginx ignores it too, so it does not count for the verdict. */
   asInNginx?: true;
@@ -63,16 +63,17 @@ export interface ControllerReport {
 export const IMPACTS = ['closed', 'broken', 'ignored', 'differs', 'error', 'warning', 'notice'] as const;
 export type Impact = (typeof IMPACTS)[number];
 
+/** The findings that share an impact, a reason and an option. */
 export interface Cause {
   impact: Impact;
   reason: FindingReason;
   /** The annotation or key. */
   option?: string;
-  /** Of its first finding. */
+  /** The message of the first finding with this cause. */
   message: string;
-  /** Others of its findings say something else. */
+  /** Set if other findings with this cause have another message. */
   isExample?: true;
-  /** Their names. */
+  /** The names of the objects that have such a finding. */
   objects: string[];
 }
 
@@ -90,7 +91,7 @@ export interface Migration {
   to?: Installation;
   /** `namespace/name` of ingress-nginx's Lease, unless it elects no leader. */
   lease?: string;
-  /** Whether ingress-nginx still does. */
+  /** Whether ingress-nginx still writes the status of Ingresses. */
   writesStatus: boolean;
 }
 
@@ -108,7 +109,7 @@ export interface CheckReport {
     errors: number;
     warnings: number;
     notices: number;
-    /** Of those three, the findings that a filter leaves out. */
+    /** How many of the errors, warnings and notices a filter leaves out. */
     hidden: number;
     /** Findings on an ignore list, which count for nothing else. */
     suppressed: number;

@@ -2,8 +2,9 @@ import { UserError } from '../../support/errors.ts';
 import type { Answer, AnswerFlags } from '../answer.ts';
 import { showProgress } from '../progress.ts';
 import { onCluster, refuseClusterFlags } from '../survey/inputs.ts';
+import type { Inventory } from '../survey/inventory.ts';
+import { afterApply } from '../survey/inventory.ts';
 import { onTheirOwn, readFiles } from '../survey/read-files.ts';
-import { applied, type Reading } from '../survey/reading.ts';
 import { takeSurvey, translate } from '../survey/take-survey.ts';
 import type { CommandLine } from '../survey/workload-flags.ts';
 import { toJson } from '../terminal.ts';
@@ -21,14 +22,14 @@ export interface CheckFlags extends AnswerFlags, Selection {
 }
 
 async function examine(
-  reading: Reading,
+  inventory: Inventory,
   flags: CheckFlags,
   commandLine: CommandLine,
   isWanted?: (object: ObjectReport) => boolean,
 ): Promise<CheckReport> {
-  const survey = takeSurvey(reading, commandLine);
+  const survey = takeSurvey(inventory, commandLine);
   const check = new Checker(survey);
-  for (const controller of survey.chosen) check.examine(await translate(reading, controller));
+  for (const controller of survey.chosen) check.examine(await translate(inventory, controller));
   showProgress('Writing the report');
   return check.report(flags, isWanted);
 }
@@ -38,13 +39,13 @@ async function reportOn(paths: readonly string[], flags: CheckFlags, commandLine
     return onCluster(flags, { backends: true }, (cluster) => examine(cluster, flags, commandLine));
   if (!flags.withCluster) refuseClusterFlags(flags, 'Add --with-cluster to check the files against it.');
   const files = await readFiles(paths);
-  // As when the command before the pipe has failed.
+  // Empty input is an error, since it often means that the command before the pipe has failed.
   if (files.isEmpty)
     throw new UserError(`There is nothing to check in ${paths.join(', ')}: no YAML or JSON was found.`);
   if (!flags.withCluster) return examine(onTheirOwn(files), flags, commandLine);
   const isInFiles = ({ file }: ObjectReport): boolean => file !== undefined;
   return onCluster(flags, { backends: true }, (cluster) =>
-    examine(applied(cluster, files), flags, commandLine, isInFiles),
+    examine(afterApply(cluster, files), flags, commandLine, isInFiles),
   );
 }
 

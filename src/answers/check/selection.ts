@@ -5,11 +5,11 @@ import { type Finding, SEVERITIES } from './report.ts';
 
 /** Which findings the user wants. None of it changes a verdict. */
 export interface Selection {
-  /** These are dropped, and do not count for the exit code. */
+  /** Findings that match are dropped, and do not count for the exit code. */
   ignore?: readonly ReasonPattern[];
   /** Lesser findings are not shown, but still count. */
   severity?: Severity;
-  /** Likewise, all others. */
+  /** Findings that do not match are not shown, but still count. */
   only?: readonly ReasonPattern[];
 }
 

@@ -2,12 +2,12 @@
 import { outlivesRegexes } from '../../ingress/snippets/kinds.ts';
 import { type Directive, directives, everyDirective } from '../../ingress/snippets/syntax.ts';
 import { losesServerCiphers } from './differences.ts';
-import type { Written } from './written.ts';
+import type { WrittenOptions } from './written.ts';
 
 interface Snippet {
   /** The option's name. */
   name: string;
-  written: Written;
+  written: WrittenOptions;
 }
 
 interface SnippetDifference {
@@ -39,7 +39,7 @@ function isHiddenByRegexes({ name, args, block = [] }: Directive, { written }: S
 
 function testsDisputedAddress({ name, args }: Directive, { written }: Snippet): boolean {
   if (name !== 'if' || !/\$remote_addr\b/.test(args.join(' '))) return false;
-  const wayOf = (other: Written): string =>
+  const wayOf = (other: WrittenOptions): string =>
     directives(other.text('configuration-snippet'))
       .filter((directive) => directive.name.includes('real_ip'))
       .flatMap((directive) => directive.args)
@@ -96,7 +96,7 @@ export const SNIPPET_DIFFERENCES: readonly SnippetDifference[] = [
 ];
 
 /** A sentence for each kind of difference that the snippet shows. Its text must be known to parse. */
-export function snippetDifferences(name: string, text: string, written: Written): string[] {
+export function snippetDifferences(name: string, text: string, written: WrittenOptions): string[] {
   const [all, snippet] = [[...everyDirective(directives(text))], { name, written }];
   return SNIPPET_DIFFERENCES.flatMap(({ says, shownBy }) => {
     const found = all.find((directive) => shownBy(directive, snippet));

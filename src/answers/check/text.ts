@@ -7,7 +7,7 @@ import { summaryLines } from './text-summary.ts';
 
 /** Two screens. A longer report lists only the worst objects. */
 const MOST_LINES = 100;
-/** So few are listed in full, however much there is to say of them. */
+/** Up to this many objects are listed in full, however long that is. */
 const FEW_OBJECTS = 10;
 const LEAST_ROOM = 20;
 const MOST_CLASS_LINES = 3;

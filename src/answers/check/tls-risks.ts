@@ -7,7 +7,7 @@ import type { Objects } from '../../objects/objects.ts';
 import { certificateDetails } from '../../references/certificates/details.ts';
 import { pemBlocks } from '../../references/certificates/pem.ts';
 import type { Finding } from './report.ts';
-import { optionNamed, type Written } from './written.ts';
+import { optionNamed, type WrittenOptions } from './written.ts';
 
 interface SeenCertificate {
   secret: string;
@@ -51,7 +51,7 @@ export class SeenCertificates {
     }
   }
 
-  /** A self-signed pod's own certificate is often given as `ca.crt`. */
+  /** Reads `ca.crt` too, since a pod's self-signed certificate is often given there. */
   of(key: string): SeenCertificate[] {
     const data = this.#secrets.get(key)?.data ?? {};
     const seen = this.#bySecret.get(key) ?? ['tls.crt', 'ca.crt'].flatMap((name) => certificateIn(key, data[name]));
@@ -64,8 +64,8 @@ export class SeenCertificates {
   }
 }
 
-/** Those that name a Service of the Ingress, or its `proxy-ssl-name`, and so are probably its pods'. */
-function podCertificates(written: Written, seen: SeenCertificates): SeenCertificate[] {
+/** The certificates that name a Service of the Ingress, or its `proxy-ssl-name`, and so are probably its pods'. */
+function podCertificates(written: WrittenOptions, seen: SeenCertificates): SeenCertificate[] {
   if (!written.ingress) return [];
   const { namespace, values } = written.ingress.info;
   const services = written.ingress.hostRules.flatMap(({ paths }) => paths.map(({ backend }) => backend.service));
@@ -77,7 +77,7 @@ function podCertificates(written: Written, seen: SeenCertificates): SeenCertific
   return [...named, ...seen.in(namespace)].filter((found) => found.names.some((name) => names.has(name)));
 }
 
-function fieldNamed({ values }: Written, name: string): string {
+function fieldNamed({ values }: WrittenOptions, name: string): string {
   const option = optionNamed(name);
   return values && option ? fieldOf(values, option) : '';
 }
@@ -90,7 +90,7 @@ function risk(field: string, shown: SeenCertificate | undefined, trait: string, 
   return { ...common, severity: 'warning', message, fix };
 }
 
-export function backendCertificateRisks(written: Written, seen: SeenCertificates): Finding[] {
+export function backendCertificateRisks(written: WrittenOptions, seen: SeenCertificates): Finding[] {
   if (written.ingress?.info.isCanary || !/^(https|grpcs)$/i.test(written.text('backend-protocol'))) return [];
   const certificates = podCertificates(written, seen);
   // With RSA key exchange the pod signs nothing.
@@ -119,7 +119,7 @@ export const DRAINING_SETTINGS = [
   'use-http2',
 ];
 
-export function drainingSettings(written: Written): Finding[] {
+export function drainingSettings(written: WrittenOptions): Finding[] {
   const isSet = (name: string): boolean => {
     const option = optionNamed(name);
     return Boolean(option && written.values && given(written.values, option) !== undefined);

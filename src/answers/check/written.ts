@@ -1,26 +1,23 @@
 import { ONLY } from '../../incremental/reader.ts';
 import { ANNOTATIONS, SETTINGS } from '../../ingress/catalog.ts';
 import type { Option } from '../../ingress/options/option.ts';
+import { nameOfOption } from '../../ingress/options/option.ts';
 import { given, type Values } from '../../ingress/options/values.ts';
 import { hostRulesIn, type ParsedIngress } from '../../ingress/parse/host-rule.ts';
-import type { Translated } from '../survey/survey.ts';
+import type { ControllerTranslation } from '../survey/survey.ts';
 
 /** The annotation of that name, or else the ConfigMap's key. */
 export function optionNamed(name: string): Option<unknown> | undefined {
   return ANNOTATIONS.get(name) ?? SETTINGS.get(name);
 }
 
-export function nameOfOption({ annotation, setting }: Option<unknown>): string {
-  return annotation ?? setting ?? '';
-}
-
 /** The options of an Ingress, or of the ConfigMap, as they are written. That is how ingress-nginx's rules see them. */
-export class Written {
-  readonly translated: Translated;
+export class WrittenOptions {
+  readonly translated: ControllerTranslation;
   /** Absent for the ConfigMap. */
   readonly ingress: ParsedIngress | undefined;
 
-  constructor(translated: Translated, ingress?: ParsedIngress) {
+  constructor(translated: ControllerTranslation, ingress?: ParsedIngress) {
     this.translated = translated;
     this.ingress = ingress;
   }
@@ -34,10 +31,10 @@ export class Written {
   }
 
   /** The Ingresses that have a rule for one of its hosts, itself included. */
-  get neighbours(): Written[] {
+  get neighbours(): WrittenOptions[] {
     const { claims, served } = this.translated.translation;
     const keys = this.hosts.flatMap((host) => hostRulesIn(claims.get(host)).map(({ ingress }) => ingress.key));
-    return [...new Set(keys)].map((key) => new Written(this.translated, served.get(key)));
+    return [...new Set(keys)].map((key) => new WrittenOptions(this.translated, served.get(key)));
   }
 
   /** The option that a field such as `data[NAME]` sets. */
@@ -56,12 +53,15 @@ export class Written {
     return text?.trim() ?? '';
   }
 
-  /** What holds for it: its own usable value, else the ConfigMap's, else the default. Empty if there is none. */
+  /**
+   * The value in force: this object's own if it is usable, else the ConfigMap's, else the default. Empty if there is
+   * none.
+   */
   text(name: string): string {
     const option = optionNamed(name);
     if (!option) throw new Error(`No option is named ${name}.`);
     if (this.values && given(this.values, option) !== undefined) return this.own(option);
-    return this.ingress ? new Written(this.translated).text(name) : (option.default ?? '');
+    return this.ingress ? new WrittenOptions(this.translated).text(name) : (option.default ?? '');
   }
 
   has(name: string): boolean {
@@ -76,7 +76,9 @@ export class Written {
     return /^(1|t|true|on)$/i.test(this.text(name));
   }
 
-  /** A canary follows its main Ingress in all but the choice of a pod. */
+  /**
+   * Whether the option is idle because this is a canary, which follows its main Ingress in all but the choice of a pod.
+   */
   disregards(option: Option<unknown>): boolean {
     return this.ingress?.info.isCanary === true && option.scope !== 'backend' && !/^canary/.test(nameOfOption(option));
   }

@@ -7,7 +7,7 @@ export type Aspects = Map<string, string>;
 export const HEADER = 'header ';
 export const NO_ANSWER = 'no answer';
 
-/** They describe one message or one connection, and say nothing about the routing. */
+/** Headers that describe one message or one connection, and say nothing about the routing. */
 const ALWAYS_VARYING = new Set([
   ...['connection', 'keep-alive', 'transfer-encoding', 'content-length'],
   ...['date', 'age', 'expires', 'server-timing', 'x-runtime', 'x-response-time'],
@@ -21,7 +21,7 @@ function isStockBody(status: number, contentType = ''): boolean {
 
 function describeCertificate(certificate: X509Certificate, host: string): string {
   const { subject = '', issuer, validTo, fingerprint256 } = certificate;
-  // Each controller makes up its own for the hosts that have none.
+  // Each controller makes up its own certificate for the hosts that have none.
   if (subject === issuer && !certificate.checkHost(host)) return 'self-signed, for another name';
   return `${subject.replaceAll('\n', ', ')}, until ${validTo}, SHA-256 ${fingerprint256}`;
 }

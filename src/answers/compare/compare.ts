@@ -7,7 +7,7 @@ import type { SkippedRule } from './targets.ts';
 const REQUESTS_AT_ONCE = 8;
 /** A difference counts only if it outlasts this many tries. */
 const TRIES = 3;
-/** Two equal proxies then disagree by chance on fewer than one in 100,000 requests. */
+/** With this many tries, two equal proxies disagree by chance on fewer than one in 100,000 requests. */
 const TRIES_WITH_CANARY = 9;
 
 export interface RequestSummary {
@@ -18,7 +18,7 @@ export interface RequestSummary {
 
 /** What `compare --output json` prints. */
 export interface Comparison {
-  /** How many were compared, not counting repeats. */
+  /** How many requests were compared, not counting repeats. */
   requests: number;
   different: (RequestSummary & { differences: AnswerDifference[] })[];
   /** Neither proxy answered these. */

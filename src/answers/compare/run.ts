@@ -22,7 +22,7 @@ export interface CompareFlags extends AnswerFlags {
   dryRun?: true;
 }
 
-/** Those of diff(1). */
+/** The exit codes of diff(1). */
 const EXIT_CODES = { same: 0, different: 1, trouble: 2 };
 
 function makePlan(routing: Routing, schemes: Scheme[], names?: string[]): Plan {

@@ -11,7 +11,7 @@ export interface Detail {
 export interface Change {
   type: 'added' | 'removed' | 'changed';
   subject: 'host' | 'route' | 'backend' | 'port' | 'settings' | 'class';
-  /** Of a host or a route; `*` for the catch-all. */
+  /** Set for a host or a route; `*` for the catch-all. */
   host?: string;
   /** A route's path and conditions, a backend's Service and port, or a port. */
   name?: string;

@@ -30,7 +30,7 @@ function tlsView(model: Model, host: Host): object | undefined {
   return { ...certificateView(model, certificate), ...rest };
 }
 
-/** With the limit that each has from its fleet written out, so that a change shows both numbers. */
+/** The host's routes, with the fleet's default body limit written into each, so that a change shows both numbers. */
 function routesOf(model: Model, host: Host | undefined): Route[] {
   const usual = host && model.fleets.get(host.fleet)?.http.defaultMaxBodyBytes;
   return (host?.routes ?? []).map((route) => ({ ...route, maxBodyBytes: route.maxBodyBytes ?? usual }));

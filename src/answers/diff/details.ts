@@ -24,7 +24,7 @@ const HIDDEN = new Set([
 ]);
 /** Fields whose value is a `Text`. */
 const TEXTS = new Set(['path', 'authority', 'uri', 'location', 'signIn', 'to', 'format']);
-/** Any other header may carry a token. */
+/** The headers whose values are shown. Any other may carry a token. */
 const OPEN_HEADERS =
   /^(access-control-.*|cache-control|content-type|(content-security|referrer|permissions)-policy|strict-transport-security|x-(frame-options|content-type-options|xss-protection|robots-tag|forwarded-(prefix|proto|port|host))|ssl-client-verify)$/;
 
@@ -87,7 +87,7 @@ function listDetails(what: string, old: unknown[], next: unknown[]): Detail[] {
   return [{ what, old: gone, new: come }];
 }
 
-/** `path` names the two values. */
+/** The differences between two values. `path` is the field names that lead to them. */
 export function detailsOf(old: unknown, next: unknown, path: readonly string[] = []): Detail[] {
   if (equal(old, next)) return [];
   const field = path.at(-1) ?? '';

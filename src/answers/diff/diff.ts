@@ -4,12 +4,12 @@ import { type Problem, severityOf } from '../../model/problem.ts';
 import { ASSUMED_POD, assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
 import { summariseProblem } from '../explain/summaries.ts';
 import { standInServices } from '../survey/stand-ins.ts';
-import { settingsNote, type Translated } from '../survey/survey.ts';
+import { type ControllerTranslation, settingsNote } from '../survey/survey.ts';
 import { someOf } from '../terminal.ts';
 import type { Change, ClassDifference } from './change.ts';
 import { changesBetween } from './changes.ts';
 
-export type Sides = [old: Translated, next: Translated];
+export type Sides = [old: ControllerTranslation, next: ControllerTranslation];
 
 const isEmpty = (values: Iterator<unknown>): boolean => values.next().done === true;
 
@@ -37,7 +37,7 @@ export function assumeMissingBackends(sides: Sides): string[] {
 
 /** What may keep a change from showing. */
 export function blindSpots([old, next]: Sides): string[] {
-  const hiding = ({ translation }: Translated): Set<string> => {
+  const hiding = ({ translation }: ControllerTranslation): Set<string> => {
     const problems = problemsOf(translation.model).filter(
       ({ closes, reason }) => closes || reason === 'MissingService',
     );

@@ -20,7 +20,7 @@ function secretsIn(value: unknown): unknown[] {
 function patchOf(kind: ResourceKind, name: string, old: Draft | undefined, next: Draft | undefined): string {
   const textOf = (draft?: Draft): string => (draft ? documentOf(kind, name, draft).replace(/^---\n/, '') : '');
   const labelOf = (side: string, draft?: Draft): string => (draft ? `${side}/${kind}/${name}` : '/dev/null');
-  // No hash of them is shown either: that of a weak password could be reversed.
+  // Secret fields are redacted, and no hash of them is shown either: that of a weak password could be reversed.
   const hidesChange = old && next && !equal(secretsIn(old.message), secretsIn(next.message));
   const mark = hidesChange ? '# A redacted key or password has changed.\n' : '';
   const patch = createTwoFilesPatch(labelOf('old', old), labelOf('new', next), textOf(old), textOf(next) + mark);

@@ -39,7 +39,7 @@ function summaryOf(route: Route): string {
   return outcomeOf(route) + rewrite + (guards.length > 0 ? `, behind ${guards.join(' and ')}` : '');
 }
 
-/** Its id and its label follow from the rest. */
+/** What is compared of a backend. Its id and its label are left out, since they follow from the rest. */
 export function backendView(backend: Backend | undefined): object | undefined {
   return backend && { name: nameOfBackend(backend), ...backend.settings };
 }
@@ -91,7 +91,7 @@ function routeChange(host: string, old: Route | undefined, next: Route | undefin
   return details.length > 0 ? [{ ...change, details }] : [];
 }
 
-/** By what they match. A route that repeats an earlier one's match gets no request. */
+/** The routes by what they match. One that repeats an earlier one's match gets no request, and is left out. */
 function byMatch(routes: readonly Route[]): Map<string, Route> {
   const found = new Map<string, Route>();
   for (const route of routes) {

@@ -6,8 +6,9 @@ import type { Answer, AnswerFlags } from '../answer.ts';
 import { showProgress } from '../progress.ts';
 import { serves } from '../survey/claims.ts';
 import { onCluster, readSoundFiles, refuseClusterFlags } from '../survey/inputs.ts';
+import type { Inventory } from '../survey/inventory.ts';
+import { afterApply } from '../survey/inventory.ts';
 import { onTheirOwn } from '../survey/read-files.ts';
-import { applied, type Reading } from '../survey/reading.ts';
 import { type InstalledController, nameOfController, type Survey } from '../survey/survey.ts';
 import { takeSurvey, translate } from '../survey/take-survey.ts';
 import type { CommandLine } from '../survey/workload-flags.ts';
@@ -44,7 +45,12 @@ function unexaminedNote(old: Survey, next: Survey): string[] {
   return [`No controller that was compared serves ${someOf(changed.map(([key]) => key))}. portico list says who does.`];
 }
 
-async function compare(old: Reading, next: Reading, flags: DiffFlags, commandLine: CommandLine): Promise<Difference> {
+async function compare(
+  old: Inventory,
+  next: Inventory,
+  flags: DiffFlags,
+  commandLine: CommandLine,
+): Promise<Difference> {
   const surveys = [takeSurvey(old, commandLine), takeSurvey(next, commandLine)] as const;
   const notes = [...surveys.flatMap((survey) => survey.notes), ...unexaminedNote(...surveys)];
   const classes: ClassDifference[] = [];
@@ -75,7 +81,7 @@ async function differenceFor(
   if (second !== undefined)
     return compare(onTheirOwn(files), onTheirOwn(await readSoundFiles([second])), flags, commandLine);
   return onCluster(flags, { backends: true }, (cluster) =>
-    compare(cluster, applied(cluster, files), flags, commandLine),
+    compare(cluster, afterApply(cluster, files), flags, commandLine),
   );
 }
 

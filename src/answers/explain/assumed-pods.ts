@@ -1,5 +1,5 @@
-// Manifests seldom list pods, since the cluster adds them, and every route would then be a 503. After either function
-// the graph must be settled again.
+// Manifests seldom list pods, since the cluster adds them, and every route would then be a 503. These functions write
+// to the graph's inputs, so the model shows the pods once it has settled again.
 import { splitKey } from '../../objects/keys.ts';
 import type { Objects } from '../../objects/objects.ts';
 import { SERVICES_NAMESPACE } from '../../objects/services-mark.ts';
@@ -21,7 +21,7 @@ export function assumePodsIfNoneAreListed(objects: Objects): void {
   }
 }
 
-/** Every Service that a rule names exists and has a pod. */
+/** Makes every Service that a rule names exist and have a pod. */
 export function assumeBackends(objects: Objects): void {
   for (const [key, service] of [...objects.services.entries(), ...standInServices(objects)]) {
     objects.services.set(key, service);

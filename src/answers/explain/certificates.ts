@@ -60,7 +60,7 @@ export function useOfHost(routing: Routing, host: Host): SecretUse | undefined {
   return { ...use, fault: { state: 'mismatched', clause: 'does not cover the host', fix } };
 }
 
-/** That of `--default-ssl-certificate`. */
+/** The Secret of `--default-ssl-certificate`. */
 export function useOfDefault(routing: Routing): SecretUse | undefined {
   return routing.defaultSecret === undefined ? undefined : useOfSecret(routing, routing.defaultSecret);
 }

@@ -24,7 +24,10 @@ function summariseHost({ name }: Host): Explanation['host'] {
   return { name, match: name.startsWith('*.') ? 'wildcard' : 'exact' };
 }
 
-/** Those of the winning Ingress, of the others that name the host, and of a default certificate that is needed. */
+/**
+ * The problems of the winning Ingress, of the others that name the host, and of the default certificate if it is
+ * served.
+ */
 function problemsAround(routing: Routing, name: string, tls?: TlsSummary, winner?: string): ProblemSummary[] {
   const now = Date.now();
   const keys = new Set([...(winner === undefined ? [] : [winner]), ...ingressesNaming(routing, name)]);
@@ -41,7 +44,7 @@ function problemsAround(routing: Routing, name: string, tls?: TlsSummary, winner
  * Tries the request on every regex that `explain` will need, with a pause after each route. `search` remembers the
  * answers, so a server that calls this first is not held up by a host with thousands of regexes.
  */
-export function* rehearse({ model }: Routing, question: Question): Iterable<void> {
+export function* warmRegexCache({ model }: Routing, question: Question): Iterable<void> {
   const normalised = normalisePath(question.rawUri.replace(/\?.*/, ''));
   if ('fault' in normalised) return;
   const entrance = entranceOf(model, question.overTls);

@@ -92,7 +92,7 @@ function checksOf(route: Route, request: TracedRequest): Check[] {
   return [...first, ...upTo(others, access.anyOf ? (check) => !hasFailed(check) : hasFailed)];
 }
 
-/** As after a snippet's `deny all`. */
+/** Whether the address rules let nobody in, as after a snippet's `deny all`. */
 export function refusesEveryone({ access }: Route): boolean {
   if (!access?.addresses || (access.anyOf && (access.basic || access.external))) return false;
   const decisive = access.addresses.find(({ allow, ranges }) => allow || ranges === 'all');

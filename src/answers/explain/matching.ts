@@ -29,7 +29,7 @@ export function tlsPortOf(model: Model): TlsPort {
   return port;
 }
 
-/** The first of them takes the request, and the others are never asked. */
+/** The hosts that match the name, best first. The first takes the request, and the others are never asked. */
 export function hostsFor(model: Model, { port }: Entrance, name: string): [Host, ...Host[]] {
   const [first, ...others] = hostsOnPort(model, port, name);
   if (!first) throw new Error('The model has no catch-all host.');
@@ -57,7 +57,7 @@ export function ruleKey({ origin, written, path }: Route): string {
   return `${origin && ownerKey(origin.object)} ${written?.service?.split(':')[0]} ${path.kind} ${match}`;
 }
 
-/** In the order in which the rules are first tried. */
+/** The routes grouped by `ruleKey`, in the order in which the rules are first tried. */
 export function routesByRule(routes: readonly Route[]): [Route, ...Route[]][] {
   const rules = new Map<string, [Route, ...Route[]]>();
   for (const route of routes) {

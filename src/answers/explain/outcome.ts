@@ -16,7 +16,7 @@ interface Missed {
   when: string;
 }
 
-/** No other header or cookie would meet such a condition. */
+/** Whether the condition is about the connection, the host or a restart, so that no header or cookie could meet it. */
 function isBeyondRequest(condition: Condition): boolean {
   return 'connection' in condition || isAbout('host', condition) || isAbout('restart', condition);
 }
@@ -91,7 +91,7 @@ function act(model: Model, route: Route, request: TracedRequest, missed: Missed[
 
 type Followed = Pick<Explanation, 'checks' | 'outcome' | 'replaced'>;
 
-/** Up to the answer, before anything replaces it. */
+/** Follows the request through the route's guards to its answer, before any error page replaces that. */
 function serve(model: Model, { routes }: Host, route: Route, request: TracedRequest): Followed {
   const missed = missedBefore(route, routes, request);
   const { checks, refusal } = passGuards(route, request);

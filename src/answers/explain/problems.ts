@@ -4,7 +4,7 @@ import type { ProblemSummary } from './explanation.ts';
 import type { Routing } from './routing.ts';
 import { summariseProblem } from './summaries.ts';
 
-/** Those in the model, and those of its certificates' dates. */
+/** An Ingress's problems in the model, and those of its certificates' dates. */
 export function problemsOfIngress(routing: Routing, key: string, now: number): ProblemSummary[] {
   const inModel = routing.model.problems.get(ownerKey({ kind: 'Ingress', key })) ?? [];
 

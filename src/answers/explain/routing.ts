@@ -3,9 +3,11 @@ import type { Objects } from '../../objects/objects.ts';
 import type { Ingress } from '../../objects/types.ts';
 import type { Translation } from '../../translation/build-model.ts';
 
-/** The model decides every answer. The rest only names the rules and Secrets that never reached it. */
+/**
+ * What the answers read. The model decides each of them; the rest only names rules and Secrets that never reached it.
+ */
 export interface Routing extends Pick<Translation, 'model' | 'served' | 'claims' | 'keyPairs' | 'defaultSecret'> {
-  /** Served or not. */
+  /** All Ingresses, whether or not this controller serves them. */
   ingresses: Collection<Ingress>;
 }
 

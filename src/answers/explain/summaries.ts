@@ -22,7 +22,7 @@ export function summariseIdleShare({ idleShare }: Route): IdleCanary | undefined
   return idleShare && { ingress: idleShare.object.key, cause: idleShare.cause };
 }
 
-/** Its id, less what tells apart the ways of speaking to it. */
+/** The backend's id, without the suffix for its settings. */
 export function nameOfBackend(backend: Backend): string {
   return backend.id.replace(/(:\d+)\/.*|~.*/, '$1');
 }

@@ -13,7 +13,7 @@ import { hostIn, type Question } from './question.ts';
 /** Every fact has a row, so a new one does not compile without being traced. */
 type Facts = Record<RequestFact, string | undefined>;
 
-/** Only a real request has these. */
+/** The facts that only a real request has. */
 const UNKNOWABLE = {
   clientPort: undefined,
   serverAddress: undefined,

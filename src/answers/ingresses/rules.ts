@@ -1,6 +1,6 @@
 // What the Ingresses say that the model does not hold, since it decides no request's fate.
 
-import { CLASS_ANNOTATION } from '../../ingress/parse/classes.ts';
+import { classNameOf } from '../../ingress/parse/classes.ts';
 import { hostRulesIn } from '../../ingress/parse/host-rule.ts';
 import type { Host } from '../../model/host.ts';
 import { CATCH_ALL } from '../../model/host.ts';
@@ -26,7 +26,7 @@ export function unservedIngresses({ ingresses, served }: Routing, name: string):
   return [...ingresses.entries()].flatMap(([key, ingress]) => {
     const rule = served.get(key) ? undefined : ingress.rules.find(({ host }) => names.includes(host));
     if (!rule) return [];
-    const className = ingress.className ?? ingress.annotations[CLASS_ANNOTATION];
+    const className = classNameOf(ingress);
     const has = className === undefined ? 'it has no class' : `its class is ${JSON.stringify(className)}`;
     return [{ host: rule.host, ingress: key, reason: `this controller does not serve it; ${has}` }];
   });
@@ -38,7 +38,7 @@ export function ingressesNaming({ claims }: Routing, name: string): string[] {
   return names.flatMap((other) => hostRulesIn(claims.get(other))).map(({ ingress }) => ingress.key);
 }
 
-/** Those with rules for this very host, oldest first. */
+/** The Ingresses with rules for this very host, oldest first. */
 export function ingressesOfHost({ claims }: Routing, host: string): string[] {
   return host === CATCH_ALL ? [] : hostRulesIn(claims.get(host)).map(({ ingress }) => ingress.key);
 }

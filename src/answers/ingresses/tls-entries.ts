@@ -19,7 +19,7 @@ export function secretMeantFor({ claims, keyPairs }: Routing, host: string): str
   return deciding && entriesFor(deciding, pairOf).meant?.secret;
 }
 
-/** The site's `tls` entry, if its Secret is the one that the host is served. */
+/** The rule's `tls` entry, if its Secret is the one that the host is served. */
 function servedEntryOf({ model }: Routing, { host, tls }: HostRule): TlsEntry | undefined {
   const handshake = model.serverNames.get(
     serverNameKey({ fleet: MAIN_FLEET, port: HTTPS_PORT, name: host }),

@@ -1,8 +1,8 @@
 // The result of `portico list`. It is also its JSON output, which docs/checking.md describes.
-import { CLASS_ANNOTATION } from '../../ingress/parse/classes.ts';
+import { CLASS_ANNOTATION, classNameOf } from '../../ingress/parse/classes.ts';
 import { addressesOfIngress } from '../../objects/objects.ts';
 import type { Ingress } from '../../objects/types.ts';
-import { type Claims, claimsOn, classNameOf, isContested, isFromServiceList } from '../survey/claims.ts';
+import { type ControllerClaims, claimsOn, isContested, isFromServiceList } from '../survey/claims.ts';
 import { classFaultOf } from '../survey/class-faults.ts';
 import { byKey, type Survey } from '../survey/survey.ts';
 
@@ -41,7 +41,7 @@ function decisionOf(key: string, ingress: Ingress, { inventory }: Survey): Row['
   return ingress.annotations[CLASS_ANNOTATION] === undefined ? 'none' : 'annotation';
 }
 
-function claimantsOf({ controllers, others }: Claims): Claimant[] {
+function claimantsOf({ controllers, others }: ControllerClaims): Claimant[] {
   const known = controllers.map(({ workload, options, writesStatus }) => {
     const id = options.classes.controllerClass;
     return workload ? { id, workload, writesStatus } : { id };

@@ -1,17 +1,17 @@
 import type { Answer, AnswerFlags } from '../answer.ts';
 import { onCluster, readSoundFiles, refuseClusterFlags } from '../survey/inputs.ts';
+import type { Inventory } from '../survey/inventory.ts';
 import { onTheirOwn } from '../survey/read-files.ts';
-import type { Reading } from '../survey/reading.ts';
 import { takeSurvey } from '../survey/take-survey.ts';
 import type { CommandLine } from '../survey/workload-flags.ts';
 import { listIngresses } from './list.ts';
 import { listText } from './text.ts';
 
 export async function runList(paths: readonly string[], flags: AnswerFlags, commandLine: CommandLine): Promise<Answer> {
-  const answer = async (reading: Reading): Promise<Answer> => {
+  const answer = async (inventory: Inventory): Promise<Answer> => {
     // Here the flag only picks the rows: it must not make a controller watch what it does not.
     const { watchNamespace, ...given } = commandLine.given;
-    const listing = listIngresses(takeSurvey(reading, { ...commandLine, given }), watchNamespace);
+    const listing = listIngresses(takeSurvey(inventory, { ...commandLine, given }), watchNamespace);
     return { json: listing, text: () => listText(listing), exitCode: 0 };
   };
   if (paths.length === 0) return onCluster(flags, { backends: false }, answer);

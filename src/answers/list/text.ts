@@ -14,7 +14,7 @@ function cellsOf(row: Row): string[] {
   return [...cells, row.state === 'served' ? row.state : row.state.toUpperCase()].map((cell) => printable(cell || '-'));
 }
 
-/** cli-table3 lays out in quadratic time, which thousands of rows cannot afford. */
+/** Written by hand, since cli-table3 takes quadratic time, and there may be thousands of rows. */
 function aligned(rows: readonly string[][]): string[] {
   const widths = HEADINGS.map((_, at) => rows.reduce((widest, row) => Math.max(widest, row[at]?.length ?? 0), 0));
   return rows.map((row) =>

@@ -1,7 +1,7 @@
-import { CLASS_ANNOTATION, ownsClass } from '../../ingress/parse/classes.ts';
+import { CLASS_ANNOTATION, classNameOf } from '../../ingress/parse/classes.ts';
 import type { Ingress } from '../../objects/types.ts';
 import { likelySpelling } from '../../support/spelling.ts';
-import { type Claims, classNameOf, defaultClassesIn, isFromServiceList } from './claims.ts';
+import { type ControllerClaims, defaultClassesIn, isFromServiceList, takesClass } from './claims.ts';
 import { nameOfController, type Survey } from './survey.ts';
 
 /** Why nobody serves an Ingress or, in files, why nobody may once it is applied. */
@@ -54,9 +54,8 @@ function unknownClass(ingress: Ingress, name: string, survey: Survey): ClassFaul
 }
 
 function unwatchedNamespace(ingress: Ingress, name: string, survey: Survey): ClassFault | undefined {
-  const found = survey.inventory.objects.ingressClasses.get(name);
   const owner = survey.controllers.find(({ options: { classes, watchNamespace, selectsNamespace } }) => {
-    const hasClass = found ? ownsClass(classes, found) : classes.ingressClass === name;
+    const hasClass = takesClass(classes, name, survey.inventory.objects);
     return hasClass && (watchNamespace !== undefined || selectsNamespace !== undefined);
   });
   if (!owner) return undefined;
@@ -68,7 +67,7 @@ function unwatchedNamespace(ingress: Ingress, name: string, survey: Survey): Cla
   };
 }
 
-export function classFaultOf(ingress: Ingress, claims: Claims, survey: Survey): ClassFault | undefined {
+export function classFaultOf(ingress: Ingress, claims: ControllerClaims, survey: Survey): ClassFault | undefined {
   // In files, a controller is assumed for whatever class is written, which proves nothing about the class.
   const isServed = claims.controllers.some(({ workload }) => workload ?? survey.inventory.cluster);
   if (isServed || claims.others.length > 0 || isFromServiceList(ingress)) return undefined;

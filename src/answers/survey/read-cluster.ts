@@ -7,7 +7,8 @@ import { ALL_KINDS } from '../../objects/kinds.ts';
 import { storeObject, trimFromCluster } from '../../objects/objects.ts';
 import { UserError } from '../../support/errors.ts';
 import { showProgress } from '../progress.ts';
-import { emptyReading, type Reading } from './reading.ts';
+import type { Inventory } from './inventory.ts';
+import { emptyInventory } from './inventory.ts';
 import { workloadsIn } from './workloads.ts';
 
 const WORKLOAD_KINDS = [
@@ -78,8 +79,8 @@ export interface ClusterScope {
   backends: boolean;
 }
 
-/** False if some may not be listed. */
-async function readWorkloads(reader: ClusterReader, { workloads, notes }: Reading): Promise<boolean> {
+/** Returns false if Deployments or DaemonSets may not be listed. */
+async function readWorkloads(reader: ClusterReader, { workloads, notes }: Inventory): Promise<boolean> {
   const hidden: string[] = [];
   for (const resource of WORKLOAD_KINDS) {
     const take = (object: ApiObject): unknown => workloads.push(...workloadsIn({ ...object, kind: resource.kind }));
@@ -93,7 +94,7 @@ async function readWorkloads(reader: ClusterReader, { workloads, notes }: Readin
   return false;
 }
 
-/** Nothing can be said without these. */
+/** A command fails if it may not list these kinds. */
 const ESSENTIAL: readonly CollectionName[] = ['ingresses', 'services'];
 const BACKENDS: readonly CollectionName[] = ['services', 'endpointSlices'];
 
@@ -105,7 +106,7 @@ const WITHOUT: Partial<Record<CollectionName, string>> = {
 async function readKind(
   reader: ClusterReader,
   kind: ListedKind,
-  { objects, notes }: Reading,
+  { objects, notes }: Inventory,
   namespace?: string,
 ): Promise<void> {
   const take = (object: ApiObject, key: string): void => storeObject(objects, kind, key, trimFromCluster(kind, object));
@@ -119,19 +120,19 @@ async function readKind(
   if (note) notes.push(note);
 }
 
-export async function readCluster(client: ApiClient, { namespace, backends }: ClusterScope): Promise<Reading> {
+export async function readCluster(client: ApiClient, { namespace, backends }: ClusterScope): Promise<Inventory> {
   const reader = new ClusterReader(client);
-  const reading = emptyReading();
+  const inventory = emptyInventory();
   for (const kind of ALL_KINDS) {
     const isNeeded = kind.loading !== 'referred to' && (backends || !BACKENDS.includes(kind.collection));
-    if (isNeeded) await readKind(reader, kind, reading, namespace);
+    if (isNeeded) await readKind(reader, kind, inventory, namespace);
   }
-  const seesWorkloads = await readWorkloads(reader, reading);
-  reading.graph.settle();
+  const seesWorkloads = await readWorkloads(reader, inventory);
+  inventory.graph.settle();
   return {
-    ...reading,
+    ...inventory,
     cluster: client.server,
-    isPartial: reading.objects.unlisted.get('ingressClasses') || !seesWorkloads,
+    isPartial: inventory.objects.unlisted.get('ingressClasses') || !seesWorkloads,
     refused: reader.refused,
     fetch: (kind, key) => reader.fetch(kind, key),
   };

@@ -1,4 +1,5 @@
 // FileSource passes over Deployments, and a pipe can be read only once, so here each text goes to both readers.
+
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { FileFaults, STANDARD_INPUT } from '../../sources/files/faults.ts';
 import { FileSet } from '../../sources/files/file-set.ts';
@@ -10,7 +11,8 @@ import { silentLogger } from '../../support/log.ts';
 import { splitDocuments } from '../../support/split-documents.ts';
 import { asTextFault, readFileText, readStreamText, TextFault } from '../../support/text-files.ts';
 import { showProgress } from '../progress.ts';
-import { emptyReading, giveDefaultClass, type Reading } from './reading.ts';
+import type { Inventory } from './inventory.ts';
+import { emptyInventory, giveDefaultClass } from './inventory.ts';
 import { type Workload, workloadsIn } from './workloads.ts';
 
 function isPipe(path: string): boolean {
@@ -58,9 +60,9 @@ function workloadsInText(file: string): Workload[] {
 }
 
 /** Rejects if a path cannot be read. What is wrong inside a file is listed in `faults`. */
-export async function readFiles(paths: readonly string[]): Promise<Reading & { isEmpty: boolean }> {
-  const reading = emptyReading();
-  const files = new FileSet(reading.objects, silentLogger);
+export async function readFiles(paths: readonly string[]): Promise<Inventory & { isEmpty: boolean }> {
+  const inventory = emptyInventory();
+  const files = new FileSet(inventory.objects, silentLogger);
   let isEmpty = true;
   for (const [file, read] of textsAt(paths)) {
     showProgress(`Reading ${file}`);
@@ -68,27 +70,27 @@ export async function readFiles(paths: readonly string[]): Promise<Reading & { i
       const text = await read();
       isEmpty &&= !/\S/.test(text);
       await files.addStream(file, Promise.resolve(text));
-      reading.workloads.push(...workloadsInText(text));
+      inventory.workloads.push(...workloadsInText(text));
     } catch (error) {
       const { line, message } = asTextFault(error);
       if (!(error instanceof TextFault)) throw new FileFaults([{ file, line, message }]);
       isEmpty = false;
-      reading.faults.push({ file, line, message });
+      inventory.faults.push({ file, line, message });
     }
   }
   files.load(new Map(), true);
-  reading.graph.settle();
+  inventory.graph.settle();
   return {
-    ...reading,
+    ...inventory,
     isEmpty,
-    faults: [...reading.faults, ...files.faults],
+    faults: [...inventory.faults, ...files.faults],
     duplicateKeys: files.duplicateKeys,
     locate: (kind, key, field) => files.index.locate(kind, key, field),
   };
 }
 
 /** The files as a cluster that held nothing else would store them. */
-export function onTheirOwn(files: Reading): Reading {
+export function onTheirOwn(files: Inventory): Inventory {
   const keys = [...files.objects.ingresses.entries()].map(([key]) => key);
   const defaulted = giveDefaultClass(files.objects, keys);
   files.graph.settle();

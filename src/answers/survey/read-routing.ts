@@ -8,8 +8,8 @@ import type { Routing } from '../explain/routing.ts';
 import { routingOf } from '../explain/routing.ts';
 import { someOf } from '../terminal.ts';
 import { onCluster, refuseClusterFlags } from './inputs.ts';
-import type { Reading } from './reading.ts';
-import { nameOfController, settingsNote, type Translated } from './survey.ts';
+import type { Inventory } from './inventory.ts';
+import { type ControllerTranslation, nameOfController, settingsNote } from './survey.ts';
 import { takeSurvey, translate } from './take-survey.ts';
 import type { CommandLine } from './workload-flags.ts';
 
@@ -26,7 +26,7 @@ export interface Purpose {
   complete(objects: Objects): void;
 }
 
-/** As `portico up` would serve them. */
+/** Reads the files as `portico up` would serve them. */
 async function fromFiles(paths: readonly string[], flags: AnswerFlags, { complete }: Purpose): Promise<RoutingRead> {
   refuseClusterFlags(flags, 'Leave out either the paths or the cluster.');
   const snapshot = new Snapshot(controllerOptionsOf(flags, true));
@@ -36,9 +36,9 @@ async function fromFiles(paths: readonly string[], flags: AnswerFlags, { complet
   return { routing: routingOf(snapshot), notes: [] };
 }
 
-async function fromCluster(cluster: Reading, commandLine: CommandLine, { score }: Purpose): Promise<RoutingRead> {
+async function fromCluster(cluster: Inventory, commandLine: CommandLine, { score }: Purpose): Promise<RoutingRead> {
   const { chosen, notes } = takeSurvey(cluster, commandLine);
-  let best: { translated: Translated; score: number } | undefined;
+  let best: { translated: ControllerTranslation; score: number } | undefined;
   for (const controller of chosen) {
     const translated = await translate(cluster, controller);
     const candidate = { translated, score: score(routingOf(translated)) };

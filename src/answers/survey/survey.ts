@@ -1,26 +1,9 @@
 import type { Graph } from '../../incremental/graph.ts';
 import type { ClassOptions, ControllerOptions } from '../../ingress/controller-options.ts';
 import type { Objects } from '../../objects/objects.ts';
-import type { FileFault, Place } from '../../sources/files/faults.ts';
 import type { Translation } from '../../translation/build-model.ts';
 import { someOf } from '../terminal.ts';
-
-/** The objects that a command was pointed at. */
-export interface Inventory {
-  objects: Objects;
-  /** The API server's address. Without one there are only files, and what they lack may well exist. */
-  cluster?: string;
-  /** The user may not list the cluster's classes or workloads, so there may be controllers that are not seen. */
-  isPartial?: boolean;
-  /** The objects that the user may not read, such as `Secret shop/tls`. It grows as they are asked for. */
-  refused: ReadonlySet<string>;
-  /** The Ingresses of files that were given the default class, as the API server would give it. */
-  defaulted: ReadonlySet<string>;
-  faults: FileFault[];
-  duplicateKeys: FileFault[];
-  /** Where the object is written, if it comes from a file. */
-  locate(kind: string, key: string, field?: string): Place | undefined;
-}
+import type { Inventory } from './inventory.ts';
 
 /** An installation of ingress-nginx or Portico. */
 export interface InstalledController {
@@ -37,7 +20,7 @@ export interface InstalledController {
 }
 
 /** What a controller makes of the objects. */
-export interface Translated {
+export interface ControllerTranslation {
   controller: InstalledController;
   graph: Graph;
   objects: Objects;
@@ -48,11 +31,11 @@ export interface Translated {
   assumesSettings: boolean;
 }
 
-/** Which objects there are, and who serves them. */
+/** An inventory, and the ingress-nginx and Portico installations that were found in it. */
 export interface Survey {
   inventory: Inventory;
   controllers: InstalledController[];
-  /** Those among them that the flags ask about. */
+  /** The `controllers` that the command's flags ask about. */
   chosen: InstalledController[];
   /** The flags leave out some namespaces, so it is no fault that Ingresses there are not served. */
   isNarrowed: boolean;
@@ -76,12 +59,12 @@ function assumption(settings: string | undefined, controllers: string): string {
 }
 
 /** What the user should know of a translation whose settings are assumed. */
-export function settingsNote({ controller, settings, assumesSettings }: Translated): string[] {
+export function settingsNote({ controller, settings, assumesSettings }: ControllerTranslation): string[] {
   return assumesSettings ? [assumption(settings, nameOfController(controller))] : [];
 }
 
 /** As `settingsNote`, with one note for all that name no ConfigMap. */
-export function settingsNotes(assuming: readonly Translated[]): string[] {
+export function settingsNotes(assuming: readonly ControllerTranslation[]): string[] {
   const named = assuming.filter(({ settings }) => settings !== undefined).flatMap(settingsNote);
   const others = assuming
     .filter(({ settings }) => settings === undefined)

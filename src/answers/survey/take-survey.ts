@@ -7,8 +7,8 @@ import { controllerOptionsOf } from '../../translation/flags.ts';
 import { Snapshot } from '../../translation/snapshot.ts';
 import { showProgress } from '../progress.ts';
 import { assumedInstallation, findInstallations, hasClass } from './installations.ts';
-import type { Reading } from './reading.ts';
-import { type InstalledController, nameOfController, type Survey, type Translated } from './survey.ts';
+import type { Inventory } from './inventory.ts';
+import { type ControllerTranslation, type InstalledController, nameOfController, type Survey } from './survey.ts';
 import type { CommandLine, GivenFlags, Installation } from './workload-flags.ts';
 
 /** What the charts and the manifests of ingress-nginx and Portico call the ConfigMap of settings. */
@@ -21,10 +21,10 @@ const SNIPPETS_ALLOWED = { data: { 'allow-snippet-annotations': 'true', 'annotat
 function isAskedFor(
   installation: Installation,
   { ingressClass, controllerClass }: GivenFlags,
-  reading: Reading,
+  inventory: Inventory,
 ): boolean {
   if (ingressClass) {
-    return installation.flags.ingressClass === ingressClass || hasClass(installation, ingressClass, reading);
+    return installation.flags.ingressClass === ingressClass || hasClass(installation, ingressClass, inventory);
   }
   return !controllerClass || installation.flags.controllerClass === controllerClass;
 }
@@ -39,19 +39,19 @@ function isSuperseded({ workload, flags }: Installation, all: readonly Installat
 }
 
 /** The controller that class flags describe when there is none of that class yet. */
-function describedBy(commandLine: CommandLine, reading: Reading): Installation {
+function describedBy(commandLine: CommandLine, inventory: Inventory): Installation {
   const { ingressClass, controllerClass } = commandLine.given;
-  const { flags } = assumedInstallation(ingressClass || DEFAULT_INGRESS_CLASS, reading, commandLine);
+  const { flags } = assumedInstallation(ingressClass || DEFAULT_INGRESS_CLASS, inventory, commandLine);
   return { flags: controllerClass ? { ...flags, ingressClassByName: false, ingressClassOnly: false } : flags };
 }
 
-function controllerOf({ workload, flags }: Installation, given: GivenFlags, reading: Reading): InstalledController {
+function controllerOf({ workload, flags }: Installation, given: GivenFlags, inventory: Inventory): InstalledController {
   const hasOwnScope = given.watchNamespace !== undefined || given.watchNamespaceSelector !== undefined;
   const scope = hasOwnScope ? { watchNamespace: undefined, watchNamespaceSelector: undefined } : {};
   const merged = { ...flags, ...scope, ...given };
   const options = controllerOptionsOf(
     { ...merged, ingressClass: merged.ingressClass || flags.ingressClass },
-    !reading.cluster,
+    !inventory.cluster,
   );
   return {
     workload: workload?.name,
@@ -64,31 +64,34 @@ function controllerOf({ workload, flags }: Installation, given: GivenFlags, read
 }
 
 /** Finds the controllers among the objects, and those among them that the flags ask about. */
-export function takeSurvey(reading: Reading, commandLine: CommandLine): Survey {
+export function takeSurvey(inventory: Inventory, commandLine: CommandLine): Survey {
   const { given } = commandLine;
-  const notes = [...reading.notes];
-  const installations = findInstallations(reading, commandLine, notes);
+  const notes = [...inventory.notes];
+  const installations = findInstallations(inventory, commandLine, notes);
   const asked = installations.filter(
-    (installation) => isAskedFor(installation, given, reading) && !isSuperseded(installation, installations),
+    (installation) => isAskedFor(installation, given, inventory) && !isSuperseded(installation, installations),
   );
   const rest = installations.filter((installation) => !asked.includes(installation));
   if (asked.length === 0 && (given.ingressClass || given.controllerClass))
-    asked.push(describedBy(commandLine, reading));
-  const chosen = asked.map((installation) => controllerOf(installation, given, reading));
+    asked.push(describedBy(commandLine, inventory));
+  const chosen = asked.map((installation) => controllerOf(installation, given, inventory));
   const others = rest.map((installation) => ({
-    ...controllerOf(installation, {}, reading),
+    ...controllerOf(installation, {}, inventory),
     isSuperseded: isSuperseded(installation, installations),
   }));
   const controllers = [...chosen, ...others];
   let isNarrowed = Boolean(given.watchNamespace || given.watchNamespaceSelector);
-  if (reading.objects.unlisted.get('namespaces') && controllers.some(({ options }) => options.selectsNamespace)) {
+  if (inventory.objects.unlisted.get('namespaces') && controllers.some(({ options }) => options.selectsNamespace)) {
     notes.push('You may not list Namespaces, so --watch-namespace-selector selects none. Give --watch-namespace.');
     isNarrowed = true;
   }
-  return { inventory: reading, controllers, chosen, isNarrowed, notes };
+  return { inventory, controllers, chosen, isNarrowed, notes };
 }
 
-function namedSettings({ workload, options }: InstalledController, { objects, cluster }: Reading): string | undefined {
+function namedSettings(
+  { workload, options }: InstalledController,
+  { objects, cluster }: Inventory,
+): string | undefined {
   const classes = [...objects.ingressClasses.values()].filter((found) => ownsClass(options.classes, found));
   const main = classes.find(({ name }) => name === options.classes.ingressClass) ?? classes[0];
   const named = options.configMap ?? main?.parametersConfigMap;
@@ -98,26 +101,30 @@ function namedSettings({ workload, options }: InstalledController, { objects, cl
 }
 
 /** Whether the settings are known: they can be read, or it is certain that there are none. */
-async function areKnown(key: string | undefined, controller: InstalledController, reading: Reading): Promise<boolean> {
+async function areKnown(
+  key: string | undefined,
+  controller: InstalledController,
+  inventory: Inventory,
+): Promise<boolean> {
   if (key === undefined) return controller.workload !== undefined;
-  if (reading.objects.configMaps.get(key) ?? (await reading.fetch?.(KINDS.configMaps, key))) return true;
-  return reading.cluster !== undefined && !reading.refused.has(`ConfigMap ${key}`);
+  if (inventory.objects.configMaps.get(key) ?? (await inventory.fetch?.(KINDS.configMaps, key))) return true;
+  return inventory.cluster !== undefined && !inventory.refused.has(`ConfigMap ${key}`);
 }
 
 /** The model that the controller would serve. `prepare` may add collections to the graph. */
 export async function translate(
-  reading: Reading,
+  inventory: Inventory,
   controller: InstalledController,
   prepare?: (snapshot: Snapshot) => void,
-): Promise<Translated> {
-  const settings = namedSettings(controller, reading);
-  const assumesSettings = !(await areKnown(settings, controller, reading));
-  reading.objects.configMaps.set(ASSUMED_SETTINGS, SNIPPETS_ALLOWED);
-  reading.graph.settle();
+): Promise<ControllerTranslation> {
+  const settings = namedSettings(controller, inventory);
+  const assumesSettings = !(await areKnown(settings, controller, inventory));
+  inventory.objects.configMaps.set(ASSUMED_SETTINGS, SNIPPETS_ALLOWED);
+  inventory.graph.settle();
   showProgress(`Translating the Ingresses of ${nameOfController(controller)}`);
   const snapshot = new Snapshot({ ...controller.options, configMap: assumesSettings ? ASSUMED_SETTINGS : settings });
   prepare?.(snapshot);
-  await snapshot.readObjects(reading.objects, reading.fetch);
+  await snapshot.readObjects(inventory.objects, inventory.fetch);
   const { graph, objects, translation } = snapshot;
   return { controller, graph, objects, translation, settings, assumesSettings };
 }

@@ -35,7 +35,7 @@ export const USUAL_CLASSES = {
   portico: { ingressClass: DEFAULT_INGRESS_CLASS, controllerClass: DEFAULT_CONTROLLER_CLASS },
 };
 
-/** Those that change what ingress-nginx does with traffic. */
+/** The flags that change what ingress-nginx does with traffic, and that Portico ignores. */
 const IGNORED_FLAGS = /^--enable-(topology-aware-routing|ssl-chain-completion)(=true)?$/;
 
 /** `args` are known to parse. Flags that they lack get the product's defaults. */

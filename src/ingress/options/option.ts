@@ -78,3 +78,8 @@ export function setting<T>(name: string, declaration: SettingDeclaration<T>): Op
 export function supportOf(option: Option<unknown>): Support {
   return option.ignored ?? (option.differs ? 'different' : 'same');
 }
+
+/** The annotation's name, or else the ConfigMap's key. */
+export function nameOfOption({ annotation, setting }: Option<unknown>): string {
+  return annotation ?? setting ?? '';
+}

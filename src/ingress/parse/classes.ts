@@ -55,3 +55,7 @@ export function severalClasses(options: ClassOptions, owned: readonly IngressCla
       fix: 'If that is meant, list them in --ingress-class-names. If not, start each controller with --ingress-class-only.',
     }));
 }
+
+export function classNameOf(ingress: Ingress): string | undefined {
+  return ingress.className ?? ingress.annotations[CLASS_ANNOTATION];
+}

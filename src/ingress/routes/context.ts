@@ -11,6 +11,7 @@ import type { ControllerOptions } from '../controller-options.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { mayRefer, referenceKey } from '../options/object-references.ts';
 import type { Option } from '../options/option.ts';
+import { nameOfOption } from '../options/option.ts';
 import { faultIn, given, problemWith, type Values, valueIn } from '../options/values.ts';
 import type { HostClaim, IngressInfo } from '../parse/host-rule.ts';
 import type { VariableScope } from '../variables/template.ts';
@@ -69,12 +70,8 @@ export interface Environment {
   onUnknownVariable?: VariableScope['onUnknownVariable'];
 }
 
-/** Parsed values that a snippet gives to options, by `overlayKey`. */
+/** Parsed values that a snippet gives to options, by `nameOfOption`. */
 export type Overlay = Readonly<Record<string, unknown>>;
-
-export function overlayKey({ annotation, setting }: Option<unknown>): string {
-  return annotation ?? setting ?? '';
-}
 
 /** A feature's view of one Ingress, or of none: its options, the objects they name, and where faults go. */
 export class Context {
@@ -99,7 +96,7 @@ export class Context {
 
   /** A snippet's value alone. */
   overlaid<T>(option: Option<T>): T | undefined {
-    return this.overlay?.[overlayKey(option)] as T | undefined;
+    return this.overlay?.[nameOfOption(option)] as T | undefined;
   }
 
   /** The annotation alone. */

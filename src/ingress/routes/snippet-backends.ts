@@ -1,4 +1,5 @@
 // The backends that a snippet chooses, by `proxy_pass` or by setting `$proxy_upstream_name`.
+
 import type { Route } from '../../model/route.ts';
 import { literalOf } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
@@ -6,10 +7,11 @@ import type { Guards } from '../features/access.ts';
 import { snippetOptions } from '../features/snippets.ts';
 import { upstreamOptions } from '../features/upstream.ts';
 import type { Option } from '../options/option.ts';
+import { nameOfOption } from '../options/option.ts';
 import { BALANCER } from '../snippets/proxy-pass.ts';
 import type { SnippetOutcome } from '../snippets/run.ts';
 import { upstreamName } from '../variables/template.ts';
-import { type Context, overlayKey } from './context.ts';
+import type { Context } from './context.ts';
 import { type Delivery, plainRoute, servingRoutes } from './forward.ts';
 import { type PathEntry, RouteContext, reply } from './route-context.ts';
 
@@ -68,7 +70,7 @@ export function routesAfterSnippets(
   const bare = { ...named.ingress, values: { ...named.ingress.values, byName: {}, broken: [] } };
   const ingress = entry.ingress?.namespace === bare.namespace ? entry.ingress : bare;
   const overlay = pass
-    ? { ...context.overlay, [overlayKey(upstreamOptions.protocol)]: pass.protocol }
+    ? { ...context.overlay, [nameOfOption(upstreamOptions.protocol)]: pass.protocol }
     : context.overlay;
   return servingRoutes(
     new RouteContext(env, host, { ...entry, ingress, rule: named.rule }, defined, overlay),

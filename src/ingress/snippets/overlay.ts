@@ -1,5 +1,6 @@
 // Directives that mean what an annotation or a key of the ConfigMap does. Their values lie over those of the options,
 // so the features need not know of snippets.
+
 import { ValueError } from '../../references/value-error.ts';
 import { backendTlsOptions } from '../features/backend-tls.ts';
 import { bodyOptions } from '../features/body.ts';
@@ -11,14 +12,15 @@ import { tlsOptions } from '../features/tls.ts';
 import { tracingOptions } from '../features/tracing.ts';
 import { upstreamOptions } from '../features/upstream.ts';
 import type { Option, Parser } from '../options/option.ts';
+import { nameOfOption } from '../options/option.ts';
 import { duration, onOff, size } from '../options/parsers.ts';
 import { valueIn } from '../options/values.ts';
-import { type Context, type Overlay, overlayKey } from '../routes/context.ts';
+import type { Context, Overlay } from '../routes/context.ts';
 import { kindOf } from './kinds.ts';
 import { type Directive, translating, untranslatable } from './syntax.ts';
 
 function to<T>(option: Option<T>, text: string, parse: Parser<T> = option.parse): Overlay {
-  return { [overlayKey(option)]: parse(text) };
+  return { [nameOfOption(option)]: parse(text) };
 }
 
 /** nginx also takes milliseconds, which are rounded up. */

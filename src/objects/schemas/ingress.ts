@@ -72,7 +72,7 @@ const spec = closedObject({
   when: ({ issues }) => issues.length === 0,
 });
 
-// Closed throughout, because misplaced or misspelt annotations would leave a route without its guards.
+// Unknown fields are faults at every level, because misplaced or misspelt annotations would leave a route unguarded.
 const unused = z.unknown().optional();
 const UNUSED_METADATA = [
   ...['uid', 'resourceVersion', 'generation', 'generateName', 'selfLink', 'managedFields', 'finalizers'],

@@ -27,7 +27,7 @@ export class BulkLoad<R extends ApiObject> {
     this.#waiting.add(key);
   }
 
-  /** For a key that has changed, is being fetched or is no longer wanted. */
+  /** Keeps a list from answering a key that has changed, is being fetched or is no longer wanted. */
   exclude(key: string): void {
     this.#waiting.delete(key);
     this.#listing?.keys.delete(key);

@@ -25,13 +25,15 @@ export class FirstAnswers<T> {
     this.#awaited.set(key, 'not asked for');
   }
 
-  /** The time runs from here, since a key may wait long for its turn among thousands. */
+  /**
+   * Starts the key's timeout. It runs from the request and not from `expect`, since a key may queue behind thousands.
+   */
   asked(key: string): void {
     if (this.#awaited.get(key) !== 'not asked for') return;
     this.#awaited.set(key, setTimeout(() => this.giveUp(key), this.#context.timing.unreadableMs).unref());
   }
 
-  /** It does nothing once there has been an answer, which is then kept. */
+  /** Counts the object as absent and unreadable. If it has been read before, that value is kept and nothing happens. */
   giveUp(key: string): void {
     const state = this.#awaited.get(key);
     if (state === undefined || state === 'given up') return;

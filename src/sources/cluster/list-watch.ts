@@ -74,8 +74,9 @@ export class ListWatch<R extends ApiObject> {
   readonly #scope: WatchScope<R>;
   readonly #store: Store<R>;
   readonly #stopping = new AbortController();
+  /** Aborts the current list or watch, so that the loop begins another. */
   #round = new AbortController();
-  /** Undefined while a load is needed. */
+  /** The resourceVersion to watch from. Undefined while a load is needed. */
   #version: string | undefined;
   #loaded = false;
   #failures = 0;
@@ -195,7 +196,8 @@ export class ListWatch<R extends ApiObject> {
   #recordFailure(error: unknown): void {
     this.isConnected = false;
     this.#failures++;
-    // These refusals say nothing about the version; any other may be about it.
+    // These statuses say nothing about the resourceVersion. Any other may mean that it is bad, so the next round lists
+    // again.
     if (error instanceof ApiError && !hasStatus(error, 401, 403, 429, 502, 503)) this.#version = undefined;
     if (hasStatus(error, 410)) this.#context.log.debug(`Listing ${this.#subject} again: the version has expired`);
     else this.#warn(error);

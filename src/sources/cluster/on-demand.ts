@@ -24,7 +24,7 @@ export interface OnDemandKind<R extends ApiObject, T> {
 interface Wanted {
   /** The version that the input holds: `MISSING` for no object, undefined before the first answer. */
   version: string | undefined;
-  /** The 403s in a row. */
+  /** How many fetches in a row have got 403. */
   refusals: number;
 }
 
@@ -35,7 +35,10 @@ const FIRST_FORBIDDEN_RETRY_MS = 1000;
 /** Up to this many objects are checked by fetching each, and more by listing the metadata of all. */
 const MAX_SINGLE_CHECKS = 100;
 
-/** Supplies the objects of a kind that something reads. Of the others it sees the metadata go by, and keeps nothing. */
+/**
+ * Supplies only those objects of a kind that the graph reads. It watches the metadata of all, and fetches these by
+ * name.
+ */
 export class OnDemand<R extends ApiObject, T> implements Loader, Store<R> {
   readonly #context: WatchContext;
   readonly #kind: OnDemandKind<R, T>;
@@ -115,7 +118,7 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Store<R> {
 
   async load(signal: AbortSignal): Promise<string> {
     const version = await latestVersion(this.#context.client, this.#scope, signal);
-    // A snapshot from before the gap may lack changes that no event will report.
+    // A bulk list that began before the watch broke may lack changes that no event will report.
     this.#bulk?.cancel();
     await this.#checkWanted(signal);
     this.#mayFetch = true;

@@ -1,27 +1,46 @@
 import { Graph } from '../../incremental/graph.ts';
+import { classNameOf } from '../../ingress/parse/classes.ts';
 import type { Objects } from '../../objects/objects.ts';
 import { copyObjects, createObjects } from '../../objects/objects.ts';
+import type { FileFault, Place } from '../../sources/files/faults.ts';
 import type { FetchObject } from '../../translation/snapshot.ts';
-import { classNameOf, defaultClassesIn, isFromServiceList } from './claims.ts';
-import type { Inventory } from './survey.ts';
+import { defaultClassesIn, isFromServiceList } from './claims.ts';
 import type { Workload } from './workloads.ts';
 
-/** Objects that are read once, and then translated for each controller. */
-export interface Reading extends Inventory {
+/**
+ * The objects that a command was pointed at, in files or a cluster. They are read once, and translated for each
+ * controller.
+ */
+export interface Inventory {
+  objects: Objects;
+  /** The API server's address. Without one there are only files, and what they lack may well exist. */
+  cluster?: string;
+  /** The user may not list the cluster's classes or workloads, so there may be controllers that are not seen. */
+  isPartial?: boolean;
+  /** The objects that the user may not read, such as `Secret shop/tls`. It grows as they are asked for. */
+  refused: ReadonlySet<string>;
+  /** The Ingresses of files that were given the default class, as the API server would give it. */
+  defaulted: ReadonlySet<string>;
+  faults: FileFault[];
+  duplicateKeys: FileFault[];
+  /** Where the object is written, if it comes from a file. */
+  locate(kind: string, key: string, field?: string): Place | undefined;
+  /** The graph of `objects`. Each controller's translation has a graph of its own. */
   graph: Graph;
   workloads: Workload[];
+  /** What could not be seen, as sentences. */
   notes: string[];
-  /** For the Secrets and ConfigMaps that are still in the cluster. */
+  /** Fetches the Secrets and ConfigMaps of a cluster, which are not listed beforehand. */
   fetch?: FetchObject;
 }
 
-export function emptyReading(): Reading {
+export function emptyInventory(): Inventory {
   const graph = new Graph();
   const nothing = { refused: new Set<string>(), defaulted: new Set<string>(), faults: [], workloads: [], notes: [] };
   return { ...nothing, duplicateKeys: [], graph, objects: createObjects(graph), locate: () => undefined };
 }
 
-/** Does what the API server does when an Ingress is created. */
+/** Gives the default class to Ingresses without one, as the API server does on creation. Returns their keys. */
 export function giveDefaultClass(objects: Objects, keys: Iterable<string>): Set<string> {
   const [fallback] = defaultClassesIn(objects);
   const defaulted = new Set<string>();
@@ -38,8 +57,8 @@ export function giveDefaultClass(objects: Objects, keys: Iterable<string>): Set<
 const NOT_YET_CREATED = '9999-12-31T23:59:59Z';
 
 /** The cluster as it would be after `kubectl apply` of the files. */
-export function applied(cluster: Reading, files: Reading): Reading {
-  const { graph, objects } = emptyReading();
+export function afterApply(cluster: Inventory, files: Inventory): Inventory {
+  const { graph, objects } = emptyInventory();
   copyObjects(cluster.objects, objects);
   copyObjects(files.objects, objects);
   const created: string[] = [];

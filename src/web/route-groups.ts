@@ -8,12 +8,12 @@ import type { Route } from '../model/route.ts';
  * Neighbouring routes of one rule that take the same paths: one row of the page. Only neighbours are joined, so that
  * the first row and case that a request fits are the ones that Envoy takes.
  */
-export interface Run {
+export interface RouteGroup {
   host: Host;
   first: Route;
   last: Route;
   routes: Route[];
-  /** Nobody wrote it, so it is listed only for a URL that it takes. */
+  /** No Ingress asked for these routes, so they are listed only in a search for a URL that they take. */
   isImplied: boolean;
 }
 
@@ -24,11 +24,11 @@ function isBareNotFound(route: Route): boolean {
 }
 
 /** The 404 in which every host ends, unless something else has been made of it. */
-function isPlainNotFound({ last, routes }: Run): boolean {
+function isPlainNotFound({ last, routes }: RouteGroup): boolean {
   return !hasRule(last) && routes.every((route) => isBareNotFound(route) || redirectsToHttps(route));
 }
 
-function isHealthCheck({ host, first }: Run): boolean {
+function isHealthCheck({ host, first }: RouteGroup): boolean {
   return host.name === CATCH_ALL && first.written === undefined;
 }
 
@@ -38,23 +38,23 @@ export function redirectsToHttps({ when, action }: Route): boolean {
   return scheme === 'https://' && typeof name === 'object' && name.fact === 'publicHost';
 }
 
-/** In the order in which they are tried. */
-export function runsOf(host: Host): Run[] {
-  const runs: Run[] = [];
+/** A host's groups, in the order in which their routes are tried. */
+export function groupRoutes(host: Host): RouteGroup[] {
+  const groups: RouteGroup[] = [];
   for (const route of host.routes) {
-    const run = runs.at(-1);
-    if (run && run.last.written?.path === route.written?.path && ruleKey(run.last) === ruleKey(route)) {
-      run.routes.push(route);
-      run.last = route;
+    const group = groups.at(-1);
+    if (group && group.last.written?.path === route.written?.path && ruleKey(group.last) === ruleKey(route)) {
+      group.routes.push(route);
+      group.last = route;
     } else {
-      runs.push({ host, first: route, last: route, routes: [route], isImplied: false });
+      groups.push({ host, first: route, last: route, routes: [route], isImplied: false });
     }
   }
-  const final = runs.at(-1);
+  const final = groups.at(-1);
   // A named host with nothing but a 404 was made so by a snippet.
-  if (final && runs.length > 1) final.isImplied = isPlainNotFound(final);
+  if (final && groups.length > 1) final.isImplied = isPlainNotFound(final);
   // The health check is worth a row where it takes its path from another route.
-  const health = runs.find(isHealthCheck);
-  if (health && runs.length === 2 && final?.isImplied) health.isImplied = true;
-  return runs;
+  const health = groups.find(isHealthCheck);
+  if (health && groups.length === 2 && final?.isImplied) health.isImplied = true;
+  return groups;
 }
