@@ -39,25 +39,25 @@ export interface Guards {
   protect(routes: Route[]): Route[];
 }
 
-export function buildGuards(context: RouteContext, inputs: AccessInputs): Guards {
+export function buildGuards(context: RouteContext, { effects, inherited, callerHeaders }: AccessInputs): Guards {
   const isExempt = context.value(externalAuthOptions.exemptPaths).some((path) => context.entry.path.startsWith(path));
-  const basic = isExempt || inputs.effects.withoutBasicAuth ? undefined : buildBasicAuth(context);
+  const basic = isExempt || effects.withoutBasicAuth ? undefined : buildBasicAuth(context);
   // The ConfigMap's auth and lists are written into the locations of Ingresses, and not into those of a snippet.
   const isOwnLocation = context.entry.snippet !== undefined;
-  const planned = isExempt || isOwnLocation ? undefined : planExternalAuth(context, inputs.callerHeaders);
-  const plan = inputs.effects.withoutExternalAuth ? undefined : planned;
+  const planned = isExempt || isOwnLocation ? undefined : planExternalAuth(context, callerHeaders);
+  const plan = effects.withoutExternalAuth ? undefined : planned;
   // Where the service is not asked, a client still cannot send the headers that it would have answered with.
   const requestHeaders = [...(basic ? [removeHeader('authorization')] : []), ...(planned?.requestHeaders ?? [])];
   const listed = isOwnLocation ? [] : addressRulesOf(context);
-  const own = [...(inputs.effects.replacesLists ? [] : listed), ...inputs.effects.addressRules];
-  const rules = own.length > 0 ? own : inputs.inherited.addressRules;
+  const own = [...(effects.replacesLists ? [] : listed), ...effects.addressRules];
+  const rules = own.length > 0 ? own : inherited.addressRules;
   const blocked = context.value(sourceRangeOptions.blockedRanges);
-  const isDryRun = inputs.effects.isDryRun ?? inputs.inherited.isDryRun;
-  const rateLimit = isDryRun ? undefined : rateLimitOf(context, inputs.effects.zoneLimits, inputs.inherited.zoneLimits);
+  const isDryRun = effects.isDryRun ?? inherited.isDryRun;
+  const rateLimit = isDryRun ? undefined : rateLimitOf(context, effects.zoneLimits, inherited.zoneLimits);
   const isGuarded = Boolean(basic || plan || blocked || rateLimit || rules.length > 0);
   if (!isGuarded) return { isGuarded, requestHeaders, protect: (routes) => routes };
 
-  const satisfy = inputs.effects.satisfy ?? context.annotated(accessOptions.satisfy) ?? inputs.inherited.satisfy;
+  const satisfy = effects.satisfy ?? context.annotated(accessOptions.satisfy) ?? inherited.satisfy;
   const anyOf = satisfy === 'any' && (basic || plan) ? true : undefined;
   const common: Access = {
     blocked,

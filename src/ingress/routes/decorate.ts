@@ -1,3 +1,4 @@
+import type { HeaderEdit } from '../../model/headers.ts';
 import { setHeader } from '../../model/headers.ts';
 import type { Route } from '../../model/route.ts';
 import { accessLogOptions } from '../features/access-log.ts';
@@ -23,18 +24,18 @@ export function decoratedRoutes(context: RouteContext, route: Route, effects: Ef
   return withMappedVariables(context, route.when, (known) => [decorate(known, route, effects)]);
 }
 
+/** A snippet's `return` with a text is typed by `default_type`, else by the path's extension, else by the ConfigMap. */
+function contentTypeHeaders(context: RouteContext, action: Route['action'], effects: Effects): HeaderEdit[] {
+  if (action.kind !== 'reply' || action.body === undefined) return [];
+  const type =
+    effects.contentType ?? contentTypeFor(context.entry.path) ?? context.value(connectionOptions.defaultType);
+  return [setHeader('content-type', type)];
+}
+
 /** Adds what replies and proxied routes both have: response headers, body limits, error pages, tracing and logging. */
 export function decorate(context: RouteContext, route: Route, effects: Effects): Route {
   const { action } = route;
-  const hasBody = action.kind === 'reply' && action.body !== undefined;
-  const type = hasBody
-    ? [
-        setHeader(
-          'content-type',
-          effects.contentType ?? contentTypeFor(context.entry.path) ?? context.value(connectionOptions.defaultType),
-        ),
-      ]
-    : [];
+  const type = contentTypeHeaders(context, action, effects);
   const { edits, changes } = responseHeadersOf(effects, customResponseHeaders(context));
   const own = [...type, ...edits];
   const shared = globalResponseHeaders(context);

@@ -1,6 +1,8 @@
 // A snippet is not run for each request. It is run here once for each way that its tests can turn out, and each of
 // those outcomes becomes routes of its own.
+
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
+import type { Condition } from '../../model/route.ts';
 import { type Text, variablesOf } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
 import { ValueError } from '../../references/value-error.ts';
@@ -11,6 +13,7 @@ import type { Context } from '../routes/context.ts';
 import { ALWAYS, type PathEntry, type RouteContext } from '../routes/route-context.ts';
 import { meaningOf, UNDERSCORES_ALLOWED, type VariableScope } from '../variables/template.ts';
 import { refusingBothSpellings } from './both-spellings.ts';
+import type { Branch } from './branches.ts';
 import { type Progress, STEP_WEIGHT } from './branches.ts';
 import { type Definitions, definitionsOf } from './definitions.ts';
 import { collectEffects, type Effects, inherit, noEffects } from './effects.ts';
@@ -24,6 +27,7 @@ import { buildOverlay } from './overlay.ts';
 import { type Pass, parseProxyPass } from './proxy-pass.ts';
 import { withDefaultRedirect } from './response.ts';
 import { type Directive, everyDirective, translating } from './syntax.ts';
+import type { SnippetReporter } from './vet.ts';
 import { isOverruled, snippetReporterFor, vet } from './vet.ts';
 
 /** One way that a snippet can end. The first outcome whose conditions hold applies; the last has none. */
@@ -101,48 +105,86 @@ function prefixOf({ match, path, snippet }: PathEntry): string | undefined {
   return match.kind === 'pattern' || (!snippet && path !== '/') || path.startsWith('@') ? undefined : path;
 }
 
-/** The outcomes of the directives that `option` of `owner` gives, or of `list`, a part of them. */
+/** A snippet, and where it is run. */
+interface SnippetRun {
+  context: RouteContext;
+  owner: Context;
+  option: SnippetOption;
+  place: SnippetPlace;
+  reporter: SnippetReporter;
+  /** The directives are one `location` block of a server's snippet. */
+  isOwnLocation: boolean;
+}
+
+function obeyedIn(block: readonly Directive[], place: SnippetPlace): Directive[] {
+  return block.filter((directive) => !isOverruled(directive, place));
+}
+
+/** Follows the directives, forking at each test and at each `map` that they use. */
+function followBranches(
+  directives: readonly Directive[],
+  assumed: readonly Condition[],
+  { context, place, reporter }: SnippetRun,
+): Branch[] {
+  const definitions = definitionsOf(context.env);
+  const flow = new Flow(context, place, (block) => buildOverlay(obeyedIn(block, place), context, reporter.warn));
+  const defined = declaredIn(directives, context);
+  const start = { when: assumed, defined, overlay: context.overlay, blocks: [], stopped: false };
+  const branches = flow.block(directives, start, prefixOf(context.entry));
+  return forkOnMapsOutsideFlow(branches, context, (directive) =>
+    isOverruled(directive, place) ? [] : textsUsedBy(directive, definitions),
+  );
+}
+
+/** The branch's `proxy_pass`, unless its requests are answered or sent elsewhere before that. */
+function resolvePass(branch: Branch, context: RouteContext, { owner, option }: SnippetRun): Pass | undefined {
+  const { passing, reply, rewrite, fallback } = branch;
+  if (!passing || reply || rewrite?.restart || fallback) return undefined;
+  const where = { context, owner, option, prefix: passing.prefix, isRewritten: rewrite !== undefined };
+  return translating(passing.directive, () => parseProxyPass(passing.directive, where));
+}
+
+/** Adds to a branch the directives that hold wherever they stand in the blocks that it has entered. */
+function finishBranch(branch: Branch, run: SnippetRun): SnippetOutcome {
+  const { context, place, reporter } = run;
+  const { allowance } = context.env;
+  const { blocks, stopped: _stopped, lastIf: _lastIf, passing: _passing, ...progress } = branch;
+  for (const block of blocks) allowance.spend(block.length * STEP_WEIGHT);
+
+  const here = context.defining(progress.defined, progress.overlay);
+  const pass = resolvePass(branch, here, run);
+  const scope = pass ? { ...here.scope, defined: { ...progress.defined, proxy_host: [pass.host] } } : here.scope;
+  const definitions = definitionsOf(context.env);
+  const effects = nested(
+    blocks.map((block) => collectEffects(obeyedIn(block, place), scope, definitions, reporter.warn)),
+  );
+  if (pass) Object.assign(effects, withDefaultRedirect(effects, pass, run.isOwnLocation));
+  allowance.spend(weightOf(effects));
+
+  if (place === 'subrequest') refuseLateValues(effects);
+  else if (place !== 'server') effects.requestHeaders.unshift(...forwardedHeaders(progress.defined));
+  return { ...progress, effects, ...(pass && { pass }) };
+}
+
+/** The outcomes of the snippet in `option` of `owner`, or only of `location`, the directives of one of its blocks. */
 export function runSnippet(
   context: RouteContext,
   owner: Context,
   option: SnippetOption,
   place: SnippetPlace,
-  list?: readonly Directive[],
+  location?: readonly Directive[],
 ): SnippetOutcome[] {
   const outcomes = owner.use(option, (whole) => {
-    const directives = list ?? whole.filter(({ redirectPort }) => !redirectPort);
+    const directives = location ?? whole.filter(({ redirectPort }) => !redirectPort);
     const reporter = snippetReporterFor(owner, option);
-    const { allowance } = context.env;
-    const definitions = definitionsOf(context.env);
-    allowance.spend(weightOf(directives));
+    const run = { context, owner, option, place, reporter, isOwnLocation: location !== undefined };
+    context.env.allowance.spend(weightOf(directives));
     vet(directives, place, reporter, { isHttp: option === snippetOptions.http, isInner: false });
-
-    const obeyedIn = (block: readonly Directive[]): Directive[] => block.filter((one) => !isOverruled(one, place));
-    const flow = new Flow(context, place, (block) => buildOverlay(obeyedIn(block), context, reporter.warn));
+    // What a rewrite to here has already tested rules out some branches, but need not be tested again.
     const assumed = context.entry.restarts?.assumed ?? ALWAYS;
-    const defined = declaredIn(directives, context);
-    const start = { when: assumed, defined, overlay: context.overlay, blocks: [], stopped: false };
-    const branches = forkOnMapsOutsideFlow(
-      flow.block(directives, start, prefixOf(context.entry)),
-      context,
-      (directive) => (isOverruled(directive, place) ? [] : textsUsedBy(directive, definitions)),
+    return followBranches(directives, assumed, run).map(
+      (branch): SnippetOutcome => ({ ...finishBranch(branch, run), when: branch.when.slice(assumed.length) }),
     );
-
-    return branches.map(({ blocks, stopped: _, lastIf: __, passing, ...progress }): SnippetOutcome => {
-      for (const block of blocks) allowance.spend(block.length * STEP_WEIGHT);
-      const here = context.defining(progress.defined, progress.overlay);
-      const where = { context: here, owner, option, prefix: passing?.prefix, isRewritten: !!progress.rewrite };
-      const goesOn = passing && !progress.reply && !progress.rewrite?.restart && !progress.fallback;
-      const pass = goesOn ? translating(passing.directive, () => parseProxyPass(passing.directive, where)) : undefined;
-      const scope = pass ? { ...here.scope, defined: { ...progress.defined, proxy_host: [pass.host] } } : here.scope;
-      const levels = blocks.map((block) => collectEffects(obeyedIn(block), scope, definitions, reporter.warn));
-      const effects = nested(levels);
-      if (pass) Object.assign(effects, withDefaultRedirect(effects, pass, list !== undefined));
-      allowance.spend(weightOf(effects));
-      if (place === 'subrequest') refuseLateValues(effects);
-      else if (place !== 'server') effects.requestHeaders.unshift(...forwardedHeaders(progress.defined));
-      return { ...progress, when: progress.when.slice(assumed.length), effects, ...(pass && { pass }) };
-    });
   });
   if (outcomes) return refusingBothSpellings(outcomes);
   return [{ when: ALWAYS, defined: context.scope.defined, overlay: context.overlay, effects: noEffects() }];
