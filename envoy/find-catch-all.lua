@@ -1,5 +1,5 @@
 function envoy_on_request(request)
   if request:streamInfo():routeName() ~= "" then return end
-  request:headers():replace("x-portico-scope", "_")
+  request:headers():replace("x-portico-scope", request:filterContext():get("table") .. "_")
   request:clearRouteCache()
 end

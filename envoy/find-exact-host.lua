@@ -9,6 +9,6 @@ function envoy_on_request(request)
   -- For restart.lua.
   request:streamInfo():dynamicMetadata():set("portico", "authority", headers:get(":authority"))
   headers:replace("x-portico-query", (headers:get(":path") or ""):match("%?(.*)$") or "")
-  headers:replace("x-portico-scope", host)
+  headers:replace("x-portico-scope", request:filterContext():get("table") .. host)
   request:clearRouteCache()
 end

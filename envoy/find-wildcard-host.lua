@@ -3,6 +3,6 @@ function envoy_on_request(request)
   local headers = request:headers()
   local parent = headers:get("x-portico-host"):match("^[%w_-]+(%..+)$")
   if not parent then return end
-  headers:replace("x-portico-scope", "*" .. parent)
+  headers:replace("x-portico-scope", request:filterContext():get("table") .. "*" .. parent)
   request:clearRouteCache()
 end

@@ -47,10 +47,10 @@ function envoy_on_response(response)
   if headers:get(unreached.name) == unreached.value then
     response:streamInfo():dynamicMetadata():set("answers", "isAccepted", true)
   end
-  local target = headers:getAtIndex("x-accel-redirect", 0)
+  local target = response:filterContext():get("followsRedirects") and headers:getAtIndex("x-accel-redirect", 0)
   if target and target ~= "" then askForRestart(response, target) end
   headers:remove("x-portico-uri")
-  for _, name in ipairs(response:filterContext():get("hidden")) do
+  for _, name in ipairs(response:filterContext():get("hidden") or {}) do
     headers:remove(name)
   end
   -- Envoy cannot replace the answer to an unfinished request, such as an upgrade. It then holds that answer until its

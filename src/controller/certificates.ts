@@ -1,22 +1,7 @@
-import { ServerCredentials } from '@grpc/grpc-js';
-import type { Identity } from '../pki/identity.ts';
 import { CertificateKeeper } from '../pki/keeper.ts';
 import { UserError } from '../support/errors.ts';
 import type { Controller } from './controller.ts';
 import type { CertificateFlags } from './flags.ts';
-
-/** Admits only clients that the identity's authorities have signed, and follows its changes. */
-export class MutualCredentials extends ServerCredentials {
-  constructor(identity: Identity) {
-    super({ requestCert: true, rejectUnauthorized: true });
-    // Without `ca`, Node would trust the public authorities.
-    identity.follow((credentials) => this.updateSecureContextOptions(credentials.ca ? credentials : null));
-  }
-
-  _equals(other: ServerCredentials): boolean {
-    return other === this;
-  }
-}
 
 export function keeperOf({ cluster, log }: Controller, flags: CertificateFlags): CertificateKeeper | undefined {
   const { tlsSecret: secret, tlsNames: names, envoyTlsSecret: envoySecret } = flags;

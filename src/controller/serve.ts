@@ -1,4 +1,5 @@
 import type { Identity } from '../pki/identity.ts';
+import { MutualCredentials } from '../pki/mutual-credentials.ts';
 import type { AdsAddress } from '../support/ads-address.ts';
 import { formatAdsAddress, isLocalAddress } from '../support/ads-address.ts';
 import { hasIPv6 } from '../support/free-ports.ts';
@@ -8,7 +9,7 @@ import { assertDistinctPorts } from '../support/ports.ts';
 import type { PrivatePortFlags } from '../translation/flags.ts';
 import { controllerOptionsOf, reservedPortsOf } from '../translation/flags.ts';
 import { serveWebhook } from './admission.ts';
-import { keeperOf, MutualCredentials } from './certificates.ts';
+import { keeperOf } from './certificates.ts';
 import { Controller } from './controller.ts';
 import type { CertificateFlags, ControllerFlags } from './flags.ts';
 import { requestMetricsFrom } from './flags.ts';

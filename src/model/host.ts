@@ -10,7 +10,10 @@ export const SHARED_TABLE = '';
 
 export interface Host {
   fleet: string;
-  /** A table is the set of hosts that a port's requests choose from. Each has a `CATCH_ALL`. */
+  /**
+   * A table is the set of hosts that a port's requests choose from. Each has a `CATCH_ALL`, and a name of
+   * letters, digits and dashes.
+   */
   table: string;
   /** A DNS name, `*.` and a name for any one label under it, or `CATCH_ALL`. */
   name: string;

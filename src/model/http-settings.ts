@@ -73,6 +73,8 @@ export interface HttpSettings {
   /** A body without a length is read into memory up to this size, and given one. Absent, it is passed on as it comes. */
   addsLengthUpToBytes?: number;
 
+  /** A backend's X-Accel-Redirect is followed, and its other X-Accel headers are kept from the client. */
+  obeysAccelHeaders: boolean;
   failureStatuses: FailureStatuses;
   /** The status of a request that is over a rate limit. */
   rateLimitStatus: number;

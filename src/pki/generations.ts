@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { shortHash } from '../support/hash.ts';
 
-// Certificates are replaced a generation at a time: an authority, and the two certificates that it has signed. The
-// authority's key is never stored. A generation is trusted from its making until it expires, but presented only
-// once it has had time to reach every pod.
+// Certificates are replaced a generation at a time: an authority, and the certificates that it has signed for the
+// controller and the main fleet. A generation is trusted from its making until it expires, but presented only once it
+// has had time to reach every pod.
 
 const keyPair = z.object({ cert: z.string(), key: z.string() });
 
@@ -17,7 +18,17 @@ const generation = z.object({
   client: keyPair,
 });
 
-export type Generation = z.infer<typeof generation>;
+export interface Generation extends z.infer<typeof generation> {
+  /** It signs the other fleets' certificates. A generation that Portico 0.1.0 has issued lacks it. */
+  authorityKey?: string;
+}
+
+const GENERATIONS = 'generations.json';
+/**
+ * The authorities' keys are an entry of their own. Portico 0.1.0 rewrites the other one without the fields that it does
+ * not know, so during a rollout the two releases would undo each other's work for ever.
+ */
+const AUTHORITY_KEYS = 'authority-keys.json';
 
 // Shares of a generation's lifetime.
 const SUCCEEDED_AFTER = 1 / 2;
@@ -26,13 +37,39 @@ const PRESENTED_AFTER = 1 / 6;
 export const shareLived = ({ issued, expires }: Generation, now: number): number => (now - issued) / (expires - issued);
 const covers = (one: Generation, names: readonly string[]): boolean => names.every((name) => one.names.includes(name));
 
-/** Oldest first. Text that is not a list of generations holds none. */
-export function parseGenerations(text: string): Generation[] {
+function parseOr<T>(schema: z.ZodType<T>, text: string, fallback: T): T {
   try {
-    return z.array(generation).parse(JSON.parse(text));
+    return schema.parse(JSON.parse(text));
   } catch {
-    return [];
+    return fallback;
   }
+}
+
+function keysByAuthority(generations: readonly Generation[]): Record<string, string | undefined> {
+  return Object.fromEntries(generations.map(({ authority, authorityKey }) => [shortHash(authority), authorityKey]));
+}
+
+/** The entries of the controller's Secret. */
+export function storedEntriesOf(generations: readonly Generation[]): Record<string, string> {
+  return {
+    [GENERATIONS]: JSON.stringify(generations.map(({ authorityKey: _, ...rest }) => rest)),
+    [AUTHORITY_KEYS]: JSON.stringify(keysByAuthority(generations)),
+  };
+}
+
+/**
+ * Oldest first. Text that is not a list of generations holds none. A deployment tool may have replaced the Secret with
+ * the chart's empty one, so what is missing is taken from the `remembered` ones, which the pods still hold.
+ */
+export function generationsIn(entries: Record<string, string>, remembered: readonly Generation[]): Generation[] {
+  const text = entries[GENERATIONS];
+  if (text === undefined) return [...remembered];
+  const storedKeys = parseOr(z.record(z.string(), z.string()), entries[AUTHORITY_KEYS] ?? '', {});
+  const rememberedKeys = keysByAuthority(remembered);
+  return parseOr(z.array(generation), text, []).map((one) => {
+    const id = shortHash(one.authority);
+    return { ...one, authorityKey: storedKeys[id] ?? rememberedKeys[id] };
+  });
 }
 
 export function unexpired(generations: readonly Generation[], now: number): Generation[] {
@@ -40,7 +77,8 @@ export function unexpired(generations: readonly Generation[], now: number): Gene
 }
 
 export function needsSuccessor(generations: readonly Generation[], names: readonly string[], now: number): boolean {
-  return !generations.some((one) => covers(one, names) && shareLived(one, now) < SUCCEEDED_AFTER);
+  const isYoung = (one: Generation): boolean => shareLived(one, now) < SUCCEEDED_AFTER;
+  return !generations.some((one) => one.authorityKey !== undefined && covers(one, names) && isYoung(one));
 }
 
 export function presented(

@@ -3,17 +3,20 @@ import { explainFailure, hasStatus } from '../kubernetes/api-error.ts';
 import type { ApiClient } from '../kubernetes/client.ts';
 import { resource } from '../objects/api-resource.ts';
 import { KINDS } from '../objects/kinds.ts';
+import { trimSecret } from '../objects/trim.ts';
 import { jitter, pause } from '../support/backoff.ts';
 import type { Logger } from '../support/log.ts';
 import {
   type Generation,
+  generationsIn,
   needsSuccessor,
-  parseGenerations,
   presented,
   shareLived,
+  storedEntriesOf,
   trustBundle,
   unexpired,
 } from './generations.ts';
+import type { TlsCredentials } from './identity.ts';
 import { Identity } from './identity.ts';
 
 const WEBHOOK_CONFIGURATIONS = resource<V1ValidatingWebhookConfiguration>(
@@ -22,7 +25,6 @@ const WEBHOOK_CONFIGURATIONS = resource<V1ValidatingWebhookConfiguration>(
   'validatingwebhookconfigurations',
 );
 
-const GENERATIONS_KEY = 'generations.json';
 const CHECK_MS = 10_000;
 const RETRY_MS = 1000;
 const CHECKS_PER_LIFETIME = 60;
@@ -69,6 +71,18 @@ export class CertificateKeeper {
     return newest ? Math.max(0, 1 - shareLived(newest, Date.now())) : 0;
   }
 
+  /** What an Envoy of another fleet than the main one needs. Nothing until the certificates have been issued. */
+  async credentialsFor(fleet: string): Promise<Required<TlsCredentials> | undefined> {
+    const canSign = this.#generations.filter(({ authorityKey }) => authorityKey !== undefined);
+    const signer = presented(canSign, this.#options.names, Date.now());
+    if (!signer?.authorityKey) return undefined;
+    const { issueForFleet } = await import('./issue.ts');
+    return {
+      ...(await issueForFleet(fleet, signer.authority, signer.authorityKey)),
+      ca: trustBundle(this.#generations),
+    };
+  }
+
   start(): void {
     this.#running ??= this.#run();
   }
@@ -113,9 +127,7 @@ export class CertificateKeeper {
   async #renew(): Promise<{ current: Generation; ca: string }> {
     const { secret: key, names, lifetimeSeconds, log } = this.#options;
     const secret = await this.#read(key);
-    const stored = secret.data?.[GENERATIONS_KEY];
-    // A deployment tool may replace the Secret with the chart's empty one. What the pods hold is then put back.
-    const known = stored === undefined ? this.#generations : parseGenerations(Buffer.from(stored, 'base64').toString());
+    const known = generationsIn(trimSecret(secret).data, this.#generations);
     const now = Date.now();
     const generations = unexpired(known, now);
     const isRenewing = needsSuccessor(generations, names, now);
@@ -123,7 +135,7 @@ export class CertificateKeeper {
       const { issueGeneration } = await import('./issue.ts');
       generations.push(await issueGeneration(names, now, lifetimeSeconds * 1000));
     }
-    await this.#fill(secret, { [GENERATIONS_KEY]: JSON.stringify(generations) });
+    await this.#fill(secret, storedEntriesOf(generations));
     this.#generations = generations;
     if (isRenewing) log.info(`Issued new certificates for ${names.join(', ')} into the Secret ${key}`);
 

@@ -12,8 +12,9 @@ const left = (key: string): string => `%DYNAMIC_METADATA(${METADATA}:${key})%`;
 
 export const accelRedirect: Filter = {
   name: 'accel-redirect',
-  config: () =>
-    pack('envoy.extensions.filters.http.custom_response.v3.CustomResponse', {
+  config({ http }) {
+    if (!http.obeysAccelHeaders) return undefined;
+    return pack('envoy.extensions.filters.http.custom_response.v3.CustomResponse', {
       custom_response_matcher: when(
         matches(responseHeaderInput(INTERNAL.restart), 'asked'),
         restarting(
@@ -22,5 +23,6 @@ export const accelRedirect: Filter = {
           overwrite(INTERNAL.uri, left('firstUri')),
         ),
       ),
-    }),
+    });
+  },
 };

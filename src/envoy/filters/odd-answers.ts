@@ -1,3 +1,4 @@
+import type { HttpSettings } from '../../model/http-settings.ts';
 import { POD_UNREACHED } from '../../support/spool.ts';
 import type { HttpFilter, XdsPredicate } from '../api/generated.ts';
 import { settingHeader } from '../api/headers.ts';
@@ -22,17 +23,19 @@ const NOTE_URI = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMu
 });
 
 /** Among the router's filters. It runs envoy/odd-answer.lua, but only for an answer that needs it. */
-export function oddAnswers(): HttpFilter {
+export function oddAnswers({ obeysAccelHeaders }: HttpSettings): HttpFilter {
+  const hidden = obeysAccelHeaders ? ACCEL_HEADERS : [];
+  const settings = { followsRedirects: obeysAccelHeaders, hidden, unreached: POD_UNREACHED };
   const predicate = [
     IS_BODILESS_ERROR,
     ...JOINED.map((name) => matches(responseHeaderInput(name), `${ANYTHING},${ANYTHING}`)),
-    ...[...ACCEL_HEADERS, POD_UNREACHED.name].map((name) => matches(responseHeaderInput(name), ANYTHING)),
+    ...[...hidden, POD_UNREACHED.name].map((name) => matches(responseHeaderInput(name), ANYTHING)),
   ];
   const matcher = when(
     { or_matcher: { predicate } },
     // An answer passes them from last to first.
     executeAll('odd-answer', {
-      lua: luaFilter('odd-answer', { hidden: ACCEL_HEADERS, unreached: POD_UNREACHED }),
+      lua: luaFilter('odd-answer', settings),
       note: NOTE_URI,
     }),
   );

@@ -34,7 +34,7 @@ export function routerFilters(arrival: Arrival): HttpFilter[] {
   return [
     dislikedAnswers(),
     mutating([...FINISH_HEADERS, NAME_SPOOL_TARGET, ...described, ...unsent.map((remove) => ({ remove }))]),
-    oddAnswers(),
+    oddAnswers(arrival.http),
     { name: attempts.name, typed_config: attempts.config(arrival) },
     ...traceContextFilters(arrival),
     CODEC,

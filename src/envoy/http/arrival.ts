@@ -1,5 +1,7 @@
+import { nameInTable } from '../../model/host.ts';
 import type { HttpSettings } from '../../model/http-settings.ts';
 import { isBehindProxies } from '../../model/http-settings.ts';
+import type { WebPort } from '../../model/port.ts';
 import { quote } from '../../regex/tokens.ts';
 import type { HeaderMutation, HttpConnectionManager, TypedExtensionConfig } from '../api/generated.ts';
 import { removingPrefix, replacingHeader, settingHeader } from '../api/headers.ts';
@@ -35,11 +37,13 @@ const IS_UPGRADE = 'x-portico-is-upgrade';
  * Envoy refuses an upgrade that is not on a list, but only if it finds a route at once. So an upgrade gets a key that
  * no scope has, and the scope steps then find its host.
  */
-const SCOPE_KEY: HeaderMutation[] = [
-  settingHeader(IS_UPGRADE, '%REQ(upgrade)%'),
-  replacingHeader(IS_UPGRADE, 'upgrade to/'),
-  settingHeader(INTERNAL.scope, `%REQ(${IS_UPGRADE})%%REQ(:authority)%`),
-];
+function scopeKey({ table }: WebPort): HeaderMutation[] {
+  return [
+    settingHeader(IS_UPGRADE, '%REQ(upgrade)%'),
+    replacingHeader(IS_UPGRADE, 'upgrade to/'),
+    settingHeader(INTERNAL.scope, `%REQ(${IS_UPGRADE})%${nameInTable(table, '%REQ(:authority)%')}`),
+  ];
+}
 
 /** The scheme and the port that the client used, as far as the connection or a believed PROXY header tells. */
 function seenOrigin({ http, port: { kind, bind, public: usual } }: Arrival): { scheme: string; port: string } {
@@ -125,7 +129,7 @@ export function arrivalSettings(arrival: Arrival): HttpConnectionManager {
     removingPrefix(INTERNAL_PREFIX),
     ...OVERWRITTEN_HEADERS.map((header) => settingHeader(asSent(header), `%REQ(${header})%`)),
     removeForgeries(arrival),
-    ...SCOPE_KEY,
+    ...scopeKey(arrival.port),
     settingHeader(asSent('referer'), '%REQ(referer)%'),
     settingHeader(INTERNAL.uri, '%REQ(:path)%'),
     settingHeader(INTERNAL.sentProto, '%REQ(x-forwarded-proto)%'),

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { needsSuccessor, parseGenerations, presented, unexpired } from '../../../src/pki/generations.ts';
+import { generationsIn, needsSuccessor, presented, storedEntriesOf, unexpired } from '../../../src/pki/generations.ts';
 import { issueGeneration } from '../../../src/pki/issue.ts';
 
 const NAMES = ['controller.test'];
@@ -12,7 +12,7 @@ it('what is presented is always trusted by a pod whose Secret is up to a sixth o
   for (let now = 0; now < 5 * LIFETIME; now++) {
     generations = unexpired(generations, now);
     if (needsSuccessor(generations, NAMES, now))
-      generations.push({ issued: now, expires: now + LIFETIME, names: NAMES });
+      generations.push({ issued: now, expires: now + LIFETIME, names: NAMES, authorityKey: 'key' });
     const current = { trusted: [...generations], shown: presented(generations, NAMES, now) };
     history.push(current);
     const stale = history[Math.max(0, now - LIFETIME / 6)];
@@ -29,10 +29,34 @@ it('a new name gets a certificate that is presented at once', () => {
   assert.equal(presented([old, fresh], NAMES, 20), fresh);
 });
 
-it("what is stored reads back, and holds the two leaves' keys but not the authority's", async () => {
+it("what is stored reads back, with the authority's key apart from what 0.1.0 rewrites", async () => {
   const generation = await issueGeneration(NAMES, Date.now(), 60_000);
-  const stored = JSON.stringify([generation]);
-  assert.deepEqual(parseGenerations(stored), [generation]);
-  assert.equal(stored.match(/BEGIN PRIVATE KEY/g)?.length, 2);
-  for (const broken of ['', '[]', '{}', '[{"issued":1}]']) assert.deepEqual(parseGenerations(broken), []);
+  const entries = storedEntriesOf([generation]);
+  assert.deepEqual(generationsIn(entries, []), [generation]);
+  assert.deepEqual(Object.keys(JSON.parse(entries['generations.json'])[0]), [
+    'issued',
+    'expires',
+    'names',
+    'authority',
+    'server',
+    'client',
+  ]);
+  for (const broken of ['', '[]', '{}', '[{"issued":1}]']) {
+    assert.deepEqual(generationsIn({ ...entries, 'generations.json': broken }, [generation]), []);
+  }
+});
+
+it('what a replica remembers replaces what has been wiped', async () => {
+  const generation = await issueGeneration(NAMES, Date.now(), 60_000);
+  const { 'generations.json': withoutKeys } = storedEntriesOf([generation]);
+  assert.deepEqual(generationsIn({}, [generation]), [generation]);
+  assert.deepEqual(generationsIn({ 'generations.json': withoutKeys }, [generation]), [generation]);
+});
+
+it("a generation without its authority's key gets a successor at once, and is still presented", () => {
+  const old = { issued: 0, expires: LIFETIME, names: NAMES };
+  const fresh = { issued: 1, expires: 1 + LIFETIME, names: NAMES, authorityKey: 'key' };
+  assert.equal(needsSuccessor([old], NAMES, 1), true);
+  assert.equal(needsSuccessor([old, fresh], NAMES, 2), false);
+  assert.equal(presented([old, fresh], NAMES, 2), old);
 });

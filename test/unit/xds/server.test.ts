@@ -1,17 +1,14 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { it, type TestContext } from 'node:test';
-import { Client, credentials } from '@grpc/grpc-js';
 import { pino } from 'pino';
-import { encode } from '../../../src/protobuf/encode.ts';
-import { schema } from '../../../src/protobuf/schema.ts';
+import { nodeClusterOf } from '../../../src/xds/identity.ts';
 import { AdsServer } from '../../../src/xds/server.ts';
-import { ADS_SERVICE, typeUrlOf } from '../../../src/xds/wire.ts';
+import { typeUrlOf } from '../../../src/xds/wire.ts';
+import { openAdsStream } from '../../rig/ads-client.ts';
 import { until } from '../../rig/wait.ts';
 import { World } from './fixture.ts';
 
-const RESPONSE = schema.lookupType('envoy.service.discovery.v3.DeltaDiscoveryResponse');
-const serialize = (request) => Buffer.from(encode('envoy.service.discovery.v3.DeltaDiscoveryRequest', request));
 const eventually = (check: () => unknown) => until(20_000, check, 5);
 
 async function serve(t: TestContext, world: World, more = {}) {
@@ -23,16 +20,9 @@ async function serve(t: TestContext, world: World, more = {}) {
   world.settle();
 
   function connect(id: string, kind, more = {}) {
-    const client = new Client(`127.0.0.1:${port}`, credentials.createInsecure(), {
-      'grpc.use_local_subchannel_pool': 1,
-      'grpc.enable_http_proxy': 0,
-    });
-    const call = client.makeBidiStreamRequest(ADS_SERVICE.DeltaAggregatedResources.path, serialize, (bytes) =>
-      RESPONSE.decode(bytes),
-    );
-    const received = [];
+    const { client, call, received } = openAdsStream(port);
     const say = (fields) => call.write({ type_url: typeUrlOf(kind), ...fields });
-    call.on('data', (response) => received.push(response)).on('error', () => {});
+
     t.after(() => client.close());
     say({ node: { id }, ...more });
     return { client, call, received, say };
@@ -165,5 +155,27 @@ it('a resource that cannot be sent is reported, and the others are sent', async 
   assert.deepEqual(
     ads.rejections.map(({ name }) => name),
     ['blog'],
+  );
+});
+
+it('on loopback a proxy chooses its fleet, and waits while that does not exist or is not open', async (t) => {
+  const world = new World().put('scopes', 'shop');
+  const { ads, connect } = await serve(t, world);
+  ads.open();
+  const other = connect('', 'scopes', { node: { id: 'other', cluster: nodeClusterOf('team/web') } });
+  const usual = connect('', 'scopes', { node: { id: 'usual', cluster: "somebody's own name" } });
+  const sent = () => Object.fromEntries(ads.proxies.map(({ fleet, resourcesSent }) => [fleet, resourcesSent]));
+  await eventually(() => assert.deepEqual([sent(), usual.received.length], [{ 'team/web': 0, main: 1 }, 1]));
+
+  world.fleets.set('team/web', true);
+  world.put('scopes', 'blog').settle();
+  await eventually(() => assert.equal(usual.received.length, 2));
+  assert.deepEqual(other.received, []);
+  ads.open();
+  await eventually(() =>
+    assert.deepEqual(
+      other.received.map(({ resources }) => resources),
+      [[]],
+    ),
   );
 });
