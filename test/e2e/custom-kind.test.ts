@@ -1,7 +1,7 @@
 // A kind that comes with a CRD: it may be missing at the start, and its status is shared with other controllers.
 
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
+import { before, test } from 'node:test';
 import { Graph } from '../../src/incremental/graph.ts';
 import { Scheduler } from '../../src/incremental/scheduler.ts';
 import { resource } from '../../src/objects/api-resource.ts';
@@ -47,8 +47,7 @@ function merge({ parents }, wanted: number | undefined, { now }) {
   return { parents: wanted === undefined ? others : [...others, { controller: 'ours', count: wanted, since: now }] };
 }
 
-const cluster = await startCluster();
-after(() => cluster.stop());
+before(() => startCluster());
 
 test('an optional kind is picked up when its CRD appears, and its status is written beside another controller', async (t) => {
   const { client } = await relayedClient(t);

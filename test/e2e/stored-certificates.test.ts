@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
-import { after, test } from 'node:test';
+import { before, test } from 'node:test';
 import { credentials } from '@grpc/grpc-js';
 import { adsSecretFiles } from '../../src/envoy/bootstrap/ads-tls.ts';
 import { renderResources } from '../../src/envoy/resources.ts';
@@ -31,8 +31,7 @@ import { eventually, newNamespace, recordingLog, relayedClient } from './kuberne
 const NAMES = [LOOPBACK, 'controller.test'];
 const LIFETIME_SECONDS = 90 * 86_400;
 
-const cluster = await startCluster();
-after(() => cluster.stop());
+before(() => startCluster());
 
 test('the Secrets of 0.1.0 gain an authority that can sign, and an Envoy with the old files is never cut off', async (t) => {
   const { client } = await relayedClient(t);

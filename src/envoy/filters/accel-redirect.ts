@@ -1,7 +1,8 @@
 import { overwrite } from '../api/headers.ts';
 import { matches, responseHeaderInput, when } from '../api/matchers.ts';
 import { pack } from '../api/pack.ts';
-import { INTERNAL, METADATA } from '../names.ts';
+import { INTERNAL } from '../internal-headers.ts';
+import { METADATA } from '../names.ts';
 import type { Filter } from './filter.ts';
 import { restarting } from './restart.ts';
 
@@ -19,7 +20,7 @@ export const accelRedirect: Filter = {
         matches(responseHeaderInput(INTERNAL.restart), 'asked'),
         restarting(
           left('target'),
-          overwrite('x-portico-carried', left('carried')),
+          overwrite(INTERNAL.carried, left('carried')),
           overwrite(INTERNAL.uri, left('firstUri')),
         ),
       ),

@@ -3,9 +3,10 @@ import { variablesWithin } from '../../model/telemetry.ts';
 import type { HeaderMutation } from '../api/generated.ts';
 import { settingHeader } from '../api/headers.ts';
 import { pack } from '../api/pack.ts';
+import { INTERNAL } from '../internal-headers.ts';
 import { BACKEND_METADATA } from '../names.ts';
 import type { Filter } from './filter.ts';
-import { luaScript, luaSettings } from './lua.ts';
+import { luaScript, luaSettings, runLua } from './lua.ts';
 
 // Envoy forgets an attempt when it tries another pod, so its log would never name a dead one. A filter on the
 // backend's side runs for each attempt, and envoy/attempts.lua keeps the earlier ones in metadata.
@@ -15,7 +16,7 @@ export const TIMEOUT_RETRY_HEADER = 'x-envoy-is-timeout-retry';
 
 /** Only a format can read these facts, so they reach Lua in a header. */
 export const DESCRIBE_ATTEMPT: HeaderMutation = settingHeader(
-  'x-portico-attempt',
+  INTERNAL.attempt,
   `%UPSTREAM_HOST% %DURATION% %REQ(${TIMEOUT_RETRY_HEADER})% %CLUSTER_METADATA(${BACKEND_METADATA}:connectTimeout)%`,
 );
 
@@ -25,7 +26,7 @@ export function logsAttempts({ accessLog }: Telemetry): boolean {
   );
 }
 
-const WITH_STATUSES = pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name: 'with-statuses' });
+const WITH_STATUSES = runLua('with-statuses');
 
 /** It runs among the router's filters. Lua looks at responses only on a route where a status leads to a retry. */
 export const attempts: Filter = {

@@ -1,8 +1,10 @@
+import { composite, compositeForRoute } from '../api/filters.ts';
 import type { XdsMatcher } from '../api/generated.ts';
 import { execute, executeAll, headerInput, matches, when } from '../api/matchers.ts';
 import { pack } from '../api/pack.ts';
+import { INTERNAL } from '../internal-headers.ts';
 import type { Filter } from './filter.ts';
-import { HIDDEN_UPGRADE, IS_UPGRADE } from './upgrades.ts';
+import { IS_UPGRADE } from './upgrades.ts';
 
 const MAX_BUFFER_BYTES = 2 ** 32 - 1;
 
@@ -10,7 +12,7 @@ const MAX_BUFFER_BYTES = 2 ** 32 - 1;
 const IS_NO_UPGRADE = { not_matcher: IS_UPGRADE };
 
 /** Envoy never learns where the body of an upgrade request ends, and would buffer for ever. */
-const HAS_HIDDEN_UPGRADE = matches(headerInput(HIDDEN_UPGRADE), '.+');
+const HAS_HIDDEN_UPGRADE = matches(headerInput(INTERNAL.upgrade), '.+');
 
 function matcherOf(maxBytes: number, buffers = false): XdsMatcher {
   if (maxBytes === 0) return {};
@@ -27,12 +29,9 @@ function matcherOf(maxBytes: number, buffers = false): XdsMatcher {
 
 export const body: Filter = {
   name: 'body',
-  config: ({ http }) =>
-    pack('envoy.extensions.filters.http.composite.v3.Composite', { matcher: matcherOf(http.defaultMaxBodyBytes) }),
+  config: ({ http }) => composite(matcherOf(http.defaultMaxBodyBytes)),
   forRoute({ route: { bufferBody }, maxBodyBytes, options }) {
     if (maxBodyBytes === options.defaultMaxBodyBytes && !bufferBody) return undefined;
-    return pack('envoy.extensions.filters.http.composite.v3.CompositePerRoute', {
-      matcher: matcherOf(maxBodyBytes, bufferBody),
-    });
+    return compositeForRoute(matcherOf(maxBodyBytes, bufferBody));
   },
 };

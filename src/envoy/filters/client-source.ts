@@ -1,21 +1,16 @@
 import { sharedClientSourceOf } from '../../model/client-source.ts';
 import type { ClientSource } from '../../model/route.ts';
 import type { Packed } from '../api/generated.ts';
-import { pack } from '../api/pack.ts';
 import { headerOf } from '../formats/variables.ts';
 import { prefixOf } from '../http/client-address.ts';
 import type { Filter } from './filter.ts';
-import { luaScript, luaSettings } from './lua.ts';
+import { idleLuaFilter, luaScript, runLua } from './lua.ts';
 
 // A route may take the client from a header of its own, such as a CDN's.
 
 const SCRIPT = 'find-client';
 
-const idleScript = (): Packed =>
-  pack('envoy.extensions.filters.http.lua.v3.Lua', {
-    source_codes: { [SCRIPT]: luaScript(SCRIPT) },
-    ...luaSettings(SCRIPT),
-  });
+const idleScript = (): Packed => idleLuaFilter(SCRIPT, { [SCRIPT]: luaScript(SCRIPT) });
 
 function finding({ proxies, header, recursive }: ClientSource, reroutes?: true): Packed {
   const filter_context = {
@@ -24,7 +19,7 @@ function finding({ proxies, header, recursive }: ClientSource, reroutes?: true):
     maxHops: recursive ? undefined : 1,
     reroutes,
   };
-  return pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name: SCRIPT, filter_context });
+  return runLua(SCRIPT, filter_context);
 }
 
 export const routeClientSource: Filter = {

@@ -1,8 +1,7 @@
 import type { ClientCa } from '../../model/certificate.ts';
 import { shortHash } from '../../support/hash.ts';
-import { pack } from '../api/pack.ts';
 import type { Filter } from './filter.ts';
-import { luaScript, luaSettings } from './lua.ts';
+import { idleLuaFilter, luaScript, runLua } from './lua.ts';
 
 // Envoy checks a client's certificate once, in the handshake. So the name of the filter chain says what was trusted
 // then, and envoy/client-trust.lua looks again at a connection whose chain is not the host's present one.
@@ -26,7 +25,7 @@ export const clientTrust: Filter = {
   config({ kind }) {
     if (kind === 'http') return undefined;
     const source_codes = { [SCRIPT]: luaScript(SCRIPT) };
-    return pack('envoy.extensions.filters.http.lua.v3.Lua', { source_codes, ...luaSettings(SCRIPT) });
+    return idleLuaFilter(SCRIPT, source_codes);
   },
   forHost({ clientCa: ca }) {
     if (!ca) return undefined;
@@ -36,6 +35,6 @@ export const clientTrust: Filter = {
       issuers: ca.fingerprints.map((hash) => hash.slice(0, 32)).join(),
       revoked: ca.revoked && `,${ca.revoked.join()},`,
     };
-    return pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name: SCRIPT, filter_context });
+    return runLua(SCRIPT, filter_context);
   },
 };

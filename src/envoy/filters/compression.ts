@@ -1,11 +1,10 @@
 import type { Compression } from '../../model/http-settings.ts';
 import type { Pattern } from '../../regex/pattern.ts';
+import { composite, compositeForRoute } from '../api/filters.ts';
 import type { Packed, StringMatcher, TypedExtensionConfig, XdsPredicate } from '../api/generated.ts';
 import { execute, headerInput, matches, when, wholeMatch } from '../api/matchers.ts';
 import { extension, pack } from '../api/pack.ts';
 import type { Filter } from './filter.ts';
-
-const COMPOSITE = 'envoy.extensions.filters.http.composite.v3';
 
 function libraryOf({ encoding, level }: Compression): TypedExtensionConfig {
   if (encoding === 'br')
@@ -45,9 +44,7 @@ function compressor(encoding: Compression['encoding']): Filter {
       if (!compression) return undefined;
       const filter = compressorOf(compression);
       if (!compression.unlessAgent) return filter;
-      return pack(`${COMPOSITE}.Composite`, {
-        matcher: when(isAble(compression.unlessAgent), execute(encoding, filter)),
-      });
+      return composite(when(isAble(compression.unlessAgent), execute(encoding, filter)));
     },
   };
 }
@@ -56,12 +53,12 @@ function compressor(encoding: Compression['encoding']): Filter {
 const routeCompressor: Filter = {
   name: 'route-gzip',
   idleUnlessTold: true,
-  config: () => pack(`${COMPOSITE}.Composite`, { matcher: {} }),
+  config: () => composite({}),
   forRoute({ route: { compression } }) {
     if (!compression) return undefined;
     const action = execute('gzip', compressorOf(compression));
     const matcher = compression.unlessAgent ? when(isAble(compression.unlessAgent), action) : { on_no_match: action };
-    return pack(`${COMPOSITE}.CompositePerRoute`, { matcher });
+    return compositeForRoute(matcher);
   },
 };
 

@@ -1,7 +1,9 @@
+import { COMPOSITE, mutatingRequest } from '../api/filters.ts';
 import type { HttpFilter } from '../api/generated.ts';
 import { settingHeader } from '../api/headers.ts';
 import { executeAll, hasHeader, when } from '../api/matchers.ts';
-import { extension, pack } from '../api/pack.ts';
+import { extension } from '../api/pack.ts';
+import { INTERNAL } from '../internal-headers.ts';
 import { TIMEOUT_RETRY_HEADER } from './attempts.ts';
 import { luaFilter } from './lua.ts';
 
@@ -12,11 +14,9 @@ const RECEIVED = '%UPSTREAM_PROTOCOL% %UPSTREAM_WIRE_BYTES_RECEIVED% %UPSTREAM_H
 
 /** It is the first of the router's filters. */
 export function dislikedAnswers(): HttpFilter {
-  const count = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
-    mutations: { request_mutations: [settingHeader('x-portico-received', RECEIVED)] },
-  });
+  const count = mutatingRequest([settingHeader(INTERNAL.received, RECEIVED)]);
   const judge = executeAll('retry', { count, judge: luaFilter('disliked-answer') });
-  return extension('disliked-answers', 'envoy.extensions.filters.http.composite.v3.Composite', {
+  return extension('disliked-answers', COMPOSITE, {
     matcher: when(hasHeader(TIMEOUT_RETRY_HEADER), judge),
   });
 }

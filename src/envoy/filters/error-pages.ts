@@ -5,7 +5,8 @@ import { append, foldEdits, overwrite } from '../api/headers.ts';
 import { extension, pack } from '../api/pack.ts';
 import { CLIENT_ADDRESS } from '../formats/facts.ts';
 import { escapeFormat, type FormatStage } from '../formats/formats.ts';
-import { INTERNAL, METADATA } from '../names.ts';
+import { INTERNAL } from '../internal-headers.ts';
+import { METADATA } from '../names.ts';
 import type { RouteRendering } from '../routes/route-rendering.ts';
 import { AFTER_LUA, fallbackMatchers, LOCAL_RESPONSE, statusIsAmong } from './fallbacks.ts';
 import type { Filter } from './filter.ts';
@@ -18,7 +19,6 @@ import { BEFORE_ROUTER, STAND_IN_URL } from './restart.ts';
 /** No Host has a space, so no client can ask for this scope. */
 export const ERROR_PAGES_SCOPE = 'error pages';
 
-const CLUSTER_HEADER = 'x-portico-errors';
 const TYPE = 'envoy.extensions.filters.http.custom_response.v3.CustomResponse';
 
 /** An error page never turns a refusal into a success. */
@@ -30,12 +30,12 @@ export const ERROR_PAGES_HOST: VirtualHost = {
       name: 'custom-default-backend',
       match: { prefix: '/' },
       route: {
-        cluster_header: CLUSTER_HEADER,
+        cluster_header: INTERNAL.errorCluster,
         host_rewrite: '%REQ(x-forwarded-host)%',
         timeout: '0s',
         idle_timeout: '60s',
       },
-      request_headers_to_remove: [CLUSTER_HEADER, SPOOL_TARGET_HEADER],
+      request_headers_to_remove: [INTERNAL.errorCluster, SPOOL_TARGET_HEADER],
       response_headers_to_remove: ['server', INTERNAL.restart],
       typed_per_filter_config: ERROR_PAGE_SCRIPT,
     },
@@ -52,7 +52,7 @@ function forResponse(
   const lines = added.map(({ name, value }) => formats.format([`${name} `, ...value], stage));
   if (keptStatus === 401) lines.push(`www-authenticate %DYNAMIC_METADATA(${METADATA}:challenge)%`);
   if (keptStatus) lines.push(`:status ${keptStatus}`);
-  return lines.map((line) => append('x-portico-page', line));
+  return lines.map((line) => append(INTERNAL.pageHeaders, line));
 }
 
 function pageFor(context: RouteRendering, { backend, headers }: ErrorPages, keptStatus?: number): XdsOnMatch {
@@ -67,8 +67,8 @@ function pageFor(context: RouteRendering, { backend, headers }: ErrorPages, kept
       redirect_action: STAND_IN_URL,
       request_headers_to_add: [
         overwrite(INTERNAL.scope, ERROR_PAGES_SCOPE),
-        overwrite(CLUSTER_HEADER, escapeFormat(backend.id)),
-        overwrite('x-portico-client', CLIENT_ADDRESS),
+        overwrite(INTERNAL.errorCluster, escapeFormat(backend.id)),
+        overwrite(INTERNAL.client, CLIENT_ADDRESS),
         overwrite('x-code', '%RESPONSE_CODE%'),
         ...describing(BEFORE_ROUTER),
         ...describing(AFTER_LUA),

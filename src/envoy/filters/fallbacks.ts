@@ -4,7 +4,7 @@ import { overwrite } from '../api/headers.ts';
 import { matches } from '../api/matchers.ts';
 import { extension } from '../api/pack.ts';
 import { type FormatStage, UNTOUCHED } from '../formats/formats.ts';
-import { INTERNAL } from '../names.ts';
+import { INTERNAL } from '../internal-headers.ts';
 import type { RouteRendering } from '../routes/route-rendering.ts';
 import { BEFORE_ROUTER, restarting } from './restart.ts';
 
@@ -29,7 +29,7 @@ function actionOf({ formats }: RouteRendering, { to }: Fallback, stage: FormatSt
     const response_headers_to_add = [overwrite('location', formats.format(to.location, stage))];
     return { action: extension('redirect', LOCAL_RESPONSE, { status_code: to.status, response_headers_to_add }) };
   }
-  const status = to.statusIfSuccessful ? [overwrite('x-portico-status', String(to.statusIfSuccessful))] : [];
+  const status = to.statusIfSuccessful ? [overwrite(INTERNAL.status, String(to.statusIfSuccessful))] : [];
   const firstUri = overwrite(INTERNAL.uri, formats.format([{ fact: 'rawUri' }], stage));
   return restarting(formats.format(to.target, stage), firstUri, ...status);
 }

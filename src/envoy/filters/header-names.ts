@@ -1,8 +1,8 @@
 import type { HttpSettings } from '../../model/http-settings.ts';
 import type { HeaderTolerance } from '../../model/route.ts';
+import { composite, compositeForRoute, mutatingRequest } from '../api/filters.ts';
 import type { XdsMatcher } from '../api/generated.ts';
 import { execute } from '../api/matchers.ts';
-import { pack } from '../api/pack.ts';
 import type { Filter } from './filter.ts';
 
 // Envoy drops odd headers, and limits their size, before it knows the route. So the connection managers accept what
@@ -33,20 +33,15 @@ export function charactersToDrop(http: HttpSettings, tolerance: HeaderTolerance)
 function dropping(characters: string): XdsMatcher {
   if (characters === '') return {};
   const key_matcher = { safe_regex: { regex: `.*[${characters}].*` } };
-  const mutation = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
-    mutations: { request_mutations: [{ remove_on_match: { key_matcher } }] },
-  });
+  const mutation = mutatingRequest([{ remove_on_match: { key_matcher } }]);
   return { on_no_match: execute('drop', mutation) };
 }
 
-const COMPOSITE = 'envoy.extensions.filters.http.composite.v3';
-
 export const headerNames: Filter = {
   name: 'header-names',
-  config: ({ droppedInNames }) =>
-    droppedInNames ? pack(`${COMPOSITE}.Composite`, { matcher: dropping(droppedInNames) }) : undefined,
+  config: ({ droppedInNames }) => (droppedInNames ? composite(dropping(droppedInNames)) : undefined),
   forRoute({ route: { tolerates } }) {
     if (!tolerates?.names) return undefined;
-    return pack(`${COMPOSITE}.CompositePerRoute`, { matcher: dropping(tolerates.names === 'any' ? '' : '.') });
+    return compositeForRoute(dropping(tolerates.names === 'any' ? '' : '.'));
   },
 };

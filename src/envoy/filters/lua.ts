@@ -45,3 +45,12 @@ export function luaFilter(name: string, filter_context?: object): Packed {
     ...luaSettings(name),
   });
 }
+
+/** A filter without a default script, which runs nothing until a host or route names one with `runLua`. */
+export function idleLuaFilter(vm: string, source_codes: Record<string, DataSource>): Packed {
+  return pack('envoy.extensions.filters.http.lua.v3.Lua', { source_codes, ...luaSettings(vm) });
+}
+
+export function runLua(name: string, filter_context?: object): Packed {
+  return pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name, filter_context });
+}

@@ -1,10 +1,11 @@
 import type { HttpSettings } from '../../model/http-settings.ts';
 import { POD_UNREACHED } from '../../support/spool.ts';
+import { COMPOSITE } from '../api/filters.ts';
 import type { HttpFilter, XdsPredicate } from '../api/generated.ts';
 import { settingHeader } from '../api/headers.ts';
 import { ANYTHING, executeAll, matches, responseHeaderInput, when } from '../api/matchers.ts';
 import { extension, pack } from '../api/pack.ts';
-import { INTERNAL } from '../names.ts';
+import { INTERNAL } from '../internal-headers.ts';
 import { luaFilter } from './lua.ts';
 
 /** Envoy joins these with a comma if they are sent twice. */
@@ -39,5 +40,5 @@ export function oddAnswers({ obeysAccelHeaders }: HttpSettings): HttpFilter {
       note: NOTE_URI,
     }),
   );
-  return extension('odd-answers', 'envoy.extensions.filters.http.composite.v3.Composite', { matcher });
+  return extension('odd-answers', COMPOSITE, { matcher });
 }

@@ -1,7 +1,7 @@
+import { composite } from '../api/filters.ts';
 import type { XdsPredicate } from '../api/generated.ts';
 import { ANYTHING, executeAll, hasHeader, headerInput, matches, when } from '../api/matchers.ts';
-import { pack } from '../api/pack.ts';
-import { asSent } from '../names.ts';
+import { asSent } from '../internal-headers.ts';
 import type { Filter } from './filter.ts';
 import { luaFilter } from './lua.ts';
 
@@ -23,6 +23,6 @@ export const oddRequests: Filter = {
   config() {
     const scripts = { head: luaFilter('odd-head'), path: luaFilter('normalise-path') };
     const matcher = when({ or_matcher: { predicate: IS_ODD } }, executeAll('odd-request', scripts));
-    return pack('envoy.extensions.filters.http.composite.v3.Composite', { matcher });
+    return composite(matcher);
   },
 };

@@ -2,12 +2,11 @@ import type { Access, ExternalAuth } from '../../model/access.ts';
 import { SUCCESS_STATUSES } from '../../model/headers.ts';
 import type { Forward } from '../../model/route.ts';
 import { unlessEmpty } from '../api/headers.ts';
-import { pack } from '../api/pack.ts';
 import type { Formats } from '../formats/formats.ts';
 import type { RouteRendering } from '../routes/route-rendering.ts';
 import { passwordSettings, settingsForFirstScript } from './basic-auth.ts';
 import type { Filter } from './filter.ts';
-import { luaProgram, luaScript, luaSettings } from './lua.ts';
+import { idleLuaFilter, luaProgram, luaScript, runLua } from './lua.ts';
 import { changeSettings } from './response-changes.ts';
 
 // The settings that envoy/policy/ reads.
@@ -16,7 +15,7 @@ const SCRIPT = 'policy';
 
 /** For the route of error pages. */
 export const ERROR_PAGE_SCRIPT = {
-  policy: pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name: 'error-page' }),
+  policy: runLua('error-page'),
 };
 
 function unlessBlank<T extends object>(settings: T): T | undefined {
@@ -82,11 +81,7 @@ function responseSettings(
 export const policy: Filter = {
   name: 'policy',
   idleUnlessTold: true,
-  config: () =>
-    pack('envoy.extensions.filters.http.lua.v3.Lua', {
-      source_codes: { [SCRIPT]: luaProgram(SCRIPT), 'error-page': luaScript('error-page') },
-      ...luaSettings(SCRIPT),
-    }),
+  config: () => idleLuaFilter(SCRIPT, { [SCRIPT]: luaProgram(SCRIPT), 'error-page': luaScript('error-page') }),
   forRoute(context) {
     const { route, formats } = context;
     const changes = route.responseChanges && changeSettings(route.responseChanges, formats);
@@ -98,6 +93,6 @@ export const policy: Filter = {
       ...(route.action.kind === 'forward' && forwardSettings(route.action, formats)),
     });
     const filter_context = unlessBlank({ request, response: responseSettings(context, changes?.settings) });
-    return filter_context && pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name: SCRIPT, filter_context });
+    return filter_context && runLua(SCRIPT, filter_context);
   },
 };

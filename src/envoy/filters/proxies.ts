@@ -1,12 +1,12 @@
 import type { HttpSettings } from '../../model/http-settings.ts';
 import { isBehindProxies } from '../../model/http-settings.ts';
+import { composite, mutatingRequest } from '../api/filters.ts';
 import type { HeaderMutation } from '../api/generated.ts';
 import { settingHeader } from '../api/headers.ts';
 import { execute, hasHeader, headerInput, matches, when } from '../api/matchers.ts';
-import { pack } from '../api/pack.ts';
 import { CLIENT_ADDRESS } from '../formats/facts.ts';
 import { extendingForwardedFor, isWithin, prefixOf } from '../http/client-address.ts';
-import { asSent, INTERNAL } from '../names.ts';
+import { asSent, INTERNAL } from '../internal-headers.ts';
 import type { Filter } from './filter.ts';
 import { luaFilter } from './lua.ts';
 
@@ -19,7 +19,7 @@ export const distrustPeer: Filter = {
     if (!trustedProxies?.believeOrigin) return undefined;
     const isStranger = { not_matcher: isWithin(INTERNAL.peer, trustedProxies.ranges) };
     const matcher = when(isStranger, execute('distrust', luaFilter('distrust-peer')));
-    return pack('envoy.extensions.filters.http.composite.v3.Composite', { matcher });
+    return composite(matcher);
   },
 };
 
@@ -52,7 +52,7 @@ export const oddProxyList: Filter = {
     };
     const settings = { header: LIST, proxies: trustedProxies.ranges.map(prefixOf), afterProxyHeader: true };
     const matcher = when(isOdd, execute('find-client', luaFilter('find-client', settings)));
-    return pack('envoy.extensions.filters.http.composite.v3.Composite', { matcher });
+    return composite(matcher);
   },
 };
 
@@ -63,8 +63,6 @@ export const behindProxies: Filter = {
     if (!isBehindProxies(http) && !isTlsOffloaded) return undefined;
     const schemes = ['x-forwarded-proto', 'x-scheme'].map((name) => settingHeader(name, '%REQ(x-forwarded-scheme)%'));
     const request_mutations = [...schemes, ...addressHeaders(http)];
-    return pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
-      mutations: { request_mutations },
-    });
+    return mutatingRequest(request_mutations);
   },
 };

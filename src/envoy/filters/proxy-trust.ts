@@ -6,11 +6,13 @@ import type { Route } from '../../model/route.ts';
 import { TYPE_URL_PREFIX } from '../../protobuf/schema.ts';
 import { shortHash } from '../../support/hash.ts';
 import type { Draft } from '../../xds/resource.ts';
+import { COMPOSITE, composite } from '../api/filters.ts';
 import type { HeaderMutation, HttpFilter, Packed } from '../api/generated.ts';
 import { settingHeader } from '../api/headers.ts';
 import { execute, headerInput, matches, when } from '../api/matchers.ts';
 import { pack } from '../api/pack.ts';
 import { prefixOf } from '../http/client-address.ts';
+import { INTERNAL } from '../internal-headers.ts';
 import { ADS } from '../names.ts';
 import { luaFilter } from './lua.ts';
 
@@ -19,9 +21,6 @@ import { luaFilter } from './lua.ts';
 // outdated one by a mark that its connection manager sets, and then runs envoy/proxy-trust.lua.
 
 export const TRUST_CHECK = 'proxy-trust';
-
-const COMPOSITE = 'envoy.extensions.filters.http.composite.v3.Composite';
-const MARK = 'x-portico-trust';
 
 /** Stands for the header that lists the client. */
 const listOf = ({ trustedProxies }: HttpSettings): string => shortHash(trustedProxies?.addressHeader ?? '');
@@ -39,13 +38,13 @@ function settingsOf(http: HttpSettings): object {
 const markOf = (http: HttpSettings): string => `${listOf(http)} ${shortHash(JSON.stringify(settingsOf(http)))}`;
 
 export function markTrust(http: HttpSettings): HeaderMutation {
-  return settingHeader(MARK, markOf(http));
+  return settingHeader(INTERNAL.trust, markOf(http));
 }
 
 function checkOf(http: HttpSettings): Packed {
-  const isCurrent = matches(headerInput(MARK), markOf(http));
+  const isCurrent = matches(headerInput(INTERNAL.trust), markOf(http));
   const review = execute(TRUST_CHECK, luaFilter(TRUST_CHECK, settingsOf(http)));
-  return pack(COMPOSITE, { matcher: when({ not_matcher: isCurrent }, review) });
+  return composite(when({ not_matcher: isCurrent }, review));
 }
 
 /** It exists even when no proxy is trusted, since older connections still ask for it. */

@@ -1,4 +1,5 @@
 import type { Host } from '../../model/host.ts';
+import { mutatingRequest } from '../api/filters.ts';
 import type { HeaderValueOption, VirtualHost, XdsOnMatch } from '../api/generated.ts';
 import { overwrite } from '../api/headers.ts';
 import { extension, pack } from '../api/pack.ts';
@@ -6,7 +7,8 @@ import { celFormat, celString } from '../formats/cel.ts';
 import { CLIENT_ADDRESS } from '../formats/facts.ts';
 import type { FormatStage } from '../formats/formats.ts';
 import { connectionHeaders } from '../http/arrival.ts';
-import { INTERNAL, METADATA } from '../names.ts';
+import { INTERNAL } from '../internal-headers.ts';
+import { METADATA } from '../names.ts';
 import type { Filter } from './filter.ts';
 import { luaFilter } from './lua.ts';
 
@@ -53,14 +55,14 @@ export function namedLocationsOf({ routes }: Host): { locations: string } | unde
 
 const KEPT: readonly HeaderValueOption[] = [
   overwrite(INTERNAL.scope, RESTART_SCOPE),
-  overwrite('x-portico-client', CLIENT_ADDRESS),
-  overwrite('x-portico-method', '%REQ(:method)%'),
-  overwrite('x-portico-body-bytes', '%BYTES_RECEIVED%'),
+  overwrite(INTERNAL.client, CLIENT_ADDRESS),
+  overwrite(INTERNAL.method, '%REQ(:method)%'),
+  overwrite(INTERNAL.bodyBytes, '%BYTES_RECEIVED%'),
   // The route may have rewritten the Host, and must not be able to choose another.
-  overwrite('x-portico-route-host', celFormat('xds.virtual_host_name')),
-  overwrite('x-portico-locations', `%METADATA(VIRTUAL_HOST:${METADATA}:locations)%`),
-  overwrite('x-portico-sent-host', `%DYNAMIC_METADATA(${METADATA}:authority)%`),
-  overwrite('x-portico-kept', `%DYNAMIC_METADATA(${METADATA}:tested)%`),
+  overwrite(INTERNAL.routeHost, celFormat('xds.virtual_host_name')),
+  overwrite(INTERNAL.locations, `%METADATA(VIRTUAL_HOST:${METADATA}:locations)%`),
+  overwrite(INTERNAL.sentHost, `%DYNAMIC_METADATA(${METADATA}:authority)%`),
+  overwrite(INTERNAL.kept, `%DYNAMIC_METADATA(${METADATA}:tested)%`),
   overwrite('authorization', `%DYNAMIC_METADATA(${METADATA}:authorization)%`),
 ];
 
@@ -86,8 +88,7 @@ export const restartSteps: readonly Filter[] = [
   {
     name: 'restart-connection',
     isOff: true,
-    config: (arrival) =>
-      pack(`${MUTATION}.HeaderMutation`, { mutations: { request_mutations: connectionHeaders(arrival) } }),
+    config: (arrival) => mutatingRequest(connectionHeaders(arrival)),
   },
   { name: 'restart', isOff: true, config: () => luaFilter('restart') },
 ];

@@ -1,9 +1,10 @@
 import type { Route } from '../../model/route.ts';
 import { SPOOL_TARGET_HEADER } from '../../support/spool.ts';
+import { composite } from '../api/filters.ts';
 import type { FilterStateValue, HeaderMutation, XdsOnMatch } from '../api/generated.ts';
 import { replacingHeader, settingHeader } from '../api/headers.ts';
 import { headerInput, matches, when } from '../api/matchers.ts';
-import { extension, pack } from '../api/pack.ts';
+import { extension } from '../api/pack.ts';
 import { celFormat } from '../formats/cel.ts';
 import { lacksLength, NEVER } from './add-length.ts';
 import type { Filter } from './filter.ts';
@@ -62,10 +63,7 @@ const isHeldInMemory = ({ streamsBody }: Route): boolean => !streamsBody;
 
 export const spool: Filter = {
   name: 'spool',
-  config: () =>
-    pack('envoy.extensions.filters.http.composite.v3.Composite', {
-      matcher: when(lacksLength(USUALLY_WITH_BODY), SPOOL),
-    }),
+  config: () => composite(when(lacksLength(USUALLY_WITH_BODY), SPOOL)),
   forRoute: ({ route }) => (spoolsBody(route) || isHeldInMemory(route) ? undefined : NEVER),
   isIdleOn: ({ host }) => !host.routes.some(spoolsBody),
 };

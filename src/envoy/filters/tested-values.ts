@@ -3,13 +3,12 @@ import { variablesWithin } from '../../model/telemetry.ts';
 import { holdsPath, type Text, type Variable } from '../../model/text.ts';
 import type { Route as EnvoyRoute } from '../api/generated.ts';
 import { unlessEmpty } from '../api/headers.ts';
-import { pack } from '../api/pack.ts';
 import { Formats } from '../formats/formats.ts';
 import { headerOf } from '../formats/variables.ts';
-import { INTERNAL_PREFIX } from '../names.ts';
+import { INTERNAL, INTERNAL_PREFIX } from '../internal-headers.ts';
 import { matchOf, needsCloserReading, testedValueOf } from '../routes/match.ts';
 import type { Filter } from './filter.ts';
-import { luaScript, luaSettings } from './lua.ts';
+import { idleLuaFilter, luaScript, runLua } from './lua.ts';
 
 const SCRIPT = 'tested-values';
 
@@ -38,11 +37,7 @@ function headersToKeep(routes: readonly Route[]): string[] {
 export const testedValues: Filter = {
   name: SCRIPT,
   idleUnlessTold: true,
-  config: () =>
-    pack('envoy.extensions.filters.http.lua.v3.Lua', {
-      source_codes: { [SCRIPT]: luaScript(SCRIPT, { text: 'policy/text.lua' }) },
-      ...luaSettings(SCRIPT),
-    }),
+  config: () => idleLuaFilter(SCRIPT, { [SCRIPT]: luaScript(SCRIPT, { text: 'policy/text.lua' }) }),
   forHost({ host, literalHost }) {
     const keep = unlessEmpty(headersToKeep(host.routes));
     if (!keep && !host.routes.some(needsCurrentScripts)) return undefined;
@@ -54,12 +49,12 @@ export const testedValues: Filter = {
       holdsPath: holdsPath(subject),
       isAddress: subject.fact === 'addressDigits',
     }));
-    return pack('envoy.extensions.filters.http.lua.v3.LuaPerRoute', { name: SCRIPT, filter_context: { values, keep } });
+    return runLua(SCRIPT, { values, keep });
   },
 };
 
 function onlyIfTested(isTested: boolean, route: EnvoyRoute): EnvoyRoute {
-  const headers = [...(route.match?.headers ?? []), { name: `${INTERNAL_PREFIX}tested`, present_match: isTested }];
+  const headers = [...(route.match?.headers ?? []), { name: INTERNAL.tested, present_match: isTested }];
   return { ...route, match: { ...route.match, headers } };
 }
 

@@ -1,7 +1,8 @@
+import { mutatingRequest } from '../api/filters.ts';
 import type { HttpFilter } from '../api/generated.ts';
 import { settingHeader } from '../api/headers.ts';
 import { extension, pack } from '../api/pack.ts';
-import { asSent } from '../names.ts';
+import { asSent } from '../internal-headers.ts';
 import type { Arrival, Filter } from './filter.ts';
 
 // Envoy marks the trace as unsampled on a route that is not traced, which would silence the backend's own spans. It
@@ -31,7 +32,7 @@ export const restoreRequestId: Filter = {
     if (!telemetry.tracing) return undefined;
     const forget = http.generateRequestId ? [] : [{ remove: 'x-request-id' }];
     const request_mutations = [...forget, settingHeader('x-request-id', `%REQ(${asSent('x-request-id')})%`)];
-    return pack(`${MUTATION}.HeaderMutation`, { mutations: { request_mutations } });
+    return mutatingRequest(request_mutations);
   },
 };
 

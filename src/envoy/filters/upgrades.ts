@@ -1,8 +1,9 @@
+import { composite, mutatingRequest } from '../api/filters.ts';
 import type { HeaderMutation, XdsPredicate } from '../api/generated.ts';
 import { settingHeader } from '../api/headers.ts';
 import { execute, executeAll, headerInput, matches, when } from '../api/matchers.ts';
 import { pack } from '../api/pack.ts';
-import { asSent } from '../names.ts';
+import { asSent, INTERNAL } from '../internal-headers.ts';
 import type { Filter } from './filter.ts';
 import { luaFilter } from './lua.ts';
 
@@ -11,12 +12,9 @@ import { luaFilter } from './lua.ts';
 // answers a WebSocket request with 200, Envoy drops the answer's body. So the router is shown another request, and
 // the Upgrade header is put back on the way to the backend.
 
-/** Holds the Upgrade header meanwhile. */
-export const HIDDEN_UPGRADE = 'x-portico-upgrade';
-
 export const RESTORE_UPGRADE: readonly HeaderMutation[] = [
-  settingHeader('upgrade', `%REQ(${HIDDEN_UPGRADE})%`),
-  settingHeader('transfer-encoding', '%REQ(x-portico-framing)%'),
+  settingHeader('upgrade', `%REQ(${INTERNAL.upgrade})%`),
+  settingHeader('transfer-encoding', `%REQ(${INTERNAL.framing})%`),
 ];
 
 /** Envoy has by now removed an Upgrade header that asks for no upgrade. */
@@ -32,11 +30,7 @@ const HAS_BODY: XdsPredicate = {
 };
 
 /** Under any other name, Envoy still holds back the client's bytes, but passes on the whole answer. */
-const RENAME = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
-  mutations: {
-    request_mutations: [settingHeader(HIDDEN_UPGRADE, '%REQ(upgrade)%'), settingHeader('upgrade', 'hidden')],
-  },
-});
+const RENAME = mutatingRequest([settingHeader(INTERNAL.upgrade, '%REQ(upgrade)%'), settingHeader('upgrade', 'hidden')]);
 
 /** The most that a client may send with an upgrade request that has a body. Lua needs some limit to refuse one. */
 const MAX_BYTES = 4 * 1024 * 1024;
@@ -50,8 +44,6 @@ export const upgrades: Filter = {
       on_match: executeAll('upgrade-body', { gate: luaFilter('upgrade-body', { maxBytes: MAX_BYTES }), limit: LIMIT }),
     };
     const ofUpgrades = { matcher_list: { matchers: [withBody] }, on_no_match: execute('rename', RENAME) };
-    return pack('envoy.extensions.filters.http.composite.v3.Composite', {
-      matcher: when(IS_UPGRADE, { matcher: ofUpgrades }),
-    });
+    return composite(when(IS_UPGRADE, { matcher: ofUpgrades }));
   },
 };

@@ -1,9 +1,10 @@
 import type { BackendSettings } from '../../model/backend.ts';
 import { SPOOL_TARGET_HEADER } from '../../support/spool.ts';
+import { mutatingRequest } from '../api/filters.ts';
 import type { HeaderMutation, HttpFilter } from '../api/generated.ts';
 import { removingPrefix } from '../api/headers.ts';
 import { extension } from '../api/pack.ts';
-import { INTERNAL_PREFIX } from '../names.ts';
+import { INTERNAL_PREFIX } from '../internal-headers.ts';
 import { attempts, DESCRIBE_ATTEMPT, logsAttempts, TIMEOUT_RETRY_HEADER } from './attempts.ts';
 import { dislikedAnswers } from './disliked-answers.ts';
 import type { Arrival } from './filter.ts';
@@ -23,9 +24,7 @@ const FINISH_HEADERS: readonly HeaderMutation[] = [...RESTORE_UPGRADE, removingP
 const ALIASES = ['x-scheme', 'x-forwarded-scheme', 'x-original-forwarded-for', 'x-original-forwarded-host'];
 
 function mutating(request_mutations: HeaderMutation[]): HttpFilter {
-  return extension('outgoing', 'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation', {
-    mutations: { request_mutations },
-  });
+  return { name: 'outgoing', typed_config: mutatingRequest(request_mutations) };
 }
 
 export function routerFilters(arrival: Arrival): HttpFilter[] {

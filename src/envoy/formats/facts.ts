@@ -2,7 +2,8 @@
 
 import type { RequestFact, ResponseFact, Variable } from '../../model/text.ts';
 import { CLIENT_HEADER } from '../http/client-address.ts';
-import { INTERNAL, METADATA } from '../names.ts';
+import { INTERNAL } from '../internal-headers.ts';
+import { METADATA } from '../names.ts';
 import { ATTEMPTED_ADDRESSES, attemptedStatuses } from './attempts.ts';
 import { celFormat, celMetadata, onOneLine } from './cel.ts';
 

@@ -1,5 +1,6 @@
 import type { Variable } from '../../model/text.ts';
-import { asSent, INTERNAL, METADATA, OVERWRITTEN_HEADERS } from '../names.ts';
+import { asSent, INTERNAL, OVERWRITTEN_HEADERS } from '../internal-headers.ts';
+import { METADATA } from '../names.ts';
 import { spellingOf } from './facts.ts';
 
 // Where Envoy finds a variable: in a request header, by a format of its own, or else only through Lua. facts.ts has

@@ -10,9 +10,9 @@ import { extension } from '../api/pack.ts';
 import type { Arrival } from '../filters/filter.ts';
 import { markTrust } from '../filters/proxy-trust.ts';
 import { celFormat, celString } from '../formats/cel.ts';
-import { asSent, INTERNAL, INTERNAL_PREFIX, OVERWRITTEN_HEADERS } from '../names.ts';
+import { asSent, INTERNAL, INTERNAL_PREFIX, OVERWRITTEN_HEADERS } from '../internal-headers.ts';
 import { CLIENT_HEADER, extendingForwardedFor } from './client-address.ts';
-import { markStranger, STRANGER, STRANGER_IS_CLIENT } from './proxy-header.ts';
+import { markStranger, STRANGER_IS_CLIENT } from './proxy-header.ts';
 
 // What is done to a request's headers before its route is looked up.
 
@@ -31,17 +31,15 @@ function removeForgeries({ http, telemetry: { tracing } }: Arrival): HeaderMutat
   return { remove_on_match: { key_matcher: { safe_regex: { regex: names.join('|') } } } };
 }
 
-const IS_UPGRADE = 'x-portico-is-upgrade';
-
 /**
  * Envoy refuses an upgrade that is not on a list, but only if it finds a route at once. So an upgrade gets a key that
  * no scope has, and the scope steps then find its host.
  */
 function scopeKey({ table }: WebPort): HeaderMutation[] {
   return [
-    settingHeader(IS_UPGRADE, '%REQ(upgrade)%'),
-    replacingHeader(IS_UPGRADE, 'upgrade to/'),
-    settingHeader(INTERNAL.scope, `%REQ(${IS_UPGRADE})%${nameInTable(table, '%REQ(:authority)%')}`),
+    settingHeader(INTERNAL.isUpgrade, '%REQ(upgrade)%'),
+    replacingHeader(INTERNAL.isUpgrade, 'upgrade to/'),
+    settingHeader(INTERNAL.scope, `%REQ(${INTERNAL.isUpgrade})%${nameInTable(table, '%REQ(:authority)%')}`),
   ];
 }
 
@@ -50,7 +48,7 @@ function seenOrigin({ http, port: { kind, bind, public: usual } }: Arrival): { s
   const { scheme, port } = usual;
   // Where a load balancer ends TLS, the port that a PROXY header names says nothing of the scheme.
   if (!http.proxyProtocol || (kind === 'http' && scheme === 'https')) return { scheme, port: String(port) };
-  const isStranger = `${celString(STRANGER)} in request.headers`;
+  const isStranger = `${celString(INTERNAL.stranger)} in request.headers`;
   if (kind === 'tls')
     return { scheme, port: celFormat(`${isStranger}||destination.port==${bind}?${port}:destination.port`) };
   return {
@@ -98,7 +96,7 @@ function clientHeaders(arrival: Arrival): HeaderMutation[] {
     { remove: 'x-forwarded-for' },
     ...(http.trustedProxies ? [settingHeader('x-forwarded-for', '%REQ(x-original-forwarded-for)%')] : []),
     settingHeader(INTERNAL.peer, REMOTE_ADDRESS),
-    ...(http.proxyProtocol ? [settingHeader(INTERNAL.peer, `%REQ(${STRANGER})%`)] : []),
+    ...(http.proxyProtocol ? [settingHeader(INTERNAL.peer, `%REQ(${INTERNAL.stranger})%`)] : []),
     markTrust(http),
   ];
 }
@@ -118,8 +116,8 @@ export function connectionHeaders({ kind }: Arrival): HeaderMutation[] {
   return [
     settingHeader(INTERNAL.chain, '%FILTER_CHAIN_NAME%'),
     settingHeader(INTERNAL.clientSubject, '%DOWNSTREAM_PEER_SUBJECT%'),
-    settingHeader('x-portico-fingerprint', '%DOWNSTREAM_PEER_FINGERPRINT_1%'),
-    settingHeader('x-portico-issuer', '%DOWNSTREAM_PEER_ISSUER_FINGERPRINT_256%'),
+    settingHeader(INTERNAL.clientFingerprint, '%DOWNSTREAM_PEER_FINGERPRINT_1%'),
+    settingHeader(INTERNAL.clientIssuer, '%DOWNSTREAM_PEER_ISSUER_FINGERPRINT_256%'),
   ];
 }
 

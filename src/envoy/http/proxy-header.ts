@@ -6,14 +6,10 @@ import { settingHeader } from '../api/headers.ts';
 import { cidrRange } from '../api/matchers.ts';
 import { extension } from '../api/pack.ts';
 import { celFormat, celString } from '../formats/cel.ts';
+import { INTERNAL } from '../internal-headers.ts';
 
 // Envoy's listener believes a PROXY header from anyone, so the connection manager undoes that for a stranger.
 
-/** The peer's own address. It is set only for a peer whose PROXY header is not believed. */
-export const STRANGER = 'x-portico-stranger';
-
-const SCRATCH = 'x-portico-network';
-const BELIEVED = 'x-portico-believed';
 const DIRECT_ADDRESS = 'DOWNSTREAM_DIRECT_REMOTE_ADDRESS_WITHOUT_PORT';
 
 /** CEL limits an expression's length. */
@@ -30,22 +26,22 @@ function spell({ address, prefixLength }: Cidr): string {
 
 /** CEL has no test for ranges, but a format can mask the peer's address to each prefix length in turn. */
 export function markStranger(senders: readonly Cidr[]): HeaderMutation[] {
-  const scratch = `request.headers[${celString(SCRATCH)}]`;
+  const scratch = `request.headers[${celString(INTERNAL.network)}]`;
   const mutations: HeaderMutation[] = [];
   for (const length of new Set(senders.map(({ prefixLength }) => prefixLength))) {
-    mutations.push(settingHeader(SCRATCH, `%${DIRECT_ADDRESS}(${length})%`));
+    mutations.push(settingHeader(INTERNAL.network, `%${DIRECT_ADDRESS}(${length})%`));
     const networks = senders
       .filter(({ prefixLength }) => prefixLength === length)
       .map((range) => celString(spell(range)));
     for (let at = 0; at < networks.length; at += NETWORKS_PER_TEST) {
       const some = networks.slice(at, at + NETWORKS_PER_TEST);
-      mutations.push(settingHeader(BELIEVED, celFormat(`${scratch} in [${some.join(',')}]?'yes':''`)));
+      mutations.push(settingHeader(INTERNAL.believed, celFormat(`${scratch} in [${some.join(',')}]?'yes':''`)));
     }
   }
   return [
     ...mutations,
-    settingHeader(SCRATCH, `%${DIRECT_ADDRESS}%`),
-    settingHeader(STRANGER, celFormat(`${celString(BELIEVED)} in request.headers?'':${scratch}`)),
+    settingHeader(INTERNAL.network, `%${DIRECT_ADDRESS}%`),
+    settingHeader(INTERNAL.stranger, celFormat(`${celString(INTERNAL.believed)} in request.headers?'':${scratch}`)),
   ];
 }
 
@@ -53,7 +49,7 @@ export function markStranger(senders: readonly Cidr[]): HeaderMutation[] {
 export const STRANGER_IS_CLIENT: TypedExtensionConfig = extension(
   'stranger',
   'envoy.extensions.http.original_ip_detection.custom_header.v3.CustomHeaderConfig',
-  { header_name: STRANGER },
+  { header_name: INTERNAL.stranger },
 );
 
 export const SENDERS_GUARD = 'proxy-header-senders';

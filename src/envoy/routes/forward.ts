@@ -4,6 +4,7 @@ import { equal } from '../../support/equal.ts';
 import type { HeaderValueOption, RouteAction } from '../api/generated.ts';
 import { overwrite, settingHeader } from '../api/headers.ts';
 import { wholeMatch } from '../api/matchers.ts';
+import { INTERNAL } from '../internal-headers.ts';
 import { METADATA } from '../names.ts';
 import type { RouteRendering } from './route-rendering.ts';
 
@@ -34,7 +35,7 @@ function pathOf(context: RouteRendering, { rewrite }: Forward): RouteAction {
 /** Tells Lua which side answered, for the affinity cookie. */
 function sideHeaders({ affinityTag }: Share): HeaderValueOption[] | undefined {
   if (affinityTag === undefined) return undefined;
-  return [overwrite('x-portico-side', affinityTag), overwrite('x-portico-pod', '%UPSTREAM_HOST%')];
+  return [overwrite(INTERNAL.side, affinityTag), overwrite(INTERNAL.pod, '%UPSTREAM_HOST%')];
 }
 
 function clustersOf({ shares }: Forward): RouteAction {
@@ -55,7 +56,7 @@ const MIRROR_TIMEOUT = settingHeader('x-envoy-upstream-rq-timeout-ms', '60000');
 function mirrorsOf(context: RouteRendering, { mirror }: Forward): RouteAction['request_mirror_policies'] {
   if (!mirror?.withBody) return undefined;
   const uri = context.formats.format(mirror.uri, { hasChanged: () => true, inUri: true });
-  const request_headers_mutations = [settingHeader('x-portico-mirror', uri || '/'), MIRROR_TIMEOUT];
+  const request_headers_mutations = [settingHeader(INTERNAL.mirrorUri, uri || '/'), MIRROR_TIMEOUT];
   return [{ cluster: mirror.backend.id, host_rewrite_literal: mirror.authority, request_headers_mutations }];
 }
 

@@ -6,7 +6,8 @@ import type { HeaderMatcher, RouteMatch, StringMatcher } from '../api/generated.
 import { ANYTHING, wholeMatch } from '../api/matchers.ts';
 import { spellingOf } from '../formats/facts.ts';
 import { headerOf } from '../formats/variables.ts';
-import { caChainPrefix, INTERNAL, INTERNAL_PREFIX } from '../names.ts';
+import { INTERNAL, INTERNAL_PREFIX } from '../internal-headers.ts';
+import { caChainPrefix } from '../names.ts';
 
 type ValueCondition = Extract<Condition, { subject: Variable }>;
 

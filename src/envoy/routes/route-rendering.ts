@@ -3,6 +3,7 @@ import { SUCCESS_STATUSES } from '../../model/headers.ts';
 import type { Route } from '../../model/route.ts';
 import { type FoldedEdits, foldEdits } from '../api/headers.ts';
 import { type FormatStage, Formats, UNTOUCHED } from '../formats/formats.ts';
+import { INTERNAL_PREFIX } from '../internal-headers.ts';
 
 type ValueEdit = Exclude<HeaderEdit, { action: 'remove' }>;
 
@@ -58,7 +59,7 @@ export class RouteRendering {
   get edited(): FormatStage {
     const { removed, added } = this.requestEdits;
     const isEdited = (header: string): boolean => removed.includes(header) || added.some(({ name }) => name === header);
-    const isGone = (header: string): boolean => header === ':authority' || header.startsWith('x-portico-');
+    const isGone = (header: string): boolean => header === ':authority' || header.startsWith(INTERNAL_PREFIX);
     return { hasChanged: (header) => isEdited(header) || isGone(header) || this.#isCut(header) };
   }
 

@@ -8,6 +8,7 @@ import { withFilterConfigs } from '../filters/order.ts';
 import { LIMITS_METADATA } from '../filters/rate-limit.ts';
 import { withUntested } from '../filters/tested-values.ts';
 import { UNTOUCHED } from '../formats/formats.ts';
+import { INTERNAL } from '../internal-headers.ts';
 import { FAILURE_METADATA, METADATA, REPLY_METADATA, UNLOGGED_ROUTE } from '../names.ts';
 import { routeTracing } from '../telemetry/tracing.ts';
 import { forwardAction } from './forward.ts';
@@ -35,7 +36,7 @@ function responseHeaders(context: RouteRendering): EnvoyRoute {
   const own = location ? [setHeader('location', ...location)] : [removeHeader('location')];
   const folded = foldEdits(isRedirect ? [...own, ...context.responseEdits] : context.responseEdits);
   const held = context.heldEdits.map(({ value }, at) =>
-    overwrite(`x-portico-held-${at + 1}`, formats.format(value, answered)),
+    overwrite(INTERNAL.held + (at + 1), formats.format(value, answered)),
   );
   return {
     response_headers_to_remove: unlessEmpty(folded.removed),

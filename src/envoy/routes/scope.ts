@@ -8,12 +8,13 @@ import { ERROR_PAGES_HOST, ERROR_PAGES_SCOPE } from '../filters/error-pages.ts';
 import { configsForErrorPages, configsForHost, configsForRestarts } from '../filters/order.ts';
 import { TRUST_CHECK, trustMetadataOf } from '../filters/proxy-trust.ts';
 import { namedLocationsOf, RESTART_HOST, RESTART_SCOPE } from '../filters/restart.ts';
-import { INTERNAL, METADATA, passwordsName, SIDECAR_CLUSTER } from '../names.ts';
+import { FOR_ROUTING } from '../internal-headers.ts';
+import { METADATA, passwordsName, SIDECAR_CLUSTER } from '../names.ts';
 import { passwordFilesOf } from '../secrets/password-files.ts';
 import { routesOf } from './route.ts';
 import type { RouteSettings } from './route-rendering.ts';
 
-const NOT_FOR_BACKENDS = [...Object.values(INTERNAL), 'x-envoy-external-address'];
+const NOT_FOR_BACKENDS = [...Object.values(FOR_ROUTING), 'x-envoy-external-address'];
 const ENVOYS_BODY_LIMIT = 4096;
 
 const EVERY_HOST: VirtualHost = {

@@ -9,6 +9,7 @@ import { extension, pack } from '../api/pack.ts';
 import { assignmentOf, UPSTREAM_OPTIONS } from '../clusters/cluster.ts';
 import { luaFilter } from '../filters/lua.ts';
 import { CODEC } from '../filters/upstream.ts';
+import { INTERNAL } from '../internal-headers.ts';
 import { ADS, passwordsName } from '../names.ts';
 import type { Rendering } from '../rendering.ts';
 
@@ -29,7 +30,7 @@ function secretOf({ id, version, lines }: PasswordFile): Draft {
 function clusterOf(name: string, sidecarPort: number): Draft {
   const credential = extension('secret', 'envoy.extensions.http.injected_credentials.generic.v3.Generic', {
     credential: { name, sds_config: ADS },
-    header: 'x-portico-passwords',
+    header: INTERNAL.passwords,
   });
   const http_filters = [
     extension('inject', 'envoy.extensions.filters.http.credential_injector.v3.CredentialInjector', { credential }),

@@ -7,7 +7,8 @@ import { celBytes, celFormat, celString } from '../formats/cel.ts';
 import { spellingOf } from '../formats/facts.ts';
 import { escapeFormat } from '../formats/formats.ts';
 import { hasSpellings, streamFormatOf } from '../formats/variables.ts';
-import { INTERNAL, METADATA, UNLOGGED_ROUTE } from '../names.ts';
+import { INTERNAL } from '../internal-headers.ts';
+import { METADATA, UNLOGGED_ROUTE } from '../names.ts';
 import { choiceValue } from './logged-choices.ts';
 import { extractOf, KEPT_HEADERS, keptBytes, sent, sentWithEither, sourceHeaderOf } from './logged-headers.ts';
 

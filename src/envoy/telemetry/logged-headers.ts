@@ -2,7 +2,7 @@ import type { Variable } from '../../model/text.ts';
 import { celString } from '../formats/cel.ts';
 import { spellingOf } from '../formats/facts.ts';
 import { headerOf } from '../formats/variables.ts';
-import { asSent, INTERNAL, OVERWRITTEN_HEADERS } from '../names.ts';
+import { asSent, INTERNAL, OVERWRITTEN_HEADERS } from '../internal-headers.ts';
 
 // CEL for the request's headers in the access log.
 

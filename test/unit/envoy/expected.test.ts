@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { it } from 'node:test';
-import { dump } from 'js-yaml';
+import { dump, load } from 'js-yaml';
 import { renderResources } from '../../../src/envoy/resources.ts';
 import { Graph } from '../../../src/incremental/graph.ts';
 import { assembleModel } from '../../../src/model/assemble.ts';
@@ -111,8 +111,8 @@ const shorten = (field: string, value: unknown): unknown =>
 for (const [name, render] of Object.entries(CASES)) {
   it(name, () => {
     const file = new URL(`expected/${name}.yaml`, import.meta.url);
-    const actual = dump(JSON.parse(JSON.stringify(render(), shorten)), { lineWidth: -1 });
-    if (process.env.UPDATE) writeFileSync(file, actual);
-    assert.equal(actual, readFileSync(file, 'utf8'));
+    const actual = JSON.parse(JSON.stringify(render(), shorten));
+    if (process.env.UPDATE) writeFileSync(file, dump(actual, { lineWidth: -1 }));
+    assert.deepEqual(actual, load(readFileSync(file, 'utf8')));
   });
 }
