@@ -2,6 +2,7 @@ import type { AddressRule } from '../../model/access.ts';
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Text } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
+import { ownEntry } from '../../support/own-entry.ts';
 import { editableRequestHeader, FRAMING_HEADERS } from '../options/header-names.ts';
 import { cidr, headerName, headerValue, oneLine, oneOf, onOff, size } from '../options/parsers.ts';
 import { resolve, splitTemplate, type VariableScope } from '../variables/template.ts';
@@ -136,9 +137,10 @@ export function collectEffects(
   const effects = noEffects();
   for (const directive of list) {
     try {
-      translating(directive, () => DIRECTIVES[directive.name]?.(effects, directive.args, scope, definitions));
+      const apply = ownEntry(DIRECTIVES, directive.name);
+      translating(directive, () => apply?.(effects, directive.args, scope, definitions));
     } catch (error) {
-      const isCosmetic = COSMETIC.test(directive.name) || directive.name in RESPONSE_DIRECTIVES;
+      const isCosmetic = COSMETIC.test(directive.name) || Object.hasOwn(RESPONSE_DIRECTIVES, directive.name);
       if (!(error instanceof ValueError && isCosmetic)) throw error;
       warn(error);
     }

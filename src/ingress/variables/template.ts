@@ -1,6 +1,8 @@
 // nginx variables: finding them in text, and what each means in the model.
+
 import type { RequestFact, ResponseFact, Text, Variable } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
+import { ownEntry } from '../../support/own-entry.ts';
 import type { RouteLabels } from '../fleet/labels.ts';
 import { CANARY_LABEL } from '../fleet/labels.ts';
 import type { Parser } from '../options/option.ts';
@@ -143,10 +145,6 @@ export interface VariableScope {
   onUnknownVariable?: (name: string, scope: VariableScope) => void;
 }
 
-function own<T>(table: Readonly<Record<string, T>> | undefined, name: string): T | undefined {
-  return table && Object.hasOwn(table, name) ? table[name] : undefined;
-}
-
 function prefixed(name: string, scope: VariableScope): Variable | undefined {
   const [, family, rest = ''] = /^(http|cookie|arg|upstream_http|sent_http)_(\w+)$/.exec(name) ?? [];
   if (family === 'http') {
@@ -186,15 +184,15 @@ export function unknowableBecause(reason: string): Text {
 export const UNDERSCORES_ALLOWED = 'underscores allowed';
 
 export function meaningOf(name: string, scope: VariableScope): Text | undefined {
-  const known = own(scope.defined, name) ?? own(COMPOSED, name);
+  const known = ownEntry(scope.defined, name) ?? ownEntry(COMPOSED, name);
   if (known) return known === UNKNOWABLE || reasons.has(known) ? undefined : known;
   if (/^\d$/.test(name)) return [];
   if (name === 'host' || name === 'server_name') return [scope.host ?? { fact: 'host' }];
   if (name === 'proxy_alternative_upstream_name' && scope.forResponse)
     return [{ fact: 'backendLabel', name: CANARY_LABEL }];
-  const field = own(LABELS, name);
+  const field = ownEntry(LABELS, name);
   if (field) return [scope.labels?.[field] ?? { fact: 'label', name: field }];
-  const fact = own(REQUEST_FACTS, name) ?? (scope.forResponse && own(LATE_FACTS[scope.forResponse], name));
+  const fact = ownEntry(REQUEST_FACTS, name) ?? (scope.forResponse && ownEntry(LATE_FACTS[scope.forResponse], name));
   if (!fact && scope.labels?.service && /^proxy_(upstream_name|host)$/.test(name)) return [upstreamName(scope.labels)];
   const variable = fact ? { fact } : prefixed(name, scope);
   return variable && [variable];
@@ -224,7 +222,7 @@ export const SEE_MAPS = 'See "Maps" in docs/snippets.md.';
 
 function refuseVariable(name: string, scope: VariableScope): never {
   scope.onUnknownVariable?.(name, scope);
-  const reason = reasons.get(own(scope.defined, name) ?? UNKNOWABLE);
+  const reason = reasons.get(ownEntry(scope.defined, name) ?? UNKNOWABLE);
   if (reason) throw new ValueError(reason, SEE_MAPS, 'Unsupported');
   throw new ValueError(unknownVariable(name), 'Use one of those that docs/snippets.md lists.', 'Unsupported');
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { directives } from '../../../src/ingress/snippets/syntax.ts';
-import { annotated } from './fixture.ts';
+import { annotated, World } from './fixture.ts';
 import { spellHeaders } from './spelling.ts';
 
 const snippet = (text: string, others = {}) => annotated({ 'configuration-snippet': text, ...others });
@@ -25,6 +25,25 @@ describe('the syntax', () => {
     };
     for (const [text, message] of Object.entries(faults)) assert.throws(() => directives(text), { message });
   });
+});
+
+it('a word that every JavaScript object knows is as unknown as any other', () => {
+  const outcome = (text: string) => {
+    const world = snippet(text);
+    return [world.reasons(), world.routes().length];
+  };
+  const uses = ['WORD x;', 'add_header X-A $WORD;', 'if ($WORD) { return 403; }', 'expires WORD;', 'set $WORD 1;'];
+  for (const word of ['__proto__', 'constructor', 'hasOwnProperty']) {
+    for (const use of uses) {
+      const text = use.replace('WORD', word);
+      assert.deepEqual(outcome(text), outcome(use.replace('WORD', 'unheard_of')), text);
+    }
+    assert.deepEqual(annotated({ [word]: 'x' }).reasons(), annotated({ 'unheard-of': 'x' }).reasons());
+    assert.deepEqual(
+      new World().settings({ [word]: 'x' }).reasons(),
+      new World().settings({ 'unheard-of': 'x' }).reasons(),
+    );
+  }
 });
 
 describe('headers', () => {
