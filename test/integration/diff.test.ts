@@ -135,3 +135,8 @@ test('the exit codes are those of diff(1)', () => {
     assert.deepEqual([status, stdout, stderr === ''], [2, '', false], args.join(' '));
   }
 });
+
+test('it says that pods are assumed', async () => {
+  const { text } = await compare([shop()], [shop({ service: 'api' })]);
+  assert.match(text, /Neither side lists pods/);
+});

@@ -13,12 +13,12 @@ function addPod({ endpointSlices }: Objects, service: string, { ports }: Service
   endpointSlices.set(`${service} (assumed)`, { service, ports, endpoints: [{ address: ASSUMED_POD }] });
 }
 
-/** Files that do list pods are taken at their word. */
-export function assumePodsIfNoneAreListed(objects: Objects): void {
-  if (!objects.endpointSlices.values().next().done) return;
-  for (const [key, service] of objects.services.entries()) {
-    if (splitKey(key)[0] !== SERVICES_NAMESPACE) addPod(objects, key, service);
-  }
+/** Files that do list pods are taken at their word. Returns whether a pod was assumed. */
+export function assumePodsIfNoneAreListed(objects: Objects): boolean {
+  if (!objects.endpointSlices.values().next().done) return false;
+  const services = [...objects.services.entries()].filter(([key]) => splitKey(key)[0] !== SERVICES_NAMESPACE);
+  for (const [key, service] of services) addPod(objects, key, service);
+  return services.length > 0;
 }
 
 /** Makes every Service that a rule names exist and have a pod. */
