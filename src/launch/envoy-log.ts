@@ -11,7 +11,7 @@ const BODY_TOO_LARGE = /^(content length|request size) exceeds maximum/;
 /** Said for each use of the filter behind custom error pages. It is Portico's choice, and no user can act on it. */
 const WORK_IN_PROGRESS = / marked as work-in-progress\./;
 
-/** A line of envoy/error-log.ts. The fault is a backend's or an Ingress's, not Portico's. */
+/** A line of envoy/telemetry/error-log.ts. The fault is a backend's or an Ingress's, not Portico's. */
 const FAILED_REQUEST = /^\d{4}\/\d\d\/\d\d [\d:]+ \[error\] (.*)$/s;
 
 export interface EnvoyLogLine {

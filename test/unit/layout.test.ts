@@ -97,3 +97,13 @@ it('an exported name has one meaning', () => {
     [],
   );
 });
+
+it('the files that the architecture page names exist', () => {
+  const page = readFileSync(new URL('../../docs/architecture.md', import.meta.url), 'utf8');
+  const named = [...page.matchAll(/`(?:src\/)?((?!test\/)[\w/-]+\.ts)`/g)].map(([, path]) => path);
+  assert.ok(named.length > 0);
+  assert.deepEqual(
+    named.filter((name) => !files.some(({ path }) => `/${path}`.endsWith(`/${name}`))),
+    [],
+  );
+});
