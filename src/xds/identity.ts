@@ -24,12 +24,13 @@ export interface PeerIdentity {
   nodeCluster: string;
 }
 
-/** Nothing for a certificate that names something else. One that names nothing is the main fleet's. */
+/** A certificate that names no fleet, as an operator's own may, is the main fleet's. An ambiguous one gets nothing. */
 export function fleetOfPeer({ certificate, isLocal, nodeCluster }: PeerIdentity): string | undefined {
   if (!certificate) {
     return isLocal && nodeCluster.startsWith(NODE_PREFIX) ? nodeCluster.slice(NODE_PREFIX.length) : MAIN_FLEET;
   }
-  if (certificate.subjectaltname === undefined) return MAIN_FLEET;
-  const encoded = new RegExp(`^URI:${URI_PREFIX}([\\w.%~-]+)$`).exec(certificate.subjectaltname)?.[1];
+  const names = certificate.subjectaltname ?? '';
+  if (!names.includes(URI_PREFIX)) return MAIN_FLEET;
+  const encoded = new RegExp(`^URI:${URI_PREFIX}([\\w.%~-]+)$`).exec(names)?.[1];
   return encoded && unescapeComponent(encoded);
 }

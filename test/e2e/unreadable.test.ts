@@ -124,7 +124,7 @@ it('an unreadable Secret holds up only its hosts: an old Envoy keeps them, and a
 
   unreadable.clear();
   await eventually(async () => assert.deepEqual([await fresh.answers(), await old.answers()], [SERVED, SERVED]));
-  await eventually(() => assert.deepEqual([...controller.translation.model.problems.values()], []));
+  await eventually(() => assert.deepEqual([...controller.model.problems.values()], []));
 });
 
 it('a wildcard host keeps its client CA while the fetch of its Secret waits, as after a long Retry-After', async (t) => {
@@ -146,8 +146,7 @@ it('the defaults never stand in for settings that cannot be read', async (t) => 
   const unreadable = new Set(['default/settings']);
   const { controller, stop } = await startController(unreadable);
   t.after(stop);
-  const reasons = () =>
-    controller.translation.model.problems.get('ConfigMap default/settings')?.map(({ reason }) => reason);
+  const reasons = () => controller.model.problems.get('ConfigMap default/settings')?.map(({ reason }) => reason);
   await eventually(() => assert.deepEqual(reasons(), ['Unreadable']));
   assert.equal(controller.isReady, false);
   unreadable.clear();

@@ -70,7 +70,8 @@ async function age(...shares: number[]): Promise<void> {
     const issued = Date.now() - lifetime * (shares[index] ?? 1);
     return { ...generation, issued, expires: issued + lifetime };
   });
-  await call('PUT', pathOf(secret), { ...secret, data: { 'generations.json': btoa(JSON.stringify(generations)) } });
+  const data = { ...secret.data, 'generations.json': btoa(JSON.stringify(generations)) };
+  await call('PUT', pathOf(secret), { ...secret, data });
 }
 
 describe('nothing fails when', { skip: lacking('helm') }, () => {

@@ -9,7 +9,9 @@ it('a certificate decides the fleet, whatever the node says', () => {
   const fleetWith = (subjectaltname?: string) => fleetOfPeer({ ...claiming, certificate: { subjectaltname } });
   assert.equal(fleetWith(`URI:${fleetUri('team/web.v2')}`), 'team/web.v2');
   assert.equal(fleetWith(undefined), MAIN_FLEET);
-  for (const odd of ['DNS:controller.test', `URI:${fleetUri('a/b')}, URI:${fleetUri('c/d')}`, `URI:${fleetUri('')}`]) {
+  assert.equal(fleetWith('DNS:envoy.test'), MAIN_FLEET);
+  const uri = `URI:${fleetUri('a/b')}`;
+  for (const odd of [`DNS:envoy.test, ${uri}`, `${uri}, URI:${fleetUri('c/d')}`, `URI:${fleetUri('')}`]) {
     assert.equal(fleetWith(odd), undefined, odd);
   }
 });
