@@ -11,6 +11,7 @@ import { MAIN_FLEET } from '../model/fleet.ts';
 import type { Model } from '../model/model.ts';
 import type { Problem } from '../model/problem.ts';
 import { gatherProblems } from '../model/problems-by-owner.ts';
+import { GATEWAY_KINDS } from '../objects/gateway-api/kinds.ts';
 import type { CollectionName } from '../objects/kinds.ts';
 import type { Objects } from '../objects/objects.ts';
 import { createObjects } from '../objects/objects.ts';
@@ -51,7 +52,9 @@ async function openSource(
     return { kind: 'files', source: new FileSource({ paths, objects, log, watch: true }) };
   }
   const client = await connect(cluster);
-  const asked: CollectionName[] = options.selectsNamespace ? ['namespaces'] : [];
+  const gatewayKinds = options.gatewayController ? (Object.keys(GATEWAY_KINDS) as CollectionName[]) : [];
+  const needsNamespaces = options.selectsNamespace || options.gatewayController;
+  const asked: CollectionName[] = needsNamespaces ? ['namespaces', ...gatewayKinds] : [];
   const source = new ClusterSource({ client, objects, log, namespace: options.watchNamespace, asked });
   return { kind: 'cluster', source, client };
 }
@@ -105,7 +108,13 @@ export class Controller {
     const { model } = this.translation;
     this.#holdScopes = graph.input('holdScopes');
     this.#holdScopes.set(ONLY, true);
-    const rendering = { sidecarPort, inlineChains, selfSigned: createSelfSigned(), holdScopes: this.#holdScopes };
+    const rendering = {
+      sidecarPort,
+      inlineChains,
+      selfSigned: createSelfSigned(),
+      holdScopes: this.#holdScopes,
+      sharesProxies: options.fromFiles,
+    };
     this.resources = renderResources(graph, model, rendering, encodeResource);
     this.ads = new AdsServer({
       fleets: model.fleets,

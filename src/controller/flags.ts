@@ -48,10 +48,21 @@ export interface WriteBackFlags {
   takeOverLease?: string;
 }
 
+export interface GatewayFlags {
+  gatewayApi: boolean;
+  gatewayControllerName: string;
+}
+
+/** Files are served whole, so there Gateway API needs no flag. */
+export function gatewayControllerFrom(flags: GatewayFlags, fromFiles: boolean): ControllerOptions['gatewayController'] {
+  return flags.gatewayApi || fromFiles ? flags.gatewayControllerName : undefined;
+}
+
 /** Those that `serve` and `up` share. */
 export interface ControllerFlags
   extends ConnectOptions,
     TranslationFlags,
+    GatewayFlags,
     WriteBackFlags,
     WebPageFlags,
     WebhookFlags,

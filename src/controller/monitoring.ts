@@ -1,4 +1,6 @@
 import { DEFAULT_CONTROLLER_CLASS, DEFAULT_INGRESS_CLASS } from '../ingress/controller-options.ts';
+import { MAIN_FLEET } from '../model/fleet.ts';
+import { HTTP_PORT, HTTPS_PORT, portKey } from '../model/port.ts';
 import { measureAds, measureModel, measureProcess } from '../monitoring/controller-metrics.ts';
 import { envoyMetrics } from '../monitoring/envoy-metrics.ts';
 import { EnvoyProbes } from '../monitoring/envoy-probes.ts';
@@ -82,7 +84,7 @@ export async function serveMonitoring(
   );
   const instruments = new Instruments(labels);
   measure(instruments, monitored);
-  const envoy = ownEnvoy === undefined ? undefined : new EnvoyProbes(ownEnvoy);
+  const envoy = ownEnvoy === undefined ? undefined : probesOfOwnEnvoy(monitored.controller, ownEnvoy);
 
   const start = (port: number): Promise<HealthServer> =>
     startHealthServer({
@@ -97,4 +99,10 @@ export async function serveMonitoring(
   const server = await (healthzPort ? start(healthzPort) : start(preferred).catch(() => start(0)));
   lifetime.defer(() => server.close());
   return server.port;
+}
+
+/** For `up`, where a Gateway may have taken one of the main fleet's two ports. */
+export function probesOfOwnEnvoy({ model }: Controller, adminPort: number): EnvoyProbes {
+  const hasPort = (name: string): boolean => model.ports.get(portKey({ fleet: MAIN_FLEET, name })) !== undefined;
+  return new EnvoyProbes(adminPort, undefined, () => [HTTP_PORT, HTTPS_PORT].every(hasPort));
 }

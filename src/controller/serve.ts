@@ -12,7 +12,7 @@ import { serveWebhook } from './admission.ts';
 import { keeperOf } from './certificates.ts';
 import { Controller } from './controller.ts';
 import type { CertificateFlags, ControllerFlags } from './flags.ts';
-import { requestMetricsFrom } from './flags.ts';
+import { gatewayControllerFrom, requestMetricsFrom } from './flags.ts';
 import { serveMonitoring } from './monitoring.ts';
 import { serveWebPage } from './web-page.ts';
 import { controllerName, WriteBack } from './write-back.ts';
@@ -51,6 +51,7 @@ async function listenForEnvoys({ ads, log }: Controller, given: AdsAddress, iden
 export async function runServe(paths: string[], flags: ServeFlags, log: Logger): Promise<void> {
   const options = {
     ...controllerOptionsOf(flags, paths.length > 0),
+    gatewayController: gatewayControllerFrom(flags, paths.length > 0),
     ipv6: flags.ipv6,
     metrics: requestMetricsFrom(flags),
     reservedPorts: privatePortsOf(flags),

@@ -2,9 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { wantedStatuses } from '../gateway/status/wanted.ts';
 import { DEFAULT_INGRESS_CLASS } from '../ingress/controller-options.ts';
 import type { ApiClient } from '../kubernetes/client.ts';
 import { EventWriter } from '../write-back/events.ts';
+import { gatewayStatusKinds } from '../write-back/gateway-statuses.ts';
 import { ingressStatusKind } from '../write-back/ingress-status.ts';
 import { LeaderElection } from '../write-back/lease.ts';
 import { LeaseTakeover } from '../write-back/lease-takeover.ts';
@@ -41,6 +43,7 @@ async function firstProxyServes(ads: AdsServer): Promise<void> {
 /** Status, events and the Lease. It begins by itself, once the controller is ready. */
 export class WriteBack {
   readonly status: StatusWriter | undefined;
+  readonly #gatewayStatuses: StatusWriter[];
   readonly events: EventWriter;
   readonly #controller: Controller;
   readonly leaseName: string | undefined;
@@ -67,6 +70,7 @@ export class WriteBack {
     this.#controller = controller;
     this.events = new EventWriter({ client, log, objects, served, problems: model.problems, component, instance });
     this.status = flags.updateStatus ? statusWriter(controller, client, flags) : undefined;
+    this.#gatewayStatuses = gatewayStatusWriters(controller, client);
     if (this.status && flags.takeOverLease)
       this.#takeover = new LeaseTakeover({ client, log, lease: flags.takeOverLease });
     this.leaseName = flags.electionId;
@@ -111,6 +115,7 @@ export class WriteBack {
       if (!this.#isLeader) return;
       this.#takeover?.start();
       this.status?.start();
+      for (const writer of this.#gatewayStatuses) writer.start();
       this.events.start();
     });
   }
@@ -119,6 +124,7 @@ export class WriteBack {
     this.#isLeader = false;
     this.#takeover?.stop();
     this.status?.stop();
+    for (const writer of this.#gatewayStatuses) writer.stop();
     this.events.stop();
   }
 }
@@ -136,4 +142,13 @@ function statusWriter(controller: Controller, client: ApiClient, flags: WriteBac
   const writer = new StatusWriter(kind, { client, log, fieldManager });
   addresses.onChange(() => writer.examineAll());
   return writer;
+}
+
+/** `--update-status=false` is for sharing Ingresses with another controller. A Gateway has only one. */
+function gatewayStatusWriters(controller: Controller, client: ApiClient): StatusWriter[] {
+  const { graph, objects, log, options, translation } = controller;
+  if (!translation.gatewayApi || !options.gatewayController) return [];
+  const wanted = wantedStatuses(graph, translation.gatewayApi);
+  const writing = { client, log, fieldManager: controllerName(controller) };
+  return gatewayStatusKinds(objects, wanted, options.gatewayController).map((kind) => new StatusWriter(kind, writing));
 }

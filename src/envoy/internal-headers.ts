@@ -30,6 +30,8 @@ const ABOUT_THE_CONNECTION = {
   believed: 'x-portico-believed',
   /** Which proxies were trusted when the connection began. */
   trust: 'x-portico-trust',
+  /** The name of the filter chain, if the request's Host is not the name that the connection was made for. */
+  borrowedChain: 'x-portico-borrowed',
   clientFingerprint: 'x-portico-fingerprint',
   clientIssuer: 'x-portico-issuer',
 } as const;

@@ -39,3 +39,8 @@ export function caSecret(id: string): string {
 export function caChainPrefix(id: string): string {
   return `${caSecret(id)} `;
 }
+
+/** What the name of each filter chain holds whose handshake has this id. */
+export function handshakeMark(id: string): string {
+  return ` for ${id};`;
+}

@@ -1,7 +1,6 @@
 // From one of Envoy's resources back to whoever asked for it. Faults are rare, so this searches and keeps no index.
 
 import type { Host } from '../model/host.ts';
-import { nameInTable } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
 import type { Origin } from '../model/owner.ts';
 import { ownerKey } from '../model/owner.ts';
@@ -10,10 +9,13 @@ import { isStreamPort } from '../model/port.ts';
 import type { Route } from '../model/route.ts';
 import { backendsOf } from '../model/route.ts';
 import type { ServerName } from '../model/server-name.ts';
+import { streamOf } from '../model/server-name.ts';
 import { baseName } from '../xds/chains.ts';
 import type { ResourceKind } from '../xds/resource.ts';
 import { chainNameOf, secretsOf } from './listeners/chains.ts';
+import { clustersOfShares } from './listeners/streams.ts';
 import { passwordsName } from './names.ts';
+import { scopeNameOf } from './routes/scope.ts';
 
 type ResourceAddress = { fleet: string; kind: ResourceKind; name: string };
 
@@ -21,8 +23,8 @@ const isOfBackend = (kind: ResourceKind): boolean => kind === 'clusters' || kind
 
 function handshakeUses({ handshake, port }: ServerName, { kind, name }: ResourceAddress): boolean {
   if (kind === 'chains') return chainNameOf(handshake, port) === baseName(name);
-  if (handshake.kind === 'passthrough') return isOfBackend(kind) && handshake.backend.id === name;
-  return kind === 'secrets' && secretsOf(handshake).includes(name);
+  if (isOfBackend(kind)) return clustersOfShares(streamOf(handshake) ?? []).includes(name);
+  return kind === 'secrets' && handshake.kind === 'terminate' && secretsOf(handshake).includes(name);
 }
 
 function routeUses(route: Route, { kind, name }: ResourceAddress): boolean {
@@ -32,14 +34,14 @@ function routeUses(route: Route, { kind, name }: ResourceAddress): boolean {
 }
 
 function routesUsing(model: Model, host: Host, resource: ResourceAddress): readonly Route[] {
-  if (resource.kind === 'scopes') return nameInTable(host.table, host.name) === resource.name ? host.routes : [];
+  if (resource.kind === 'scopes') return scopeNameOf(host) === resource.name ? host.routes : [];
   const own = host.serverName === undefined ? undefined : model.serverNames.get(host.serverName);
   return own && handshakeUses(own, resource) ? host.routes : host.routes.filter((route) => routeUses(route, resource));
 }
 
 function portUses(port: Port, { kind, name }: ResourceAddress): boolean {
   if (kind === 'listeners' || kind === 'extensions') return port.name === name;
-  return isOfBackend(kind) && isStreamPort(port) && port.backend.id === name;
+  return isOfBackend(kind) && isStreamPort(port) && clustersOfShares(port.shares).includes(name);
 }
 
 /** The objects that have routes on it, each once, and the ports that use it. Empty for what the whole fleet shares. */

@@ -1,4 +1,5 @@
 import type { Graph } from '../incremental/graph.ts';
+import { MAIN_FLEET } from '../model/fleet.ts';
 import type { Model } from '../model/model.ts';
 import type { Resources } from '../xds/resource.ts';
 import { renderClusters } from './clusters/resources.ts';
@@ -8,6 +9,8 @@ import type { Finish, Rendering, RenderOptions } from './rendering.ts';
 import { renderScopes } from './routes/resources.ts';
 import { renderSecrets } from './secrets/resources.ts';
 
+const ONLY_MAIN = [MAIN_FLEET];
+
 /** The model as Envoy's resources, kept current. */
 export function renderResources<T>(
   graph: Graph,
@@ -16,12 +19,15 @@ export function renderResources<T>(
   finish: Finish<T>,
 ): Resources<T> {
   const place: Rendering<T>['place'] = (fleets, kind, name, draft) => ({
-    fleets,
+    fleets: options.sharesProxies ? ONLY_MAIN : fleets,
     kind,
     name,
     resource: finish(kind, draft),
   });
-  const rendering = { graph, model, options, finish, place };
+  const proxyFleets = options.sharesProxies
+    ? graph.derive('proxyFleets', model.fleets, (fleet) => (fleet.id === MAIN_FLEET ? fleet : undefined))
+    : model.fleets;
+  const rendering = { graph, model, proxyFleets, options, finish, place };
   return [
     ...renderListeners(rendering),
     ...renderConnectionManagers(rendering),

@@ -1,5 +1,6 @@
 import type { Collection, Slot } from './collection.ts';
 import { Computed, type Derivation, Derived, type DeriveOptions, Memo, Single } from './computed.ts';
+import { Counted } from './counted.ts';
 import { type ErrorHandler, rethrow } from './failures.ts';
 import type { Feed } from './feed.ts';
 import { Grouped } from './grouped.ts';
@@ -61,6 +62,11 @@ export class Graph {
   /** Under each key, the first item that the feeds give for it. For keys that many give, `group` is faster. */
   merge<T>(name: string, ...feeds: Feed<T>[]): Collection<T> {
     return this.#add(new Merged(this.#nextSlot(name), feeds));
+  }
+
+  /** Under each key, how many items the feeds give for it. A key with none is absent. */
+  count(name: string, ...feeds: Feed<true>[]): Collection<number> {
+    return this.#add(new Counted(this.#nextSlot(name), feeds));
   }
 
   get hasWrites(): boolean {

@@ -43,4 +43,6 @@ export interface ControllerOptions extends ReferenceOptions {
   tlsOffloaded?: boolean;
   ipv6: boolean;
   metrics?: MetricsOptions;
+  /** The `controllerName` of the GatewayClasses to serve. If absent, Gateway API is not served. */
+  gatewayController?: string;
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DEFAULT_MAX_CONNECTIONS, renderBootstrap } from '../envoy/bootstrap/bootstrap.ts';
 import { METRICS_PREFIX } from '../ingress/fleet/labels.ts';
-import { EnvoyProbes } from '../monitoring/envoy-probes.ts';
+import type { EnvoyProbes } from '../monitoring/envoy-probes.ts';
 import { type SidecarServer, startSidecarServer } from '../sidecar/server.ts';
 import { MAX_SOCKET_PATH_BYTES } from '../support/ads-address.ts';
 import { messageOf, UserError } from '../support/errors.ts';
@@ -107,7 +107,6 @@ export function superviseEnvoy(
   void envoy.exited.then((cause) => lifetime.fail(new UserError(cause)));
 }
 
-export async function untilEnvoyServes(adminPort: number): Promise<void> {
-  const probes = new EnvoyProbes(adminPort);
+export async function untilEnvoyServes(probes: EnvoyProbes): Promise<void> {
   while (await probes.whyNotReady().catch(messageOf)) await sleep(READY_POLL_MS, undefined, { ref: false });
 }

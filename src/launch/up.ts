@@ -1,7 +1,7 @@
 import { serveWebhook } from '../controller/admission.ts';
 import { Controller } from '../controller/controller.ts';
-import { requestMetricsFrom } from '../controller/flags.ts';
-import { serveMonitoring } from '../controller/monitoring.ts';
+import { gatewayControllerFrom, requestMetricsFrom } from '../controller/flags.ts';
+import { probesOfOwnEnvoy, serveMonitoring } from '../controller/monitoring.ts';
 import { serveWebPage } from '../controller/web-page.ts';
 import { WriteBack } from '../controller/write-back.ts';
 import { hasIPv6 } from '../support/free-ports.ts';
@@ -34,7 +34,8 @@ export async function startLocally(
   const { health, web } = await chooseOwnPorts(flags, [adminPort, sidecarPort]);
   const chosen = { ...flags, adminPort, sidecarPort, healthzPort: health.port, webPort: web?.port };
   const reservedPorts = reservedPortsOf({ ...chosen, envoyHealthzPort: health.port });
-  const options = { ...translation, ipv6, metrics: requestMetricsFrom(flags), reservedPorts };
+  const gatewayController = gatewayControllerFrom(flags, paths.length > 0);
+  const options = { ...translation, gatewayController, ipv6, metrics: requestMetricsFrom(flags), reservedPorts };
   const inlineChains = flags.inlineFilterChains;
   const [binary, controller] = await Promise.all([
     obtainEnvoy({ path: flags.envoy, log: (line) => log.info(line) }),
@@ -56,7 +57,7 @@ export async function startLocally(
   superviseEnvoy(binary, files, flags, log, lifetime);
   await controller.start();
   await synced;
-  await untilEnvoyServes(adminPort);
+  await untilEnvoyServes(probesOfOwnEnvoy(controller, adminPort));
   return {
     http: `http://localhost:${flags.httpPort}`,
     https: `https://localhost:${flags.httpsPort}`,

@@ -11,12 +11,12 @@ import { hostKey } from './host.ts';
 import type { Model } from './model.ts';
 import { inGroups } from './pod-groups.ts';
 import type { Port } from './port.ts';
-import { isStreamPort, portKey } from './port.ts';
+import { backendsOfShares, isStreamPort, portKey } from './port.ts';
 import type { ProblemSource } from './problems-by-owner.ts';
 import { gatherProblems } from './problems-by-owner.ts';
 import { backendsOf } from './route.ts';
 import type { Handshake, ServerName } from './server-name.ts';
-import { serverNameKey } from './server-name.ts';
+import { certificatesOf, serverNameKey, streamOf } from './server-name.ts';
 
 /** What one API, such as a kind of route, contributes to the model. The rest follows from it. */
 export interface Producer {
@@ -51,8 +51,8 @@ function backendsIn(graph: Graph, { fleets, ports, serverNames, hosts }: Supplie
   const uses = graph.group(
     'backendUses',
     feed(hosts, ({ fleet, routes }) => usesBy(fleet, routes.flatMap(backendsOf))),
-    feed(serverNames, ({ fleet, handshake }) => usesBy(fleet, 'backend' in handshake ? [handshake.backend] : [])),
-    feed(ports, (port) => usesBy(port.fleet, isStreamPort(port) ? [port.backend] : [])),
+    feed(serverNames, ({ fleet, handshake }) => usesBy(fleet, backendsOfShares(streamOf(handshake)))),
+    feed(ports, (port) => usesBy(port.fleet, isStreamPort(port) ? backendsOfShares(port.shares) : [])),
     feed(fleets, ({ id, telemetry: { tracing } }) => usesBy(id, tracing ? [tracing.collector] : [])),
   );
   return graph.derive(
@@ -74,7 +74,7 @@ function certificatesIn(
 ): Pick<Model, 'certificates' | 'certificateFleets'> {
   const feeds = producers.flatMap(({ serverNames, ports }, producer) => {
     const useBy = (fleet: string, handshake?: Handshake): [id: string, CertificateUse][] =>
-      handshake?.kind === 'terminate' ? [[handshake.certificate, { fleet, producer }]] : [];
+      handshake?.kind === 'terminate' ? certificatesOf(handshake).map((id) => [id, { fleet, producer }]) : [];
     return [
       ...serverNames.map((items) => items.feed(({ fleet, handshake }) => useBy(fleet, handshake))),
       ...ports.map((items) =>

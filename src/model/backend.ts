@@ -38,7 +38,12 @@ export interface KeyPair {
 export interface BackendTls {
   serverName?: string;
   /** Without it, any certificate is accepted. */
-  verify?: { ca: string; name: string };
+  verify?: {
+    ca: string;
+    name: string;
+    /** If there are any, the certificate must have one of these in place of `name`. */
+    otherNames?: { kind: 'dns' | 'uri'; value: string }[];
+  };
   identity?: KeyPair;
   parameters?: TlsParameters;
 }

@@ -15,7 +15,7 @@ export interface Certificate extends KeyPair {
 /** What a certificate's id stands for. `self-signed` is made at random by each controller. */
 export type ServedCertificate = Certificate | 'self-signed';
 
-/** Whom clients' certificates must come from. Routes decide what a missing or invalid one means. */
+/** Whom clients' certificates must come from. Unless one `isRequired`, routes decide what a missing or invalid one means. */
 export interface ClientCa {
   id: string;
   certificates: string;
@@ -26,6 +26,8 @@ export interface ClientCa {
   revoked?: string[];
   /** The most intermediate CAs in a chain. */
   depth: number;
+  /** The handshake fails without a valid certificate. */
+  isRequired?: boolean;
 }
 
 export function covers(certificate: Pick<Certificate, 'names'>, host: string): boolean {

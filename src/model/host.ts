@@ -5,6 +5,9 @@ import { EVERY_PATH } from './route.ts';
 /** The name of the host that takes every request that no other host names. */
 export const CATCH_ALL = '_';
 
+/** What the name of a wildcard begins with if it spans any number of labels. */
+export const ANY_DEPTH = '**.';
+
 /** The table of a fleet whose ports all serve the same hosts. */
 export const SHARED_TABLE = '';
 
@@ -15,7 +18,7 @@ export interface Host {
    * letters, digits and dashes.
    */
   table: string;
-  /** A DNS name, `*.` and a name for any one label under it, or `CATCH_ALL`. */
+  /** A DNS name, `*.` and a name for any one label under it, `ANY_DEPTH` and a name, or `CATCH_ALL`. */
   name: string;
   /** The key of its own `ServerName`, if it has one. */
   serverName?: string;

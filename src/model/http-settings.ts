@@ -28,6 +28,8 @@ export interface ForwardedHeaders {
   extendsForwardedFor: boolean;
   /** Also send X-Scheme, X-Forwarded-Scheme, and what the client sent as X-Original-Forwarded-For and -Host. */
   sendsAliases: boolean;
+  /** Describe the client's certificate in X-Forwarded-Client-Cert, where one was asked for. */
+  sendsClientCertificate?: true;
 }
 
 /** What the proxy answers when it gets no response from a backend. */
@@ -51,6 +53,8 @@ export interface StatusPage {
 
 /** How a fleet speaks HTTP with clients, whatever the port and the host. */
 export interface HttpSettings {
+  /** Whether a host may be named `*.` and a name. Looking for those slows every request whose name no host has. */
+  hasOneLabelWildcards: boolean;
   /** Connections begin with a PROXY header. */
   proxyProtocol: boolean;
   /** The peers whose PROXY header names the client, also on a TCP port. Any other peer is itself the client. */

@@ -2,7 +2,7 @@
 
 import { mayMatchPath, search } from '../regex/match.ts';
 import type { Host } from './host.ts';
-import { CATCH_ALL, hostKey } from './host.ts';
+import { ANY_DEPTH, CATCH_ALL, hostKey } from './host.ts';
 import type { Model } from './model.ts';
 import type { TlsPort, WebPort } from './port.ts';
 import type { PathMatch } from './route.ts';
@@ -12,14 +12,20 @@ import { serverNameKey } from './server-name.ts';
 /** The wildcard host that covers a name. */
 export function wildcardOver(name: string): string | undefined {
   const dot = name.indexOf('.');
-  return dot > 0 && !name.startsWith('*.') ? `*${name.slice(dot)}` : undefined;
+  return dot > 0 && !name.startsWith('*') ? `*${name.slice(dot)}` : undefined;
+}
+
+/** The wildcards of any depth that cover a name or a narrower wildcard, the longest first. */
+export function anyDepthWildcardsOver(name: string): string[] {
+  const labels = name.split('.').slice(name.startsWith(ANY_DEPTH) ? 2 : 1);
+  return labels.map((_, at) => ANY_DEPTH + labels.slice(at).join('.'));
 }
 
 /** The names of the hosts that could take a request for `name`, best first. */
 export function namesFor(name: string): string[] {
   const wildcard = /^[\w-]+\./.test(name) ? wildcardOver(name) : undefined;
   const isName = name !== CATCH_ALL && !name.startsWith('*');
-  return [...(isName ? [name] : []), ...(wildcard ? [wildcard] : []), CATCH_ALL];
+  return [...(isName ? [name] : []), ...(wildcard ? [wildcard] : []), ...anyDepthWildcardsOver(name), CATCH_ALL];
 }
 
 export function matchesPath(match: PathMatch, path: string): boolean {

@@ -48,6 +48,8 @@ export interface TlsPort extends Socket {
   defaultHandshake?: Termination;
   /** Refuse a name that only `CATCH_ALL` or `defaultHandshake` would take. Their open connections stay. */
   refusesOtherNames: boolean;
+  /** Its hosts' routes may have the condition `madeForOtherThan`. */
+  notesMisdirection?: true;
   /** How long a connection that is passed through may be idle. */
   idleSeconds: number;
 }
@@ -60,10 +62,20 @@ export interface RedirectPort extends Socket {
   proxyProtocol: boolean;
 }
 
+/** A part of the connections or datagrams. One without a backend is refused, as are all if there is no share. */
+export interface StreamShare {
+  backend?: Backend;
+  weight: number;
+}
+
+export function backendsOfShares(shares: readonly StreamShare[] = []): Backend[] {
+  return shares.flatMap(({ backend }) => backend ?? []);
+}
+
 /** Its bytes or datagrams go to a backend unread. */
 export interface StreamPort extends Socket {
   kind: 'tcp' | 'udp';
-  backend: Backend;
+  shares: StreamShare[];
   /** Clients begin with a PROXY header. */
   proxyProtocol: boolean;
   idleSeconds: number;

@@ -13,6 +13,8 @@ const SEVERITIES = {
   RejectedByProxy: 'error',
   InternalError: 'error',
   Unreadable: 'error',
+  NotAttached: 'error',
+  RefNotPermitted: 'error',
   MissingService: 'warning',
   MissingPort: 'warning',
   MissingSecret: 'warning',

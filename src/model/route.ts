@@ -27,7 +27,11 @@ export type Test = { equals: string } | { matches: Pattern } | { present: true }
 export type Condition =
   | { subject: Variable; test: Test; negate?: true }
   /** Of the connection itself, whatever a proxy says: no TLS, any client certificate, or a trusted one. */
-  | { connection: 'plain' | 'certified' | 'verified' };
+  | { connection: 'plain' | 'certified' | 'verified' }
+  /** In TLS the client asked for another name than its Host, and got a handshake with another `id` than this. */
+  | { madeForOtherThan: string }
+  /** It holds for this fraction of the requests. Each draws once, so a request that meets one meets every greater one. */
+  | { chance: number };
 
 export interface Share {
   backend: Backend;
@@ -53,11 +57,15 @@ export interface Affinity {
 export interface Retries {
   /** After the first attempt. */
   count: number;
+  /** Retry a request that no pod has received, even if neither of the next two is set. */
+  onUnsent?: true;
   onError: boolean;
   onTimeout: boolean;
   onStatuses: number[];
   /** Repeat POST, PATCH and LOCK even when they have been sent. */
   nonIdempotent: boolean;
+  /** The first wait before a retry, which grows with each. Without it there is none. */
+  backoffSeconds?: number;
 }
 
 export interface Rewrite {
@@ -68,9 +76,12 @@ export interface Rewrite {
 
 export interface Mirror {
   backend: Backend;
-  authority: string;
-  uri: Text;
+  /** Without these two, the copy has the request's own. */
+  authority?: string;
+  uri?: Text;
   withBody: boolean;
+  /** Of the requests. Without it, all are copied. */
+  fraction?: number;
 }
 
 export interface Replacement {
@@ -95,6 +106,8 @@ export interface Forward {
   requestHeaders: readonly HeaderEdit[];
   readTimeoutSeconds: number;
   sendTimeoutSeconds: number;
+  /** For the whole response, and for the headers of each attempt's. 0 is unlimited. */
+  deadlines?: { requestSeconds: number; attemptSeconds: number };
   retries: Retries;
   /** Without it, the backend gets the path as it was sent. */
   rewrite?: Rewrite;
@@ -102,7 +115,7 @@ export interface Forward {
   /** `spread` sends one key to that many pods. */
   hash?: { key: Text; spread?: number };
   affinity?: Affinity;
-  mirror?: Mirror;
+  mirrors?: readonly Mirror[];
   responseRewrites?: ResponseRewrites;
   responseKibPerSecond?: number;
   /** A streamed body without a length is kept on disk until it has ended, and given one. Only for plain HTTP/1. */
@@ -210,6 +223,7 @@ export interface Route {
 export function backendsOf({ action, access, errorPages }: Route): Backend[] {
   const forward = action.kind === 'forward' ? action : undefined;
   const shares = forward?.shares.map((share) => share.backend) ?? [];
-  const others = [forward?.mirror?.backend, access?.external?.backend, errorPages?.backend];
+  const mirrors = forward?.mirrors?.map((mirror) => mirror.backend) ?? [];
+  const others = [...mirrors, access?.external?.backend, errorPages?.backend];
   return [...shares, ...others.filter((backend) => backend !== undefined)];
 }

@@ -1,6 +1,7 @@
-import type { Backend, TlsParameters } from './backend.ts';
+import type { TlsParameters } from './backend.ts';
 import type { ClientCa } from './certificate.ts';
 import { keyInFleet } from './fleet.ts';
+import type { StreamShare } from './port.ts';
 
 /** What happens to a TLS connection. */
 export type Handshake =
@@ -8,14 +9,29 @@ export type Handshake =
       kind: 'terminate';
       /** An id in `Model.certificates`. */
       certificate: string;
+      /** The proxy presents whichever suits the client's name and key types. */
+      moreCertificates?: string[];
+      /** For the condition `madeForOtherThan`. It has no spaces. */
+      id?: string;
+      /** With it, the decrypted bytes go there unread. Otherwise they are requests for the port's hosts. */
+      stream?: StreamShare[];
       clientCa?: ClientCa;
       ciphers?: string[];
       versions?: Pick<TlsParameters, 'minVersion' | 'maxVersion'>;
       preferClientCiphers?: true;
     }
-  | { kind: 'passthrough'; backend: Backend };
+  | { kind: 'passthrough'; shares: StreamShare[] };
 
 export type Termination = Extract<Handshake, { kind: 'terminate' }>;
+
+export function certificatesOf({ certificate, moreCertificates = [] }: Termination): string[] {
+  return [certificate, ...moreCertificates];
+}
+
+/** Where the connection goes, unless it carries requests. */
+export function streamOf(handshake: Handshake): StreamShare[] | undefined {
+  return handshake.kind === 'passthrough' ? handshake.shares : handshake.stream;
+}
 
 /** What a TLS port does with the connections that ask for one name. */
 export interface ServerName {

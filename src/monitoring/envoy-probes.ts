@@ -16,10 +16,13 @@ const ACCEPTED_PAGE = `/stats?filter=${encodeURIComponent(Object.values(ACCEPTED
 export class EnvoyProbes {
   readonly #adminPort: number;
   readonly #quietMs: number;
+  readonly #hasUsualPorts: () => boolean;
   #isComplete = false;
   #refusals = { count: 0, at: Number.NEGATIVE_INFINITY };
 
-  constructor(adminPort: number, quietMs = QUIET_MS) {
+  /** An Envoy that serves Gateways may have any listeners, or none. Then only its refusals tell of a fault. */
+  constructor(adminPort: number, quietMs = QUIET_MS, hasUsualPorts = (): boolean => true) {
+    this.#hasUsualPorts = hasUsualPorts;
     this.#adminPort = adminPort;
     this.#quietMs = quietMs;
   }
@@ -44,6 +47,7 @@ export class EnvoyProbes {
 
   /** Envoy calls itself ready even if it has refused a listener, as it does when it cannot bind the port. */
   async #whyNotListening(): Promise<string | undefined> {
+    if (!this.#hasUsualPorts()) return undefined;
     const lines = (await readAdminPage(this.#adminPort, '/listeners')).split('\n');
     const closed = LISTENERS.find((name) => !lines.some((line) => line.startsWith(`${name}::`)));
     return closed && `Envoy's listener ${closed} is not open. The controller's log says why`;
@@ -54,6 +58,7 @@ export class EnvoyProbes {
     if (!(await this.#hasStoppedRefusing())) {
       return 'Envoy has refused a part of its first configuration, and is being sent the rest';
     }
+    if (!this.#hasUsualPorts()) return undefined;
     const stats = await readAdminPage(this.#adminPort, ACCEPTED_PAGE);
     const lacking = Object.entries(ACCEPTED).find(([, name]) => !new RegExp(`^${name}: [1-9]`, 'm').test(stats));
     return lacking && `Envoy has accepted no ${lacking[0]}. The controller's log says why`;

@@ -10,6 +10,7 @@ import type {
 import type { z } from 'zod';
 import type { ApiObject, ApiResource } from './api-resource.ts';
 import { resource } from './api-resource.ts';
+import { GATEWAY_KINDS } from './gateway-api/kinds.ts';
 import {
   configMapSchema,
   endpointSliceSchema,
@@ -100,6 +101,7 @@ export const KINDS = {
     trim: trimConfigMap,
     loading: 'referred to',
   },
+  ...GATEWAY_KINDS,
 } as const satisfies Record<string, Kind>;
 
 export type CollectionName = keyof typeof KINDS;

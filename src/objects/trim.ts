@@ -35,7 +35,7 @@ import type {
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const DEFAULT_CLASS = 'ingressclass.kubernetes.io/is-default-class';
 const SERVICE_NAME = 'kubernetes.io/service-name';
-const DEFAULT_NAMESPACE = 'default';
+export const DEFAULT_NAMESPACE = 'default';
 
 // Shared by every object that has none, and frozen because of it.
 const NO_ITEMS = Object.freeze([]) as never[];
@@ -133,7 +133,7 @@ function mapItems<S, T>(items: readonly S[] | undefined, trim: (item: S) => T): 
 }
 
 /** client-node's types say `Date`, where raw JSON has text. */
-function timestamp(time: Date | string | undefined): string {
+export function timestamp(time: Date | string | undefined): string {
   return time instanceof Date ? time.toISOString().replace('.000Z', 'Z') : (time ?? '');
 }
 
@@ -167,8 +167,9 @@ function trimBackend({ service }: V1IngressBackend): IngressBackend {
   return { service: service.name, port: service.port?.name || (service.port?.number ?? 0) };
 }
 
-function trimServicePort({ name, port, targetPort, protocol }: V1ServicePort): ServicePort {
-  return { name: name ?? '', port, targetPort: targetPort || port, protocol: protocol || 'TCP' };
+function trimServicePort({ name, port, targetPort, protocol, appProtocol }: V1ServicePort): ServicePort {
+  const trimmed = { name: name ?? '', port, targetPort: targetPort || port, protocol: protocol || 'TCP' };
+  return appProtocol ? { ...trimmed, appProtocol } : trimmed;
 }
 
 /** The IPs and names in `status.loadBalancer.ingress`. */

@@ -57,6 +57,7 @@ export interface ServicePort {
   /** Equal to `port` if the manifest gives none. */
   targetPort: number | string;
   protocol: string;
+  appProtocol?: string;
 }
 
 export interface Service {

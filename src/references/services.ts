@@ -19,7 +19,11 @@ export interface ServiceQuery {
   protocol?: 'TCP' | 'UDP';
   /** Go through the cluster IP, if there is one. */
   viaClusterIp?: boolean;
+  /** `port` is the Service's own number, and never that of a `targetPort`. */
+  onlyByNumber?: true;
 }
+
+type PortQuery = Pick<ServiceQuery, 'port' | 'protocol' | 'onlyByNumber'>;
 
 export interface ServiceFault {
   reason: Reason;
@@ -87,11 +91,13 @@ function portsIn(slice: EndpointSlice, { protocol, portName, targetPort }: PodsK
   return portName === '' ? [...numbers.values()].slice(0, FEW_PORTS) : onTargetPort;
 }
 
-function findPort(
-  service: Service,
-  { port, protocol = 'TCP' }: Pick<ServiceQuery, 'port' | 'protocol'>,
-): ServicePort | undefined {
-  return portsOf(service).get(`${protocol} ${port}`);
+export function portNumbered(service: Service, { port, protocol = 'TCP' }: PortQuery): ServicePort | undefined {
+  return service.ports.find((one) => one.port === Number(port) && one.protocol === protocol);
+}
+
+function findPort(service: Service, query: PortQuery): ServicePort | undefined {
+  if (query.onlyByNumber) return portNumbered(service, query);
+  return portsOf(service).get(`${query.protocol ?? 'TCP'} ${query.port}`);
 }
 
 /** Every way in which a rule can name the port that it names as `written`. */

@@ -1,3 +1,4 @@
+import { type GatewayTranslation, translateGateways } from '../gateway/translate.ts';
 import type { Graph } from '../incremental/graph.ts';
 import type { ControllerOptions } from '../ingress/controller-options.ts';
 import type { IngressTranslation, Users } from '../ingress/translate.ts';
@@ -8,10 +9,13 @@ import type { ReadonlyObjects } from '../objects/objects.ts';
 import type { References } from '../references/references.ts';
 import { lookUpReferences } from '../references/references.ts';
 import { podsOf } from '../references/services.ts';
+import { surroundingsOf, withoutTakenPorts } from './both-apis.ts';
 
 /** The model, and the collections behind it that the answers and the webhook read. */
 export interface Translation extends IngressTranslation, Pick<References, 'keyPairs'> {
   model: Model;
+  /** Absent unless Gateway API is served. */
+  gatewayApi?: GatewayTranslation;
 }
 
 /**
@@ -25,6 +29,21 @@ export function buildModel(
 ): Translation {
   const references = lookUpReferences(graph, objects, options);
   const ingresses = translateIngresses(graph, objects, references, options, otherUsers);
-  const model = assembleModel(graph, (key, read) => podsOf(read, references.slices, key), ingresses.producer);
-  return { ...ingresses, keyPairs: references.keyPairs, model };
+  const { gatewayController: controllerName, fromFiles } = options;
+  const gatewayApi =
+    controllerName === undefined
+      ? undefined
+      : translateGateways(
+          graph,
+          objects,
+          references,
+          { ...options, controllerName },
+          surroundingsOf(graph, ingresses, fromFiles),
+        );
+  const producers = [
+    gatewayApi && fromFiles ? withoutTakenPorts(graph, ingresses.producer, gatewayApi) : ingresses.producer,
+    ...(gatewayApi ? [gatewayApi.producer] : []),
+  ];
+  const model = assembleModel(graph, (key, read) => podsOf(read, references.slices, key), ...producers);
+  return { ...ingresses, gatewayApi, keyPairs: references.keyPairs, model };
 }

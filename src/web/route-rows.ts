@@ -46,7 +46,7 @@ const FEATURES: [string, (route: Route) => unknown][] = [
   ['external auth', ({ access }) => access?.external],
   ['rewrite', ({ action }) => action.kind === 'forward' && action.rewrite],
   ['sticky', ({ action }) => action.kind === 'forward' && action.affinity],
-  ['mirror', ({ action }) => action.kind === 'forward' && action.mirror],
+  ['mirror', ({ action }) => action.kind === 'forward' && action.mirrors],
   ['error pages', ({ errorPages, fallbacks }) => errorPages ?? fallbacks],
 ];
 

@@ -51,7 +51,7 @@ export class ProxyState {
   }
 
   get isInSync(): boolean {
-    const hasAskedForAll = WILDCARD_KINDS.every((kind) => this.open.has(kind));
+    const hasAskedForAll = WILDCARD_KINDS.every((kind) => this.open.has(kind) || !this.#needs(kind));
     return hasAskedForAll && this.starting.size === 0 && [...this.open].every((kind) => this.ledgers[kind].isSettled);
   }
 
@@ -91,6 +91,11 @@ export class ProxyState {
       if (!this.#catalog.get('listeners', name)?.discoversChains) continue;
       this.ledgers.listeners.differs(name, `${FCDS_VERSION_PREFIX}outdated`);
     }
+  }
+
+  #needs(kind: ResourceKind): boolean {
+    const asksForScopes = (name: string): boolean => this.#catalog.get('listeners', name)?.asksForScopes === true;
+    return kind !== 'scopes' || [...this.#catalog.names('listeners')].some(asksForScopes);
   }
 
   #subscribeToAll(kind: ResourceKind, versions: Request['versions']): void {

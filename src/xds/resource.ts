@@ -41,6 +41,8 @@ export interface Draft {
   secrets?: readonly string[];
   /** For a secret: the part of a listener that makes Envoy ask for it. See chains.ts. */
   holder?: object;
+  /** A listener or a chain with a connection manager. An Envoy that has none never asks for scopes. */
+  asksForScopes?: true;
   /** A listener that chooses a filter chain by the name that a TLS client asks for. */
   hasServerNames?: true;
   /** Such a listener, if its filter chains come by FCDS. */

@@ -64,7 +64,19 @@ function isDumped({ type, message }): boolean {
 
 for (const variant of VARIANTS) {
   it(`Envoy holds what was meant: ${variant.name}`, async (t) => {
-    const ports = await freePorts('http', 'https', 'admin', 'tcp', 'udp', 'redirect', 'backend', 'ads');
+    const ports = await freePorts(
+      'http',
+      'https',
+      'admin',
+      'tcp',
+      'udp',
+      'redirect',
+      'backend',
+      'ads',
+      'gatewayTls',
+      'gatewayTcp',
+      'gatewayUdp',
+    );
     const ipv6 = variant.ipv6 && (await hasIPv6());
     if (ipv6 !== variant.ipv6) t.diagnostic('This machine has no IPv6, so ipv4_compat is not sent.');
     const rendered = await render({ ...variant, ipv6 }, ports);

@@ -28,6 +28,7 @@ export function plainFleet(id: string, http: Partial<HttpSettings> = {}): Fleet 
     http: {
       proxyProtocol: false,
       proxyHeaderSenders: [],
+      hasOneLabelWildcards: true,
       forwardedHeaders: { extendsForwardedFor: true, sendsAliases: false },
       droppedHeaders: { prefixes: [], names: [] },
       allowUnderscores: true,

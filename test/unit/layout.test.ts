@@ -19,7 +19,8 @@ const ALLOWED = {
   model: 'incremental regex',
   references: 'incremental objects model',
   ingress: 'incremental regex objects model references',
-  translation: 'incremental objects sources model references ingress',
+  gateway: 'incremental regex objects model references',
+  translation: 'incremental objects sources model references ingress gateway',
   xds: 'incremental protobuf model',
   envoy: 'incremental regex protobuf model xds',
   pki: 'objects kubernetes model xds',
@@ -30,9 +31,9 @@ const ALLOWED = {
   web: 'incremental sources model xds answers',
   sidecar: 'monitoring',
   controller:
-    'incremental objects kubernetes sources model references ingress translation xds envoy pki write-back admission monitoring answers web',
+    'incremental objects kubernetes sources model references ingress gateway translation xds envoy pki write-back admission monitoring answers web',
   launch: 'ingress translation envoy pki monitoring sidecar controller',
-  cli: 'objects ingress translation answers sidecar controller launch',
+  cli: 'objects ingress gateway translation answers sidecar controller launch',
 };
 
 /** The answers about what only Ingresses have: classes, annotations, and rules that never reach the model. */

@@ -5,7 +5,7 @@ import { CATCH_ALL, type Host } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
 import { handshakeOfHost } from '../../model/model.ts';
 import type { StreamPort } from '../../model/port.ts';
-import { isStreamPort } from '../../model/port.ts';
+import { backendsOfShares, isStreamPort } from '../../model/port.ts';
 import type { Route } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
 import { entranceOf, tlsPortOf } from '../explain/matching.ts';
@@ -25,7 +25,8 @@ function certificateView(model: Model, id: string): object {
 
 function tlsView(model: Model, host: Host): object | undefined {
   const handshake = handshakeOfHost(model, host);
-  if (handshake?.kind !== 'terminate') return handshake && { passedThroughTo: backendView(handshake.backend) };
+  if (handshake?.kind !== 'terminate')
+    return handshake && { passedThroughTo: backendView(handshake.shares[0]?.backend) };
   const { kind, certificate, ...rest } = handshake;
   return { ...certificateView(model, certificate), ...rest };
 }
@@ -70,8 +71,8 @@ function backendChanges(old: Model, next: Model): Change[] {
 function portChanges(old: Model, next: Model): Change[] {
   const byPort = ({ ports }: Model): Map<string, StreamPort> =>
     new Map([...ports.values()].filter(isStreamPort).map((port) => [`${port.bind}/${port.kind}`, port]));
-  const view = ({ backend, proxyProtocol, idleSeconds, attempts }: StreamPort): object => ({
-    backend: backendView(backend),
+  const view = ({ shares, proxyProtocol, idleSeconds, attempts }: StreamPort): object => ({
+    backend: backendView(shares[0]?.backend),
     proxyProtocol,
     idleSeconds,
     attempts,
@@ -79,7 +80,8 @@ function portChanges(old: Model, next: Model): Change[] {
   return paired(byPort(old), byPort(next)).flatMap(([name, before, after]): Change[] => {
     const change: Change = { type: typeOf(before, after), subject: 'port', name, details: [] };
     const only = before && after ? undefined : (before ?? after);
-    if (only) return [{ ...change, summary: `goes to ${nameOfBackend(only.backend)}` }];
+    if (only)
+      return [{ ...change, summary: `goes to ${backendsOfShares(only.shares).map(nameOfBackend).join(' and ')}` }];
     const details = detailsOf(before && view(before), after && view(after));
     return details.length > 0 ? [{ ...change, details }] : [];
   });

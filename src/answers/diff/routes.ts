@@ -44,9 +44,10 @@ export function backendView(backend: Backend | undefined): object | undefined {
   return backend && { name: nameOfBackend(backend), ...backend.settings };
 }
 
-function forwardView({ kind, cause, shares, mirror, ...rest }: Forward): object {
+function forwardView({ kind, cause, shares, mirrors = [], ...rest }: Forward): object {
+  const [mirror, ...moreMirrors] = mirrors.map((one) => ({ ...one, backend: backendView(one.backend) }));
   const [backend, canaryBackend] = shares.map((share) => share.backend.settings);
-  return { ...rest, backend, canaryBackend, mirror: mirror && { ...mirror, backend: backendView(mirror.backend) } };
+  return { ...rest, backend, canaryBackend, mirror, moreMirrors: moreMirrors.length > 0 ? moreMirrors : undefined };
 }
 
 /** What is compared of a route, under the names that people are shown. */

@@ -90,7 +90,10 @@ export function explain(routing: Routing, question: Question): Explanation {
     return endsEarly({ kind: 'no-connection', cause: `no host has a certificate for ${serverName}` });
   }
   if (handshake?.kind === 'passthrough') {
-    const backends = summariseShares(model, [{ backend: handshake.backend, weight: 1 }]);
+    const backends = summariseShares(
+      model,
+      handshake.shares.flatMap(({ backend, weight }) => (backend ? { backend, weight } : [])),
+    );
     return endsEarly({ kind: 'passthrough', backends });
   }
   const refusal = refusalOfMethod(method);

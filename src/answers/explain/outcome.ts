@@ -18,7 +18,7 @@ interface Missed {
 
 /** Whether the condition is about the connection, the host or a restart, so that no header or cookie could meet it. */
 function isBeyondRequest(condition: Condition): boolean {
-  return 'connection' in condition || isAbout('host', condition) || isAbout('restart', condition);
+  return !('subject' in condition) || isAbout('host', condition) || isAbout('restart', condition);
 }
 
 /** The earlier routes of the same rule or of the whole host. */
@@ -84,7 +84,7 @@ function act(model: Model, route: Route, request: TracedRequest, missed: Missed[
     host: (action.authority && request.fill(action.authority, route)) || request.fact('authority'),
     backends: summariseShares(model, action.shares),
     cause: action.cause,
-    mirror: action.mirror && nameOfBackend(action.mirror.backend),
+    mirror: action.mirrors?.map(({ backend }) => nameOfBackend(backend)).join(', '),
     otherwise: otherSplits(missed, action),
   };
 }

@@ -204,6 +204,8 @@ export class TracedRequest {
 
   meets(condition: Condition, route: Route): boolean {
     if ('connection' in condition) return this.#connection[condition.connection];
+    // The request has a connection of its own, and takes the first side of a draw.
+    if (!('subject' in condition)) return 'chance' in condition;
     const value = this.#valueOf(condition.subject, route);
     return value !== undefined && passes(condition.test, value) !== Boolean(condition.negate);
   }

@@ -5,6 +5,7 @@ import { adsAddressFlag } from '../flags/ads-address.ts';
 import { addCertificateFlags } from '../flags/certificates.ts';
 import { addClusterFlags } from '../flags/cluster.ts';
 import { inlineFilterChainsFlag } from '../flags/filter-chains.ts';
+import { addGatewayFlags } from '../flags/gateway-api.ts';
 import { addIgnoredFlags } from '../flags/ignored.ts';
 import { logLevelFlag, startLog } from '../flags/log-level.ts';
 import { addMonitoringFlags } from '../flags/monitoring.ts';
@@ -36,6 +37,7 @@ export function addServeCommand(program: Command): void {
     .addHelpText('after', EXAMPLES);
   addClusterFlags(command);
   addTranslationFlags(command);
+  addGatewayFlags(command);
   addCertificateFlags(command);
   addWebhookFlags(command);
   addMonitoringFlags(command, 'loopback if --ads-address is on it, else all');

@@ -4,6 +4,7 @@ import { UP_PORTS } from '../../launch/flags.ts';
 import { DEFAULT_PORTS } from '../../support/ports.ts';
 import { addClusterFlags } from '../flags/cluster.ts';
 import { inlineFilterChainsFlag } from '../flags/filter-chains.ts';
+import { addGatewayFlags } from '../flags/gateway-api.ts';
 import { addIgnoredFlags } from '../flags/ignored.ts';
 import { logLevelFlag, startLog } from '../flags/log-level.ts';
 import { addMonitoringFlags } from '../flags/monitoring.ts';
@@ -36,6 +37,7 @@ export function addUpFlags(command: Command): Command {
     .addOption(logLevelFlag());
   addClusterFlags(command);
   addTranslationFlags(command, UP_PORTS);
+  addGatewayFlags(command);
   addWebhookFlags(command);
   addMonitoringFlags(command, 'loopback');
   addWebPageFlags(command);

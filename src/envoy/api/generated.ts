@@ -265,6 +265,7 @@ export interface RouteConfiguration {
   validate_clusters?: boolean;
   request_headers_to_remove?: readonly string[];
   max_direct_response_body_size_bytes?: number;
+  vhost_header?: string;
 }
 
 export interface VirtualHost {
@@ -296,6 +297,7 @@ export interface Route {
 export interface RouteMatch {
   headers?: readonly HeaderMatcher[];
   query_parameters?: readonly QueryParameterMatcher[];
+  runtime_fraction?: RuntimeFractionalPercent;
   tls_context?: RouteMatchTlsContextMatchOptions;
   cookies?: readonly CookieMatcher[];
   prefix?: string;
@@ -343,6 +345,8 @@ export interface RouteAction {
 
 export interface RouteActionRequestMirrorPolicy {
   cluster?: string;
+  runtime_fraction?: RuntimeFractionalPercent;
+  disable_shadow_host_suffix_append?: boolean;
   request_headers_mutations?: readonly HeaderMutation[];
   host_rewrite_literal?: string;
 }
@@ -1001,6 +1005,7 @@ export interface Router {
 
 export interface HttpSetFilterStateConfig {
   on_request_headers?: readonly FilterStateValue[];
+  clear_route_cache?: boolean;
 }
 
 export type UpstreamCodec = Record<string, never>;
@@ -1029,6 +1034,13 @@ export interface HttpConnectionManager {
   scoped_routes?: ScopedRoutes;
   strip_any_host_port?: boolean;
   request_id_extension?: RequestIDExtension;
+  forward_client_cert_details?: 'SANITIZE' | 'SANITIZE_SET' | number;
+  set_current_client_cert_details?: HttpConnectionManagerSetCurrentClientCertDetails;
+}
+
+export interface HttpConnectionManagerSetCurrentClientCertDetails {
+  subject?: boolean;
+  cert?: boolean;
 }
 
 export interface HttpConnectionManagerTracing {
@@ -1097,6 +1109,16 @@ export interface TcpProxy {
   max_connect_attempts?: number;
   idle_timeout?: Duration;
   cluster?: string;
+  weighted_clusters?: TcpProxyWeightedCluster;
+}
+
+export interface TcpProxyWeightedCluster {
+  clusters?: readonly TcpProxyWeightedClusterClusterWeight[];
+}
+
+export interface TcpProxyWeightedClusterClusterWeight {
+  name?: string;
+  weight?: number;
 }
 
 export type ProxyProtocol = Record<string, never>;
@@ -1237,6 +1259,13 @@ export interface FilterStateInput {
   key?: string;
 }
 
+export type SourcePortInput = Record<string, never>;
+
+export interface ConsistentHashing {
+  threshold?: number;
+  modulo?: number;
+}
+
 export interface Ip {
   cidr_ranges?: readonly CidrRange[];
   stat_prefix?: string;
@@ -1337,6 +1366,7 @@ export interface XdsMatchMap {
 }
 
 export interface XdsStringMatcher {
+  suffix?: string;
   safe_regex?: XdsRegexMatcher;
 }
 
@@ -1529,6 +1559,7 @@ export interface Messages {
   'envoy.extensions.filters.http.set_filter_state.v3.Config': HttpSetFilterStateConfig;
   'envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec': UpstreamCodec;
   'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager': HttpConnectionManager;
+  'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager.SetCurrentClientCertDetails': HttpConnectionManagerSetCurrentClientCertDetails;
   'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager.Tracing': HttpConnectionManagerTracing;
   'envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager.UpgradeConfig': HttpConnectionManagerUpgradeConfig;
   'envoy.extensions.filters.network.http_connection_manager.v3.HttpFilter': HttpFilter;
@@ -1542,6 +1573,8 @@ export interface Messages {
   'envoy.extensions.filters.network.http_connection_manager.v3.RequestIDExtension': RequestIDExtension;
   'envoy.extensions.filters.network.rbac.v3.RBAC': NetworkRbacRBAC;
   'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy': TcpProxy;
+  'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy.WeightedCluster': TcpProxyWeightedCluster;
+  'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy.WeightedCluster.ClusterWeight': TcpProxyWeightedClusterClusterWeight;
   'envoy.extensions.filters.listener.proxy_protocol.v3.ProxyProtocol': ProxyProtocol;
   'envoy.extensions.filters.listener.set_filter_state.v3.Config': ListenerSetFilterStateConfig;
   'envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector': TlsInspector;
@@ -1569,6 +1602,8 @@ export interface Messages {
   'envoy.extensions.transport_sockets.proxy_protocol.v3.ProxyProtocolUpstreamTransport': ProxyProtocolUpstreamTransport;
   'envoy.extensions.transport_sockets.raw_buffer.v3.RawBuffer': RawBuffer;
   'envoy.extensions.matching.common_inputs.network.v3.FilterStateInput': FilterStateInput;
+  'envoy.extensions.matching.common_inputs.network.v3.SourcePortInput': SourcePortInput;
+  'envoy.extensions.matching.input_matchers.consistent_hashing.v3.ConsistentHashing': ConsistentHashing;
   'envoy.extensions.matching.input_matchers.ip.v3.Ip': Ip;
   'envoy.extensions.network.dns_resolver.cares.v3.CaresDnsResolverConfig': CaresDnsResolverConfig;
   'envoy.extensions.request_id.uuid.v3.UuidRequestIdConfig': UuidRequestIdConfig;

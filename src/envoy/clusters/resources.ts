@@ -5,7 +5,7 @@ import type { Rendering } from '../rendering.ts';
 import { assignmentOf, clusterOf, sidecarBackend } from './cluster.ts';
 
 /** A cluster for each backend, its endpoints under the same name, and each fleet's cluster for its sidecar. */
-export function renderClusters<T>({ graph, model, options, place }: Rendering<T>): Resources<T> {
+export function renderClusters<T>({ graph, model, proxyFleets, options, place }: Rendering<T>): Resources<T> {
   return [
     graph.derive('clusters', model.backends, (backend) => [
       place(backend.fleets, 'clusters', backend.id, fittableCluster(backend)),
@@ -13,7 +13,7 @@ export function renderClusters<T>({ graph, model, options, place }: Rendering<T>
     graph.derive('loadAssignments', model.endpoints, (endpoints, read, id) => [
       place(read.require(model.backends, id).fleets, 'endpoints', id, { message: assignmentOf(id, endpoints) }),
     ]),
-    graph.derive('sidecarClusters', model.fleets, ({ id }) => [
+    graph.derive('sidecarClusters', proxyFleets, ({ id }) => [
       place([id], 'clusters', SIDECAR_CLUSTER, clusterOf(sidecarBackend(options.sidecarPort))),
     ]),
   ];

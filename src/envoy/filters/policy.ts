@@ -45,15 +45,17 @@ function accessSettings({ basic, external, anyOf, signIn }: Access, formats: For
   };
 }
 
-function forwardSettings({ affinity, hash, mirror, rewrite, responseRewrites }: Forward, formats: Formats): object {
+function forwardSettings({ affinity, hash, mirrors, rewrite, responseRewrites }: Forward, formats: Formats): object {
   const location = responseRewrites?.location;
-  const isBodiless = mirror !== undefined && !mirror.withBody;
+  const bodiless = mirrors?.find(({ withBody }) => !withBody);
   return {
     affinity,
     hash: hash && { key: formats.forLua(hash.key), spread: hash.spread },
-    mirror: isBodiless
-      ? { cluster: mirror.backend.id, authority: [mirror.authority], uri: formats.forLua(mirror.uri) }
-      : undefined,
+    mirror: bodiless && {
+      cluster: bodiless.backend.id,
+      authority: formats.forLua([bodiless.authority ?? { fact: 'authority' }]),
+      uri: formats.forLua(bodiless.uri ?? [{ fact: 'rawUri' }]),
+    },
     location: location && formats.forLua(location.to),
     dropQuery: rewrite?.dropQuery,
   };

@@ -25,3 +25,6 @@ export function celMetadata(source: MetadataSource, namespace: string, key: stri
 
 export const onOneLine = (text: string): string =>
   `${text}.replace(${celString('\n')},' ').replace(${celString('\r')},' ')`;
+
+/** CEL compiles a regex anew for each request, so only a Host that has a port pays for one. */
+export const HOST_WITHOUT_PORT = `(request.host.contains(':')?re.extract(request.host,${celString('^[^:]*')},${celString('\\0')}):request.host)`;

@@ -5,7 +5,7 @@ import { CLIENT_HEADER } from '../http/client-address.ts';
 import { INTERNAL } from '../internal-headers.ts';
 import { METADATA } from '../names.ts';
 import { ATTEMPTED_ADDRESSES, attemptedStatuses } from './attempts.ts';
-import { celFormat, celMetadata, onOneLine } from './cel.ts';
+import { celFormat, celMetadata, celString, onOneLine } from './cel.ts';
 
 /** The places where a fact can be had. Each fact has at least one of the first four. */
 interface Spelling {
@@ -80,7 +80,11 @@ export const FACTS: Readonly<Record<RequestFact | ResponseFact, WithSource>> = {
     matchedIn: INTERNAL.query,
     logged: { partOf: [INTERNAL.uri, '\\?(.+)'] },
   },
-  queryMark: { inLua: true, logged: { partOf: [INTERNAL.uri, '(\\?).'] } },
+  queryMark: {
+    inLua: true,
+    fromPath: celFormat(`request.query==''?'':${celString('?')}`),
+    logged: { partOf: [INTERNAL.uri, '(\\?).'] },
+  },
   queryJoiner: { inLua: true },
   requestId: { header: 'x-request-id' },
   restart: matchable(INTERNAL.restart),

@@ -9,7 +9,7 @@ import { cidrRange } from '../api/matchers.ts';
 import { extension } from '../api/pack.ts';
 import type { Arrival } from '../filters/filter.ts';
 import { markTrust } from '../filters/proxy-trust.ts';
-import { celFormat, celString } from '../formats/cel.ts';
+import { celFormat, celString, HOST_WITHOUT_PORT } from '../formats/cel.ts';
 import { asSent, INTERNAL, INTERNAL_PREFIX, OVERWRITTEN_HEADERS } from '../internal-headers.ts';
 import { CLIENT_HEADER, extendingForwardedFor } from './client-address.ts';
 import { markStranger, STRANGER_IS_CLIENT } from './proxy-header.ts';
@@ -110,6 +110,12 @@ function detectionOf({ proxyProtocol, trustedProxies }: HttpSettings): TypedExte
   return [...detections, xff];
 }
 
+const BORROWED_CHAIN = celFormat(`${HOST_WITHOUT_PORT}==connection.requested_server_name?'':xds.filter_chain_name`);
+
+function misdirectionHeaders({ port }: Arrival): HeaderMutation[] {
+  return port.kind === 'tls' && port.notesMisdirection ? [settingHeader(INTERNAL.borrowedChain, BORROWED_CHAIN)] : [];
+}
+
 export function connectionHeaders({ kind }: Arrival): HeaderMutation[] {
   if (kind === 'http') return [];
   if (kind === 'https') return [settingHeader(INTERNAL.chain, '-')];
@@ -137,6 +143,7 @@ export function arrivalSettings(arrival: Arrival): HttpConnectionManager {
     ...originHeaders(arrival),
     ...clientHeaders(arrival),
     ...connectionHeaders(arrival),
+    ...misdirectionHeaders(arrival),
   ];
   const early = extension('arrival', 'envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation', {
     mutations,

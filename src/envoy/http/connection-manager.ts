@@ -34,6 +34,11 @@ const SCOPED_ROUTES: ScopedRoutes = {
 /** By default Envoy writes its tracing decision into the request's id. */
 const UNTOUCHED_IDS = pack('envoy.extensions.request_id.uuid.v3.UuidRequestIdConfig', { pack_trace_reason: false });
 
+const DESCRIBING_CERTIFICATE: HttpConnectionManager = {
+  forward_client_cert_details: 'SANITIZE_SET',
+  set_current_client_cert_details: { subject: true, cert: true },
+};
+
 function protocolSettings(http: HttpSettings): HttpConnectionManager {
   return {
     common_http_protocol_options: {
@@ -85,6 +90,7 @@ export function connectionManagerOf(
     scoped_routes: SCOPED_ROUTES,
     ...protocolSettings(http),
     ...arrivalSettings(arrival),
+    ...(kind === 'https-client-ca' && http.forwardedHeaders.sendsClientCertificate && DESCRIBING_CERTIFICATE),
     generate_request_id: http.generateRequestId || telemetry.tracing !== undefined,
     preserve_external_request_id: true,
     server_header_transformation: http.namesServer ? 'APPEND_IF_ABSENT' : 'PASS_THROUGH',

@@ -9,7 +9,7 @@ import { connectionKindsOf, connectionManagerName, connectionManagerOf } from '.
 import { SENDERS_GUARD, sendersGuardOf } from './proxy-header.ts';
 
 /** The connection managers of each web port, and what each fleet's have in common. */
-export function renderConnectionManagers<T>({ graph, model, place }: Rendering<T>): Resources<T> {
+export function renderConnectionManagers<T>({ graph, model, proxyFleets, place }: Rendering<T>): Resources<T> {
   const byHost = graph.group(
     'headerTolerances',
     feed(model.hosts, ({ fleet, routes }) => {
@@ -33,7 +33,7 @@ export function renderConnectionManagers<T>({ graph, model, place }: Rendering<T
       ),
     );
   });
-  const common = graph.derive('fleetExtensions', model.fleets, ({ id, http }) => [
+  const common = graph.derive('fleetExtensions', proxyFleets, ({ id, http }) => [
     place([id], 'extensions', TRUST_CHECK, trustCheckOf(http)),
     place([id], 'extensions', SENDERS_GUARD, sendersGuardOf(http.proxyHeaderSenders)),
     ...ERROR_LOG_BUCKETS.map((name) => place([id], 'tokenBuckets', name, errorLogBucket())),

@@ -16,7 +16,7 @@ interface Siblings {
 
 /** Without the names that the wildcard would give the same chain, if they are many. No connection's chain changes. */
 function withoutRedundant(choices: ChainChoice[]): ChainChoice[] {
-  const wildcard = choices.find(([name]) => name.startsWith('*'));
+  const wildcard = choices.find(([name]) => name.startsWith('*.'));
   if (!wildcard) return choices;
   const others = choices.filter(([, chain]) => chain !== wildcard[1]);
   return choices.length - others.length > NAMES_FOR_A_WILDCARD ? [wildcard, ...others] : choices;

@@ -1,21 +1,25 @@
 import type { TlsPort } from '../../model/port.ts';
 import type { Handshake, Termination } from '../../model/server-name.ts';
+import { certificatesOf } from '../../model/server-name.ts';
 import { constant } from '../../protobuf/encode.ts';
 import { shortHash } from '../../support/hash.ts';
 import { CONTENT_MARK, chainOfListener } from '../../xds/chains.ts';
 import type { FilterChain } from '../api/generated.ts';
 import { trustStampOf } from '../filters/client-trust.ts';
-import { caChainPrefix, caSecret, certificateSecret } from '../names.ts';
+import { caChainPrefix, caSecret, certificateSecret, handshakeMark } from '../names.ts';
 import { serverSocket } from '../secrets/tls.ts';
-import { httpFilter, streamFilter } from './listeners.ts';
+import { httpFilter } from './listeners.ts';
+import { clustersOfShares, describeShares, streamFilter } from './streams.ts';
 
 function describe(handshake: Handshake): string {
-  if (handshake.kind === 'passthrough') return `passthrough ${handshake.backend.id}`;
-  const { certificate, clientCa, ciphers, versions, preferClientCiphers } = handshake;
+  if (handshake.kind === 'passthrough') return `passthrough ${describeShares(handshake.shares)}`;
+  const { id, stream, clientCa, ciphers, versions, preferClientCiphers } = handshake;
   const variant = ciphers || preferClientCiphers ? ` ${shortHash(JSON.stringify([ciphers, preferClientCiphers]))}` : '';
   const trust = clientCa ? `${caChainPrefix(clientCa.id)}${trustStampOf(clientCa)} ` : '';
   const range = versions ? ` TLS ${versions.minVersion}-${versions.maxVersion}` : '';
-  return `${trust}${certificateSecret(certificate)}${variant}${range}`;
+  const certificates = certificateSecret(certificatesOf(handshake).join());
+  const purpose = (id === undefined ? '' : handshakeMark(id)) + (stream ? ` to ${describeShares(stream)}` : '');
+  return `${trust}${certificates}${variant}${range}${purpose}`;
 }
 
 /** Server names that agree share a chain. Its name stays when a certificate is renewed, so that nothing drains. */
@@ -27,27 +31,35 @@ export interface Chain {
   message: FilterChain & { name: string };
   clusters?: string[];
   secrets?: string[];
+  /** It has a connection manager. */
+  asksForScopes?: true;
 }
 
-export function secretsOf({ certificate, clientCa }: Termination): string[] {
-  return [certificateSecret(certificate), ...(clientCa ? [caSecret(clientCa.id)] : [])];
+export function secretsOf(handshake: Termination): string[] {
+  const { clientCa } = handshake;
+  return [...certificatesOf(handshake).map(certificateSecret), ...(clientCa ? [caSecret(clientCa.id)] : [])];
 }
 
 export function chainOf(name: string, handshake: Handshake, port: TlsPort): Chain {
   if (handshake.kind === 'passthrough') {
-    const cluster = handshake.backend.id;
+    const { shares } = handshake;
     return {
-      message: { name, filters: [streamFilter('passthrough', cluster, port.idleSeconds)] },
-      clusters: [cluster],
+      message: { name, filters: [streamFilter('passthrough', shares, port.idleSeconds)] },
+      clusters: clustersOfShares(shares),
     };
   }
+  const { stream, clientCa } = handshake;
+  const filter = stream
+    ? streamFilter('terminated', stream, port.idleSeconds)
+    : httpFilter(port, clientCa ? 'https-client-ca' : 'https');
   const message: Chain['message'] = {
     name,
-    filters: [httpFilter(port, handshake.clientCa ? 'https-client-ca' : 'https')],
+    filters: [filter],
     transport_socket: serverSocket(handshake, port.tls),
     transport_socket_connect_timeout: '60s',
   };
-  return { message: constant(message), secrets: secretsOf(handshake) };
+  const use = stream ? { clusters: clustersOfShares(stream) } : ({ asksForScopes: true } as const);
+  return { message: constant(message), secrets: secretsOf(handshake), ...use };
 }
 
 /**

@@ -11,13 +11,12 @@ import { CONNECTION_MANAGER, connectionManagerName } from '../http/connection-ma
 import { NETWORK_RBAC, SENDERS_GUARD } from '../http/proxy-header.ts';
 import { ADS } from '../names.ts';
 import { BUCKET_HOLDER } from '../telemetry/error-log.ts';
+import { clustersOfShares, streamFilter, TCP_PROXY, udpRoutes } from './streams.ts';
 
 // Changing anything in a listener but its filter chains drains all its connections, so little is set here.
 
 /** The little that a listener depends on of its fleet. */
 export interface ListenerSettings extends Pick<Fleet, 'ipv6' | 'ipv6Disabled'>, Pick<HttpSettings, 'proxyProtocol'> {}
-
-const TCP_PROXY = 'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy';
 
 const PROXY_PROTOCOL = extension(
   'proxy_protocol',
@@ -45,15 +44,6 @@ export function httpFilter(port: WebPort, kind: ConnectionKind): Filter {
   return discoveredFilter(connectionManagerName(port, kind), CONNECTION_MANAGER);
 }
 
-export function streamFilter(statPrefix: string, cluster: string, idleSeconds: number, attempts = 3): Filter {
-  return extension('tcp_proxy', TCP_PROXY, {
-    stat_prefix: statPrefix,
-    cluster,
-    max_connect_attempts: attempts,
-    idle_timeout: seconds(idleSeconds),
-  });
-}
-
 export function httpListener(port: HttpPort, settings: ListenerSettings): Draft {
   const message: Listener = {
     ...listenerOn(port, settings),
@@ -61,37 +51,35 @@ export function httpListener(port: HttpPort, settings: ListenerSettings): Draft 
     filter_chains: [{ filters: [httpFilter(port, 'http')] }],
     access_log: [BUCKET_HOLDER],
   };
-  return { message };
+  return { message, asksForScopes: true };
 }
 
 /** Where a TCP service's new connections go. Those that are open stay where they are. */
-export function tcpProxyOf({ name, backend, idleSeconds, attempts }: StreamPort): Draft {
-  const cluster = backend.id;
+export function tcpProxyOf({ name, shares, idleSeconds, attempts }: StreamPort): Draft {
   return {
-    message: { ...streamFilter(name, cluster, idleSeconds, attempts), name },
-    clusters: [cluster],
+    message: { ...streamFilter(name, shares, idleSeconds, attempts), name },
+    clusters: clustersOfShares(shares),
   };
 }
 
 export function streamListener(stream: StreamPort, settings: ListenerSettings): Draft {
   const { name } = stream;
-  const cluster = stream.backend.id;
+  const clusters = clustersOfShares(stream.shares);
   if (stream.kind === 'tcp') {
-    const passesHeaderOn = stream.proxyProtocol && stream.backend.settings.proxyProtocol;
+    const passesHeaderOn = stream.proxyProtocol && stream.shares.some(({ backend }) => backend?.settings.proxyProtocol);
     const guards = passesHeaderOn ? [discoveredFilter(SENDERS_GUARD, NETWORK_RBAC)] : [];
     const message: Listener = {
       ...listenerOn(stream, settings),
       listener_filters: proxyProtocolFilters(stream.proxyProtocol),
       filter_chains: [{ filters: [...guards, discoveredFilter(name, TCP_PROXY)] }],
     };
-    return { message, clusters: [cluster] };
+    return { message, clusters };
   }
-  const action = extension('route', 'envoy.extensions.filters.udp.udp_proxy.v3.Route', { cluster });
   const proxy = extension('udp_proxy', 'envoy.extensions.filters.udp.udp_proxy.v3.UdpProxyConfig', {
     stat_prefix: name,
     idle_timeout: seconds(stream.idleSeconds),
-    matcher: { on_no_match: { action } },
+    matcher: udpRoutes(stream.shares),
   });
   const message: Listener = { ...listenerOn(stream, settings), listener_filters: [proxy] };
-  return { message, clusters: [cluster] };
+  return { message, clusters };
 }

@@ -1,10 +1,10 @@
-import { CATCH_ALL } from '../../model/host.ts';
+import { ANY_DEPTH, CATCH_ALL } from '../../model/host.ts';
 import type { TlsPort } from '../../model/port.ts';
 import { constant } from '../../protobuf/encode.ts';
 import { quote } from '../../regex/tokens.ts';
 import { unreachableName } from '../../xds/chains.ts';
 import type { Draft } from '../../xds/resource.ts';
-import type { Listener, XdsFieldMatcher, XdsMatcher, XdsOnMatch } from '../api/generated.ts';
+import type { Listener, XdsMatcher, XdsOnMatch, XdsPredicate } from '../api/generated.ts';
 import { matches } from '../api/matchers.ts';
 import { extension } from '../api/pack.ts';
 import { celFormat } from '../formats/cel.ts';
@@ -46,7 +46,19 @@ function choose(chain: string): XdsOnMatch {
   return { action: extension('chain', 'google.protobuf.StringValue', { value: chain }) };
 }
 
-/** The exact name, then a wildcard of one label, then the catch-all's chain. */
+function wildcardTest(wildcard: string): XdsPredicate {
+  const suffix = wildcard.slice(wildcard.indexOf('.'));
+  if (wildcard.startsWith(ANY_DEPTH)) return { single_predicate: { input: SERVER_NAME, value_match: { suffix } } };
+  return matches(SERVER_NAME, `[\\w-]+${quote(suffix)}`);
+}
+
+/** Those of one label never overlap, and are narrower than any others that cover the same name. */
+function narrowestFirst<T>(wildcards: [name: string, T][]): [name: string, T][] {
+  const narrowness = (name: string): number => (name.startsWith(ANY_DEPTH) ? name.length : Number.MAX_SAFE_INTEGER);
+  return wildcards.sort(([left], [right]) => narrowness(right) - narrowness(left));
+}
+
+/** The exact name, then the narrowest wildcard, then the catch-all's chain. */
 function matcherOf(
   choices: readonly ChainChoice[],
   defaultChain: string | undefined,
@@ -55,7 +67,7 @@ function matcherOf(
   // Every chain is named even while no client can get it, since it may have connections. See xds/chains.ts.
   const exact: Record<string, XdsOnMatch> = Object.create(null);
   exact[unreachableName('default')] = choose(defaultChain ?? PLACEHOLDER);
-  const wildcards: XdsFieldMatcher[] = [];
+  const wildcards: [name: string, XdsOnMatch][] = [];
   const actions = new Map<string, XdsOnMatch>();
   let fallback = refusesOthers || defaultChain === undefined ? undefined : choose(defaultChain);
   for (const [host, chain] of choices) {
@@ -65,9 +77,10 @@ function matcherOf(
       if (!refusesOthers) fallback = on_match;
       exact[unreachableName(host)] = on_match;
     } else if (!host.startsWith('*')) exact[host] = on_match;
-    else wildcards.push({ predicate: matches(SERVER_NAME, `[\\w-]+${quote(host.slice(1))}`), on_match });
+    else wildcards.push([host, on_match]);
   }
-  const inexact: XdsMatcher = { matcher_list: { matchers: wildcards }, on_no_match: fallback };
+  const matchers = narrowestFirst(wildcards).map(([name, on_match]) => ({ predicate: wildcardTest(name), on_match }));
+  const inexact: XdsMatcher = { matcher_list: { matchers }, on_no_match: fallback };
   const on_no_match = wildcards.length > 0 ? { matcher: inexact } : fallback;
   return { matcher_tree: { input: SERVER_NAME, exact_match_map: { map: exact } }, on_no_match };
 }
@@ -90,16 +103,18 @@ export function tlsListener(
     filter_chain_matcher: matcherOf(named, defaultChain, port.refusesOtherNames),
     access_log: [BUCKET_HOLDER],
   };
+  const all = [...chains.values()];
+  const asksForScopes = all.some((chain) => chain.asksForScopes) || undefined;
   if (isInline) {
-    const all = [...chains.values()];
     const filter_chains = [...all.map((chain) => chain.message), ...(defaultChain ? [] : [{ name: PLACEHOLDER }])];
     return {
       message: { ...listener, filter_chains } satisfies Listener,
       hasServerNames: true,
+      asksForScopes,
       clusters: all.flatMap(({ clusters }) => clusters ?? []),
     };
   }
   const fcds_config = { name: 'chains', config_source: ADS };
   const message: Listener = { ...listener, filter_chains: [{ name: PLACEHOLDER }], fcds_config };
-  return { message, hasServerNames: true, discoversChains: true };
+  return { message, hasServerNames: true, discoversChains: true, asksForScopes };
 }

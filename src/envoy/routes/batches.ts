@@ -45,7 +45,7 @@ export function renderInBatches(
     if (!batch || !settings) return undefined;
     const routes = envoyRoutesOf(batch, settings).map(constant);
     // The encoder keeps the bytes of constants, and reuses them for the whole host.
-    encode(scopeOf(batch, routes));
+    encode(scopeOf({ host: batch, routes }));
     return routes;
   };
   const batches = graph.group('routeBatches', feed(hosts, batchesOf));

@@ -1,8 +1,10 @@
 import type { Forward, Rewrite, Share } from '../../model/route.ts';
+import type { Text } from '../../model/text.ts';
 import { variablesOf } from '../../model/text.ts';
 import { equal } from '../../support/equal.ts';
-import type { HeaderValueOption, RouteAction } from '../api/generated.ts';
-import { overwrite, settingHeader } from '../api/headers.ts';
+import { runtimeFraction } from '../api/fractions.ts';
+import type { HeaderMutation, HeaderValueOption, RouteAction, RuntimeFractionalPercent } from '../api/generated.ts';
+import { overwrite, settingHeader, unlessEmpty } from '../api/headers.ts';
 import { wholeMatch } from '../api/matchers.ts';
 import { INTERNAL } from '../internal-headers.ts';
 import { METADATA } from '../names.ts';
@@ -52,12 +54,24 @@ function clustersOf({ shares }: Forward): RouteAction {
 /** Without it, a mirror that never answers would hold each copy for ever. */
 const MIRROR_TIMEOUT = settingHeader('x-envoy-upstream-rq-timeout-ms', '60000');
 
+/** Another denominator than a route's `chance` has, so that the two hardly depend on each other. */
+function mirroredFraction(fraction: number): RuntimeFractionalPercent {
+  return runtimeFraction(fraction, fraction < 0.01 ? 'MILLION' : 'TEN_THOUSAND');
+}
+
 /** A copy without its body is sent by Lua instead. */
-function mirrorsOf(context: RouteRendering, { mirror }: Forward): RouteAction['request_mirror_policies'] {
-  if (!mirror?.withBody) return undefined;
-  const uri = context.formats.format(mirror.uri, { hasChanged: () => true, inUri: true });
-  const request_headers_mutations = [settingHeader(INTERNAL.mirrorUri, uri || '/'), MIRROR_TIMEOUT];
-  return [{ cluster: mirror.backend.id, host_rewrite_literal: mirror.authority, request_headers_mutations }];
+function mirrorsOf({ formats }: RouteRendering, { mirrors = [] }: Forward): RouteAction['request_mirror_policies'] {
+  const pathEdit = (uri: Text): HeaderMutation =>
+    settingHeader(INTERNAL.mirrorUri, formats.format(uri, { hasChanged: () => true, inUri: true }) || '/');
+  const policies = mirrors
+    .filter(({ withBody }) => withBody)
+    .map(({ backend, authority, uri, fraction }) => ({
+      cluster: backend.id,
+      ...(authority === undefined ? { disable_shadow_host_suffix_append: true } : { host_rewrite_literal: authority }),
+      request_headers_mutations: [...(uri ? [pathEdit(uri)] : []), MIRROR_TIMEOUT],
+      runtime_fraction: fraction === undefined ? undefined : mirroredFraction(fraction),
+    }));
+  return unlessEmpty(policies);
 }
 
 /** All of the action but its timeouts and retries. */

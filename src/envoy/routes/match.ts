@@ -2,12 +2,13 @@ import type { Condition, PathMatch, Route, Test } from '../../model/route.ts';
 import type { Variable } from '../../model/text.ts';
 import { confine } from '../../regex/confine.ts';
 import { shortHash } from '../../support/hash.ts';
+import { runtimeFraction } from '../api/fractions.ts';
 import type { HeaderMatcher, RouteMatch, StringMatcher } from '../api/generated.ts';
 import { ANYTHING, wholeMatch } from '../api/matchers.ts';
 import { spellingOf } from '../formats/facts.ts';
 import { headerOf } from '../formats/variables.ts';
 import { INTERNAL, INTERNAL_PREFIX } from '../internal-headers.ts';
-import { caChainPrefix } from '../names.ts';
+import { caChainPrefix, handshakeMark } from '../names.ts';
 
 type ValueCondition = Extract<Condition, { subject: Variable }>;
 
@@ -65,6 +66,12 @@ function headerMatcher(condition: ValueCondition): HeaderMatcher {
 
 function withCondition(match: RouteMatch, condition: Condition): RouteMatch {
   const withHeader = (header: HeaderMatcher): RouteMatch => ({ ...match, headers: [...(match.headers ?? []), header] });
+  if ('chance' in condition) return { ...match, runtime_fraction: runtimeFraction(condition.chance, 'MILLION') };
+  if ('madeForOtherThan' in condition) {
+    // Neither an absent header nor one that holds the mark meets this.
+    const string_match = { contains: handshakeMark(condition.madeForOtherThan) };
+    return withHeader({ name: INTERNAL.borrowedChain, string_match, invert_match: true });
+  }
   if ('connection' in condition) {
     if (condition.connection === 'plain') return withHeader({ name: INTERNAL.chain, present_match: false });
     const demand = condition.connection === 'verified' ? { presented: true, validated: true } : { presented: true };

@@ -1,45 +1,67 @@
+import { feed } from '../../incremental/feed.ts';
 import { ONLY, type Reader } from '../../incremental/reader.ts';
 import type { Fleet } from '../../model/fleet.ts';
 import type { Host } from '../../model/host.ts';
-import { closedRoutes, nameInTable } from '../../model/host.ts';
+import { ANY_DEPTH, CATCH_ALL, closedRoutes, hostKey } from '../../model/host.ts';
+import type { ServerName } from '../../model/server-name.ts';
 import { variablesWithin } from '../../model/telemetry.ts';
 import type { Draft, Placed, Resources } from '../../xds/resource.ts';
 import { chainNameOf } from '../listeners/chains.ts';
 import type { Rendering } from '../rendering.ts';
 import { renderInBatches } from './batches.ts';
 import type { RouteSettings } from './route-rendering.ts';
-import { envoyRoutesOf, ownScopes, scopeOf } from './scope.ts';
+import { envoyRoutesOf, ownScopes, type ScopedHost, scopeNameOf, scopeOf } from './scope.ts';
 
 function routeSettingsOf({ http, telemetry: { metrics, accessLog } }: Fleet): RouteSettings {
   const logsLabels = variablesWithin(accessLog?.format ?? []).some(({ fact }) => fact === 'label');
-  return { withLabels: metrics !== undefined || logsLabels, defaultMaxBodyBytes: http.defaultMaxBodyBytes };
+  return {
+    withLabels: metrics !== undefined || logsLabels,
+    defaultMaxBodyBytes: http.defaultMaxBodyBytes,
+    lacksScopeSteps: !http.hasOneLabelWildcards,
+  };
 }
 
+const isAnyDepth = ({ name }: Host): boolean => name.startsWith(ANY_DEPTH);
+
 /** A scope for each host, and those that each fleet has for requests that Envoy starts again. */
-export function renderScopes<T>({ graph, model, options: { holdScopes }, finish, place }: Rendering<T>): Resources<T> {
+export function renderScopes<T>(rendering: Rendering<T>): Resources<T> {
+  const { graph, model, proxyFleets, finish, place } = rendering;
+  const { holdScopes } = rendering.options;
   const settingsByFleet = graph.derive('routeSettings', model.fleets, (fleet, read) =>
     holdScopes && read.get(holdScopes, ONLY) ? undefined : routeSettingsOf(fleet),
   );
   const batchedRoutes = renderInBatches(graph, model.hosts, settingsByFleet, (scope) => finish('scopes', scope));
-  const placed = ({ fleet, table, name }: Host, scope: Draft): Placed<T>[] => [
-    place([fleet], 'scopes', nameInTable(table, name), scope),
-  ];
-
-  const render = (host: Host, read: Reader): Placed<T>[] | undefined => {
+  const wildcardsByCatchAll = graph.group(
+    'anyDepthWildcards',
+    feed(model.hosts, (host) => (isAnyDepth(host) ? [[hostKey({ ...host, name: CATCH_ALL }), host] as const] : [])),
+  );
+  const serverNameOf = ({ serverName }: Host, read: Reader): ServerName | undefined =>
+    serverName === undefined ? undefined : read.get(model.serverNames, serverName);
+  const scoped = (host: Host, settings: RouteSettings, read: Reader): ScopedHost => {
+    const handshake = serverNameOf(host, read)?.handshake;
+    const clientCa = handshake?.kind === 'terminate' ? handshake.clientCa : undefined;
+    return { host, clientCa, routes: batchedRoutes(host, read) ?? envoyRoutesOf(host, settings) };
+  };
+  const placed = (host: Host, scope: Draft): Placed<T>[] => [place([host.fleet], 'scopes', scopeNameOf(host), scope)];
+  const render = (host: Host, read: Reader, key: string): Placed<T>[] | undefined => {
     const settings = read.get(settingsByFleet, host.fleet);
-    if (!settings) return undefined;
-    const own = host.serverName === undefined ? undefined : read.get(model.serverNames, host.serverName);
-    const clientCa = own?.handshake.kind === 'terminate' ? own.handshake.clientCa : undefined;
-    const scope = scopeOf(host, batchedRoutes(host, read) ?? envoyRoutesOf(host, settings), clientCa);
+    if (!settings || isAnyDepth(host)) return undefined;
+    const wildcards = host.name === CATCH_ALL ? read.get(wildcardsByCatchAll, key) : undefined;
+    const scope = scopeOf(
+      scoped(host, settings, read),
+      wildcards?.map((other) => scoped(other, settings, read)),
+    );
+    const own = serverNameOf(host, read);
     return placed(host, { ...scope, chain: own && chainNameOf(own.handshake, own.port) });
   };
-  const closed = (host: Host): Placed<T>[] => {
-    const refusing = { ...host, routes: closedRoutes() };
-    return placed(host, scopeOf(refusing, envoyRoutesOf(refusing, { withLabels: false, defaultMaxBodyBytes: 0 })));
+  const closed = (failed: Host): Placed<T>[] | undefined => {
+    if (isAnyDepth(failed)) return undefined;
+    const host = { ...failed, routes: closedRoutes() };
+    return placed(host, scopeOf({ host, routes: envoyRoutesOf(host, { withLabels: false, defaultMaxBodyBytes: 0 }) }));
   };
   return [
     graph.derive('hostScopes', model.hosts, render, { whenFailing: closed }),
-    graph.derive('ownScopes', model.fleets, ({ id }) =>
+    graph.derive('ownScopes', proxyFleets, ({ id }) =>
       ownScopes().map(([name, scope]) => place([id], 'scopes', name, scope)),
     ),
   ];

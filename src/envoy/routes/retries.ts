@@ -50,8 +50,9 @@ function attemptTimeout(readSeconds: number): RetryPolicy {
 const UNREACHED_BY_SIDECAR = [constant({ name: POD_UNREACHED.name, string_match: { exact: POD_UNREACHED.value } })];
 
 function retryPolicy({ retries, spoolsBody }: Forward, mayRepeat: boolean): RetryPolicy {
-  const { count, onError, onTimeout, onStatuses } = retries;
-  const failures = onError || onTimeout ? ['connect-failure', 'refused-stream', 'reset-before-request'] : [];
+  const { count, onUnsent, onError, onTimeout, onStatuses, backoffSeconds } = retries;
+  const failures =
+    onUnsent || onError || onTimeout ? ['connect-failure', 'refused-stream', 'reset-before-request'] : [];
   const retriesUnreached = spoolsBody && failures.length > 0;
   if (retriesUnreached) failures.push('retriable-headers');
   const retriesStatuses = mayRepeat && onStatuses.length > 0;
@@ -65,13 +66,18 @@ function retryPolicy({ retries, spoolsBody }: Forward, mayRepeat: boolean): Retr
     retriable_headers: retriesUnreached ? UNREACHED_BY_SIDECAR : undefined,
     retry_host_predicate: OTHER_PODS,
     host_selection_retry_max_attempts: MAX_PICKS,
-    retry_back_off: NO_BACKOFF,
+    retry_back_off: backoffSeconds ? { base_interval: seconds(backoffSeconds) } : NO_BACKOFF,
   };
 }
 
 function actionOf(forward: Forward, mayRepeat: boolean, minIdleSeconds = 0): RetryVariant['action'] {
   const { readTimeoutSeconds: read, sendTimeoutSeconds: send, retries } = forward;
   const policy = retryPolicy(forward, mayRepeat);
+  if (forward.deadlines) {
+    const { requestSeconds, attemptSeconds } = forward.deadlines;
+    const retry_policy = constant({ ...policy, per_try_timeout: seconds(attemptSeconds) });
+    return { timeout: seconds(requestSeconds), idle_timeout: seconds(Math.max(read, send)), retry_policy };
+  }
   // Envoy takes an attempt's timeout for a reset. Where only resets are retried, the stream's timer must do instead.
   if (mayRepeat && retries.onError && !retries.onTimeout) {
     return { timeout: '0s', idle_timeout: seconds(read), retry_policy: constant(policy) };
@@ -87,7 +93,7 @@ function actionOf(forward: Forward, mayRepeat: boolean, minIdleSeconds = 0): Ret
 
 function buildVariants(forward: Forward): RetryVariant[] {
   const { readTimeoutSeconds, sendTimeoutSeconds, retries } = forward;
-  const mayRepeat = retries.count > 0;
+  const mayRepeat = retries.count > 0 && (!retries.onUnsent || retries.onTimeout || retries.onStatuses.length > 0);
   const variants: RetryVariant[] = [];
   if (Math.max(readTimeoutSeconds, sendTimeoutSeconds) < MIN_DOWNLOAD_IDLE_SECONDS) {
     variants.push({ headers: DOWNLOAD, action: actionOf(forward, mayRepeat, MIN_DOWNLOAD_IDLE_SECONDS) });
@@ -103,8 +109,8 @@ const known = new LRUCache<string, RetryVariant[]>({ max: 100 });
 
 /** Each becomes a route of its own, in this order. The last takes every request. */
 export function retryVariantsOf(forward: Forward): readonly RetryVariant[] {
-  const { readTimeoutSeconds, sendTimeoutSeconds, retries, spoolsBody } = forward;
-  const key = JSON.stringify([readTimeoutSeconds, sendTimeoutSeconds, retries, spoolsBody]);
+  const { readTimeoutSeconds, sendTimeoutSeconds, deadlines, retries, spoolsBody } = forward;
+  const key = JSON.stringify([readTimeoutSeconds, sendTimeoutSeconds, deadlines, retries, spoolsBody]);
   const variants = known.get(key) ?? buildVariants(forward);
   known.set(key, variants);
   return variants;

@@ -14,6 +14,8 @@ export interface RouteSettings {
   /** Whether the access log or the metrics read the routes' labels. */
   withLabels: boolean;
   defaultMaxBodyBytes: number;
+  /** No Lua looks for its hosts, so no route can test what only that works out. */
+  lacksScopeSteps?: boolean;
 }
 
 export interface RouteOptions extends RouteSettings {

@@ -1,16 +1,17 @@
-import type { ClientCa } from '../../model/certificate.ts';
-import { CATCH_ALL, type Host, nameInTable } from '../../model/host.ts';
+import { ANY_DEPTH, CATCH_ALL, type Host, nameInTable } from '../../model/host.ts';
 import { backendsOf, type Route as ModelRoute } from '../../model/route.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { Route, ScopedRouteConfiguration, VirtualHost } from '../api/generated.ts';
 import { RETRY_BUFFER_BYTES } from '../buffers.ts';
 import { ERROR_PAGES_HOST, ERROR_PAGES_SCOPE } from '../filters/error-pages.ts';
+import type { RenderedHost } from '../filters/filter.ts';
 import { configsForErrorPages, configsForHost, configsForRestarts } from '../filters/order.ts';
 import { TRUST_CHECK, trustMetadataOf } from '../filters/proxy-trust.ts';
 import { namedLocationsOf, RESTART_HOST, RESTART_SCOPE } from '../filters/restart.ts';
-import { FOR_ROUTING } from '../internal-headers.ts';
+import { FOR_ROUTING, INTERNAL } from '../internal-headers.ts';
 import { METADATA, passwordsName, SIDECAR_CLUSTER } from '../names.ts';
 import { passwordFilesOf } from '../secrets/password-files.ts';
+import { needsScopeStep } from './match.ts';
 import { routesOf } from './route.ts';
 import type { RouteSettings } from './route-rendering.ts';
 
@@ -32,29 +33,41 @@ function bodyLimit(routes: readonly Route[]): number | undefined {
   return limit;
 }
 
-function scopeMessage(name: string, host: VirtualHost): ScopedRouteConfiguration {
+function scopeMessage(name: string, hosts: readonly VirtualHost[]): ScopedRouteConfiguration {
   return {
     name,
     key: { fragments: [{ string_key: name }] },
     route_configuration: {
       validate_clusters: false,
       request_headers_to_remove: NOT_FOR_BACKENDS,
-      max_direct_response_body_size_bytes: bodyLimit(host.routes ?? []),
-      virtual_hosts: [{ name, ...EVERY_HOST, ...host }],
+      max_direct_response_body_size_bytes: bodyLimit(hosts.flatMap(({ routes = [] }) => routes)),
+      vhost_header: hosts.length > 1 ? INTERNAL.host : undefined,
+      virtual_hosts: hosts.map((host) => ({ name, ...EVERY_HOST, ...host })),
     },
   };
+}
+
+/** A scope's key has no wildcards. So those of any depth are virtual hosts in the scope of their table's catch-all. */
+export function scopeNameOf({ table, name }: Host): string {
+  return nameInTable(table, name.startsWith(ANY_DEPTH) ? CATCH_ALL : name);
 }
 
 const literalHostOf = (name: string): string | undefined =>
   name === CATCH_ALL || name.startsWith('*') ? undefined : name;
 
+/** As people and Envoy spell it. */
+const spelt = (name: string): string => name.replace(ANY_DEPTH, '*.');
+
 export function envoyRoutesOf({ name, routes }: Host, settings: RouteSettings): Route[] {
-  const options = { ...settings, hostName: name, literalHost: literalHostOf(name) };
+  if (settings.lacksScopeSteps && routes.some(({ when }) => when.some(needsScopeStep))) {
+    throw new Error(`A route of ${name} has a condition that its fleet cannot test`);
+  }
+  const options = { ...settings, hostName: spelt(name), literalHost: literalHostOf(name) };
   return routes.flatMap((route) => routesOf(route, options));
 }
 
 /** How long a request may be held before it needs its backend: for its body, or for an auth service's three attempts. */
-function longestWait({ routes }: Host): number | undefined {
+function longestWait(routes: readonly ModelRoute[]): number | undefined {
   if (routes.some(({ bufferBody }) => bufferBody)) return 3600;
   const mayHold = ({ action, streamsBody, access }: ModelRoute): boolean =>
     (action.kind === 'forward' && !streamsBody) || access?.external !== undefined;
@@ -66,22 +79,31 @@ function metadataOf(host: Host): VirtualHost['metadata'] {
   return Object.values(filter_metadata).some(Boolean) ? { filter_metadata } : undefined;
 }
 
-/** A host's routes are a resource of their own, so that a change costs Envoy no more than that host. */
-export function scopeOf(host: Host, routes: Route[], clientCa?: ClientCa): Draft {
+function virtualHostOf({ host, routes, clientCa }: ScopedHost): VirtualHost {
   const { name } = host;
-  const literalHost = literalHostOf(name);
-  const clusters = new Set(host.routes.flatMap(backendsOf).map(({ id }) => id));
-  for (const { id } of passwordFilesOf(host)) clusters.add(SIDECAR_CLUSTER).add(passwordsName(id));
-  const typed_per_filter_config = configsForHost({ host, clientCa, literalHost, routes });
   return {
-    message: scopeMessage(nameInTable(host.table, name), {
-      name,
-      routes,
-      typed_per_filter_config,
-      metadata: metadataOf(host),
-    }),
+    name: spelt(name),
+    ...(name.startsWith(ANY_DEPTH) && { domains: [spelt(name)] }),
+    routes,
+    typed_per_filter_config: configsForHost({ host, clientCa, literalHost: literalHostOf(name), routes }),
+    metadata: metadataOf(host),
+  };
+}
+
+export type ScopedHost = Omit<RenderedHost, 'literalHost'>;
+
+/** A host's routes are a resource of their own, so that a change costs Envoy no more than that host. */
+export function scopeOf(own: ScopedHost, wildcards: readonly ScopedHost[] = []): Draft {
+  const all = [own, ...wildcards];
+  const routes = all.flatMap(({ host }) => host.routes);
+  const clusters = new Set(routes.flatMap(backendsOf).map(({ id }) => id));
+  for (const { id } of all.flatMap(({ host }) => passwordFilesOf(host))) {
+    clusters.add(SIDECAR_CLUSTER).add(passwordsName(id));
+  }
+  return {
+    message: scopeMessage(scopeNameOf(own.host), all.map(virtualHostOf)),
     clusters: [...clusters],
-    holdsSeconds: longestWait(host),
+    holdsSeconds: longestWait(routes),
   };
 }
 
@@ -91,5 +113,5 @@ export function ownScopes(): [string, Draft][] {
     [ERROR_PAGES_SCOPE, { ...ERROR_PAGES_HOST, typed_per_filter_config: configsForErrorPages() }],
     [RESTART_SCOPE, { ...RESTART_HOST, typed_per_filter_config: configsForRestarts() }],
   ];
-  return hosts.map(([name, host]) => [name, { message: scopeMessage(name, host) }]);
+  return hosts.map(([name, host]) => [name, { message: scopeMessage(name, [host]) }]);
 }

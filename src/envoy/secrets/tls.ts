@@ -3,6 +3,7 @@ import type { ClientCa, ServedCertificate } from '../../model/certificate.ts';
 import { CIPHER_SUITES } from '../../model/cipher-suites.ts';
 import type { TlsSettings } from '../../model/port.ts';
 import type { Termination } from '../../model/server-name.ts';
+import { certificatesOf } from '../../model/server-name.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { TlsParameters as EnvoyParameters, Secret, TlsCertificate, TransportSocket } from '../api/generated.ts';
 import { extension, seconds } from '../api/pack.ts';
@@ -57,8 +58,7 @@ export function certificateDraft(
   return selfSigned && { message: { name, tls_certificate: keyPairOf(selfSigned) } satisfies Secret, version: served };
 }
 
-/** Any certificate completes the handshake, and the routes decide. */
-export function caDraft({ id, certificates, revocations, depth }: ClientCa): Draft {
+export function caDraft({ id, certificates, revocations, depth, isRequired }: ClientCa): Draft {
   const message: Secret = {
     name: caSecret(id),
     validation_context: {
@@ -66,27 +66,29 @@ export function caDraft({ id, certificates, revocations, depth }: ClientCa): Dra
       crl: revocations === undefined ? undefined : { inline_string: revocations },
       only_verify_leaf_cert_crl: true,
       max_verify_depth: chainLength(depth),
-      trust_chain_verification: 'ACCEPT_UNTRUSTED',
+      trust_chain_verification: isRequired ? undefined : 'ACCEPT_UNTRUSTED',
     },
   };
   return { message };
 }
 
-export function serverSocket(
-  { certificate, clientCa, ciphers, versions, preferClientCiphers }: Termination,
-  settings: TlsSettings,
-): TransportSocket {
+export function serverSocket(handshake: Termination, settings: TlsSettings): TransportSocket {
+  const { stream, clientCa, ciphers, versions, preferClientCiphers } = handshake;
+  const httpVersions = settings.http2 ? ['h2', 'http/1.1'] : ['http/1.1'];
   return extension('tls', `${TLS}.DownstreamTlsContext`, {
     common_tls_context: {
       tls_params: parametersOf(
         { ...settings.parameters, ...versions, ciphers: ciphers ?? settings.parameters.ciphers },
         clientCa !== undefined,
       ),
-      alpn_protocols: settings.http2 ? ['h2', 'http/1.1'] : ['http/1.1'],
-      tls_certificate_sds_secret_configs: [{ name: certificateSecret(certificate), sds_config: ADS }],
+      alpn_protocols: stream ? undefined : httpVersions,
+      tls_certificate_sds_secret_configs: certificatesOf(handshake).map((id) => ({
+        name: certificateSecret(id),
+        sds_config: ADS,
+      })),
       validation_context_sds_secret_config: clientCa && { name: caSecret(clientCa.id), sds_config: ADS },
     },
-    require_client_certificate: clientCa && false,
+    require_client_certificate: clientCa && clientCa.isRequired === true,
     prefer_client_ciphers: preferClientCiphers,
     // A resumed session does not say whether its certificate was trusted.
     disable_stateful_session_resumption: clientCa !== undefined || !settings.sessionCache,
@@ -107,7 +109,9 @@ export function clientSocket(tls: BackendTls, protocol: BackendSettings['protoco
       tls_certificates: identity && [keyPairOf(identity)],
       validation_context: verify && {
         trusted_ca: { inline_string: verify.ca },
-        match_typed_subject_alt_names: [{ san_type: 'DNS', matcher: { exact: verify.name } }],
+        match_typed_subject_alt_names: (verify.otherNames ?? [{ kind: 'dns', value: verify.name }]).map(
+          ({ kind, value }) => ({ san_type: kind === 'uri' ? 'URI' : 'DNS', matcher: { exact: value } }),
+        ),
       },
     },
   });

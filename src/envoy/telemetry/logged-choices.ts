@@ -59,6 +59,7 @@ function textValue(text: Text): string {
 
 function holds(condition: Condition): string {
   if ('connection' in condition) return '!has(connection.tls_version)';
+  if (!('subject' in condition)) throw new Error('The log cannot test this condition');
   const { test, negate } = condition;
   const subject = variableValue(condition.subject);
   const tests =

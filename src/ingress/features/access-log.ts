@@ -50,6 +50,10 @@ export const accessLogOptions = {
 
 const options = accessLogOptions;
 
+export function hasAccessLog(settings: Values): boolean {
+  return !valueIn(settings, options.disable) && !valueIn(settings, options.disableHttp);
+}
+
 export function hasErrorLog(settings: Values): boolean {
   return !['crit', 'alert', 'emerg'].includes(valueIn(settings, options.errorLevel));
 }
@@ -64,7 +68,7 @@ function loggedMeaningOf(name: string, settings: Values): AccessLog['format'] {
 }
 
 export function accessLogOf(settings: Values, problems: Problem[]): AccessLog | undefined {
-  if (valueIn(settings, options.disable) || valueIn(settings, options.disableHttp)) return undefined;
+  if (!hasAccessLog(settings)) return undefined;
   const isJson = valueIn(settings, options.escapeJson);
   const format = valueIn(settings, options.format).flatMap((part) => {
     try {

@@ -44,6 +44,7 @@ export function fleetOwnerOf(settings: Values | undefined, { configMap, classes 
 function httpSettingsOf(settings: Values): HttpSettings {
   const keepAlive = valueIn(settings, options.keepAlive);
   return {
+    hasOneLabelWildcards: true,
     ...clientAddressOf(settings),
     forwardedHeaders: { extendsForwardedFor: false, sendsAliases: true },
     // Backends believe the first. Many CGI programs take Proxy for the address of their own proxy.

@@ -30,7 +30,7 @@ function parseStream(
   read: Reader,
   lookups: References,
   controller: ControllerOptions,
-): Pick<StreamPort, 'kind' | 'name' | 'bind' | 'backend' | 'proxyProtocol'> {
+): Pick<StreamPort, 'kind' | 'name' | 'bind' | 'shares' | 'proxyProtocol'> {
   const port = /^[1-9]\d{0,4}$/.test(name) ? Number(name) : 0;
   if (port === 0 || port > 65_535) throw new ValueError('The key is not a port', 'Write a number from 1 to 65535.');
   const taken = [controller.httpPort, controller.httpsPort, ...controller.reservedPorts];
@@ -56,7 +56,8 @@ function parseStream(
     proxyProtocol,
   });
   const takesHeader = protocol === 'tcp' && expectsHeader !== undefined;
-  return { kind: protocol, name: streamPortName(protocol, port), bind: port, backend, proxyProtocol: takesHeader };
+  const shares = [{ backend, weight: 1 }];
+  return { kind: protocol, name: streamPortName(protocol, port), bind: port, shares, proxyProtocol: takesHeader };
 }
 
 /** The ports that `--tcp-services-configmap` and `--udp-services-configmap` open. */

@@ -44,7 +44,8 @@ function tryPassthrough(env: Environment, host: HostInfo, hostRules: readonly Ho
   const key = backendKey(root.ingress.namespace, root.rule.backend);
   const { resolution } = env.read.require(env.lookups.backendFacts, `${key}${VIA_CLUSTER_IP}`);
   if ('fault' in resolution) return undefined;
-  return { kind: 'passthrough', backend: serviceBackend(key, resolution, { ...PLAIN_SETTINGS, protocol: 'stream' }) };
+  const backend = serviceBackend(key, resolution, { ...PLAIN_SETTINGS, protocol: 'stream' });
+  return { kind: 'passthrough', shares: [{ backend, weight: 1 }] };
 }
 
 /**

@@ -49,8 +49,9 @@ function backendField({ field }: PathRule): string {
 
 function forwardTo(context: RouteContext, shares: Share[], delivery: Delivery): Forward {
   const forward: Forward = { kind: 'forward', shares, ...delivery, ...timeoutsOf(context) };
+  const mirror = buildMirror(context);
   const extras = {
-    mirror: buildMirror(context),
+    mirrors: mirror && [mirror],
     responseRewrites: responseRewritesOf(context),
     responseKibPerSecond: responseRateOf(context),
   };

@@ -39,7 +39,17 @@ const targetPort = z.custom(
 const serviceSpec = z
   .object({
     type: enumField('ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName').nullish(),
-    ports: z.array(z.object({ name: optionalDnsLabel, port, targetPort: targetPort.nullish(), protocol })).nullish(),
+    ports: z
+      .array(
+        z.object({
+          name: optionalDnsLabel,
+          port,
+          targetPort: targetPort.nullish(),
+          protocol,
+          appProtocol: z.string().nullish(),
+        }),
+      )
+      .nullish(),
     clusterIP: optionalText((ip) => ip === 'None' || ipFamily(ip) > 0, isNot('an IP address', 'Use one, or None.')),
     externalName: optionalText(isResolvable, isNot('a DNS name', 'Use a lower-case name without a scheme or port.')),
     externalIPs: z.array(ipAddress).nullish(),

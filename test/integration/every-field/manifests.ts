@@ -1,4 +1,5 @@
 // Objects that between them use each feature that has a field of its own in Envoy's API. No request is sent to them.
+
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -13,8 +14,9 @@ import {
 } from '../../rig/objects.ts';
 import { scratch } from '../../rig/scratch.ts';
 import { configMap, guardSecrets, secret } from '../guards/objects.ts';
+import { type GatewayPorts, gatewayManifests } from './gateways.ts';
 
-export type Ports = Record<'http' | 'https' | 'admin' | 'tcp' | 'udp' | 'redirect' | 'backend', number>;
+export type Ports = Record<'http' | 'https' | 'admin' | 'tcp' | 'udp' | 'redirect' | 'backend', number> & GatewayPorts;
 
 const SNIPPET = `
   if ($arg_debug = 1) { return 200 "you are $remote_addr"; }
@@ -122,6 +124,7 @@ export function manifests(ports: Ports): object[] {
   return [
     ...ingresses,
     ...secrets(),
+    ...gatewayManifests(ports),
     ...service('app', ports.backend),
     ...service('next', ports.backend),
     ...service('datagrams', ports.backend, 'UDP'),

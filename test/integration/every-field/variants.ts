@@ -9,6 +9,7 @@ import { requestMetricsFrom } from '../../../src/controller/flags.ts';
 import { adsSecretFiles } from '../../../src/envoy/bootstrap/ads-tls.ts';
 import { type BootstrapOptions, renderBootstrap } from '../../../src/envoy/bootstrap/bootstrap.ts';
 import { renderResources } from '../../../src/envoy/resources.ts';
+import { DEFAULT_GATEWAY_CONTROLLER } from '../../../src/gateway/options.ts';
 import type { Graph } from '../../../src/incremental/graph.ts';
 import { METRICS_PREFIX } from '../../../src/ingress/fleet/labels.ts';
 import type { Model } from '../../../src/model/model.ts';
@@ -111,13 +112,19 @@ export interface Rendered {
 export async function render(variant: Variant, ports: Ports): Promise<Rendered> {
   const command = addMonitoringFlags(addTranslationFlags(new Command(), ports), LOOPBACK);
   const flags = command.parse([...COMMON_FLAGS, ...variant.flags], { from: 'user' }).opts();
-  const controller = { ...controllerOptionsOf(flags, true), ipv6: variant.ipv6, metrics: requestMetricsFrom(flags) };
+  const controller = {
+    ...controllerOptionsOf(flags, true),
+    ipv6: variant.ipv6,
+    metrics: requestMetricsFrom(flags),
+    gatewayController: DEFAULT_GATEWAY_CONTROLLER,
+  };
   const snapshot = new Snapshot(controller);
   const { graph, translation } = snapshot;
   const options = {
     sidecarPort: DEFAULT_PORTS.sidecar,
     selfSigned: createSelfSigned(),
     inlineChains: variant.inlineChains,
+    sharesProxies: true,
   };
   const resources = renderResources(graph, translation.model, options, (kind, draft) => ({
     ...encodeResource(kind, draft),
@@ -165,6 +172,9 @@ export async function allDrafts(): Promise<Typed[]> {
     tcp: 5432,
     udp: 5353,
     redirect: 2443,
+    gatewayTls: 3443,
+    gatewayTcp: 3000,
+    gatewayUdp: 3053,
     backend: 3000,
   };
   const all: Typed[] = [];

@@ -1,0 +1,95 @@
+// Who gets the traffic for a name on a port: the most specific listener alone, and its routes from the most specific
+// hostname to the least.
+
+import type { Collection } from '../incremental/collection.ts';
+import { feed } from '../incremental/feed.ts';
+import type { Graph } from '../incremental/graph.ts';
+import type { Reader } from '../incremental/reader.ts';
+import { CATCH_ALL } from '../model/host.ts';
+import type { Termination } from '../model/server-name.ts';
+import { intersection, widening } from './hostnames.ts';
+import type { AttachableListener, CheckedOwner } from './listeners/listeners.ts';
+import type { GatewaySocket } from './listeners/sockets.ts';
+import type { RouteClaim, TranslatedRoute } from './routes/routes.ts';
+
+export interface NamedListener extends Pick<AttachableListener, 'key' | 'protocol' | 'hostName'> {
+  isServed: boolean;
+  termination?: Termination;
+}
+
+export interface NameClaims {
+  /** By `nameKey`: every name that a listener or a route gives on a port, and each port's `CATCH_ALL`. */
+  names: Collection<number>;
+  /** By the `nameKey` of their own hostname. */
+  listeners: Collection<NamedListener>;
+  /** By the listener's key and the route's own hostname. */
+  routes: Collection<readonly RouteClaim[]>;
+}
+
+export function nameKey(socket: string, name: string): string {
+  return `${socket} ${name}`;
+}
+
+export function splitNameKey(key: string): [socket: string, name: string] {
+  const [socket = '', name = ''] = key.split(' ');
+  return [socket, name];
+}
+
+function namesOfRoute({ attachments }: TranslatedRoute): [string, true][] {
+  return attachments.flatMap(({ listener: { socket, hostName }, hostNames }) =>
+    hostNames.map((own): [string, true] => [nameKey(socket, intersection(own, hostName) ?? hostName), true]),
+  );
+}
+
+function claimsOfRoute({ attachments }: TranslatedRoute): [string, RouteClaim][] {
+  return attachments.flatMap(({ listener, hostNames, claim }) =>
+    hostNames.map((own): [string, RouteClaim] => [`${listener.key} ${own}`, claim]),
+  );
+}
+
+function namedListenersOf({ listeners }: CheckedOwner): [string, NamedListener][] {
+  return listeners
+    .filter(({ attachable }) => attachable.ownsName)
+    .map(({ attachable: { key, protocol, socket, hostName }, isServed, termination }) => [
+      nameKey(socket, hostName),
+      { key, protocol, hostName, isServed, termination },
+    ]);
+}
+
+export function gatherClaims(
+  graph: Graph,
+  sockets: Collection<GatewaySocket>,
+  owners: Collection<CheckedOwner>,
+  routes: readonly Collection<TranslatedRoute>[],
+): NameClaims {
+  const listeners = graph.merge('namedListeners', feed(owners, namedListenersOf));
+  return {
+    listeners,
+    routes: graph.group('routeClaims', ...routes.map((ofKind) => feed(ofKind, claimsOfRoute))),
+    names: graph.count(
+      'gatewayNames',
+      feed(sockets, (_, key) => [[nameKey(key, CATCH_ALL), true]]),
+      feed(listeners, (_, key) => [[key, true]]),
+      ...routes.map((ofKind) => feed(ofKind, namesOfRoute)),
+    ),
+  };
+}
+
+export function listenerFor(read: Reader, claims: NameClaims, socket: string, name: string): NamedListener | undefined {
+  for (const candidate of widening(name)) {
+    const found = read.get(claims.listeners, nameKey(socket, candidate));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** One list for each hostname that covers the name. A route with several such hostnames is only in the first. */
+export function claimsFor(read: Reader, claims: NameClaims, listener: NamedListener, name: string): RouteClaim[][] {
+  const seen = new Set<string>();
+  return widening(name).map((hostName) => {
+    const all = read.get(claims.routes, `${listener.key} ${hostName}`) ?? [];
+    const fresh = all.filter(({ object }) => !seen.has(`${object.kind} ${object.key}`));
+    for (const { object } of fresh) seen.add(`${object.kind} ${object.key}`);
+    return fresh;
+  });
+}

@@ -1,0 +1,81 @@
+// The CORS filter, as routes of their own for preflights and for the origins that it allows.
+
+import { type HeaderEdit, setHeader } from '../../model/headers.ts';
+import type { Condition, Route } from '../../model/route.ts';
+import type { Text } from '../../model/text.ts';
+import type { CorsFilter } from '../../objects/gateway-api/types.ts';
+import { quoteRegex } from '../routes/matches.ts';
+
+const ORIGIN = { fact: 'header', name: 'origin' } as const;
+const HAS_ORIGIN: Condition = { subject: ORIGIN, test: { present: true } };
+
+const IS_PREFLIGHT: Condition[] = [
+  { subject: { fact: 'method' }, test: { equals: 'OPTIONS' } },
+  HAS_ORIGIN,
+  { subject: { fact: 'header', name: 'access-control-request-method' }, test: { present: true } },
+];
+
+/** The answer depends on the origin, so a cache must not give one origin's to another. */
+const VARY: HeaderEdit = { action: 'append', name: 'vary', value: ['Origin'] };
+
+function originRegex(origin: string): string {
+  const [, scheme = '', host = '', port] = /^(https?):\/\/([^:]*)(?::(\d+))?$/.exec(origin) ?? [];
+  const usualPort = scheme === 'https' ? '443' : '80';
+  const hostRegex = host.split('*').map(quoteRegex).join('[a-z0-9_.-]+');
+  return `${scheme}://${hostRegex}${(port ?? usualPort) === usualPort ? `(?::${usualPort})?` : `:${port}`}`;
+}
+
+function isAllowedOrigin(origins: readonly string[]): Condition {
+  if (origins.includes('*')) return HAS_ORIGIN;
+  const source = `^(?:${origins.map(originRegex).join('|')})$`;
+  return { subject: ORIGIN, test: { matches: { source, ignoreCase: true } } };
+}
+
+/** Browsers take `*` for a plain name when they send credentials, so what the client asks for is echoed instead. */
+function listOrEcho(list: readonly string[], requestHeader: string): Text {
+  return list.includes('*') ? [{ fact: 'header', name: requestHeader }] : [list.join(', ')];
+}
+
+function headersOf(cors: CorsFilter): { always: HeaderEdit[]; preflight: HeaderEdit[] } {
+  const { allowMethods = [], allowHeaders = [], exposeHeaders = [], allowCredentials = false, maxAge } = cors;
+  const exposed = exposeHeaders.filter((name) => name !== '*' || !allowCredentials);
+  return {
+    always: [
+      setHeader('access-control-allow-origin', ORIGIN),
+      setHeader('access-control-allow-credentials', allowCredentials ? 'true' : ''),
+      ...(exposed.length > 0 ? [setHeader('access-control-expose-headers', exposed.join(', '))] : []),
+    ],
+    preflight: [
+      setHeader('access-control-allow-methods', ...listOrEcho(allowMethods, 'access-control-request-method')),
+      setHeader('access-control-allow-headers', ...listOrEcho(allowHeaders, 'access-control-request-headers')),
+      setHeader('access-control-max-age', String(maxAge)),
+    ],
+  };
+}
+
+export function withCors(route: Route, cors: CorsFilter): Route[] {
+  const variant = (when: Condition[], headers: HeaderEdit[], action = route.action): Route => ({
+    ...route,
+    when: [...route.when, ...when],
+    action,
+    responseHeaders: [...route.responseHeaders, ...headers, VARY],
+  });
+  const preflight = (cause: string): Route['action'] => ({ kind: 'reply', status: 204, cause });
+  const refused = variant(
+    IS_PREFLIGHT,
+    [],
+    preflight('a preflight from an origin that the CORS filter does not allow'),
+  );
+  const others = variant([], []);
+  if (!cors.allowOrigins?.length) return [refused, others];
+
+  const isAllowed = isAllowedOrigin(cors.allowOrigins);
+  const headers = headersOf(cors);
+  const answer = preflight('the CORS filter answers preflights');
+  return [
+    variant([...IS_PREFLIGHT, isAllowed], [...headers.always, ...headers.preflight], answer),
+    refused,
+    variant([isAllowed], headers.always),
+    others,
+  ];
+}

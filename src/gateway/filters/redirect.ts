@@ -1,0 +1,23 @@
+import type { PublicAddress } from '../../model/port.ts';
+import type { PathMatch, Reply } from '../../model/route.ts';
+import type { Text } from '../../model/text.ts';
+import type { RequestRedirect } from '../../objects/gateway-api/types.ts';
+import { unknownValue } from '../routes/context.ts';
+import { modifiedPath } from './paths.ts';
+
+const USUAL_PORTS = { http: 80, https: 443 };
+const STATUSES = ['301', '302', '303', '307', '308'];
+
+/** `address` is that of the listener. */
+export function redirectOf(redirect: RequestRedirect, match: PathMatch, address: PublicAddress, field: string): Reply {
+  const { scheme = address.scheme, hostname, path, statusCode: status } = redirect;
+  if (scheme !== 'http' && scheme !== 'https') throw unknownValue(`${field}.scheme`, scheme, Object.keys(USUAL_PORTS));
+  if (!STATUSES.includes(String(status))) throw unknownValue(`${field}.statusCode`, String(status), STATUSES);
+  const port = redirect.port ?? (redirect.scheme ? USUAL_PORTS[scheme] : address.port);
+  const portPart = port === USUAL_PORTS[scheme] ? [] : [`:${port}`];
+  const uri: Text = path
+    ? [...modifiedPath(path, match, `${field}.path`), { fact: 'queryMark' }, { fact: 'query' }]
+    : [{ fact: 'rawUri' }];
+  const location: Text = [`${scheme}://`, hostname ?? { fact: 'host' }, ...portPart, ...uri];
+  return { kind: 'reply', status, cause: 'a RequestRedirect filter', location };
+}

@@ -1,0 +1,60 @@
+// What the translation and the provisioner tell each other about a Gateway's pods and Service.
+
+import type { Collection } from '../incremental/collection.ts';
+import { feed } from '../incremental/feed.ts';
+import type { Graph } from '../incremental/graph.ts';
+import type { GatewayAddress } from '../objects/gateway-api/statuses.ts';
+import type { GatewayParameters } from './parameters.ts';
+import type { GatewayTranslation } from './translate.ts';
+
+export interface WantedInfrastructure {
+  namespace: string;
+  name: string;
+  className: string;
+  labels: Record<string, string>;
+  annotations: Record<string, string>;
+  /** The IP addresses that it asks for. */
+  addresses: string[];
+  /** Envoy listens on each under the same number. `name` is a valid name for a Service's port. */
+  ports: { name: string; port: number; protocol: 'TCP' | 'UDP' }[];
+  /** The class's and then the Gateway's own. The later ones count. */
+  parameters: GatewayParameters[];
+  /** The Gateway is not accepted. Nothing is made for it, and what it has is neither changed nor deleted. */
+  isFrozen: boolean;
+}
+
+/** What the API server's objects show of it. */
+export interface InfrastructureState {
+  addresses: GatewayAddress[];
+  /** Absent once the Gateway is `Programmed`. */
+  pending?: { reason: 'Pending' | 'NoResources' | 'AddressNotAssigned' | 'AddressNotUsable'; message: string };
+}
+
+/** By the Gateway's key, which is also its fleet's id. A Gateway is absent while its parameters are being loaded. */
+export function wantedInfrastructure(
+  graph: Graph,
+  { gateways, checkedGateways, sockets }: GatewayTranslation,
+): Collection<WantedInfrastructure> {
+  const portsByGateway = graph.group(
+    'gatewayServicePorts',
+    feed(sockets, ({ gateway, family, port, transport, unavailable }) => {
+      const name = `${transport.toLowerCase()}-${port}`;
+      return family && !unavailable ? [[gateway, { name, port, protocol: transport }] as const] : [];
+    }),
+  );
+  return graph.derive('wantedInfrastructure', checkedGateways, ({ parameters, refusal }, read, key) => {
+    const { namespace, name, spec } = read.require(gateways, key);
+    const ports = [...(read.get(portsByGateway, key) ?? [])];
+    return {
+      namespace,
+      name,
+      className: spec.gatewayClassName,
+      labels: spec.infrastructure?.labels ?? {},
+      annotations: spec.infrastructure?.annotations ?? {},
+      addresses: spec.addresses?.flatMap(({ value }) => value || []) ?? [],
+      ports,
+      parameters,
+      isFrozen: refusal !== undefined || ports.length === 0,
+    };
+  });
+}

@@ -1,0 +1,154 @@
+// A route of any kind: where it attaches, what it does there, and what its status says.
+
+import type { Collection } from '../../incremental/collection.ts';
+import type { Reader } from '../../incremental/reader.ts';
+import type { ObjectRef } from '../../model/owner.ts';
+import type { PublicAddress, StreamShare } from '../../model/port.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { RouteParentStatus, StatusCondition } from '../../objects/gateway-api/statuses.ts';
+import type { RouteRule, RouteSpec, Specified } from '../../objects/gateway-api/types.ts';
+import { describeFaults, type GatewayFault, holding, holdingUnless, observedAt, problemsFrom } from '../faults.ts';
+import type { AttachableListener } from '../listeners/listeners.ts';
+import { isWatchedNamespace } from '../namespaces.ts';
+import { rankOf } from '../precedence.ts';
+import type { RouteLookups, RuleContext, RuleFindings } from './context.ts';
+import { buildHttpRules, type MatchRoutes } from './http-rules.ts';
+import { type Attachment, findParents, type ParentOutcome, type RouteParent } from './parents.ts';
+import { buildStreamShares, streamTrafficOf } from './stream-rules.ts';
+
+/** What a route does with the traffic of one listener. Those for HTTP have matches, and the others shares. */
+export interface RouteClaim {
+  object: ObjectRef;
+  rank: string;
+  matches: MatchRoutes[];
+  shares: StreamShare[];
+}
+
+export interface ServedAttachment extends Attachment {
+  claim: RouteClaim;
+}
+
+export interface TranslatedRoute {
+  attachments: ServedAttachment[];
+  /** The keys of the listeners that count it among their `attachedRoutes`. */
+  countedBy: string[];
+  parents: RouteParentStatus[];
+  /** For the status of BackendTLSPolicies. */
+  policyUses: { service: string; gateway: string }[];
+  problems: Problem[];
+}
+
+/**
+ * The API's own limits multiply: matches, backends with filters, hostnames and listeners. This bounds the product for
+ * one parent, far above what anyone writes.
+ */
+const MAX_ROUTES = 20_000;
+
+const TOO_LARGE: GatewayFault = {
+  reason: 'UnsupportedValue',
+  field: 'spec',
+  message: `Its matches, hostnames and listeners come to more than ${MAX_ROUTES} routes in the proxy.`,
+  fix: 'Split it, or attach it to fewer listeners.',
+};
+
+interface Translating {
+  read: Reader;
+  lookups: RouteLookups;
+  object: ObjectRef;
+  route: Specified<RouteSpec>;
+}
+
+function addressOf(listener: AttachableListener | undefined): PublicAddress {
+  return { scheme: listener?.protocol === 'HTTPS' ? 'https' : 'http', port: listener?.port ?? 80 };
+}
+
+/** Without a listener, it serves only to find the faults. */
+function claimOn(
+  { read, lookups, object, route }: Translating,
+  gateway: string,
+  listener: AttachableListener | undefined,
+  findings: RuleFindings,
+): RouteClaim {
+  const context: RuleContext = { read, lookups, route: object, gateway, address: addressOf(listener), findings };
+  const rules = route.spec.rules ?? [];
+  const claim = { object, rank: rankOf(route), matches: [], shares: [] };
+  if (object.kind === 'HTTPRoute' || object.kind === 'GRPCRoute') {
+    return { ...claim, matches: buildHttpRules(context, rules) };
+  }
+  return { ...claim, shares: buildStreamShares(context, rules, streamTrafficOf(object.kind, listener)) };
+}
+
+/** Nothing if they come to more than `MAX_ROUTES`. */
+function serveAttachments(
+  translating: Translating,
+  { gateway, attachments }: ParentOutcome,
+  findings: RuleFindings,
+): ServedAttachment[] | undefined {
+  if (attachments.length === 0) claimOn(translating, gateway, undefined, findings);
+  const claims = new Map<string, RouteClaim>();
+  const served: ServedAttachment[] = [];
+  let routeCount = 0;
+  for (const attachment of attachments) {
+    const { listener, hostNames } = attachment;
+    const alike = `${listener.protocol} ${listener.port} ${listener.passesThrough}`;
+    const claim = claims.get(alike) ?? claimOn(translating, gateway, listener, findings);
+    claims.set(alike, claim);
+    routeCount += hostNames.length * claim.matches.reduce((sum, { routes }) => sum + routes.length, 0);
+    if (routeCount > MAX_ROUTES) return undefined;
+    served.push({ ...attachment, claim });
+  }
+  return served;
+}
+
+function conditionsOf(
+  refusal: GatewayFault | undefined,
+  rules: readonly RouteRule[],
+  { invalid, unresolved }: RuleFindings,
+): { conditions: StatusCondition[]; isAccepted: boolean } {
+  const faults = [...invalid.values()];
+  const isWhollyInvalid = faults.length > 0 && faults.length === rules.length;
+  const accepted = holdingUnless('Accepted', refusal, ...(isWhollyInvalid ? faults : []));
+  const conditions = [accepted, holdingUnless('ResolvedRefs', ...unresolved)];
+  const isAccepted = accepted.status === 'True';
+  if (isAccepted && faults[0]) {
+    const message = `Dropped Rule ${[...invalid.keys()].join(', ')}. ${describeFaults(faults)}`;
+    conditions.push(holding('PartiallyInvalid', faults[0].reason, message));
+  }
+  return { conditions, isAccepted };
+}
+
+function translateForParent(translating: Translating, parent: ParentOutcome): TranslatedRoute {
+  const { lookups, object, route } = translating;
+  const { parentRef, gateway } = parent;
+  const findings: RuleFindings = { unresolved: [], invalid: new Map(), servicesWithPolicies: new Set() };
+  const served = serveAttachments(translating, parent, findings);
+  const refusal = served ? parent.refusal : TOO_LARGE;
+  const { conditions, isAccepted } = conditionsOf(refusal, route.spec.rules ?? [], findings);
+  const { controllerName } = lookups.options;
+  return {
+    attachments: served?.filter(({ listener }) => listener.ownsName) ?? [],
+    countedBy: isAccepted ? parent.attachments.map(({ listener }) => listener.key) : [],
+    parents: [{ parentRef, controllerName, conditions: observedAt(route.generation, conditions) }],
+    policyUses: refusal ? [] : [...findings.servicesWithPolicies].map((service) => ({ service, gateway })),
+    problems: problemsFrom(object, [refusal, ...findings.invalid.values(), ...findings.unresolved]),
+  };
+}
+
+/** Nothing for a route that names no parent of this controller's. */
+export function translateRoute(
+  translating: Translating,
+  parents: Collection<RouteParent>,
+): TranslatedRoute | undefined {
+  const { read, lookups, object, route } = translating;
+  if (!isWatchedNamespace(read, lookups.objects, lookups.options, route.namespace)) return undefined;
+  const outcomes = findParents(read, lookups.objects, parents, object, route.spec);
+  const parts = outcomes.map((parent) => translateForParent(translating, parent));
+  if (parts.length <= 1) return parts[0];
+  return {
+    attachments: parts.flatMap(({ attachments }) => attachments),
+    countedBy: parts.flatMap(({ countedBy }) => countedBy),
+    parents: parts.flatMap((part) => part.parents),
+    policyUses: parts.flatMap(({ policyUses }) => policyUses),
+    problems: parts.flatMap(({ problems }) => problems),
+  };
+}

@@ -1,0 +1,56 @@
+import type { Forward, Retries } from '../../model/route.ts';
+import type { RouteRule } from '../../objects/gateway-api/types.ts';
+
+const UNIT_MS: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
+
+/** A stream with nothing to say for this long is closed, unless its rule gives it longer. */
+export const STREAM_IDLE_SECONDS = 3600;
+
+/** Of a duration such as `1m30s`. None, like `0s`, gives 0. */
+function secondsIn(duration = ''): number {
+  const parts = [...duration.matchAll(/(\d+)(ms|h|m|s)/g)];
+  return parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0) / 1000;
+}
+
+/** A request that no pod has received is always safe to send again, and a pod that has just gone then loses none. */
+const ONLY_UNSENT: Retries = {
+  count: 2,
+  onUnsent: true,
+  onError: false,
+  onTimeout: false,
+  onStatuses: [],
+  nonIdempotent: false,
+};
+
+/** Envoy's own. */
+const USUAL_BACKOFF_SECONDS = 0.025;
+const LEAST_BACKOFF_SECONDS = 0.001;
+
+function retriesOf({ retry }: RouteRule, attemptSeconds: number): Retries {
+  if (!retry) return ONLY_UNSENT;
+  const { attempts = 1, codes = [], backoff } = retry;
+  return {
+    ...ONLY_UNSENT,
+    count: attempts,
+    onTimeout: attemptSeconds > 0,
+    onStatuses: codes,
+    nonIdempotent: true,
+    backoffSeconds: backoff ? Math.max(secondsIn(backoff), LEAST_BACKOFF_SECONDS) : USUAL_BACKOFF_SECONDS,
+  };
+}
+
+type Timing = Pick<Forward, 'readTimeoutSeconds' | 'sendTimeoutSeconds' | 'deadlines' | 'retries'>;
+
+export function timingOf(rule: RouteRule): Timing {
+  const [request, attempt] = [secondsIn(rule.timeouts?.request), secondsIn(rule.timeouts?.backendRequest)];
+  const retries = retriesOf(rule, attempt);
+  const idle = Math.max(STREAM_IDLE_SECONDS, request, attempt);
+  const timing = { readTimeoutSeconds: idle, sendTimeoutSeconds: idle, retries };
+  if (request === 0 && attempt === 0) return timing;
+  // An attempt's deadline ends with the response's headers. A request that is sent once can be held to it whole.
+  const isSentOnce = attempt > 0 && (!rule.retry || retries.count === 0);
+  const deadlines = isSentOnce
+    ? { requestSeconds: Math.min(request || attempt, attempt), attemptSeconds: 0 }
+    : { requestSeconds: request, attemptSeconds: attempt };
+  return { ...timing, deadlines };
+}

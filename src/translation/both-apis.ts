@@ -1,0 +1,56 @@
+// Where Ingresses and Gateways meet: the operator's settings, and from files the ports of the one proxy.
+
+import type { OtherUser } from '../gateway/listeners/sockets.ts';
+import type { GatewayTranslation, Surroundings } from '../gateway/translate.ts';
+import type { Collection } from '../incremental/collection.ts';
+import { feed, itemsIn } from '../incremental/feed.ts';
+import type { Graph } from '../incremental/graph.ts';
+import { ONLY } from '../incremental/reader.ts';
+import { hasAccessLog, hasErrorLog } from '../ingress/features/access-log.ts';
+import { traceExportOf, tracingOptions } from '../ingress/features/tracing.ts';
+import { valueIn } from '../ingress/options/values.ts';
+import type { IngressTranslation } from '../ingress/translate.ts';
+import type { Producer } from '../model/assemble.ts';
+import { isWebPort, type Port } from '../model/port.ts';
+
+const socketOf = ({ kind, bind }: Port): string => `${bind}/${kind === 'udp' ? 'UDP' : 'TCP'}`;
+
+function portsBySocket(graph: Graph, name: string, { ports }: Producer): Collection<Port> {
+  return graph.merge(name, ...ports.map((items) => items.feed((port) => [[socketOf(port), port]])));
+}
+
+/** The two usual ports are the Ingresses' only while there is one. */
+function ingressesAsOtherUser(graph: Graph, { served, producer }: IngressTranslation): OtherUser {
+  const ports = portsBySocket(graph, 'ingressSockets', producer);
+  const count = graph.count(
+    'servedIngresses',
+    feed(served, () => [[ONLY, true]]),
+  );
+  const hasIngresses = graph.derive('hasIngresses', count, () => true);
+  return (transport, bind, read) => {
+    const port = read.get(ports, `${bind}/${transport}`);
+    if (!port) return undefined;
+    if (!isWebPort(port)) return `the ConfigMap ${port.origin.object.key}`;
+    return read.get(hasIngresses, ONLY) ? 'the Ingresses' : undefined;
+  };
+}
+
+export function surroundingsOf(graph: Graph, ingresses: IngressTranslation, fromFiles: boolean): Surroundings {
+  const telemetry = graph.single('sharedTelemetry', (read) => {
+    const settings = read.require(ingresses.settings);
+    const tracing = valueIn(settings, tracingOptions.enable) ? traceExportOf(settings) : undefined;
+    return { logsRequests: hasAccessLog(settings), errorLog: hasErrorLog(settings), tracing };
+  });
+  return { telemetry, otherUser: fromFiles ? ingressesAsOtherUser(graph, ingresses) : () => undefined };
+}
+
+/** The Ingresses' producer, without the ports that Gateways have taken. */
+export function withoutTakenPorts(graph: Graph, producer: Producer, gateways: GatewayTranslation): Producer {
+  const taken = portsBySocket(graph, 'takenSockets', gateways.producer);
+  const left = graph.derive(
+    'leftPorts',
+    portsBySocket(graph, 'wantedIngressSockets', producer),
+    (port, read, socket) => (read.get(taken, socket) ? undefined : port),
+  );
+  return { ...producer, ports: [itemsIn(left, (port) => [port])] };
+}

@@ -1,0 +1,142 @@
+// How this controller's part goes into the status of each of Gateway API's kinds. All that is another's stays as it is.
+
+import { ROUTE_COLLECTIONS } from '../objects/gateway-api/kinds.ts';
+import type {
+  ListenerSetStatus,
+  ListenerStatus,
+  PolicyStatus,
+  RouteStatus,
+  StatusCondition,
+  WantedStatuses,
+} from '../objects/gateway-api/statuses.ts';
+import type { ParentRef } from '../objects/gateway-api/types.ts';
+import { KINDS } from '../objects/kinds.ts';
+import type { Objects } from '../objects/objects.ts';
+import { equal } from '../support/equal.ts';
+import type { StatusKind } from './status.ts';
+
+/** Those that Portico sets only while they are true, and so must take away again. */
+const PASSING_TYPES = ['PartiallyInvalid', 'OverlappingTLSConfig', 'InsecureFrontendValidationMode'];
+
+/** The API server refuses a longer list. */
+const MAX_ENTRIES = { conditions: 8, parents: 32, ancestors: 16 };
+
+/** The held entries keep their places. `merge` gives nothing for one that is to go. */
+function mergeEntries<T>(
+  held: readonly T[],
+  wanted: readonly T[],
+  isSame: (one: T, other: T) => boolean,
+  merge: (held: T | undefined, wanted: T | undefined) => T | undefined,
+): T[] {
+  const kept = held.map((entry) =>
+    merge(
+      entry,
+      wanted.find((other) => isSame(entry, other)),
+    ),
+  );
+  const added = wanted
+    .filter((entry) => !held.some((other) => isSame(entry, other)))
+    .map((entry) => merge(undefined, entry));
+  return [...kept, ...added].filter((entry) => entry !== undefined);
+}
+
+function mergeConditions(
+  held: readonly StatusCondition[] = [],
+  wanted: readonly StatusCondition[] = [],
+  now: string,
+): StatusCondition[] {
+  // The API server drops the fraction of a second from its own times, and clients expect none.
+  const time = now.replace(/\.\d+Z$/, 'Z');
+  const merge = (old?: StatusCondition, next?: StatusCondition): StatusCondition | undefined => {
+    if (!next) return PASSING_TYPES.includes(old?.type ?? '') ? undefined : old;
+    return { ...next, lastTransitionTime: old?.status === next.status ? old.lastTransitionTime : time };
+  };
+  return mergeEntries(held, wanted, (one, other) => one.type === other.type, merge).slice(0, MAX_ENTRIES.conditions);
+}
+
+function mergeListeners(
+  held: readonly ListenerStatus[] = [],
+  wanted: readonly ListenerStatus[],
+  now: string,
+): ListenerStatus[] {
+  return wanted.map((listener) => {
+    const old = held.find(({ name }) => name === listener.name);
+    return { ...listener, conditions: mergeConditions(old?.conditions, listener.conditions, now) };
+  });
+}
+
+/** For a kind whose whole status is one controller's. One that is no longer ours is left to its next controller. */
+function mergeOwn<S extends ListenerSetStatus>(
+  held: S,
+  wanted: S | undefined,
+  { now }: { now: string },
+): S | undefined {
+  if (!wanted) return held;
+  return {
+    ...held,
+    ...wanted,
+    conditions: mergeConditions(held.conditions, wanted.conditions, now),
+    listeners: wanted.listeners && mergeListeners(held.listeners, wanted.listeners, now),
+  };
+}
+
+interface ControllerEntry {
+  controllerName: string;
+  conditions: StatusCondition[];
+}
+
+/** For a list in which each controller has entries of its own. */
+function mergeShared<T extends ControllerEntry>(
+  held: readonly T[] = [],
+  wanted: readonly T[] = [],
+  { controllerName, now, refOf }: { controllerName: string; now: string; refOf: (entry: T) => ParentRef },
+): T[] {
+  const isSame = (one: T, other: T): boolean =>
+    one.controllerName === other.controllerName && equal(refOf(one), refOf(other));
+  return mergeEntries(held, wanted, isSame, (old, next) => {
+    if (!next) return old?.controllerName === controllerName ? undefined : old;
+    return { ...next, conditions: mergeConditions(old?.conditions, next.conditions, now) };
+  });
+}
+
+export function gatewayStatusKinds(
+  { statuses }: Objects,
+  wanted: WantedStatuses,
+  controllerName: string,
+): StatusKind<unknown, unknown>[] {
+  const own = (['gatewayClasses', 'gateways', 'listenerSets'] as const).map(
+    (name): StatusKind<ListenerSetStatus, ListenerSetStatus> => ({
+      kind: KINDS[name],
+      held: statuses[name],
+      wanted: wanted[name],
+      merge: mergeOwn,
+    }),
+  );
+  const routes = ROUTE_COLLECTIONS.map(
+    (name): StatusKind<RouteStatus, RouteStatus> => ({
+      kind: KINDS[name],
+      held: statuses[name],
+      wanted: wanted[name],
+      merge(held, ours, { now }) {
+        if (!ours && !held.parents) return held;
+        const all = mergeShared(held.parents, ours?.parents, { controllerName, now, refOf: (one) => one.parentRef });
+        return { parents: all.slice(0, MAX_ENTRIES.parents) };
+      },
+    }),
+  );
+  const policies: StatusKind<PolicyStatus, PolicyStatus> = {
+    kind: KINDS.backendTlsPolicies,
+    held: statuses.backendTlsPolicies,
+    wanted: wanted.backendTlsPolicies,
+    merge(held, ours, { now }) {
+      if (!ours && !held.ancestors) return held;
+      const all = mergeShared(held.ancestors, ours?.ancestors, {
+        controllerName,
+        now,
+        refOf: (one) => one.ancestorRef,
+      });
+      return { ancestors: all.slice(0, MAX_ENTRIES.ancestors) };
+    },
+  };
+  return [...own, ...routes, policies];
+}
