@@ -29,7 +29,7 @@ const LOGGED: Record<string, Variable> = {
   bytesSent: { fact: 'bytesSent' },
   seconds: { fact: 'duration' },
   route: { fact: 'routeName' },
-  backend: { fact: 'backendAddress' },
+  backend: { fact: 'lastBackendAddress' },
   flags: { fact: 'responseFlags' },
   userAgent: { fact: 'header', name: 'user-agent' },
   requestId: { fact: 'requestId' },

@@ -42,7 +42,7 @@ export interface GatewayTranslation {
 }
 
 /** What Gateways must know of the rest of the controller. */
-export interface Surroundings {
+export interface GatewaySurroundings {
   telemetry: Single<SharedTelemetry>;
   otherUser: OtherUser;
 }
@@ -86,7 +86,7 @@ export function translateGateways(
   objects: ReadonlyObjects,
   references: References,
   options: GatewayOptions,
-  { telemetry, otherUser }: Surroundings,
+  { telemetry, otherUser }: GatewaySurroundings,
 ): GatewayTranslation {
   const lookups = { objects, references, options, grants: indexGrants(graph, objects) };
   const classes = selectClasses(graph, lookups);

@@ -16,7 +16,7 @@ import type { ProblemSource } from './problems-by-owner.ts';
 import { gatherProblems } from './problems-by-owner.ts';
 import { backendsOf } from './route.ts';
 import type { Handshake, ServerName } from './server-name.ts';
-import { certificatesOf, serverNameKey, streamOf } from './server-name.ts';
+import { certificateIdsOf, serverNameKey, streamOf } from './server-name.ts';
 
 /** What one API, such as a kind of route, contributes to the model. The rest follows from it. */
 export interface Producer {
@@ -74,7 +74,7 @@ function certificatesIn(
 ): Pick<Model, 'certificates' | 'certificateFleets'> {
   const feeds = producers.flatMap(({ serverNames, ports }, producer) => {
     const useBy = (fleet: string, handshake?: Handshake): [id: string, CertificateUse][] =>
-      handshake?.kind === 'terminate' ? certificatesOf(handshake).map((id) => [id, { fleet, producer }]) : [];
+      handshake?.kind === 'terminate' ? certificateIdsOf(handshake).map((id) => [id, { fleet, producer }]) : [];
     return [
       ...serverNames.map((items) => items.feed(({ fleet, handshake }) => useBy(fleet, handshake))),
       ...ports.map((items) =>

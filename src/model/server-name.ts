@@ -24,7 +24,7 @@ export type Handshake =
 
 export type Termination = Extract<Handshake, { kind: 'terminate' }>;
 
-export function certificatesOf({ certificate, moreCertificates = [] }: Termination): string[] {
+export function certificateIdsOf({ certificate, moreCertificates = [] }: Termination): string[] {
   return [certificate, ...moreCertificates];
 }
 

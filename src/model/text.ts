@@ -79,6 +79,8 @@ export type ResponseFact =
   | 'bytesReceived'
   | 'duration'
   | 'backendAddress'
+  /** The log lists every attempt for `backendAddress`, which takes work on each. This is only the last. */
+  | 'lastBackendAddress'
   | 'backendStatus'
   | 'backendBytes'
   | 'backendDuration'

@@ -1,7 +1,7 @@
 // Where Ingresses and Gateways meet: the operator's settings, and from files the ports of the one proxy.
 
 import type { OtherUser } from '../gateway/listeners/sockets.ts';
-import type { GatewayTranslation, Surroundings } from '../gateway/translate.ts';
+import type { GatewayTranslation, GatewaySurroundings } from '../gateway/translate.ts';
 import type { Collection } from '../incremental/collection.ts';
 import { feed, itemsIn } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
@@ -35,7 +35,7 @@ function ingressesAsOtherUser(graph: Graph, { served, producer }: IngressTransla
   };
 }
 
-export function surroundingsOf(graph: Graph, ingresses: IngressTranslation, fromFiles: boolean): Surroundings {
+export function surroundingsOf(graph: Graph, ingresses: IngressTranslation, fromFiles: boolean): GatewaySurroundings {
   const telemetry = graph.single('sharedTelemetry', (read) => {
     const settings = read.require(ingresses.settings);
     const tracing = valueIn(settings, tracingOptions.enable) ? traceExportOf(settings) : undefined;

@@ -131,6 +131,7 @@ export const FACTS: Readonly<Record<RequestFact | ResponseFact, WithSource>> = {
   bytesReceived: { format: '%DOWNSTREAM_WIRE_BYTES_RECEIVED%' },
   duration: { logged: { format: () => inSeconds('request.duration') } },
   backendAddress: { format: '%UPSTREAM_HOST%', logged: { format: () => ATTEMPTED_ADDRESSES } },
+  lastBackendAddress: { format: '%UPSTREAM_HOST%' },
   backendStatus: { format: '%RESPONSE_CODE%', logged: { format: attemptedStatuses } },
   backendBytes: { format: '%BYTES_SENT%' },
   backendDuration: { logged: { format: () => inSeconds('response.backend_latency') } },

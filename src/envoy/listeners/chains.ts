@@ -1,6 +1,6 @@
 import type { TlsPort } from '../../model/port.ts';
 import type { Handshake, Termination } from '../../model/server-name.ts';
-import { certificatesOf } from '../../model/server-name.ts';
+import { certificateIdsOf } from '../../model/server-name.ts';
 import { constant } from '../../protobuf/encode.ts';
 import { shortHash } from '../../support/hash.ts';
 import { CONTENT_MARK, chainOfListener } from '../../xds/chains.ts';
@@ -17,7 +17,7 @@ function describe(handshake: Handshake): string {
   const variant = ciphers || preferClientCiphers ? ` ${shortHash(JSON.stringify([ciphers, preferClientCiphers]))}` : '';
   const trust = clientCa ? `${caChainPrefix(clientCa.id)}${trustStampOf(clientCa)} ` : '';
   const range = versions ? ` TLS ${versions.minVersion}-${versions.maxVersion}` : '';
-  const certificates = certificateSecret(certificatesOf(handshake).join());
+  const certificates = certificateSecret(certificateIdsOf(handshake).join());
   const purpose = (id === undefined ? '' : handshakeMark(id)) + (stream ? ` to ${describeShares(stream)}` : '');
   return `${trust}${certificates}${variant}${range}${purpose}`;
 }
@@ -37,7 +37,7 @@ export interface Chain {
 
 export function secretsOf(handshake: Termination): string[] {
   const { clientCa } = handshake;
-  return [...certificatesOf(handshake).map(certificateSecret), ...(clientCa ? [caSecret(clientCa.id)] : [])];
+  return [...certificateIdsOf(handshake).map(certificateSecret), ...(clientCa ? [caSecret(clientCa.id)] : [])];
 }
 
 export function chainOf(name: string, handshake: Handshake, port: TlsPort): Chain {

@@ -3,7 +3,7 @@ import type { ClientCa, ServedCertificate } from '../../model/certificate.ts';
 import { CIPHER_SUITES } from '../../model/cipher-suites.ts';
 import type { TlsSettings } from '../../model/port.ts';
 import type { Termination } from '../../model/server-name.ts';
-import { certificatesOf } from '../../model/server-name.ts';
+import { certificateIdsOf } from '../../model/server-name.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { TlsParameters as EnvoyParameters, Secret, TlsCertificate, TransportSocket } from '../api/generated.ts';
 import { extension, seconds } from '../api/pack.ts';
@@ -82,7 +82,7 @@ export function serverSocket(handshake: Termination, settings: TlsSettings): Tra
         clientCa !== undefined,
       ),
       alpn_protocols: stream ? undefined : httpVersions,
-      tls_certificate_sds_secret_configs: certificatesOf(handshake).map((id) => ({
+      tls_certificate_sds_secret_configs: certificateIdsOf(handshake).map((id) => ({
         name: certificateSecret(id),
         sds_config: ADS,
       })),

@@ -53,7 +53,7 @@ function headersOf(cors: CorsFilter): { always: HeaderEdit[]; preflight: HeaderE
   };
 }
 
-export function withCors(route: Route, cors: CorsFilter): Route[] {
+export function corsRoutesOf(route: Route, cors: CorsFilter): Route[] {
   const variant = (when: Condition[], headers: HeaderEdit[], action = route.action): Route => ({
     ...route,
     when: [...route.when, ...when],

@@ -5,7 +5,7 @@ import type { Forward, Reply, Route, Share } from '../../model/route.ts';
 import type { BackendRef, RouteRule } from '../../objects/gateway-api/types.ts';
 import { splitKey } from '../../objects/keys.ts';
 import type { GatewayFault } from '../faults.ts';
-import { withCors } from '../filters/cors.ts';
+import { corsRoutesOf } from '../filters/cors.ts';
 import { applyFilters, type FilterEffects, type FilterScope, NO_FILTER_EFFECTS } from '../filters/filters.ts';
 import { routeLabelsOf } from '../telemetry.ts';
 import { resolveBackend } from './backends.ts';
@@ -64,7 +64,7 @@ function routesWith(scope: RuleScope, effects: FilterEffects, action: Route['act
     action: missing ? replyTo(scope, missing) : (redirect ?? action),
     responseHeaders,
   };
-  return cors ? withCors(route, cors) : [route];
+  return cors ? corsRoutesOf(route, cors) : [route];
 }
 
 /** Shares can differ in nothing but their backend. So each side gets routes of its own, which a draw chooses among. */
