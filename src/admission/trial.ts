@@ -37,6 +37,7 @@ export async function problemsInTrial(
     assumesPods: true,
     tcpServicesConfigMap: undefined,
     udpServicesConfigMap: undefined,
+    gatewayController: undefined,
   };
   const { model } = buildModel(graph, objects, forTrial, borrow(liveUsers));
   for (const [name, ingressClass] of live.ingressClasses.entries()) inputs.ingressClasses.set(name, ingressClass);

@@ -132,7 +132,7 @@ export class Controller {
     const tellRejections = (): void => {
       ownProblems.set(
         'rejections',
-        this.ads.rejections.flatMap((rejection) => problemsOfRejection(model, rejection)),
+        this.ads.rejections.flatMap((rejection) => problemsOfRejection(model, rejection, options.fromFiles)),
       );
     };
     this.ads.on('rejections', () => void this.scheduler.whenConsistent(tellRejections));

@@ -5,7 +5,7 @@ import { DEFAULT_CONTROLLER_CLASS } from '../ingress/controller-options.ts';
 import type { ConnectOptions } from '../kubernetes/connect.ts';
 import type { Address } from '../support/listen.ts';
 import type { LogLevel } from '../support/log.ts';
-import type { TranslationFlags } from '../translation/flags.ts';
+import type { GatewayControllerFlag, TranslationFlags } from '../translation/flags.ts';
 
 export interface CertificateFlags {
   tlsSecret?: string;
@@ -48,9 +48,8 @@ export interface WriteBackFlags {
   takeOverLease?: string;
 }
 
-export interface GatewayFlags {
+export interface GatewayFlags extends GatewayControllerFlag {
   gatewayApi: boolean;
-  gatewayControllerName: string;
 }
 
 /** Files are served whole, so there Gateway API needs no flag. */

@@ -21,11 +21,11 @@ const FIX_FOR_A_BUG =
   "Check that Envoy's version is 1.40 or later. If so, undo the last change and report a bug in Portico.";
 
 /** Tells a rejection to those whom it harms, or else to the owner of the fleet. */
-export function problemsOfRejection(model: Model, rejection: Rejection): Problem[] {
+export function problemsOfRejection(model: Model, rejection: Rejection, sharesProxies = false): Problem[] {
   const { fleet, kind, name, reason } = rejection;
   const message = `Envoy rejected ${SUBJECTS[kind]} ${name}, and keeps what it had before: ${reason.replace(/\.$/, '')}.`;
   const fix = kind === 'listeners' ? FIX_FOR_A_LISTENER : FIX_FOR_A_BUG;
-  const origins = originsOfResource(model, rejection);
+  const origins = originsOfResource(model, sharesProxies ? { kind, name } : rejection);
   const owner = model.fleets.get(fleet)?.owner;
   if (origins.length === 0 && owner) origins.push({ object: owner, field: '' });
   return origins.map((origin) => ({ ...origin, reason: 'RejectedByProxy', message, fix }));

@@ -17,7 +17,8 @@ import { clustersOfShares } from './listeners/streams.ts';
 import { passwordsName } from './names.ts';
 import { scopeNameOf } from './routes/scope.ts';
 
-type ResourceAddress = { fleet: string; kind: ResourceKind; name: string };
+/** Without a fleet, it is of a proxy that serves them all. */
+type ResourceAddress = { fleet?: string; kind: ResourceKind; name: string };
 
 const isOfBackend = (kind: ResourceKind): boolean => kind === 'clusters' || kind === 'endpoints';
 
@@ -46,7 +47,7 @@ function portUses(port: Port, { kind, name }: ResourceAddress): boolean {
 
 /** The objects that have routes on it, each once, and the ports that use it. Empty for what the whole fleet shares. */
 export function originsOfResource(model: Model, resource: ResourceAddress): Origin[] {
-  const isInFleet = ({ fleet }: Host | Port): boolean => fleet === resource.fleet;
+  const isInFleet = ({ fleet }: Host | Port): boolean => fleet === (resource.fleet ?? fleet);
   const routes = [...model.hosts.values()].filter(isInFleet).flatMap((host) => routesUsing(model, host, resource));
   const owners = new Map(routes.flatMap(({ origin }) => (origin ? [[ownerKey(origin.object), origin.object]] : [])));
   const ports = [...model.ports.values()].filter((port) => isInFleet(port) && portUses(port, resource));

@@ -9,7 +9,9 @@ export interface GatewayOptions extends ReferenceOptions {
   controllerName: string;
   watchNamespace?: string;
   selectsNamespace?: (labels: Record<string, string>) => boolean;
-  /** From files, these two stand in for the listeners' ports 80 and 443. */
+  /** One proxy serves all Gateways and the Ingresses, so no two may want the same port. */
+  sharesProxy: boolean;
+  /** On a shared proxy, these two stand in for the listeners' ports 80 and 443. */
   httpPort: number;
   httpsPort: number;
   ipv6: boolean;

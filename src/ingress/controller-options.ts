@@ -45,4 +45,6 @@ export interface ControllerOptions extends ReferenceOptions {
   metrics?: MetricsOptions;
   /** The `controllerName` of the GatewayClasses to serve. If absent, Gateway API is not served. */
   gatewayController?: string;
+  /** Gateways in files are taken as a cluster would serve them, each on an address of its own. */
+  proxyPerGateway?: true;
 }

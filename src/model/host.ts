@@ -26,6 +26,11 @@ export interface Host {
   routes: Route[];
 }
 
+/** As people write it, with `*.` for either kind of wildcard. */
+export function spellHostName(name: string): string {
+  return name.replace(ANY_DEPTH, '*.');
+}
+
 export type HostAddress = Pick<Host, 'fleet' | 'table' | 'name'>;
 
 /** What tells a host from the fleet's others. No request's Host has a space, so none can pass for another table's. */

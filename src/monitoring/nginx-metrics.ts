@@ -1,4 +1,5 @@
 import type { Graph } from '../incremental/graph.ts';
+import { spellHostName } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
 import { handshakeOfHost } from '../model/model.ts';
 import { shortHash } from '../support/hash.ts';
@@ -24,7 +25,7 @@ function* expiriesByHost(model: Model): Generator<[Record<string, string>, numbe
     const certificate = certificates.get(handshake.certificate);
     if (!certificate || certificate === 'self-signed') continue;
     const [secret = '', namespace = ''] = handshake.certificate.split('/').reverse();
-    yield [{ host: host.name, namespace, secret_name: secret }, certificate.notAfter];
+    yield [{ host: spellHostName(host.name), namespace, secret_name: secret }, certificate.notAfter];
   }
 }
 

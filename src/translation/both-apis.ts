@@ -1,7 +1,7 @@
 // Where Ingresses and Gateways meet: the operator's settings, and from files the ports of the one proxy.
 
 import type { OtherUser } from '../gateway/listeners/sockets.ts';
-import type { GatewayTranslation, GatewaySurroundings } from '../gateway/translate.ts';
+import type { GatewaySurroundings, GatewayTranslation } from '../gateway/translate.ts';
 import type { Collection } from '../incremental/collection.ts';
 import { feed, itemsIn } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
@@ -35,13 +35,13 @@ function ingressesAsOtherUser(graph: Graph, { served, producer }: IngressTransla
   };
 }
 
-export function surroundingsOf(graph: Graph, ingresses: IngressTranslation, fromFiles: boolean): GatewaySurroundings {
+export function surroundingsOf(graph: Graph, ingresses: IngressTranslation, sharesProxy: boolean): GatewaySurroundings {
   const telemetry = graph.single('sharedTelemetry', (read) => {
     const settings = read.require(ingresses.settings);
     const tracing = valueIn(settings, tracingOptions.enable) ? traceExportOf(settings) : undefined;
     return { logsRequests: hasAccessLog(settings), errorLog: hasErrorLog(settings), tracing };
   });
-  return { telemetry, otherUser: fromFiles ? ingressesAsOtherUser(graph, ingresses) : () => undefined };
+  return { telemetry, otherUser: sharesProxy ? ingressesAsOtherUser(graph, ingresses) : () => undefined };
 }
 
 /** The Ingresses' producer, without the ports that Gateways have taken. */

@@ -29,7 +29,8 @@ export function buildModel(
 ): Translation {
   const references = lookUpReferences(graph, objects, options);
   const ingresses = translateIngresses(graph, objects, references, options, otherUsers);
-  const { gatewayController: controllerName, fromFiles } = options;
+  const { gatewayController: controllerName } = options;
+  const sharesProxy = options.fromFiles && !options.proxyPerGateway;
   const gatewayApi =
     controllerName === undefined
       ? undefined
@@ -37,11 +38,11 @@ export function buildModel(
           graph,
           objects,
           references,
-          { ...options, controllerName },
-          surroundingsOf(graph, ingresses, fromFiles),
+          { ...options, controllerName, sharesProxy },
+          surroundingsOf(graph, ingresses, sharesProxy),
         );
   const producers = [
-    gatewayApi && fromFiles ? withoutTakenPorts(graph, ingresses.producer, gatewayApi) : ingresses.producer,
+    gatewayApi && sharesProxy ? withoutTakenPorts(graph, ingresses.producer, gatewayApi) : ingresses.producer,
     ...(gatewayApi ? [gatewayApi.producer] : []),
   ];
   const model = assembleModel(graph, (key, read) => podsOf(read, references.slices, key), ...producers);

@@ -31,6 +31,10 @@ export interface TranslationFlags {
   tlsOffloaded: boolean;
 }
 
+export interface GatewayControllerFlag {
+  gatewayControllerName: string;
+}
+
 /** Nothing, which serves every class, for files when no class flag is given. */
 function classesOf(flags: TranslationFlags, fromFiles: boolean): ClassOptions | undefined {
   const { ingressClass, controllerClass, ingressClassByName, ingressClassOnly, watchIngressWithoutClass } = flags;

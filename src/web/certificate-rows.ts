@@ -10,6 +10,7 @@ import {
 } from '../answers/explain/certificates.ts';
 import type { CertificateSummary } from '../answers/explain/explanation.ts';
 import { handshakingHost } from '../answers/explain/handshake.ts';
+import { hostsOfMainFleet } from '../answers/explain/matching.ts';
 import type { Routing } from '../answers/explain/routing.ts';
 import { covers } from '../model/certificate.ts';
 import { CATCH_ALL, type Host } from '../model/host.ts';
@@ -73,7 +74,7 @@ export function certificatesOf(routing: Routing, now: number): Item[] {
   const fallback = useOfDefault(routing);
   const forDefault: Item = { use: fallback, isDefault: true, state: stateOf(fallback, now), hosts: [] };
   const items = new Map<string, Item>();
-  for (const host of routing.model.hosts.values()) {
+  for (const host of hostsOfMainFleet(routing.model)) {
     if (handshakeOfHost(routing.model, host)?.kind !== 'terminate' || host.name === CATCH_ALL) continue;
     const use = useOfHost(routing, host);
     if (!use) {

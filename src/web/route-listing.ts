@@ -1,5 +1,5 @@
 import type { ProblemSummary } from '../answers/explain/explanation.ts';
-import { entranceOf, hostsFor, isAbout } from '../answers/explain/matching.ts';
+import { findEntrance, hostsFor, hostsOfMainFleet, isAbout } from '../answers/explain/matching.ts';
 import { problemsOfIngress } from '../answers/explain/problems.ts';
 import type { Routing } from '../answers/explain/routing.ts';
 import { endpointsOf } from '../answers/explain/summaries.ts';
@@ -47,7 +47,8 @@ function textOf(model: Model, group: RouteGroup): string {
 function concerning(model: Model, { question, hasScheme, hasPath }: SearchedAddress): (group: RouteGroup) => boolean {
   const normalised = normalisePath(question.rawUri.replace(/\?.*/, ''));
   if ('fault' in normalised) return () => false;
-  const entrance = entranceOf(model, question.overTls);
+  const entrance = findEntrance(model, question.overTls);
+  if (!entrance) return () => false;
   const request = new TracedRequest(question, normalised.path, entrance);
   const [host] = hostsFor(model, entrance, question.serverName);
   const meetsAll = (route: Route, fact: 'host' | 'path' | 'restart'): boolean =>
@@ -87,7 +88,7 @@ function aboutIngress({ served }: Routing, key: string): (group: RouteGroup) => 
 /** By host, and within a host in the order in which the routes are tried. */
 export function routeListing(routing: Routing, now: number): Listing<RouteGroup, RouteRow> {
   const { model } = routing;
-  const hosts = [...model.hosts.values()].sort((left, right) => byText(left.name, right.name));
+  const hosts = hostsOfMainFleet(model).sort((left, right) => byText(left.name, right.name));
   // Cached, since a whole page of rows may belong to one Ingress with thousands of hosts.
   const known = new Map<string, ProblemSummary[]>();
   const problemsOf = (ingress: string): ProblemSummary[] => {

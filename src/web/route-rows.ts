@@ -73,7 +73,7 @@ export function routeRowOf(
   const { model } = routing;
   const { host, first } = group;
   const rule = summariseRule(first);
-  const problems = rule ? problemsOf(rule.ingress) : [];
+  const problems = rule?.ingress ? problemsOf(rule.ingress) : [];
   const count = (severity: Severity): number => problems.filter((problem) => problem.severity === severity).length;
   const cases = distinctRoutesOf(group);
   // The last case is the usual one, so it is always shown.

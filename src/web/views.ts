@@ -1,5 +1,7 @@
 // What the page's script asks for. Each answer is worked out from the model when it is asked, and nothing is kept.
+
 import { explain, warmRegexCache } from '../answers/explain/explain.ts';
+import { hostsOfMainFleet } from '../answers/explain/matching.ts';
 import { parseQuestion } from '../answers/explain/question.ts';
 import { sectionsOf } from '../answers/explain/sections.ts';
 import { CATCH_ALL } from '../model/host.ts';
@@ -34,7 +36,7 @@ const totals: View = (source) => {
     .filter((state) => state !== 'generated');
   return {
     ingresses: [...routing.served.values()].length,
-    hosts: [...routing.model.hosts.values()].filter(({ name }) => name !== CATCH_ALL).length,
+    hosts: hostsOfMainFleet(routing.model).filter(({ name }) => name !== CATCH_ALL).length,
     errors: severities.filter((severity) => severity === 'error').length,
     warnings: severities.filter((severity) => severity === 'warning').length,
     certificates: states.length,

@@ -27,7 +27,7 @@ const ALLOWED = {
   'write-back': 'incremental objects kubernetes model',
   admission: 'incremental objects model ingress translation pki',
   monitoring: 'incremental model xds',
-  answers: 'incremental regex objects kubernetes sources model references ingress translation xds envoy',
+  answers: 'incremental regex objects kubernetes sources model references ingress gateway translation xds envoy',
   web: 'incremental sources model xds answers',
   sidecar: 'monitoring',
   controller:

@@ -10,6 +10,7 @@ import { checkDefaultCertificate, checkExpiry } from './certificates.ts';
 import { checkClass, checkDefaultClasses } from './classes.ts';
 import { fileReports } from './files.ts';
 import { Findings } from './findings.ts';
+import type { GatewayObject, GatewayPrediction } from './gateways.ts';
 import { GENERAL_DIFFERENCES } from './general.ts';
 import { idleGuard } from './idle-guards.ts';
 import { migrationsIn } from './migration.ts';
@@ -64,6 +65,8 @@ export class Checker {
   /** The translations whose settings could not be read. */
   readonly #assuming: ControllerTranslation[] = [];
 
+  #gatewayObjects: GatewayObject[] = [];
+
   constructor(survey: Survey, now = new Date()) {
     this.#survey = survey;
     this.#now = now;
@@ -103,6 +106,13 @@ export class Checker {
     if (served.length > 0 && assumesSettings) this.#assuming.push(translated);
   }
 
+  examineGateways({ all, problems, objects }: GatewayPrediction): void {
+    this.#gatewayObjects = all;
+    for (const problem of problems) {
+      this.#findings.add(problem.object.kind, problem.object.key, this.#judge.findingOf(problem, objects));
+    }
+  }
+
   /** `isWanted` limits the report to some objects. */
   report(selection: Selection = {}, isWanted: (object: ObjectReport) => boolean = () => true): CheckReport {
     const { inventory } = this.#survey;
@@ -115,6 +125,7 @@ export class Checker {
       ...others('ConfigMap', this.#settings),
       ...others('Secret'),
       ...this.#ingressReports(),
+      ...this.#gatewayReports(),
     ].filter(isWanted);
     const kept = all.map((object) => {
       const ingress = object.kind === 'Ingress' ? inventory.objects.ingresses.get(object.name) : undefined;
@@ -177,6 +188,13 @@ export class Checker {
     });
   }
 
+  #gatewayReports(): ObjectReport[] {
+    return this.#gatewayObjects.map(({ kind, key, status }) => {
+      const report = this.#objectReport(kind, key);
+      return status ? { ...report, status } : { ...report, verdict: 'skipped' };
+    });
+  }
+
   #objectReport(kind: CheckedKind, key: string): ObjectReport {
     const { locate } = this.#survey.inventory;
     const findings = this.#findings
@@ -199,7 +217,13 @@ export class Checker {
         `Skipped ${skipped} of other controllers or namespaces. To check another class, give --ingress-class.`,
       );
     }
-    if (ingresses === 0) notes.push('No Ingress was found.');
+    const unclaimed = this.#gatewayObjects.filter(({ status }) => !status).map(ownerKey);
+    if (unclaimed.length > 0) {
+      notes.push(
+        `Skipped ${someOf(unclaimed)}: no Gateway here that Portico serves has to do with them. Add the Gateway's file.`,
+      );
+    }
+    if (ingresses === 0 && this.#gatewayObjects.length === 0) notes.push('No Ingress was found.');
     return notes;
   }
 }

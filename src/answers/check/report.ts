@@ -1,5 +1,7 @@
 // The result of `portico check`. It is also its JSON output, which docs/checking.md describes.
+
 import { REASONS, type Severity } from '../../model/problem.ts';
+import type { PredictedStatus } from './gateways.ts';
 
 /** The model's reasons, and those that lie outside a pure function of one controller's objects. */
 export const FINDING_REASONS = [
@@ -47,6 +49,8 @@ export interface ObjectReport {
   verdict: Verdict;
   /** What becomes of each annotation or ConfigMap key. */
   options: Record<string, ObjectOutcome>;
+  /** For Gateway API's objects: what this controller would write, without times and addresses. */
+  status?: PredictedStatus;
   findings: Finding[];
 }
 

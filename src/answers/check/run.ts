@@ -1,4 +1,5 @@
 import { UserError } from '../../support/errors.ts';
+import { controllerOptionsOf, type GatewayControllerFlag } from '../../translation/flags.ts';
 import type { Answer, AnswerFlags } from '../answer.ts';
 import { showProgress } from '../progress.ts';
 import { onCluster, refuseClusterFlags } from '../survey/inputs.ts';
@@ -9,13 +10,14 @@ import { takeSurvey, translate } from '../survey/take-survey.ts';
 import type { CommandLine } from '../survey/workload-flags.ts';
 import { toJson } from '../terminal.ts';
 import { Checker } from './check.ts';
+import { predictGateways } from './gateways.ts';
 import { checkCommands } from './github.ts';
 import type { CheckReport, ObjectReport } from './report.ts';
 import { checkSarif } from './sarif.ts';
 import type { Selection } from './selection.ts';
 import { checkText } from './text.ts';
 
-export interface CheckFlags extends AnswerFlags, Selection {
+export interface CheckFlags extends AnswerFlags, GatewayControllerFlag, Selection {
   full?: true;
   strict?: true;
   withCluster?: true;
@@ -30,6 +32,9 @@ async function examine(
   const survey = takeSurvey(inventory, commandLine);
   const check = new Checker(survey);
   for (const controller of survey.chosen) check.examine(await translate(inventory, controller));
+  const options = { ...controllerOptionsOf(flags, !inventory.cluster), gatewayController: flags.gatewayControllerName };
+  const gateways = await predictGateways(inventory, options);
+  if (gateways) check.examineGateways(gateways);
   showProgress('Writing the report');
   return check.report(flags, isWanted);
 }

@@ -1,6 +1,8 @@
 // The part of the text report that goes object by object.
+
 import { describePlace } from '../../sources/files/faults.ts';
 import { type Colour, paint, printable } from '../terminal.ts';
+import { statusLines } from './gateways.ts';
 import { optionOfField } from './options.ts';
 import { type Finding, IMPACTS, type Impact, type ObjectReport, type Verdict } from './report.ts';
 import { shortName } from './summary.ts';
@@ -56,13 +58,14 @@ function titleOf({ kind, name, verdict }: ObjectReport): string {
 }
 
 function objectLines(object: ObjectReport): string[] {
-  const { kind, verdict, options, findings } = object;
+  const { kind, verdict, options, status, findings } = object;
   if (verdict === 'skipped' && findings.length === 0) return [];
   const place = kind === 'File' ? [] : placeOf(object).map((text) => paint('dim', text));
   const told = new Set(findings.map(({ field }) => optionOfField(field)));
   const same = Object.keys(options).filter((option) => options[option] === 'same' && !told.has(option));
   const details = findings.flatMap(findingLines);
   if (same.length > 0) details.push(`  ${paint('green', 'same   ')}  ${printable(same.map(shortName).join(', '))}`);
+  if (status) details.push(...statusLines(status).map((line) => `  status   ${printable(line)}`));
   if (kind !== 'Ingress' && details.length === 0) return [];
   return [[titleOf(object), ...place].join('  '), ...details, ...(details.length > 0 ? [''] : [])];
 }
@@ -91,7 +94,7 @@ function withImpact(objects: readonly ObjectReport[], impacts: readonly Impact[]
   return objects.flatMap((object) => {
     const isUnserved = object.verdict === 'unserved';
     const findings = object.findings.filter((finding) => impacts.includes(isUnserved ? 'broken' : impactOf(finding)));
-    return findings.length > 0 ? { ...object, options: {}, findings } : [];
+    return findings.length > 0 ? { ...object, options: {}, status: undefined, findings } : [];
   });
 }
 

@@ -67,7 +67,7 @@ function routedTargets(model: Model, host: Host): Target[] {
     const sides = Math.max(...(rules[at] ?? []).map(({ action }) => ('shares' in action ? action.shares.length : 1)));
     if (sample !== undefined) return [{ sample, ingress: rule?.ingress, sides }];
     const reason = 'no path was found that this rule takes';
-    return rule?.service ? [{ host: host.name, path: rule.path, ingress: rule.ingress, reason }] : [];
+    return rule?.service && rule.ingress ? [{ host: host.name, path: rule.path, ingress: rule.ingress, reason }] : [];
   });
 }
 

@@ -50,7 +50,7 @@ function describeCondition(condition: Condition): string {
   if ('connection' in condition) return CONNECTIONS[condition.connection];
   if ('madeForOtherThan' in condition) return 'the connection was made for another listener';
   if ('chance' in condition)
-    return `the request is among the first ${Number((100 * condition.chance).toPrecision(6))}% of a draw`;
+    return `the request falls within the first ${Number((100 * condition.chance).toPrecision(6))}% of the backends' weights`;
   const { subject, test, negate = false } = condition;
   if (subject.fact === 'restart') return describeRestart(test, negate);
   if (subject.fact === 'addressDigits') {

@@ -1,15 +1,22 @@
 import { sharedClientSourceOf } from '../../model/client-source.ts';
-import { CATCH_ALL, type Host } from '../../model/host.ts';
+import { MAIN_FLEET } from '../../model/fleet.ts';
+import { CATCH_ALL, type Host, spellHostName } from '../../model/host.ts';
 import { handshakeOnPort, matchesPath } from '../../model/match.ts';
+import type { Model } from '../../model/model.ts';
+import type { ObjectRef } from '../../model/owner.ts';
+import type { TlsPort } from '../../model/port.ts';
+import { type Handshake, streamOf } from '../../model/server-name.ts';
 import { normalisePath } from '../../support/url-paths.ts';
 import { ingressesNaming } from '../ingresses/rules.ts';
 import { defaultCertificateProblems } from './certificate-problems.ts';
 import { summariseMatch } from './describe-match.ts';
-import type { Explanation, ProblemSummary, ReplyOutcome, TlsSummary } from './explanation.ts';
+import { entranceFor } from './entrance.ts';
+import type { Explanation, ProblemSummary, ReplyOutcome, RequestOutcome, TlsSummary } from './explanation.ts';
+import { outrankedRules, problemsAtGateway, summariseListenerTls } from './gateways.ts';
 import { summariseHandshake } from './handshake.ts';
 import { losersOf } from './losers.ts';
 import type { Entrance } from './matching.ts';
-import { entranceOf, hostsFor, routeFor, tlsPortOf } from './matching.ts';
+import { hostsFor, routeFor } from './matching.ts';
 import { followRoute } from './outcome.ts';
 import { problemsOfIngress } from './problems.ts';
 import { hostIn, type Question } from './question.ts';
@@ -21,7 +28,7 @@ const MAX_PROBLEMS = 20;
 
 function summariseHost({ name }: Host): Explanation['host'] {
   if (name === CATCH_ALL) return { name, match: 'catch-all' };
-  return { name, match: name.startsWith('*.') ? 'wildcard' : 'exact' };
+  return { name: spellHostName(name), match: name.startsWith('*') ? 'wildcard' : 'exact' };
 }
 
 /**
@@ -47,7 +54,7 @@ function problemsAround(routing: Routing, name: string, tls?: TlsSummary, winner
 export function* warmRegexCache({ model }: Routing, question: Question): Iterable<void> {
   const normalised = normalisePath(question.rawUri.replace(/\?.*/, ''));
   if ('fault' in normalised) return;
-  const entrance = entranceOf(model, question.overTls);
+  const entrance = entranceFor(model, question);
   const request = new TracedRequest(question, normalised.path, entrance);
   for (const route of hostsFor(model, entrance, hostIn(question.authority)).flatMap((host) => host.routes)) {
     if (matchesPath(route.path, request.path)) {
@@ -72,30 +79,57 @@ function tolerating({ port, http }: Entrance, { routes }: Host): Entrance {
   return { port, http: { ...http, allowUnderscores, allowDots } };
 }
 
+function summariseTls(routing: Routing, port: TlsPort, serverName: string, handshake?: Handshake): TlsSummary {
+  const isListeners = port.fleet !== MAIN_FLEET && handshake?.kind === 'terminate';
+  if (isListeners) return summariseListenerTls(routing.model, serverName, handshake);
+  return summariseHandshake(routing, serverName, handshake);
+}
+
+/** Nothing if the connection goes on to carry requests. */
+function outcomeOfHandshake(model: Model, question: Question, handshake?: Handshake): RequestOutcome | undefined {
+  const { serverName, clientSubject } = question;
+  if (!handshake) return { kind: 'no-connection', cause: `no host has a certificate for ${serverName}` };
+  if (handshake.kind === 'terminate' && handshake.clientCa?.isRequired && clientSubject === undefined) {
+    return { kind: 'no-connection', cause: 'a client certificate is required' };
+  }
+  const shares = streamOf(handshake)?.flatMap(({ backend, weight }) => (backend ? { backend, weight } : []));
+  if (!shares) return undefined;
+  if (shares.length === 0)
+    return { kind: 'no-connection', cause: `the listener for ${serverName} lacks a certificate, a route or a backend` };
+  return {
+    kind: 'passthrough',
+    backends: summariseShares(model, shares),
+    isDecrypted: handshake.kind === 'terminate' || undefined,
+  };
+}
+
 /** Follows one request through the model. It sends nothing. */
 export function explain(routing: Routing, question: Question): Explanation {
   const { model } = routing;
   const { overTls, serverName, authority, rawUri, method } = question;
-  const entrance = entranceOf(model, overTls);
-  const handshake = overTls ? handshakeOnPort(model, tlsPortOf(model), serverName) : undefined;
+  const entrance = entranceFor(model, question);
+  const { port } = entrance;
+  const gateway = port.fleet === MAIN_FLEET ? undefined : port.fleet;
+  const handshake = port.kind === 'tls' ? handshakeOnPort(model, port, serverName) : undefined;
   const url = `${overTls ? 'https' : 'http'}://${authority}${rawUri}`;
   const asked = { method, url, clientAddress: question.peerAddress };
-  const tls = overTls ? summariseHandshake(routing, serverName, handshake) : undefined;
-  const endsEarly = (outcome: Explanation['outcome']): Explanation => {
-    const problems = problemsAround(routing, serverName, tls);
-    return { request: asked, tls, checks: [], outcome, losers: [], problems };
-  };
+  const tls = port.kind === 'tls' ? summariseTls(routing, port, serverName, handshake) : undefined;
+  const problemsWith = (name: string, winner?: ObjectRef): ProblemSummary[] =>
+    gateway
+      ? problemsAtGateway(model, gateway, winner).slice(0, MAX_PROBLEMS)
+      : problemsAround(routing, name, tls, winner?.key);
+  const endsEarly = (outcome: RequestOutcome): Explanation => ({
+    request: asked,
+    gateway,
+    tls,
+    checks: [],
+    outcome,
+    losers: [],
+    problems: problemsWith(serverName),
+  });
 
-  if (overTls && !handshake) {
-    return endsEarly({ kind: 'no-connection', cause: `no host has a certificate for ${serverName}` });
-  }
-  if (handshake?.kind === 'passthrough') {
-    const backends = summariseShares(
-      model,
-      handshake.shares.flatMap(({ backend, weight }) => (backend ? { backend, weight } : [])),
-    );
-    return endsEarly({ kind: 'passthrough', backends });
-  }
+  const ofConnection = overTls && outcomeOfHandshake(model, question, handshake);
+  if (ofConnection) return endsEarly(ofConnection);
   const refusal = refusalOfMethod(method);
   if (refusal) return endsEarly(refusal);
   const normalised = normalisePath(rawUri.replace(/\?.*/, ''));
@@ -103,20 +137,22 @@ export function explain(routing: Routing, question: Question): Explanation {
 
   const hosts = hostsFor(model, entrance, hostIn(authority));
   const [host] = hosts;
-  const arrived = new TracedRequest(question, normalised.path, tolerating(entrance, host), handshake?.clientCa);
+  const termination = handshake?.kind === 'terminate' ? handshake : undefined;
+  const arrived = new TracedRequest(question, normalised.path, tolerating(entrance, host), termination);
   const routed = arrived.withClientFrom(sharedClientSourceOf(host.routes));
   const route = routeFor(host, routed);
   const request = routed.withClientFrom(route.clientSource);
   const rule = summariseRule(route);
   return {
     request: { ...asked, clientAddress: request.fact('clientAddress'), normalisedPath: normalised.path },
+    gateway,
     tls,
     host: summariseHost(host),
     rule,
     matched: summariseMatch(route),
     ...followRoute(model, host, route, request),
     idleCanary: summariseIdleShare(route),
-    losers: losersOf(routing, hosts, route, routed),
-    problems: problemsAround(routing, hostIn(authority), tls, rule?.ingress),
+    losers: gateway ? outrankedRules(host, route, routed) : losersOf(routing, hosts, route, routed),
+    problems: problemsWith(hostIn(authority), rule && route.origin?.object),
   };
 }

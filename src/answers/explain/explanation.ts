@@ -2,8 +2,10 @@
 import type { Severity } from '../../model/problem.ts';
 
 export interface RuleSummary {
-  /** `namespace/name`. */
-  ingress: string;
+  /** `namespace/name`. Only for an Ingress. */
+  ingress?: string;
+  /** Such as `HTTPRoute retail/shop`. */
+  object: string;
   /** As written. */
   path: string;
   match: 'exact' | 'prefix' | 'regex';
@@ -85,7 +87,7 @@ export interface ForwardOutcome {
 export type RequestOutcome =
   | ReplyOutcome
   | ForwardOutcome
-  | { kind: 'passthrough'; backends: BackendSummary[] }
+  | { kind: 'passthrough'; backends: BackendSummary[]; isDecrypted?: true }
   | { kind: 'no-connection'; cause: string };
 
 /** An answer of the proxy's own that a snippet's `error_page` replaces by the outcome. */
@@ -109,6 +111,8 @@ export interface IdleCanary {
 export interface Loser {
   host: string;
   ingress?: string;
+  /** In place of `ingress`, such as `HTTPRoute retail/shop`. */
+  object?: string;
   path?: string;
   reason: string;
 }
@@ -125,6 +129,8 @@ export interface ProblemSummary {
 
 export interface Explanation {
   request: { method: string; url: string; clientAddress: string; normalisedPath?: string };
+  /** `namespace/name`. Absent where the Ingresses take the request. */
+  gateway?: string;
   tls?: TlsSummary;
   host?: { name: string; match: 'exact' | 'wildcard' | 'catch-all' };
   rule?: RuleSummary;

@@ -1,17 +1,20 @@
 import { covers } from '../../model/certificate.ts';
+import { MAIN_FLEET } from '../../model/fleet.ts';
 import { type Host, hostKey } from '../../model/host.ts';
 import { serverNameOnPort } from '../../model/match.ts';
 import type { Model } from '../../model/model.ts';
+import { HTTPS_PORT, portKey } from '../../model/port.ts';
 import type { Handshake } from '../../model/server-name.ts';
 import { defaultSourceOf, type SecretUse, useOfHost, validityOf } from './certificates.ts';
 import type { CertificateSummary, TlsSummary } from './explanation.ts';
-import { tlsPortOf } from './matching.ts';
 import type { Routing } from './routing.ts';
 import { summariseCertificate } from './summaries.ts';
 
 /** The host whose handshake a connection for this name gets. A wildcard that only stands in for others has none. */
 export function handshakingHost(model: Model, serverName: string): Host | undefined {
-  const port = tlsPortOf(model);
+  const port = model.ports.get(portKey({ fleet: MAIN_FLEET, name: HTTPS_PORT }));
+  // From files, a Gateway may have taken the port.
+  if (port?.kind !== 'tls') return undefined;
   const name = serverNameOnPort(model, port, serverName)?.name;
   return name === undefined ? undefined : model.hosts.get(hostKey({ fleet: port.fleet, table: port.table, name }));
 }

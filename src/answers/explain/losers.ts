@@ -7,7 +7,7 @@ import { equal } from '../../support/equal.ts';
 import { encodePath } from '../../support/url-paths.ts';
 import { duplicateRules, unservedIngresses } from '../ingresses/rules.ts';
 import type { Loser } from './explanation.ts';
-import { hasRule, routeFor, takes } from './matching.ts';
+import { hasRule, hostsOfMainFleet, routeFor, takes } from './matching.ts';
 import type { Routing } from './routing.ts';
 import { summariseRule } from './summaries.ts';
 import type { TracedRequest } from './traced-request.ts';
@@ -56,7 +56,7 @@ function similarHosts(model: Model, name: string): Loser[] {
     const isNear = other === `www.${name}` || name === `www.${other}` || distance(other, name) <= MAX_TYPOS;
     return isNear && other !== CATCH_ALL ? 'its name is similar' : undefined;
   };
-  const similar = [...model.hosts.values()].flatMap(({ name: host }) => {
+  const similar = hostsOfMainFleet(model).flatMap(({ name: host }) => {
     const reason = reasonFor(host);
     return reason ? [{ host, reason }] : [];
   });

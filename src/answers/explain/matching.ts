@@ -10,17 +10,23 @@ import type { Condition, Route } from '../../model/route.ts';
 import type { RequestFact } from '../../model/text.ts';
 import type { TracedRequest } from './traced-request.ts';
 
-/** Where a request comes in. The answers are about the main fleet. */
+/** Where a request comes in. */
 export interface Entrance {
   port: WebPort;
   http: HttpSettings;
 }
 
-export function entranceOf(model: Model, overTls = false): Entrance {
+/** One of the main fleet's two ports. Where they share a proxy, a Gateway's listener may have taken its place. */
+export function findEntrance(model: Model, overTls: boolean): Entrance | undefined {
   const fleet = model.fleets.get(MAIN_FLEET);
   const port = model.ports.get(portKey({ fleet: MAIN_FLEET, name: overTls ? HTTPS_PORT : HTTP_PORT }));
-  if (!fleet || !port || !isWebPort(port)) throw new Error('The model has not settled.');
-  return { port, http: fleet.http };
+  return fleet && port && isWebPort(port) ? { port, http: fleet.http } : undefined;
+}
+
+export function entranceOf(model: Model, overTls = false): Entrance {
+  const entrance = findEntrance(model, overTls);
+  if (!entrance) throw new Error('The model has not settled.');
+  return entrance;
 }
 
 export function tlsPortOf(model: Model): TlsPort {
@@ -71,4 +77,8 @@ export function routesByRule(routes: readonly Route[]): [Route, ...Route[]][] {
 
 export function isAbout(fact: RequestFact, condition: Condition): boolean {
   return 'subject' in condition && condition.subject.fact === fact;
+}
+
+export function hostsOfMainFleet({ hosts }: Model): Host[] {
+  return [...hosts.values()].filter(({ fleet }) => fleet === MAIN_FLEET);
 }

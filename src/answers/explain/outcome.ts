@@ -41,6 +41,11 @@ function avoidedReplies(missed: Missed[], taken: Route['action']): Check[] {
   return [...details.values()].map((detail) => ({ kind: 'condition', result: 'passed', detail }));
 }
 
+function assumedDraws({ when }: Route): Check[] {
+  const draws = when.filter((condition) => 'chance' in condition);
+  return draws.map((draw) => ({ kind: 'condition', result: 'assumed', detail: describeConditions([draw]) }));
+}
+
 function otherSplits(missed: Missed[], taken: Forward): ForwardOutcome['otherwise'] {
   const splits = new Map<string, ForwardOutcome['otherwise'][number]>();
   for (const { action, when } of missed) {
@@ -96,7 +101,7 @@ function serve(model: Model, { routes }: Host, route: Route, request: TracedRequ
   const missed = missedBefore(route, routes, request);
   const { checks, refusal } = passGuards(route, request);
   const outcome = refusal ?? act(model, route, request, missed);
-  return { checks: [...avoidedReplies(missed, route.action), ...checks], outcome };
+  return { checks: [...avoidedReplies(missed, route.action), ...assumedDraws(route), ...checks], outcome };
 }
 
 /** The request starts again at `target`, behind that route's guards. Its answer is not replaced a second time. */

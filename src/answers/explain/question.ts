@@ -30,11 +30,16 @@ export interface WrittenRequest {
   clientAddress?: string;
   /** The subject of a client certificate that the host's CA trusts. */
   clientCertificate?: string;
+  /** `namespace/name`. */
+  gateway?: string;
 }
 
 /** A request as it would reach the proxy. */
 export interface Question {
   overTls: boolean;
+  /** That of the URL. It chooses among a Gateway's listeners. */
+  port: number;
+  gateway?: string;
   /** The URL's host, which a TLS client names in its handshake even if a Host header names another. */
   serverName: string;
   authority: string;
@@ -117,6 +122,8 @@ export function parseQuestion(written: WrittenRequest): Question {
   const overTls = /^(https|wss)$/i.test(scheme);
   return {
     overTls,
+    port: Number(/:(\d+)$/.exec(named)?.[1] ?? (overTls ? 443 : 80)),
+    gateway: written.gateway,
     serverName: hostIn(named),
     authority,
     rawUri: uri.startsWith('/') ? uri : `/${uri}`,

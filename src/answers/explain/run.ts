@@ -1,3 +1,4 @@
+import type { GatewayControllerFlag } from '../../translation/flags.ts';
 import type { Answer, AnswerFlags } from '../answer.ts';
 import { readRouting } from '../survey/read-routing.ts';
 import type { CommandLine } from '../survey/workload-flags.ts';
@@ -8,7 +9,8 @@ import { parseQuestion } from './question.ts';
 import type { Routing } from './routing.ts';
 import { type Section, sectionsOf } from './sections.ts';
 
-export interface ExplainFlags extends AnswerFlags {
+export interface ExplainFlags extends AnswerFlags, GatewayControllerFlag {
+  gateway?: string;
   request: string;
   header?: string[];
   clientAddress: string;
@@ -31,8 +33,8 @@ export async function runExplain(
   flags: ExplainFlags,
   commandLine: CommandLine,
 ): Promise<Answer> {
-  const { request: method, header: headers, clientAddress, clientCertificate } = flags;
-  const question = parseQuestion({ url, method, headers, clientAddress, clientCertificate });
+  const { request: method, header: headers, clientAddress, clientCertificate, gateway } = flags;
+  const question = parseQuestion({ url, method, headers, clientAddress, clientCertificate, gateway });
   const closeness = (routing: Routing): number => {
     const { host, rule, tls } = explain(routing, question);
     if (tls?.mode === 'passthrough') return HOST_SCORES.exact;
@@ -41,6 +43,7 @@ export async function runExplain(
   const { routing, notes } = await readRouting(paths, flags, commandLine, {
     score: closeness,
     complete: assumePodsIfNoneAreListed,
+    gatewayController: flags.gatewayControllerName,
   });
   const explanation = explain(routing, question);
   const { outcome } = explanation;

@@ -54,12 +54,13 @@ function ruleLines(rule: RuleSummary | undefined, matched: MatchSummary): string
   const paths = `${matched.path} (${matched.kind})`;
   if (rule?.service) {
     const written = rule.path === matched.path ? '' : `, for the rule ${rule.path}`;
-    return [`${paths}${written} of the Ingress ${rule.ingress}, to ${rule.service}`];
+    return [`${paths}${written} of the ${rule.object}, to ${rule.service}`];
   }
+  if (rule && !rule.ingress) return [`${paths} of the ${rule.object}`];
   if (!takesEveryPath(matched)) {
-    return [`none; ${paths} is a route of the ${rule ? `Ingress ${rule.ingress}` : 'host'}`];
+    return [`none; ${paths} is a route of the ${rule?.object ?? 'host'}`];
   }
-  return rule ? [`none; the settings of the Ingress ${rule.ingress} apply`] : [];
+  return rule ? [`none; the settings of the ${rule.object} apply`] : [];
 }
 
 function backendLine({ name, percent, canary, pods }: BackendSummary): string {
@@ -79,7 +80,10 @@ function outcomeSections(outcome: RequestOutcome): Section[] {
     return [result(`${answer}: ${cause}`, location && `Location: ${location}`, page)];
   }
   const backends = { title: 'Backends', lines: outcome.backends.map(backendLine) };
-  if (outcome.kind === 'passthrough') return [result('the connection is passed on without being decrypted'), backends];
+  if (outcome.kind === 'passthrough') {
+    const how = outcome.isDecrypted ? 'decrypted and passed on unread' : 'passed on without being decrypted';
+    return [result(`the connection is ${how}`), backends];
+  }
   const { path, host, cause, mirror, intercepted, otherwise } = outcome;
   const pages = intercepted && `an answer of ${intercepted.join(', ')} is replaced by an error page`;
   return [
@@ -96,18 +100,20 @@ function replacedLines({ status, cause, restartsAt, statusIfSuccessful }: Replac
   return lines;
 }
 
-function loserLine({ host, ingress, path = '', reason }: Loser): string {
+function loserLine({ host, ingress, object = ingress, path = '', reason }: Loser): string {
   const place = host === CATCH_ALL ? `${path} without a host` : host + path;
-  return `${place}${ingress ? ` of ${ingress}` : ''}: ${reason}`;
+  return `${place}${object ? ` of ${object}` : ''}: ${reason}`;
 }
 
 export function sectionsOf(explanation: Explanation): Section[] {
-  const { request, tls, host, rule, matched, checks, replaced, outcome, idleCanary, losers, problems } = explanation;
+  const { request, gateway, tls, host, rule, matched, checks, replaced, outcome, idleCanary, losers, problems } =
+    explanation;
   const problemLines = problems.map(({ severity, object, field, message, fix }) => {
     return `${severity}: ${object}${field && `, ${field}`}: ${message} ${fix}`;
   });
   return [
     { title: 'Request', lines: requestLines(request) },
+    { title: 'Gateway', lines: gateway ? [gateway] : [] },
     { title: 'TLS', lines: tls ? tlsLines(tls) : [] },
     { title: 'Host', lines: host ? [HOST_MATCHES[host.match](host.name)] : [] },
     { title: 'Rule', lines: matched ? ruleLines(rule, matched) : [] },

@@ -15,7 +15,9 @@ const MATCHES = { exact: 'exact', segments: 'prefix', startsWith: 'prefix', patt
 
 export function summariseRule({ origin, written, path }: Route): RuleSummary | undefined {
   if (!origin || !written) return undefined;
-  return { ingress: origin.object.key, path: written.path, match: MATCHES[path.kind], service: written.service };
+  const { object } = origin;
+  const ingress = object.kind === 'Ingress' ? object.key : undefined;
+  return { ingress, object: ownerKey(object), path: written.path, match: MATCHES[path.kind], service: written.service };
 }
 
 export function summariseIdleShare({ idleShare }: Route): IdleCanary | undefined {

@@ -1,6 +1,6 @@
-import type { ClientCa } from '../../model/certificate.ts';
 import type { HttpSettings } from '../../model/http-settings.ts';
 import type { ClientSource, Condition, Route, Test } from '../../model/route.ts';
+import type { Termination } from '../../model/server-name.ts';
 import type { RequestFact, Text, Variable } from '../../model/text.ts';
 import { addressDigits, holdsPath } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
@@ -115,18 +115,23 @@ export class TracedRequest {
   readonly path: string;
   /** The path and query that a backend gets unless they are rewritten. */
   readonly target: string;
-  readonly #arrival: { question: Question; entrance: Entrance; clientCa?: ClientCa };
+  readonly #arrival: { question: Question; entrance: Entrance; handshake?: Termination };
   readonly #headers: ReadonlyMap<string, string>;
   readonly #facts: Facts;
   readonly #connection: Record<'plain' | 'certified' | 'verified', boolean>;
 
-  /** `clientCa` is what the handshake asked for. A client shows its certificate only when asked. */
-  constructor(question: Question, path: string, entrance: Entrance, clientCa?: ClientCa) {
+  /** The `id` of the handshake, if that was made for another name than the request's Host. */
+  readonly #borrowedHandshake: string | undefined;
+
+  /** A client shows its certificate only when the handshake asks for one. */
+  constructor(question: Question, path: string, entrance: Entrance, handshake?: Termination) {
+    const clientCa = handshake?.clientCa;
+    this.#borrowedHandshake = hostIn(question.authority) === question.serverName ? undefined : handshake?.id;
     const subject = clientCa && question.clientSubject;
     const isCertified = subject !== undefined;
     this.path = path;
     this.target = question.rawUri;
-    this.#arrival = { question, entrance, clientCa };
+    this.#arrival = { question, entrance, handshake };
     this.#headers = keptHeaders(question, entrance.http);
     this.#connection = { plain: !question.overTls, certified: isCertified, verified: isCertified };
     this.#facts = {
@@ -147,17 +152,17 @@ export class TracedRequest {
   /** The same request, where a route takes the client from a header of its own. */
   withClientFrom(source: ClientSource | undefined): TracedRequest {
     if (!source) return this;
-    const { question, entrance, clientCa } = this.#arrival;
+    const { question, entrance, handshake } = this.#arrival;
     const listed = this.header(source.header.toLowerCase());
     const clientAddress = clientBehind(source.proxies, question.peerAddress, listed, source.recursive ? undefined : 1);
-    const copy = new TracedRequest(question, this.path, entrance, clientCa);
+    const copy = new TracedRequest(question, this.path, entrance, handshake);
     Object.assign(copy.#facts, this.#facts, { clientAddress });
     return copy;
   }
 
   /** The request started again at a path, or at `@` and a name. Nothing if the path climbs or is malformed. */
   restartedAt(restart: string): TracedRequest | undefined {
-    const { question, entrance, clientCa } = this.#arrival;
+    const { question, entrance, handshake } = this.#arrival;
     const target = restart.startsWith('@') ? question.rawUri : restart;
     const path = target.replace(/\?.*/, '');
     const normalised = normalisePath(path);
@@ -168,7 +173,7 @@ export class TracedRequest {
       { ...question, rawUri: target, method, headers },
       normalised.path,
       entrance,
-      clientCa,
+      handshake,
     );
     // The URI as sent stays the client's.
     const { rawUri, trimmedUri, escapedUri, clientAddress } = this.#facts;
@@ -204,8 +209,10 @@ export class TracedRequest {
 
   meets(condition: Condition, route: Route): boolean {
     if ('connection' in condition) return this.#connection[condition.connection];
-    // The request has a connection of its own, and takes the first side of a draw.
-    if (!('subject' in condition)) return 'chance' in condition;
+    if ('madeForOtherThan' in condition)
+      return (this.#borrowedHandshake ?? condition.madeForOtherThan) !== condition.madeForOtherThan;
+    // The first side of a draw is followed, and the explanation says so.
+    if ('chance' in condition) return true;
     const value = this.#valueOf(condition.subject, route);
     return value !== undefined && passes(condition.test, value) !== Boolean(condition.negate);
   }

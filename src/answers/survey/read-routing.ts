@@ -24,12 +24,18 @@ export interface Purpose {
   score(routing: Routing): number;
   /** Adds to files what only a cluster would have. */
   complete(objects: Objects): void;
+  /** With it, the Gateways in files are translated too. */
+  gatewayController?: string;
 }
 
 /** Reads the files as `portico up` would serve them. */
-async function fromFiles(paths: readonly string[], flags: AnswerFlags, { complete }: Purpose): Promise<RoutingRead> {
+async function fromFiles(
+  paths: readonly string[],
+  flags: AnswerFlags,
+  { complete, gatewayController }: Purpose,
+): Promise<RoutingRead> {
   refuseClusterFlags(flags, 'Leave out either the paths or the cluster.');
-  const snapshot = new Snapshot(controllerOptionsOf(flags, true));
+  const snapshot = new Snapshot({ ...controllerOptionsOf(flags, true), gatewayController, proxyPerGateway: true });
   await snapshot.readFiles(paths, await createLogger('warn'));
   complete(snapshot.objects);
   snapshot.graph.settle();

@@ -4,6 +4,7 @@ import { IGNORE_ANNOTATION, parsePatterns, type ReasonPattern } from '../../answ
 import { SEVERITIES } from '../../answers/check/report.ts';
 import type { CheckFlags } from '../../answers/check/run.ts';
 import { addAnswerFlags, commandLineOf, PATHS_HELP, WORKLOADS_HELP } from '../flags/answer.ts';
+import { addGatewayControllerFlag } from '../flags/gateway-api.ts';
 
 const HELP = `
 ${WORKLOADS_HELP}
@@ -35,6 +36,7 @@ export function addCheckCommand(program: Command): void {
     .option('--ignore <reasons>', 'neither show nor count these findings, by commas', addPatterns)
     .option('--with-cluster', 'check the files as if they were applied to the cluster')
     .addHelpText('after', HELP);
+  addGatewayControllerFlag(command);
   addAnswerFlags(command, ['sarif', 'github']).action((paths: string[], flags: CheckFlags) =>
     printAnswer(flags, async () => {
       const { runCheck } = await import('../../answers/check/run.ts');

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { TranslationFlags } from '../../translation/flags.ts';
+import type { GatewayControllerFlag, TranslationFlags } from '../../translation/flags.ts';
+import { addGatewayControllerFlag } from '../flags/gateway-api.ts';
 import { addTranslationFlags } from '../flags/translation.ts';
 
 const EXAMPLE = `
@@ -13,8 +14,10 @@ export function addRenderCommand(program: Command): void {
     .description('Print, as YAML, the resources that Envoy would be sent. Keys and password hashes are redacted.')
     .argument('<paths...>', 'manifests, services.json, folders of them, or - for standard input')
     .addHelpText('after', EXAMPLE);
-  addTranslationFlags(command).action(async (paths: string[], flags: TranslationFlags) => {
-    const { runRender } = await import('../../answers/render/run.ts');
-    await runRender(paths, flags);
-  });
+  addGatewayControllerFlag(addTranslationFlags(command)).action(
+    async (paths: string[], flags: TranslationFlags & GatewayControllerFlag) => {
+      const { runRender } = await import('../../answers/render/run.ts');
+      await runRender(paths, flags);
+    },
+  );
 }

@@ -1,4 +1,4 @@
-import { ANY_DEPTH, CATCH_ALL, type Host, nameInTable } from '../../model/host.ts';
+import { ANY_DEPTH, CATCH_ALL, type Host, nameInTable, spellHostName } from '../../model/host.ts';
 import { backendsOf, type Route as ModelRoute } from '../../model/route.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { Route, ScopedRouteConfiguration, VirtualHost } from '../api/generated.ts';
@@ -55,14 +55,11 @@ export function scopeNameOf({ table, name }: Host): string {
 const literalHostOf = (name: string): string | undefined =>
   name === CATCH_ALL || name.startsWith('*') ? undefined : name;
 
-/** As people and Envoy spell it. */
-const spelt = (name: string): string => name.replace(ANY_DEPTH, '*.');
-
 export function envoyRoutesOf({ name, routes }: Host, settings: RouteSettings): Route[] {
   if (settings.lacksScopeSteps && routes.some(({ when }) => when.some(needsScopeStep))) {
     throw new Error(`A route of ${name} has a condition that its fleet cannot test`);
   }
-  const options = { ...settings, hostName: spelt(name), literalHost: literalHostOf(name) };
+  const options = { ...settings, hostName: spellHostName(name), literalHost: literalHostOf(name) };
   return routes.flatMap((route) => routesOf(route, options));
 }
 
@@ -82,8 +79,8 @@ function metadataOf(host: Host): VirtualHost['metadata'] {
 function virtualHostOf({ host, routes, clientCa }: ScopedHost): VirtualHost {
   const { name } = host;
   return {
-    name: spelt(name),
-    ...(name.startsWith(ANY_DEPTH) && { domains: [spelt(name)] }),
+    name: spellHostName(name),
+    ...(name.startsWith(ANY_DEPTH) && { domains: [spellHostName(name)] }),
     routes,
     typed_per_filter_config: configsForHost({ host, clientCa, literalHost: literalHostOf(name), routes }),
     metadata: metadataOf(host),

@@ -27,7 +27,7 @@ export interface GatewaySocket {
   unavailable?: Pick<GatewayFault, 'message' | 'fix'>;
 }
 
-/** Who else has this port of the machine, such as "the Ingresses". Only files are served by one proxy for all. */
+/** Who else has this port of the machine, such as "the Ingresses". Nobody has, unless the proxy is shared. */
 export type OtherUser = (transport: SocketTransport, bind: number, read: Reader) => string | undefined;
 
 interface PortClaim extends Pick<GatewaySocket, 'gateway' | 'transport' | 'port'> {
@@ -54,8 +54,8 @@ function portClaimsOf({ gateway, rank, listeners }: ListenerOwner): Map<string, 
   return claims;
 }
 
-function bindOf(port: number, { fromFiles, httpPort, httpsPort }: GatewayOptions): number {
-  return (fromFiles && { 80: httpPort, 443: httpsPort }[port]) || port;
+function bindOf(port: number, { sharesProxy, httpPort, httpsPort }: GatewayOptions): number {
+  return (sharesProxy && { 80: httpPort, 443: httpsPort }[port]) || port;
 }
 
 function takenBy(user: string, { port, bind }: GatewaySocket): GatewaySocket['unavailable'] {
@@ -83,12 +83,12 @@ export function assignSockets(
   const machinePortOf = ({ transport, bind }: GatewaySocket): string => `${bind}/${transport}`;
   const rivals = graph.group(
     'socketRivals',
-    feed(wanted, (one) => (options.fromFiles ? [[machinePortOf(one.socket), one] as const] : [])),
+    feed(wanted, (one) => (options.sharesProxy ? [[machinePortOf(one.socket), one] as const] : [])),
   );
   return graph.derive('gatewaySockets', wanted, ({ socket, rank }, read) => {
     const { transport, bind } = socket;
     const isReserved = transport === 'TCP' && options.reservedPorts.includes(bind);
-    const first = options.fromFiles ? firstByRank(read.get(rivals, machinePortOf(socket))) : undefined;
+    const first = options.sharesProxy ? firstByRank(read.get(rivals, machinePortOf(socket))) : undefined;
     const rival = first && first.rank !== rank ? `the Gateway ${first.socket.gateway}` : undefined;
     const user = isReserved ? 'Portico itself' : (otherUser(transport, bind, read) ?? rival);
     return user ? { ...socket, unavailable: takenBy(user, socket) } : socket;

@@ -70,7 +70,7 @@ function conditionsMet(world: World, question: Question, { host, request }: Expl
     question,
     request.normalisedPath,
     entranceOf(world.model, question.overTls),
-    handshake?.clientCa,
+    handshake?.kind === 'terminate' ? handshake : undefined,
   );
   const met = world.host(host.name).routes.filter((route) => route.when.every((one) => traced.meets(one, route)));
   return new Set(met.map(({ when }) => describeConditions(when)));
