@@ -49,12 +49,24 @@ const secure: Supply = {
   ports: [tlsPort(FLEET, 'secure', 8443)],
   serverNames: [
     { fleet: FLEET, port: 'secure', name: 'a.test', handshake: { kind: 'terminate', certificate: 'shop' } },
-    { fleet: FLEET, port: 'secure', name: '*.b.test', handshake: { kind: 'passthrough', backend: app } },
+    {
+      fleet: FLEET,
+      port: 'secure',
+      name: '*.b.test',
+      handshake: { kind: 'passthrough', shares: [{ backend: app, weight: 1 }] },
+    },
   ],
 };
 const tcp: Supply = {
   ports: [
-    { ...httpPort(FLEET, 'db', 5432), kind: 'tcp', backend: app, proxyProtocol: false, idleSeconds: 600, attempts: 3 },
+    {
+      ...httpPort(FLEET, 'db', 5432),
+      kind: 'tcp',
+      shares: [{ backend: app, weight: 1 }],
+      proxyProtocol: false,
+      idleSeconds: 600,
+      attempts: 3,
+    },
   ],
 };
 const pods = makeBackend('default/web:80', 'web', { kind: 'pods', key: 'web' }, PLAIN_SETTINGS);

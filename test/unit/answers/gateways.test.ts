@@ -1,0 +1,66 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import type { CheckReport } from '../../../src/answers/check/report.ts';
+import type { Explanation } from '../../../src/answers/explain/explanation.ts';
+import { ask, askJson, fileOf } from '../../rig/answers.ts';
+import { backendRef, gateway, listener, routeObject, ruleTo } from '../../rig/gateway-objects.ts';
+import { serviceObject } from '../../rig/objects.ts';
+
+const service = (name: string, namespace = 'default') =>
+  serviceObject({ namespace, name, portName: 'http', port: 80, targetPort: 8080 });
+const edge = (name: string) => gateway(name, [listener('web', 'HTTP', 80)]);
+const route = (name: string, parents: string, rule: object) =>
+  routeObject('HTTPRoute', name, { parents, hostnames: ['shop.test'], rules: [rule] });
+
+test('check predicts the status of a route that lacks a grant, and says where it is written', () => {
+  const foreign = ruleTo('web', '/', { backendRefs: [backendRef('other/web')] });
+  const file = fileOf([edge('edge'), service('web', 'other'), route('shop', 'edge', foreign)]);
+  const { status, json } = askJson<CheckReport>(['check', file]);
+  const report = json.objects.find(({ kind }) => kind === 'HTTPRoute');
+  const resolved = report?.status?.parents?.[0]?.conditions.find(({ type }) => type === 'ResolvedRefs');
+  assert.equal(status, 1);
+  assert.deepEqual([resolved?.status, resolved?.reason], ['False', 'RefNotPermitted']);
+  assert.equal(report?.findings[0]?.file, file);
+  assert.ok((report?.findings[0]?.line ?? 0) > (report?.line ?? Number.POSITIVE_INFINITY));
+  assert.match(report?.findings[0]?.message ?? '', /ReferenceGrant/);
+});
+
+test('check finds no fault in two Gateways on one port, since each has its own pods in a cluster', () => {
+  const { status, json } = askJson<CheckReport>(['check', fileOf([edge('one'), edge('two')])]);
+  assert.equal(status, 0);
+  assert.deepEqual(
+    json.objects.map(({ name, findings }) => [name, findings.length]),
+    [
+      ['default/one', 0],
+      ['default/two', 0],
+    ],
+  );
+});
+
+test('explain names the rule that wins, and the one that it outranks', () => {
+  const routes = [route('all', 'edge', ruleTo('web')), route('api', 'edge', ruleTo('web', '/api'))];
+  const file = fileOf([edge('edge'), service('web'), ...routes]);
+  const { json } = askJson<Explanation>(['explain', 'http://shop.test/api/cart', file]);
+  assert.equal(json.rule?.object, 'HTTPRoute default/api');
+  assert.deepEqual(
+    json.losers.map(({ object }) => object),
+    ['HTTPRoute default/all'],
+  );
+});
+
+test('explain asks for --gateway where two Gateways could take the request', () => {
+  const routes = [route('first', 'one', ruleTo('web')), route('second', 'two', ruleTo('web'))];
+  const question = ['explain', 'http://shop.test/', fileOf([edge('one'), edge('two'), service('web'), ...routes])];
+  assert.match(ask(question).stderr, /default\/one, default\/two could all take this request.*--gateway/);
+  assert.equal(
+    askJson<Explanation>([...question, '--gateway', 'default/two']).json.rule?.object,
+    'HTTPRoute default/second',
+  );
+});
+
+test("render prints a Gateway's routes", () => {
+  const file = fileOf([edge('edge'), service('web'), route('shop', 'edge', ruleTo('web', '/only-here'))]);
+  const { status, stdout } = ask(['render', file]);
+  assert.equal(status, 0);
+  assert.match(stdout, /\/only-here/);
+});
