@@ -185,7 +185,7 @@ it('a large host is rendered in batches, to the same bytes, and an edit renders 
     const host = world.ingress({ paths }).host();
     const routes = envoyRoutesOf(host, { withLabels: false, defaultMaxBodyBytes: DEFAULT_MAX_BODY_BYTES });
     const batched = [...placedIn(resources)].find(({ name }) => name === 'a.test');
-    assert.ok(batched?.resource.bytes === encodeResource('scopes', scopeOf(host, routes)).bytes);
+    assert.ok(batched?.resource.bytes === encodeResource('scopes', scopeOf({ host, routes })).bytes);
     return world.graph.statistics().renderedRouteBatches?.computations;
   };
   world.service('app').service('next');
