@@ -10,6 +10,8 @@ export interface ApiResource<T extends ApiObject> {
   apiVersion: string;
   kind: string;
   plural: string;
+  /** Only for a kind that comes with a CRD: the `apiVersion`s at which older CRDs serve it, newest first. */
+  olderVersions?: readonly string[];
   /** Never set: it carries the objects' type. */
   type?: T;
 }

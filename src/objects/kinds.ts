@@ -36,6 +36,8 @@ export interface Kind<R extends ApiObject = ApiObject, T = unknown> extends ApiR
   clusterWide?: true;
   /** Checks a manifest in a file, as the API server would. Its output is the API's type, but for nulls. */
   schema: z.ZodType<{ metadata: { name: string; namespace?: string | null } }>;
+  /** An older `apiVersion` that files may use too, since the API still serves it with the same fields. */
+  aliasVersion?: string;
   /** The fields in use, or nothing for an object that means nothing to Portico. */
   trim(object: R): T | undefined;
   /** For a kind whose status Portico writes. */

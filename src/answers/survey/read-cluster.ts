@@ -1,6 +1,7 @@
 import { explainFailure, hasStatus } from '../../kubernetes/api-error.ts';
 import type { ApiClient } from '../../kubernetes/client.ts';
 import { type ApiObject, type ApiResource, keyOf, resource } from '../../objects/api-resource.ts';
+import { GATEWAY_KINDS } from '../../objects/gateway-api/kinds.ts';
 import { isNamespacedKey } from '../../objects/keys.ts';
 import type { CollectionName, Kind, ListedKind } from '../../objects/kinds.ts';
 import { ALL_KINDS } from '../../objects/kinds.ts';
@@ -124,6 +125,7 @@ export async function readCluster(client: ApiClient, { namespace, backends }: Cl
   const reader = new ClusterReader(client);
   const inventory = emptyInventory();
   for (const kind of ALL_KINDS) {
+    if (kind.collection in GATEWAY_KINDS) continue;
     const isNeeded = kind.loading !== 'referred to' && (backends || !BACKENDS.includes(kind.collection));
     if (isNeeded) await readKind(reader, kind, inventory, namespace);
   }

@@ -24,9 +24,26 @@ type Row<Spec, Status> = Kind<Manifest<Spec, Status>, Specified<Spec>>;
 type RowWithStatus<Spec, Status> = Row<Spec, Status> & { trimStatus(object: Manifest<Spec, Status>): Status };
 type KindName = keyof typeof GATEWAY_SCHEMAS;
 
+/** Where older releases of the CRDs serve each kind, newest first. */
+const OLDER_VERSIONS: Record<KindName, string[]> = {
+  GatewayClass: ['v1beta1'],
+  Gateway: ['v1beta1'],
+  ListenerSet: [],
+  HTTPRoute: ['v1beta1'],
+  GRPCRoute: ['v1alpha2'],
+  TLSRoute: ['v1alpha3', 'v1alpha2'],
+  TCPRoute: ['v1alpha2'],
+  UDPRoute: ['v1alpha2'],
+  ReferenceGrant: ['v1beta1'],
+  BackendTLSPolicy: ['v1alpha3'],
+};
+
 function row<Spec, Status>(kind: KindName, plural: string): Row<Spec, Status> {
+  const olderVersions = OLDER_VERSIONS[kind].map((version) => `${GATEWAY_GROUP}/${version}`);
   return {
     ...resource<Manifest<Spec, Status>>(`${GATEWAY_GROUP}/v1`, kind, plural),
+    olderVersions,
+    aliasVersion: olderVersions.find((version) => version.endsWith('/v1beta1')),
     schema: GATEWAY_SCHEMAS[kind],
     trim: ({ metadata, spec }) => ({
       namespace: kind === 'GatewayClass' ? '' : metadata?.namespace || DEFAULT_NAMESPACE,

@@ -1,7 +1,7 @@
 // The API server's rules for fields that several kinds share. As there, null is the same as an absent field.
 import { isIP } from 'node:net';
 import { z } from 'zod';
-import { isNot } from './validate.ts';
+import { closedObject, isNot } from './validate.ts';
 
 const LABEL = /^[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?$/;
 const SUBDOMAIN = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/;
@@ -71,6 +71,21 @@ export const metadata = z.object({
     .nullish(),
   annotations: z.record(qualifiedName, mapValue).nullish(),
   labels: z.record(qualifiedName, mapValue).nullish(),
+});
+
+export const unusedField = z.unknown().optional();
+
+const UNUSED_METADATA = [
+  ...['uid', 'resourceVersion', 'generation', 'generateName', 'selfLink', 'managedFields', 'finalizers'],
+  ...['ownerReferences', 'deletionTimestamp', 'deletionGracePeriodSeconds', 'clusterName'],
+];
+
+/** Metadata in which an unknown field is a fault. What is not checked is not passed on. */
+export const closedMetadata = closedObject({
+  ...metadata.shape,
+  ...Object.fromEntries(UNUSED_METADATA.map((name) => [name, unusedField])),
+}).transform(({ name, namespace, creationTimestamp, annotations }) => {
+  return { name, namespace, creationTimestamp, annotations };
 });
 
 const loadBalancerAddress = z.object({ ip: z.string().nullish(), hostname: z.string().nullish() });

@@ -1,15 +1,16 @@
 import { z } from 'zod';
 import {
+  closedMetadata,
   dnsLabel,
   enumField,
   ipFamily,
   isDnsName,
   loadBalancerStatus,
-  metadata,
   optionalDnsLabel,
   optionalDnsName,
   optionalText,
   port,
+  unusedField,
 } from './fields.ts';
 import { closedObject, isNot, quoteValue } from './validate.ts';
 
@@ -73,20 +74,10 @@ const spec = closedObject({
 });
 
 // Unknown fields are faults at every level, because misplaced or misspelt annotations would leave a route unguarded.
-const unused = z.unknown().optional();
-const UNUSED_METADATA = [
-  ...['uid', 'resourceVersion', 'generation', 'generateName', 'selfLink', 'managedFields', 'finalizers'],
-  ...['ownerReferences', 'deletionTimestamp', 'deletionGracePeriodSeconds', 'clusterName'],
-];
-
 export const ingressSchema = closedObject({
-  apiVersion: unused,
-  kind: unused,
-  metadata: closedObject({ ...metadata.shape, ...Object.fromEntries(UNUSED_METADATA.map((name) => [name, unused])) })
-    // What is not checked is not passed on.
-    .transform(({ name, namespace, creationTimestamp, annotations }) => {
-      return { name, namespace, creationTimestamp, annotations };
-    }),
+  apiVersion: unusedField,
+  kind: unusedField,
+  metadata: closedMetadata,
   spec,
   status: loadBalancerStatus,
 });

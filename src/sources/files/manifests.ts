@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import type { ApiObject } from '../../objects/api-resource.ts';
 import type { FieldPath } from '../../objects/field-path.ts';
+import { GATEWAY_GROUP } from '../../objects/gateway-api/types.ts';
 import { objectKey } from '../../objects/keys.ts';
 import type { Kind } from '../../objects/kinds.ts';
 import { ALL_KINDS, kindNamed } from '../../objects/kinds.ts';
@@ -40,11 +41,15 @@ export function readManifest(value: unknown, path: FieldPath, found: DocumentCon
     else readManifest(manifest.items, [...path, 'items'], found, itemKind ? { kind: itemKind, apiVersion } : undefined);
   } else if (!known) {
     fault('kind', kindFault(manifest));
-  } else if (apiVersion === known.apiVersion) {
+  } else if (isReadAt(known, apiVersion)) {
     readObject(known, manifest, path, found);
   } else {
     fault('apiVersion', versionFault(known, manifest));
   }
+}
+
+function isReadAt({ apiVersion, aliasVersion = apiVersion }: Kind, version: unknown): boolean {
+  return version === apiVersion || version === aliasVersion;
 }
 
 function readObject(kind: Kind, manifest: Mapping, path: FieldPath, found: DocumentContents): void {
@@ -58,7 +63,7 @@ function readObject(kind: Kind, manifest: Mapping, path: FieldPath, found: Docum
 
 /** Other kinds are ignored, but one of ours that is misspelt or cut short must not vanish in silence. */
 function kindFault({ kind, apiVersion, metadata, items }: Mapping): string | undefined {
-  const candidates = ALL_KINDS.filter((known) => known.apiVersion === apiVersion);
+  const candidates = ALL_KINDS.filter((known) => isReadAt(known, apiVersion));
   if (candidates.length === 0) return undefined;
   if (typeof kind !== 'string') {
     // A Helm chart's description also says `apiVersion: v1`.
@@ -71,13 +76,25 @@ function kindFault({ kind, apiVersion, metadata, items }: Mapping): string | und
   return likely && `${quoteValue(kind)} is not a kind. Did you mean "${likely}"?`;
 }
 
-function versionFault({ kind, apiVersion: expected }: Kind, { apiVersion, metadata }: Mapping): string | undefined {
+/** Whether a kind that has the name of one of ours is another project's, such as Knative's Service or Istio's Gateway. */
+function isForeign(apiVersion: unknown, expected: string): boolean {
+  if (typeof apiVersion !== 'string' || !apiVersion.includes('.')) return false;
+  if (!expected.startsWith(GATEWAY_GROUP)) return distance(apiVersion, expected) > 6;
+  const [group = ''] = apiVersion.split('/');
+  if (group.endsWith('.x-k8s.io')) return true;
+  // Ingress's group is an easy slip in a file that was converted by hand.
+  return group !== 'networking.k8s.io' && distance(group, GATEWAY_GROUP) > 3;
+}
+
+function versionFault(known: Kind, { apiVersion, metadata }: Mapping): string | undefined {
+  const { kind, apiVersion: expected, olderVersions = [] } = known;
   // Helm values may have a `kind` too.
   if (apiVersion == null) return metadata === undefined ? undefined : `is missing. Add "apiVersion: ${expected}".`;
   if (kind === 'Ingress' && (apiVersion === 'extensions/v1beta1' || apiVersion === 'networking.k8s.io/v1beta1')) {
     return `${apiVersion} was removed in Kubernetes 1.22. ${INGRESS_CONVERSION}`;
   }
-  // Such as Knative's Service.
-  const isCustom = typeof apiVersion === 'string' && apiVersion.includes('.') && distance(apiVersion, expected) > 6;
-  return isCustom ? undefined : `${quoteValue(apiVersion)} has no ${kind}. Use ${expected}.`;
+  if (olderVersions.some((version) => version === apiVersion)) {
+    return `${kind} is no longer served at ${apiVersion}. Use ${expected}.`;
+  }
+  return isForeign(apiVersion, expected) ? undefined : `${quoteValue(apiVersion)} has no ${kind}. Use ${expected}.`;
 }
