@@ -14,6 +14,7 @@ import { Controller } from './controller.ts';
 import type { CertificateFlags, ControllerFlags } from './flags.ts';
 import { gatewayControllerFrom, requestMetricsFrom } from './flags.ts';
 import { serveMonitoring } from './monitoring.ts';
+import { provisionerOf } from './provisioning.ts';
 import { serveWebPage } from './web-page.ts';
 import { controllerName, WriteBack } from './write-back.ts';
 
@@ -21,6 +22,7 @@ export interface ServeFlags extends ControllerFlags, PrivatePortFlags, Certifica
   adsAddress: AdsAddress;
   ipv6: boolean;
   envoyHealthzPort: number;
+  gatewayTemplate?: string;
 }
 
 function privatePortsOf(flags: ServeFlags): number[] {
@@ -62,15 +64,17 @@ export async function runServe(paths: string[], flags: ServeFlags, log: Logger):
     const controller = await Controller.create({ options, paths, cluster, sidecarPort, inlineChains, log });
     lifetime.defer(() => controller.stop());
 
+    const keeper = keeperOf(controller, flags);
+    lifetime.defer(() => keeper?.stop());
+
+    const provisioner = provisionerOf(controller, flags.gatewayTemplate, keeper);
     const electionId = flags.electionId || `${controllerName(controller)}-leader`;
-    const writeBack = WriteBack.of(controller, { ...flags, electionId });
+    const writeBack = WriteBack.of(controller, { ...flags, electionId }, provisioner);
     lifetime.defer(() => writeBack?.stop());
 
     const page = await serveWebPage(controller, flags, lifetime);
     if (page) log.info(`The web page is ${page}`);
 
-    const keeper = keeperOf(controller, flags);
-    lifetime.defer(() => keeper?.stop());
     const reviews = await serveWebhook(controller, flags, lifetime, keeper?.identity);
     await listenForEnvoys(controller, flags.adsAddress, keeper?.identity);
 

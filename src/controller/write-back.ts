@@ -5,6 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { wantedStatuses } from '../gateway/status/wanted.ts';
 import { DEFAULT_INGRESS_CLASS } from '../ingress/controller-options.ts';
 import type { ApiClient } from '../kubernetes/client.ts';
+import { gatherProblems } from '../model/problems-by-owner.ts';
+import type { Provisioner } from '../provision/provisioner.ts';
 import { EventWriter } from '../write-back/events.ts';
 import { gatewayStatusKinds } from '../write-back/gateway-statuses.ts';
 import { ingressStatusKind } from '../write-back/ingress-status.ts';
@@ -15,6 +17,7 @@ import { StatusWriter } from '../write-back/status.ts';
 import type { AdsServer } from '../xds/server.ts';
 import type { Controller } from './controller.ts';
 import type { WriteBackFlags } from './flags.ts';
+import { statesWithoutProvisioner } from './provisioning.ts';
 
 const NAMESPACE_FILE = '/var/run/secrets/kubernetes.io/serviceaccount/namespace';
 const WAIT_FOR_CONNECTION_MS = 2000;
@@ -40,10 +43,11 @@ async function firstProxyServes(ads: AdsServer): Promise<void> {
   if (ads.proxies.length > 0) await within(WAIT_FOR_SYNC_MS);
 }
 
-/** Status, events and the Lease. It begins by itself, once the controller is ready. */
+/** Status, events, the Lease and the Gateways' objects. It begins by itself, once the controller is ready. */
 export class WriteBack {
   readonly status: StatusWriter | undefined;
   readonly #gatewayStatuses: StatusWriter[];
+  readonly #provisioner: Provisioner | undefined;
   readonly events: EventWriter;
   readonly #controller: Controller;
   readonly leaseName: string | undefined;
@@ -53,24 +57,28 @@ export class WriteBack {
   #isLeader = false;
 
   /** Nothing is written back to files. */
-  static of(controller: Controller, flags: WriteBackFlags): WriteBack | undefined {
+  static of(controller: Controller, flags: WriteBackFlags, provisioner?: Provisioner): WriteBack | undefined {
     const { cluster } = controller;
     if (!cluster) return undefined;
     if (flags.updateStatus && flags.publishService && !flags.publishStatusAddress?.length) {
       cluster.source.watchService(flags.publishService);
     }
-    return new WriteBack(controller, cluster.client, flags);
+    return new WriteBack(controller, cluster.client, flags, provisioner);
   }
 
-  private constructor(controller: Controller, client: ApiClient, flags: WriteBackFlags) {
-    const { objects, log, model } = controller;
+  private constructor(controller: Controller, client: ApiClient, flags: WriteBackFlags, provisioner?: Provisioner) {
+    const { graph, objects, log, model } = controller;
     const { served } = controller.translation;
     const instance = process.env.POD_NAME || hostname();
     const component = controllerName(controller);
     this.#controller = controller;
-    this.events = new EventWriter({ client, log, objects, served, problems: model.problems, component, instance });
+    this.#provisioner = provisioner;
+    const problems = provisioner
+      ? gatherProblems(graph, 'problemsToTell', [model.problems, provisioner.reports])
+      : model.problems;
+    this.events = new EventWriter({ client, log, objects, served, problems, component, instance });
     this.status = flags.updateStatus ? statusWriter(controller, client, flags) : undefined;
-    this.#gatewayStatuses = gatewayStatusWriters(controller, client);
+    this.#gatewayStatuses = gatewayStatusWriters(controller, client, provisioner);
     if (this.status && flags.takeOverLease)
       this.#takeover = new LeaseTakeover({ client, log, lease: flags.takeOverLease });
     this.leaseName = flags.electionId;
@@ -98,6 +106,7 @@ export class WriteBack {
   async stop(): Promise<void> {
     this.#isStopped = true;
     this.#follow();
+    this.#provisioner?.close();
     await this.#election?.stop();
   }
 
@@ -105,6 +114,7 @@ export class WriteBack {
     await this.#controller.ready;
     await firstProxyServes(this.#controller.ads);
     if (this.#isStopped) return;
+    this.#provisioner?.watch();
     if (this.#election) this.#election.start();
     else this.#lead();
   }
@@ -115,8 +125,18 @@ export class WriteBack {
       if (!this.#isLeader) return;
       this.#takeover?.start();
       this.status?.start();
-      for (const writer of this.#gatewayStatuses) writer.start();
       this.events.start();
+    });
+    void this.#leadGateways();
+  }
+
+  /** Until the Gateways' objects have been listed, every Gateway would seem to lack its pods. */
+  async #leadGateways(): Promise<void> {
+    await this.#provisioner?.loaded;
+    await this.#controller.scheduler.whenConsistent(() => {
+      if (!this.#isLeader) return;
+      this.#provisioner?.start();
+      for (const writer of this.#gatewayStatuses) writer.start();
     });
   }
 
@@ -125,6 +145,7 @@ export class WriteBack {
     this.#takeover?.stop();
     this.status?.stop();
     for (const writer of this.#gatewayStatuses) writer.stop();
+    this.#provisioner?.stop();
     this.events.stop();
   }
 }
@@ -145,10 +166,11 @@ function statusWriter(controller: Controller, client: ApiClient, flags: WriteBac
 }
 
 /** `--update-status=false` is for sharing Ingresses with another controller. A Gateway has only one. */
-function gatewayStatusWriters(controller: Controller, client: ApiClient): StatusWriter[] {
+function gatewayStatusWriters(controller: Controller, client: ApiClient, provisioner?: Provisioner): StatusWriter[] {
   const { graph, objects, log, options, translation } = controller;
   if (!translation.gatewayApi || !options.gatewayController) return [];
-  const wanted = wantedStatuses(graph, translation.gatewayApi);
+  const states = provisioner?.states ?? statesWithoutProvisioner(graph, translation.gatewayApi);
+  const wanted = wantedStatuses(graph, translation.gatewayApi, states);
   const writing = { client, log, fieldManager: controllerName(controller) };
   return gatewayStatusKinds(objects, wanted, options.gatewayController).map((kind) => new StatusWriter(kind, writing));
 }

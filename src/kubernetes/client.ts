@@ -29,6 +29,11 @@ export interface WriteOptions extends CallOptions {
   subresource?: 'status';
 }
 
+export interface DeleteOptions extends CallOptions {
+  /** It fails with a 409 if another object has the name by now. */
+  uid?: string;
+}
+
 export interface ListPage<T> {
   items: T[];
   /** The version from which to watch; the same on every page. */
@@ -155,8 +160,10 @@ export class ApiClient {
     return this.#call('PATCH', path, { 'Content-Type': 'application/merge-patch+json' }, options, patch);
   }
 
-  async delete(resource: ApiResource<ApiObject>, key: string, options: CallOptions = {}): Promise<void> {
-    await this.#call('DELETE', objectPath(resource, key), {}, options);
+  async delete(resource: ApiResource<ApiObject>, key: string, options: DeleteOptions = {}): Promise<void> {
+    const body = { preconditions: { uid: options.uid } };
+    const headers = { 'Content-Type': JSON_TYPE, 'Content-Length': String(Buffer.byteLength(JSON.stringify(body))) };
+    await this.#call('DELETE', objectPath(resource, key), headers, options, body);
   }
 
   /** Closes every connection. Idle ones do not keep the process alive in any case. */

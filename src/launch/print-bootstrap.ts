@@ -4,6 +4,7 @@ import { dump } from 'js-yaml';
 import type { AdsTls } from '../envoy/bootstrap/ads-tls.ts';
 import { adsSecretFiles } from '../envoy/bootstrap/ads-tls.ts';
 import { DEFAULT_MAX_CONNECTIONS, renderBootstrap } from '../envoy/bootstrap/bootstrap.ts';
+import { GATEWAY_METRICS_PREFIX } from '../gateway/telemetry.ts';
 import { METRICS_PREFIX } from '../ingress/fleet/labels.ts';
 import type { AdsAddress } from '../support/ads-address.ts';
 import { messageOf, UserError } from '../support/errors.ts';
@@ -19,6 +20,7 @@ export interface BootstrapFlags {
   healthzPort?: number;
   detectIpFamilies: boolean;
   spool: boolean;
+  forGateway: boolean;
   maxConnections?: number;
   maxHeapMib?: number;
   memoryLimitMib?: number;
@@ -78,7 +80,7 @@ export async function printBootstrap(flags: BootstrapFlags): Promise<void> {
     ads: flags.adsAddress,
     tls,
     nodeId: flags.nodeId,
-    metricsPrefix: METRICS_PREFIX,
+    metricsPrefix: flags.forGateway ? GATEWAY_METRICS_PREFIX : METRICS_PREFIX,
     adminPort: flags.adminPort,
     pod: { httpPort, httpsPort, sidecarPort, healthzPort, ...families },
     maxConnections: flags.maxConnections ?? DEFAULT_MAX_CONNECTIONS,

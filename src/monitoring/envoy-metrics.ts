@@ -4,12 +4,15 @@ import { formatLabels, NGINX_PREFIX, type OwnLabels } from './labels.ts';
 import { ProcessSeries } from './process-series.ts';
 import { TlsSeries } from './tls-series.ts';
 
+/** How the names of request metrics begin: an Ingress's, or a Gateway's. */
+const REQUEST_METRIC = `(?:${NGINX_PREFIX}|portico_gateway_)`;
+
 /** Envoy puts `envoy_` before every name. */
-const PREFIXED = new RegExp(`^(# TYPE |)envoy_(?=${NGINX_PREFIX})`, 'gm');
-const IN_MICROSECONDS = new RegExp(`^(# TYPE )?${NGINX_PREFIX}\\w+_microseconds.*$`, 'gm');
+const PREFIXED = new RegExp(`^(# TYPE |)envoy_(?=${REQUEST_METRIC})`, 'gm');
+const IN_MICROSECONDS = new RegExp(`^(# TYPE )?${REQUEST_METRIC}\\w+_microseconds.*$`, 'gm');
 const SERIES = /^(\w+)\{(\}?)/gm;
 
-const LONG_BOUND = new RegExp(`^(${NGINX_PREFIX}\\w+_bucket\\{.*,le=")([\\d.]{7,})(?="\\} \\d+$)`, 'gm');
+const LONG_BOUND = new RegExp(`^(${REQUEST_METRIC}\\w+_bucket\\{.*,le=")([\\d.]{7,})(?="\\} \\d+$)`, 'gm');
 
 /** Envoy's threads hand over their histograms well within this. If one is late, the next scrape has its values. */
 const MERGE_MS = 50;

@@ -1,3 +1,4 @@
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import type { V1Secret, V1ValidatingWebhookConfiguration } from '@kubernetes/client-node';
 import { explainFailure, hasStatus } from '../kubernetes/api-error.ts';
 import type { ApiClient } from '../kubernetes/client.ts';
@@ -6,6 +7,7 @@ import { KINDS } from '../objects/kinds.ts';
 import { trimSecret } from '../objects/trim.ts';
 import { jitter, pause } from '../support/backoff.ts';
 import type { Logger } from '../support/log.ts';
+import { fleetUri } from '../xds/identity.ts';
 import {
   type Generation,
   generationsIn,
@@ -73,14 +75,34 @@ export class CertificateKeeper {
 
   /** What an Envoy of another fleet than the main one needs. Nothing until the certificates have been issued. */
   async credentialsFor(fleet: string): Promise<Required<TlsCredentials> | undefined> {
-    const canSign = this.#generations.filter(({ authorityKey }) => authorityKey !== undefined);
-    const signer = presented(canSign, this.#options.names, Date.now());
+    const signer = this.#signer;
     if (!signer?.authorityKey) return undefined;
     const { issueForFleet } = await import('./issue.ts');
     return {
       ...(await issueForFleet(fleet, signer.authority, signer.authorityKey)),
       ca: trustBundle(this.#generations),
     };
+  }
+
+  /** Whether these are as good as what `credentialsFor` would issue now. */
+  areCurrentFor(fleet: string, { cert, key, ca }: TlsCredentials): boolean {
+    const signer = this.#signer;
+    if (!signer || ca !== trustBundle(this.#generations)) return false;
+    try {
+      const certificate = new X509Certificate(cert);
+      return (
+        certificate.subjectAltName === `URI:${fleetUri(fleet)}` &&
+        certificate.verify(new X509Certificate(signer.authority).publicKey) &&
+        certificate.checkPrivateKey(createPrivateKey(key))
+      );
+    } catch {
+      return false;
+    }
+  }
+
+  get #signer(): Generation | undefined {
+    const canSign = this.#generations.filter(({ authorityKey }) => authorityKey !== undefined);
+    return presented(canSign, this.#options.names, Date.now());
   }
 
   start(): void {

@@ -23,10 +23,11 @@ export interface SidecarFlags {
   healthzHost?: string;
   ingressClass: string;
   controllerClass: string;
+  forGateway: boolean;
 }
 
 function serveProbes(flags: SidecarFlags, port: number): Promise<HealthServer> {
-  const envoy = new EnvoyProbes(flags.adminPort);
+  const envoy = new EnvoyProbes(flags.adminPort, undefined, () => !flags.forGateway);
   const labels = ownLabels(flags.ingressClass, flags.controllerClass);
   return startHealthServer({
     address: { host: flags.healthzHost || undefined, port },

@@ -25,14 +25,15 @@ const ALLOWED = {
   envoy: 'incremental regex protobuf model xds',
   pki: 'objects kubernetes model xds',
   'write-back': 'incremental objects kubernetes model',
+  provision: 'incremental objects kubernetes sources model gateway pki write-back',
   admission: 'incremental objects model ingress translation pki',
   monitoring: 'incremental model xds',
   answers: 'incremental regex objects kubernetes sources model references ingress gateway translation xds envoy',
   web: 'incremental sources model xds answers',
   sidecar: 'monitoring',
   controller:
-    'incremental objects kubernetes sources model references ingress gateway translation xds envoy pki write-back admission monitoring answers web',
-  launch: 'ingress translation envoy pki monitoring sidecar controller',
+    'incremental objects kubernetes sources model references ingress gateway translation xds envoy pki write-back provision admission monitoring answers web',
+  launch: 'ingress gateway translation envoy pki monitoring sidecar controller',
   cli: 'objects ingress gateway translation answers sidecar controller launch',
 };
 

@@ -85,6 +85,28 @@ envoy:
   sidecarResources:
     requests: { cpu: 10m, memory: 80Mi }
 
+# Gateway API. Each Gateway gets Envoys and a Service of its own, in its namespace: see docs/gateway-pods.md.
+gatewayAPI:
+  # This lets the controller write Deployments, Services and Secrets in every namespace that it watches.
+  enabled: false
+  className: portico
+  # If empty: portico.dev/gateway-controller, followed by /CLASS unless the class is `portico`. No two releases may
+  # share one, and Kubernetes does not let it change once the class exists.
+  controllerName: ""
+  # With `auto` the GatewayClass is made if the cluster has its CRD. `helm template` cannot know, and needs `true`.
+  createClass: auto
+  # For every Gateway, unless a parametersRef says otherwise. It takes the same keys as that ConfigMap.
+  defaults:
+    replicas: 1
+    serviceType: LoadBalancer
+    resources:
+      requests: { cpu: 100m, memory: 128Mi }
+    nodeSelector:
+      kubernetes.io/os: linux
+  podAnnotations: {}
+  podLabels: {}
+  serviceAnnotations: {}
+
 # A ValidatingAdmissionPolicy that refuses an Ingress without a known class. It needs Kubernetes 1.30, and covers the
 # whole cluster, so enable it in one release.
 admissionPolicy:

@@ -37,7 +37,10 @@ export function addServeCommand(program: Command): void {
     .addHelpText('after', EXAMPLES);
   addClusterFlags(command);
   addTranslationFlags(command);
-  addGatewayFlags(command);
+  addGatewayFlags(command)
+    .optionsGroup('Gateway API:')
+    .option('--gateway-template <file>', "make each Gateway's pods and Service from this; the chart renders it")
+    .optionsGroup('Options:');
   addCertificateFlags(command);
   addWebhookFlags(command);
   addMonitoringFlags(command, 'loopback if --ads-address is on it, else all');

@@ -3,7 +3,7 @@ import { DEFAULT_CONTROLLER_CLASS, DEFAULT_INGRESS_CLASS } from '../../ingress/c
 import type { SidecarFlags } from '../../sidecar/run.ts';
 import { logLevelFlag } from '../flags/log-level.ts';
 import { parseHealthHost } from '../flags/monitoring.ts';
-import { parsePort, wholeNumber } from '../flags/parsers.ts';
+import { parsePort, switchFlag, wholeNumber } from '../flags/parsers.ts';
 import { adminPortFlag, sidecarPortFlag } from '../flags/private-ports.ts';
 import { spoolLimitFlag } from '../flags/spool.ts';
 
@@ -33,6 +33,7 @@ export function addSidecarCommand(program: Command): void {
     .option('--healthz-host <ip>', 'their address (default: all)', parseHealthHost)
     .option('--ingress-class <name>', 'the label ingress_class of the metrics', DEFAULT_INGRESS_CLASS)
     .option('--controller-class <id>', 'their label controller_class', DEFAULT_CONTROLLER_CLASS)
+    .addOption(switchFlag('--for-gateway', "the Envoy is a Gateway's, and is ready with any listeners or none"))
     .addOption(logLevelFlag())
     .addHelpText('after', EXAMPLE)
     .action(async (flags: SidecarFlags) => {

@@ -68,6 +68,28 @@
 {{- if and (include "portico.sharesHostNetwork" .) (eq $port (int .Values.controller.metrics.port)) }}10244{{ else }}{{ $port }}{{ end -}}
 {{- end -}}
 
+{{/* An upgrade with --reuse-values may bring no `gatewayAPI` at all. */}}
+{{- define "portico.servesGateways" -}}
+{{- if (.Values.gatewayAPI).enabled }}true{{ end -}}
+{{- end -}}
+
+{{- define "portico.gatewayClassName" -}}
+{{- .Values.gatewayAPI.className | default "portico" -}}
+{{- end -}}
+
+{{/* Releases with different classes get different names, so that neither serves the other's Gateways. */}}
+{{- define "portico.gatewayControllerName" -}}
+{{- $class := include "portico.gatewayClassName" . -}}
+{{- $suffix := eq $class "portico" | ternary "" (print "/" $class) -}}
+{{- .Values.gatewayAPI.controllerName | default (print "portico.dev/gateway-controller" $suffix) -}}
+{{- end -}}
+
+{{- define "portico.createsGatewayClass" -}}
+{{- $choice := toString .Values.gatewayAPI.createClass -}}
+{{- $hasCrd := .Capabilities.APIVersions.Has "gateway.networking.k8s.io/v1/GatewayClass" -}}
+{{- if or (eq $choice "true") (and $hasCrd (ne $choice "false")) }}true{{ end -}}
+{{- end -}}
+
 {{/* The TCP and UDP services, under `ports`. */}}
 {{- define "portico.streamPorts" -}}
 ports:
@@ -84,6 +106,9 @@ ports:
 {{- include "portico.checkUpgrade" . -}}
 {{- if and .Values.rbac.scope (not .Values.controller.scope.enabled) -}}
 {{- fail "rbac.scope grants access to one namespace only. Set controller.scope.enabled=true as well." -}}
+{{- end -}}
+{{- if and .Values.rbac.scope (include "portico.servesGateways" .) -}}
+{{- fail "Gateway API needs to read GatewayClasses and Namespaces, which rbac.scope forbids. Set rbac.scope=false; controller.scope still confines all else." -}}
 {{- end -}}
 {{- $own := concat (include "portico.containerPorts" . | fromYaml | values) (list .Values.controller.metrics.port .Values.envoy.adminPort .Values.envoy.sidecarPort) -}}
 {{- range $port := $own -}}

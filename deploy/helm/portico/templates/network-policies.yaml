@@ -16,6 +16,11 @@ spec:
       from:
         - podSelector:
             matchLabels: {{- include "portico.selector" (list . "controller") | nindent 14 }}
+        {{- if include "portico.servesGateways" . }}
+        - namespaceSelector: {}
+          podSelector:
+            matchLabels: {{- include "portico.selector" (list . "gateway") | nindent 14 }}
+        {{- end }}
       {{- end }}
     - ports:
         - port: {{ include "portico.controlPlaneHealthPort" . }}

@@ -87,6 +87,11 @@
 - --publish-service={{ . }}
 {{- end }}
 {{- end }}
+{{- if include "portico.servesGateways" . }}
+- --gateway-api
+- --gateway-controller-name={{ include "portico.gatewayControllerName" . }}
+- --gateway-template=/etc/portico/gateway/template.json
+{{- end }}
 - --election-id={{ include "portico.electionID" . }}
 {{- with $controller.electionTTL }}
 - --election-ttl={{ . }}

@@ -1,6 +1,11 @@
 {{- include "portico.validate" . -}}
 {{- $values := .Values.controlPlane -}}
 {{- $healthPort := include "portico.controlPlaneHealthPort" . -}}
+{{- $annotations := deepCopy ($values.podAnnotations | default dict) -}}
+{{- if include "portico.servesGateways" . -}}
+{{- /* The controller reads the template once, as it starts. */ -}}
+{{- $_ := set $annotations "checksum/gateway-template" (include "portico.gatewayTemplate" . | sha256sum) -}}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "portico.metadata" (list . "control-plane" "control-plane") | nindent 2 }}
@@ -14,7 +19,7 @@ spec:
   template:
     metadata:
       labels: {{- include "portico.labels" (list . "control-plane" $values.podLabels) | nindent 8 }}
-      {{- with $values.podAnnotations }}
+      {{- with $annotations }}
       annotations: {{- include "portico.textMap" . | nindent 8 }}
       {{- end }}
     spec:
@@ -55,6 +60,13 @@ spec:
           {{- end }}
           resources: {{- toYaml $values.resources | nindent 12 }}
           securityContext: {{- include "portico.containerSecurityContext" . | nindent 12 }}
+      {{- if include "portico.servesGateways" . }}
+          volumeMounts:
+            - { name: gateway-template, mountPath: /etc/portico/gateway, readOnly: true }
+      volumes:
+        - name: gateway-template
+          configMap: { name: {{ include "portico.nameOf" (list . "gateway-template") }} }
+      {{- end }}
 {{- if gt (int $values.replicaCount) 1 }}
 ---
 apiVersion: policy/v1

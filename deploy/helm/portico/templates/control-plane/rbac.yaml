@@ -19,6 +19,9 @@
 - apiGroups: [""]
   resources: [events]
   verbs: [get, create, patch]
+{{- if include "portico.servesGateways" . }}
+{{ include "portico.gatewayRules" . }}
+{{- end }}
 {{- end -}}
 
 {{- /* (list $ NAME NAMESPACE RULES): a role and its binding, cluster-wide if the namespace is empty. */ -}}
@@ -52,7 +55,10 @@ subjects:
 {{- if not .Values.controller.scope.enabled }}
 {{ include "portico.servingRules" . }}
 {{- end }}
-{{- if or .Values.controller.scope.namespaceSelector (hasKey .Values.controller.extraArgs "watch-namespace-selector") }}
+{{- if include "portico.servesGateways" . }}
+{{ include "portico.gatewayClassRules" . }}
+{{- end }}
+{{- if or (include "portico.servesGateways" .) .Values.controller.scope.namespaceSelector (hasKey .Values.controller.extraArgs "watch-namespace-selector") }}
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [list, watch]

@@ -6,12 +6,14 @@
 {{- include "portico.textMap" $annotations -}}
 {{- end -}}
 
+{{/* It is also every Gateway's pod, for which portico.gatewayPod calls it with other values and `isForGateway`. */}}
 {{- define "portico.envoyPod" -}}
+{{- $component := .isForGateway | default false | ternary "gateway" "controller" -}}
 {{- $values := .Values.controller -}}
 {{- $envoy := .Values.envoy -}}
 {{- $timings := include "portico.probeTimings" . | splitList " " -}}
 metadata:
-  labels: {{- include "portico.labels" (list . "controller" $values.labels $values.podLabels) | nindent 4 }}
+  labels: {{- include "portico.labels" (list . $component $values.labels $values.podLabels) | nindent 4 }}
   annotations: {{- include "portico.envoyPodAnnotations" . | nindent 4 }}
 spec:
   automountServiceAccountToken: false
@@ -25,7 +27,7 @@ spec:
   {{- end }}
   {{- include "portico.given" (list $values "hostNetwork" "dnsConfig" "hostAliases" "runtimeClassName") | indent 2 }}
   securityContext: {{- include "portico.envoyPodSecurityContext" . | nindent 4 }}
-  {{- include "portico.placement" (list . "controller" $values) | indent 2 }}
+  {{- include "portico.placement" (list . $component $values) | indent 2 }}
   initContainers:
     {{- with $values.extraInitContainers }}{{ include "portico.extraContainers" (list $ .) | nindent 4 }}{{ end }}
     - name: bootstrap
@@ -38,8 +40,12 @@ spec:
         - --tls-dir=/run/secrets/portico
         - --node-id=$(POD_NAME)
         - --admin-port={{ $envoy.adminPort }}
+        {{- if .isForGateway }}
+        - --for-gateway
+        {{- else }}
         - --http-port={{ $values.containerPort.http }}
         - --https-port={{ (include "portico.containerPorts" . | fromYaml).https }}
+        {{- end }}
         - --sidecar-port={{ $envoy.sidecarPort }}
         - --healthz-port={{ $values.metrics.port }}
         - --detect-ip-families
@@ -67,6 +73,9 @@ spec:
         - --healthz-port={{ $values.metrics.port }}
         - --ingress-class={{ include "portico.legacyClass" . }}
         - --controller-class={{ include "portico.controllerClass" . }}
+        {{- if .isForGateway }}
+        - --for-gateway
+        {{- end }}
         - --spool-limit-mib={{ $envoy.spoolLimitMib | default 10240 | int }}
         - --drain-pipe=/run/portico/drain.json
         - --drain-delay={{ $envoy.drainDelaySeconds }}
@@ -115,6 +124,8 @@ spec:
       {{- with $values.extraEnvs }}
       env: {{- toYaml . | nindent 8 }}
       {{- end }}
+      {{- /* A Gateway's pod names no ports, so that a change of listeners does not replace it. */}}
+      {{- if not .isForGateway }}
       ports:
         {{- range $name, $port := include "portico.containerPorts" . | fromYaml }}
         - name: {{ $name }}
@@ -131,6 +142,7 @@ spec:
           hostPort: {{ .port }}
           {{- end }}
         {{- end }}
+      {{- end }}
       readinessProbe:
         httpGet: { path: /readyz, port: {{ $values.metrics.port }} }
         {{- include "portico.given" (prepend $timings $values.readinessProbe) | indent 8 }}
