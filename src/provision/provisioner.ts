@@ -7,8 +7,10 @@ import { hasStatus } from '../kubernetes/api-error.ts';
 import type { ApiClient } from '../kubernetes/client.ts';
 import type { CertificateKeeper } from '../pki/keeper.ts';
 import { DEFAULT_WATCH_TIMING } from '../sources/cluster/list-watch.ts';
+import { equal } from '../support/equal.ts';
 import type { Logger } from '../support/log.ts';
 import type { WorkQueue } from '../support/work-queue.ts';
+import { Damper } from '../write-back/damper.ts';
 import { createWriteQueue } from '../write-back/write-queue.ts';
 import { ExistingObjects } from './existing.ts';
 import { type PlanSources, type ProvisioningPlan, provisioningPlans } from './plans.ts';
@@ -39,6 +41,7 @@ export class Provisioner {
   /** Only the replica that writes meets these, and it is also the one that tells of them. */
   readonly #obstacles: Input<Obstacle>;
   readonly #queue: WorkQueue;
+  readonly #damper = new Damper();
   #leading: AbortController | undefined;
 
   constructor(options: ProvisionerOptions) {
@@ -55,7 +58,8 @@ export class Provisioner {
     this.states = graph.derive('infrastructureStates', this.reports, ({ state }) => state);
     const subject = 'the objects of the Gateway';
     this.#queue = createWriteQueue({ log, subject, concurrency: 2, write: (key) => this.#provision(key) });
-    this.#plans.onChange((key) => {
+    this.#plans.onChange((key, plan, previous) => {
+      if (!equal(plan?.wanted, previous?.wanted)) this.#damper.forget(key);
       if (this.#leading) this.#queue.add(key);
     });
     // The controller's own certificate changes whenever the signing authority or the trusted ones do.
@@ -92,6 +96,7 @@ export class Provisioner {
   #examineAll(): void {
     void this.#options.scheduler.whenConsistent(() => {
       if (!this.#leading) return;
+      this.#damper.clear();
       for (const [key] of this.#plans.entries()) this.#queue.addToBacklog(key);
     });
   }
@@ -100,14 +105,24 @@ export class Provisioner {
     const plan = await this.#options.scheduler.whenConsistent(() => this.#plans.get(key));
     const signal = this.#leading?.signal;
     if (!signal) return;
+    const waitMs = this.#damper.waitMs(key);
+    if (waitMs > 0) return this.#queue.addAfter(key, waitMs);
+    let hasChanged = false;
+    const onChanged = (): void => {
+      hasChanged = true;
+    };
     try {
-      const obstacle = plan && (await carryOutPlan({ ...this.#options, signal }, key, plan));
+      const obstacle = plan && (await carryOutPlan({ ...this.#options, signal, onChanged }, key, plan));
       this.#obstacles.set(key, obstacle);
       // No watch tells when an obstacle has gone, so the queue must try again.
       if (obstacle) throw new Error(`${obstacle.message} ${obstacle.fix}`);
     } catch (error) {
       if (!hasStatus(error, 409)) throw error;
       this.#queue.addAfter(key, STALE_RETRY_MS);
+    } finally {
+      if (hasChanged && this.#damper.record(key)) {
+        this.#options.log.warn(`Something keeps changing the objects of the Gateway ${key}. Repairs will be slower`);
+      }
     }
   }
 }

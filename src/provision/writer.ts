@@ -3,7 +3,7 @@
 import type { V1Secret } from '@kubernetes/client-node';
 import { hasStatus } from '../kubernetes/api-error.ts';
 import type { ApiClient } from '../kubernetes/client.ts';
-import { type ApiObject, type ApiResource, keyOf } from '../objects/api-resource.ts';
+import { type ApiObject, type ApiResource, keyOf, versionOf } from '../objects/api-resource.ts';
 import { trimSecret } from '../objects/trim.ts';
 import type { CertificateKeeper } from '../pki/keeper.ts';
 import { messageOf } from '../support/errors.ts';
@@ -17,6 +17,8 @@ export interface PlanWriting {
   client: ApiClient;
   keeper: Pick<CertificateKeeper, 'credentialsFor' | 'areCurrentFor'>;
   signal: AbortSignal;
+  /** Called for each object that a write has changed. */
+  onChanged(): void;
 }
 
 type Kind = ApiResource<ApiObject>;
@@ -73,8 +75,10 @@ async function write(
   const isSecret = kind === PROVISIONED_KINDS.secret;
   const wanted = isSecret ? await withCredentials(writing, gateway, manifest, found) : manifest;
   const patch = found && patchTowards(wanted, found);
-  if (patch) await client.patch(kind, key, patch, options);
-  if (!found) await client.create(kind, withAppliedRecord(wanted), options);
+  if (found && !patch) return undefined;
+  const written = await (patch ? client.patch(kind, key, patch, options) : client.create(kind, withAppliedRecord(wanted), options));
+  // A patch changes nothing where the API server has only respelt a value, such as 0.5 as 500m.
+  if (versionOf(written) !== versionOf(found ?? {})) writing.onChanged();
   return undefined;
 }
 

@@ -11,6 +11,7 @@
 {{- $_ := set $values "podSecurityContext" (omit ($main.podSecurityContext | default dict) "sysctls") -}}
 {{- $_ := set $values "containerSecurityContext" dict -}}
 {{- $_ := set $values "sysctls" dict -}}
+{{- $_ := set $values "hostNetwork" false -}}
 {{- /* Any Gateway may come to listen on these, so the sysctl for low ports is always set. */ -}}
 {{- $_ := set $values "containerPort" (dict "http" 80 "https" 443) -}}
 {{- toYaml $values -}}
