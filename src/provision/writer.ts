@@ -76,7 +76,9 @@ async function write(
   const wanted = isSecret ? await withCredentials(writing, gateway, manifest, found) : manifest;
   const patch = found && patchTowards(wanted, found);
   if (found && !patch) return undefined;
-  const written = await (patch ? client.patch(kind, key, patch, options) : client.create(kind, withAppliedRecord(wanted), options));
+  const written = await (patch
+    ? client.patch(kind, key, patch, options)
+    : client.create(kind, withAppliedRecord(wanted), options));
   // A patch changes nothing where the API server has only respelt a value, such as 0.5 as 500m.
   if (versionOf(written) !== versionOf(found ?? {})) writing.onChanged();
   return undefined;

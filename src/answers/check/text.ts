@@ -48,32 +48,35 @@ function generalLines({ generalDifferences, totals }: CheckReport): string[] {
   return wrapped(`Whatever the manifests say (docs/differences.md): ${generalDifferences.join('; ')}.`, WIDTH);
 }
 
-export function totalLines(totals: CheckReport['totals']): string[] {
-  const { ingresses, verdicts, errors, warnings, notices, suppressed, hidden } = totals;
-  const parts = VERDICTS.filter((verdict) => verdicts[verdict] > 0).map((verdict) => {
-    const words = verdict === 'differs' ? 'different' : VERDICT_WORDS[verdict][0];
-    return `${verdicts[verdict].toLocaleString('en')} ${words}`;
-  });
+function findingsLine({ errors, warnings, notices, suppressed, hidden }: CheckReport['totals']): string {
   const findings = [
     `${counted(errors, 'error')}, ${counted(warnings, 'warning')}, ${counted(notices, 'notice')}`,
     ...(hidden > 0 ? [`${hidden.toLocaleString('en')} of them not shown`] : []),
     ...(suppressed > 0 ? [`${suppressed.toLocaleString('en')} more on an ignore list`] : []),
   ];
-  return [
-    `${counted(ingresses, 'Ingress')}${parts.length > 0 ? `: ${parts.join(', ')}` : ''}.`,
-    paint('bold', `${findings.join('; ')}.`),
-  ];
+  return paint('bold', `${findings.join('; ')}.`);
+}
+
+export function totalLines(totals: CheckReport['totals']): string[] {
+  const { ingresses, verdicts } = totals;
+  const parts = VERDICTS.filter((verdict) => verdicts[verdict] > 0).map((verdict) => {
+    const words = verdict === 'differs' ? 'different' : VERDICT_WORDS[verdict][0];
+    return `${verdicts[verdict].toLocaleString('en')} ${words}`;
+  });
+  return [`${counted(ingresses, 'Ingress')}${parts.length > 0 ? `: ${parts.join(', ')}` : ''}.`, findingsLine(totals)];
 }
 
 export function checkText(report: CheckReport, { full, isFiltered, listsAbsent }: TextOptions = {}): string {
   const { cluster, controllers, notes, migrations, totals } = report;
-  const head = [...(cluster ? [printable(`Cluster ${cluster}`)] : []), ...controllerLines(controllers)];
+  const hasOnlyGateways = totals.ingresses === 0 && report.objects.some(({ status }) => status);
+  const classes = hasOnlyGateways ? [] : controllerLines(controllers);
+  const head = [...(cluster ? [printable(`Cluster ${cluster}`)] : []), ...classes];
   const tail = [
     noteLines(notes),
     migrations.flatMap(migrationLines).map(printable),
     isFiltered ? [] : generalLines(report),
     summaryLines(report.objects),
-    totalLines(totals),
+    hasOnlyGateways ? [findingsLine(totals)] : totalLines(totals),
   ];
   const told = listsAbsent ? report.objects : withoutAbsent(report.objects);
   const objects = isFiltered ? told.flatMap((one) => (one.findings.length > 0 ? { ...one, options: {} } : [])) : told;

@@ -64,3 +64,9 @@ test("render prints a Gateway's routes", () => {
   assert.equal(status, 0);
   assert.match(stdout, /\/only-here/);
 });
+
+test('check says nothing of Ingresses where the files hold only Gateways', () => {
+  const { stdout } = ask(['check', fileOf([edge('edge')])]);
+  assert.match(stdout, /^Gateway default\/edge .*\n {2}status +Accepted=True/);
+  assert.doesNotMatch(stdout, /Ingress/);
+});
