@@ -2,6 +2,7 @@ import type { CoreV1Event, V1Lease, V1ObjectMeta } from '@kubernetes/client-node
 import { objectKey } from './keys.ts';
 
 export interface ApiObject {
+  apiVersion?: string;
   metadata?: V1ObjectMeta;
 }
 

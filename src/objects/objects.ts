@@ -5,7 +5,7 @@ import type { ApiObject } from './api-resource.ts';
 import type { CollectionName, Kind, ListedKind } from './kinds.ts';
 import { ALL_KINDS, type KINDS } from './kinds.ts';
 import { addressesIn, heldStatusOf } from './trim.ts';
-import type { HeldStatus } from './types.ts';
+import type { HeldStatus, Unlisted } from './types.ts';
 
 type Table = typeof KINDS;
 type Trimmed<Name extends CollectionName> = NonNullable<ReturnType<Table[Name]['trim']>>;
@@ -17,15 +17,15 @@ export type Objects = { [Name in CollectionName]: Input<Trimmed<Name>> } & {
       HeldStatus<Table[Name] extends { trimStatus(object: never): infer S } ? S : never>
     >;
   };
-  /** Holds `true` under the name of each collection that cannot be listed, for lack of permission or of a CRD. */
-  unlisted: Input<true>;
+  /** Holds the reason under the name of each collection that cannot be listed. */
+  unlisted: Input<Unlisted>;
   /** By `unreadableKey`: the objects that are referred to but cannot be read. They are absent from their collections. */
   unreadable: Input<{ kind: string; key: string }>;
 };
 
 /** `Objects`, for code that only reads. */
 export type ReadonlyObjects = { [Name in CollectionName]: Collection<Trimmed<Name>> } & {
-  unlisted: Collection<true>;
+  unlisted: Collection<Unlisted>;
   unreadable: Collection<{ kind: string; key: string }>;
 };
 
@@ -66,7 +66,10 @@ export interface TrimmedObject {
 export function trimObject(kind: Kind, object: ApiObject): TrimmedObject | undefined {
   const value = kind.trim(object);
   if (value === undefined) return undefined;
-  return kind.trimStatus ? { value, status: heldStatusOf(object, kind.trimStatus(object)) } : { value };
+  if (!kind.trimStatus) return { value };
+  const status = heldStatusOf(object, kind.trimStatus(object));
+  const apiVersion = kind.olderVersions?.find((version) => version === object.apiVersion);
+  return { value, status: apiVersion ? { ...status, apiVersion } : status };
 }
 
 export function trimFromCluster(kind: Kind, object: ApiObject): TrimmedObject | undefined {
@@ -86,7 +89,7 @@ export function copyObjects(from: Objects, to: Objects): void {
       storeObject(to, kind, key, { value, status: statuses?.get(key) });
     }
   }
-  for (const [name] of from.unlisted.entries()) to.unlisted.set(name, true);
+  for (const [name, reason] of from.unlisted.entries()) to.unlisted.set(name, reason);
 }
 
 /** The IPs and names in an Ingress's status. */

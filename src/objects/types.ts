@@ -106,11 +106,16 @@ export interface LoadBalancerStatus {
   loadBalancer: { ingress: { ip?: string; hostname?: string }[] | null };
 }
 
+/** Why a kind's objects cannot be listed. Where it is `not installed` there are none; where `forbidden`, nobody knows. */
+export type Unlisted = 'forbidden' | 'not installed';
+
 /** What writing to an object needs. It is kept apart from the spec, so that a status write recomputes no route. */
 export interface HeldStatus<S> {
   uid: string;
   resourceVersion: string;
   /** The field managers that own part of the status. */
   managers: string[];
+  /** Set where an older CRD serves the object, at another version than its kind's. */
+  apiVersion?: string;
   status: S;
 }

@@ -5,6 +5,7 @@ import { describeProblem, type Problem, severityOf } from '../model/problem.ts';
 import { splitKey } from '../objects/keys.ts';
 import type { ListedKind } from '../objects/kinds.ts';
 import { kindNamed } from '../objects/kinds.ts';
+import type { HeldStatus } from '../objects/types.ts';
 
 /** What an Event says. */
 export interface Notice {
@@ -19,6 +20,9 @@ export interface Reporter {
   /** This replica. */
   instance: string;
 }
+
+/** What the API server knows an Event's object by, besides its name. */
+export type OwnerIdentity = Pick<HeldStatus<unknown>, 'uid' | 'apiVersion'>;
 
 export const SERVED: Notice = { type: 'Normal', reason: 'Sync', message: 'Scheduled for sync' };
 
@@ -42,9 +46,10 @@ export function kindOfOwner({ kind }: ObjectRef): ListedKind {
 }
 
 /** The name follows from the object and the notice, so that every replica would make the same Event. */
-export function eventFor(owner: ObjectRef, uid: string, notice: Notice, reporter: Reporter): CoreV1Event {
-  const { apiVersion, clusterWide } = kindOfOwner(owner);
-  const [namespace, name] = clusterWide ? [undefined, owner.key] : splitKey(owner.key);
+export function eventFor(owner: ObjectRef, identity: OwnerIdentity, notice: Notice, reporter: Reporter): CoreV1Event {
+  const kind = kindOfOwner(owner);
+  const { uid, apiVersion = kind.apiVersion } = identity;
+  const [namespace, name] = kind.clusterWide ? [undefined, owner.key] : splitKey(owner.key);
   const digest = createHash('sha256').update(`${reporter.component} ${uid} ${noticeId(notice)}`);
   const prefix = name.slice(0, MAX_NAME_PREFIX).replace(/[-.]+$/, '');
   const now = new Date();

@@ -10,7 +10,16 @@ import type { Objects } from '../objects/objects.ts';
 import { addressesOfIngress, statusesOf } from '../objects/objects.ts';
 import type { Logger } from '../support/log.ts';
 import type { WorkQueue } from '../support/work-queue.ts';
-import { eventFor, kindOfOwner, type Notice, noticeId, noticeOf, type Reporter, SERVED } from './event-record.ts';
+import {
+  eventFor,
+  kindOfOwner,
+  type Notice,
+  noticeId,
+  noticeOf,
+  type OwnerIdentity,
+  type Reporter,
+  SERVED,
+} from './event-record.ts';
 import { createWriteQueue } from './write-queue.ts';
 
 export interface EventWriterOptions extends Reporter {
@@ -132,21 +141,22 @@ export class EventWriter {
     const untold = this.#untold.get(key);
     while (untold?.items[0] && this.#untold.get(key) === untold) {
       const item = untold.items[0];
-      const uid = await this.#uidOf(untold.owner);
-      if (uid && this.#mayTell(item.notice))
-        await this.#record(eventFor(untold.owner, uid, item.notice, this.#options), item.age);
+      const identity = await this.#identify(untold.owner);
+      if (identity?.uid && this.#mayTell(item.notice))
+        await this.#record(eventFor(untold.owner, identity, item.notice, this.#options), item.age);
       untold.items = untold.items.filter((other) => other !== item);
     }
     if (this.#untold.get(key) === untold) this.#untold.delete(key);
   }
 
-  async #uidOf(owner: ObjectRef): Promise<string | undefined> {
+  async #identify(owner: ObjectRef): Promise<OwnerIdentity | undefined> {
     const { client, objects } = this.#options;
     const kind = kindOfOwner(owner);
     const statuses = statusesOf(objects, kind);
-    if (statuses) return statuses.get(owner.key)?.uid;
+    if (statuses) return statuses.get(owner.key);
     const object = await client.get(kind, owner.key, { metadataOnly: true });
-    return object?.metadata?.uid;
+    const uid = object?.metadata?.uid;
+    return uid ? { uid } : undefined;
   }
 
   async #record(event: CoreV1Event, age: Age): Promise<void> {

@@ -133,7 +133,9 @@ export class StatusWriter<S = unknown, W = unknown> {
     }
     try {
       const patch = { metadata: { resourceVersion: held.resourceVersion }, status };
-      await client.patch(this.#of.kind, key, patch, { subresource: 'status', fieldManager });
+      const { kind } = this.#of;
+      const served = { ...kind, apiVersion: held.apiVersion ?? kind.apiVersion };
+      await client.patch(served, key, patch, { subresource: 'status', fieldManager });
     } catch (error) {
       // The object has changed or gone, and the watch is about to say so.
       if (hasStatus(error, 404, 409)) return;

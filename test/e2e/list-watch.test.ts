@@ -139,7 +139,7 @@ test('forbidden IngressClasses do not hold up the start, and arrive once permitt
   await eventually(() => assert.match(logged(), /Cannot read ingresses .*forbidden.* Grant that permission/));
   await account.grant(['ingresses']);
   await started;
-  assert.equal(objects.unlisted.get('ingressClasses'), true);
+  assert.equal(objects.unlisted.get('ingressClasses'), 'forbidden');
   await account.grant(['ingressclasses']);
   await eventually(() => assert.equal(objects.ingressClasses.get('nginx')?.name, 'nginx'));
   assert.equal(objects.unlisted.get('ingressClasses'), undefined);

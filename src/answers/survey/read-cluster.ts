@@ -116,7 +116,7 @@ async function readKind(
     const fix = namespace ? 'Ask for that permission.' : 'Ask for that permission, or name one with --watch-namespace.';
     throw new UserError(`You may not list ${kind.plural} in ${namespace ?? 'all namespaces'}. ${fix}`);
   }
-  objects.unlisted.set(kind.collection, true);
+  objects.unlisted.set(kind.collection, 'forbidden');
   const note = WITHOUT[kind.collection];
   if (note) notes.push(note);
 }
@@ -134,7 +134,7 @@ export async function readCluster(client: ApiClient, { namespace, backends }: Cl
   return {
     ...inventory,
     cluster: client.server,
-    isPartial: inventory.objects.unlisted.get('ingressClasses') || !seesWorkloads,
+    isPartial: inventory.objects.unlisted.get('ingressClasses') !== undefined || !seesWorkloads,
     refused: reader.refused,
     fetch: (kind, key) => reader.fetch(kind, key),
   };

@@ -7,7 +7,7 @@ import type { CollectionName, ListedKind } from '../../objects/kinds.ts';
 import { ALL_KINDS, KINDS } from '../../objects/kinds.ts';
 import type { Objects, TrimmedObject } from '../../objects/objects.ts';
 import { inputOf, storeObject, trimFromCluster } from '../../objects/objects.ts';
-import type { Service } from '../../objects/types.ts';
+import type { Service, Unlisted } from '../../objects/types.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Logger } from '../../support/log.ts';
 import type { Source } from '../source.ts';
@@ -30,6 +30,7 @@ interface Watcher {
   readonly isConnected: boolean;
   start(): Promise<void>;
   stop(): void;
+  lookAgain?(): void;
 }
 
 /** Fills `Objects` from a cluster. */
@@ -38,6 +39,7 @@ export class ClusterSource implements Source {
   readonly #objects: Objects;
   readonly #namespace: string | undefined;
   readonly #watchers: Map<string, Watcher>;
+  readonly #notInstalled = new Set<string>();
   #started = false;
 
   constructor({ client, objects, log, namespace, asked = [], timing }: ClusterSourceOptions) {
@@ -49,9 +51,10 @@ export class ClusterSource implements Source {
     this.#watchers = new Map(kinds.map((kind) => [kind.collection, this.#watcherOf(kind)]));
   }
 
-  /** For each collection of `Objects` that is watched, whether its changes are arriving. */
+  /** For each collection of `Objects` that is watched, whether its changes are arriving. One without a CRD has none. */
   get connections(): Record<string, boolean> {
-    return Object.fromEntries([...this.#watchers].map(([name, watcher]) => [name, watcher.isConnected]));
+    const installed = [...this.#watchers].filter(([name]) => !this.#notInstalled.has(name));
+    return Object.fromEntries(installed.map(([name, watcher]) => [name, watcher.isConnected]));
   }
 
   /** Supplies this Service even if it lies outside the watched namespace. */
@@ -89,10 +92,23 @@ export class ClusterSource implements Source {
       write: (key, object) => storeObject(objects, kind, key, object),
     };
     if (kind.optional) {
-      sink.onUnavailable = () => objects.unlisted.set(kind.collection, true);
-      sink.onLoaded = () => objects.unlisted.set(kind.collection, undefined);
+      sink.onUnavailable = (reason) => this.#markUnlisted(kind, reason);
+      sink.onLoaded = () => this.#markListed(kind);
     }
     return watchAll(this.#context, { resource: kind, options: { namespace } }, sink);
+  }
+
+  #markUnlisted({ collection }: ListedKind, reason: Unlisted | undefined): void {
+    this.#objects.unlisted.set(collection, reason);
+    if (reason === 'not installed') this.#notInstalled.add(collection);
+    else this.#notInstalled.delete(collection);
+  }
+
+  #markListed(kind: ListedKind): void {
+    this.#markUnlisted(kind, undefined);
+    if (!kind.olderVersions) return;
+    // CRDs are installed in bundles, and routes must not be served for long without the policies that came with them.
+    for (const name of this.#notInstalled) this.#watchers.get(name)?.lookAgain?.();
   }
 }
 

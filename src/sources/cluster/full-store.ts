@@ -1,5 +1,6 @@
 import { type ApiObject, type ApiResource, keyOf, versionOf } from '../../objects/api-resource.ts';
 import { splitKey } from '../../objects/keys.ts';
+import type { Unlisted } from '../../objects/types.ts';
 import { ListWatch, type Store, type WatchContext, type WatchScope } from './list-watch.ts';
 
 /** Where a kind's objects go. */
@@ -9,7 +10,7 @@ export interface Sink<R, T> {
   /** Called after each complete list. */
   onLoaded?(isEmpty: boolean): void;
   /** If present, Portico can start although it may not list these objects, or the cluster lacks their kind. */
-  onUnavailable?(): void;
+  onUnavailable?(reason: Unlisted): void;
 }
 
 export function watchAll<R extends ApiObject, T>(
@@ -40,12 +41,14 @@ export function watchOne<R extends ApiObject, T>(
 
 /** Passes every object of a scope to a sink, and itself keeps only their versions. */
 class FullStore<R extends ApiObject, T> implements Store<R> {
-  readonly onUnavailable: (() => void) | undefined;
+  readonly onUnavailable: Store<R>['onUnavailable'];
   readonly #context: WatchContext;
   readonly #scope: WatchScope<R>;
   readonly #sink: Sink<R, T>;
   /** An object that is deleted and made again has a new version too, so its uid need not be kept. */
   #versions = new Map<string, string>();
+  /** The `apiVersion` of the last list. At another one the same objects may read differently. */
+  #listedAt: string | undefined;
   #changedDuringAudit: Set<string> | undefined;
 
   constructor(context: WatchContext, scope: WatchScope<R>, sink: Sink<R, T>) {
@@ -60,6 +63,7 @@ class FullStore<R extends ApiObject, T> implements Store<R> {
     const { client, timing } = this.#context;
     const versions = new Map<string, string>();
     const changes = new Map<string, T | undefined>();
+    const { apiVersion } = this.#scope.resource;
     let listVersion = '';
     const options = { ...this.#scope.options, pageSize: timing.pageSize, signal };
     for await (const page of client.list(this.#scope.resource, options)) {
@@ -67,7 +71,7 @@ class FullStore<R extends ApiObject, T> implements Store<R> {
       for (const object of page.items) {
         const key = keyOf(object);
         versions.set(key, versionOf(object));
-        if (this.#versions.get(key) === versionOf(object)) continue;
+        if (apiVersion === this.#listedAt && this.#versions.get(key) === versionOf(object)) continue;
         this.#isolate(key, versions, () => changes.set(key, this.#sink.trim(object)));
       }
     }
@@ -76,6 +80,7 @@ class FullStore<R extends ApiObject, T> implements Store<R> {
       if (!versions.has(key)) changes.set(key, undefined);
     }
     this.#versions = versions;
+    this.#listedAt = apiVersion;
     for (const [key, value] of changes) this.#isolate(key, versions, () => this.#sink.write(key, value));
     this.#sink.onLoaded?.(versions.size === 0);
     return listVersion;
@@ -88,6 +93,11 @@ class FullStore<R extends ApiObject, T> implements Store<R> {
     this.#sink.write(key, deleted ? undefined : this.#sink.trim(object));
     if (deleted) this.#versions.delete(key);
     else this.#versions.set(key, versionOf(object));
+  }
+
+  clear(): void {
+    for (const key of this.#versions.keys()) this.#sink.write(key, undefined);
+    this.#versions.clear();
   }
 
   async hasDrifted(signal: AbortSignal): Promise<boolean> {

@@ -1,8 +1,10 @@
 import { ApiError, explainFailure, hasStatus } from '../../kubernetes/api-error.ts';
 import type { ApiClient, ListOptions } from '../../kubernetes/client.ts';
 import { type ApiObject, type ApiResource, keyOf, versionOf } from '../../objects/api-resource.ts';
+import type { Unlisted } from '../../objects/types.ts';
 import { backoffMs, jitter, pause } from '../../support/backoff.ts';
 import type { Logger } from '../../support/log.ts';
+import { NotInstalled, newestServed } from './served-version.ts';
 
 export interface WatchTiming {
   /** The length of one watch request. */
@@ -13,6 +15,8 @@ export interface WatchTiming {
   auditMs: number;
   /** The longest wait before a forbidden read that Portico can do without is tried again. */
   forbiddenRetryMs: number;
+  /** The longest wait before a missing CRD is looked for again. */
+  notInstalledRetryMs: number;
   /** How long a Secret or ConfigMap may take to arrive before what does not use it goes on without it. */
   unreadableMs: number;
   pageSize?: number;
@@ -23,6 +27,7 @@ export const DEFAULT_WATCH_TIMING: WatchTiming = {
   quietSeconds: 70,
   auditMs: 600_000,
   forbiddenRetryMs: 60_000,
+  notInstalledRetryMs: 30_000,
   unreadableMs: 5000,
 };
 
@@ -35,6 +40,7 @@ export interface WatchContext {
 
 /** Objects of one kind, as the API server is asked for them. */
 export interface WatchScope<R extends ApiObject> {
+  /** For a kind that comes with a CRD, the list-watch replaces this by the kind at the version that is served. */
   resource: ApiResource<R>;
   options: ListOptions;
 }
@@ -47,7 +53,9 @@ export interface Store<R extends ApiObject> {
   /** Compares with the server while the watch goes on. True if a `load` is needed. */
   hasDrifted(signal: AbortSignal): Promise<boolean>;
   /** If present, a 403 or 404 before the first load is reported here and does not hold up the start. */
-  onUnavailable?: () => void;
+  onUnavailable?: (reason: Unlisted) => void;
+  /** Drops all objects, because their CRD is gone. */
+  clear?(): void;
 }
 
 const FIRST_RETRY_MS = 100;
@@ -72,19 +80,23 @@ export class ListWatch<R extends ApiObject> {
   isConnected = false;
   readonly #context: WatchContext;
   readonly #scope: WatchScope<R>;
+  /** The scope's resource at its newest version. */
+  readonly #newest: ApiResource<R>;
   readonly #store: Store<R>;
   readonly #stopping = new AbortController();
-  /** Aborts the current list or watch, so that the loop begins another. */
+  /** Aborts the current list, watch or wait, so that the loop begins another. */
   #round = new AbortController();
   /** The resourceVersion to watch from. Undefined while a load is needed. */
   #version: string | undefined;
   #loaded = false;
+  #unlisted: Unlisted | undefined;
   #failures = 0;
   #warning: { text: string; at: number } | undefined;
 
   constructor(context: WatchContext, scope: WatchScope<R>, store: Store<R>) {
     this.#context = context;
     this.#scope = scope;
+    this.#newest = scope.resource;
     this.#store = store;
   }
 
@@ -100,6 +112,13 @@ export class ListWatch<R extends ApiObject> {
     this.#round.abort();
   }
 
+  /** If the kind's CRD was missing, looks for it at once, and then often for a while. */
+  lookAgain(): void {
+    if (this.#unlisted !== 'not installed') return;
+    this.#failures = 0;
+    this.#round.abort();
+  }
+
   async #watchForever(ready: () => void): Promise<void> {
     const { signal: stopped } = this.#stopping;
     while (!stopped.aborted) {
@@ -107,24 +126,57 @@ export class ListWatch<R extends ApiObject> {
       const { signal } = this.#round;
       let maxRetryMs = MAX_RETRY_MS;
       try {
+        await this.#chooseApiVersion(signal);
         if (this.#failures > 0 && (await this.#isAheadOfServer(signal))) this.#version = undefined;
         this.#version ??= await this.#store.load(signal);
         this.#loaded = true;
+        this.#unlisted = undefined;
         ready();
         await this.#watch(this.#version, signal);
       } catch (error) {
         if (signal.aborted) continue;
         this.#recordFailure(error);
+        if (error instanceof NotInstalled) this.#forgetObjects();
         if (error instanceof ApiError && error.retryAfterMs) await pause(error.retryAfterMs, stopped);
         if (this.#tolerates(error)) {
-          // A CRD is often installed a moment after the controller, and is worth looking for more often.
-          if (hasStatus(error, 403)) maxRetryMs = this.#context.timing.forbiddenRetryMs;
-          this.#store.onUnavailable?.();
+          const { forbiddenRetryMs, notInstalledRetryMs } = this.#context.timing;
+          const isForbidden = hasStatus(error, 403);
+          maxRetryMs = isForbidden ? forbiddenRetryMs : notInstalledRetryMs;
+          this.#recordUnlisted(isForbidden ? 'forbidden' : 'not installed');
           ready();
         }
       }
-      if (this.#failures > 0) await pause(backoffMs(this.#failures, FIRST_RETRY_MS, maxRetryMs), stopped);
+      if (this.#failures > 0) await pause(backoffMs(this.#failures, FIRST_RETRY_MS, maxRetryMs), signal);
     }
+  }
+
+  /** A change to a CRD ends its watches, so a newer version is looked for before each watch of an older one. */
+  async #chooseApiVersion(signal: AbortSignal): Promise<void> {
+    const { client, log } = this.#context;
+    const { resource: inUse, options } = this.#scope;
+    const isSettled = this.#version !== undefined && inUse.apiVersion === this.#newest.apiVersion;
+    if (!this.#newest.olderVersions || isSettled) return;
+    const served = await newestServed(this.#newest, {
+      probe: (resource) => latestVersion(client, { resource, options }, signal),
+      wasServed: this.#loaded,
+    });
+    if (served.apiVersion === inUse.apiVersion) return;
+    this.#scope.resource = served;
+    this.#version = undefined;
+    log.info(`Reading ${this.#subject} at ${served.apiVersion}, the newest version that the cluster serves`);
+  }
+
+  #forgetObjects(): void {
+    this.#store.clear?.();
+    this.#version = undefined;
+    this.#loaded = false;
+  }
+
+  #recordUnlisted(reason: Unlisted): void {
+    // The 403 of an API server that is starting soon passes, so it must not inherit the long wait for a CRD.
+    if (reason !== this.#unlisted) this.#failures = 1;
+    this.#unlisted = reason;
+    this.#store.onUnavailable?.(reason);
   }
 
   async #watch(version: string, signal: AbortSignal): Promise<void> {
@@ -184,7 +236,8 @@ export class ListWatch<R extends ApiObject> {
 
   /** Once loaded, what is held is kept: an API server that is starting answers 403 until it has read its RBAC rules. */
   #tolerates(error: unknown): boolean {
-    return !this.#loaded && hasStatus(error, 403, 404) && this.#store.onUnavailable !== undefined;
+    const isUnavailable = error instanceof NotInstalled || hasStatus(error, 403, 404);
+    return !this.#loaded && isUnavailable && this.#store.onUnavailable !== undefined;
   }
 
   #recordConnection(): void {
@@ -199,8 +252,18 @@ export class ListWatch<R extends ApiObject> {
     // These statuses say nothing about the resourceVersion. Any other may mean that it is bad, so the next round lists
     // again.
     if (error instanceof ApiError && !hasStatus(error, 401, 403, 429, 502, 503)) this.#version = undefined;
-    if (hasStatus(error, 410)) this.#context.log.debug(`Listing ${this.#subject} again: the version has expired`);
+    const { log } = this.#context;
+    if (hasStatus(error, 410)) log.debug(`Listing ${this.#subject} again: the version has expired`);
+    else if (hasStatus(error, 404) && this.#newest.olderVersions) log.debug(`The CRD of ${this.#subject} has changed`);
+    else if (error instanceof NotInstalled) this.#tellNotInstalled();
     else this.#warn(error);
+  }
+
+  #tellNotInstalled(): void {
+    if (this.#unlisted === 'not installed') return;
+    this.#context.log.info(
+      `The cluster has no CRD for ${this.#newest.kind}. Portico will use it once it is installed.`,
+    );
   }
 
   #warn(error: unknown): void {

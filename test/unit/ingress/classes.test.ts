@@ -69,7 +69,7 @@ it('a class that appears later picks up its Ingresses', () => {
 
 it('without permission to list classes, the name decides', () => {
   const world = worldWith({}, {});
-  world.objects.unlisted.set('ingressClasses', true);
+  world.objects.unlisted.set('ingressClasses', 'forbidden');
   assert.equal(served(world), 'legacy public');
 });
 

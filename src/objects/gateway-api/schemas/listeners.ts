@@ -6,7 +6,7 @@ import type { ListenerSpec, SelectorSpec } from '../types.ts';
 import { GATEWAY_GROUP } from '../types.ts';
 import type { ReportFault } from './constraints.ts';
 import { constraint, distinct, distinctNames, filledList, listUpTo, textLike } from './constraints.ts';
-import { groupName, kindName, sectionName, tlsOptions, wildcardHostname } from './names.ts';
+import { groupName, kindName, sectionName, vendorOptions, wildcardHostname } from './names.ts';
 import { referenceFieldsFor } from './references.ts';
 
 /** A plain name, or one that follows a domain and a slash. */
@@ -46,7 +46,7 @@ export function listenersSchema(): z.ZodType<ListenerSpec[]> {
   const tls = closedObject({
     mode: enumField('Terminate', 'Passthrough').default('Terminate'),
     certificateRefs: listUpTo(64, closedObject(referenceFieldsFor('', 'Secret'))).optional(),
-    options: tlsOptions.optional(),
+    options: vendorOptions.optional(),
   });
   const listener = closedObject({
     name: sectionName,

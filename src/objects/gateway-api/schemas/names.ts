@@ -51,4 +51,4 @@ export const fieldToken = textLike(
   'Use letters, digits and marks such as "-" and "_", but no spaces or ":".',
 );
 
-export const tlsOptions = mapUpTo(16, z.string(), textUpTo(4096));
+export const vendorOptions = mapUpTo(16, z.string(), textUpTo(4096));

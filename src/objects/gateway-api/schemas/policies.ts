@@ -13,7 +13,7 @@ import {
   kindName,
   referredName,
   sectionName,
-  tlsOptions,
+  vendorOptions,
   wildcardHostname,
 } from './names.ts';
 import { distinctSections, LOCAL_REFERENCE_FIELDS } from './references.ts';
@@ -56,6 +56,6 @@ export function backendTlsPolicySpecSchema(): z.ZodType<BackendTlsPolicySpec> {
   return closedObject({
     targetRefs: filledList(16, target).check(...distinctSections<z.output<typeof target>>()),
     validation: validation(),
-    options: tlsOptions.optional(),
+    options: vendorOptions.optional(),
   });
 }
