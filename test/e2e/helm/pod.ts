@@ -14,7 +14,7 @@ import { Program } from '../../rig/process.ts';
 import { scratch } from '../../rig/scratch.ts';
 import { envoyPath } from '../../rig/tools.ts';
 import { until } from '../../rig/wait.ts';
-import { mountSecret, mountToken } from './volumes.ts';
+import { mountConfigMap, mountSecret, mountToken } from './volumes.ts';
 
 export const HOSTS_FILE = join(scratch, 'hosts');
 export const KUBERNETES_SERVICE = '10.96.0.1';
@@ -160,9 +160,10 @@ export class Pod {
   }
 
   async #mountVolumes(): Promise<void> {
-    for (const { name, secret } of [{ name: TOKEN_MOUNT.name }, ...(this.spec.volumes ?? [])]) {
+    for (const { name, secret, configMap } of [{ name: TOKEN_MOUNT.name }, ...(this.spec.volumes ?? [])]) {
       mkdirSync(this.volume(name), { recursive: true });
       if (secret) await mountSecret(this.volume(name), this.namespace, secret);
+      if (configMap) await mountConfigMap(this.volume(name), this.namespace, configMap.name);
     }
     if (this.spec.automountServiceAccountToken === false) return;
     await mountToken(this.volume(TOKEN_MOUNT.name), this.namespace, this.spec.serviceAccountName);

@@ -1,5 +1,6 @@
 // A real Prometheus that scrapes pods, and loads the chart's alert rules.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Program } from '../../rig/process.ts';
 import { scratch } from '../../rig/scratch.ts';
@@ -40,4 +41,14 @@ export async function query(expression: string): Promise<{ labels: Record<string
   const numbers = series.filter(({ value }) => Number.isFinite(value));
   assert.ok(numbers.length > 0, `no data for ${expression}`);
   return numbers;
+}
+
+/** With every variable set to all. */
+export function dashboardQueries(): { ofGateways: string[]; others: string[] } {
+  const dashboard = JSON.parse(readFileSync(join(CHART, 'files/dashboard.json'), 'utf8'));
+  const all: string[] = dashboard.panels
+    .flatMap(({ targets = [] }) => targets)
+    .map(({ expr }) => expr.replaceAll('$__rate_interval', '1m').replace(/\$(namespace|class|ingress)/g, '.*'));
+  const ofGateways = all.filter((expression) => expression.includes('portico_gateway_'));
+  return { ofGateways, others: all.filter((expression) => !ofGateways.includes(expression)) };
 }

@@ -13,8 +13,8 @@ import { assertCleanLog } from '../../rig/portico.ts';
 import { lacking } from '../../rig/tools.ts';
 import { until } from '../../rig/wait.ts';
 import type { Pod } from './pod.ts';
-import { ask, query, startPrometheus } from './prometheus.ts';
-import { CHART, fileOf, run } from './release.ts';
+import { ask, dashboardQueries, query, startPrometheus } from './prometheus.ts';
+import { fileOf, run } from './release.ts';
 import { awaitAddress, awaitStatus, ingressOf, PATIENCE_MS, RunningRelease, startWorld } from './running.ts';
 
 const VALUES = {
@@ -120,10 +120,7 @@ describe('an installed release', { skip: lacking('helm', 'kubectl', 'prometheus'
   it("is scraped by Prometheus, where Flagger's queries, the dashboard and the alerts have data", async (t) => {
     const prometheus = startPrometheus([controller, envoy]);
     t.after(() => prometheus.stop('SIGKILL'));
-    const dashboard = JSON.parse(readFileSync(join(CHART, 'files/dashboard.json'), 'utf8'));
-    const panels = dashboard.panels
-      .flatMap(({ targets = [] }) => targets)
-      .map(({ expr }) => expr.replaceAll('$__rate_interval', '1m').replace(/\$(namespace|class|ingress)/g, '.*'));
+    const panels = dashboardQueries().others;
     const ours = 'namespace="default",ingress="shop",canary!=""';
     const rate = (name: string, more = '') => `sum(rate(nginx_ingress_controller_${name}{${ours}${more}}[1m]))`;
     const successRate = `${rate('requests', ',status!~"5.*"')} / ${rate('requests')} * 100`;

@@ -41,6 +41,12 @@ export async function mountSecret(
   void follow();
 }
 
+/** It does not follow changes. */
+export async function mountConfigMap(folder: string, namespace: string, name: string): Promise<void> {
+  const { data } = await get({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace, name } });
+  for (const [key, text] of Object.entries<string>(data)) writeFileSync(join(folder, key), text);
+}
+
 export async function mountToken(folder: string, namespace: string, account: string): Promise<void> {
   const request = { apiVersion: 'authentication.k8s.io/v1', kind: 'TokenRequest', spec: {} };
   const { status } = await call('POST', `/api/v1/namespaces/${namespace}/serviceaccounts/${account}/token`, request);

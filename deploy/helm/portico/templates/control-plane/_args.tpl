@@ -90,7 +90,7 @@
 {{- if include "portico.servesGateways" . }}
 - --gateway-api
 - --gateway-controller-name={{ include "portico.gatewayControllerName" . }}
-- --gateway-template=/etc/portico/gateway/template.json
+- --gateway-template=/run/portico-gateway/template.json
 {{- end }}
 - --election-id={{ include "portico.electionID" . }}
 {{- with $controller.electionTTL }}

@@ -62,7 +62,7 @@ spec:
           securityContext: {{- include "portico.containerSecurityContext" . | nindent 12 }}
       {{- if include "portico.servesGateways" . }}
           volumeMounts:
-            - { name: gateway-template, mountPath: /etc/portico/gateway, readOnly: true }
+            - { name: gateway-template, mountPath: /run/portico-gateway, readOnly: true }
       volumes:
         - name: gateway-template
           configMap: { name: {{ include "portico.nameOf" (list . "gateway-template") }} }
