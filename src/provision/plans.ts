@@ -34,7 +34,7 @@ export function provisioningPlans(graph: Graph, sources: PlanSources): Collectio
     feed(provisioned, (_, key) => [[key, true] as const]),
   );
   return graph.derive('provisioningPlans', gateways, (_, read, key) => {
-    if (read.getAll(objects.unlisted, ['gateways', 'gatewayClasses']).includes(true)) return undefined;
+    if (read.getAll(objects.unlisted, ['gateways', 'gatewayClasses']).some(Boolean)) return undefined;
     const existing = read.get(provisioned, key) ?? {};
     if (read.get(served, key) === undefined) return { wanted: {}, existing, prunes: true };
 

@@ -318,6 +318,13 @@ it('gRPC has its own routes and statuses, and appProtocol chooses HTTP/2', async
   assert.deepEqual([await who('rpc.test/shop.Cart/Add'), await who('rpc.test/h2c')], ['one', 'h2']);
 });
 
+it('a body without a length is passed on as it comes, also where no route names the host exactly', async () => {
+  for (const url of ['plain.test/', 'a.wild.test/', 'unknown.test/everywhere']) {
+    const { seen } = await ask(url, { method: 'POST', bodyBytes: 10, chunked: true });
+    assert.equal(seen?.headers?.['transfer-encoding'], 'chunked', url);
+  }
+});
+
 it('the access log names the Gateway and the rule', async () => {
   await ask('plain.test/logged', { headers: { 'user-agent': 'say "hi"' } });
   const line = await until(30_000, () => JSON.parse(/^.*\/logged.*$/m.exec(portico.program.stdout())?.[0] ?? ''));

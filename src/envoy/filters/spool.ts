@@ -63,7 +63,10 @@ const isHeldInMemory = ({ streamsBody }: Route): boolean => !streamsBody;
 
 export const spool: Filter = {
   name: 'spool',
-  config: () => composite(when(lacksLength(USUALLY_WITH_BODY), SPOOL)),
+  config({ http }) {
+    if (http.addsLengthUpToBytes === undefined) return undefined;
+    return composite(when(lacksLength(USUALLY_WITH_BODY), SPOOL));
+  },
   forRoute: ({ route }) => (spoolsBody(route) || isHeldInMemory(route) ? undefined : NEVER),
   isIdleOn: ({ host }) => !host.routes.some(spoolsBody),
 };
