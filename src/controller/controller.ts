@@ -26,6 +26,7 @@ import { encodeResource, type Resources } from '../xds/resource.ts';
 import { AdsServer } from '../xds/server.ts';
 import { reportOwnFaults } from './own-faults.ts';
 import { problemsOfRejection } from './rejections.ts';
+import { servedFleets } from './served-fleets.ts';
 import { tuneForColdStart, tuneForSteadyState } from './tune-v8.ts';
 import { whatWaits } from './waiting.ts';
 
@@ -117,7 +118,7 @@ export class Controller {
     };
     this.resources = renderResources(graph, model, rendering, encodeResource);
     this.ads = new AdsServer({
-      fleets: model.fleets,
+      fleets: servedFleets(graph, objects, model.fleets),
       whatWaits: () => whatWaits(objects, this.translation, options),
       graph,
       resources: this.resources,

@@ -1,0 +1,16 @@
+import type { Collection } from '../incremental/collection.ts';
+import type { Graph } from '../incremental/graph.ts';
+import { type Fleet, MAIN_FLEET } from '../model/fleet.ts';
+import { GATEWAY_KINDS } from '../objects/gateway-api/kinds.ts';
+import type { ReadonlyObjects } from '../objects/objects.ts';
+
+/**
+ * The fleets whose Envoys are answered. While a kind of Gateway API may not be read, a Gateway's Envoys keep what they
+ * have: they would otherwise lose routes, or send plain text to a Service that a BackendTLSPolicy protects.
+ */
+export function servedFleets(graph: Graph, objects: ReadonlyObjects, fleets: Collection<Fleet>): Collection<true> {
+  return graph.derive('servedFleets', fleets, (_, read, id) => {
+    if (id === MAIN_FLEET) return true;
+    return read.getAll(objects.unlisted, Object.keys(GATEWAY_KINDS)).includes('forbidden') ? undefined : true;
+  });
+}
