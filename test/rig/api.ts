@@ -35,18 +35,47 @@ const CLUSTER_SCOPED = new Set([
 
 let agent: https.Agent | undefined;
 
-/** Sends one request as the administrator. Any answer but a success is thrown. */
-export async function call<T>(method: string, path: string, body?: unknown, type = 'application/json'): Promise<T> {
+interface RequestOptions {
+  body?: unknown;
+  type?: string;
+  signal?: AbortSignal;
+}
+
+/** Sends one request as the administrator, and leaves the answer unread. Any answer but a success is thrown. */
+export async function openRequest(method: string, path: string, options: RequestOptions): Promise<IncomingMessage> {
+  const { body, type = 'application/json', signal } = options;
   assertPrivateNetwork();
   agent ??= new https.Agent({ keepAlive: true, ca: readFileSync(API_SERVER.caFile) });
-  const headers = { authorization: `Bearer ${API_SERVER.token}`, 'content-type': type };
+  const json = JSON.stringify(body) ?? '';
+  const headers = {
+    authorization: `Bearer ${API_SERVER.token}`,
+    'content-type': type,
+    // Node gives the body of a DELETE no length by itself.
+    'content-length': Buffer.byteLength(json),
+  };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const request = https.request(API_SERVER.url + path, { method, agent, headers }, resolve);
-    request.on('error', reject).end(JSON.stringify(body));
+    const request = https.request(API_SERVER.url + path, { method, agent, headers, signal }, resolve);
+    request.on('error', reject).end(json);
   });
+  const status = Number(response.statusCode);
+  if (status < 300) return response;
   const answer = await text(response);
-  if (Number(response.statusCode) >= 300) throw new Error(`API server: ${method} ${path}: ${answer.slice(0, 600)}`);
+  throw Object.assign(new Error(`API server: ${method} ${path}: ${answer.slice(0, 600)}`), { status });
+}
+
+/** Like `openRequest`, but returns the answer, parsed if it is JSON. */
+export async function call<T>(method: string, path: string, body?: unknown, type?: string): Promise<T> {
+  const answer = await text(await openRequest(method, path, { body, type }));
   return answer.startsWith('{') ? JSON.parse(answer) : (answer as T);
+}
+
+export function mergePatch<T = Manifest>(path: string, patch: object): Promise<T> {
+  return call('PATCH', path, patch, 'application/merge-patch+json');
+}
+
+/** For the `catch` of a write to an object that may be deleted or replaced at any moment. */
+export function reportUnlessGone(error: Error & { status?: number }): void {
+  if (error.status !== 404 && error.status !== 409) console.error(error.message);
 }
 
 /** Drops the connections to the API server, and reads its certificate anew at the next call. */

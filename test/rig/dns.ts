@@ -45,8 +45,8 @@ function answerTo(query: Buffer): Buffer {
   return Buffer.from([...id, ...flags, ...sectionSizes, ...question.bytes, ...record]);
 }
 
-export function startDns(): void {
+export function startDns(address = '127.0.0.1'): void {
   const socket = dgram.createSocket('udp4');
   socket.on('message', (query, from) => socket.send(answerTo(query), from.port, from.address));
-  socket.bind(53, '127.0.0.1');
+  socket.bind(53, address);
 }

@@ -10,6 +10,12 @@ export const PROXY = { address: '10.200.255.254', ipv6Address: 'fd00:200::fffe',
 export const LOAD_BALANCER = '10.200.255.253';
 export const CLIENT = '10.200.0.1';
 export const SERVICE_RANGES = '10.96.0.0/16,fd00:96::/112';
+export const KUBERNETES_SERVICE = '10.96.0.1';
+/** The private network as the pods of kubelet/ see it. Its address is the one that the API server advertises. */
+export const NODE = { name: 'node', address: PROXY.address, capacity: { cpu: '2', memory: '16Gi', pods: '500' } };
+
+/** With the folders of `ip`, `chroot` and `nft`, which only root usually has. */
+export const SYSTEM_PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
 
 export type Family = 'IPv4' | 'IPv6';
 

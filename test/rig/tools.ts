@@ -7,13 +7,16 @@ import { delimiter, join } from 'node:path';
 const PACKAGES = {
   etcd: 'etcd',
   'kube-apiserver': 'kubernetes-server=1.34.3',
+  'kube-controller-manager': 'kubernetes-server=1.34.3',
+  'kube-proxy': 'kubernetes-server=1.34.3',
   kubectl: 'kubernetes-client=1.34.3',
   helm: 'kubernetes-helm',
   prometheus: 'prometheus',
+  go: 'go-nocgo',
   traefik: 'traefik=3.7.1',
 };
 const INSTALLERS = ['micromamba', 'mamba', 'conda'];
-const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'portico-test');
+export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'portico-test');
 
 export type Tool = keyof typeof PACKAGES;
 

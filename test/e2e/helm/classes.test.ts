@@ -1,12 +1,11 @@
 // Releases beside each other, and beside ingress-nginx.
 import assert from 'node:assert/strict';
 import { before, describe, it } from 'node:test';
-import { apply, call, get, pathOf } from '../../rig/api.ts';
+import { apply, call, get, mergePatch, pathOf } from '../../rig/api.ts';
 import { Backend } from '../../rig/backend.ts';
 import { namespaceObject } from '../../rig/objects.ts';
 import { lacking } from '../../rig/tools.ts';
 import { until } from '../../rig/wait.ts';
-import type { Pod } from './pod.ts';
 import {
   addressesOf,
   awaitAddress,
@@ -16,10 +15,11 @@ import {
   RunningRelease,
   startWorld,
 } from './running.ts';
+import type { WorkloadPod } from './workload-pod.ts';
 
 const NGINX_ADDRESS = '10.200.0.80';
 
-async function start(release: RunningRelease, values: object): Promise<Pod[]> {
+async function start(release: RunningRelease, values: object): Promise<WorkloadPod[]> {
   await release.install(values);
   return Promise.all([release.readyPod('control-plane'), release.readyPod('envoy')]);
 }
@@ -72,7 +72,7 @@ describe('the chart', { skip: lacking('helm') }, () => {
     async function leadAsNginx(): Promise<void> {
       await apply({ ...lease, spec: { holderIdentity: 'nginx', leaseDurationSeconds: 30 } });
       const status = { loadBalancer: { ingress: [{ ip: NGINX_ADDRESS }] } };
-      await call('PATCH', `${pathOf(ingress)}/status`, { status }, 'application/merge-patch+json');
+      await mergePatch(`${pathOf(ingress)}/status`, { status });
     }
     /** Once an event about a new Ingress has been written, status would have been too. */
     async function assertLeftAlone(name: string): Promise<void> {

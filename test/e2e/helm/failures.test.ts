@@ -12,7 +12,6 @@ import { assertCleanLog } from '../../rig/portico.ts';
 import { lacking } from '../../rig/tools.ts';
 import { NO_LOSSES, underTraffic } from '../../rig/traffic.ts';
 import { until } from '../../rig/wait.ts';
-import { type Pod, pods } from './pod.ts';
 import {
   awaitAddress,
   awaitStatus,
@@ -22,6 +21,7 @@ import {
   startWorld,
   type World,
 } from './running.ts';
+import { pods, type WorkloadPod } from './workload-pod.ts';
 
 const URLS = ['http://plain.test/', 'https://secure.test/'];
 const VALUES = {
@@ -31,10 +31,10 @@ const VALUES = {
 };
 
 const release = new RunningRelease();
-const running = (component: string): Pod[] =>
+const running = (component: string): WorkloadPod[] =>
   pods.filter(({ isReady, labels }) => isReady && labels['app.kubernetes.io/component'] === component);
-const controllers = (): Pod[] => running('control-plane');
-const envoys = (): Pod[] => running('controller');
+const controllers = (): WorkloadPod[] => running('control-plane');
+const envoys = (): WorkloadPod[] => running('controller');
 const eventually = (check: () => unknown) => until(PATIENCE_MS, check);
 
 async function total(metric: string, label?: string): Promise<number> {
@@ -42,7 +42,7 @@ async function total(metric: string, label?: string): Promise<number> {
   return values.reduce((sum, value) => sum + value, 0);
 }
 
-async function controllerWith(metric: string): Promise<Pod> {
+async function controllerWith(metric: string): Promise<WorkloadPod> {
   for (const pod of controllers()) if ((await pod.metric(metric)) > 0) return pod;
   throw new Error(`no controller has ${metric}`);
 }
@@ -91,8 +91,8 @@ describe('nothing fails when', { skip: lacking('helm') }, () => {
   });
 
   it('the certificates between Envoy and the controller rotate', async () => {
-    const mounted = (envoy: Pod, name: string) => readFileSync(join(envoy.volume('portico-tls'), name), 'utf8');
-    const issuerAt = (envoy: Pod) => new X509Certificate(mounted(envoy, 'tls.crt')).issuer;
+    const mounted = (envoy: WorkloadPod, name: string) => readFileSync(join(envoy.volume('portico-tls'), name), 'utf8');
+    const issuerAt = (envoy: WorkloadPod) => new X509Certificate(mounted(envoy, 'tls.crt')).issuer;
     const awaitAuthorities = (count: number) =>
       eventually(() => {
         for (const envoy of envoys()) assert.equal(mounted(envoy, 'ca.crt').match(/BEGIN/g).length, count);
@@ -161,7 +161,7 @@ describe('nothing fails when', { skip: lacking('helm') }, () => {
 
   it('one Envoy is frozen: the other follows every change, and nothing piles up for the frozen one', async () => {
     const [frozen, other] = envoys();
-    const sentTo = ({ name }: Pod) => total('portico_envoy_resources_sent_total', `envoy="${name}"`);
+    const sentTo = ({ name }: WorkloadPod) => total('portico_envoy_resources_sent_total', `envoy="${name}"`);
     const before = await sentTo(frozen);
     frozen.containers.envoy.child.kill('SIGSTOP');
     for (let round = 1; round <= 40; round++) {

@@ -3,15 +3,15 @@ import assert from 'node:assert/strict';
 import { before, describe, it } from 'node:test';
 import { GATEWAY_KINDS } from '../../../src/objects/gateway-api/kinds.ts';
 import { provisionedName } from '../../../src/provision/ownership.ts';
-import { apply, call, get, type Manifest, pathOf, remove } from '../../rig/api.ts';
+import { apply, call, get, type Manifest, mergePatch, pathOf, remove } from '../../rig/api.ts';
 import { send } from '../../rig/client.ts';
 import { gateway, listener, routeObject, ruleTo } from '../../rig/gateway-objects.ts';
 import { assertCleanLog } from '../../rig/portico.ts';
 import { lacking } from '../../rig/tools.ts';
 import { until } from '../../rig/wait.ts';
-import { Pod } from './pod.ts';
 import { dashboardQueries, query, startPrometheus } from './prometheus.ts';
 import { awaitStatus, PATIENCE_MS, RunningRelease, startWorld } from './running.ts';
+import { WorkloadPod } from './workload-pod.ts';
 
 const GROUP = 'gateway.networking.k8s.io';
 const API_VERSIONS = {
@@ -45,7 +45,6 @@ const partOf = (name: string, kind: string): Manifest => ({
 });
 
 const eventually = <T>(attempt: () => Promise<T>) => until(PATIENCE_MS, attempt);
-const patch = (path: string, body: object) => call('PATCH', path, body, 'application/merge-patch+json');
 const isGone = (object: Manifest) => eventually(() => assert.rejects(get(object), /not found/));
 
 function programmed(name: string, reason: string) {
@@ -59,8 +58,8 @@ function programmed(name: string, reason: string) {
 describe("a Gateway's objects", { skip: lacking('helm', 'prometheus') }, () => {
   const release = new RunningRelease();
   const [service, deployment, secret] = ['Service', 'Deployment', 'Secret'].map((kind) => partOf('edge', kind));
-  let controller: Pod;
-  let envoy: Pod;
+  let controller: WorkloadPod;
+  let envoy: WorkloadPod;
 
   before(async () => {
     await startWorld();
@@ -79,10 +78,12 @@ describe("a Gateway's objects", { skip: lacking('helm', 'prometheus') }, () => {
 
   it('are made, and the Gateway is programmed once it has an address and a pod', async () => {
     await programmed('edge', 'AddressNotAssigned');
-    envoy = await (await new Pod(await get(deployment)).start()).ready();
-    await patch(`${pathOf(service)}/status`, { status: { loadBalancer: { ingress: [{ ip: '192.0.2.1' }] } } });
+    envoy = await (await new WorkloadPod(await get(deployment)).start()).ready();
+    await mergePatch(`${pathOf(service)}/status`, { status: { loadBalancer: { ingress: [{ ip: '192.0.2.1' }] } } });
     await programmed('edge', 'Pending');
-    await patch(`${pathOf(deployment)}/status`, { status: { replicas: 1, readyReplicas: 1, availableReplicas: 1 } });
+    await mergePatch(`${pathOf(deployment)}/status`, {
+      status: { replicas: 1, readyReplicas: 1, availableReplicas: 1 },
+    });
     assert.deepEqual((await programmed('edge', 'Programmed')).addresses, [{ type: 'IPAddress', value: '192.0.2.1' }]);
     const { uid } = (await get(gateway('edge', []))).metadata;
     for (const kind of USUAL_KINDS)
@@ -110,7 +111,7 @@ describe("a Gateway's objects", { skip: lacking('helm', 'prometheus') }, () => {
   });
 
   it('are repaired', async () => {
-    await patch(pathOf(service), { metadata: { labels: null }, spec: { ports: [{ name: 'tcp-80', port: 81 }] } });
+    await mergePatch(pathOf(service), { metadata: { labels: null }, spec: { ports: [{ name: 'tcp-80', port: 81 }] } });
     await remove(secret);
     await eventually(async () => {
       assert.deepEqual((await get(service)).spec.ports.map(({ port }) => port).sort(), [22, 80]);
@@ -154,7 +155,7 @@ describe("a Gateway's objects", { skip: lacking('helm', 'prometheus') }, () => {
 
   it('get a certificate from a new authority', async () => {
     const { data: old } = await get(secret);
-    await patch(pathOf(await release.object('Secret', 'control-plane-tls')), {
+    await mergePatch(pathOf(await release.object('Secret', 'control-plane-tls')), {
       stringData: { 'generations.json': '[]' },
     });
     await eventually(async () => {

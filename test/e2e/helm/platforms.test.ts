@@ -9,9 +9,9 @@ import { send } from '../../rig/client.ts';
 import { tlsSecretObject } from '../../rig/objects.ts';
 import { lacking } from '../../rig/tools.ts';
 import { until } from '../../rig/wait.ts';
-import { Pod, pods } from './pod.ts';
 import { find } from './release.ts';
 import { awaitStatus, ingressOf, PATIENCE_MS, RunningRelease, startWorld } from './running.ts';
+import { pods, WorkloadPod } from './workload-pod.ts';
 
 /** As ingress-nginx publishes them for an AWS NLB that ends TLS, with the placeholder for the VPC left in. */
 const BEHIND_NLB = {
@@ -71,7 +71,10 @@ describe('a release', { skip: lacking('helm') }, () => {
     const workload = await release.object('Deployment', 'envoy');
     // What the API server's admission does to a pod in a namespace with a LimitRange.
     workload.spec.template.spec.containers[0].resources.limits = { memory: '256Mi' };
-    const [controller, envoy] = await Promise.all([release.readyPod('control-plane'), new Pod(workload).start()]);
+    const [controller, envoy] = await Promise.all([
+      release.readyPod('control-plane'),
+      new WorkloadPod(workload).start(),
+    ]);
     await awaitStatus(release, 'main.test', 200);
 
     const { metadata, spec } = await release.object('Service', 'controller');
@@ -120,7 +123,7 @@ describe('a release', { skip: lacking('helm') }, () => {
     await apply(ingressOf('git', { name: 'synced' }));
     // Like Argo CD, this renders without a look at the cluster, and gets only the Deployment applied.
     const deployment = find(await release.render(changed), 'Deployment', 'control-plane');
-    await Promise.all([new Pod(deployment).start(), release.readyPod('envoy')]);
+    await Promise.all([new WorkloadPod(deployment).start(), release.readyPod('envoy')]);
     await awaitStatus(release, 'synced.test', 200);
     const events = '/api/v1/events?fieldSelector=involvedObject.kind=IngressClass';
     await eventually(async () => {
@@ -137,7 +140,7 @@ describe('a release', { skip: lacking('helm') }, () => {
     });
     await apply(ingressOf('host', { name: 'node' }));
     const controller = await release.readyPod('control-plane');
-    const envoy = await new Pod(await release.object('Deployment', 'envoy'), controller).start();
+    const envoy = await new WorkloadPod(await release.object('Deployment', 'envoy'), controller.network).start();
     await envoy.ready();
     await awaitStatus(release, 'node.test', 200);
     assert.equal(await controller.probe('controller', 'livenessProbe'), 200);

@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { Program } from '../../rig/process.ts';
 import { scratch } from '../../rig/scratch.ts';
 import { toolPath } from '../../rig/tools.ts';
-import type { Pod } from './pod.ts';
 import { CHART, fileOf } from './release.ts';
+import type { WorkloadPod } from './workload-pod.ts';
 
 const ADDRESS = '127.0.0.1:9090';
 
-export function startPrometheus(pods: Pod[]): Program {
+export function startPrometheus(pods: WorkloadPod[]): Program {
   const targets = pods.map(({ address }) => `${address}:10254`);
   const config = {
     global: { scrape_interval: '1s', evaluation_interval: '1s' },

@@ -12,10 +12,10 @@ import { tlsSecretObject } from '../../rig/objects.ts';
 import { assertCleanLog } from '../../rig/portico.ts';
 import { lacking } from '../../rig/tools.ts';
 import { until } from '../../rig/wait.ts';
-import type { Pod } from './pod.ts';
 import { ask, dashboardQueries, query, startPrometheus } from './prometheus.ts';
 import { fileOf, run } from './release.ts';
 import { awaitAddress, awaitStatus, ingressOf, PATIENCE_MS, RunningRelease, startWorld } from './running.ts';
+import type { WorkloadPod } from './workload-pod.ts';
 
 const VALUES = {
   controlPlane: { shutdownDelaySeconds: 1 },
@@ -43,8 +43,8 @@ function isAdmitted(host: string, credentials: object): Promise<boolean> {
 describe('an installed release', { skip: lacking('helm', 'kubectl', 'prometheus') }, () => {
   const release = new RunningRelease();
   const certificate = selfSigned(['shop.test']);
-  let controller: Pod;
-  let envoy: Pod;
+  let controller: WorkloadPod;
+  let envoy: WorkloadPod;
 
   before(async () => {
     await startWorld();
@@ -73,8 +73,12 @@ describe('an installed release', { skip: lacking('helm', 'kubectl', 'prometheus'
   });
 
   it("shows nothing of Envoy's admin side outside the pod but probes and metrics", async () => {
-    const listening = envoy.inside('ss', '--no-header', '--listening', '--tcp', '--numeric').trim().split('\n');
-    const open = listening.map((line) => line.split(/\s+/)[3]).filter((address) => !address.startsWith('127.'));
+    const listening = envoy.network.inside('ss', '--no-header', '--listening', '--tcp', '--numeric');
+    const addresses = listening
+      .trim()
+      .split('\n')
+      .map((line) => line.split(/\s+/)[3]);
+    const open = addresses.filter((address) => !address.startsWith('127.'));
     assert.deepEqual(new Set(open.map((address) => address.split(':').at(-1))), new Set(['80', '443', '10254']));
     for (const path of ['/config_dump', '/stats', '/metrics/../config_dump', '/drain_listeners']) {
       assert.equal((await envoy.get(10254, path)).status, 404, path);

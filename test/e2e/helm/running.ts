@@ -1,14 +1,16 @@
 import assert from 'node:assert/strict';
-import { call, get, type Manifest, pathOf } from '../../rig/api.ts';
+import { get, type Manifest, mergePatch, pathOf } from '../../rig/api.ts';
 import { Backend } from '../../rig/backend.ts';
 import { send } from '../../rig/client.ts';
 import { type Cluster, startCluster } from '../../rig/cluster.ts';
+import { startDns } from '../../rig/dns.ts';
+import { NODE } from '../../rig/network.ts';
 import { ingressObject, type ShortIngress } from '../../rig/objects.ts';
 import { startPods } from '../../rig/pods.ts';
 import { until } from '../../rig/wait.ts';
-import { Pod } from './pod.ts';
 import { Release, restrictedNamespace } from './release.ts';
 import { type Link, serveApiServer, serveService } from './services.ts';
+import { publishRootCa, WorkloadPod } from './workload-pod.ts';
 
 export const PATIENCE_MS = 60_000;
 
@@ -21,7 +23,9 @@ export interface World extends Cluster {
 export async function startWorld(): Promise<World> {
   const cluster = await startCluster();
   await startPods();
+  startDns(NODE.address);
   await Promise.all([restrictedNamespace('portico'), new Backend('default', 'app').create()]);
+  await publishRootCa('portico');
   return { ...cluster, api: await serveApiServer() };
 }
 
@@ -61,17 +65,17 @@ export class RunningRelease extends Release {
     const service = await this.object('Service', 'controller');
     this.address = service.spec.clusterIP;
     const status = { loadBalancer: { ingress: [{ ip: this.address }] } };
-    await call('PATCH', `${pathOf(service)}/status`, { status }, 'application/merge-patch+json');
+    await mergePatch(`${pathOf(service)}/status`, { status });
     await serveService(service);
     this.control = await serveService(await this.object('Service', 'control-plane'));
     return this;
   }
 
-  async startPod(workload: 'envoy' | 'control-plane'): Promise<Pod> {
-    return new Pod(await this.object('Deployment', workload)).start();
+  async startPod(workload: 'envoy' | 'control-plane'): Promise<WorkloadPod> {
+    return new WorkloadPod(await this.object('Deployment', workload)).start();
   }
 
-  async readyPod(workload: 'envoy' | 'control-plane'): Promise<Pod> {
+  async readyPod(workload: 'envoy' | 'control-plane'): Promise<WorkloadPod> {
     return (await this.startPod(workload)).ready();
   }
 }

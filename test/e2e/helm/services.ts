@@ -1,9 +1,10 @@
 // Stands in for kube-proxy and cluster DNS, for the chart's Services.
 import { setMaxListeners } from 'node:events';
-import { appendFileSync } from 'node:fs';
 import type { V1Service } from '@kubernetes/client-node';
+import { addName } from '../../rig/dns.ts';
+import { KUBERNETES_SERVICE } from '../../rig/network.ts';
 import { forward } from '../../rig/pods.ts';
-import { HOSTS_FILE, KUBERNETES_SERVICE, pods } from './pod.ts';
+import { pods } from './workload-pod.ts';
 
 /** The connections through one Service. */
 export class Link {
@@ -27,7 +28,6 @@ export class Link {
 
 export async function serveApiServer(): Promise<Link> {
   const link = new Link();
-  appendFileSync(HOSTS_FILE, '127.0.0.1 localhost\n');
   await forward(443, KUBERNETES_SERVICE, () => link.to('127.0.0.1', 6443));
   return link;
 }
@@ -35,7 +35,7 @@ export async function serveApiServer(): Promise<Link> {
 /** Passes the connections to the ClusterIP to the ready pods, in turn. */
 export async function serveService({ metadata, spec }: V1Service): Promise<Link> {
   const link = new Link();
-  appendFileSync(HOSTS_FILE, `${spec.clusterIP} ${metadata.name}.${metadata.namespace}.svc\n`);
+  addName(`${metadata.name}.${metadata.namespace}.svc.cluster.local`, spec.clusterIP);
   const selects = ({ labels }) => Object.entries(spec.selector).every(([key, value]) => labels[key] === value);
   for (const { port, targetPort } of spec.ports) {
     let turn = 0;
@@ -44,7 +44,7 @@ export async function serveService({ metadata, spec }: V1Service): Promise<Link>
         (pod) => pod.isReady && pod.isListed && pod.namespace === metadata.namespace && selects(pod),
       );
       const pod = ready[turn++ % ready.length];
-      const named = pod?.spec.containers[0].ports.find(({ name }) => name === targetPort);
+      const named = pod?.object.spec.containers[0].ports.find(({ name }) => name === targetPort);
       return link.to(pod?.address, named?.containerPort ?? targetPort);
     });
   }
