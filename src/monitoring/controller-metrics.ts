@@ -1,6 +1,8 @@
 import type { Collection } from '../incremental/collection.ts';
+import { MAIN_FLEET } from '../model/fleet.ts';
 import type { Model } from '../model/model.ts';
 import { REASONS } from '../model/problem.ts';
+import type { ProxyStatus } from '../xds/connection.ts';
 import { RESOURCE_KINDS } from '../xds/resource.ts';
 import type { AdsServer } from '../xds/server.ts';
 import { byLabel, type Instruments, type Samples } from './instruments.ts';
@@ -20,6 +22,11 @@ export function measureProcess(instruments: Instruments, version: string): void 
     const { user, system } = process.cpuUsage();
     return (user + system) / 1e6;
   });
+}
+
+/** Pods of two namespaces may have the same name. */
+function labelsOfProxy({ id, fleet }: ProxyStatus): Record<string, string> {
+  return fleet === MAIN_FLEET ? { envoy: id } : { envoy: id, gateway: fleet };
 }
 
 export function measureAds(instruments: Instruments, ads: AdsServer): void {
@@ -46,14 +53,14 @@ export function measureAds(instruments: Instruments, ads: AdsServer): void {
   instruments.gauge(
     'portico_envoy_in_sync',
     'Whether this Envoy has acknowledged all that there is.',
-    () => ads.proxies.map(({ id, inSync }) => [{ envoy: id }, Number(inSync)]),
-    ['envoy'],
+    () => ads.proxies.map((proxy) => [labelsOfProxy(proxy), Number(proxy.inSync)]),
+    ['envoy', 'gateway'],
   );
   instruments.counter(
     'portico_envoy_resources_sent_total',
     'Resources sent to this Envoy since it connected.',
-    () => ads.proxies.map(({ id, resourcesSent }) => [{ envoy: id }, resourcesSent]),
-    ['envoy'],
+    () => ads.proxies.map((proxy) => [labelsOfProxy(proxy), proxy.resourcesSent]),
+    ['envoy', 'gateway'],
   );
 }
 

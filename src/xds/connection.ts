@@ -75,6 +75,10 @@ export class Connection implements Peer {
     return this.#options.isWaiting();
   }
 
+  get unanswered(): number {
+    return Object.values(this.#session.state.ledgers).reduce((sum, { inFlight }) => sum + inFlight.size, 0);
+  }
+
   get status(): ProxyStatus {
     const { ledgers, isInSync: inSync } = this.#session.state;
     const threshold = performance.now() - LAGGING_AFTER_MS;

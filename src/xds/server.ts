@@ -11,20 +11,25 @@ import { type Call, Connection, type ProxyStatus } from './connection.ts';
 import { FleetViews } from './fleets.ts';
 import { fleetOfPeer } from './identity.ts';
 import type { StartStage } from './opening.ts';
+import type { Quota } from './quotas.ts';
 import type { Rejection } from './rejections.ts';
 import { RESOURCE_KINDS, type ResourceKind, type Resources } from './resource.ts';
+import { AdsStream } from './stream.ts';
 import { DEFAULT_TIMING, type Timing } from './timing.ts';
 import type { IsWaiting } from './waiting.ts';
 import { ADS_SERVICE, type NodeMetadata, type Request } from './wire.ts';
 
 const CHANNEL_OPTIONS = {
-  // A proxy that reconnects lists every name and version in one request.
-  'grpc.max_receive_message_length': 256 * 1024 * 1024,
+  // A proxy that reconnects lists every name and version in one request: about 5 MB for 50,000 hosts.
+  'grpc.max_receive_message_length': 64 * 1024 * 1024,
   // Envoy answers pings on the thread that applies the configuration, which a large one keeps busy.
   'grpc.keepalive_time_ms': 30_000,
   'grpc.keepalive_timeout_ms': 60_000,
   'grpc.enable_channelz': 0,
 };
+
+/** As long as a pod's name may be. It goes into logs and metrics. */
+const MAX_NODE_ID_LENGTH = 253;
 
 export interface AdsServerOptions {
   graph: Graph;
@@ -63,6 +68,8 @@ export class AdsServer extends EventEmitter<AdsEvents> {
   readonly #connections = new Map<string, Set<Connection>>();
   /** The fleets that exist, but are not open yet. */
   readonly #starting = new Map<string, StartStage>();
+  /** By fleet. */
+  readonly #quotas = new Map<string, Quota>();
   readonly #open = new Set<string>();
   #whatWaits: ((fleet: string) => IsWaiting) | undefined;
   #isLocal = true;
@@ -162,10 +169,15 @@ export class AdsServer extends EventEmitter<AdsEvents> {
   }
 
   #serve(call: Call): void {
+    const { sslPeerCertificate: certificate } = call.getAuthContext() ?? {};
+    const stream = new AdsStream(call, this.#quotas, this.#options.log);
+    const fleetOf = (nodeCluster = ''): string | undefined =>
+      fleetOfPeer({ certificate, isLocal: this.#isLocal, nodeCluster });
+    // A stream that never says anything counts too.
+    if (certificate) stream.join(fleetOf());
     // A proxy says who it is in its first request alone.
     call.once('data', (first: Request) => {
-      const { sslPeerCertificate: certificate } = call.getAuthContext() ?? {};
-      const fleet = fleetOfPeer({ certificate, isLocal: this.#isLocal, nodeCluster: first.nodeCluster ?? '' });
+      const fleet = fleetOf(first.nodeCluster);
       if (fleet === undefined) {
         this.#options.log.warn(
           { address: call.getPeer() },
@@ -173,20 +185,25 @@ export class AdsServer extends EventEmitter<AdsEvents> {
         );
         return;
       }
+      stream.join(fleet);
+      if (stream.hasEnded) return;
       const connection = this.#connect(call, fleet, first);
-      const receive = (request: Request): void => connection.receive(request, this.#stageOf(fleet));
+      const receive = (request: Request): void => {
+        const stage = this.#stageOf(fleet);
+        if (!stream.hasEnded) stream.charge(request, this.#views.of(fleet), stage !== 'open', connection.unanswered);
+        if (!stream.hasEnded) connection.receive(request, stage);
+      };
       call.on('data', receive);
-      for (const event of ['cancelled', 'end', 'finish']) call.once(event, () => this.#disconnect(fleet, connection));
+      stream.onEnd = () => this.#disconnect(fleet, connection);
       receive(first);
     });
-    call.once('end', () => call.end());
   }
 
   #connect(call: Call, fleet: string, { nodeId = '', metadata = {} }: Request): Connection {
     const { fitFor, timing, log } = this.#options;
     const connection = new Connection({
       call,
-      id: nodeId,
+      id: nodeId.slice(0, MAX_NODE_ID_LENGTH),
       fleet,
       catalog: new Catalog(this.#views.of(fleet), fitFor?.(metadata)),
       timing: { ...DEFAULT_TIMING, ...timing },

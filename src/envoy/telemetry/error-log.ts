@@ -90,9 +90,9 @@ const ATTEMPT_CAUSE = firstOf(
   [
     [hasAny(FLAGS.UF), onOneLine(`(${NOT_CONNECTED})`)],
     [hasAny(FLAGS.UT, FLAGS.SI), TIMED_OUT],
-    [hasAny(FLAGS.UPE), celString('upstream sent no valid response. Does it speak the backend-protocol?')],
+    [hasAny(FLAGS.UPE), celString('upstream sent no valid response. Does it speak the protocol that is set for it?')],
   ],
-  celString('upstream prematurely closed the connection. Does it speak the backend-protocol?'),
+  celString('upstream prematurely closed the connection. Does it speak the protocol that is set for it?'),
 );
 
 /**

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { it, type TestContext } from 'node:test';
+import { status } from '@grpc/grpc-js';
 import { pino } from 'pino';
 import { nodeClusterOf } from '../../../src/xds/identity.ts';
+import { MAX_KEPT_BYTES, MAX_STREAMS, MAX_UNANSWERED } from '../../../src/xds/quotas.ts';
 import { AdsServer } from '../../../src/xds/server.ts';
 import { typeUrlOf } from '../../../src/xds/wire.ts';
 import { openAdsStream } from '../../rig/ads-client.ts';
@@ -178,4 +180,52 @@ it('on loopback a proxy chooses its fleet, and waits while that does not exist o
       [[]],
     ),
   );
+});
+
+/** A server with the open fleet `team/web`, and a way to connect as one of its proxies. */
+async function serveTenant(t: TestContext) {
+  const world = new World().put('scopes', 'shop');
+  world.fleets.set('team/web', true);
+  const { ads, connect } = await serve(t, world);
+  ads.open();
+  const connectAs = (id: string, kind, more = {}, fleet = 'team/web') =>
+    connect('', kind, { node: { id, cluster: nodeClusterOf(fleet) }, ...more });
+  const connected = (...ids: string[]) =>
+    eventually(() => assert.deepEqual(ads.proxies.map(({ id }) => id).sort(), ids));
+  return { ads, connect, connectAs, connected };
+}
+
+const codeThatEnds = async ({ call }) => (await once(call, 'error'))[0].code;
+
+it('ends the stream of a tenant that asks for ever more names, whether its fleet is open or not', async (t) => {
+  const { connect, connectAs, connected } = await serveTenant(t);
+  connect('operator', 'scopes');
+  connectAs('modest', 'secrets', { resource_names_subscribe: ['not-there-yet'] });
+  for (const fleet of ['team/web', 'team/deleted']) {
+    const greedy = connectAs('greedy', 'secrets', {}, fleet);
+    for (let mib = 0; mib <= MAX_KEPT_BYTES / 2 ** 20; mib++) {
+      greedy.say({ resource_names_subscribe: [String(mib).padEnd(2 ** 20)] });
+    }
+    assert.equal(await codeThatEnds(greedy), status.RESOURCE_EXHAUSTED);
+    await connected('modest', 'operator');
+  }
+});
+
+it('ends the stream of a tenant that asks again and again, and never answers', async (t) => {
+  const { connectAs, connected } = await serveTenant(t);
+  const deaf = connectAs('deaf', 'endpoints');
+  for (let sent = 0; sent <= 2 * MAX_UNANSWERED; sent++) deaf.say({ resource_names_subscribe: [`name-${sent}`] });
+  assert.equal(await codeThatEnds(deaf), status.RESOURCE_EXHAUSTED);
+  await connected();
+});
+
+it("refuses a tenant's streams beyond its quota, until one of the others has ended", async (t) => {
+  const { ads, connect, connectAs } = await serveTenant(t);
+  const [first] = Array.from({ length: MAX_STREAMS }, (_, at) => connectAs(`pod-${at}`, 'scopes'));
+  await eventually(() => assert.equal(ads.proxies.length, MAX_STREAMS));
+  assert.equal(await codeThatEnds(connectAs('too-many', 'scopes')), status.RESOURCE_EXHAUSTED);
+  await once(connect('operator', 'scopes').call, 'data');
+  first.call.cancel();
+  await eventually(() => assert.equal(ads.proxies.length, MAX_STREAMS));
+  await once(connectAs('next', 'scopes').call, 'data');
 });
