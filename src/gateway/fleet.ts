@@ -16,6 +16,7 @@ const HTTP_SETTINGS: HttpSettings = {
   allowUnderscores: true,
   allowDots: true,
   generateRequestId: true,
+  routesTrace: true,
   maxConcurrentStreams: 128,
   maxRequestHeaderKb: 60,
   headerTimeoutSeconds: 60,

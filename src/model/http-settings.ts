@@ -66,6 +66,8 @@ export interface HttpSettings {
   allowUnderscores: boolean;
   allowDots: boolean;
   generateRequestId: boolean;
+  /** TRACE is routed like any other method. Otherwise it gets 405. */
+  routesTrace?: true;
 
   maxConcurrentStreams: number;
   maxRequestHeaderKb: number;

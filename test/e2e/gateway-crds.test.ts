@@ -8,27 +8,11 @@ import { eventFor, SERVED } from '../../src/write-back/event-record.ts';
 import { StatusWriter } from '../../src/write-back/status.ts';
 import { apply, get, remove } from '../rig/api.ts';
 import { startCluster } from '../rig/cluster.ts';
+import { definitionOf } from '../rig/gateway-crds.ts';
 import { gatewayApiObject } from '../rig/gateway-objects.ts';
 import { eventually, newAccount, relayedClient, sourceOn } from './kubernetes/fixture.ts';
 
 const GROUP = 'gateway.networking.k8s.io';
-
-/** The first version is the one that is stored. */
-function definition({ kind, plural }: { kind: string; plural: string }, served: Record<string, boolean>) {
-  const versions = Object.entries(served).map(([name, isServed], at) => ({
-    name,
-    served: isServed,
-    storage: at === 0,
-    subresources: { status: {} },
-    schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
-  }));
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${GROUP}`, annotations: { 'api-approved.kubernetes.io': 'unapproved, for a test' } },
-    spec: { group: GROUP, scope: 'Namespaced', names: { kind, plural }, versions },
-  };
-}
 
 before(() => startCluster());
 
@@ -85,7 +69,7 @@ test('a kind is followed from no CRD to an old one, through an upgrade, and back
       assert.equal(source.connections.tlsRoutes, true);
     });
   };
-  await apply(definition(KINDS.tlsRoutes, { v1alpha2: true }));
+  await apply(definitionOf(KINDS.tlsRoutes, { v1alpha2: true }));
   await isServedAt('v1alpha2');
   assert.equal(objects.unlisted.get('tlsRoutes'), undefined);
 
@@ -93,13 +77,13 @@ test('a kind is followed from no CRD to an old one, through an upgrade, and back
   objects.tlsRoutes.onChange((_, route) => {
     if (!route) removals++;
   });
-  await apply(definition(KINDS.tlsRoutes, { v1alpha2: true, v1alpha3: true }));
+  await apply(definitionOf(KINDS.tlsRoutes, { v1alpha2: true, v1alpha3: true }));
   await isServedAt('v1alpha3');
-  await apply(definition(KINDS.tlsRoutes, { v1alpha2: false, v1alpha3: false, v1: true }));
+  await apply(definitionOf(KINDS.tlsRoutes, { v1alpha2: false, v1alpha3: false, v1: true }));
   await isServedAt('v1');
   assert.equal(removals, 0, 'an upgrade never takes the route away');
 
-  await remove(definition(KINDS.tlsRoutes, {}));
+  await remove(definitionOf(KINDS.tlsRoutes, {}));
   await eventually(() => assert.equal(objects.unlisted.get('tlsRoutes'), 'not installed'));
   assert.equal(objects.tlsRoutes.get('default/one'), undefined);
   assert.equal(source.connections.tlsRoutes, undefined);

@@ -3,14 +3,17 @@
 import assert from 'node:assert/strict';
 import { after, it } from 'node:test';
 import { selfSigned } from '../rig/certificates.ts';
-import type { Request } from '../rig/client.ts';
+import { type Request, send } from '../rig/client.ts';
+import type { Target } from '../rig/connect.ts';
 import { FilePortico } from '../rig/files.ts';
-import { startEcho } from '../rig/loopback.ts';
+import { gateway, listener, routeObject, ruleTo } from '../rig/gateway-objects.ts';
+import { freePorts, startEcho } from '../rig/loopback.ts';
 import { ingressObject, type ShortIngress, tlsSecretObject } from '../rig/objects.ts';
 import { assertCleanLog } from '../rig/portico.ts';
 import { Hopeless, inParallel, until } from '../rig/wait.ts';
 import { CONFIG_FLAG, configMap, guardSecrets, LOGIN, settings } from './guards/objects.ts';
 import { oddHeaders, oddIngresses, oddSettings, regexIngresses } from './odd-input/manifests.ts';
+import { oddRoutes } from './odd-input/routes.ts';
 
 const [FIRST_SEED = 1, LAST_SEED = FIRST_SEED] = (process.env.SEEDS ?? '1').split('-').map(Number);
 const CONFIG_MAPS = 12;
@@ -22,6 +25,8 @@ const neighbour = await startEcho('neighbour');
 const main = await startEcho('main');
 const collector = await startEcho('collector', { protocol: 'h2c', trailers: { 'grpc-status': 0 } });
 const ports = { echo: app.port, collector: collector.port };
+
+const { gatewayPort } = await freePorts('gatewayPort');
 
 const ODD_HEADERS = {
   'x-odd': '%REQ(:path)% \xff"\\',
@@ -47,6 +52,12 @@ const portico = await FilePortico.start(
       ...neighbour.objects,
       ...main.objects,
       ...guardSecrets(),
+      gateway('edge', [listener('http', 'HTTP', gatewayPort)]),
+      routeObject('HTTPRoute', 'neighbour', {
+        parents: 'edge',
+        hostnames: ['neighbour.test'],
+        rules: [ruleTo('neighbour')],
+      }),
       tlsSecretObject('default', 'neighbour', selfSigned(['neighbour.test'])),
       ingressObject({ name: 'neighbour', host: 'neighbour.test', service: 'neighbour', tls: 'neighbour' }),
       ingressObject({ name: 'limited', host: 'limited.test', service: 'app', annotations: { 'limit-rps': 1 } }),
@@ -55,6 +66,8 @@ const portico = await FilePortico.start(
   [CONFIG_FLAG, '--enable-ssl-passthrough'],
 );
 after(() => portico.stop());
+
+const atGateway = { ...portico.target, http: gatewayPort };
 
 let changes = 0;
 
@@ -72,11 +85,10 @@ async function serve(file: string, objects: object[]): Promise<void> {
 }
 
 /** Any answer will do, or none: the log and the neighbour tell of harm. Returns the share that a backend answered. */
-async function visit(hosts: string[]): Promise<number> {
+async function visit(requests: Request[], target: Target = portico.target): Promise<number> {
   let served = 0;
-  const requests = hosts.flatMap(requestsTo);
   await inParallel(8, requests, async (request) => {
-    const response = await portico.send(request).catch(() => undefined);
+    const response = await send(request, target).catch(() => undefined);
     if (response?.seen) served++;
     const text = JSON.stringify([response?.headers, response?.body]);
     assert.ok(!text.includes(String(process.env.PATH)), `${request.url} shows Envoy's environment`);
@@ -88,6 +100,7 @@ async function visit(hosts: string[]): Promise<number> {
 
 async function assertUnharmed(): Promise<void> {
   assert.equal((await portico.send({ url: 'https://neighbour.test/' })).seen?.backend, 'neighbour');
+  assert.equal((await send({ url: 'http://neighbour.test/' }, atGateway)).seen?.backend, 'neighbour');
   assertCleanLog(portico.program);
 }
 
@@ -136,9 +149,22 @@ for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++) {
   it(`odd Ingresses harm nobody (seed ${seed})`, async (t) => {
     const ingresses = oddIngresses(seed, ports);
     await serve('odd', [configMap('odd', oddHeaders(seed)), ...ingresses.flatMap(withMainIngress)]);
-    const share = await visit(ingresses.map(({ host = '' }) => host));
+    const share = await visit(ingresses.flatMap(({ host = '' }) => requestsTo(host)));
     t.diagnostic(`backends answered ${Math.round(share * 100)}% of the requests`);
     assert.ok(share > 0.25, 'too few odd Ingresses are served to learn much from');
+    await assertUnharmed();
+  });
+
+  it(`odd HTTPRoutes and GRPCRoutes harm nobody (seed ${seed})`, async (t) => {
+    const routes = oddRoutes(seed);
+    await serve('odd', routes);
+    const requests = routes.flatMap(({ spec }) => requestsTo(spec.hostnames[0]));
+    const share = await visit(
+      requests.filter(({ url }) => url.startsWith('http:')),
+      atGateway,
+    );
+    t.diagnostic(`backends answered ${Math.round(share * 100)}% of the requests to ${routes.length} routes`);
+    assert.ok(share > 0.25, 'too few odd routes are served to learn much from');
     await assertUnharmed();
   });
 
@@ -146,7 +172,7 @@ for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++) {
     await serve('odd', [configMap('odd', oddHeaders(seed))]);
     for (const entries of oddSettings(seed, CONFIG_MAPS, ports)) {
       await serve('settings', [settings(entries)]);
-      await visit(['neighbour.test', 'limited.test', 'unknown.test']);
+      await visit(['neighbour.test', 'limited.test', 'unknown.test'].flatMap(requestsTo));
     }
     await serve('settings', [settings()]);
     await until(30_000, assertUnharmed);

@@ -4,11 +4,14 @@ import http from 'node:http';
 import http2 from 'node:http2';
 import type { Server } from 'node:net';
 import type { Duplex, Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TLSSocket } from 'node:tls';
 import { podCertificate } from './certificates.ts';
 
 export const MAX_HEADER_BYTES = 128 * 1024;
+/** A call of this method gets each of its messages back at once. */
+export const GRPC_ECHO_PATH = '/test.Echo/Stream';
 const WEBSOCKET_GUID = '258EAFA5-E914-47DA-95CA-C5AB0DC85B11';
 
 type Incoming = http.IncomingMessage | http2.Http2ServerRequest;
@@ -108,6 +111,8 @@ async function drip(response: Writable, body: string, pieces: number, gapMs: num
 }
 
 async function answer(echo: Echo, request: Incoming, response: Outgoing): Promise<void> {
+  if (request.url === GRPC_ECHO_PATH)
+    return pipeline(request, response.writeHead(200, { 'content-type': 'application/grpc' }));
   let bodyBytes = 0;
   for await (const chunk of request) bodyBytes += chunk.length;
   const body = echo.record(describe(request, bodyBytes));

@@ -84,6 +84,8 @@ export class FilePortico {
 
   async #assertServing(): Promise<void> {
     this.program.assertRunning();
+    // A Gateway that has taken the port answers no /healthz.
+    if (this.logs().some(({ msg }) => msg?.startsWith('Serving http'))) return;
     const { status } = await this.send({ url: 'http://unknown-host.invalid/healthz' });
     if (status !== 200) throw new Error(`/healthz answers ${status}; see ${this.program.stderrFile}`);
   }

@@ -20,7 +20,7 @@ function closeness(model: Model, port: WebPort, { authority, serverName }: Quest
   const [host] = hostsOnPort(model, port, hostIn(authority));
   const hasName = host?.name !== CATCH_ALL || (port.kind === 'tls' && serverNameOnPort(model, port, serverName));
   if (hasName) return 3;
-  if (host.routes.some(({ written }) => written)) return 2;
+  if (host.routes.some(({ written, origin }) => written && origin)) return 2;
   return port.fleet === MAIN_FLEET ? 0 : 1;
 }
 

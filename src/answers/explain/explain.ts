@@ -64,8 +64,8 @@ export function* warmRegexCache({ model }: Routing, question: Question): Iterabl
   }
 }
 
-function refusalOfMethod(method: string): ReplyOutcome | undefined {
-  if (method === 'TRACE' || method === 'CONNECT')
+function refusalOfMethod(method: string, { http }: Entrance): ReplyOutcome | undefined {
+  if (method === 'CONNECT' || (method === 'TRACE' && !http.routesTrace))
     return { kind: 'reply', status: 405, cause: `${method} is never served` };
   return /^[A-Z_-]+$/.test(method)
     ? undefined
@@ -130,7 +130,7 @@ export function explain(routing: Routing, question: Question): Explanation {
 
   const ofConnection = overTls && outcomeOfHandshake(model, question, handshake);
   if (ofConnection) return endsEarly(ofConnection);
-  const refusal = refusalOfMethod(method);
+  const refusal = refusalOfMethod(method, entrance);
   if (refusal) return endsEarly(refusal);
   const normalised = normalisePath(rawUri.replace(/\?.*/, ''));
   if ('fault' in normalised) return endsEarly({ kind: 'reply', status: 400, cause: normalised.fault });

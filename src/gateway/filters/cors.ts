@@ -4,6 +4,7 @@ import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Condition, Route } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import type { CorsFilter } from '../../objects/gateway-api/types.ts';
+import { InvalidRule } from '../routes/context.ts';
 import { quoteRegex } from '../routes/matches.ts';
 
 const ORIGIN = { fact: 'header', name: 'origin' } as const;
@@ -29,6 +30,17 @@ function isAllowedOrigin(origins: readonly string[]): Condition {
   if (origins.includes('*')) return HAS_ORIGIN;
   const source = `^(?:${origins.map(originRegex).join('|')})$`;
   return { subject: ORIGIN, test: { matches: { source, ignoreCase: true } } };
+}
+
+/** The API's limits allow lists that no proxy would take for one header. */
+const MAX_LIST_LENGTH = 8000;
+
+export function checkedCors(cors: CorsFilter, field: string): CorsFilter {
+  for (const list of ['allowHeaders', 'exposeHeaders'] as const) {
+    if ((cors[list]?.join(', ').length ?? 0) <= MAX_LIST_LENGTH) continue;
+    throw new InvalidRule(`${field}.${list}`, `It has over ${MAX_LIST_LENGTH} characters.`, 'List fewer headers.');
+  }
+  return cors;
 }
 
 /** Browsers take `*` for a plain name when they send credentials, so what the client asks for is echoed instead. */

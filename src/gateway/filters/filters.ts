@@ -7,6 +7,7 @@ import { describeKind } from '../certificates.ts';
 import type { GatewayFault } from '../faults.ts';
 import type { Traffic } from '../routes/backends.ts';
 import { InvalidRule, type RuleContext } from '../routes/context.ts';
+import { checkedCors } from './cors.ts';
 import { headerEditsOf, withoutHost } from './headers.ts';
 import { mirrorOf } from './mirror.ts';
 import { modifiedPath } from './paths.ts';
@@ -62,7 +63,7 @@ function changesOf(
   if (requestMirror) {
     return { mirrors: [...before.mirrors, ...mirrorOf(context, requestMirror, traffic, `${field}.requestMirror`)] };
   }
-  if (filter.cors) return { cors: filter.cors };
+  if (filter.cors) return { cors: checkedCors(filter.cors, `${field}.cors`) };
   if (!filter.extensionRef) {
     throw new InvalidRule(`${field}.type`, `Portico has no filter of the type ${filter.type}.`, 'Remove it.');
   }

@@ -53,7 +53,8 @@ function valueConditions(
     if (byName.has(name)) continue;
     if (type !== EXACT && type !== REGEX) throw unknownValue(`${field}[${at}].type`, type, [EXACT, REGEX]);
     const subject = { fact, name };
-    const test = type === EXACT ? { equals: value } : { matches: wholePattern(value, `${field}[${at}].value`) };
+    const test =
+      type === EXACT ? { equals: value.toWellFormed() } : { matches: wholePattern(value, `${field}[${at}].value`) };
     // The model takes an absent header for an empty one, which a regex may match.
     const mustExist = fact === 'header' && type === REGEX ? [{ subject, test: { present: true } } as const] : [];
     byName.set(name, [...mustExist, { subject, test }]);

@@ -22,6 +22,9 @@ const ONLY_UNSENT: Retries = {
   nonIdempotent: false,
 };
 
+/** The API has no limit, and `attempts` says only how many there may be at most. */
+const MAX_RETRIES = 100;
+
 /** Envoy's own. */
 const USUAL_BACKOFF_SECONDS = 0.025;
 const LEAST_BACKOFF_SECONDS = 0.001;
@@ -31,7 +34,7 @@ function retriesOf({ retry }: RouteRule, attemptSeconds: number): Retries {
   const { attempts = 1, codes = [], backoff } = retry;
   return {
     ...ONLY_UNSENT,
-    count: attempts,
+    count: Math.min(attempts, MAX_RETRIES),
     onTimeout: attemptSeconds > 0,
     onStatuses: codes,
     nonIdempotent: true,

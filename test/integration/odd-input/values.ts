@@ -57,13 +57,15 @@ export const REGEX_FORMS =
         \\X \\C \\K \\1 \\Q.\\E \\Q \\x00 \\xff \\x{100} \\x{110000} \\e \\0 \\pL \\p{Greek} \\p{Kawi} \\p{Any} \\p{Lc} \\p{Alphabetic} [[:alpha:]]
         [^\\s\\S] [é-漢] [\\xff-漢] \\777 [\\w-.] []a] é 😀 % \\? [?] [^?] # ^ $ | () ( ) [ { \\`);
 
-const regex = fc.array(fc.constantFrom(...REGEX_FORMS), { minLength: 1, maxLength: 5 }).map((parts) => parts.join(''));
+export const oddRegex = fc
+  .array(fc.constantFrom(...REGEX_FORMS), { minLength: 1, maxLength: 5 })
+  .map((parts) => parts.join(''));
 
 const variable = fc.oneof({ arbitrary: fc.constantFrom(...VARIABLES), weight: 4 }, fc.constantFrom(...LATE_VARIABLES));
 const piece = fc.oneof(fc.constantFrom(...FORMATS), fc.constantFrom(...CHARACTERS, ...PUNCTUATION), variable);
 const short = fc.array(piece, { minLength: 1, maxLength: 4 }).map((parts) => parts.join(''));
 const long = fc
-  .tuple(fc.oneof(piece, fc.constant('a'), regex), fc.constantFrom(63, 235, 256, 1000, 3990, 7990, 20_000))
+  .tuple(fc.oneof(piece, fc.constant('a'), oddRegex), fc.constantFrom(63, 235, 256, 1000, 3990, 7990, 20_000))
   .map(([part, length]) => part.repeat(Math.max(1, Math.floor(length / part.length))));
 
 export const oddText = fc.oneof({ arbitrary: short, weight: 4 }, long);
@@ -82,14 +84,14 @@ export const oddValue = fc.oneof(
   joined(number, fc.constantFrom(...'kmgsdy')),
   oddText,
   joined(usual, oddText),
-  joined(fc.constantFrom('~', '~*', 'CN=', ''), regex),
+  joined(fc.constantFrom('~', '~*', 'CN=', ''), oddRegex),
   list,
   fc.constant(''),
 );
 
 export const oddPath = fc.oneof(
   fc.constant('/'),
-  joined(fc.constant('/'), regex),
+  joined(fc.constant('/'), oddRegex),
   joined(fc.constantFrom('/', '/odd', '/odd/'), oddText),
   fc.constantFrom('/odd', '/odd/', '/odd(/|$)(.*)', '//', '/.', '/a?b', '/a#b', '/%2F', ''),
 );
@@ -109,7 +111,7 @@ const directive = fc.oneof(
   line('return ', number, fc.oneof(fc.constant(''), line(' ', argument)), ';'),
   line(
     'rewrite ',
-    quoted(regex),
+    quoted(oddRegex),
     ' ',
     quoted(line('/', oddText)),
     fc.constantFrom('', ' break', ' last', ' redirect'),
@@ -122,7 +124,7 @@ const directives = fc.array(directive, { minLength: 1, maxLength: 2 }).map((line
 const test = fc.oneof(
   variable,
   line(variable, fc.constantFrom(' = ', ' != '), argument),
-  line(variable, fc.constantFrom(' ~ ', ' ~* ', ' !~ '), quoted(regex)),
+  line(variable, fc.constantFrom(' ~ ', ' ~* ', ' !~ '), quoted(oddRegex)),
 );
 const block = fc.oneof(
   { arbitrary: directives, weight: 2 },
