@@ -6,9 +6,9 @@ import { ONLY } from '../incremental/reader.ts';
 import type { ControllerOptions } from '../ingress/controller-options.ts';
 import { fleetOwnerOf } from '../ingress/fleet/fleet.ts';
 import { hostRulesIn } from '../ingress/parse/host-rule.ts';
-import { MAIN_FLEET } from '../model/fleet.ts';
-import type { ObjectRef, Origin } from '../model/owner.ts';
+import { type ObjectRef, type Origin, ownerKey } from '../model/owner.ts';
 import type { Problem } from '../model/problem.ts';
+import { GATEWAY_KINDS, ROUTE_COLLECTIONS } from '../objects/gateway-api/kinds.ts';
 import type { Objects } from '../objects/objects.ts';
 import { unreadableKey } from '../objects/objects.ts';
 import { unreadableConfigMap } from '../references/unreadable.ts';
@@ -32,6 +32,21 @@ function ingressesAt({ objects, translation: { claims } }: Parts, key: string): 
 
 const operatorOf = ({ translation, options }: Parts): ObjectRef => fleetOwnerOf(translation.settings.value, options);
 
+/** The route that has this key, or the routes of a Gateway's host, or else the Gateway that the key begins with. */
+function gatewayObjectsAt({ objects, translation }: Parts, collection: Collection<unknown>, key: string): ObjectRef[] {
+  const { gatewayApi, model } = translation;
+  if (!gatewayApi) return [];
+  const routes = ROUTE_COLLECTIONS.find(
+    (name) => collection === gatewayApi.routes[name] || collection === objects[name],
+  );
+  if (routes) return [{ kind: GATEWAY_KINDS[routes].kind, key }];
+  const gateway = /^(?:Gateway )?([^ :|]+)/.exec(key)?.[1] ?? '';
+  if (!gatewayApi.gateways.get(gateway)) return [];
+  const origins = model.hosts.get(key)?.routes.flatMap(({ origin }) => origin?.object ?? []) ?? [];
+  const distinct = new Map(origins.map((object) => [ownerKey(object), object]));
+  return [{ kind: 'Gateway', key: gateway }, ...distinct.values()];
+}
+
 /** A key names an Ingress, a host or one of Envoy's resources, or else something that one of the first two reads. */
 function ownersOf(parts: Parts, collection: Collection<unknown>, key: string): Origin[] {
   const { model } = parts.translation;
@@ -39,15 +54,18 @@ function ownersOf(parts: Parts, collection: Collection<unknown>, key: string): O
   if (key === ONLY) return [operator];
   const keys = [key, ...[...collection.dependents(key)].map((cell) => cell.key)];
   const ingresses = new Set(keys.flatMap((found) => ingressesAt(parts, found)));
-  if (ingresses.size > 0)
-    return [...ingresses].map((found) => ({ object: { kind: 'Ingress', key: found }, field: '' }));
+  const owners = [
+    ...[...ingresses].map((found) => ({ kind: 'Ingress', key: found })),
+    ...gatewayObjectsAt(parts, collection, key),
+  ];
+  if (owners.length > 0) return owners.map((object) => ({ object, field: '' }));
   const resources = [
     ['secrets', certificateSecret(key)],
     ['clusters', key],
     ['chains', key],
     ['listeners', key],
   ] as const;
-  const users = resources.flatMap(([kind, name]) => originsOfResource(model, { fleet: MAIN_FLEET, kind, name }));
+  const users = resources.flatMap(([kind, name]) => originsOfResource(model, { kind, name }));
   return users.length > 0 ? users : [operator];
 }
 

@@ -192,6 +192,7 @@ describe('hosts', () => {
       Object.keys(seen.headers).filter((name) => /^x-(portico|envoy|original)/.test(name)),
       [],
     );
+    assert.equal((await ask('plain.test/', { method: 'TRACE' })).seen?.method, 'TRACE');
   });
 
   it('a WebSocket passes', async () => {

@@ -7,10 +7,12 @@ import { renderResources } from '../../../src/envoy/resources.ts';
 import { Graph } from '../../../src/incremental/graph.ts';
 import { handshakeOfHost } from '../../../src/model/model.ts';
 import type { Problem } from '../../../src/model/problem.ts';
+import { KINDS } from '../../../src/objects/kinds.ts';
 import { createObjects } from '../../../src/objects/objects.ts';
 import { trimIngress, trimSecret, trimService } from '../../../src/objects/trim.ts';
 import { buildModel } from '../../../src/translation/build-model.ts';
 import { selfSigned } from '../../rig/certificates.ts';
+import { CONTROLLER_NAME, gateway, gatewayClass, listener, routeObject, ruleTo } from '../../rig/gateway-objects.ts';
 import { ingressObject, serviceObject, tlsSecretObject } from '../../rig/objects.ts';
 import { CONTROLLER } from '../ingress/fixture.ts';
 
@@ -21,7 +23,7 @@ const throwingAt = <T extends object>(value: T, field: string): T =>
   Object.defineProperty({ ...value }, field, { get: bug, enumerable: true });
 
 function setUp(finish = (_kind: string, draft: { message: object }) => draft) {
-  const options = { ...CONTROLLER, classes: undefined, configMap: undefined };
+  const options = { ...CONTROLLER, classes: undefined, configMap: undefined, gatewayController: CONTROLLER_NAME };
   const graph = new Graph(() => {});
   const objects = createObjects(graph);
   const translation = buildModel(graph, objects, options);
@@ -83,4 +85,22 @@ it('a backend that cannot be rendered is told to the Ingress that uses it', () =
   );
   objects.ingresses.set('default/a', ingress('a'));
   assert.deepEqual(told(), ['default/a']);
+});
+
+it("a bug in a route is told to that route, and one in a Gateway's host to the Gateway and the host's routes", () => {
+  const { objects, told } = setUp((kind, draft) =>
+    kind === 'scopes' && /cursed-path/.test(JSON.stringify(draft)) ? bug() : draft,
+  );
+  const route = (path: string) =>
+    KINDS.httpRoutes.trim(
+      routeObject('HTTPRoute', 'shop', { parents: 'edge', hostnames: ['shop.test'], rules: [ruleTo('a', path)] }),
+    );
+  objects.gatewayClasses.set('portico', KINDS.gatewayClasses.trim(gatewayClass()));
+  objects.gateways.set('default/edge', KINDS.gateways.trim(gateway('edge', [listener('http', 'HTTP', 80)])));
+  objects.httpRoutes.set('default/shop', throwingAt(route('/'), 'spec'));
+  assert.deepEqual(told(), ['default/shop']);
+  objects.httpRoutes.set('default/shop', undefined);
+  assert.deepEqual(told(), []);
+  objects.httpRoutes.set('default/shop', route('/cursed-path'));
+  assert.deepEqual(told(), ['default/edge', 'default/shop']);
 });

@@ -18,6 +18,5 @@
 - rate-limit
 - addresses
 - policy
-- spool
 - throttle
 - router
