@@ -7,7 +7,8 @@ import type { Graph } from '../incremental/graph.ts';
 import type { Reader } from '../incremental/reader.ts';
 import { CATCH_ALL } from '../model/host.ts';
 import type { Termination } from '../model/server-name.ts';
-import { intersection, widening } from './hostnames.ts';
+import { type Copies, limitCopies } from './copies.ts';
+import { intersection, nameKey, widening } from './hostnames.ts';
 import type { AttachableListener, CheckedOwner } from './listeners/listeners.ts';
 import type { GatewaySocket } from './listeners/sockets.ts';
 import type { RouteClaim, TranslatedRoute } from './routes/routes.ts';
@@ -24,15 +25,8 @@ export interface NameClaims {
   listeners: Collection<NamedListener>;
   /** By the listener's key and the route's own hostname. */
   routes: Collection<readonly RouteClaim[]>;
-}
-
-export function nameKey(socket: string, name: string): string {
-  return `${socket} ${name}`;
-}
-
-export function splitNameKey(key: string): [socket: string, name: string] {
-  const [socket = '', name = ''] = key.split(' ');
-  return [socket, name];
+  /** By the same key: those of them that narrower names get too. */
+  copies: Collection<Copies>;
 }
 
 function namesOfRoute({ attachments }: TranslatedRoute): [string, true][] {
@@ -63,15 +57,17 @@ export function gatherClaims(
   routes: readonly Collection<TranslatedRoute>[],
 ): NameClaims {
   const listeners = graph.merge('namedListeners', feed(owners, namedListenersOf));
+  const names = graph.count(
+    'gatewayNames',
+    feed(sockets, (_, key) => [[nameKey(key, CATCH_ALL), true]]),
+    feed(listeners, (_, key) => [[key, true]]),
+    ...routes.map((ofKind) => feed(ofKind, namesOfRoute)),
+  );
   return {
     listeners,
+    names,
     routes: graph.group('routeClaims', ...routes.map((ofKind) => feed(ofKind, claimsOfRoute))),
-    names: graph.count(
-      'gatewayNames',
-      feed(sockets, (_, key) => [[nameKey(key, CATCH_ALL), true]]),
-      feed(listeners, (_, key) => [[key, true]]),
-      ...routes.map((ofKind) => feed(ofKind, namesOfRoute)),
-    ),
+    copies: limitCopies(graph, names, routes),
   };
 }
 
@@ -87,7 +83,9 @@ export function listenerFor(read: Reader, claims: NameClaims, socket: string, na
 export function claimsFor(read: Reader, claims: NameClaims, listener: NamedListener, name: string): RouteClaim[][] {
   const seen = new Set<string>();
   return widening(name).map((hostName) => {
-    const all = read.get(claims.routes, `${listener.key} ${hostName}`) ?? [];
+    const key = `${listener.key} ${hostName}`;
+    const isCopy = intersection(hostName, listener.hostName) !== name;
+    const all = (isCopy ? read.get(claims.copies, key)?.claims : read.get(claims.routes, key)) ?? [];
     const fresh = all.filter(({ object }) => !seen.has(`${object.kind} ${object.key}`));
     for (const { object } of fresh) seen.add(`${object.kind} ${object.key}`);
     return fresh;

@@ -19,3 +19,13 @@ export function intersection(one: string, other: string): string | undefined {
   if (widening(one).includes(other)) return one;
   return widening(other).includes(one) ? other : undefined;
 }
+
+/** A name on one socket of a Gateway. */
+export function nameKey(socket: string, name: string): string {
+  return `${socket} ${name}`;
+}
+
+export function splitNameKey(key: string): [socket: string, name: string] {
+  const [socket = '', name = ''] = key.split(' ');
+  return [socket, name];
+}

@@ -10,11 +10,12 @@ import type { ReadonlyObjects } from '../objects/objects.ts';
 import type { References } from '../references/references.ts';
 import { indexBackendTlsPolicies } from './backend-tls.ts';
 import { GATEWAY_CERTIFICATE } from './certificates.ts';
-import { gatherClaims, type NameClaims, splitNameKey } from './claims.ts';
+import { gatherClaims, type NameClaims } from './claims.ts';
 import { type OwnClass, selectClasses } from './classes.ts';
 import { gatewayFleetOf } from './fleet.ts';
 import { type CheckedGateway, checkGateways, type Gateway, selectGateways } from './gateways.ts';
 import { indexGrants } from './grants.ts';
+import { splitNameKey } from './hostnames.ts';
 import { closedName, type ServedName, serveName } from './hosts.ts';
 import { type CheckedOwner, checkListeners } from './listeners/listeners.ts';
 import { findListenerOwners } from './listeners/owners.ts';
@@ -116,7 +117,7 @@ export function translateGateways(
     ports: [itemsIn(ports, (port) => [port])],
     serverNames: [itemsIn(names, ({ serverName }) => (serverName ? [serverName] : []))],
     hosts: [itemsIn(names, ({ host }) => (host ? [host] : []))],
-    problems: [classes, checkedGateways, owners, ...allRoutes, policies],
+    problems: [classes, checkedGateways, owners, ...allRoutes, claims.copies, policies],
     certificateOf(id, read) {
       const pair = read.get(references.keyPairs, id.slice(GATEWAY_CERTIFICATE.length));
       // A listener names only usable pairs, but keeps its earlier ones while another Secret of its object loads.

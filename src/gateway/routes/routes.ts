@@ -5,6 +5,7 @@ import type { Reader } from '../../incremental/reader.ts';
 import type { ObjectRef } from '../../model/owner.ts';
 import type { PublicAddress, StreamShare } from '../../model/port.ts';
 import type { Problem } from '../../model/problem.ts';
+import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
 import type { RouteParentStatus, StatusCondition } from '../../objects/gateway-api/statuses.ts';
 import type { RouteRule, RouteSpec, Specified } from '../../objects/gateway-api/types.ts';
 import { describeFaults, type GatewayFault, holding, holdingUnless, observedAt, problemsFrom } from '../faults.ts';
@@ -22,6 +23,8 @@ export interface RouteClaim {
   rank: string;
   matches: MatchRoutes[];
   shares: StreamShare[];
+  /** What it costs on one host. */
+  weight: number;
 }
 
 export interface ServedAttachment extends Attachment {
@@ -38,16 +41,13 @@ export interface TranslatedRoute {
   problems: Problem[];
 }
 
-/**
- * The API's own limits multiply: matches, backends with filters, hostnames and listeners. This bounds the product for
- * one parent, far above what anyone writes.
- */
-const MAX_ROUTES = 20_000;
+/** The API's own limits multiply: matches, backends with filters, hostnames, listeners and parents. */
+const MAX_WEIGHT = 2_000_000;
 
 const TOO_LARGE: GatewayFault = {
   reason: 'UnsupportedValue',
   field: 'spec',
-  message: `Its matches, hostnames and listeners come to more than ${MAX_ROUTES} routes in the proxy.`,
+  message: 'Its matches and filters, repeated for each hostname and listener, are too large for the proxy.',
   fix: 'Split it, or attach it to fewer listeners.',
 };
 
@@ -71,30 +71,33 @@ function claimOn(
 ): RouteClaim {
   const context: RuleContext = { read, lookups, route: object, gateway, address: addressOf(listener), findings };
   const rules = route.spec.rules ?? [];
-  const claim = { object, rank: rankOf(route), matches: [], shares: [] };
+  const claim = { object, rank: rankOf(route), matches: [], shares: [], weight: 0 };
   if (object.kind === 'HTTPRoute' || object.kind === 'GRPCRoute') {
-    return { ...claim, matches: buildHttpRules(context, rules) };
+    const matches = buildHttpRules(context, rules);
+    const routes = listener ? matches.flatMap((match) => match.routes) : [];
+    return { ...claim, matches, weight: routes.length * ROUTE_WEIGHT + weightOf(routes) };
   }
   return { ...claim, shares: buildStreamShares(context, rules, streamTrafficOf(object.kind, listener)) };
 }
 
-/** Nothing if they come to more than `MAX_ROUTES`. */
+/** Nothing once the route has spent its weight, here or on earlier parents. */
 function serveAttachments(
   translating: Translating,
   { gateway, attachments }: ParentOutcome,
   findings: RuleFindings,
+  spent: { weight: number },
 ): ServedAttachment[] | undefined {
+  if (spent.weight > MAX_WEIGHT) return undefined;
   if (attachments.length === 0) claimOn(translating, gateway, undefined, findings);
   const claims = new Map<string, RouteClaim>();
   const served: ServedAttachment[] = [];
-  let routeCount = 0;
   for (const attachment of attachments) {
     const { listener, hostNames } = attachment;
     const alike = `${listener.protocol} ${listener.port} ${listener.passesThrough}`;
     const claim = claims.get(alike) ?? claimOn(translating, gateway, listener, findings);
     claims.set(alike, claim);
-    routeCount += hostNames.length * claim.matches.reduce((sum, { routes }) => sum + routes.length, 0);
-    if (routeCount > MAX_ROUTES) return undefined;
+    spent.weight += hostNames.length * claim.weight;
+    if (spent.weight > MAX_WEIGHT) return undefined;
     served.push({ ...attachment, claim });
   }
   return served;
@@ -117,11 +120,15 @@ function conditionsOf(
   return { conditions, isAccepted };
 }
 
-function translateForParent(translating: Translating, parent: ParentOutcome): TranslatedRoute {
+function translateForParent(
+  translating: Translating,
+  parent: ParentOutcome,
+  spent: { weight: number },
+): TranslatedRoute {
   const { lookups, object, route } = translating;
   const { parentRef, gateway } = parent;
   const findings: RuleFindings = { unresolved: [], invalid: new Map(), servicesWithPolicies: new Set() };
-  const served = serveAttachments(translating, parent, findings);
+  const served = serveAttachments(translating, parent, findings, spent);
   const refusal = served ? parent.refusal : TOO_LARGE;
   const { conditions, isAccepted } = conditionsOf(refusal, route.spec.rules ?? [], findings);
   const { controllerName } = lookups.options;
@@ -142,7 +149,8 @@ export function translateRoute(
   const { read, lookups, object, route } = translating;
   if (!isWatchedNamespace(read, lookups.objects, lookups.options, route.namespace)) return undefined;
   const outcomes = findParents(read, lookups.objects, parents, object, route.spec);
-  const parts = outcomes.map((parent) => translateForParent(translating, parent));
+  const spent = { weight: 0 };
+  const parts = outcomes.map((parent) => translateForParent(translating, parent, spent));
   if (parts.length <= 1) return parts[0];
   return {
     attachments: parts.flatMap(({ attachments }) => attachments),

@@ -4,9 +4,8 @@ import type { Graph } from '../../incremental/graph.ts';
 import type { Reader } from '../../incremental/reader.ts';
 import type { ListenerStatus, StatusCondition } from '../../objects/gateway-api/statuses.ts';
 import { GATEWAY_GROUP } from '../../objects/gateway-api/types.ts';
-import { nameKey, splitNameKey } from '../claims.ts';
 import { describeFaults, failing, holding, holdingUnless, observedAt } from '../faults.ts';
-import { widening } from '../hostnames.ts';
+import { nameKey, splitNameKey, widening } from '../hostnames.ts';
 import type { AttachableListener, CheckedListener, CheckedOwner } from '../listeners/listeners.ts';
 import type { GatewayTranslation } from '../translate.ts';
 
