@@ -47,6 +47,18 @@ describe('the chart', { skip: lacking('helm') }, () => {
     }
   });
 
+  it("alerts on Envoys outside the release's namespace only if it serves Gateways", async () => {
+    async function alertsForAnyNamespace(enabled: boolean): Promise<string[]> {
+      const metrics = { enabled: true, prometheusRule: { enabled: true } };
+      const objects = await release.render({ gatewayAPI: { enabled }, controller: { metrics } });
+      const { rules } = find(objects, 'PrometheusRule').spec.groups[0];
+      for (const { expr } of rules) assert.match(expr, /ingress_class="portico"/);
+      return rules.filter(({ expr }) => !expr.includes('controller_namespace="portico"')).map(({ alert }) => alert);
+    }
+    assert.deepEqual(await alertsForAnyNamespace(false), []);
+    assert.deepEqual(await alertsForAnyNamespace(true), ['PorticoEnvoyDisconnected', 'PorticoHighErrorRate']);
+  });
+
   it('refuses to serve Gateways without cluster-wide rights', async () => {
     const values = { gatewayAPI: { enabled: true }, rbac: { scope: true }, controller: { scope: { enabled: true } } };
     await assert.rejects(release.render(values), /Set rbac.scope=false/);

@@ -36,7 +36,9 @@ groups:
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: "{{ $labels.controller_pod }} reaches no controller, and serves a configuration that is growing old."
+          summary: >-
+            {{ $labels.controller_namespace }}/{{ $labels.controller_pod }} reaches no controller, and serves a
+            configuration that is growing old.
       - alert: PorticoRoutesClosed
         expr: max by (controller_namespace, ingress_class) (portico_objects_with_closed_routes{ingress_class!=""}) > 0
         for: 15m
@@ -64,4 +66,4 @@ groups:
         for: 10m
         labels: { severity: warning }
         annotations:
-          summary: More than 5% of the responses are server errors.
+          summary: More than 5% of the responses of the Envoys in {{ $labels.controller_namespace }} are server errors.

@@ -44,7 +44,10 @@ spec:
 
 {{- if and $values.enabled $values.prometheusRule.enabled }}
 {{- $rule := $values.prometheusRule }}
-{{- $own := printf "controller_namespace=%q,ingress_class=%q" $namespace (include "portico.legacyClass" .) }}
+{{- $class := printf "ingress_class=%q" (include "portico.legacyClass" .) }}
+{{- $own := printf "controller_namespace=%q,%s" $namespace $class }}
+{{- /* A Gateway's Envoys are in its namespace, which their series carry as controller_namespace. */}}
+{{- $ownEnvoys := include "portico.servesGateways" . | empty | ternary $own $class }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
@@ -57,7 +60,8 @@ metadata:
   {{- end }}
 spec:
   {{- /* Each release alerts on its own series. */}}
-  {{- $groups := (.Files.Get "files/alerts.yaml" | replace "ingress_class!=\"\"" $own | fromYaml).groups }}
+  {{- $alerts := regexReplaceAll `(\benvoy_\w+\{)ingress_class!=""` (.Files.Get "files/alerts.yaml") (print "${1}" $ownEnvoys) }}
+  {{- $groups := ($alerts | replace `ingress_class!=""` $own | fromYaml).groups }}
   {{- with $rule.rules }}{{ $groups = append $groups (dict "name" "custom" "rules" .) }}{{ end }}
   groups: {{- toYaml $groups | nindent 4 }}
 {{- end }}
