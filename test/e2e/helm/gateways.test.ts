@@ -6,10 +6,12 @@ import { provisionedName } from '../../../src/provision/ownership.ts';
 import { apply, call, get, type Manifest, mergePatch, pathOf, remove } from '../../rig/api.ts';
 import { send } from '../../rig/client.ts';
 import { gateway, listener, routeObject, ruleTo } from '../../rig/gateway-objects.ts';
+import { namespaceObject } from '../../rig/objects.ts';
 import { assertCleanLog } from '../../rig/portico.ts';
 import { lacking } from '../../rig/tools.ts';
 import { until } from '../../rig/wait.ts';
 import { dashboardQueries, query, startPrometheus } from './prometheus.ts';
+import { find, podOf } from './release.ts';
 import { awaitStatus, PATIENCE_MS, RunningRelease, startWorld } from './running.ts';
 import { WorkloadPod } from './workload-pod.ts';
 
@@ -22,6 +24,16 @@ const API_VERSIONS = {
 const USUAL_KINDS = ['Secret', 'ServiceAccount', 'Service', 'Deployment'];
 const TCP = listener('tcp', 'TCP', 22);
 const HTTP = listener('http', 'HTTP', 80);
+const UDP = listener('udp', 'UDP', 53);
+const VALUES = {
+  gatewayAPI: { enabled: true, createClass: true },
+  // The controller looks at its authority 60 times in a lifetime.
+  controlPlane: { certificateLifetime: '3m', shutdownDelaySeconds: 0 },
+  envoy: { drainDelaySeconds: 0 },
+  controller: { metrics: { enabled: true }, networkPolicy: { enabled: true } },
+};
+/** The first wait between repairs is 5 s, less its jitter. */
+const SHORTEST_SLOWED_REPAIR_MS = 3750;
 
 function definitionOf({ kind, plural }: { kind: string; plural: string }): Manifest {
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
@@ -38,21 +50,35 @@ function definitionOf({ kind, plural }: { kind: string; plural: string }): Manif
   };
 }
 
-const partOf = (name: string, kind: string): Manifest => ({
+const partOf = (name: string, kind: string, namespace = 'default'): Manifest => ({
   apiVersion: API_VERSIONS[kind] ?? 'v1',
   kind,
-  metadata: { namespace: 'default', name: provisionedName('portico.portico', `default/${name}`) },
+  metadata: { namespace, name: provisionedName('portico.portico', `${namespace}/${name}`) },
 });
 
 const eventually = <T>(attempt: () => Promise<T>) => until(PATIENCE_MS, attempt);
 const isGone = (object: Manifest) => eventually(() => assert.rejects(get(object), /not found/));
 
-function programmed(name: string, reason: string) {
+function programmed(name: string, reason: string, message = /^/) {
   return eventually(async () => {
     const { status } = await get(gateway(name, []));
-    assert.equal(status.conditions.find(({ type }) => type === 'Programmed').reason, reason);
+    const condition = status.conditions.find(({ type }) => type === 'Programmed');
+    assert.equal(condition.reason, reason);
+    assert.match(condition.message, message);
     return status;
   });
+}
+
+async function startPodOf(name: string): Promise<WorkloadPod> {
+  const deployment = await eventually(() => get(partOf(name, 'Deployment')));
+  return (await new WorkloadPod(deployment).start()).ready();
+}
+
+/** What the chart's alerts select of Envoy's own series. */
+async function envoySelectorsOfAlerts(release: RunningRelease): Promise<string[]> {
+  const controller = { metrics: { enabled: true, prometheusRule: { enabled: true } } };
+  const { rules } = find(await release.render({ ...VALUES, controller }), 'PrometheusRule').spec.groups[0];
+  return rules.flatMap(({ expr }) => expr.match(/\benvoy_\w+\{[^}]*\}/g) ?? []);
 }
 
 describe("a Gateway's objects", { skip: lacking('helm', 'prometheus') }, () => {
@@ -65,20 +91,14 @@ describe("a Gateway's objects", { skip: lacking('helm', 'prometheus') }, () => {
     await startWorld();
     await Promise.all(Object.values(GATEWAY_KINDS).map((kind) => apply(definitionOf(kind))));
     await eventually(() => get({ ...gateway('edge', []), metadata: {} }));
-    await release.install({
-      gatewayAPI: { enabled: true, createClass: true },
-      // The controller looks at its authority 60 times in a lifetime.
-      controlPlane: { certificateLifetime: '3m', shutdownDelaySeconds: 0 },
-      envoy: { drainDelaySeconds: 0 },
-      controller: { metrics: { enabled: true } },
-    });
+    await release.install(VALUES);
     await apply(gateway('edge', [TCP]));
     controller = await release.readyPod('control-plane');
   });
 
   it('are made, and the Gateway is programmed once it has an address and a pod', async () => {
     await programmed('edge', 'AddressNotAssigned');
-    envoy = await (await new WorkloadPod(await get(deployment)).start()).ready();
+    envoy = await startPodOf('edge');
     await mergePatch(`${pathOf(service)}/status`, { status: { loadBalancer: { ingress: [{ ip: '192.0.2.1' }] } } });
     await programmed('edge', 'Pending');
     await mergePatch(`${pathOf(deployment)}/status`, {
@@ -90,7 +110,16 @@ describe("a Gateway's objects", { skip: lacking('helm', 'prometheus') }, () => {
       assert.equal((await get(partOf('edge', kind))).metadata.ownerReferences[0].uid, uid);
   });
 
-  it('follow the listeners with the same pod, whose requests show on the dashboard', async (t) => {
+  it("have pods that the chart's NetworkPolicy admits to ADS from any namespace", async () => {
+    const metadata = { namespace: 'portico', name: 'portico-control-plane' };
+    const { spec } = await get({ apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', metadata });
+    const { from } = spec.ingress.find(({ ports }) => ports[0].port === 18000);
+    const { namespaceSelector, podSelector } = from.find((peer) => peer.namespaceSelector);
+    assert.deepEqual(namespaceSelector, {});
+    assert.deepEqual({ ...envoy.labels, ...podSelector.matchLabels }, envoy.labels);
+  });
+
+  it('follow the listeners with the same pod, whose requests reach the dashboard and the alerts', async (t) => {
     const prometheus = startPrometheus([envoy]);
     t.after(() => prometheus.stop('SIGKILL'));
     const [{ nodePort }] = (await get(service)).spec.ports;
@@ -101,9 +130,11 @@ describe("a Gateway's objects", { skip: lacking('helm', 'prometheus') }, () => {
     assert.equal((await get(service)).spec.ports.find(({ port }) => port === 22).nodePort, nodePort);
     assert.equal((await get(deployment)).metadata.generation, 1);
 
+    const selectors = await envoySelectorsOfAlerts(release);
+    assert.equal(selectors.length, 3);
     await eventually(async () => {
       await send({ url: 'http://shop.test/', headers: { 'x-echo-status': 500 } }, { ...envoy, http: 80, https: 443 });
-      for (const expression of dashboardQueries().ofGateways) await query(expression);
+      for (const expression of [...dashboardQueries().ofGateways, ...selectors]) await query(expression);
     });
     const { body } = await envoy.get(10254, '/metrics');
     assert.match(body, /^portico_gateway_header_duration_seconds_bucket\{.*gateway="edge".*le="0\.025"\}/m);
@@ -141,6 +172,62 @@ describe("a Gateway's objects", { skip: lacking('helm', 'prometheus') }, () => {
     assert.equal((await get(partOf('other', 'Service'))).spec.type, 'ClusterIP');
   });
 
+  // Each has a Gateway of its own, and they mostly wait.
+  describe('in hard cases', { concurrency: true }, () => {
+    it('have a ready pod with only a UDP listener, and still when no listener is left', async () => {
+      await apply(gateway('sparse', [UDP]));
+      await (await startPodOf('sparse')).kill();
+      const [{ port, protocol }] = (await get(partOf('sparse', 'Service'))).spec.ports;
+      assert.deepEqual([port, protocol], [53, 'UDP']);
+
+      await apply(gateway('sparse', [listener('unknown', 'example.com/unknown', 53)]));
+      await programmed('sparse', 'Invalid');
+      const pod = await startPodOf('sparse');
+      assert.equal(pod.network.inside('ss', '--no-header', '--listening', '--udp'), '');
+      await pod.kill();
+    });
+
+    it('are made once a quota no longer refuses them', async () => {
+      await apply(namespaceObject('frugal'));
+      const none = { services: '0' };
+      const metadata = { namespace: 'frugal', name: 'none' };
+      const quota = await apply({ apiVersion: 'v1', kind: 'ResourceQuota', metadata, spec: { hard: none } });
+      await mergePatch(`${pathOf(quota)}/status`, { status: { hard: none, used: none } });
+      const trial = { metadata: { name: 'trial' }, spec: { ports: [{ port: 80 }] } };
+      const dryRun = () => call('POST', '/api/v1/namespaces/frugal/services?dryRun=All', trial);
+      await eventually(() => assert.rejects(dryRun(), /exceeded quota/));
+
+      await apply(gateway('frugal/edge', [HTTP]));
+      await programmed('frugal/edge', 'NoResources', /refuses the Service .*exceeded quota.*namespace's quotas/);
+      await isGone(partOf('edge', 'Deployment', 'frugal'));
+      await remove(quota);
+      await programmed('frugal/edge', 'AddressNotAssigned');
+    });
+
+    it('are made once the API server finds them valid', async () => {
+      const labelled = (team: string) => gateway('labelled', [HTTP], { infrastructure: { labels: { team } } });
+      await apply(labelled('two words'));
+      await programmed('labelled', 'NoResources', /refuses the Secret .*two words.*spec\.infrastructure/);
+      await apply(labelled('one-word'));
+      await programmed('labelled', 'AddressNotAssigned');
+    });
+
+    it('are repaired more slowly while something keeps changing them', async () => {
+      const account = partOf('contested', 'ServiceAccount');
+      async function deleteAndAwaitRepair(): Promise<void> {
+        await remove(account);
+        await eventually(() => get(account));
+      }
+      await apply(gateway('contested', [HTTP]));
+      await programmed('contested', 'AddressNotAssigned');
+      // Three writes are free, and the first of them has made the objects.
+      const began = performance.now();
+      for (let repair = 1; repair <= 3; repair++) await deleteAndAwaitRepair();
+      assert.ok(performance.now() - began >= SHORTEST_SLOWED_REPAIR_MS, 'no repair had to wait');
+      assert.match(controller.containers.controller.stderr(), /default\/contested\. Repairs will be slower/);
+    });
+  });
+
   it('are left as they are by a new controller, but for those of a Gateway that is no longer ours', async () => {
     const all = () => Promise.all([gateway('edge', []), ...USUAL_KINDS.map((kind) => partOf('edge', kind))].map(get));
     await programmed('edge', 'Programmed');
@@ -164,5 +251,17 @@ describe("a Gateway's objects", { skip: lacking('helm', 'prometheus') }, () => {
       assert.equal(data['ca.crt'], (await release.object('Secret', 'envoy-tls')).data['ca.crt']);
     });
     assertCleanLog(controller.containers.controller);
+  });
+
+  it("are neither made nor deleted by a controller without a template, as the Gateway's status says", async () => {
+    await controller.terminate();
+    const workload = await release.object('Deployment', 'control-plane');
+    const [container] = podOf(workload).containers;
+    container.args = container.args.filter((arg) => !arg.startsWith('--gateway-template='));
+    await apply(gateway('late', [HTTP]));
+    await new WorkloadPod(workload).start();
+    await programmed('late', 'NoResources', /no --gateway-template.*gatewayAPI\.enabled=true/);
+    await assert.rejects(get(partOf('late', 'Deployment')), /not found/);
+    await get(deployment);
   });
 });

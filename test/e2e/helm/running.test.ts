@@ -1,6 +1,6 @@
 // The chart's pods, started from their specs and under their ServiceAccount.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import tls from 'node:tls';
@@ -82,6 +82,13 @@ describe('an installed release', { skip: lacking('helm', 'kubectl', 'prometheus'
     assert.deepEqual(new Set(open.map((address) => address.split(':').at(-1))), new Set(['80', '443', '10254']));
     for (const path of ['/config_dump', '/stats', '/metrics/../config_dump', '/drain_listeners']) {
       assert.equal((await envoy.get(10254, path)).status, 404, path);
+    }
+  });
+
+  it('runs with a read-only root and without capabilities', () => {
+    for (const { child } of Object.values({ ...controller.containers, ...envoy.containers })) {
+      assert.throws(() => writeFileSync(`/proc/${child.pid}/root/written`, ''), { code: 'EROFS' });
+      assert.match(readFileSync(`/proc/${child.pid}/status`, 'utf8'), /^CapEff:\s+0+$/m);
     }
   });
 
