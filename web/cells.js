@@ -6,10 +6,11 @@ export const badge = (text, tone = 'plain') => element(`span.badge.${tone}`, tex
 export const note = (text) => element('div.note', text);
 export const line = (...parts) => element('div.line', ...parts);
 
-/** A link to the rows of another list that are about one Ingress. */
-export function ingressLink(selector, text, view, ingress) {
+/** A link to the rows of another list that are about one object, such as `Ingress retail/shop`. */
+export function objectLink(selector, text, view, object) {
+  const [kind, key] = object.split(' ');
   const link = element(selector, text);
-  link.href = `#${view}?${new URLSearchParams({ q: `ingress:${ingress}` })}`;
+  link.href = `#${view}?${new URLSearchParams({ q: `${kind.toLowerCase()}:${key}` })}`;
   return link;
 }
 

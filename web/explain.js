@@ -4,6 +4,9 @@ import { byId, element, show } from './dom.js';
 const askLatest = latestOnly();
 let question;
 
+/** The controller words its refusals for the command line. */
+const inOwnWords = (message) => message.replace('with --gateway', 'in the field Gateway');
+
 function sectionOf({ title, lines }) {
   return element(
     'div',
@@ -19,9 +22,16 @@ export async function refreshExplanation() {
     const sections = await askLatest('explain', question);
     if (sections) show(byId('explanation'), element('dl', sections.map(sectionOf)));
   } catch (error) {
-    const message = error instanceof Refusal ? error.message : 'The controller gave no explanation.';
+    const message = error instanceof Refusal ? inOwnWords(error.message) : 'The controller gave no explanation.';
     show(byId('explanation'), element('p.refusal', message));
   }
+}
+
+/** The field stays while it has a value, which would otherwise be sent unseen. */
+export function offerGateways(names) {
+  byId('gateway').hidden = names.length === 0 && byId('gateway').value === '';
+  const options = names.map((name) => element('option', name));
+  show(byId('gateways'), options);
 }
 
 export function startExplainBox() {

@@ -1,5 +1,5 @@
 import { ask } from './api.js';
-import { refreshExplanation, startExplainBox } from './explain.js';
+import { offerGateways, refreshExplanation, startExplainBox } from './explain.js';
 import { place, refreshList, showListAfter, startList } from './list.js';
 import { showLoss, showStatus, showTotals } from './status.js';
 
@@ -10,8 +10,14 @@ const STATUS_TIMEOUT_MS = 5000;
 /** The revision of the model that the page shows. */
 let shown;
 
+async function refreshTotals() {
+  const totals = await ask('totals');
+  showTotals(totals);
+  offerGateways(totals.gatewayNames ?? []);
+}
+
 async function catchUp(revision) {
-  if (revision !== shown) await Promise.all([ask('totals').then(showTotals), refreshList(), refreshExplanation()]);
+  if (revision !== shown) await Promise.all([refreshTotals(), refreshList(), refreshExplanation()]);
   else if (place().view === 'proxies') await refreshList();
   shown = revision;
 }

@@ -1,4 +1,4 @@
-import { badge, CERTIFICATE_STATES, ingressLink, line, note } from './cells.js';
+import { badge, CERTIFICATE_STATES, line, note, objectLink } from './cells.js';
 import { count, element, listed } from './dom.js';
 
 function tlsBadge({ tls, certificate }) {
@@ -8,7 +8,17 @@ function tlsBadge({ tls, certificate }) {
   return badge(certificate === 'valid' ? 'TLS' : `TLS ${label}`, tone);
 }
 
-function pathCell({ match, rule, features }) {
+function hostCell(row) {
+  const { host, gateway, port } = row;
+  return [
+    line(host ? element('strong', host) : element('span.note', 'any host'), tlsBadge(row)),
+    gateway &&
+      element('div.note', objectLink('a', `Gateway ${gateway}`, 'routes', `Gateway ${gateway}`), `, port ${port}`),
+  ];
+}
+
+function pathCell({ stream, match, rule, features }) {
+  if (stream) return line(element('span.note', stream === 'UDP' ? 'UDP datagrams' : `${stream} connections`));
   const badges = features.map((feature) => badge(feature));
   const takesAll = match.kind === 'prefix' && match.path === '/';
   if (takesAll && !rule?.service) return line(element('span.note', 'any path'), badges);
@@ -20,12 +30,13 @@ function pathCell({ match, rule, features }) {
   ];
 }
 
-function ingressCell({ rule, hostIngresses, problems, errors, notices }) {
-  if (!rule) return hostIngresses.length > 0 && note(`the host of ${hostIngresses.join(', ')}`);
+function ownerCell({ rule, object = rule?.object, hostIngresses = [], problems, errors, notices }) {
+  if (!object) return hostIngresses.length > 0 && note(`the host of ${hostIngresses.join(', ')}`);
   const counts = [problems > 0 && count(problems, 'problem'), notices > 0 && count(notices, 'notice')].filter(Boolean);
   const tone = (errors > 0 && 'bad') || (problems > 0 && 'warn') || 'plain';
-  const link = counts.length > 0 && ingressLink(`a.badge.${tone}`, counts.join(', '), 'problems', rule.ingress);
-  return line(element('span', rule.ingress), link);
+  const link = counts.length > 0 && objectLink(`a.badge.${tone}`, counts.join(', '), 'problems', object);
+  const [kind, key] = object.split(' ');
+  return line(element('span', key), kind !== 'Ingress' && element('span.note', kind), link);
 }
 
 function shareOf({ name, percent, canary, pods, podCount }) {
@@ -48,6 +59,13 @@ function answerOf({ backends, status, cause, location, restartsAt, errorPage }) 
   ];
 }
 
+function streamCell({ object, backends, refusedPercent }) {
+  const cause = object ? 'the backend cannot be used' : 'the listener lacks a route or a certificate';
+  const share = refusedPercent < 100 && element('strong', `${refusedPercent}%`);
+  const refused = refusedPercent > 0 && line(badge('refused', 'bad'), share, element('span.words', cause));
+  return [...backends.map(shareOf), refused];
+}
+
 function casesCell({ cases, moreCases, split, idleCanary }) {
   const lines = cases.map((found, at) => {
     const condition = found.when ? `when ${found.when}` : at > 0 && 'otherwise';
@@ -65,13 +83,13 @@ function casesCell({ cases, moreCases, split, idleCanary }) {
 
 export const ROUTE_TABLE = {
   title: 'Routes',
-  hint: 'URL, host, Ingress, pod or status',
-  empty: 'No Ingress is served.',
-  keyOf: ({ host, match, rule }) => [host, match.kind, match.path, rule?.ingress],
-  columns: {
-    Host: (row) => line(row.host ? element('strong', row.host) : element('span.note', 'any host'), tlsBadge(row)),
+  hint: 'URL, host, object, pod or status',
+  empty: 'No Ingress or route is served.',
+  keyOf: ({ host, gateway, port, stream, match, rule }) => [host, gateway, port, stream, match, rule?.object],
+  columnsFor: (rows) => ({
+    Host: hostCell,
     Path: pathCell,
-    Ingress: ingressCell,
-    Result: casesCell,
-  },
+    [rows.some(({ gateway }) => gateway) ? 'Object' : 'Ingress']: ownerCell,
+    Result: (row) => (row.stream ? streamCell(row) : casesCell(row)),
+  }),
 };

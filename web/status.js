@@ -67,9 +67,18 @@ function certificatesNote({ certificates, ailingCertificates, expiringCertificat
   return certificates === 0 ? ['None from Secrets'] : [`${certificates.toLocaleString('en')} valid`, 'good'];
 }
 
+function routesNote({ ingresses, gateways, routes, hosts }) {
+  const parts = [
+    (ingresses > 0 || !gateways) && count(ingresses, 'Ingress', 'Ingresses'),
+    gateways && `${count(gateways, 'Gateway')}, ${count(routes, 'route')}`,
+    count(hosts, 'host'),
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
 export function showTotals(totals) {
-  const { ingresses, hosts, errors, warnings } = totals;
-  say('routes-note', `${count(ingresses, 'Ingress', 'Ingresses')}, ${count(hosts, 'host')}`);
+  const { errors, warnings } = totals;
+  say('routes-note', routesNote(totals));
   if (errors + warnings === 0) say('problems-note', 'No errors or warnings', 'good');
   else say('problems-note', `${count(errors, 'error')}, ${count(warnings, 'warning')}`, errors > 0 ? 'bad' : 'warn');
   say('certificates-note', ...certificatesNote(totals));

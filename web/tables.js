@@ -1,16 +1,17 @@
-import { badge, CERTIFICATE_STATES, ingressLink, note } from './cells.js';
+import { badge, CERTIFICATE_STATES, note, objectLink } from './cells.js';
 import { element, listed } from './dom.js';
 import { ROUTE_TABLE } from './route-table.js';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const HOUR_MS = DAY_MS / 24;
 const SEVERITY_TONES = { error: 'bad', warning: 'warn', notice: 'plain' };
+const HAS_ROUTES = /^(Ingress|Gateway|ListenerSet|\w+Route)$/;
 const STAND_INS = { default: 'The default certificate', generated: 'A self-signed certificate' };
 
 function objectCell({ object, field, file, line }) {
-  const [kind, key] = object.split(' ');
+  const [kind] = object.split(' ');
   if (kind === 'File') return [element('strong', object), line > 0 && note(`line ${line}`)];
-  const name = kind === 'Ingress' ? ingressLink('a', object, 'routes', key) : object;
+  const name = HAS_ROUTES.test(kind) ? objectLink('a', object, 'routes', object) : object;
   return [element('strong', name), note(field), file && note(`${file}:${line}`)];
 }
 
@@ -25,17 +26,19 @@ function expiryCell({ condition, starts, expires }) {
   return [expires.slice(0, 10), note(condition === 'not-yet-valid' ? `starts ${fromNow(starts)}` : fromNow(expires))];
 }
 
-function secretCell({ secret, defaultSecret, source, condition, names, fault, fix }) {
+function secretCell({ secret, defaultSecret, source, condition, names, fault, fix, gateways }) {
+  const effect = gateways ? 'A listener with no other refuses connections.' : `${STAND_INS[source]} is served instead.`;
   const name = secret ?? defaultSecret;
   const covered = condition === 'mismatched' ? `; it is for ${names.join(', ') || 'no DNS name'}` : '';
   return [
     name ? element('code', name) : "Portico's own",
     !secret && note('the default certificate'),
-    fault && [element('div', `It ${fault}${covered}. ${STAND_INS[source]} is served instead.`), note(fix)],
+    fault && [element('div', `It ${fault}${covered}. ${effect}`), note(fix)],
   ];
 }
 
-function hostsCell({ secret, hosts, hostCount }) {
+function hostsCell({ secret, hosts, hostCount, gateways, gatewayCount }) {
+  if (gateways) return [listed(hosts, hostCount), note(`on the Gateway ${listed(gateways, gatewayCount)}`)];
   return [listed(hosts, hostCount), !secret && note(`${hostCount > 0 ? 'and ' : ''}all without one of their own`)];
 }
 
@@ -63,7 +66,7 @@ export const TABLES = {
     title: 'Certificates',
     hint: 'Secret, host or state',
     empty: 'There are no certificates.',
-    keyOf: ({ secret }) => [secret],
+    keyOf: ({ secret, gateways }) => [secret, Boolean(gateways)],
     columns: {
       State: ({ condition }) => badge(CERTIFICATE_STATES[condition].label, CERTIFICATE_STATES[condition].tone),
       Secret: secretCell,
@@ -78,7 +81,7 @@ export const TABLES = {
     keyOf: ({ id, address }) => [id, address],
     columns: {
       State: syncCell,
-      Envoy: ({ id }) => element('strong', id),
+      Envoy: ({ id, gateway }) => [element('strong', id), gateway && note(`Gateway ${gateway}`)],
       Address: ({ address }) => element('code', address),
       'Connected since': ({ since }) => new Date(since).toLocaleString(),
     },
@@ -93,10 +96,11 @@ function cellOf(tag, heading, contents) {
 }
 
 /** `isLive` is false for rows that are kept after the controller has gone. */
-export function tableOf({ title, keyOf, columns }, rows, isLive) {
-  const headings = Object.keys(columns).map((name) => Object.assign(cellOf('th', name, name), { scope: 'col' }));
+export function tableOf({ title, keyOf, columns, columnsFor }, rows, isLive) {
+  const fills = columnsFor?.(rows) ?? columns;
+  const headings = Object.keys(fills).map((name) => Object.assign(cellOf('th', name, name), { scope: 'col' }));
   const lineOf = (row) => {
-    const cells = Object.entries(columns).map(([name, fill]) => cellOf('td', name, fill(row, isLive)));
+    const cells = Object.entries(fills).map(([name, fill]) => cellOf('td', name, fill(row, isLive)));
     const made = element('tr', cells);
     made.dataset.key = JSON.stringify(keyOf(row));
     return made;

@@ -28,9 +28,14 @@ export function paint(colour: Colour, text: string): string {
   return isColourful ? styleText(colour, printable(text)) : printable(text);
 }
 
+export function plural(noun: string): string {
+  if (/[^aeiou]y$/.test(noun)) return `${noun.slice(0, -1)}ies`;
+  return `${noun}${noun.endsWith('s') ? 'es' : 's'}`;
+}
+
 export function counted(count: number, noun: string): string {
   if (count === 1) return `1 ${noun}`;
-  return `${count.toLocaleString('en')} ${noun}${noun.endsWith('s') ? 'es' : 's'}`;
+  return `${count.toLocaleString('en')} ${plural(noun)}`;
 }
 
 /** The first few names, and the number of the rest. */

@@ -94,6 +94,17 @@ export class ApiClient {
     }
   }
 
+  /** The plurals of the kinds that a group serves at one version. Any user may ask, whatever they may list. */
+  async pluralsAt(apiVersion: string): Promise<string[]> {
+    try {
+      const found: { resources: { name: string }[] } = await this.#call('GET', `/apis/${apiVersion}`, {}, {});
+      return found.resources.map(({ name }) => name);
+    } catch (error) {
+      if (hasStatus(error, 404)) return [];
+      throw error;
+    }
+  }
+
   /** One consistent snapshot, page by page. If the snapshot expires on the way, this fails with a 410. */
   async *list<T extends ApiObject>(resource: ApiResource<T>, options: ListOptions = {}): AsyncGenerator<ListPage<T>> {
     const { namespace, fieldSelector, labelSelector, pageSize = PAGE_SIZE } = options;

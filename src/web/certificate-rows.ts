@@ -10,11 +10,14 @@ import {
 } from '../answers/explain/certificates.ts';
 import type { CertificateSummary } from '../answers/explain/explanation.ts';
 import { handshakingHost } from '../answers/explain/handshake.ts';
-import { hostsOfMainFleet } from '../answers/explain/matching.ts';
+import { findEntrance, hostsOfMainFleet } from '../answers/explain/matching.ts';
 import type { Routing } from '../answers/explain/routing.ts';
+import { listenerSecretsOf } from '../answers/gateways/certificates.ts';
 import { covers } from '../model/certificate.ts';
-import { CATCH_ALL, type Host } from '../model/host.ts';
-import { handshakeOfHost } from '../model/model.ts';
+import { CATCH_ALL, type Host, spellHostName } from '../model/host.ts';
+import { namesFor } from '../model/match.ts';
+import { handshakeOfHost, type Model } from '../model/model.ts';
+import { certificateIdsOf, type Handshake } from '../model/server-name.ts';
 import { byText, type Listing } from './paging.ts';
 
 const MAX_HOSTS = 5;
@@ -40,6 +43,8 @@ interface Item {
   isDefault: boolean;
   state: CertificateState;
   hosts: string[];
+  /** Set where listeners name the Secret. Their `hosts` are spelt as in the model. */
+  gateways?: Set<string>;
 }
 
 export interface CertificateRow extends Omit<CertificateSummary, 'names'> {
@@ -54,6 +59,9 @@ export interface CertificateRow extends Omit<CertificateSummary, 'names'> {
   names: string[];
   hosts: string[];
   hostCount: number;
+  /** The first few whose listeners name the Secret. Nothing stands in for a faulty one there. */
+  gateways?: string[];
+  gatewayCount?: number;
 }
 
 function stateOf(use: SecretUse | undefined, now: number): CertificateState {
@@ -67,6 +75,35 @@ export function stateOfHost(routing: Routing, host: Host, now: number): Certific
   const use = own ?? useOfDefault(routing);
   const isUncovered = !own && use?.certificate && host.name !== CATCH_ALL && !covers(use.certificate, host.name);
   return isUncovered ? 'mismatched' : stateOf(use, now);
+}
+
+/** Of a listener's certificates, Envoy presents one that covers the name, or else the first. */
+export function listenerTlsOf(
+  model: Model,
+  handshake: Handshake | undefined,
+  name: string,
+  now: number,
+): { tls?: Handshake['kind']; certificate?: CertificateState } {
+  if (handshake?.kind !== 'terminate') return { tls: handshake?.kind };
+  const served = certificateIdsOf(handshake)
+    .map((id) => model.certificates.get(id))
+    .filter((one) => typeof one === 'object');
+  const covering = served.find((one) => name === CATCH_ALL || covers(one, spellHostName(name)));
+  const state = covering ? validityOf(covering, now) : 'mismatched';
+  return { tls: 'terminate', certificate: state };
+}
+
+function listenerItemsOf(routing: Routing, now: number): Item[] {
+  const items = new Map<string, Required<Item>>();
+  for (const { use, gateway, hostName } of listenerSecretsOf(routing)) {
+    const state = stateOf(use, now);
+    const key = `${use.secret} ${state}`;
+    const item = items.get(key) ?? { use, isDefault: false, state, hosts: [], gateways: new Set() };
+    if (!item.hosts.includes(hostName)) item.hosts.push(hostName);
+    item.gateways.add(gateway);
+    items.set(key, item);
+  }
+  return [...items.values()];
 }
 
 /** An item for each Secret, a second for the hosts that it fails to cover, and one for the default certificate. */
@@ -87,7 +124,9 @@ export function certificatesOf(routing: Routing, now: number): Item[] {
     item.hosts.push(host.name);
     items.set(key, item);
   }
-  return [...items.values(), forDefault];
+  const ofListeners = listenerItemsOf(routing, now);
+  // From files, a Gateway may have taken the Ingresses' port.
+  return [...items.values(), ...ofListeners, ...(findEntrance(routing.model, true) ? [forDefault] : [])];
 }
 
 function worstFirst(left: Item, right: Item): number {
@@ -99,11 +138,13 @@ function worstFirst(left: Item, right: Item): number {
   );
 }
 
-function rowOf(routing: Routing, { use, isDefault, state, hosts }: Item): CertificateRow {
+const spellListenerHost = (name: string): string => (name === CATCH_ALL ? 'any host' : spellHostName(name));
+
+function rowOf(routing: Routing, { use, isDefault, state, hosts, gateways }: Item): CertificateRow {
   const { secret, certificate, fault } = use ?? {};
   return {
     ...(isDefault ? { defaultSecret: secret } : { secret }),
-    source: isDefault || fault ? defaultSourceOf(routing) : 'secret',
+    source: isDefault || (fault && !gateways) ? defaultSourceOf(routing) : 'secret',
     state: state === 'missing' ? 'unusable' : state,
     condition: state,
     fault: fault?.clause,
@@ -111,15 +152,18 @@ function rowOf(routing: Routing, { use, isDefault, state, hosts }: Item): Certif
     starts: certificate && timeOf(certificate.notBefore),
     expires: certificate && timeOf(certificate.notAfter),
     names: certificate?.names.slice(0, MAX_HOSTS) ?? [],
-    hosts: hosts.sort().slice(0, MAX_HOSTS),
+    hosts: hosts.sort().slice(0, MAX_HOSTS).map(spellListenerHost),
     hostCount: hosts.length,
+    gateways: gateways && [...gateways].sort().slice(0, MAX_HOSTS),
+    gatewayCount: gateways?.size,
   };
 }
 
-function textOf({ use, isDefault, state, hosts }: Item): string {
+function textOf({ use, isDefault, state, hosts, gateways }: Item): string {
   const label = state === 'generated' ? 'generated self-signed' : `${state} ${state.replaceAll('-', ' ')}`;
   const names = use?.certificate?.names ?? [];
-  return [isDefault ? 'default' : '', use?.secret, label, use?.fault?.clause, ...hosts, ...names].join(' ');
+  const users = [...hosts.map(spellListenerHost), ...(gateways ?? [])];
+  return [isDefault ? 'default' : '', use?.secret, label, use?.fault?.clause, ...users, ...names].join(' ');
 }
 
 export function certificateListing(routing: Routing, now: number): Listing<Item, CertificateRow> {
@@ -128,7 +172,11 @@ export function certificateListing(routing: Routing, now: number): Listing<Item,
     textOf,
     concerning({ question, hasScheme }) {
       const host = handshakingHost(routing.model, question.serverName);
-      return ({ hosts, isDefault }) => (host ? hosts.includes(host.name) : hasScheme && isDefault);
+      const wider = namesFor(question.serverName).filter((name) => hasScheme || name !== CATCH_ALL);
+      return ({ hosts, isDefault, gateways }) => {
+        if (gateways) return wider.some((name) => hosts.includes(name));
+        return host ? hosts.includes(host.name) : hasScheme && isDefault;
+      };
     },
     rowOf: (item) => rowOf(routing, item),
   };

@@ -1,8 +1,11 @@
 import { dateProblemsOf, defaultCertificateProblems } from '../answers/explain/certificate-problems.ts';
 import type { ProblemSummary } from '../answers/explain/explanation.ts';
+import type { Routing } from '../answers/explain/routing.ts';
 import { summariseProblem } from '../answers/explain/summaries.ts';
+import { listenerDateProblems, listenerSecretsOf } from '../answers/gateways/certificates.ts';
+import { routesNaming } from '../answers/gateways/objects.ts';
 import { ingressesNaming } from '../answers/ingresses/rules.ts';
-import { ownerKey } from '../model/owner.ts';
+import { type ObjectRef, ownerKey } from '../model/owner.ts';
 import type { FileFault, Place } from '../sources/files/faults.ts';
 import { byText, type Listing } from './paging.ts';
 import type { PageSource } from './source.ts';
@@ -37,6 +40,7 @@ export function problemsOf({ routing, files }: PageSource, now: number): Problem
     ...defaultCertificateProblems(routing, now),
     ...[...routing.model.problems.values()].flat().map(summariseProblem),
     ...[...routing.served.entries()].flatMap(([key]) => dateProblemsOf(routing, key, now)),
+    ...listenerDateProblems(listenerSecretsOf(routing), now),
   ];
 }
 
@@ -52,8 +56,13 @@ function withPlace({ files }: PageSource, problem: ProblemRow): ProblemRow {
   return { ...problem, ...files?.locate(kind, key, problem.field) };
 }
 
-function ownedBy(ingresses: string[]): (problem: ProblemRow) => boolean {
-  const owners = new Set(ingresses.map((key) => ownerKey({ kind: 'Ingress', key })));
+function objectsNaming(routing: Routing, name: string): ObjectRef[] {
+  const ingresses = ingressesNaming(routing, name).map((key) => ({ kind: 'Ingress', key }));
+  return [...ingresses, ...routesNaming(routing.objects, name)];
+}
+
+function ownedBy(objects: readonly ObjectRef[]): (problem: ProblemRow) => boolean {
+  const owners = new Set(objects.map(ownerKey));
   return ({ object }) => owners.has(object);
 }
 
@@ -61,8 +70,8 @@ export function problemListing(source: PageSource, now: number): Listing<Problem
   return {
     items: problemsOf(source, now).sort(worstFirst),
     textOf: (problem) => Object.values(problem).join(' '),
-    aboutIngress: (key) => ownedBy([key]),
-    concerning: ({ question }) => ownedBy(ingressesNaming(source.routing, question.serverName)),
+    aboutObject: (object) => ownedBy([object]),
+    concerning: ({ question }) => ownedBy(objectsNaming(source.routing, question.serverName)),
     rowOf: (problem) => withPlace(source, problem),
   };
 }

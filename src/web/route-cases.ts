@@ -14,6 +14,8 @@ import { type RouteGroup, redirectsToHttps } from './route-groups.ts';
 const MAX_PODS = 3;
 const DENIED: ReplyOutcome = { kind: 'reply', status: 403, cause: 'every address is denied' };
 
+export type ShownBackend = Omit<BackendSummary, 'pods'> & { pods: string[]; podCount: number };
+
 /** What becomes of the requests that meet `when` and that no earlier case takes. */
 export interface RouteCase extends Partial<Omit<ReplyOutcome, 'kind'>> {
   /** The conditions in words. Empty for the last case, which takes all remaining requests. */
@@ -21,7 +23,7 @@ export interface RouteCase extends Partial<Omit<ReplyOutcome, 'kind'>> {
   /** Where a snippet's `error_page` starts the request again, in place of answering with `status`. */
   restartsAt?: string;
   /** If `status` is set too, the proxy answers by itself and these get no request. */
-  backends?: (Omit<BackendSummary, 'pods'> & { pods: string[]; podCount: number })[];
+  backends?: ShownBackend[];
 }
 
 type Answer = Omit<RouteCase, 'when' | 'backends'>;
@@ -50,14 +52,15 @@ export function answerOf(model: Model, route: Route): Answer | undefined {
   return answer;
 }
 
+export function withFewPods({ pods = [], ...backend }: BackendSummary): ShownBackend {
+  return { ...backend, pods: pods.slice(0, MAX_PODS), podCount: pods.length };
+}
+
 export function caseOf(model: Model, route: Route): RouteCase {
   const { when, action } = route;
   const common = { when: describeConditions(when), ...answerOf(model, route) };
   if (action.kind === 'reply') return common;
-  const backends = summariseShares(model, action.shares).map(({ pods = [], ...backend }) => {
-    return { ...backend, pods: pods.slice(0, MAX_PODS), podCount: pods.length };
-  });
-  return { ...common, backends };
+  return { ...common, backends: summariseShares(model, action.shares).map(withFewPods) };
 }
 
 /** Whether every request that meets the conditions of `narrow` meets those of `wide`. */

@@ -1,8 +1,11 @@
 import { fallbackFor } from '../answers/explain/error-pages.ts';
+import { isUnasked } from '../answers/explain/gateways.ts';
 import { refusesEveryone } from '../answers/explain/guards.ts';
 import { hasRule, ruleKey } from '../answers/explain/matching.ts';
+import type { GatewayPort } from '../answers/gateways/ports.ts';
 import { CATCH_ALL, type Host } from '../model/host.ts';
 import type { Route } from '../model/route.ts';
+import { streamOf } from '../model/server-name.ts';
 
 /**
  * Neighbouring routes of one rule that take the same paths: one row of the page. Only neighbours are joined, so that
@@ -10,10 +13,12 @@ import type { Route } from '../model/route.ts';
  */
 export interface RouteGroup {
   host: Host;
+  /** Absent for the Ingresses' hosts. */
+  gatewayPort?: GatewayPort;
   first: Route;
   last: Route;
   routes: Route[];
-  /** No Ingress asked for these routes, so they are listed only in a search for a URL that they take. */
+  /** No object asked for these routes, so they are listed only in a search for a URL that they take. */
   isImplied: boolean;
 }
 
@@ -38,10 +43,14 @@ export function redirectsToHttps({ when, action }: Route): boolean {
   return scheme === 'https://' && typeof name === 'object' && name.fact === 'publicHost';
 }
 
-/** A host's groups, in the order in which their routes are tried. */
-export function groupRoutes(host: Host): RouteGroup[] {
+function passesStream({ handshakes }: GatewayPort, name: string): boolean {
+  const handshake = handshakes.get(name);
+  return handshake !== undefined && streamOf(handshake) !== undefined;
+}
+
+function joinNeighbours(host: Host, routes: readonly Route[]): RouteGroup[] {
   const groups: RouteGroup[] = [];
-  for (const route of host.routes) {
+  for (const route of routes) {
     const group = groups.at(-1);
     if (group && group.last.written?.path === route.written?.path && ruleKey(group.last) === ruleKey(route)) {
       group.routes.push(route);
@@ -50,6 +59,23 @@ export function groupRoutes(host: Host): RouteGroup[] {
       groups.push({ host, first: route, last: route, routes: [route], isImplied: false });
     }
   }
+  return groups;
+}
+
+/** The 421s concern connections and not rules, and are left out. A named host without any rule keeps its 404. */
+export function groupGatewayRoutes(gatewayPort: GatewayPort, host: Host): RouteGroup[] {
+  const routes = host.routes.filter((route) => !isUnasked(route) || route.when.length === 0);
+  const isBare = routes.length === 1 && host.name !== CATCH_ALL && !passesStream(gatewayPort, host.name);
+  return joinNeighbours(host, routes).map((group) => ({
+    ...group,
+    gatewayPort,
+    isImplied: isUnasked(group.last) && !isBare,
+  }));
+}
+
+/** A host's groups, in the order in which their routes are tried. */
+export function groupRoutes(host: Host): RouteGroup[] {
+  const groups = joinNeighbours(host, host.routes);
   const final = groups.at(-1);
   // A named host with nothing but a 404 was made so by a snippet.
   if (final && groups.length > 1) final.isImplied = isPlainNotFound(final);

@@ -4,33 +4,43 @@ import { handshakingHost } from '../answers/explain/handshake.ts';
 import type { Routing } from '../answers/explain/routing.ts';
 import { summariseIdleShare, summariseRule } from '../answers/explain/summaries.ts';
 import { ingressesOfHost } from '../answers/ingresses/rules.ts';
-import { CATCH_ALL } from '../model/host.ts';
+import type { HeaderEdit } from '../model/headers.ts';
+import { CATCH_ALL, spellHostName } from '../model/host.ts';
 import { handshakeOfHost } from '../model/model.ts';
 import type { Severity } from '../model/problem.ts';
-import type { Route } from '../model/route.ts';
-import { type CertificateState, stateOfHost } from './certificate-rows.ts';
+import { backendsOf, type Route } from '../model/route.ts';
+import { type CertificateState, listenerTlsOf, stateOfHost } from './certificate-rows.ts';
 import { caseOf, distinctRoutesOf, type RouteCase } from './route-cases.ts';
 import { type RouteGroup, redirectsToHttps } from './route-groups.ts';
 
 const MAX_CASES = 8;
 const MAX_INGRESSES = 3;
 
-export interface RouteRow {
+/** What the rows of requests and of streams have in common. */
+export interface RowFrame {
   /** Absent for rules without a host. */
   host?: string;
+  /** `namespace/name`. These two are absent for the Ingresses' rows. */
+  gateway?: string;
+  port?: number;
   tls?: 'terminate' | 'passthrough';
   /** Where TLS is terminated. */
   certificate?: CertificateState;
+  /** How many errors and warnings its object has. */
+  problems: number;
+  errors: number;
+  notices: number;
+}
+
+export type ProblemsOf = (object: string) => ProblemSummary[];
+
+export interface RouteRow extends RowFrame {
   match: MatchSummary;
-  /** Absent for what no one Ingress has asked for. */
+  /** Absent for what no one object has asked for. */
   rule?: RuleSummary;
   /** In place of `rule`: the oldest few Ingresses of the host, whose settings have made the route. */
   hostIngresses?: string[];
   features: string[];
-  /** How many errors and warnings its Ingress has. */
-  problems: number;
-  errors: number;
-  notices: number;
   cases: RouteCase[];
   /** How many cases are left out before the last. */
   moreCases: number;
@@ -50,8 +60,21 @@ const FEATURES: [string, (route: Route) => unknown][] = [
   ['error pages', ({ errorPages, fallbacks }) => errorPages ?? fallbacks],
 ];
 
-export function featuresOf({ routes }: RouteGroup): string[] {
-  return FEATURES.filter(([, has]) => routes.some(has)).map(([name]) => name);
+const isCors = ({ name }: HeaderEdit): boolean => name === 'vary' || name.startsWith('access-control-');
+
+/** Every route of an Ingress has some of these, so they are marked only on a Gateway. */
+const FILTERS: typeof FEATURES = [
+  ['request headers', ({ action }) => action.kind === 'forward' && action.requestHeaders.length > 0],
+  ['response headers', ({ responseHeaders }) => !responseHeaders.every(isCors)],
+  ['CORS', ({ responseHeaders }) => responseHeaders.some(({ name }) => name === 'access-control-allow-origin')],
+  ['host rewrite', ({ action }) => action.kind === 'forward' && action.authority],
+  ['timeout', ({ action }) => action.kind === 'forward' && action.deadlines],
+  ['retries', ({ action }) => action.kind === 'forward' && action.retries.backoffSeconds],
+  ['backend TLS', (route) => backendsOf(route).some(({ settings }) => settings.tls)],
+];
+
+export function featuresOf({ routes, gatewayPort }: RouteGroup): string[] {
+  return [...FEATURES, ...(gatewayPort ? FILTERS : [])].filter(([, has]) => routes.some(has)).map(([name]) => name);
 }
 
 /** How the requests are split with a canary, in words that name the canary's Ingress. */
@@ -64,34 +87,45 @@ export function idleCanaryOf({ routes }: RouteGroup): IdleCanary | undefined {
   return routes.map(summariseIdleShare).find(Boolean);
 }
 
-export function routeRowOf(
-  routing: Routing,
-  group: RouteGroup,
-  now: number,
-  problemsOf: (ingress: string) => ProblemSummary[],
-): RouteRow {
-  const { model } = routing;
-  const { host, first } = group;
-  const rule = summariseRule(first);
-  const problems = rule?.ingress ? problemsOf(rule.ingress) : [];
+export function countProblems(problems: readonly ProblemSummary[]): Pick<RowFrame, 'problems' | 'errors' | 'notices'> {
   const count = (severity: Severity): number => problems.filter((problem) => problem.severity === severity).length;
+  return { problems: count('error') + count('warning'), errors: count('error'), notices: count('notice') };
+}
+
+export function shownHost(name: string): string | undefined {
+  return name === CATCH_ALL ? undefined : spellHostName(name);
+}
+
+function tlsOf(
+  routing: Routing,
+  { host, gatewayPort }: RouteGroup,
+  now: number,
+): Pick<RowFrame, 'tls' | 'certificate'> {
+  const { model } = routing;
+  if (gatewayPort) return listenerTlsOf(model, handshakeOfHost(model, host), host.name, now);
+  const handshaking = host.serverName ? host : handshakingHost(model, host.name);
+  const tls = handshaking && handshakeOfHost(model, handshaking)?.kind;
+  return { tls, certificate: handshaking && tls === 'terminate' ? stateOfHost(routing, handshaking, now) : undefined };
+}
+
+export function routeRowOf(routing: Routing, group: RouteGroup, now: number, problemsOf: ProblemsOf): RouteRow {
+  const { host, first, gatewayPort } = group;
+  const rule = summariseRule(first);
   const cases = distinctRoutesOf(group);
   // The last case is the usual one, so it is always shown.
   const shown = cases.length > MAX_CASES ? [...cases.slice(0, MAX_CASES - 1), ...cases.slice(-1)] : cases;
-  const handshaking = host.serverName ? host : handshakingHost(model, host.name);
-  const tls = handshaking && handshakeOfHost(model, handshaking)?.kind;
+  const hostIngresses = (): string[] => (gatewayPort ? [] : ingressesOfHost(routing, host.name));
   return {
-    host: host.name === CATCH_ALL ? undefined : host.name,
-    tls,
-    certificate: handshaking && tls === 'terminate' ? stateOfHost(routing, handshaking, now) : undefined,
+    host: shownHost(host.name),
+    gateway: gatewayPort?.port.fleet,
+    port: gatewayPort?.number,
+    ...tlsOf(routing, group, now),
     match: summariseMatch(first),
     rule,
-    hostIngresses: rule ? undefined : ingressesOfHost(routing, host.name).slice(0, MAX_INGRESSES),
+    hostIngresses: rule ? undefined : hostIngresses().slice(0, MAX_INGRESSES),
     features: featuresOf(group),
-    problems: count('error') + count('warning'),
-    errors: count('error'),
-    notices: count('notice'),
-    cases: shown.map((route) => caseOf(model, route)),
+    ...countProblems(rule ? problemsOf(rule.object) : []),
+    cases: shown.map((route) => caseOf(routing.model, route)),
     moreCases: cases.length - shown.length,
     split: splitOf(cases),
     idleCanary: idleCanaryOf(group),

@@ -1,11 +1,21 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { parseQuestion, type Question } from '../answers/explain/question.ts';
+import type { ObjectRef } from '../model/owner.ts';
 import { UserError } from '../support/errors.ts';
 import { inSlices } from '../support/slices.ts';
 
 const MAX_WORDS = 10;
 /** `ingress:team/app` asks for that very Ingress, and not also for `team/app-2`. */
-const INGRESS_FILTER = 'ingress:';
+const FILTER_KINDS = [
+  'Ingress',
+  'Gateway',
+  'ListenerSet',
+  'HTTPRoute',
+  'GRPCRoute',
+  'TLSRoute',
+  'TCPRoute',
+  'UDPRoute',
+];
 
 /** How well an item fits a word. The lower comes first. */
 const RANKS = { address: 0, wholeWord: 1, part: 2 };
@@ -15,6 +25,8 @@ export interface SearchedAddress {
   question: Question;
   hasScheme: boolean;
   hasPath: boolean;
+  /** Whether the scheme or a number says which port is meant. */
+  hasPort: boolean;
 }
 
 export interface Searchable<Item> {
@@ -23,8 +35,8 @@ export interface Searchable<Item> {
   isHidden?(item: Item): boolean;
   /** What a search looks through, with spaces between its words. */
   textOf(item: Item): string;
-  /** Tells which items are about the Ingress with this key. */
-  aboutIngress?(key: string): (item: Item) => boolean;
+  /** Tells which items are about this object. */
+  aboutObject?(object: ObjectRef): (item: Item) => boolean;
   /** Returns a test of whether an item concerns requests for an address. The test sees each item once, in order. */
   concerning?(address: SearchedAddress): (item: Item) => boolean;
 }
@@ -36,17 +48,20 @@ function addressIn(word: string): SearchedAddress | undefined {
   try {
     const afterScheme = word.replace(/^\w+:\/\//, '');
     const question = parseQuestion({ url: word });
-    return { question, hasScheme: afterScheme !== word, hasPath: afterScheme.includes('/') };
+    const hasScheme = afterScheme !== word;
+    const hasPort = hasScheme || /:\d+$/.test(question.authority);
+    return { question, hasScheme, hasPath: afterScheme.includes('/'), hasPort };
   } catch (error) {
     if (error instanceof UserError) return undefined;
     throw error;
   }
 }
 
-function rankerFor<Item>(word: string, { aboutIngress, concerning }: Searchable<Item>): Ranker<Item> {
+function rankerFor<Item>(word: string, { aboutObject, concerning }: Searchable<Item>): Ranker<Item> {
   const lower = word.toLowerCase();
-  if (aboutIngress && lower.startsWith(INGRESS_FILTER)) {
-    const isAbout = aboutIngress(lower.slice(INGRESS_FILTER.length));
+  const kind = FILTER_KINDS.find((known) => lower.startsWith(`${known.toLowerCase()}:`));
+  if (aboutObject && kind) {
+    const isAbout = aboutObject({ kind, key: lower.slice(kind.length + 1) });
     return (item) => (isAbout(item) ? RANKS.wholeWord : undefined);
   }
   const address = addressIn(word);

@@ -1,9 +1,10 @@
 // What the page's script asks for. Each answer is worked out from the model when it is asked, and nothing is kept.
 
 import { explain, warmRegexCache } from '../answers/explain/explain.ts';
-import { hostsOfMainFleet } from '../answers/explain/matching.ts';
 import { parseQuestion } from '../answers/explain/question.ts';
+import type { Routing } from '../answers/explain/routing.ts';
 import { sectionsOf } from '../answers/explain/sections.ts';
+import { MAIN_FLEET } from '../model/fleet.ts';
 import { CATCH_ALL } from '../model/host.ts';
 import { inSlices } from '../support/slices.ts';
 import type { ProxyStatus } from '../xds/connection.ts';
@@ -15,17 +16,37 @@ import type { PageSource } from './source.ts';
 
 type View = (source: PageSource, query: URLSearchParams) => unknown;
 
+/** So many are offered in the explain box. Any other can be typed. */
+const MAX_GATEWAY_NAMES = 200;
+
+const gatewayOf = (fleet: string): string | undefined => (fleet === MAIN_FLEET ? undefined : fleet);
+
 const proxies: View = (source, query) => {
   const items = source.proxies().toSorted((left, right) => byText(left.id, right.id));
-  const rowOf = ({ id, address, since, inSync, lagging }: ProxyStatus): unknown => ({
+  const rowOf = ({ id, fleet, address, since, inSync, lagging }: ProxyStatus): unknown => ({
     id,
+    gateway: gatewayOf(fleet),
     address,
     since,
     inSync,
     lagging,
   });
-  return pageOf({ items, textOf: ({ id, address }) => `${id} ${address}`, rowOf }, query);
+  return pageOf({ items, textOf: ({ id, fleet, address }) => [id, gatewayOf(fleet), address].join(' '), rowOf }, query);
 };
+
+/** Nothing where there is no Gateway. */
+function gatewayTotals({ gatewayApi }: Routing): object | undefined {
+  const names = [...(gatewayApi?.gateways.entries() ?? [])].map(([key]) => key).sort();
+  if (!gatewayApi || names.length === 0) return undefined;
+  const routes = Object.values(gatewayApi.routes).reduce((sum, ofKind) => sum + [...ofKind.values()].length, 0);
+  return { gateways: names.length, gatewayNames: names.slice(0, MAX_GATEWAY_NAMES), routes };
+}
+
+function countHosts({ model }: Routing): number {
+  const ofGateways = [...model.serverNames.values()].filter(({ fleet }) => fleet !== MAIN_FLEET);
+  const names = [...model.hosts.values(), ...ofGateways].map(({ name }) => name).filter((name) => name !== CATCH_ALL);
+  return new Set(names).size;
+}
 
 const totals: View = (source) => {
   const { routing } = source;
@@ -36,7 +57,8 @@ const totals: View = (source) => {
     .filter((state) => state !== 'generated');
   return {
     ingresses: [...routing.served.values()].length,
-    hosts: hostsOfMainFleet(routing.model).filter(({ name }) => name !== CATCH_ALL).length,
+    hosts: countHosts(routing),
+    ...gatewayTotals(routing),
     errors: severities.filter((severity) => severity === 'error').length,
     warnings: severities.filter((severity) => severity === 'warning').length,
     certificates: states.length,
@@ -51,6 +73,7 @@ const explanation: View = async ({ routing, scheduler }, query) => {
     method: query.get('method') || undefined,
     headers: query.get('headers')?.match(/^.*\S.*$/gm) ?? [],
     clientAddress: query.get('client')?.trim() || undefined,
+    gateway: query.get('gateway')?.trim() || undefined,
   });
   await inSlices(warmRegexCache(routing, question));
   return scheduler.whenConsistent(() => sectionsOf(explain(routing, question)));

@@ -2,7 +2,6 @@
 
 import assert from 'node:assert/strict';
 import { before, test } from 'node:test';
-import { readCluster } from '../../src/answers/survey/read-cluster.ts';
 import { KINDS } from '../../src/objects/kinds.ts';
 import { eventFor, SERVED } from '../../src/write-back/event-record.ts';
 import { StatusWriter } from '../../src/write-back/status.ts';
@@ -15,12 +14,6 @@ import { eventually, newAccount, relayedClient, sourceOn } from './kubernetes/fi
 const GROUP = 'gateway.networking.k8s.io';
 
 before(() => startCluster());
-
-test('the commands that read a cluster once do not ask for these kinds', async (t) => {
-  const { client } = await relayedClient(t);
-  const { notes, objects } = await readCluster(client, { backends: true });
-  assert.deepEqual([notes, [...objects.unlisted.entries()]], [[], []]);
-});
 
 test('a kind that is forbidden is told from one that is not installed', async (t) => {
   const account = await newAccount('default');

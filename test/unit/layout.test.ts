@@ -28,7 +28,7 @@ const ALLOWED = {
   provision: 'incremental objects kubernetes sources model gateway pki write-back',
   admission: 'incremental objects model ingress translation pki',
   monitoring: 'incremental model xds',
-  answers: 'incremental regex objects kubernetes sources model references ingress gateway translation xds envoy',
+  answers: 'incremental regex objects kubernetes sources model references ingress gateway translation xds envoy pki',
   web: 'incremental sources model xds answers',
   sidecar: 'monitoring',
   controller:

@@ -1,6 +1,7 @@
 import { ownerKey } from '../../model/owner.ts';
 import type { Problem } from '../../model/problem.ts';
 import { assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
+import { isOfGatewayApi } from '../gateways/objects.ts';
 import { standInServices } from '../survey/stand-ins.ts';
 import { byKey, type ControllerTranslation, type Survey, settingsNotes } from '../survey/survey.ts';
 import { counted, someOf } from '../terminal.ts';
@@ -10,7 +11,7 @@ import { checkDefaultCertificate, checkExpiry } from './certificates.ts';
 import { checkClass, checkDefaultClasses } from './classes.ts';
 import { fileReports } from './files.ts';
 import { Findings } from './findings.ts';
-import type { GatewayObject, GatewayPrediction } from './gateways.ts';
+import { type GatewayObject, type GatewayPrediction, joinStatuses } from './gateways.ts';
 import { GENERAL_DIFFERENCES } from './general.ts';
 import { idleGuard } from './idle-guards.ts';
 import { migrationsIn } from './migration.ts';
@@ -27,6 +28,7 @@ import {
 import { ignoreListFaults, isShown, type Selection, withoutIgnored } from './selection.ts';
 import { causesOf } from './summary.ts';
 import { backendCertificateRisks, drainingSettings, SeenCertificates } from './tls-risks.ts';
+import { orphanFindings, skippedGatewayNotes } from './unclaimed.ts';
 import { verdictOf, worstFirst } from './verdicts.ts';
 import { WrittenOptions } from './written.ts';
 
@@ -106,8 +108,10 @@ export class Checker {
     if (served.length > 0 && assumesSettings) this.#assuming.push(translated);
   }
 
-  examineGateways({ all, problems, objects }: GatewayPrediction): void {
-    this.#gatewayObjects = all;
+  examineGateways({ all, problems, dates, objects }: GatewayPrediction): void {
+    const earlier = this.#gatewayObjects;
+    this.#gatewayObjects = all.map((one, at) => ({ ...one, status: joinStatuses(earlier[at]?.status, one.status) }));
+    for (const { object, finding } of dates) this.#findings.add(object.kind, object.key, finding);
     for (const problem of problems) {
       this.#findings.add(problem.object.kind, problem.object.key, this.#judge.findingOf(problem, objects));
     }
@@ -139,7 +143,7 @@ export class Checker {
     return {
       cluster: inventory.cluster,
       controllers: this.#controllers,
-      notes: [...this.#survey.notes, ...settingsNotes(this.#assuming), ...this.#closingNotes(totals)],
+      notes: [...this.#survey.notes, ...settingsNotes(this.#assuming), ...this.#closingNotes(totals, all)],
       objects,
       migrations: migrationsIn(this.#survey),
       generalDifferences: GENERAL_DIFFERENCES.map(({ brief }) => brief),
@@ -190,8 +194,11 @@ export class Checker {
 
   #gatewayReports(): ObjectReport[] {
     return this.#gatewayObjects.map(({ kind, key, status }) => {
+      const orphans = orphanFindings({ kind, key }, this.#survey.inventory);
+      for (const finding of orphans) this.#findings.add(kind, key, finding);
+      const isOrphan = orphans.length > 0;
       const report = this.#objectReport(kind, key);
-      return status ? { ...report, status } : { ...report, verdict: 'skipped' };
+      return status ? { ...report, status } : { ...report, verdict: isOrphan ? 'unserved' : 'skipped' };
     });
   }
 
@@ -205,7 +212,7 @@ export class Checker {
     return { kind, name: key, ...locate(kind, key), verdict: verdictOf(findings), options, findings };
   }
 
-  #closingNotes({ ingresses, verdicts }: CheckReport['totals']): string[] {
+  #closingNotes({ ingresses, verdicts }: CheckReport['totals'], all: readonly ObjectReport[]): string[] {
     const refused = [...this.#survey.inventory.refused].sort();
     const notes: string[] = [];
     if (refused.length > 0) {
@@ -217,13 +224,9 @@ export class Checker {
         `Skipped ${skipped} of other controllers or namespaces. To check another class, give --ingress-class.`,
       );
     }
-    const unclaimed = this.#gatewayObjects.filter(({ status }) => !status).map(ownerKey);
-    if (unclaimed.length > 0) {
-      notes.push(
-        `Skipped ${someOf(unclaimed)}: no Gateway here that Portico serves has to do with them. Add the Gateway's file.`,
-      );
-    }
-    if (ingresses === 0 && this.#gatewayObjects.length === 0) notes.push('No Ingress was found.');
+    const ofGatewayApi = all.filter(({ kind, name }) => isOfGatewayApi({ kind, key: name }));
+    notes.push(...skippedGatewayNotes(ofGatewayApi, this.#survey));
+    if (ingresses === 0 && ofGatewayApi.length === 0) notes.push('No Ingress was found.');
     return notes;
   }
 }

@@ -2,16 +2,21 @@
 
 import { wantedStatuses } from '../../gateway/status/wanted.ts';
 import type { Collection } from '../../incremental/collection.ts';
-import type { ControllerOptions } from '../../ingress/controller-options.ts';
-import type { ObjectRef } from '../../model/owner.ts';
+import { type ObjectRef, ownerKey } from '../../model/owner.ts';
 import type { Problem } from '../../model/problem.ts';
 import { GATEWAY_KINDS } from '../../objects/gateway-api/kinds.ts';
 import type { GatewayStatus, PolicyStatus, RouteStatus, StatusCondition } from '../../objects/gateway-api/statuses.ts';
 import type { ParentRef } from '../../objects/gateway-api/types.ts';
 import type { Objects } from '../../objects/objects.ts';
-import { Snapshot } from '../../translation/snapshot.ts';
+import { dateProblemOf } from '../explain/certificate-problems.ts';
+import { routingOf } from '../explain/routing.ts';
+import { assumeCertificates } from '../gateways/assumed-certificates.ts';
+import { listenerSecretsOf } from '../gateways/certificates.ts';
+import { GATEWAY_COLLECTIONS, type GatewayCollection, isOfGatewayApi } from '../gateways/objects.ts';
 import type { Inventory } from '../survey/inventory.ts';
-import { byKey } from '../survey/survey.ts';
+import { byKey, type ControllerTranslation, type GatewayController } from '../survey/survey.ts';
+import { translateGatewaysOf } from '../survey/take-survey.ts';
+import type { Finding } from './report.ts';
 
 export type PredictedStatus = GatewayStatus & RouteStatus & PolicyStatus;
 
@@ -24,32 +29,59 @@ export interface GatewayPrediction {
   /** In the order of the kinds' table. ReferenceGrants have no status, and are left out. */
   all: GatewayObject[];
   problems: Problem[];
+  /** What is amiss with the dates of the listeners' certificates. */
+  dates: { object: ObjectRef; finding: Finding }[];
   objects: Objects;
 }
 
-type WithStatus = Exclude<keyof typeof GATEWAY_KINDS, 'referenceGrants'>;
+type WithStatus = Exclude<GatewayCollection, 'referenceGrants'>;
 
-const WITH_STATUS = Object.keys(GATEWAY_KINDS).filter((name) => name !== 'referenceGrants') as WithStatus[];
+const WITH_STATUS = GATEWAY_COLLECTIONS.filter((name) => name !== 'referenceGrants');
+const MISSING_SOURCE = /^The (Secret|ConfigMap) \S+ does not exist\.$/;
 
-/** Nothing if the inventory has no such objects. */
-export async function predictGateways(
-  inventory: Inventory,
-  options: ControllerOptions,
-): Promise<GatewayPrediction | undefined> {
-  if (WITH_STATUS.every((name) => inventory.objects[name].entries().next().done)) return undefined;
-  const snapshot = new Snapshot({ ...options, configMap: undefined, proxyPerGateway: true });
-  const { gatewayApi, model } = snapshot.translation;
-  if (!gatewayApi) return undefined;
-  const wanted: Record<WithStatus, Collection<PredictedStatus>> = wantedStatuses(snapshot.graph, gatewayApi);
-  await snapshot.readObjects(inventory.objects, inventory.fetch);
+function gatewayProblemsOf({ translation }: ControllerTranslation): Problem[] {
+  return [...translation.model.problems.values()].flat().filter(({ object }) => isOfGatewayApi(object));
+}
+
+/** Gateway API has one reason for a certificate that is missing and one that is damaged. */
+function asMissing(problem: Problem): Problem[] {
+  const [, kind] = MISSING_SOURCE.exec(problem.message) ?? [];
+  return kind ? [{ ...problem, reason: kind === 'Secret' ? 'MissingSecret' : 'MissingConfigMap' }] : [];
+}
+
+function datesOf(translated: ControllerTranslation): GatewayPrediction['dates'] {
+  return listenerSecretsOf(routingOf(translated)).flatMap(({ object, field, use: { secret, certificate } }) => {
+    const problem = certificate && dateProblemOf(secret, certificate, Date.now());
+    return problem ? { object, finding: { ...problem, field } } : [];
+  });
+}
+
+export async function predictGateways(inventory: Inventory, controller: GatewayController): Promise<GatewayPrediction> {
+  let wanted: Record<WithStatus, Collection<PredictedStatus>> | undefined;
+  const translated = await translateGatewaysOf(inventory, controller, ({ graph, translation: { gatewayApi } }) => {
+    wanted = gatewayApi && wantedStatuses(graph, gatewayApi);
+  });
+  const { graph, objects } = translated;
+  const missing = gatewayProblemsOf(translated).flatMap(asMissing);
+  assumeCertificates(objects, (source) => inventory.refused.has(ownerKey(source)));
+  graph.settle();
   const all = WITH_STATUS.flatMap((name) =>
     [...inventory.objects[name].entries()]
       .sort(byKey)
-      .map(([key]) => ({ kind: GATEWAY_KINDS[name].kind, key, status: wanted[name].get(key) })),
+      .map(([key]) => ({ kind: GATEWAY_KINDS[name].kind, key, status: wanted?.[name].get(key) })),
   );
-  const kinds = new Set(all.map(({ kind }) => kind));
-  const problems = [...model.problems.values()].flat().filter(({ object }) => kinds.has(object.kind));
-  return { all, problems, objects: snapshot.objects };
+  // What follows from a certificate that is only missing from the files is no fault of its own.
+  assumeCertificates(objects, () => inventory.cluster === undefined);
+  graph.settle();
+  const others = gatewayProblemsOf(translated).filter((problem) => asMissing(problem).length === 0);
+  return { all, problems: [...missing, ...others], dates: datesOf(translated), objects };
+}
+
+/** Two controllers each write their own part of a route's or a policy's status. */
+export function joinStatuses(first?: PredictedStatus, second?: PredictedStatus): PredictedStatus | undefined {
+  if (first?.parents && second?.parents) return { parents: [...first.parents, ...second.parents] };
+  if (first?.ancestors && second?.ancestors) return { ancestors: [...first.ancestors, ...second.ancestors] };
+  return first ?? second;
 }
 
 function spellConditions(conditions: readonly StatusCondition[]): string {

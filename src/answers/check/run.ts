@@ -1,6 +1,6 @@
 import { UserError } from '../../support/errors.ts';
-import { controllerOptionsOf, type GatewayControllerFlag } from '../../translation/flags.ts';
 import type { Answer, AnswerFlags } from '../answer.ts';
+import { isOfGatewayApi, usesGatewayApi } from '../gateways/objects.ts';
 import { showProgress } from '../progress.ts';
 import { onCluster, refuseClusterFlags } from '../survey/inputs.ts';
 import type { Inventory } from '../survey/inventory.ts';
@@ -17,7 +17,7 @@ import { checkSarif } from './sarif.ts';
 import type { Selection } from './selection.ts';
 import { checkText } from './text.ts';
 
-export interface CheckFlags extends AnswerFlags, GatewayControllerFlag, Selection {
+export interface CheckFlags extends AnswerFlags, Selection {
   full?: true;
   strict?: true;
   withCluster?: true;
@@ -32,16 +32,20 @@ async function examine(
   const survey = takeSurvey(inventory, commandLine);
   const check = new Checker(survey);
   for (const controller of survey.chosen) check.examine(await translate(inventory, controller));
-  const options = { ...controllerOptionsOf(flags, !inventory.cluster), gatewayController: flags.gatewayControllerName };
-  const gateways = await predictGateways(inventory, options);
-  if (gateways) check.examineGateways(gateways);
+  for (const controller of usesGatewayApi(inventory.objects) ? survey.gatewayControllers : []) {
+    check.examineGateways(await predictGateways(inventory, controller));
+  }
   showProgress('Writing the report');
   return check.report(flags, isWanted);
 }
 
 async function reportOn(paths: readonly string[], flags: CheckFlags, commandLine: CommandLine): Promise<CheckReport> {
-  if (paths.length === 0)
-    return onCluster(flags, { backends: true }, (cluster) => examine(cluster, flags, commandLine));
+  if (paths.length === 0) {
+    // Gateways are read from all namespaces, for the sake of the routes in this one.
+    const isInScope = ({ kind, name }: ObjectReport): boolean =>
+      !flags.watchNamespace || !isOfGatewayApi({ kind, key: name }) || name.startsWith(`${flags.watchNamespace}/`);
+    return onCluster(flags, { backends: true }, (cluster) => examine(cluster, flags, commandLine, isInScope));
+  }
   if (!flags.withCluster) refuseClusterFlags(flags, 'Add --with-cluster to check the files against it.');
   const files = await readFiles(paths);
   // Empty input is an error, since it often means that the command before the pipe has failed.
@@ -49,7 +53,7 @@ async function reportOn(paths: readonly string[], flags: CheckFlags, commandLine
     throw new UserError(`There is nothing to check in ${paths.join(', ')}: no YAML or JSON was found.`);
   if (!flags.withCluster) return examine(onTheirOwn(files), flags, commandLine);
   const isInFiles = ({ file }: ObjectReport): boolean => file !== undefined;
-  return onCluster(flags, { backends: true }, (cluster) =>
+  return onCluster(flags, { backends: true, files }, (cluster) =>
     examine(afterApply(cluster, files), flags, commandLine, isInFiles),
   );
 }

@@ -53,7 +53,7 @@ function findingLines(finding: Finding): string[] {
 
 function titleOf({ kind, name, verdict }: ObjectReport): string {
   const [words, colour] = VERDICT_WORDS[verdict];
-  const showsVerdict = kind === 'Ingress' || verdict === 'closed' || verdict === 'broken';
+  const showsVerdict = kind === 'Ingress' || ['closed', 'broken', 'unserved'].includes(verdict);
   return paint('bold', `${kind} ${name}`) + (showsVerdict ? `: ${paint(colour, words)}` : '');
 }
 

@@ -1,3 +1,4 @@
+import { isOfGatewayApi } from '../gateways/objects.ts';
 import { counted, joinSections, noteLines, paint, printable, WIDTH, wrapped } from '../terminal.ts';
 import { withoutAbsent } from './absent.ts';
 import { migrationLines } from './migration.ts';
@@ -68,7 +69,8 @@ export function totalLines(totals: CheckReport['totals']): string[] {
 
 export function checkText(report: CheckReport, { full, isFiltered, listsAbsent }: TextOptions = {}): string {
   const { cluster, controllers, notes, migrations, totals } = report;
-  const hasOnlyGateways = totals.ingresses === 0 && report.objects.some(({ status }) => status);
+  const hasOnlyGateways =
+    totals.ingresses === 0 && report.objects.some(({ kind, name }) => isOfGatewayApi({ kind, key: name }));
   const classes = hasOnlyGateways ? [] : controllerLines(controllers);
   const head = [...(cluster ? [printable(`Cluster ${cluster}`)] : []), ...classes];
   const tail = [

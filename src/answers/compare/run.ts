@@ -3,7 +3,7 @@ import type { Answer, AnswerFlags } from '../answer.ts';
 import { assumeBackends } from '../explain/assumed-pods.ts';
 import type { Routing } from '../explain/routing.ts';
 import { showProgress } from '../progress.ts';
-import { readRouting } from '../survey/read-routing.ts';
+import { NO_CONTROLLER, readRouting } from '../survey/read-routing.ts';
 import type { CommandLine } from '../survey/workload-flags.ts';
 import type { ProxyAddress } from './address.ts';
 import { commonSchemes, type Scheme } from './address.ts';
@@ -68,9 +68,10 @@ export async function runCompare(
     flags.host?.filter((name) => model.hosts.get(name.toLowerCase())).length ?? [...served.values()].length;
   // Without its backends a route shows no canary, whose answers would then count as differences.
   const read = await readRouting(paths, flags, commandLine, { score: size, complete: assumeBackends });
+  if (!read.routing) throw new UserError(NO_CONTROLLER);
   const plan = makePlan(read.routing, schemes, flags.host);
   const oneScheme = `Only ${schemes.join().toUpperCase()} is compared. For both, write HOST:HTTP_PORT,HTTPS_PORT.`;
-  const notes = [...read.notes, ...(schemes.length === 1 ? [oneScheme] : [])];
+  const notes = [...read.ingressNotes, ...(schemes.length === 1 ? [oneScheme] : [])];
 
   if (flags.dryRun) {
     const planned = plan.probes.map(summariseProbe);

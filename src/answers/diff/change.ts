@@ -10,12 +10,18 @@ export interface Detail {
 
 export interface Change {
   type: 'added' | 'removed' | 'changed';
-  subject: 'host' | 'route' | 'backend' | 'port' | 'settings' | 'class';
-  /** Set for a host or a route; `*` for the catch-all. */
+  subject: 'host' | 'route' | 'backend' | 'port' | 'settings' | 'class' | 'gateway' | 'tls';
+  /** `namespace/name` of the Gateway that it is on, or that it is. */
+  gateway?: string;
+  /** The Gateway's ports on which a host, a route or a handshake changes in this same way. */
+  ports?: number[];
+  /** Set for a host, a route or a handshake; `*` for the catch-all. */
   host?: string;
   /** A route's path and conditions, a backend's Service and port, or a port. */
   name?: string;
   ingress?: string;
+  /** The route of Gateway API that asks for it, such as `HTTPRoute retail/shop`. */
+  object?: string;
   /** What an added or removed thing does. */
   summary?: string;
   details: Detail[];
@@ -28,6 +34,7 @@ export interface ResourcePatch {
 }
 
 export interface ClassDifference {
+  /** An IngressClass's name or, where only Gateways are compared, their controller's. */
   class: string;
   changes: Change[];
   /** With `--envoy-config`, a unified diff of each resource, in place of `changes`. */

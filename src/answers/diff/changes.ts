@@ -1,4 +1,5 @@
-import type { Collection } from '../../incremental/collection.ts';
+// The changes to the main fleet, and to the backends of all fleets.
+
 import { DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
 import { MAIN_FLEET } from '../../model/fleet.ts';
 import { CATCH_ALL, type Host } from '../../model/host.ts';
@@ -8,13 +9,12 @@ import type { StreamPort } from '../../model/port.ts';
 import { backendsOfShares, isStreamPort } from '../../model/port.ts';
 import type { Route } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
-import { entranceOf, tlsPortOf } from '../explain/matching.ts';
+import { entranceOf, hostsOfMainFleet, tlsPortOf } from '../explain/matching.ts';
 import { endpointsOf, nameOfBackend, summariseCertificate } from '../explain/summaries.ts';
 import { type Change, paired, typeOf } from './change.ts';
 import { detailsOf } from './details.ts';
-import { backendView, routeChanges } from './routes.ts';
-
-const mapOf = <T>(collection: Collection<T>): Map<string, T> => new Map(collection.entries());
+import { routeChanges } from './routes.ts';
+import { backendView } from './shares.ts';
 
 function certificateView(model: Model, id: string): object {
   const { secret, source, names, expires } = summariseCertificate(model, id);
@@ -32,45 +32,52 @@ function tlsView(model: Model, host: Host): object | undefined {
 }
 
 /** The host's routes, with the fleet's default body limit written into each, so that a change shows both numbers. */
-function routesOf(model: Model, host: Host | undefined): Route[] {
+export function routesToCompare(model: Model, host: Host | undefined): Route[] {
   const usual = host && model.fleets.get(host.fleet)?.http.defaultMaxBodyBytes;
   return (host?.routes ?? []).map((route) => ({ ...route, maxBodyBytes: route.maxBodyBytes ?? usual }));
 }
 
 function hostChanges(old: Model, next: Model): Change[] {
-  const hosts = paired(mapOf(old.hosts), mapOf(next.hosts)).sort(([left], [right]) => (left < right ? -1 : 1));
+  const byName = (model: Model): Map<string, Host> => new Map(hostsOfMainFleet(model).map((host) => [host.name, host]));
+  const hosts = paired(byName(old), byName(next)).sort(([left], [right]) => (left < right ? -1 : 1));
   return hosts.flatMap(([name, before, after]) => {
     const host = name === CATCH_ALL ? '*' : name;
     const details = detailsOf(before && tlsView(old, before), after && tlsView(next, after), ['tls']);
     const own: Change = { type: typeOf(before, after), subject: 'host', host, details };
     const routes = equal(before?.routes, after?.routes)
       ? []
-      : routeChanges(host, routesOf(old, before), routesOf(next, after));
+      : routeChanges(host, routesToCompare(old, before), routesToCompare(next, after));
     return own.type === 'changed' && details.length === 0 ? routes : [own, ...routes];
   });
 }
 
+/** A Service may have a TCP and a UDP port of one number, so the latter's name ends in `/udp`. */
 function podsByBackend(model: Model): Map<string, string[]> {
   const entries = [...model.backends.values()].map((backend): [string, string[]] => {
     const pods = endpointsOf(model, backend).map(
       ({ address, port, weight }) => `${address}:${port}${weight === undefined ? '' : ` (weight ${weight})`}`,
     );
-    return [nameOfBackend(backend), pods.sort()];
+    return [nameOfBackend(backend) + (/:\d+\/udp/.test(backend.id) ? '/udp' : ''), pods.sort()];
   });
   return new Map(entries);
 }
 
 /** A backend that comes or goes is told by the routes that use it. */
 function backendChanges(old: Model, next: Model): Change[] {
-  return paired(podsByBackend(old), podsByBackend(next)).flatMap(([name, before, after]): Change[] => {
+  const pods = podsByBackend(next);
+  return paired(podsByBackend(old), pods).flatMap(([key, before, after]): Change[] => {
+    const bare = key.replace(/\/udp$/, '');
+    const name = pods.has(bare) ? key : bare;
     const details = before && after ? detailsOf(before, after, ['pods']) : [];
     return details.length > 0 ? [{ type: 'changed', subject: 'backend', name, details }] : [];
   });
 }
 
 function portChanges(old: Model, next: Model): Change[] {
-  const byPort = ({ ports }: Model): Map<string, StreamPort> =>
-    new Map([...ports.values()].filter(isStreamPort).map((port) => [`${port.bind}/${port.kind}`, port]));
+  const byPort = ({ ports }: Model): Map<string, StreamPort> => {
+    const own = [...ports.values()].filter(isStreamPort).filter(({ fleet }) => fleet === MAIN_FLEET);
+    return new Map(own.map((port) => [`${port.bind}/${port.kind}`, port]));
+  };
   const view = ({ shares, proxyProtocol, idleSeconds, attempts }: StreamPort): object => ({
     backend: backendView(shares[0]?.backend),
     proxyProtocol,

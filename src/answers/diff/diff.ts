@@ -1,15 +1,29 @@
 import type { Model } from '../../model/model.ts';
 import { ownerKey } from '../../model/owner.ts';
-import { type Problem, severityOf } from '../../model/problem.ts';
+import { type Problem, type Reason, severityOf } from '../../model/problem.ts';
+import { equal } from '../../support/equal.ts';
 import { ASSUMED_POD, assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
 import { summariseProblem } from '../explain/summaries.ts';
+import { isOfGatewayApi, routesIn, usesGatewayApi } from '../gateways/objects.ts';
 import { standInServices } from '../survey/stand-ins.ts';
 import { type ControllerTranslation, settingsNote } from '../survey/survey.ts';
 import { someOf } from '../terminal.ts';
 import type { Change, ClassDifference } from './change.ts';
 import { changesBetween } from './changes.ts';
+import { gatewayChanges } from './gateways.ts';
 
 export type Sides = [old: ControllerTranslation, next: ControllerTranslation];
+
+/** Of Gateway API's faults, those that keep a route or a listener from being served as it is written. */
+const HIDING: ReadonlySet<Reason> = new Set([
+  'RefNotPermitted',
+  'NotAttached',
+  'MissingPort',
+  'UnusableCertificate',
+  'RoutesClosed',
+  'InvalidValue',
+  'Conflict',
+]);
 
 const isEmpty = (values: Iterator<unknown>): boolean => values.next().done === true;
 
@@ -19,12 +33,13 @@ const problemsOf = ({ problems }: Model): Problem[] => [...problems.values()].fl
 export function assumeMissingBackends(sides: Sides): string[] {
   const hasNoServices = sides.every(({ objects }) => isEmpty(objects.services.values()));
   const hasNoPods = sides.every(({ objects }) => isEmpty(objects.endpointSlices.values()));
+  const users = sides.some(({ objects }) => usesGatewayApi(objects)) ? 'routes' : 'Ingresses';
   const notes = new Set<string>();
   for (const { objects, graph } of sides) {
     const standIns = hasNoServices ? standInServices(objects) : [];
     for (const [key, service] of standIns) {
       objects.services.set(key, service);
-      notes.add('Neither side holds a Service, so those that the Ingresses name are assumed to exist.');
+      notes.add(`Neither side holds a Service, so those that the ${users} name are assumed to exist.`);
     }
     graph.settle();
     if (hasNoPods && assumePodsIfNoneAreListed(objects)) {
@@ -35,19 +50,32 @@ export function assumeMissingBackends(sides: Sides): string[] {
   return [...notes];
 }
 
+function mayHideChanges({ closes, reason, object }: Problem): boolean {
+  return closes || reason === 'MissingService' || (isOfGatewayApi(object) && HIDING.has(reason));
+}
+
+/** Unlike an Ingress, a route takes no settings from elsewhere, so one that stays as it is hides nothing. */
+function unchangedRoutes([old, next]: Sides): Set<string> {
+  const unchanged = routesIn(next.objects).filter(({ object, collection, spec }) =>
+    equal(spec, old.objects[collection].get(object.key)?.spec),
+  );
+  return new Set(unchanged.map(({ object }) => ownerKey(object)));
+}
+
 /** What may keep a change from showing. */
 export function blindSpots([old, next]: Sides): string[] {
   const hiding = ({ translation }: ControllerTranslation): Set<string> => {
-    const problems = problemsOf(translation.model).filter(
-      ({ closes, reason }) => closes || reason === 'MissingService',
-    );
+    const problems = problemsOf(translation.model).filter(mayHideChanges);
     return new Set(problems.map(({ object }) => ownerKey(object)));
   };
-  const before = hiding(old);
-  const names = [...hiding(next)].filter((name) => before.has(name)).sort();
+  const [before, unchanged] = [hiding(old), unchangedRoutes([old, next])];
+  const names = [...hiding(next)].filter((name) => before.has(name) && !unchanged.has(name)).sort();
   const notes = old.assumesSettings === next.assumesSettings ? [] : [old, next].flatMap(settingsNote);
   if (names.length === 0) return notes;
-  const cause = `Routes of ${someOf(names)} are closed or lack their Service on both sides`;
+  const how = usesGatewayApi(next.objects)
+    ? 'are refused or lack what they refer to'
+    : 'are closed or lack their Service';
+  const cause = `Routes of ${someOf(names)} ${how} on both sides`;
   return [...notes, `${cause}, so changes to them may not show. portico check says why.`];
 }
 
@@ -59,15 +87,16 @@ function classChanges([old, next]: Sides): Change[] {
 }
 
 /** `resources` take the place of the changes in words. */
-export function differenceOf(sides: Sides, resources?: ClassDifference['resources']): ClassDifference {
+export function differenceOf(name: string, sides: Sides, resources?: ClassDifference['resources']): ClassDifference {
   const [old, next] = [sides[0].translation.model, sides[1].translation.model];
   // A path's field shifts when another is put before it.
   const identity = ({ object, message }: Problem): string => `${ownerKey(object)} ${message}`;
   const known = new Set(problemsOf(old).map(identity));
   const fresh = problemsOf(next).filter((problem) => severityOf(problem) !== 'notice' && !known.has(identity(problem)));
+  const ofGateways = (): Change[] => gatewayChanges(sides[0].translation, sides[1].translation);
   return {
-    class: sides[1].controller.options.classes.ingressClass,
-    changes: resources ? [] : [...classChanges(sides), ...changesBetween(old, next)],
+    class: name,
+    changes: resources ? [] : [...classChanges(sides), ...changesBetween(old, next), ...ofGateways()],
     resources,
     newProblems: fresh.map(summariseProblem),
   };

@@ -1,10 +1,11 @@
-import type { Backend } from '../../model/backend.ts';
 import type { Forward, Route } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
 import { describeConditions } from '../explain/describe-conditions.ts';
-import { authUrlOf, nameOfBackend, summariseIdleShare, summariseRule } from '../explain/summaries.ts';
+import { authUrlOf, summariseIdleShare, summariseRule } from '../explain/summaries.ts';
 import { type Change, type Detail, paired, typeOf } from './change.ts';
 import { describeText, detailsOf } from './details.ts';
+import { reorderings } from './order.ts';
+import { backendView, describeSplit, shareDetails } from './shares.ts';
 
 function nameOfRoute({ path, when, written }: Route): string {
   const place =
@@ -14,15 +15,8 @@ function nameOfRoute({ path, when, written }: Route): string {
   return when.length === 0 ? place : `${place} when ${describeConditions(when)}`;
 }
 
-function destinationOf({ shares }: Forward): string {
-  const total = shares.reduce((sum, { weight }) => sum + weight, 0);
-  const percent = (weight: number): string =>
-    shares.length === 1 ? '' : ` (${Number(((100 * weight) / total).toPrecision(6))}%)`;
-  return shares.map(({ backend, weight }) => nameOfBackend(backend) + percent(weight)).join(' and ');
-}
-
 function outcomeOf({ action }: Route): string {
-  if (action.kind === 'forward') return `goes to ${destinationOf(action)}`;
+  if (action.kind === 'forward') return `goes to ${describeSplit(action.shares)}`;
   if (action.location) return `redirects with ${action.status} to ${describeText(action.location)}`;
   return `answers ${action.status} (${action.cause})`;
 }
@@ -39,26 +33,27 @@ function summaryOf(route: Route): string {
   return outcomeOf(route) + rewrite + (guards.length > 0 ? `, behind ${guards.join(' and ')}` : '');
 }
 
-/** What is compared of a backend. Its id and its label are left out, since they follow from the rest. */
-export function backendView(backend: Backend | undefined): object | undefined {
-  return backend && { name: nameOfBackend(backend), ...backend.settings };
+/** A backend and at most its canary are compared by their roles, and any others by their names. */
+function hasRoles({ action }: Route): boolean {
+  return (
+    action.kind !== 'forward' || action.shares.filter(({ backend }) => backend.labels?.canary === undefined).length <= 1
+  );
 }
 
-function forwardView({ kind, cause, shares, mirrors = [], ...rest }: Forward): object {
+function forwardView({ kind, cause, shares, mirrors = [], ...rest }: Forward, byRole: boolean): object {
   const [mirror, ...moreMirrors] = mirrors.map((one) => ({ ...one, backend: backendView(one.backend) }));
-  const [backend, canaryBackend] = shares.map((share) => share.backend.settings);
+  const [backend, canaryBackend] = byRole ? shares.map((share) => share.backend.settings) : [];
   return { ...rest, backend, canaryBackend, mirror, moreMirrors: moreMirrors.length > 0 ? moreMirrors : undefined };
 }
 
 /** What is compared of a route, under the names that people are shown. */
-function viewOf(route: Route): object {
+function viewOf(route: Route, byRole: boolean): object {
   const { origin, written, logName, labels, idleShare, ...behaviour } = route;
   const { path, when, action, access, errorPages, maxBodyBytes, ...rest } = behaviour;
   const { external, basic, ...lists } = access ?? {};
-  const own = action.kind === 'forward' ? forwardView(action) : { body: action.body, location: action.location };
+  const own =
+    action.kind === 'forward' ? forwardView(action, byRole) : { body: action.body, location: action.location };
   return {
-    outcome: outcomeOf(route),
-    ingress: summariseRule(route)?.ingress,
     ...lists,
     basicAuth: basic,
     externalAuth: external && { ...external, url: authUrlOf(external), backend: backendView(external.backend) },
@@ -70,25 +65,39 @@ function viewOf(route: Route): object {
   };
 }
 
+/** Who asks for a route changes no request. But another Ingress may bring other annotations for the whole host. */
+function ingressDetails(old: Route, next: Route): Detail[] {
+  const [was, is] = [old, next].map(summariseRule);
+  const isGatewayApis = [was, is].some((rule) => rule && !rule.ingress);
+  return isGatewayApis ? [] : detailsOf(was?.ingress, is?.ingress, ['ingress']);
+}
+
+function routeDetails(old: Route, next: Route): Detail[] {
+  if (old.action.kind !== next.action.kind) return [{ what: 'outcome', old: summaryOf(old), new: summaryOf(next) }];
+  const byRole = hasRoles(old) && hasRoles(next);
+  const [before = [], after = []] = [old, next].map(({ action }) => (action.kind === 'forward' ? action.shares : []));
+  const outcome = byRole ? detailsOf(outcomeOf(old), outcomeOf(next), ['outcome']) : shareDetails(before, after);
+  const isInOutcome = ({ what, old: was, new: is }: Detail): boolean =>
+    what === 'canary backend' || (what === 'location' && was !== is);
+  const others = detailsOf(viewOf(old, byRole), viewOf(next, byRole)).filter((detail) => !isInOutcome(detail));
+  return [...outcome, ...ingressDetails(old, next), ...others];
+}
+
 function routeChange(host: string, old: Route | undefined, next: Route | undefined): Change[] {
   const route = next ?? old;
   if (!route || equal(old, next)) return [];
-  const { ingress } = summariseRule(route) ?? {};
+  const { ingress, object } = summariseRule(route) ?? {};
   const change: Change = {
     type: typeOf(old, next),
     subject: 'route',
     host,
     name: nameOfRoute(route),
     ingress,
+    object: ingress ? undefined : object,
     details: [],
   };
   if (!old || !next) return [{ ...change, summary: summaryOf(route) }];
-  if (old.action.kind !== next.action.kind) {
-    return [{ ...change, details: [{ what: 'outcome', old: summaryOf(old), new: summaryOf(next) }] }];
-  }
-  const isInOutcome = ({ what, old: was, new: is }: Detail): boolean =>
-    what === 'canary backend' || (what === 'location' && was !== is);
-  const details = detailsOf(viewOf(old), viewOf(next)).filter((detail) => !isInOutcome(detail));
+  const details = routeDetails(old, next);
   return details.length > 0 ? [{ ...change, details }] : [];
 }
 
@@ -102,27 +111,12 @@ function byMatch(routes: readonly Route[]): Map<string, Route> {
   return found;
 }
 
-/** Among plain paths the longest wins, so order matters only among regexes, and among the cases of one path. */
-function contestsIn(routes: Map<string, Route>, others: Map<string, Route>): Map<string, Route[]> {
-  const contests = new Map<string, Route[]>();
-  for (const [key, route] of routes) {
-    if (!others.has(key)) continue;
-    const contest = route.path.kind === 'pattern' ? 'regexes' : JSON.stringify(route.path);
-    contests.set(contest, [...(contests.get(contest) ?? []), route]);
-  }
-  return contests;
-}
-
-function orderChanges(host: string, old: Map<string, Route>, next: Map<string, Route>): Change[] {
-  return paired(contestsIn(old, next), contestsIn(next, old)).flatMap(([, before = [], after = []]): Change[] => {
-    if (equal([...byMatch(before).keys()], [...byMatch(after).keys()])) return [];
-    const [was, is] = [before, after].map((routes) => routes.map(nameOfRoute).join(', then '));
-    return [{ type: 'changed', subject: 'host', host, details: [{ what: 'order of routes', old: was, new: is }] }];
-  });
-}
-
 export function routeChanges(host: string, oldRoutes: readonly Route[], newRoutes: readonly Route[]): Change[] {
   const [old, next] = [byMatch(oldRoutes), byMatch(newRoutes)];
   const changes = paired(old, next).flatMap(([, before, after]) => routeChange(host, before, after));
-  return [...changes, ...orderChanges(host, old, next)];
+  const orders = reorderings(old, next).map((lists): Change => {
+    const [was, is] = lists.map((routes) => routes.map(nameOfRoute).join(', then '));
+    return { type: 'changed', subject: 'host', host, details: [{ what: 'order of routes', old: was, new: is }] };
+  });
+  return [...changes, ...orders];
 }

@@ -1,37 +1,29 @@
+import { ownerKey } from '../../model/owner.ts';
 import { equal } from '../../support/equal.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Snapshot } from '../../translation/snapshot.ts';
 import type { Draft, Resources } from '../../xds/resource.ts';
 import type { Answer, AnswerFlags } from '../answer.ts';
+import { certificateSourcesIn } from '../gateways/objects.ts';
 import { showProgress } from '../progress.ts';
 import { serves } from '../survey/claims.ts';
 import { onCluster, readSoundFiles, refuseClusterFlags } from '../survey/inputs.ts';
 import type { Inventory } from '../survey/inventory.ts';
 import { afterApply } from '../survey/inventory.ts';
 import { onTheirOwn } from '../survey/read-files.ts';
-import { type InstalledController, nameOfController, type Survey } from '../survey/survey.ts';
-import { takeSurvey, translate } from '../survey/take-survey.ts';
+import type { Survey } from '../survey/survey.ts';
+import { takeSurvey } from '../survey/take-survey.ts';
 import type { CommandLine } from '../survey/workload-flags.ts';
 import { someOf } from '../terminal.ts';
-import { type ClassDifference, type Difference, paired } from './change.ts';
+import type { ClassDifference, Difference } from './change.ts';
 import { assumeMissingBackends, blindSpots, differenceOf, type Sides } from './diff.ts';
 import { addResources, patchesBetween } from './envoy-patches.ts';
+import { pairControllers } from './pairs.ts';
 import { diffText } from './text.ts';
+import { assumeUnseen, unexaminedGatewayNote } from './unseen.ts';
 
 export interface DiffFlags extends AnswerFlags {
   envoyConfig?: true;
-}
-
-/** A controller that only one side has is compared with what it would make of the other side's objects. */
-function pairControllers(old: Survey, next: Survey): [InstalledController, InstalledController][] {
-  const [onlyOld, onlyNew] = [old, next].map(({ chosen }) => (chosen.length === 1 ? chosen[0] : undefined));
-  if (onlyOld && onlyNew) return [[onlyOld, onlyNew]];
-  const byName = ({ chosen }: Survey): Map<string, InstalledController> =>
-    new Map(chosen.map((one) => [nameOfController(one), one]));
-  return paired(byName(old), byName(next)).flatMap(([, before, after]) => {
-    const either = before ?? after;
-    return either ? [[before ?? either, after ?? either]] : [];
-  });
 }
 
 function unexaminedNote(old: Survey, next: Survey): string[] {
@@ -54,17 +46,25 @@ async function compare(
   const surveys = [takeSurvey(old, commandLine), takeSurvey(next, commandLine)] as const;
   const notes = [...surveys.flatMap((survey) => survey.notes), ...unexaminedNote(...surveys)];
   const classes: ClassDifference[] = [];
-  for (const [before, after] of pairControllers(...surveys)) {
+  const translations: Sides[number][] = [];
+  for (const pair of pairControllers(...surveys)) {
     const rendered: Resources<Draft>[] = [];
     const render = flags.envoyConfig && ((snapshot: Snapshot): unknown => rendered.push(addResources(snapshot)));
-    const sides: Sides = [await translate(old, before, render), await translate(next, after, render)];
+    const sides = await pair.translate(render);
+    translations.push(...sides);
+    notes.push(...assumeUnseen(sides, old));
     if (!old.cluster) notes.push(...assumeMissingBackends(sides));
     notes.push(...blindSpots(sides));
-    showProgress(`Comparing ${nameOfController(after)}`);
+    showProgress(`Comparing ${pair.name}`);
     const [oldResources, newResources] = rendered;
-    classes.push(differenceOf(sides, oldResources && newResources && patchesBetween(oldResources, newResources)));
+    classes.push(
+      differenceOf(pair.name, sides, oldResources && newResources && patchesBetween(oldResources, newResources)),
+    );
   }
-  if (old.refused.size > 0) notes.push(`You may not read ${someOf([...old.refused].sort())}, which count as missing.`);
+  notes.push(...unexaminedGatewayNote(old, next, translations));
+  const assumed = new Set(certificateSourcesIn(next.objects).map(ownerKey));
+  const refused = [...old.refused].filter((name) => !assumed.has(name)).sort();
+  if (refused.length > 0) notes.push(`You may not read ${someOf(refused)}, which count as missing.`);
   const differs = classes.some(({ changes, resources = [] }) => changes.length + resources.length > 0);
   return { differs, classes, notes: [...new Set(notes)] };
 }
@@ -80,7 +80,7 @@ async function differenceFor(
   const files = await readSoundFiles([first]);
   if (second !== undefined)
     return compare(onTheirOwn(files), onTheirOwn(await readSoundFiles([second])), flags, commandLine);
-  return onCluster(flags, { backends: true }, (cluster) =>
+  return onCluster(flags, { backends: true, files }, (cluster) =>
     compare(cluster, afterApply(cluster, files), flags, commandLine),
   );
 }

@@ -13,13 +13,42 @@ function detailText({ what, old, new: next }: Detail): string {
   return old === next ? `${what}: changes` : `${what}: ${old} -> ${next}`;
 }
 
-function changeLines({ type, subject, host, name, ingress, summary, details }: Change): string[] {
+function changeLines({
+  type,
+  subject,
+  gateway,
+  host,
+  name,
+  ingress,
+  object = ingress,
+  summary,
+  details,
+}: Change): string[] {
   const [mark, colour] = MARKS[type];
   const title =
-    subject === 'route' ? `${host}${name?.startsWith('/') ? '' : ' '}${name}` : [subject, host ?? name].join(' ');
+    subject === 'route'
+      ? `${host}${name?.startsWith('/') ? '' : ' '}${name}`
+      : [subject, host ?? name ?? gateway].join(' ');
   const heading = paint(colour, `${mark} ${title.trim()}`) + printable(summary ? `: ${summary}` : '');
-  const owner = ingress ? `  ${paint('dim', `[${ingress}]`)}` : '';
+  const owner = object ? `  ${paint('dim', `[${object}]`)}` : '';
   return [heading + owner, ...details.map((detail) => `    ${printable(detailText(detail))}`)];
+}
+
+function placeOf({ gateway, ports = [] }: Change): string {
+  if (gateway === undefined) return '';
+  return `Gateway ${gateway}${ports.length > 0 ? `, ${ports.length === 1 ? 'port' : 'ports'} ${ports.join(', ')}` : ''}`;
+}
+
+/** A section for each Gateway and set of ports, after what concerns none. */
+function changeSections(changes: readonly Change[]): string[][] {
+  const sections = new Map<string, string[]>();
+  for (const change of changes) {
+    const place = placeOf(change);
+    const lines = sections.get(place) ?? (place ? [paint('bold', place)] : []);
+    lines.push(...changeLines(change));
+    sections.set(place, lines);
+  }
+  return [...sections.values()];
 }
 
 function patchLine(line: string): string {
@@ -29,7 +58,7 @@ function patchLine(line: string): string {
 
 function sectionsOf({ changes, resources = [], newProblems }: ClassDifference): string[][] {
   return [
-    changes.flatMap(changeLines),
+    ...changeSections(changes),
     resources.flatMap(({ patch }) => patch.trimEnd().split('\n').map(patchLine)),
     newProblems.map(({ severity, object, field, message, fix }) => {
       const text = [object, field, `${message} ${fix}`].filter(Boolean).join(': ');
@@ -38,10 +67,17 @@ function sectionsOf({ changes, resources = [], newProblems }: ClassDifference): 
   ];
 }
 
+/** Such changes have headings of their own. */
+function isAboutGateways({ changes }: ClassDifference): boolean {
+  return (
+    changes.some(({ gateway }) => gateway) && changes.every(({ gateway, subject }) => gateway || subject === 'backend')
+  );
+}
+
 export function diffText({ classes, notes }: Difference): string {
   const sections = classes.flatMap((difference) => {
     const own = sectionsOf(difference);
-    const needsHeading = classes.length > 1 && own.some((lines) => lines.length > 0);
+    const needsHeading = classes.length > 1 && own.some((lines) => lines.length > 0) && !isAboutGateways(difference);
     return needsHeading ? [[paint('bold', `Class ${difference.class}`)], ...own] : own;
   });
   const count = classes.reduce((sum, { changes, resources = [] }) => sum + changes.length + resources.length, 0);

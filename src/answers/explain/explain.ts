@@ -92,9 +92,9 @@ function outcomeOfHandshake(model: Model, question: Question, handshake?: Handsh
   if (handshake.kind === 'terminate' && handshake.clientCa?.isRequired && clientSubject === undefined) {
     return { kind: 'no-connection', cause: 'a client certificate is required' };
   }
-  const shares = streamOf(handshake)?.flatMap(({ backend, weight }) => (backend ? { backend, weight } : []));
+  const shares = streamOf(handshake);
   if (!shares) return undefined;
-  if (shares.length === 0)
+  if (!shares.some(({ backend }) => backend))
     return { kind: 'no-connection', cause: `the listener for ${serverName} lacks a certificate, a route or a backend` };
   return {
     kind: 'passthrough',
@@ -116,7 +116,7 @@ export function explain(routing: Routing, question: Question): Explanation {
   const tls = port.kind === 'tls' ? summariseTls(routing, port, serverName, handshake) : undefined;
   const problemsWith = (name: string, winner?: ObjectRef): ProblemSummary[] =>
     gateway
-      ? problemsAtGateway(model, gateway, winner).slice(0, MAX_PROBLEMS)
+      ? problemsAtGateway(routing, gateway, name, winner).slice(0, MAX_PROBLEMS)
       : problemsAround(routing, name, tls, winner?.key);
   const endsEarly = (outcome: RequestOutcome): Explanation => ({
     request: asked,

@@ -1,19 +1,29 @@
 // The parts of an explanation that differ where a Gateway takes the request.
 
 import { GATEWAY_CERTIFICATE } from '../../gateway/certificates.ts';
+import { widening } from '../../gateway/hostnames.ts';
 import { covers } from '../../model/certificate.ts';
 import { type Host, spellHostName } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
 import { type ObjectRef, ownerKey } from '../../model/owner.ts';
 import type { Route } from '../../model/route.ts';
 import { certificateIdsOf, type Termination } from '../../model/server-name.ts';
+import { isAssumedCertificate } from '../gateways/assumed-certificates.ts';
+import { listenerDateProblems, listenerSecretsOf } from '../gateways/certificates.ts';
+import { routesNaming } from '../gateways/objects.ts';
 import { timeOf, validityOf } from './certificates.ts';
 import type { Loser, ProblemSummary, TlsSummary } from './explanation.ts';
 import { takes } from './matching.ts';
+import type { Routing } from './routing.ts';
 import { summariseProblem } from './summaries.ts';
 import type { TracedRequest } from './traced-request.ts';
 
 const MAX_LOSERS = 3;
+
+/** The 404 in which each of a Gateway's hosts ends, and the 421 that follows from its listeners. No rule asks for them. */
+export function isUnasked({ origin, action }: Route): boolean {
+  return !origin && action.kind === 'reply' && (action.status === 404 || action.status === 421);
+}
 
 /** Of a listener's certificates, Envoy presents one that covers the name, or else the first. */
 export function summariseListenerTls(model: Model, serverName: string, handshake: Termination): TlsSummary {
@@ -25,11 +35,13 @@ export function summariseListenerTls(model: Model, serverName: string, handshake
   if (!chosen) return { mode: 'refused', serverName };
   const { secret, certificate } = chosen;
   const validity = validityOf(certificate, Date.now());
+  const isAssumed = isAssumedCertificate(certificate);
+  const contents = isAssumed ? { names: [] } : { names: certificate.names, expires: timeOf(certificate.notAfter) };
   return {
     mode: 'terminate',
     serverName,
-    certificate: { secret, source: 'secret', names: certificate.names, expires: timeOf(certificate.notAfter) },
-    coversName: covers(certificate, serverName),
+    certificate: { secret, source: 'secret', ...contents },
+    coversName: isAssumed || covers(certificate, serverName),
     expired: validity === 'expired',
     notYetValid: validity === 'not-yet-valid',
     asksForClientCertificate: handshake.clientCa !== undefined,
@@ -52,7 +64,27 @@ export function outrankedRules(host: Host, winner: Route, request: TracedRequest
   return [...losers.values()].slice(0, MAX_LOSERS);
 }
 
-export function problemsAtGateway({ problems }: Model, gateway: string, route?: ObjectRef): ProblemSummary[] {
-  const owners = [...(route ? [route] : []), { kind: 'Gateway', key: gateway }];
-  return owners.flatMap((owner) => problems.get(ownerKey(owner)) ?? []).map(summariseProblem);
+/** Those of the route that takes the request, of the Gateway, and of the other routes that name the host. */
+export function problemsAtGateway(
+  routing: Routing,
+  gateway: string,
+  name: string,
+  route?: ObjectRef,
+): ProblemSummary[] {
+  const owners = [...(route ? [route] : []), { kind: 'Gateway', key: gateway }, ...routesNaming(routing.objects, name)];
+  const problems = [...new Set(owners.map(ownerKey))].flatMap((owner) => routing.model.problems.get(owner) ?? []);
+  const secrets = listenerSecretsOf(routing).filter(
+    (one) => one.gateway === gateway && widening(name).includes(one.hostName),
+  );
+  return [...problems.map(summariseProblem), ...listenerDateProblems(secrets, Date.now())].filter(
+    ({ severity }) => severity !== 'notice',
+  );
+}
+
+/** Of some `ownerKey`s, all but the Secrets of listeners that the request does not meet. */
+export function withoutOtherListeners(sources: readonly string[], routing: Routing, tls?: TlsSummary): string[] {
+  const met = tls?.mode === 'terminate' ? tls.certificate.secret : undefined;
+  const others = listenerSecretsOf(routing).filter(({ use }) => use.secret !== met);
+  const names = new Set(others.map(({ use }) => ownerKey({ kind: 'Secret', key: use.secret })));
+  return sources.filter((source) => !names.has(source));
 }

@@ -1,10 +1,13 @@
 import type { GatewayControllerFlag } from '../../translation/flags.ts';
 import type { Answer, AnswerFlags } from '../answer.ts';
+import { assumedCertificatesNote } from '../gateways/assumed-certificates.ts';
 import { readRouting } from '../survey/read-routing.ts';
 import type { CommandLine } from '../survey/workload-flags.ts';
 import { joinSections, noteLines, paint, printable } from '../terminal.ts';
 import { assumePodsIfNoneAreListed } from './assumed-pods.ts';
+import { chooseRouting, passedGatewayNotes } from './choose-routing.ts';
 import { explain } from './explain.ts';
+import { withoutOtherListeners } from './gateways.ts';
 import { parseQuestion } from './question.ts';
 import type { Routing } from './routing.ts';
 import { type Section, sectionsOf } from './sections.ts';
@@ -36,17 +39,22 @@ export async function runExplain(
   const { request: method, header: headers, clientAddress, clientCertificate, gateway } = flags;
   const question = parseQuestion({ url, method, headers, clientAddress, clientCertificate, gateway });
   const closeness = (routing: Routing): number => {
-    const { host, rule, tls } = explain(routing, question);
+    const { host, rule, tls } = explain(routing, { ...question, gateway: undefined });
     if (tls?.mode === 'passthrough') return HOST_SCORES.exact;
     return HOST_SCORES[host?.match ?? 'catch-all'] + (rule?.service ? 1 : 0);
   };
-  const { routing, notes } = await readRouting(paths, flags, commandLine, {
+  const isAboutIngresses = paths.length === 0 && Boolean(flags.ingressClass) && gateway === undefined;
+  const read = await readRouting(paths, flags, commandLine, {
     score: closeness,
     complete: assumePodsIfNoneAreListed,
-    gatewayController: flags.gatewayControllerName,
+    gatewayController: isAboutIngresses ? undefined : flags.gatewayControllerName,
   });
+  const routing = chooseRouting(read, question);
   const explanation = explain(routing, question);
-  const { outcome } = explanation;
+  const { outcome, host } = explanation;
+  const notes = explanation.gateway
+    ? [...read.notes, ...assumedCertificatesNote(withoutOtherListeners(read.assumed, routing, explanation.tls))]
+    : [...read.ingressNotes, ...passedGatewayNotes(read, question, host?.match !== 'catch-all')];
   if ('backends' in outcome && outcome.backends.some(({ pods }) => !pods)) notes.push(ASSUMED_PODS);
   const text = (): string => joinSections([layOut(sectionsOf(explanation)), noteLines(notes)]);
   return { json: { ...explanation, notes }, text, exitCode: 0 };

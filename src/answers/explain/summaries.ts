@@ -1,12 +1,14 @@
 // Parts of the model, reduced to what may be shown.
+
 import { isIPv6 } from 'node:net';
 import type { ExternalAuth, RateLimit } from '../../model/access.ts';
 import type { Backend, Endpoint } from '../../model/backend.ts';
 import { DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
 import type { Model } from '../../model/model.ts';
 import { ownerKey } from '../../model/owner.ts';
+import type { StreamShare } from '../../model/port.ts';
 import { type Problem, severityOf } from '../../model/problem.ts';
-import type { Route, Share } from '../../model/route.ts';
+import type { Route } from '../../model/route.ts';
 import { withoutTokens } from '../../support/tokens.ts';
 import { ASSUMED_POD } from './assumed-pods.ts';
 import type { BackendSummary, CertificateSummary, IdleCanary, ProblemSummary, RuleSummary } from './explanation.ts';
@@ -37,9 +39,11 @@ function addressOf({ address, port }: Endpoint): string {
   return isIPv6(address) ? `[${address}]:${port}` : `${address}:${port}`;
 }
 
-export function summariseShares(model: Model, shares: readonly Share[]): BackendSummary[] {
+/** A share without a backend is left out, so the others then come to less than 100%. */
+export function summariseShares(model: Model, shares: readonly StreamShare[]): BackendSummary[] {
   const total = shares.reduce((sum, { weight }) => sum + weight, 0);
-  return shares.map(({ backend, weight }) => {
+  return shares.flatMap(({ backend, weight }) => {
+    if (!backend) return [];
     const endpoints = endpointsOf(model, backend);
     return {
       name: nameOfBackend(backend),

@@ -1,10 +1,13 @@
 // The result of `portico list`. It is also its JSON output, which docs/checking.md describes.
+
 import { CLASS_ANNOTATION, classNameOf } from '../../ingress/parse/classes.ts';
 import { addressesOfIngress } from '../../objects/objects.ts';
 import type { Ingress } from '../../objects/types.ts';
 import { type ControllerClaims, claimsOn, isContested, isFromServiceList } from '../survey/claims.ts';
 import { classFaultOf } from '../survey/class-faults.ts';
 import { byKey, type Survey } from '../survey/survey.ts';
+import type { GatewayRow } from './gateways.ts';
+import type { ListedRoute } from './routes.ts';
 
 export interface Claimant {
   /** The `spec.controller` of its IngressClasses or, where that is unknown, its class. */
@@ -32,6 +35,9 @@ export interface IngressListing {
   cluster?: string;
   notes: string[];
   ingresses: Row[];
+  /** These two are absent where there is neither a Gateway nor a route. */
+  gateways?: GatewayRow[];
+  routes?: ListedRoute[];
 }
 
 function decisionOf(key: string, ingress: Ingress, { inventory }: Survey): Row['decidedBy'] {

@@ -1,40 +1,88 @@
-import { counted, joinSections, noteLines, paint, printable, someOf } from '../terminal.ts';
+import { counted, joinSections, noteLines, printable, someOf } from '../terminal.ts';
+import type { GatewayRow, Judged, ListenerRow } from './gateways.ts';
 import type { Claimant, IngressListing, Row } from './list.ts';
-
-const HEADINGS = ['INGRESS', 'CLASS', 'DECIDED BY', 'CONTROLLER', 'HOSTS', 'ADDRESS', 'STATE'];
+import type { ListedRoute, ParentRow } from './routes.ts';
+import { type TableRow, tableLines } from './table.ts';
 
 function claimantText({ id, workload, writesStatus }: Claimant): string {
   const name = workload?.replace(/^\w+ /, '') ?? id;
   return writesStatus === false ? `${name} (no status)` : name;
 }
 
-function cellsOf(row: Row): string[] {
-  const controllers = row.controllers.map(claimantText).join(', ');
-  const cells = [row.name, row.class, row.decidedBy, controllers, someOf(row.hosts, 2), someOf(row.addresses, 2)];
-  return [...cells, row.state === 'served' ? row.state : row.state.toUpperCase()].map((cell) => printable(cell || '-'));
+function ingressTable(ingresses: readonly Row[]): string[] {
+  const rows = ingresses.map((row): TableRow => {
+    const controllers = row.controllers.map(claimantText).join(', ');
+    const cells = [row.name, row.class, row.decidedBy, controllers, someOf(row.hosts, 2), someOf(row.addresses, 2)];
+    return { cells, state: row.state };
+  });
+  return tableLines(['INGRESS', 'CLASS', 'DECIDED BY', 'CONTROLLER', 'HOSTS', 'ADDRESS'], rows);
 }
 
-/** Written by hand, since cli-table3 takes quadratic time, and there may be thousands of rows. */
-function aligned(rows: readonly string[][]): string[] {
-  const widths = HEADINGS.map((_, at) => rows.reduce((widest, row) => Math.max(widest, row[at]?.length ?? 0), 0));
-  return rows.map((row) =>
-    row
-      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-      .join('  ')
-      .trimEnd(),
+function gatewayTable(gateways: readonly GatewayRow[]): string[] {
+  const rows = gateways.map((row): TableRow => {
+    const cells = [row.name, row.class, row.controller && claimantText(row.controller), someOf(row.addresses, 2)];
+    return { cells, state: row.state };
+  });
+  return tableLines(['GATEWAY', 'CLASS', 'CONTROLLER', 'ADDRESS'], rows);
+}
+
+function listenerName({ name, listenerSet }: ListenerRow): string {
+  return listenerSet ? `${name} (of ${listenerSet})` : name;
+}
+
+function listenerTable(gateways: readonly GatewayRow[]): string[] {
+  const rows = gateways.flatMap((gateway) =>
+    gateway.listeners.map((row): TableRow => {
+      const { protocol, port, hostname, attachedRoutes, state } = row;
+      return { cells: [listenerName(row), gateway.name, protocol, `${port}`, hostname, `${attachedRoutes}`], state };
+    }),
   );
+  return tableLines(['LISTENER', 'GATEWAY', 'PROTOCOL', 'PORT', 'HOSTNAME', 'ROUTES'], rows);
 }
 
-export function listText({ notes, ingresses }: IngressListing): string {
-  const [heading = '', ...rows] = aligned([HEADINGS, ...ingresses.map(cellsOf)]);
-  const table = rows.map((row, at) => (ingresses[at]?.state === 'served' ? row : paint('yellow', row)));
+function parentText({ object, listeners }: ParentRow): string {
+  return object.replace(/^Gateway /, '') + (listeners.length > 0 ? ` (${someOf(listeners, 2)})` : '');
+}
+
+function routeTable(routes: readonly ListedRoute[]): string[] {
+  const rows = routes.map(({ name, kind, hostnames, parents, backends, state }): TableRow => {
+    const cells = [name, kind, someOf(hostnames, 2), someOf(parents.map(parentText), 2), someOf(backends, 2)];
+    return { cells, state };
+  });
+  return tableLines(['ROUTE', 'KIND', 'HOSTNAMES', 'PARENTS', 'BACKENDS'], rows);
+}
+
+function remarkLines({ ingresses, gateways = [], routes = [] }: IngressListing): string[] {
+  const line = (subject: string, { remark }: { remark?: string }): string[] =>
+    remark ? [printable(`${subject}: ${remark}`)] : [];
+  return [
+    ...ingresses.flatMap((row) => line(row.name, row)),
+    ...gateways.flatMap((gateway) => [
+      ...line(`Gateway ${gateway.name}`, gateway),
+      ...gateway.listeners.flatMap((row) => line(`Gateway ${gateway.name}, listener ${listenerName(row)}`, row)),
+    ]),
+    ...routes.flatMap((row) => line(`${row.kind} ${row.name}`, row)),
+  ];
+}
+
+function ingressTotals(ingresses: readonly Row[]): string {
   const count = (state: Row['state']): number => ingresses.filter((row) => row.state === state).length;
   const marked = `${count('unserved')} that nobody serves, ${count('contested')} that several controllers claim`;
-  const sections = [
-    ingresses.length > 0 ? [paint('bold', heading), ...table] : [],
-    ingresses.flatMap(({ name, remark }) => (remark ? [printable(`${name}: ${remark}`)] : [])),
-    noteLines(notes),
-    [`${counted(ingresses.length, 'Ingress')}: ${marked}.`],
+  return `${counted(ingresses.length, 'Ingress')}: ${marked}.`;
+}
+
+function gatewayApiTotals(rows: readonly Judged[], noun: string): string {
+  const count = (state: Judged['state']): number => rows.filter((row) => row.state === state).length;
+  return `${counted(rows.length, noun)}: ${count('unserved')} that nobody serves, ${count('partial')} served in part.`;
+}
+
+export function listText(listing: IngressListing): string {
+  const { notes, ingresses, gateways = [], routes = [] } = listing;
+  const totals = [
+    ...(ingresses.length > 0 || !listing.gateways ? [ingressTotals(ingresses)] : []),
+    ...(gateways.length > 0 ? [gatewayApiTotals(gateways, 'Gateway')] : []),
+    ...(routes.length > 0 ? [gatewayApiTotals(routes, 'route')] : []),
   ];
-  return joinSections(sections);
+  const tables = [ingressTable(ingresses), gatewayTable(gateways), listenerTable(gateways), routeTable(routes)];
+  return joinSections([...tables, remarkLines(listing), noteLines(notes), totals]);
 }

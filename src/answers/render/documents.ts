@@ -1,4 +1,5 @@
 import { dump } from 'js-yaml';
+import { keyInFleet } from '../../model/fleet.ts';
 import type { Draft, ResourceKind, Resources } from '../../xds/resource.ts';
 import { placedIn } from '../../xds/resource.ts';
 import { typeUrlOf } from '../../xds/wire.ts';
@@ -17,8 +18,10 @@ export function documentOf(kind: ResourceKind, name: string, { message }: Draft)
   return `---\n# ${kind}: ${JSON.stringify(name)}\n${dump(plain, { lineWidth: -1 })}`;
 }
 
-/** By name. */
+/** By name, which for a Gateway's follows that of its fleet. */
 export function draftsOfKind(resources: Resources<Draft>, kind: ResourceKind): Map<string, Draft> {
   const ofKind = [...placedIn(resources)].filter((placed) => placed.kind === kind);
-  return new Map(ofKind.map(({ name, resource }) => [name, resource]));
+  return new Map(
+    ofKind.flatMap(({ fleets, name, resource }) => fleets.map((fleet) => [keyInFleet(fleet, name), resource])),
+  );
 }

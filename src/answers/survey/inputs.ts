@@ -4,18 +4,18 @@ import { FileFaults } from '../../sources/files/faults.ts';
 import { UserError } from '../../support/errors.ts';
 import type { AnswerFlags } from '../answer.ts';
 import type { Inventory } from './inventory.ts';
-import { readCluster } from './read-cluster.ts';
+import { type ClusterScope, readCluster } from './read-cluster.ts';
 import { readFiles } from './read-files.ts';
 
 /** Runs `use` while the cluster's Secrets and ConfigMaps can still be fetched. */
 export async function onCluster<T>(
   flags: AnswerFlags,
-  { backends }: { backends: boolean },
+  needs: Omit<ClusterScope, 'namespace'>,
   use: (cluster: Inventory) => Promise<T>,
 ): Promise<T> {
   const client = await connect(flags);
   try {
-    return await use(await readCluster(client, { namespace: flags.watchNamespace || undefined, backends }));
+    return await use(await readCluster(client, { namespace: flags.watchNamespace || undefined, ...needs }));
   } finally {
     client.close();
   }

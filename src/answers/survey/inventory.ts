@@ -1,9 +1,11 @@
 import { Graph } from '../../incremental/graph.ts';
 import { classNameOf } from '../../ingress/parse/classes.ts';
 import type { Objects } from '../../objects/objects.ts';
-import { copyObjects, createObjects } from '../../objects/objects.ts';
+import { copyObjects, createObjects, statusesOf, storeObject } from '../../objects/objects.ts';
 import type { FileFault, Place } from '../../sources/files/faults.ts';
+import { equal } from '../../support/equal.ts';
 import type { FetchObject } from '../../translation/snapshot.ts';
+import { GATEWAY_API_KINDS, type GatewayCollection, gatewayKindsIn } from '../gateways/objects.ts';
 import { defaultClassesIn, isFromServiceList } from './claims.ts';
 import type { Workload } from './workloads.ts';
 
@@ -17,6 +19,8 @@ export interface Inventory {
   cluster?: string;
   /** The user may not list the cluster's classes or workloads, so there may be controllers that are not seen. */
   isPartial?: boolean;
+  /** The one namespace whose Gateways or ListenerSets the user may list, if not all. */
+  seesGatewaysOnlyIn?: string;
   /** The objects that the user may not read, such as `Secret shop/tls`. It grows as they are asked for. */
   refused: ReadonlySet<string>;
   /** The Ingresses of files that were given the default class, as the API server would give it. */
@@ -56,6 +60,28 @@ export function giveDefaultClass(objects: Objects, keys: Iterable<string>): Set<
 /** Later than any object of a cluster. */
 const NOT_YET_CREATED = '9999-12-31T23:59:59Z';
 
+/** An object keeps its age, which decides conflicts. A new one has none, and so comes last. */
+function applyGatewayApi(cluster: Objects, files: Objects, result: Objects): void {
+  for (const kind of GATEWAY_API_KINDS) {
+    const collection = kind.collection as GatewayCollection;
+    for (const [key, object] of files[collection].entries()) {
+      const live = cluster[collection].get(key);
+      const generation = (live?.generation ?? 0) + (equal(live?.spec, object.spec) ? 0 : 1);
+      const value = { ...object, created: live?.created ?? '', generation };
+      storeObject(result, kind, key, { value, status: statusesOf(cluster, kind)?.get(key) });
+    }
+  }
+}
+
+function missingCrdsNote(cluster: Objects, files: Objects): string[] {
+  const missing = gatewayKindsIn(files).filter(
+    ({ collection }) => cluster.unlisted.get(collection) === 'not installed',
+  );
+  if (missing.length === 0) return [];
+  const kinds = missing.map(({ kind }) => kind).join(', ');
+  return [`The cluster has no CRD for ${kinds}, so it would refuse those objects. Install Gateway API's CRDs first.`];
+}
+
 /** The cluster as it would be after `kubectl apply` of the files. */
 export function afterApply(cluster: Inventory, files: Inventory): Inventory {
   const { graph, objects } = emptyInventory();
@@ -73,11 +99,13 @@ export function afterApply(cluster: Inventory, files: Inventory): Inventory {
   for (const [key, service] of files.objects.services.entries()) {
     objects.services.set(key, { clusterIP: cluster.objects.services.get(key)?.clusterIP, ...service });
   }
+  applyGatewayApi(cluster.objects, files.objects, objects);
   graph.settle();
   const defaulted = giveDefaultClass(objects, created);
   graph.settle();
   const kept = cluster.workloads.filter(({ name }) => !files.workloads.some((other) => other.name === name));
   const workloads = [...kept, ...files.workloads];
   const { faults, duplicateKeys, locate } = files;
-  return { ...cluster, graph, objects, defaulted, workloads, faults, duplicateKeys, locate };
+  const notes = [...cluster.notes, ...missingCrdsNote(cluster.objects, files.objects)];
+  return { ...cluster, graph, objects, defaulted, workloads, notes, faults, duplicateKeys, locate };
 }

@@ -1,15 +1,13 @@
-import { explainFailure, hasStatus } from '../../kubernetes/api-error.ts';
 import type { ApiClient } from '../../kubernetes/client.ts';
-import { type ApiObject, type ApiResource, keyOf, resource } from '../../objects/api-resource.ts';
+import { type ApiObject, resource } from '../../objects/api-resource.ts';
 import { GATEWAY_KINDS } from '../../objects/gateway-api/kinds.ts';
-import { isNamespacedKey } from '../../objects/keys.ts';
-import type { CollectionName, Kind, ListedKind } from '../../objects/kinds.ts';
+import type { CollectionName, ListedKind } from '../../objects/kinds.ts';
 import { ALL_KINDS } from '../../objects/kinds.ts';
-import { storeObject, trimFromCluster } from '../../objects/objects.ts';
 import { UserError } from '../../support/errors.ts';
-import { showProgress } from '../progress.ts';
+import { ClusterReader } from './cluster-reader.ts';
 import type { Inventory } from './inventory.ts';
 import { emptyInventory } from './inventory.ts';
+import { readGatewayApi } from './read-gateway-api.ts';
 import { workloadsIn } from './workloads.ts';
 
 const WORKLOAD_KINDS = [
@@ -17,67 +15,13 @@ const WORKLOAD_KINDS = [
   resource('apps/v1', 'DaemonSet', 'daemonsets'),
 ];
 
-/** Lists once and gets what is asked for. Unlike a controller it never retries, and it tells a refusal from an absence. */
-class ClusterReader {
-  readonly refused = new Set<string>();
-  readonly #client: ApiClient;
-  readonly #fetched = new Map<string, Promise<unknown>>();
-
-  constructor(client: ApiClient) {
-    this.#client = client;
-  }
-
-  /** False if the user may not list them. */
-  async list<R extends ApiObject>(
-    resource: ApiResource<R>,
-    namespace: string | undefined,
-    take: (object: R, key: string) => void,
-  ): Promise<boolean> {
-    let count = 0;
-    try {
-      showProgress(`Listing ${resource.plural} from ${this.#client.server}`);
-      for await (const { items } of this.#client.list(resource, { namespace })) {
-        for (const object of items) take(object, keyOf(object));
-        count += items.length;
-        showProgress(`Listing ${resource.plural}: ${count}`);
-      }
-      return true;
-    } catch (error) {
-      if (hasStatus(error, 403)) return false;
-      throw this.#failure(resource.plural, error);
-    }
-  }
-
-  /** Asks for each object only once, however many controllers refer to it. */
-  fetch(kind: Kind, key: string): Promise<unknown> {
-    const name = `${kind.kind} ${key}`;
-    const answer = this.#fetched.get(name) ?? this.#get(kind, key, name);
-    this.#fetched.set(name, answer);
-    return answer;
-  }
-
-  async #get(kind: Kind, key: string, name: string): Promise<unknown> {
-    try {
-      const object = isNamespacedKey(key) ? await this.#client.get(kind, key) : undefined;
-      showProgress(`Reading ${name}`);
-      return object && kind.trim(object);
-    } catch (error) {
-      if (!hasStatus(error, 403)) throw this.#failure(name, error);
-      this.refused.add(name);
-      return undefined;
-    }
-  }
-
-  #failure(subject: string, error: unknown): UserError {
-    return new UserError(`Cannot read ${subject} from ${this.#client.server}: ${explainFailure(error)}`);
-  }
-}
-
 export interface ClusterScope {
   /** All of them if absent. */
   namespace?: string;
   /** Whether Services and their endpoints are needed. */
   backends: boolean;
+  /** Files that will be laid over the cluster. Their routes may lead out of `namespace`. */
+  files?: Inventory;
 }
 
 /** Returns false if Deployments or DaemonSets may not be listed. */
@@ -110,8 +54,7 @@ async function readKind(
   { objects, notes }: Inventory,
   namespace?: string,
 ): Promise<void> {
-  const take = (object: ApiObject, key: string): void => storeObject(objects, kind, key, trimFromCluster(kind, object));
-  if (await reader.list(kind, kind.clusterWide ? undefined : namespace, take)) return;
+  if (await reader.store(objects, kind, namespace)) return;
   if (ESSENTIAL.includes(kind.collection)) {
     const fix = namespace ? 'Ask for that permission.' : 'Ask for that permission, or name one with --watch-namespace.';
     throw new UserError(`You may not list ${kind.plural} in ${namespace ?? 'all namespaces'}. ${fix}`);
@@ -121,7 +64,8 @@ async function readKind(
   if (note) notes.push(note);
 }
 
-export async function readCluster(client: ApiClient, { namespace, backends }: ClusterScope): Promise<Inventory> {
+export async function readCluster(client: ApiClient, scope: ClusterScope): Promise<Inventory> {
+  const { namespace, backends } = scope;
   const reader = new ClusterReader(client);
   const inventory = emptyInventory();
   for (const kind of ALL_KINDS) {
@@ -129,6 +73,7 @@ export async function readCluster(client: ApiClient, { namespace, backends }: Cl
     const isNeeded = kind.loading !== 'referred to' && (backends || !BACKENDS.includes(kind.collection));
     if (isNeeded) await readKind(reader, kind, inventory, namespace);
   }
+  await readGatewayApi(reader, inventory, scope);
   const seesWorkloads = await readWorkloads(reader, inventory);
   inventory.graph.settle();
   return {

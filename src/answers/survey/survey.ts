@@ -19,6 +19,18 @@ export interface InstalledController {
   isSuperseded?: boolean;
 }
 
+/** A Portico, as the controller of Gateways. */
+export interface GatewayController {
+  /** The `controllerName` of its GatewayClasses. */
+  name: string;
+  /** Without one, the controller is only assumed. */
+  workload?: string;
+  /** With these it serves Gateways and no Ingress. */
+  options: InstalledController['options'];
+  /** Portico is installed, but without `--gateway-api`. This is what it would be with that flag. */
+  isSwitchedOff: boolean;
+}
+
 /** What a controller makes of the objects. */
 export interface ControllerTranslation {
   controller: InstalledController;
@@ -37,6 +49,8 @@ export interface Survey {
   controllers: InstalledController[];
   /** The `controllers` that the command's flags ask about. */
   chosen: InstalledController[];
+  /** Those that the flags ask about. There is always one, if only an assumed one. */
+  gatewayControllers: GatewayController[];
   /** The flags leave out some namespaces, so it is no fault that Ingresses there are not served. */
   isNarrowed: boolean;
   /** What could not be seen or had to be assumed, as sentences. */

@@ -5,10 +5,18 @@ import { objectKey, splitKey } from '../../objects/keys.ts';
 import { KINDS } from '../../objects/kinds.ts';
 import { controllerOptionsOf } from '../../translation/flags.ts';
 import { Snapshot } from '../../translation/snapshot.ts';
+import { assumeGatewayClasses } from '../gateways/assumed-classes.ts';
 import { showProgress } from '../progress.ts';
+import { findGatewayControllers, switchedOffNote } from './gateway-controllers.ts';
 import { assumedInstallation, findInstallations, hasClass } from './installations.ts';
 import type { Inventory } from './inventory.ts';
-import { type ControllerTranslation, type InstalledController, nameOfController, type Survey } from './survey.ts';
+import {
+  type ControllerTranslation,
+  type GatewayController,
+  type InstalledController,
+  nameOfController,
+  type Survey,
+} from './survey.ts';
 import type { CommandLine, GivenFlags, Installation } from './workload-flags.ts';
 
 /** What the charts and the manifests of ingress-nginx and Portico call the ConfigMap of settings. */
@@ -85,7 +93,9 @@ export function takeSurvey(inventory: Inventory, commandLine: CommandLine): Surv
     notes.push('You may not list Namespaces, so --watch-namespace-selector selects none. Give --watch-namespace.');
     isNarrowed = true;
   }
-  return { inventory, controllers, chosen, isNarrowed, notes };
+  const gatewayControllers = findGatewayControllers(inventory, installations, commandLine);
+  notes.push(...switchedOffNote(gatewayControllers, inventory));
+  return { inventory, controllers, chosen, gatewayControllers, isNarrowed, notes };
 }
 
 function namedSettings(
@@ -123,8 +133,24 @@ export async function translate(
   inventory.graph.settle();
   showProgress(`Translating the Ingresses of ${nameOfController(controller)}`);
   const snapshot = new Snapshot({ ...controller.options, configMap: assumesSettings ? ASSUMED_SETTINGS : settings });
+  assumeGatewayClasses(snapshot, inventory);
   prepare?.(snapshot);
   await snapshot.readObjects(inventory.objects, inventory.fetch);
   const { graph, objects, translation } = snapshot;
   return { controller, graph, objects, translation, settings, assumesSettings };
+}
+
+/** The model of the controller's Gateways alone. */
+export async function translateGatewaysOf(
+  inventory: Inventory,
+  { name, workload, options }: GatewayController,
+  prepare?: (snapshot: Snapshot) => void,
+): Promise<ControllerTranslation> {
+  showProgress(`Translating the Gateways of ${workload ?? name}`);
+  const snapshot = new Snapshot(options);
+  assumeGatewayClasses(snapshot, inventory);
+  prepare?.(snapshot);
+  await snapshot.readObjects(inventory.objects, inventory.fetch);
+  const { graph, objects, translation } = snapshot;
+  return { controller: { workload, options, writesStatus: true }, graph, objects, translation, assumesSettings: false };
 }

@@ -1,8 +1,9 @@
 import { DEFAULT_CONTROLLER_CLASS, DEFAULT_INGRESS_CLASS } from '../../ingress/controller-options.ts';
-import type { ReservingFlags, TranslationFlags } from '../../translation/flags.ts';
+import type { GatewayControllerFlag, ReservingFlags, TranslationFlags } from '../../translation/flags.ts';
 import type { Workload } from './workloads.ts';
 
-export interface WrittenFlags extends TranslationFlags, ReservingFlags {
+export interface WrittenFlags extends TranslationFlags, ReservingFlags, GatewayControllerFlag {
+  gatewayApi: boolean;
   updateStatus: boolean;
   electionId: string;
   disableLeaderElection: boolean;
@@ -16,7 +17,7 @@ export interface InstallationFlags extends WrittenFlags {
 }
 
 /** The flags that the user wrote. They win over a workload's. */
-export type GivenFlags = Partial<TranslationFlags>;
+export type GivenFlags = Partial<TranslationFlags & GatewayControllerFlag>;
 
 /** What the answers need from the command line. */
 export interface CommandLine {

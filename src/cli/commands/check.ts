@@ -26,11 +26,11 @@ function addPatterns(list: string, earlier: readonly ReasonPattern[] = []): Reas
 export function addCheckCommand(program: Command): void {
   const command = program
     .command('check')
-    .summary('say what is wrong with each Ingress')
-    .description('Say what Portico makes of each Ingress, and what is wrong with it.')
+    .summary('say what is wrong with each Ingress, Gateway and route')
+    .description('Say what Portico makes of each Ingress, Gateway and route, and what is wrong with it.')
     .argument('[paths...]', PATHS_HELP)
     .option('--strict', 'fail on warnings too')
-    .option('--full', 'list every Ingress, even if that takes more than two screens')
+    .option('--full', 'list every object, even if that takes more than two screens')
     .addOption(new Option('--severity <least>', 'show no lesser findings; they still count').choices(SEVERITIES))
     .option('--only <reasons>', 'show only these findings, by commas; the others still count', addPatterns)
     .option('--ignore <reasons>', 'neither show nor count these findings, by commas', addPatterns)

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { printAnswer } from '../../answers/answer.ts';
 import type { DiffFlags } from '../../answers/diff/run.ts';
 import { addAnswerFlags, commandLineOf, WORKLOADS_HELP } from '../flags/answer.ts';
+import { addGatewayControllerFlag } from '../flags/gateway-api.ts';
 
 const HELP = `
 ${WORKLOADS_HELP}
@@ -21,6 +22,7 @@ export function addDiffCommand(program: Command): void {
     .argument('[new]', 'the same, after the change')
     .option('--envoy-config', "show the difference in Envoy's configuration")
     .addHelpText('after', HELP);
+  addGatewayControllerFlag(command);
   addAnswerFlags(command).action((first: string, second: string | undefined, flags: DiffFlags) =>
     printAnswer(flags, async () => {
       const { runDiff } = await import('../../answers/diff/run.ts');

@@ -1,12 +1,13 @@
 import { Command, CommanderError } from 'commander';
 import type { WrittenFlags } from '../../answers/survey/workload-flags.ts';
+import { addGatewayFlags } from './gateway-api.ts';
 import { parsePort, parseReference, spellOutSwitches, switchFlag } from './parsers.ts';
 import { adminPortFlag, sidecarPortFlag } from './private-ports.ts';
 import { addTranslationFlags } from './translation.ts';
 
 /** Of an installed controller's flags, those that matter to the answers. Nothing if a value cannot be used. */
 export function parseInstallationFlags(args: readonly string[]): WrittenFlags | undefined {
-  const command = addTranslationFlags(new Command())
+  const command = addGatewayFlags(addTranslationFlags(new Command()))
     .addOption(switchFlag('--update-status', '', true))
     .option('--election-id <name>', '', 'ingress-controller-leader')
     .addOption(switchFlag('--disable-leader-election', ''))

@@ -108,7 +108,7 @@ function grpcPathOf({ type, service, method }: MethodMatch, field: string): Path
 }
 
 /** So a GRPCRoute and an HTTPRoute can share a hostname, and each gets only its own requests. */
-const IS_GRPC_REQUEST: Condition = {
+export const IS_GRPC_REQUEST: Condition = {
   subject: { fact: 'header', name: 'content-type' },
   test: { matches: { source: '^application/grpc' } },
 };

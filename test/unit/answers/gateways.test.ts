@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import type { CheckReport } from '../../../src/answers/check/report.ts';
 import type { Explanation } from '../../../src/answers/explain/explanation.ts';
 import { ask, askJson, fileOf } from '../../rig/answers.ts';
-import { backendRef, gateway, listener, routeObject, ruleTo } from '../../rig/gateway-objects.ts';
+import { backendRef, coreRef, gateway, listener, routeObject, ruleTo, terminating } from '../../rig/gateway-objects.ts';
 import { serviceObject } from '../../rig/objects.ts';
 
 const service = (name: string, namespace = 'default') =>
@@ -69,4 +69,27 @@ test('check says nothing of Ingresses where the files hold only Gateways', () =>
   const { stdout } = ask(['check', fileOf([edge('edge')])]);
   assert.match(stdout, /^Gateway default\/edge .*\n {2}status +Accepted=True/);
   assert.doesNotMatch(stdout, /Ingress/);
+});
+
+test('a certificate that the files lack is a warning for check, and is assumed by explain', () => {
+  const validation = { caCertificateRefs: [coreRef('ConfigMap', 'clients')] };
+  const listeners = [listener('tls', 'HTTPS', 443, terminating('shop'))];
+  const secure = gateway('edge', listeners, { tls: { frontend: { default: { validation } } } });
+  const file = fileOf([secure, service('web'), route('shop', 'edge', ruleTo('web'))]);
+  const { status, json } = askJson<CheckReport>(['check', file]);
+  assert.equal(status, 0);
+  assert.deepEqual(json.objects[0].findings.map(({ absent }) => absent).sort(), [
+    'ConfigMap default/clients',
+    'Secret default/shop',
+  ]);
+  const { stdout } = ask(['explain', 'https://shop.test/', file, '--client-certificate=CN=till']);
+  assert.match(
+    stdout,
+    /TLS +the certificate in the Secret default\/shop\n[\s\S]*100% default\/web:80[\s\S]*Note: .*assumed/,
+  );
+});
+
+test('explain says so when no Gateway has the port', () => {
+  const { stdout } = ask(['explain', 'https://shop.test/', fileOf([edge('edge')])]);
+  assert.match(stdout, /No Gateway listens for https on port 443.*http on 80/);
 });

@@ -5,7 +5,7 @@ import type { World } from '../ingress/fixture.ts';
 
 export function sourceOf(world: World): PageSource {
   return {
-    routing: { ...world.translation, model: world.model, ingresses: world.objects.ingresses },
+    routing: { ...world.translation, model: world.model, ingresses: world.objects.ingresses, objects: world.objects },
     scheduler: { whenConsistent: async (read) => read() },
     proxies: () => [],
     isReady: () => true,
