@@ -7,8 +7,8 @@ import { writeFolder } from '../rig/files.ts';
 import { endpointSliceObject, ingressObject, serviceObject, tlsSecretObject } from '../rig/objects.ts';
 import { runPortico } from '../rig/portico.ts';
 
-async function render(path: string): Promise<string> {
-  const portico = runPortico(['render', path]);
+async function render(...paths: string[]): Promise<string> {
+  const portico = runPortico(['render', ...paths]);
   assert.equal(await portico.exited, 0, portico.stderr());
   assert.equal(portico.stderr(), '');
   return portico.stdout();
@@ -51,5 +51,8 @@ it('prints the same bytes whatever the order of the objects, without keys or pas
 });
 
 it('renders the examples without a warning', async () => {
-  assert.match(await render(fileURLToPath(new URL('../../examples', import.meta.url))), /shop\.example\.com/);
+  const example = (name: string) => fileURLToPath(new URL(`../../examples/${name}`, import.meta.url));
+  assert.match(await render(example('shop.yaml'), example('services.json')), /shop\.example\.com/);
+  // It wants port 80 for itself.
+  assert.match(await render(example('gateway.yaml')), /shop\.localhost/);
 });
