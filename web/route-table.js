@@ -8,13 +8,14 @@ function tlsBadge({ tls, certificate }) {
   return badge(certificate === 'valid' ? 'TLS' : `TLS ${label}`, tone);
 }
 
+function portNote({ gateway, port }) {
+  const name = `Gateway ${gateway}`;
+  return element('div.note', objectLink('a', name, 'routes', name), ', ', element('span.unbroken', `port ${port}`));
+}
+
 function hostCell(row) {
-  const { host, gateway, port } = row;
-  return [
-    line(host ? element('strong', host) : element('span.note', 'any host'), tlsBadge(row)),
-    gateway &&
-      element('div.note', objectLink('a', `Gateway ${gateway}`, 'routes', `Gateway ${gateway}`), `, port ${port}`),
-  ];
+  const name = row.host ? element('strong', row.host) : element('span.note', 'any host');
+  return [line(name, tlsBadge(row)), row.gateway && portNote(row)];
 }
 
 function pathCell({ stream, match, rule, features }) {

@@ -3,7 +3,7 @@ import { isUnasked } from '../answers/explain/gateways.ts';
 import { refusesEveryone } from '../answers/explain/guards.ts';
 import { hasRule, ruleKey } from '../answers/explain/matching.ts';
 import type { GatewayPort } from '../answers/gateways/ports.ts';
-import { CATCH_ALL, type Host } from '../model/host.ts';
+import { ANY_DEPTH, CATCH_ALL, type Host } from '../model/host.ts';
 import type { Route } from '../model/route.ts';
 import { streamOf } from '../model/server-name.ts';
 
@@ -62,10 +62,11 @@ function joinNeighbours(host: Host, routes: readonly Route[]): RouteGroup[] {
   return groups;
 }
 
-/** The 421s concern connections and not rules, and are left out. A named host without any rule keeps its 404. */
+/** The 421s concern connections and not rules, and are left out. An exact name without any rule keeps its 404. */
 export function groupGatewayRoutes(gatewayPort: GatewayPort, host: Host): RouteGroup[] {
   const routes = host.routes.filter((route) => !isUnasked(route) || route.when.length === 0);
-  const isBare = routes.length === 1 && host.name !== CATCH_ALL && !passesStream(gatewayPort, host.name);
+  const isExact = host.name !== CATCH_ALL && !host.name.startsWith(ANY_DEPTH);
+  const isBare = routes.length === 1 && isExact && !passesStream(gatewayPort, host.name);
   return joinNeighbours(host, routes).map((group) => ({
     ...group,
     gatewayPort,

@@ -10,14 +10,14 @@ export interface Detail {
 
 export interface Change {
   type: 'added' | 'removed' | 'changed';
-  subject: 'host' | 'route' | 'backend' | 'port' | 'settings' | 'class' | 'gateway' | 'tls';
+  subject: 'host' | 'route' | 'backend' | 'port' | 'settings' | 'class' | 'gateway' | 'listener' | 'tls';
   /** `namespace/name` of the Gateway that it is on, or that it is. */
   gateway?: string;
   /** The Gateway's ports on which a host, a route or a handshake changes in this same way. */
   ports?: number[];
   /** Set for a host, a route or a handshake; `*` for the catch-all. */
   host?: string;
-  /** A route's path and conditions, a backend's Service and port, or a port. */
+  /** A route's path and conditions, a backend's Service and port, a port, or a listener. */
   name?: string;
   ingress?: string;
   /** The route of Gateway API that asks for it, such as `HTTPRoute retail/shop`. */

@@ -1,13 +1,13 @@
 // The changes on one port of one Gateway.
 
 import { widening } from '../../gateway/hostnames.ts';
-import { CATCH_ALL, type Host, spellHostName } from '../../model/host.ts';
-import { isStreamPort, isWebPort } from '../../model/port.ts';
+import { CATCH_ALL, type Host } from '../../model/host.ts';
+import { isStreamPort } from '../../model/port.ts';
 import type { Route } from '../../model/route.ts';
 import { type Handshake, streamOf } from '../../model/server-name.ts';
 import { equal } from '../../support/equal.ts';
 import { isUnasked } from '../explain/gateways.ts';
-import type { GatewayPort } from '../gateways/ports.ts';
+import { type GatewayPort, spellAnyHost } from '../gateways/ports.ts';
 import { type Change, paired, typeOf } from './change.ts';
 import { routesToCompare } from './changes.ts';
 import { describeHandshake, handshakeDetails } from './handshakes.ts';
@@ -16,28 +16,21 @@ import { describeSplit, shareDetails } from './shares.ts';
 
 type Side = GatewayPort | undefined;
 
-const spell = (name: string): string => (name === CATCH_ALL ? '*' : spellHostName(name));
 const byName = ([left]: [string, ...unknown[]], [right]: [string, ...unknown[]]): number => (left < right ? -1 : 1);
 
 export function nameOfPort({ port, number }: GatewayPort): string {
   return `${number}/${port.kind === 'udp' ? 'udp' : 'tcp'}`;
 }
 
-function summaryOfPort({ port }: GatewayPort): string {
-  return isStreamPort(port) ? `goes to ${describeSplit(port.shares)}` : `takes ${port.kind.toUpperCase()}`;
-}
-
-export function ownPortChanges(old: Side, next: Side): Change[] {
-  const either = next ?? old;
-  if (!either) return [];
-  const object = isWebPort(either.port) ? undefined : either.streamOwnerOf(CATCH_ALL);
-  const change: Change = { type: typeOf(old, next), subject: 'port', name: nameOfPort(either), object, details: [] };
-  if (!old || !next) return [{ ...change, summary: summaryOfPort(either) }];
-  if (old.port.kind !== next.port.kind) {
-    return [{ ...change, details: [{ what: 'outcome', old: summaryOfPort(old), new: summaryOfPort(next) }] }];
-  }
-  const details =
-    isStreamPort(old.port) && isStreamPort(next.port) ? shareDetails(old.port.shares, next.port.shares) : [];
+/** A port for HTTP or TLS has nothing but what its listeners and hosts tell. */
+export function streamPortChanges(old: Side, next: Side): Change[] {
+  const [before, after] = [old, next].map((side) => (side && isStreamPort(side.port) ? side.port.shares : undefined));
+  const [side, shares] = after ? [next, after] : [old, before];
+  if (!side || !shares) return [];
+  const object = side.streamOwnerOf(CATCH_ALL);
+  const change: Change = { type: typeOf(before, after), subject: 'port', name: nameOfPort(side), object, details: [] };
+  if (!before || !after) return [{ ...change, summary: `goes to ${describeSplit(shares)}` }];
+  const details = shareDetails(before, after);
   return details.length > 0 ? [{ ...change, details }] : [];
 }
 
@@ -47,7 +40,13 @@ export function handshakeChanges(old: Side, next: Side): Change[] {
     const either = after ?? before;
     if (!either) return [];
     const object = streamOf(either) && (after ? next : old)?.streamOwnerOf(name);
-    const change: Change = { type: typeOf(before, after), subject: 'tls', host: spell(name), object, details: [] };
+    const change: Change = {
+      type: typeOf(before, after),
+      subject: 'tls',
+      host: spellAnyHost(name),
+      object,
+      details: [],
+    };
     if (!old || !next || !before || !after) return [{ ...change, summary: describeHandshake(either) }];
     const details = handshakeDetails({ model: old.model, handshake: before }, { model: next.model, handshake: after });
     return details.length > 0 ? [{ ...change, details }] : [];
@@ -66,7 +65,7 @@ export function hostChangesOnPort(old: Side, next: Side): Change[] {
   const names = paired(old?.hosts ?? new Map<string, Host>(), next?.hosts ?? new Map());
   return names.sort(byName).flatMap(([name, before, after]): Change[] => {
     if (equal(before?.routes, after?.routes)) return [];
-    const host = spell(name);
+    const host = spellAnyHost(name);
     const routes = routeChanges(host, routesForName(old, name), routesForName(next, name));
     const comesOrGoes = name !== CATCH_ALL && !(before && after) && routes.length > 0;
     return comesOrGoes ? [{ type: typeOf(before, after), subject: 'host', host, details: [] }, ...routes] : routes;

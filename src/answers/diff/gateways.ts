@@ -4,28 +4,33 @@ import type { Translation } from '../../translation/build-model.ts';
 import { type GatewayPort, gatewayPortsOf } from '../gateways/ports.ts';
 import { type Change, paired, typeOf } from './change.ts';
 import { detailsOf } from './details.ts';
-import { handshakeChanges, hostChangesOnPort, nameOfPort, ownPortChanges } from './gateway-ports.ts';
+import { handshakeChanges, hostChangesOnPort, nameOfPort, streamPortChanges } from './gateway-ports.ts';
+import { describeNamespaces, listenerChanges, listenersByGateway, type NamedListeners } from './listeners.ts';
 
 interface ServedGateway {
-  /** What it asks of its pods and its Service, which the model does not hold. */
+  /** What the model does not hold, such as what it asks of its pods and its Service. */
   view: object;
+  listeners?: NamedListeners;
   ports: Map<string, GatewayPort>;
 }
 
 function gatewaysOf(translation: Translation): Map<string, ServedGateway> {
   const { gatewayApi } = translation;
   const gateways = new Map<string, ServedGateway>();
-  for (const [key, { spec }] of gatewayApi?.gateways.entries() ?? []) {
+  if (!gatewayApi) return gateways;
+  const listeners = listenersByGateway(gatewayApi);
+  for (const [key, { spec }] of gatewayApi.gateways.entries()) {
     const { addresses = [], infrastructure: { labels = {}, annotations = {} } = {} } = spec;
-    const parameters = (gatewayApi?.checkedGateways.get(key)?.parameters ?? []).flatMap((one) => Object.entries(one));
+    const parameters = (gatewayApi.checkedGateways.get(key)?.parameters ?? []).flatMap((one) => Object.entries(one));
     const view = {
       class: spec.gatewayClassName,
       addresses: addresses.map(({ type, value }) => value ?? `any ${type}`),
+      allowedListeners: describeNamespaces(spec.allowedListeners?.namespaces ?? { from: 'None' }),
       labels,
       annotations,
       parameters: Object.fromEntries(parameters.map(([name, value]) => [name, JSON.stringify(value)])),
     };
-    gateways.set(key, { view, ports: new Map() });
+    gateways.set(key, { view, listeners: listeners.get(key), ports: new Map() });
   }
   for (const port of gatewayPortsOf(translation)) gateways.get(port.port.fleet)?.ports.set(nameOfPort(port), port);
   return gateways;
@@ -63,7 +68,8 @@ function changesOfGateway(old: ServedGateway | undefined, next: ServedGateway | 
   ]);
   return [
     ...(own.type === 'changed' && details.length === 0 ? [] : [own]),
-    ...ports.flatMap(([, before, after]) => ownPortChanges(before, after)),
+    ...listenerChanges(old?.listeners, next?.listeners),
+    ...ports.flatMap(([, before, after]) => streamPortChanges(before, after)),
     ...joinPorts(onPorts),
   ];
 }

@@ -2,6 +2,7 @@
 
 import { type ObjectRef, ownerKey } from '../../model/owner.ts';
 import { GATEWAY_KINDS, ROUTE_COLLECTIONS } from '../../objects/gateway-api/kinds.ts';
+import type { Objects } from '../../objects/objects.ts';
 import { equal } from '../../support/equal.ts';
 import {
   assumeCertificates,
@@ -32,15 +33,24 @@ export function assumeUnseen(sides: readonly ControllerTranslation[], old: Inven
   return [`${cause}, so it is assumed to take its routes, on ports that are made up.`, ...notes];
 }
 
+/** Whether some object is in view that the grant speaks of. */
+function hasGrantee(objects: Objects, key: string): boolean {
+  const grantees = objects.referenceGrants.get(key)?.spec.from ?? [];
+  return grantees.some(({ kind, namespace }) => {
+    const name = GATEWAY_COLLECTIONS.find((collection) => GATEWAY_KINDS[collection].kind === kind);
+    return name !== undefined && [...objects[name].values()].some((object) => object.namespace === namespace);
+  });
+}
+
 function isExamined(
-  { translation: { gatewayApi } }: ControllerTranslation,
+  { objects, translation: { gatewayApi } }: ControllerTranslation,
   name: GatewayCollection,
   key: string,
 ): boolean {
   if (!gatewayApi) return false;
   if (name === 'gatewayClasses') return gatewayApi.classes.get(key) !== undefined;
   if (name === 'backendTlsPolicies') return Boolean(gatewayApi.policies.get(key)?.ancestors.length);
-  if (name === 'referenceGrants') return !gatewayApi.gateways.values().next().done;
+  if (name === 'referenceGrants') return hasGrantee(objects, key);
   const routes = ROUTE_COLLECTIONS.find((collection) => collection === name);
   const { kind } = GATEWAY_KINDS[name];
   return (routes ? gatewayApi.routes[routes].get(key) : gatewayApi.owners.get(ownerKey({ kind, key }))) !== undefined;

@@ -1,8 +1,8 @@
+import { IS_PREFLIGHT } from '../../gateway/filters/cors.ts';
 import { IS_GRPC_REQUEST } from '../../gateway/routes/matches.ts';
 import type { Condition, Test } from '../../model/route.ts';
 import { type Variable, variablesOf } from '../../model/text.ts';
 import { readable } from '../../regex/encoded.ts';
-import { equal } from '../../support/equal.ts';
 import { withoutLongTokens, withoutTokens } from '../../support/tokens.ts';
 
 // A snippet may guard a route by comparing a header, cookie or query with a secret. So a value is shown only where it
@@ -54,7 +54,7 @@ function describeCondition(condition: Condition): string {
   if ('chance' in condition)
     return `the request falls within the first ${Number((100 * condition.chance).toPrecision(6))}% of the backends' weights`;
   const { subject, test, negate = false } = condition;
-  if (equal(condition, IS_GRPC_REQUEST)) return 'it is a gRPC call';
+  if (condition === IS_GRPC_REQUEST) return 'it is a gRPC call';
   if (subject.fact === 'restart') return describeRestart(test, negate);
   if (subject.fact === 'addressDigits') {
     return `${describeSubject(subject.of)} is ${negate ? 'outside' : 'in'} certain ranges of a geo block`;
@@ -64,5 +64,8 @@ function describeCondition(condition: Condition): string {
 }
 
 export function describeConditions(conditions: readonly Condition[]): string {
-  return [...new Set(conditions.map(describeCondition))].join(' and ');
+  const isPreflight = IS_PREFLIGHT.every((part) => conditions.includes(part));
+  const wordsOf = (condition: Condition): string =>
+    isPreflight && IS_PREFLIGHT.includes(condition) ? 'it is a CORS preflight' : describeCondition(condition);
+  return [...new Set(conditions.map(wordsOf))].join(' and ');
 }

@@ -12,7 +12,7 @@ import { defaultCertificateProblems } from './certificate-problems.ts';
 import { summariseMatch } from './describe-match.ts';
 import { entranceFor } from './entrance.ts';
 import type { Explanation, ProblemSummary, ReplyOutcome, RequestOutcome, TlsSummary } from './explanation.ts';
-import { outrankedRules, problemsAtGateway, summariseListenerTls } from './gateways.ts';
+import { outrankedRules, problemsAtGateway, streamRouteOn, summariseListenerTls } from './gateways.ts';
 import { summariseHandshake } from './handshake.ts';
 import { losersOf } from './losers.ts';
 import type { Entrance } from './matching.ts';
@@ -128,7 +128,10 @@ export function explain(routing: Routing, question: Question): Explanation {
     problems: problemsWith(serverName),
   });
 
-  const ofConnection = overTls && outcomeOfHandshake(model, question, handshake);
+  const ofConnection = overTls ? outcomeOfHandshake(model, question, handshake) : undefined;
+  if (ofConnection?.kind === 'passthrough' && port.kind === 'tls') {
+    return endsEarly({ ...ofConnection, object: streamRouteOn(routing, port, serverName) });
+  }
   if (ofConnection) return endsEarly(ofConnection);
   const refusal = refusalOfMethod(method, entrance);
   if (refusal) return endsEarly(refusal);

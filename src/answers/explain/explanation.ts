@@ -87,7 +87,8 @@ export interface ForwardOutcome {
 export type RequestOutcome =
   | ReplyOutcome
   | ForwardOutcome
-  | { kind: 'passthrough'; backends: BackendSummary[]; isDecrypted?: true }
+  /** `object` is a TLSRoute, with its kind. */
+  | { kind: 'passthrough'; backends: BackendSummary[]; isDecrypted?: true; object?: string }
   | { kind: 'no-connection'; cause: string };
 
 /** An answer of the proxy's own that a snippet's `error_page` replaces by the outcome. */

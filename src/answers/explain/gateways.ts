@@ -2,23 +2,28 @@
 
 import { GATEWAY_CERTIFICATE } from '../../gateway/certificates.ts';
 import { widening } from '../../gateway/hostnames.ts';
+import { portNameOf } from '../../gateway/ports.ts';
 import { covers } from '../../model/certificate.ts';
-import { type Host, spellHostName } from '../../model/host.ts';
+import { CATCH_ALL, type Host, spellHostName } from '../../model/host.ts';
+import { matchesPath, serverNameOnPort } from '../../model/match.ts';
 import type { Model } from '../../model/model.ts';
 import { type ObjectRef, ownerKey } from '../../model/owner.ts';
+import type { TlsPort } from '../../model/port.ts';
 import type { Route } from '../../model/route.ts';
 import { certificateIdsOf, type Termination } from '../../model/server-name.ts';
 import { isAssumedCertificate } from '../gateways/assumed-certificates.ts';
 import { listenerDateProblems, listenerSecretsOf } from '../gateways/certificates.ts';
 import { routesNaming } from '../gateways/objects.ts';
+import { streamRouteFor } from '../gateways/ports.ts';
 import { timeOf, validityOf } from './certificates.ts';
+import { describeConditions } from './describe-conditions.ts';
 import type { Loser, ProblemSummary, TlsSummary } from './explanation.ts';
-import { takes } from './matching.ts';
 import type { Routing } from './routing.ts';
 import { summariseProblem } from './summaries.ts';
 import type { TracedRequest } from './traced-request.ts';
 
 const MAX_LOSERS = 3;
+const OUTRANKED = 'it matches, but a closer hostname, a more specific match or an older route comes first';
 
 /** The 404 in which each of a Gateway's hosts ends, and the 421 that follows from its listeners. No rule asks for them. */
 export function isUnasked({ origin, action }: Route): boolean {
@@ -48,20 +53,34 @@ export function summariseListenerTls(model: Model, serverName: string, handshake
   };
 }
 
-/** The other rules that match too. A host holds the routes of wider hostnames as well, so it is the only one asked. */
+/**
+ * The other rules that have the path. A host holds the routes of wider hostnames as well, so it is the only one asked.
+ */
 export function outrankedRules(host: Host, winner: Route, request: TracedRequest): Loser[] {
   const losers = new Map<string, Loser>();
   for (const route of host.routes) {
-    const { origin, written, logName } = route;
-    if (!origin || logName === winner.logName || !takes(route, request)) continue;
+    const { origin, written, logName, path, when } = route;
+    if (!origin || logName === winner.logName || !matchesPath(path, request.path)) continue;
+    if (losers.get(logName)?.reason === OUTRANKED) continue;
+    const unmet = when.filter((condition) => !request.meets(condition, route));
+    const reason = unmet.length === 0 ? OUTRANKED : `it applies only when ${describeConditions(unmet)}`;
     losers.set(logName, {
       host: spellHostName(host.name),
       object: ownerKey(origin.object),
       path: written?.path,
-      reason: 'it matches, but a closer hostname, a more specific match or an older route comes first',
+      reason,
     });
   }
   return [...losers.values()].slice(0, MAX_LOSERS);
+}
+
+/** The TLSRoute that gets a connection. */
+export function streamRouteOn({ model, gatewayApi }: Routing, port: TlsPort, serverName: string): string | undefined {
+  const sockets = [...(gatewayApi?.sockets.entries() ?? [])];
+  const [key] = sockets.find(([, socket]) => socket.gateway === port.fleet && portNameOf(socket) === port.name) ?? [];
+  const name = serverNameOnPort(model, port, serverName)?.name ?? CATCH_ALL;
+  const route = gatewayApi && key ? streamRouteFor(gatewayApi, key, name) : undefined;
+  return route && ownerKey(route);
 }
 
 /** Those of the route that takes the request, of the Gateway, and of the other routes that name the host. */

@@ -52,11 +52,11 @@ function tlsLines(tls: TlsSummary): string[] {
 
 function ruleLines(rule: RuleSummary | undefined, matched: MatchSummary): string[] {
   const paths = `${matched.path} (${matched.kind})`;
+  if (rule && !rule.ingress) return [`${paths} of the ${rule.object}`];
   if (rule?.service) {
     const written = rule.path === matched.path ? '' : `, for the rule ${rule.path}`;
     return [`${paths}${written} of the ${rule.object}, to ${rule.service}`];
   }
-  if (rule && !rule.ingress) return [`${paths} of the ${rule.object}`];
   if (!takesEveryPath(matched)) {
     return [`none; ${paths} is a route of the ${rule?.object ?? 'host'}`];
   }
@@ -82,7 +82,8 @@ function outcomeSections(outcome: RequestOutcome): Section[] {
   const backends = { title: 'Backends', lines: outcome.backends.map(backendLine) };
   if (outcome.kind === 'passthrough') {
     const how = outcome.isDecrypted ? 'decrypted and passed on unread' : 'passed on without being decrypted';
-    return [result(`the connection is ${how}`), backends];
+    const rule = { title: 'Rule', lines: outcome.object ? [`the ${outcome.object}`] : [] };
+    return [rule, result(`the connection is ${how}`), backends];
   }
   const { path, host, cause, mirror, intercepted, otherwise } = outcome;
   const pages = intercepted && `an answer of ${intercepted.join(', ')} is replaced by an error page`;

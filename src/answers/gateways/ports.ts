@@ -5,7 +5,7 @@ import { portNameOf } from '../../gateway/ports.ts';
 import { firstByRank } from '../../gateway/precedence.ts';
 import type { GatewayTranslation } from '../../gateway/translate.ts';
 import { settledReader } from '../../incremental/reader.ts';
-import type { Host } from '../../model/host.ts';
+import { CATCH_ALL, type Host, spellHostName } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
 import { type ObjectRef, ownerKey } from '../../model/owner.ts';
 import { type Port, portKey } from '../../model/port.ts';
@@ -22,6 +22,11 @@ export interface GatewayPort {
   handshakes: Map<string, Handshake>;
   /** The `ownerKey` of the route that gets a name's connections or datagrams. */
   streamOwnerOf(name: string): string | undefined;
+}
+
+/** As a listener or a route would write it, and `*` for any. */
+export function spellAnyHost(name: string): string {
+  return name === CATCH_ALL ? '*' : spellHostName(name);
 }
 
 /** The TLSRoute, TCPRoute or UDPRoute that gets the traffic for a name on a socket. */

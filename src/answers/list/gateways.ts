@@ -2,10 +2,10 @@
 
 import type { CheckedListener, CheckedOwner } from '../../gateway/listeners/listeners.ts';
 import type { GatewayTranslation } from '../../gateway/translate.ts';
-import { CATCH_ALL, spellHostName } from '../../model/host.ts';
 import { ownerKey } from '../../model/owner.ts';
 import type { GatewaySpec } from '../../objects/gateway-api/types.ts';
 import { orphaningsOf } from '../gateways/orphans.ts';
+import { spellAnyHost } from '../gateways/ports.ts';
 import type { Inventory } from '../survey/inventory.ts';
 import { byKey, type GatewayController } from '../survey/survey.ts';
 import type { Claimant } from './list.ts';
@@ -77,7 +77,7 @@ function listenerRow({ object }: CheckedOwner, listener: CheckedListener, counts
     listenerSet: object.kind === 'ListenerSet' ? object.key : undefined,
     protocol,
     port,
-    hostname: hostName === CATCH_ALL ? '*' : spellHostName(hostName),
+    hostname: spellAnyHost(hostName),
     attachedRoutes: counts.get(key) ?? 0,
     state: isServed ? 'served' : 'unserved',
     remark: fault && remarkOf(fault),

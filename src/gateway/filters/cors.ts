@@ -10,7 +10,7 @@ import { quoteRegex } from '../routes/matches.ts';
 const ORIGIN = { fact: 'header', name: 'origin' } as const;
 const HAS_ORIGIN: Condition = { subject: ORIGIN, test: { present: true } };
 
-const IS_PREFLIGHT: Condition[] = [
+export const IS_PREFLIGHT: Condition[] = [
   { subject: { fact: 'method' }, test: { equals: 'OPTIONS' } },
   HAS_ORIGIN,
   { subject: { fact: 'header', name: 'access-control-request-method' }, test: { present: true } },

@@ -10,6 +10,7 @@ import {
   backendTlsPolicy,
   caConfigMap,
   coreRef,
+  FROM_ALL,
   filter,
   gateway,
   gatewayClass,
@@ -69,8 +70,14 @@ const tuned = (replicas: string) => [
 ];
 
 const CHANGES: [title: string, old: object[], next: object[], said: RegExp][] = [
-  ['a new Gateway', [], [edge], /^Gateway default\/edge\n\+ gateway default\/edge\n\+ port 80\/tcp: takes HTTP$/m],
-  ["a listener's port", [edge], [gateway('edge', [listener('web', 'HTTP', 81)])], /- port 80\/tcp.*\n\+ port 81\/tcp/],
+  [
+    'a new Gateway',
+    [],
+    [edge],
+    /^Gateway default\/edge\n\+ gateway default\/edge\n\+ listener web: HTTP on port 80 for \*$/m,
+  ],
+  ["a listener's port", [edge], [gateway('edge', [listener('web', 'HTTP', 81)])], /~ listener web\n {4}port: 80 -> 81/],
+  ['who may attach', [edge], [gateway('edge', [{ ...WEB, ...FROM_ALL }])], /allowed namespaces: Same -> All/],
   ['another controller', [edge], [edge, gatewayClass('portico', 'other.test/x')], /- gateway default\/edge/],
   ['an address', [edge], [gateway('edge', [WEB], { addresses: [{ value: '192.0.2.9' }] })], /none -> 192\.0\.2\.9/],
   ["a Gateway's parameters", tuned('2'), tuned('3'), /parameters, replicas: 2 -> 3/],
@@ -181,11 +188,11 @@ for (const [title, old, next, said] of CHANGES) {
   });
 }
 
-test('names, the order of rules and the scale of weights change no request', async () => {
+test("routes' names, the order of rules and the scale of weights change no request", async () => {
   const { text, exitCode } = await compare(
     [edge, route('shop', [ruleTo('web', '/a', weighted(1, 2)), ruleTo('web', '/b')])],
     [
-      gateway('edge', [listener('renamed', 'HTTP', 80)]),
+      edge,
       route('b', [ruleTo('web', '/b')]),
       route('a', [ruleTo('web', '/a', { backendRefs: weighted(10, 20).backendRefs.reverse() })]),
     ],

@@ -3,7 +3,16 @@ import { test } from 'node:test';
 import type { CheckReport } from '../../../src/answers/check/report.ts';
 import type { Explanation } from '../../../src/answers/explain/explanation.ts';
 import { ask, askJson, fileOf } from '../../rig/answers.ts';
-import { backendRef, coreRef, gateway, listener, routeObject, ruleTo, terminating } from '../../rig/gateway-objects.ts';
+import {
+  backendRef,
+  coreRef,
+  gateway,
+  listener,
+  PASSING_THROUGH,
+  routeObject,
+  ruleTo,
+  terminating,
+} from '../../rig/gateway-objects.ts';
 import { serviceObject } from '../../rig/objects.ts';
 
 const service = (name: string, namespace = 'default') =>
@@ -92,4 +101,19 @@ test('a certificate that the files lack is a warning for check, and is assumed b
 test('explain says so when no Gateway has the port', () => {
   const { stdout } = ask(['explain', 'https://shop.test/', fileOf([edge('edge')])]);
   assert.match(stdout, /No Gateway listens for https on port 443.*http on 80/);
+});
+
+test('explain names a TLSRoute, and the condition that a rule with the path lacks', () => {
+  const file = fileOf([
+    gateway('edge', [listener('web', 'HTTP', 80), listener('sni', 'TLS', 443, PASSING_THROUGH)]),
+    service('web'),
+    route('posts', 'edge', { matches: [{ method: 'POST' }], backendRefs: [backendRef('web')] }),
+    routeObject('TLSRoute', 'vault', {
+      parents: 'edge',
+      hostnames: ['*.shop.test'],
+      rules: [{ backendRefs: [backendRef('web')] }],
+    }),
+  ]);
+  assert.match(ask(['explain', 'https://a.shop.test/', file]).stdout, /Rule +the TLSRoute default\/vault/);
+  assert.match(ask(['explain', 'http://shop.test/', file]).stdout, /posts: it applies only when the method is "POST"/);
 });
