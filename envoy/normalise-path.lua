@@ -31,9 +31,30 @@ local function encode(path)
   return encoded
 end
 
+--- Resolves only the dots, and leaves every other segment as it is spelt.
+local function withoutDots(raw)
+  local segments = {}
+  local isDots
+  for segment in raw:gmatch("/([^/]*)") do
+    local plain = segment:gsub("%%2[eE]", ".")
+    isDots = plain == "." or plain == ".."
+    if plain == ".." then assert(table.remove(segments)) end
+    if not isDots then table.insert(segments, segment) end
+  end
+  if isDots then table.insert(segments, "") end
+  return "/" .. table.concat(segments, "/")
+end
+
 local function normalise(request)
   local raw, query = request:headers():get(":path"):match("^([^?]*)(.*)$")
-  request:headers():replace(":path", encode(resolve(decode(raw))) .. query)
+  local resolvesDots = request:filterContext():get("resolvesDots")
+  if resolvesDots then raw = withoutDots(raw) end
+  local decoded = decode(raw)
+  local hasDots = (decoded .. "/"):find("/%.%.?/")
+  -- Backends disagree on whether an escaped slash ends a segment, and so on where these dots lead.
+  assert(not (resolvesDots and hasDots))
+  if not hasDots then request:headers():replace("x-portico-spelt-path", raw) end
+  request:headers():replace(":path", encode(resolve(decoded)) .. query)
   request:streamInfo():dynamicMetadata():set("portico", "raw", raw)
   request:clearRouteCache()
 end

@@ -38,7 +38,7 @@ end
 
 function envoy_on_response(response)
   local headers = response:headers()
-  for name, first in pairs(FIRST) do
+  for name, first in pairs(response:filterContext():get("dropsRepeatedHeaders") and FIRST or {}) do
     local value = headers:get(name)
     if value then headers:replace(name, first(value)) end
   end

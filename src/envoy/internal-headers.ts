@@ -42,6 +42,8 @@ const ABOUT_THE_REQUEST = {
   /** Upgrade and Transfer-Encoding, while they are hidden from the router. */
   upgrade: 'x-portico-upgrade',
   framing: 'x-portico-framing',
+  /** The path as it is spelt, if that differs from the normalised one and has no dot segments. */
+  speltPath: 'x-portico-spelt-path',
   /** Lua has worked out the values that the host's routes test. */
   tested: 'x-portico-tested',
 } as const;
@@ -101,4 +103,17 @@ export const OVERWRITTEN_HEADERS: readonly string[] = [
 /** The copy of one of `OVERWRITTEN_HEADERS`. */
 export function asSent(header: string): string {
   return `${INTERNAL_PREFIX}sent-${header}`;
+}
+
+/** Routes and guards read these, so they are always set. They are removed last, for backends that do not want them. */
+export const ALIASES: readonly string[] = [
+  'x-scheme',
+  'x-forwarded-scheme',
+  'x-original-forwarded-for',
+  'x-original-forwarded-host',
+];
+
+/** The copy of what a route has set one of `ALIASES` to. */
+export function setByRoute(header: string): string {
+  return `${INTERNAL_PREFIX}set-${header}`;
 }

@@ -1,7 +1,7 @@
 // Each Gateway is a fleet, whose id is the Gateway's key.
 
 import type { Fleet } from '../model/fleet.ts';
-import type { HttpSettings } from '../model/http-settings.ts';
+import { CERTIFICATE_VERDICT, type HttpSettings } from '../model/http-settings.ts';
 import type { GatewayOptions, SharedTelemetry } from './options.ts';
 import { gatewayTelemetryOf } from './telemetry.ts';
 
@@ -11,12 +11,13 @@ const HTTP_SETTINGS: HttpSettings = {
   proxyProtocol: false,
   proxyHeaderSenders: [],
   forwardedHeaders: { extendsForwardedFor: true, sendsAliases: false, sendsClientCertificate: true },
-  // Many CGI programs take it for the address of their own proxy.
-  droppedHeaders: { prefixes: [], names: ['proxy'] },
+  // Many CGI programs take Proxy for the address of their own proxy. Backends that ran behind nginx believe the others.
+  droppedHeaders: { prefixes: ['ssl-client-'], names: ['proxy', CERTIFICATE_VERDICT] },
   allowUnderscores: true,
   allowDots: true,
   generateRequestId: true,
   routesTrace: true,
+  resolvesDots: true,
   maxConcurrentStreams: 128,
   maxRequestHeaderKb: 60,
   headerTimeoutSeconds: 60,

@@ -24,6 +24,7 @@ function answering(status: number, cause: string, when: Condition[] = []): Route
 
 const NO_RULE = answering(404, 'no rule of a route matches');
 const NO_LISTENER = answering(404, 'no listener serves this hostname');
+const NOT_FOR_REQUESTS = answering(421, 'the connection was made for another listener');
 const REFUSED: Handshake = { kind: 'passthrough', shares: [] };
 
 /** A client may reuse a connection for any name in its certificate. 421 makes it open another. */
@@ -80,7 +81,10 @@ export function serveName(
 
   const claimed = claimsFor(read, claims, listener, name);
   if (listener.protocol === 'TLS')
-    return { host: shut, serverName: serverNameWith(streamHandshake(listener, claimed)) };
+    return {
+      host: shut && { ...address, routes: [NOT_FOR_REQUESTS] },
+      serverName: serverNameWith(streamHandshake(listener, claimed)),
+    };
   const host = { ...address, routes: routesOn(listener, claimed) };
   if (!listener.termination) return { host };
   return {

@@ -2,6 +2,7 @@ import type { Reader } from '../incremental/reader.ts';
 import type { AllowedNamespaces, SelectorSpec } from '../objects/gateway-api/types.ts';
 import type { ReadonlyObjects } from '../objects/objects.ts';
 import { ownEntry } from '../support/own-entry.ts';
+import type { GatewayLookups } from './lookups.ts';
 import type { GatewayOptions } from './options.ts';
 
 /** The API server gives every namespace this label. Files seldom hold the namespace at all. */
@@ -16,7 +17,7 @@ function meetsExpression(value: string | undefined, operator: string, values: re
     case 'In':
       return value !== undefined && values.includes(value);
     case 'NotIn':
-      return value === undefined || !values.includes(value);
+      return values.length > 0 && (value === undefined || !values.includes(value));
     case 'Exists':
       return value !== undefined;
     default:
@@ -34,13 +35,15 @@ function selects({ matchLabels = {}, matchExpressions = [] }: SelectorSpec, labe
 /** Whether an object in `home` that has this rule lets one in `namespace` attach to it. */
 export function allowsNamespace(
   read: Reader,
-  objects: ReadonlyObjects,
+  { objects, options }: GatewayLookups,
   { from, selector }: AllowedNamespaces,
   home: string,
   namespace: string,
 ): boolean {
   if (from === 'Same') return namespace === home;
   if (from !== 'Selector') return from === 'All';
+  // Its labels may be on their way, and could be ones that the selector shuts out.
+  if (!options.fromFiles && !read.get(objects.namespaces, namespace)) return false;
   return selector !== undefined && selects(selector, labelsOfNamespace(read, objects, namespace));
 }
 

@@ -17,6 +17,7 @@ import { type CheckedGateway, checkGateways, type Gateway, selectGateways } from
 import { indexGrants } from './grants.ts';
 import { splitNameKey } from './hostnames.ts';
 import { closedName, type ServedName, serveName } from './hosts.ts';
+import { findIdleRoutes } from './idle-routes.ts';
 import { type CheckedOwner, checkListeners } from './listeners/listeners.ts';
 import { findListenerOwners } from './listeners/owners.ts';
 import { assignSockets, type GatewaySocket, type OtherUser } from './listeners/sockets.ts';
@@ -108,6 +109,7 @@ export function translateGateways(
 
   const claims = gatherClaims(graph, sockets, owners, allRoutes);
   const names = serveNames(graph, claims, sockets);
+  const idle = allRoutes.map((ofKind) => findIdleRoutes(graph, claims, ofKind));
   const ports = graph.derive('gatewayPorts', sockets, (socket, read, key) => portOf(read, claims, socket, key));
   const fleets = graph.derive('gatewayFleets', gateways, (_, read, key) =>
     gatewayFleetOf(key, read.require(telemetry), options),
@@ -117,7 +119,7 @@ export function translateGateways(
     ports: [itemsIn(ports, (port) => [port])],
     serverNames: [itemsIn(names, ({ serverName }) => (serverName ? [serverName] : []))],
     hosts: [itemsIn(names, ({ host }) => (host ? [host] : []))],
-    problems: [classes, checkedGateways, owners, ...allRoutes, claims.copies, policies],
+    problems: [classes, checkedGateways, owners, ...allRoutes, ...idle, claims.copies, policies],
     certificateOf(id, read) {
       const pair = read.get(references.keyPairs, id.slice(GATEWAY_CERTIFICATE.length));
       // A listener names only usable pairs, but keeps its earlier ones while another Secret of its object loads.

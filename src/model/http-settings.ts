@@ -22,13 +22,16 @@ export interface Compression {
   unlessAgent?: Pattern;
 }
 
+/** `true` if the client has shown a trusted certificate, and otherwise `false`. */
+export const CERTIFICATE_VERDICT = 'x-client-cert-verified';
+
 /** What backends are told about the client. They always get X-Real-IP and X-Forwarded-For, -Proto, -Host and -Port. */
 export interface ForwardedHeaders {
   /** Whether the client's own X-Forwarded-For is extended. Behind trusted proxies, their `keepChain` decides. */
   extendsForwardedFor: boolean;
   /** Also send X-Scheme, X-Forwarded-Scheme, and what the client sent as X-Original-Forwarded-For and -Host. */
   sendsAliases: boolean;
-  /** Describe the client's certificate in X-Forwarded-Client-Cert, where one was asked for. */
+  /** Describe the client's certificate in X-Forwarded-Client-Cert and X-Client-Cert-Verified, where one was asked for. */
   sendsClientCertificate?: true;
 }
 
@@ -68,6 +71,8 @@ export interface HttpSettings {
   generateRequestId: boolean;
   /** TRACE is routed like any other method. Otherwise it gets 405. */
   routesTrace?: true;
+  /** Backends get a path with its dot segments resolved. One whose dots are set off by escaped slashes gets 400. */
+  resolvesDots?: true;
 
   maxConcurrentStreams: number;
   maxRequestHeaderKb: number;
@@ -79,6 +84,8 @@ export interface HttpSettings {
   /** A body without a length is read into memory up to this size, and given one. Absent, it is passed on as it comes. */
   addsLengthUpToBytes?: number;
 
+  /** Of a Location or a Content-Type that a backend seems to have sent twice, the client gets only the first. */
+  dropsRepeatedHeaders?: true;
   /** A backend's X-Accel-Redirect is followed, and its other X-Accel headers are kept from the client. */
   obeysAccelHeaders: boolean;
   failureStatuses: FailureStatuses;

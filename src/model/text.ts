@@ -33,6 +33,8 @@ export type RequestFact =
   | 'uri'
   /** The normalised path; see `encodePath`. */
   | 'path'
+  /** Only for a `capture`. The path with its escapes and doubled slashes, unless it has dot segments: then it is `path`. */
+  | 'speltPath'
   /** The query without its question mark. */
   | 'query'
   /** `?` if there is a query. */

@@ -36,7 +36,12 @@ export function provisioningPlans(graph: Graph, sources: PlanSources): Collectio
   return graph.derive('provisioningPlans', gateways, (_, read, key) => {
     if (read.getAll(objects.unlisted, ['gateways', 'gatewayClasses']).some(Boolean)) return undefined;
     const existing = read.get(provisioned, key) ?? {};
-    if (read.get(served, key) === undefined) return { wanted: {}, existing, prunes: true };
+    if (read.get(served, key) === undefined) {
+      // A class that is deleted by mistake must not take the load balancers' addresses with it.
+      const className = read.get(objects.gateways, key)?.spec.gatewayClassName;
+      const lacksClass = className !== undefined && !read.get(objects.gatewayClasses, className);
+      return lacksClass ? undefined : { wanted: {}, existing, prunes: true };
+    }
 
     const asked = read.get(infrastructure, key);
     const uid = read.get(objects.statuses.gateways, key)?.uid;

@@ -23,6 +23,25 @@ export function normalisePath(raw: string): Normalised {
   return { path: `/${kept.join('/')}` };
 }
 
+/** Whether dots would stand as a segment once the path is decoded. */
+export function hasDotSegments(raw: string): boolean {
+  return /(\/|%2f)(\.|%2e){1,2}(\/|%2f|$)/i.test(raw);
+}
+
+/** Resolves only the dots, as `envoy/normalise-path.lua` does where `HttpSettings.resolvesDots` is set. */
+export function withoutDots(raw: string): Normalised {
+  const kept: string[] = [];
+  let isDots = false;
+  for (const segment of raw.split('/').slice(1)) {
+    const plain = segment.replace(/%2e/gi, '.');
+    isDots = plain === '.' || plain === '..';
+    if (plain === '..' && kept.pop() === undefined) return { fault: 'the path climbs above its root' };
+    if (!isDots) kept.push(segment);
+  }
+  const path = `/${[...kept, ...(isDots ? [''] : [])].join('/')}`;
+  return hasDotSegments(path) ? { fault: 'the path has dots beside an escaped slash' } : { path };
+}
+
 function namesSomething(segment: string): boolean {
   return !['', '.', '..'].includes(segment);
 }

@@ -10,6 +10,7 @@ import type {
   WantedStatuses,
 } from '../objects/gateway-api/statuses.ts';
 import type { ParentRef } from '../objects/gateway-api/types.ts';
+import { objectKey } from '../objects/keys.ts';
 import { KINDS } from '../objects/kinds.ts';
 import type { Objects } from '../objects/objects.ts';
 import { equal } from '../support/equal.ts';
@@ -80,6 +81,37 @@ function mergeOwn<S extends ListenerSetStatus>(
   };
 }
 
+/** Nobody else can serve an object whose class or Gateway is gone, so nobody else would correct its status. */
+function mergeUnlessOrphaned(
+  whyOrphaned: (key: string) => string | undefined,
+): StatusKind<ListenerSetStatus, ListenerSetStatus>['merge'] {
+  return (held, wanted, context) => {
+    const message = !wanted && context.wasOurs && whyOrphaned(context.key);
+    if (!message) return mergeOwn(held, wanted, context);
+    const unknown = (type: string): StatusCondition => ({ type, status: 'Unknown', reason: 'Pending', message });
+    return mergeOwn(held, { conditions: [unknown('Accepted'), unknown('Programmed')], listeners: [] }, context);
+  };
+}
+
+function orphanFinders(
+  objects: Objects,
+): Record<'gatewayClasses' | 'gateways' | 'listenerSets', (key: string) => string | undefined> {
+  const isMissing = (kind: 'gatewayClasses' | 'gateways', key: string | undefined): boolean =>
+    key !== undefined && !objects.unlisted.get(kind) && !objects[kind].get(key);
+  return {
+    gatewayClasses: () => undefined,
+    gateways(key) {
+      const name = objects.gateways.get(key)?.spec.gatewayClassName;
+      return isMissing('gatewayClasses', name) ? `The GatewayClass ${name} does not exist.` : undefined;
+    },
+    listenerSets(key) {
+      const set = objects.listenerSets.get(key);
+      const parent = set && objectKey(set.spec.parentRef.namespace || set.namespace, set.spec.parentRef.name);
+      return isMissing('gateways', parent) ? `The Gateway ${parent} does not exist.` : undefined;
+    },
+  };
+}
+
 interface ControllerEntry {
   controllerName: string;
   conditions: StatusCondition[];
@@ -100,16 +132,17 @@ function mergeShared<T extends ControllerEntry>(
 }
 
 export function gatewayStatusKinds(
-  { statuses }: Objects,
+  objects: Objects,
   wanted: WantedStatuses,
   controllerName: string,
 ): StatusKind<unknown, unknown>[] {
+  const { statuses } = objects;
   const own = (['gatewayClasses', 'gateways', 'listenerSets'] as const).map(
     (name): StatusKind<ListenerSetStatus, ListenerSetStatus> => ({
       kind: KINDS[name],
       held: statuses[name],
       wanted: wanted[name],
-      merge: mergeOwn,
+      merge: mergeUnlessOrphaned(orphanFinders(objects)[name]),
     }),
   );
   const routes = ROUTE_COLLECTIONS.map(

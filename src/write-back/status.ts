@@ -10,6 +10,7 @@ import { Damper } from './damper.ts';
 import { createWriteQueue } from './write-queue.ts';
 
 export interface MergeContext {
+  key: string;
   /** RFC 3339, for a condition's `lastTransitionTime`. */
   now: string;
   /** This controller has written to the status, or wanted to until lately. */
@@ -105,7 +106,7 @@ export class StatusWriter<S = unknown, W = unknown> {
 
   #merged(key: string, { status, managers }: HeldStatus<S>): S | undefined {
     const wasOurs = this.#departed.has(key) || managers.includes(this.#options.fieldManager);
-    return this.#of.merge(status, this.#of.wanted.get(key), { now: new Date().toISOString(), wasOurs });
+    return this.#of.merge(status, this.#of.wanted.get(key), { key, now: new Date().toISOString(), wasOurs });
   }
 
   #differs(held: HeldStatus<S>, merged: S | undefined): boolean {

@@ -54,7 +54,7 @@ const portico = await FilePortico.start({
     }),
     routeObject('HTTPRoute', 'wide', { parents: 'edge', hostnames: ['*.wild.test'], rules: [ruleTo('one')] }),
     routeObject('HTTPRoute', 'narrow', { parents: 'edge', hostnames: ['*.b.wild.test'], rules: [ruleTo('two', '/b')] }),
-    onHost('plain', ruleTo('one')),
+    onHost('plain', ruleTo('one'), filtered('/scheme', filter('RequestHeaderModifier', setting('X-Scheme', 'own')))),
     onHost(
       'match',
       ruleTo('one', '/api'),
@@ -63,6 +63,7 @@ const portico = await FilePortico.start({
       matching('two', prefix('/api', { method: 'POST' })),
       matching('copy', prefix('/api', { headers: exactly('X-Beta', 'yes') })),
       matching('two', prefix('/api', { queryParams: exactly('v', '2') })),
+      matching('copy', prefix('/q', { queryParams: exactly('q', 'a b/c') })),
       matching('two', { path: { type: 'RegularExpression', value: '/id/\\d+' } }),
       matching('two', prefix('/any', { headers: [{ type: 'RegularExpression', name: 'x-any', value: '.*' }] })),
     ),
@@ -195,6 +196,18 @@ describe('hosts', () => {
     assert.equal((await ask('plain.test/', { method: 'TRACE' })).seen?.method, 'TRACE');
   });
 
+  it('a backend gets the path that was matched, and no path whose meaning depends on the backend', async () => {
+    assert.equal((await ask('plain.test/admin/%2e%2E/a%2Fb/.?q')).seen.path, '/a%2Fb/?q');
+    for (const path of ['/admin/..%2Fpublic', '/public%2F..%2Fadmin', '/..'])
+      assert.equal((await ask(`plain.test${path}`)).status, 400, path);
+  });
+
+  it("a backend's Location stays whole", async () => {
+    const location = 'https://cdn.test/w_100,/https://img.test/a.png';
+    const { headers } = await ask('plain.test/', { headers: { 'x-echo-header': `location: ${location}` } });
+    assert.equal(headers.location, location);
+  });
+
   it('a WebSocket passes', async () => {
     for (const host of ['plain.test', 'a.wild.test'])
       assert.equal((await ask(`${host}/`, { websocket: true })).status, 101);
@@ -225,6 +238,13 @@ describe('filters', () => {
     assert.deepEqual([...sent, headers['x-out']], ['100% %REQ(x)%', 'a, b', undefined, 'out']);
   });
 
+  it("set the headers that ingress-nginx would, which a Gateway's backends otherwise lack", async () => {
+    const schemes = await Promise.all(
+      ['/scheme', '/'].map(async (path) => (await ask(`plain.test${path}`)).seen.headers['x-scheme']),
+    );
+    assert.deepEqual(schemes, ['own', undefined]);
+  });
+
   it('rewrite', async () => {
     const paths = {
       '/old/a?q=1': '/new/a?q=1',
@@ -232,6 +252,9 @@ describe('filters', () => {
       '/strip': '/',
       '/strip/a': '/a',
       '/whole/a?q': '/a%20b?q',
+      '/old/a%2Fb%2B/https://x.test/y?q': '/new/a%2Fb%2B/https://x.test/y?q',
+      '//%6Fld/x/../%41': '/new/%41',
+      '/strip/%41': '/%41',
     };
     for (const [asked, sent] of Object.entries(paths))
       assert.equal((await ask(`filters.test${asked}`)).seen.path, sent);
@@ -275,6 +298,13 @@ describe('filters', () => {
     assert.deepEqual([await who('filters.test/guarded'), await who('filters.test/steer')], [500, 500]);
     assert.equal(await who('filters.test/other'), 'two');
   });
+});
+
+it("a query's value matches however it is escaped", async () => {
+  const answers = await Promise.all(
+    ['a%20b%2Fc', 'a+b/c', 'a+b%2fc', 'a+b/C'].map((value) => who(`match.test/q?q=${value}`)),
+  );
+  assert.deepEqual(answers, ['copy', 'copy', 'copy', 404]);
 });
 
 it('backends get their shares, and a missing one answers 500 for its own', async () => {

@@ -179,7 +179,12 @@ describe("clients' certificates", () => {
   });
 
   it('are optional with the insecure fallback, and cannot be forged', async () => {
-    assert.equal(await who('a.test/', { port: ports.lenient, clientCert: stranger }), 'one');
+    const verdictOn = async (port: number, clientCert?: typeof ada) => {
+      const { seen } = await ask('a.test/', { port, clientCert, headers: { 'x-client-cert-verified': 'true' } });
+      return seen.headers['x-client-cert-verified'];
+    };
+    const verdicts = [ada, stranger, undefined].map((clientCert) => verdictOn(ports.lenient, clientCert));
+    assert.deepEqual(await Promise.all([...verdicts, verdictOn(ports.secure)]), ['true', 'false', 'false', undefined]);
     for (const port of [ports.lenient, ports.secure]) {
       assert.equal(
         (await ask('a.test/', { port, headers: forged })).seen.headers['x-forwarded-client-cert'],

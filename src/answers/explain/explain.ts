@@ -22,7 +22,7 @@ import { problemsOfIngress } from './problems.ts';
 import { hostIn, type Question } from './question.ts';
 import type { Routing } from './routing.ts';
 import { summariseIdleShare, summariseRule, summariseShares } from './summaries.ts';
-import { TracedRequest } from './traced-request.ts';
+import { sentPathOf, TracedRequest } from './traced-request.ts';
 
 const MAX_PROBLEMS = 20;
 
@@ -135,7 +135,8 @@ export function explain(routing: Routing, question: Question): Explanation {
   if (ofConnection) return endsEarly(ofConnection);
   const refusal = refusalOfMethod(method, entrance);
   if (refusal) return endsEarly(refusal);
-  const normalised = normalisePath(rawUri.replace(/\?.*/, ''));
+  const sent = sentPathOf(question, entrance.http);
+  const normalised = 'fault' in sent ? sent : normalisePath(sent.path);
   if ('fault' in normalised) return endsEarly({ kind: 'reply', status: 400, cause: normalised.fault });
 
   const hosts = hostsFor(model, entrance, hostIn(authority));

@@ -5,7 +5,7 @@ import type { RequestFact, Text, Variable } from '../../model/text.ts';
 import { addressDigits, holdsPath } from '../../model/text.ts';
 import { search } from '../../regex/match.ts';
 import { withoutTokensIn } from '../../support/tokens.ts';
-import { encodePath, normalisePath } from '../../support/url-paths.ts';
+import { encodePath, hasDotSegments, type Normalised, normalisePath, withoutDots } from '../../support/url-paths.ts';
 import { clientBehind, geoAddress, rangeHolding } from './addresses.ts';
 import type { Entrance } from './matching.ts';
 import { hostIn, type Question } from './question.ts';
@@ -37,7 +37,8 @@ const UNKNOWABLE = {
   proxyName: undefined,
 };
 
-type UriFact = 'rawUri' | 'trimmedUri' | 'escapedUri' | 'uri' | 'path' | 'query' | 'queryMark' | 'queryJoiner';
+type UriFact =
+  'rawUri' | 'trimmedUri' | 'escapedUri' | 'uri' | 'path' | 'speltPath' | 'query' | 'queryMark' | 'queryJoiner';
 type AddressFact = 'clientAddress' | 'peerAddress' | 'forwardedFor' | 'serverPort';
 type TargetFact = 'scheme' | 'authority' | 'host' | 'publicAuthority' | 'publicHost' | 'publicPort';
 
@@ -47,7 +48,13 @@ function keptHeaders({ headers }: Question, http: HttpSettings): Map<string, str
   return new Map([...headers].filter(([name]) => isKept(name)));
 }
 
-function uriFacts(rawUri: string, path: string): Pick<Facts, UriFact> {
+/** The path as a backend gets it, or why the proxy refuses it. */
+export function sentPathOf({ rawUri }: Question, http: HttpSettings): Normalised {
+  const path = rawUri.replace(/\?.*/, '');
+  return http.resolvesDots ? withoutDots(path) : { path };
+}
+
+function uriFacts(rawUri: string, sentPath: string, path: string): Pick<Facts, UriFact> {
   const mark = rawUri.indexOf('?');
   const query = mark < 0 ? '' : rawUri.slice(mark + 1);
   return {
@@ -56,6 +63,7 @@ function uriFacts(rawUri: string, path: string): Pick<Facts, UriFact> {
     escapedUri: rawUri.replace(/[^\w.~-]/g, (character) => `%${Buffer.from(character).toString('hex').toUpperCase()}`),
     uri: mark < 0 ? path : `${path}?${query}`,
     path,
+    speltPath: hasDotSegments(sentPath) ? path : sentPath,
     query,
     queryMark: query && '?',
     queryJoiner: query && '&',
@@ -130,13 +138,15 @@ export class TracedRequest {
     const subject = clientCa && question.clientSubject;
     const isCertified = subject !== undefined;
     this.path = path;
-    this.target = question.rawUri;
+    const sent = sentPathOf(question, entrance.http);
+    const sentPath = 'path' in sent ? sent.path : path;
+    this.target = question.rawUri.replace(/^[^?]*/, () => sentPath);
     this.#arrival = { question, entrance, handshake };
     this.#headers = keptHeaders(question, entrance.http);
     this.#connection = { plain: !question.overTls, certified: isCertified, verified: isCertified };
     this.#facts = {
       ...UNKNOWABLE,
-      ...uriFacts(question.rawUri, path),
+      ...uriFacts(question.rawUri, sentPath, path),
       ...originFacts(question, entrance, this.#headers),
       method: question.method,
       protocol: 'HTTP/1.1',

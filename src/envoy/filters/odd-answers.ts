@@ -24,12 +24,13 @@ const NOTE_URI = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMu
 });
 
 /** Among the router's filters. It runs envoy/odd-answer.lua, but only for an answer that needs it. */
-export function oddAnswers({ obeysAccelHeaders }: HttpSettings): HttpFilter {
+export function oddAnswers({ obeysAccelHeaders, dropsRepeatedHeaders }: HttpSettings): HttpFilter {
   const hidden = obeysAccelHeaders ? ACCEL_HEADERS : [];
-  const settings = { followsRedirects: obeysAccelHeaders, hidden, unreached: POD_UNREACHED };
+  const settings = { followsRedirects: obeysAccelHeaders, hidden, unreached: POD_UNREACHED, dropsRepeatedHeaders };
+  const joined = dropsRepeatedHeaders ? JOINED : [];
   const predicate = [
     IS_BODILESS_ERROR,
-    ...JOINED.map((name) => matches(responseHeaderInput(name), `${ANYTHING},${ANYTHING}`)),
+    ...joined.map((name) => matches(responseHeaderInput(name), `${ANYTHING},${ANYTHING}`)),
     ...[...hidden, POD_UNREACHED.name].map((name) => matches(responseHeaderInput(name), ANYTHING)),
   ];
   const matcher = when(

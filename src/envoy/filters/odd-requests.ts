@@ -20,8 +20,11 @@ const IS_ODD: XdsPredicate[] = [
 /** Envoy's own normalising would reach the backend. This runs Lua, but only for an odd path, method or Referer. */
 export const oddRequests: Filter = {
   name: 'path',
-  config({ http: { routesTrace } }) {
-    const scripts = { head: luaFilter('odd-head', routesTrace && { routesTrace }), path: luaFilter('normalise-path') };
+  config({ http: { routesTrace, resolvesDots } }) {
+    const scripts = {
+      head: luaFilter('odd-head', routesTrace && { routesTrace }),
+      path: luaFilter('normalise-path', resolvesDots && { resolvesDots }),
+    };
     const matcher = when({ or_matcher: { predicate: IS_ODD } }, executeAll('odd-request', scripts));
     return composite(matcher);
   },

@@ -2,9 +2,9 @@ import type { BackendSettings } from '../../model/backend.ts';
 import { SPOOL_TARGET_HEADER } from '../../support/spool.ts';
 import { mutatingRequest } from '../api/filters.ts';
 import type { HeaderMutation, HttpFilter } from '../api/generated.ts';
-import { removingPrefix } from '../api/headers.ts';
+import { removingPrefix, settingHeader } from '../api/headers.ts';
 import { extension } from '../api/pack.ts';
-import { INTERNAL_PREFIX } from '../internal-headers.ts';
+import { ALIASES, INTERNAL_PREFIX, setByRoute } from '../internal-headers.ts';
 import { attempts, DESCRIBE_ATTEMPT, logsAttempts, TIMEOUT_RETRY_HEADER } from './attempts.ts';
 import { dislikedAnswers } from './disliked-answers.ts';
 import type { Arrival } from './filter.ts';
@@ -20,8 +20,11 @@ export const CODEC = extension('codec', 'envoy.extensions.filters.http.upstream_
 
 const FINISH_HEADERS: readonly HeaderMutation[] = [...RESTORE_UPGRADE, removingPrefix(INTERNAL_PREFIX)];
 
-/** Routes and guards read these, so they are always set, and are removed here for backends that do not want them. */
-const ALIASES = ['x-scheme', 'x-forwarded-scheme', 'x-original-forwarded-for', 'x-original-forwarded-host'];
+/** A route's own value for one of them outlasts their removal. */
+const WITHOUT_ALIASES: readonly HeaderMutation[] = ALIASES.flatMap((name) => [
+  { remove: name },
+  settingHeader(name, `%REQ(${setByRoute(name)})%`),
+]);
 
 function mutating(request_mutations: HeaderMutation[]): HttpFilter {
   return { name: 'outgoing', typed_config: mutatingRequest(request_mutations) };
@@ -29,10 +32,10 @@ function mutating(request_mutations: HeaderMutation[]): HttpFilter {
 
 export function routerFilters(arrival: Arrival): HttpFilter[] {
   const described = logsAttempts(arrival.telemetry) ? [DESCRIBE_ATTEMPT] : [];
-  const unsent = [TIMEOUT_RETRY_HEADER, ...(arrival.http.forwardedHeaders.sendsAliases ? [] : ALIASES)];
+  const aliases = arrival.http.forwardedHeaders.sendsAliases ? [] : WITHOUT_ALIASES;
   return [
     dislikedAnswers(),
-    mutating([...FINISH_HEADERS, NAME_SPOOL_TARGET, ...described, ...unsent.map((remove) => ({ remove }))]),
+    mutating([...aliases, ...FINISH_HEADERS, NAME_SPOOL_TARGET, ...described, { remove: TIMEOUT_RETRY_HEADER }]),
     oddAnswers(arrival.http),
     { name: attempts.name, typed_config: attempts.config(arrival) },
     ...traceContextFilters(arrival),

@@ -74,6 +74,7 @@ export const FACTS: Readonly<Record<RequestFact | ResponseFact, WithSource>> = {
     matchedIn: ':path',
     logged: { partOf: [INTERNAL.uri, '^([^?]*)'] },
   },
+  speltPath: { header: INTERNAL.speltPath },
   query: {
     inLua: true,
     fromPath: '%QUERY_PARAMS(ORIG)%',

@@ -88,6 +88,8 @@ export class Formats {
 
   #captureFormat(capture: Capture, stage: FormatStage): string {
     const { of, pattern, group } = capture;
+    if (of.fact === 'speltPath')
+      return `%DYNAMIC_METADATA(${METADATA}:${pathGroupKey(indexIn(this.pathGroups, capture))})%`;
     // A group that ends in `$` has taken the query too.
     if (of.fact === 'path') return extracting(inMetadata(pathGroupKey(indexIn(this.pathGroups, capture))), '^[^?]*', 0);
     const isAtHand = of.fact === 'query' && !stage.hasChanged(':path');

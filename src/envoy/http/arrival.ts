@@ -1,6 +1,6 @@
 import { nameInTable } from '../../model/host.ts';
 import type { HttpSettings } from '../../model/http-settings.ts';
-import { isBehindProxies } from '../../model/http-settings.ts';
+import { CERTIFICATE_VERDICT, isBehindProxies } from '../../model/http-settings.ts';
 import type { WebPort } from '../../model/port.ts';
 import { quote } from '../../regex/tokens.ts';
 import type { HeaderMutation, HttpConnectionManager, TypedExtensionConfig } from '../api/generated.ts';
@@ -116,6 +116,13 @@ function misdirectionHeaders({ port }: Arrival): HeaderMutation[] {
   return port.kind === 'tls' && port.notesMisdirection ? [settingHeader(INTERNAL.borrowedChain, BORROWED_CHAIN)] : [];
 }
 
+function verdictHeaders({ kind, http }: Arrival): HeaderMutation[] {
+  if (kind !== 'https-client-ca' || !http.forwardedHeaders.sendsClientCertificate) return [];
+  return [
+    settingHeader(CERTIFICATE_VERDICT, celFormat("connection.mtls&&connection.peer_certificate_valid?'true':'false'")),
+  ];
+}
+
 export function connectionHeaders({ kind }: Arrival): HeaderMutation[] {
   if (kind === 'http') return [];
   if (kind === 'https') return [settingHeader(INTERNAL.chain, '-')];
@@ -143,6 +150,7 @@ export function arrivalSettings(arrival: Arrival): HttpConnectionManager {
     ...originHeaders(arrival),
     ...clientHeaders(arrival),
     ...connectionHeaders(arrival),
+    ...verdictHeaders(arrival),
     ...misdirectionHeaders(arrival),
   ];
   const early = extension('arrival', 'envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation', {

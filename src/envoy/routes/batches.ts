@@ -10,7 +10,7 @@ import { constant } from '../../protobuf/encode.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { Route as EnvoyRoute } from '../api/generated.ts';
 import type { RouteSettings } from './route-rendering.ts';
-import { envoyRoutesOf, scopeOf } from './scope.ts';
+import { envoyRoutesOf, partOf, scopeOf } from './scope.ts';
 
 // The graph pauses only between keys, and rendering a host with thousands of routes would hold the event loop for too
 // long. So such a host's routes are rendered and encoded in batches, each under a key of its own.
@@ -45,7 +45,7 @@ export function renderInBatches(
     if (!batch || !settings) return undefined;
     const routes = envoyRoutesOf(batch, settings).map(constant);
     // The encoder keeps the bytes of constants, and reuses them for the whole host.
-    encode(scopeOf({ host: batch, routes }));
+    encode(scopeOf(batch, [partOf({ host: batch, routes })]));
     return routes;
   };
   const batches = graph.group('routeBatches', feed(hosts, batchesOf));

@@ -5,12 +5,13 @@ import type { Host } from '../../model/host.ts';
 import { ANY_DEPTH, CATCH_ALL, closedRoutes, hostKey } from '../../model/host.ts';
 import type { ServerName } from '../../model/server-name.ts';
 import { variablesWithin } from '../../model/telemetry.ts';
+import { constant } from '../../protobuf/encode.ts';
 import type { Draft, Placed, Resources } from '../../xds/resource.ts';
 import { chainNameOf } from '../listeners/chains.ts';
 import type { Rendering } from '../rendering.ts';
 import { renderInBatches } from './batches.ts';
 import type { RouteSettings } from './route-rendering.ts';
-import { envoyRoutesOf, ownScopes, type ScopedHost, scopeNameOf, scopeOf } from './scope.ts';
+import { envoyRoutesOf, ownScopes, partOf, type ScopedHost, type ScopePart, scopeNameOf, scopeOf } from './scope.ts';
 
 function routeSettingsOf({ http, telemetry: { metrics, accessLog } }: Fleet): RouteSettings {
   const logsLabels = variablesWithin(accessLog?.format ?? []).some(({ fact }) => fact === 'label');
@@ -23,6 +24,13 @@ function routeSettingsOf({ http, telemetry: { metrics, accessLog } }: Fleet): Ro
 
 const isAnyDepth = ({ name }: Host): boolean => name.startsWith(ANY_DEPTH);
 
+const catchAllKeyOf = (host: Host): string => hostKey({ ...host, name: CATCH_ALL });
+
+function closedPartOf(failed: Host): ScopePart {
+  const host = { ...failed, routes: closedRoutes() };
+  return partOf({ host, routes: envoyRoutesOf(host, { withLabels: false, defaultMaxBodyBytes: 0 }) });
+}
+
 /** A scope for each host, and those that each fleet has for requests that Envoy starts again. */
 export function renderScopes<T>(rendering: Rendering<T>): Resources<T> {
   const { graph, model, proxyFleets, finish, place } = rendering;
@@ -31,10 +39,6 @@ export function renderScopes<T>(rendering: Rendering<T>): Resources<T> {
     holdScopes && read.get(holdScopes, ONLY) ? undefined : routeSettingsOf(fleet),
   );
   const batchedRoutes = renderInBatches(graph, model.hosts, settingsByFleet, (scope) => finish('scopes', scope));
-  const wildcardsByCatchAll = graph.group(
-    'anyDepthWildcards',
-    feed(model.hosts, (host) => (isAnyDepth(host) ? [[hostKey({ ...host, name: CATCH_ALL }), host] as const] : [])),
-  );
   const serverNameOf = ({ serverName }: Host, read: Reader): ServerName | undefined =>
     serverName === undefined ? undefined : read.get(model.serverNames, serverName);
   const scoped = (host: Host, settings: RouteSettings, read: Reader): ScopedHost => {
@@ -42,23 +46,35 @@ export function renderScopes<T>(rendering: Rendering<T>): Resources<T> {
     const clientCa = handshake?.kind === 'terminate' ? handshake.clientCa : undefined;
     return { host, clientCa, routes: batchedRoutes(host, read) ?? envoyRoutesOf(host, settings) };
   };
+  const wildcards = graph.derive(
+    'wildcardHosts',
+    model.hosts,
+    (host, read) => {
+      const settings = isAnyDepth(host) && read.get(settingsByFleet, host.fleet);
+      if (!settings) return undefined;
+      const part = partOf(scoped(host, settings, read));
+      // Encoded here, so that its bytes are kept for the shared scope, and a fault closes this host alone.
+      constant(part.virtualHost);
+      finish('scopes', scopeOf(host, [part]));
+      return { catchAll: catchAllKeyOf(host), part };
+    },
+    { whenFailing: (host) => ({ catchAll: catchAllKeyOf(host), part: closedPartOf(host) }) },
+  );
+  const wildcardsByCatchAll = graph.group(
+    'anyDepthWildcards',
+    feed(wildcards, ({ catchAll, part }) => [[catchAll, part] as const]),
+  );
   const placed = (host: Host, scope: Draft): Placed<T>[] => [place([host.fleet], 'scopes', scopeNameOf(host), scope)];
   const render = (host: Host, read: Reader, key: string): Placed<T>[] | undefined => {
     const settings = read.get(settingsByFleet, host.fleet);
     if (!settings || isAnyDepth(host)) return undefined;
-    const wildcards = host.name === CATCH_ALL ? read.get(wildcardsByCatchAll, key) : undefined;
-    const scope = scopeOf(
-      scoped(host, settings, read),
-      wildcards?.map((other) => scoped(other, settings, read)),
-    );
+    const others = host.name === CATCH_ALL ? (read.get(wildcardsByCatchAll, key) ?? []) : [];
+    const scope = scopeOf(host, [partOf(scoped(host, settings, read)), ...others]);
     const own = serverNameOf(host, read);
     return placed(host, { ...scope, chain: own && chainNameOf(own.handshake, own.port) });
   };
-  const closed = (failed: Host): Placed<T>[] | undefined => {
-    if (isAnyDepth(failed)) return undefined;
-    const host = { ...failed, routes: closedRoutes() };
-    return placed(host, scopeOf({ host, routes: envoyRoutesOf(host, { withLabels: false, defaultMaxBodyBytes: 0 }) }));
-  };
+  const closed = (host: Host): Placed<T>[] | undefined =>
+    isAnyDepth(host) ? undefined : placed(host, scopeOf(host, [closedPartOf(host)]));
   return [
     graph.derive('hostScopes', model.hosts, render, { whenFailing: closed }),
     graph.derive('ownScopes', proxyFleets, ({ id }) =>

@@ -8,7 +8,7 @@ import { withFilterConfigs } from '../filters/order.ts';
 import { LIMITS_METADATA } from '../filters/rate-limit.ts';
 import { withUntested } from '../filters/tested-values.ts';
 import { UNTOUCHED } from '../formats/formats.ts';
-import { INTERNAL } from '../internal-headers.ts';
+import { ALIASES, INTERNAL, setByRoute } from '../internal-headers.ts';
 import { FAILURE_METADATA, METADATA, REPLY_METADATA, UNLOGGED_ROUTE } from '../names.ts';
 import { routeTracing } from '../telemetry/tracing.ts';
 import { forwardAction } from './forward.ts';
@@ -54,10 +54,14 @@ function bufferLimitOf({ route: { bufferBody }, maxBodyBytes }: RouteRendering, 
 
 function forwarding(context: RouteRendering, forward: Forward): EnvoyRoute {
   const { requestEdits, formats, editing } = context;
+  const aliases = requestEdits.added.filter(({ name }) => ALIASES.includes(name));
+  const added = [...requestEdits.added, ...aliases.map((edit) => ({ ...edit, name: setByRoute(edit.name) }))];
   return {
     route: forwardAction(context, forward),
     request_headers_to_remove: unlessEmpty(requestEdits.removed),
-    request_headers_to_add: unlessEmpty(additionsOf(requestEdits, (text) => formats.format(text, editing))),
+    request_headers_to_add: unlessEmpty(
+      additionsOf({ ...requestEdits, added }, (text) => formats.format(text, editing)),
+    ),
     request_body_buffer_limit: bufferLimitOf(context, forward),
   };
 }

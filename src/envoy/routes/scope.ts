@@ -42,7 +42,7 @@ function scopeMessage(name: string, hosts: readonly VirtualHost[]): ScopedRouteC
       request_headers_to_remove: NOT_FOR_BACKENDS,
       max_direct_response_body_size_bytes: bodyLimit(hosts.flatMap(({ routes = [] }) => routes)),
       vhost_header: hosts.length > 1 ? INTERNAL.host : undefined,
-      virtual_hosts: hosts.map((host) => ({ name, ...EVERY_HOST, ...host })),
+      virtual_hosts: hosts,
     },
   };
 }
@@ -80,6 +80,7 @@ function virtualHostOf({ host, routes, clientCa }: ScopedHost): VirtualHost {
   const { name } = host;
   return {
     name: spellHostName(name),
+    ...EVERY_HOST,
     ...(name.startsWith(ANY_DEPTH) && { domains: [spellHostName(name)] }),
     routes,
     typed_per_filter_config: configsForHost({ host, clientCa, literalHost: literalHostOf(name), routes }),
@@ -89,18 +90,28 @@ function virtualHostOf({ host, routes, clientCa }: ScopedHost): VirtualHost {
 
 export type ScopedHost = Omit<RenderedHost, 'literalHost'>;
 
+/** One host's part of a scope. */
+export interface ScopePart extends Pick<Draft, 'holdsSeconds'> {
+  virtualHost: VirtualHost;
+  clusters: string[];
+}
+
+export function partOf(scoped: ScopedHost): ScopePart {
+  const { host } = scoped;
+  const clusters = new Set(host.routes.flatMap(backendsOf).map(({ id }) => id));
+  for (const { id } of passwordFilesOf(host)) clusters.add(SIDECAR_CLUSTER).add(passwordsName(id));
+  return { virtualHost: virtualHostOf(scoped), clusters: [...clusters], holdsSeconds: longestWait(host.routes) };
+}
+
 /** A host's routes are a resource of their own, so that a change costs Envoy no more than that host. */
-export function scopeOf(own: ScopedHost, wildcards: readonly ScopedHost[] = []): Draft {
-  const all = [own, ...wildcards];
-  const routes = all.flatMap(({ host }) => host.routes);
-  const clusters = new Set(routes.flatMap(backendsOf).map(({ id }) => id));
-  for (const { id } of all.flatMap(({ host }) => passwordFilesOf(host))) {
-    clusters.add(SIDECAR_CLUSTER).add(passwordsName(id));
-  }
+export function scopeOf(host: Host, parts: readonly ScopePart[]): Draft {
   return {
-    message: scopeMessage(scopeNameOf(own.host), all.map(virtualHostOf)),
-    clusters: [...clusters],
-    holdsSeconds: longestWait(routes),
+    message: scopeMessage(
+      scopeNameOf(host),
+      parts.map(({ virtualHost }) => virtualHost),
+    ),
+    clusters: [...new Set(parts.flatMap(({ clusters }) => clusters))],
+    holdsSeconds: parts.reduce((most, { holdsSeconds = 0 }) => Math.max(most, holdsSeconds), 0) || undefined,
   };
 }
 
@@ -110,5 +121,5 @@ export function ownScopes(): [string, Draft][] {
     [ERROR_PAGES_SCOPE, { ...ERROR_PAGES_HOST, typed_per_filter_config: configsForErrorPages() }],
     [RESTART_SCOPE, { ...RESTART_HOST, typed_per_filter_config: configsForRestarts() }],
   ];
-  return hosts.map(([name, host]) => [name, { message: scopeMessage(name, [host]) }]);
+  return hosts.map(([name, host]) => [name, { message: scopeMessage(name, [{ name, ...EVERY_HOST, ...host }]) }]);
 }

@@ -4,17 +4,16 @@ import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Condition, Route } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import type { CorsFilter } from '../../objects/gateway-api/types.ts';
+import { equal } from '../../support/equal.ts';
 import { InvalidRule } from '../routes/context.ts';
 import { quoteRegex } from '../routes/matches.ts';
 
 const ORIGIN = { fact: 'header', name: 'origin' } as const;
 const HAS_ORIGIN: Condition = { subject: ORIGIN, test: { present: true } };
 
-export const IS_PREFLIGHT: Condition[] = [
-  { subject: { fact: 'method' }, test: { equals: 'OPTIONS' } },
-  HAS_ORIGIN,
-  { subject: { fact: 'header', name: 'access-control-request-method' }, test: { present: true } },
-];
+const ASKED_METHOD = { fact: 'header', name: 'access-control-request-method' } as const;
+const IS_OPTIONS: Condition = { subject: { fact: 'method' }, test: { equals: 'OPTIONS' } };
+export const IS_PREFLIGHT: Condition[] = [IS_OPTIONS, HAS_ORIGIN, { subject: ASKED_METHOD, test: { present: true } }];
 
 /** The answer depends on the origin, so a cache must not give one origin's to another. */
 const VARY: HeaderEdit = { action: 'append', name: 'vary', value: ['Origin'] };
@@ -65,10 +64,16 @@ function headersOf(cors: CorsFilter): { always: HeaderEdit[]; preflight: HeaderE
   };
 }
 
+/** A preflight is an OPTIONS request, and tells in a header which method it asks about. */
+function forPreflight(condition: Condition): Condition {
+  const isMethod = 'subject' in condition && condition.subject.fact === 'method';
+  return isMethod && !equal(condition, IS_OPTIONS) ? { ...condition, subject: ASKED_METHOD } : condition;
+}
+
 export function corsRoutesOf(route: Route, cors: CorsFilter): Route[] {
   const variant = (when: Condition[], headers: HeaderEdit[], action = route.action): Route => ({
     ...route,
-    when: [...route.when, ...when],
+    when: [...(when.includes(IS_OPTIONS) ? route.when.map(forPreflight) : route.when), ...when],
     action,
     responseHeaders: [...route.responseHeaders, ...headers, VARY],
   });

@@ -35,9 +35,10 @@ function notAllowed(gateway: string): GatewayFault {
 /** By `ownerKey`: this controller's Gateways, and the ListenerSets that name one of them. */
 export function findListenerOwners(
   graph: Graph,
-  { objects, options }: GatewayLookups,
+  lookups: GatewayLookups,
   gateways: Collection<Gateway>,
 ): Collection<ListenerOwner> {
+  const { objects, options } = lookups;
   const allowedListeners = graph.derive('allowedListeners', gateways, ({ namespace, spec }) => ({
     home: namespace,
     rule: spec.allowedListeners?.namespaces ?? { from: 'None' },
@@ -50,7 +51,7 @@ export function findListenerOwners(
     const allowed = namesGateway && read.get(allowedListeners, gateway);
     if (!allowed || !isWatchedNamespace(read, objects, options, set.namespace)) return undefined;
     const owner = { object, generation: set.generation, gateway, rank: rankOf(set) };
-    return allowsNamespace(read, objects, allowed.rule, allowed.home, set.namespace)
+    return allowsNamespace(read, lookups, allowed.rule, allowed.home, set.namespace)
       ? { ...owner, listeners }
       : { ...owner, listeners: [], refusal: notAllowed(gateway) };
   });

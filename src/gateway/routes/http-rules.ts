@@ -119,34 +119,43 @@ function baseOf({ route }: RuleContext, rule: RouteRule, at: number, { path, whe
   };
 }
 
-/** What `build` returns, or else the fault that makes the rule invalid. */
-function unlessInvalid<T>({ findings }: RuleContext, at: number, build: () => T): T | InvalidRule {
+/** Nothing if `build` meets a fault that makes the rule invalid. */
+function unlessInvalid<T>({ findings }: RuleContext, at: number, build: () => T): T | undefined {
   try {
     return build();
   } catch (error) {
     if (!(error instanceof InvalidRule)) throw error;
     if (!findings.invalid.has(at)) findings.invalid.set(at, error.fault);
-    return error;
+    return undefined;
   }
 }
 
 /**
- * A match that cannot be built is left out. One whose filters cannot be built answers with an error, since its requests
- * would otherwise go to a wider rule, without those filters.
+ * An invalid rule answers with an error where it can be told what it matches. Its requests would otherwise go to a wider
+ * rule, without its filters.
  */
 export function buildHttpRules(context: RuleContext, rules: readonly RouteRule[]): MatchRoutes[] {
   const traffic = context.route.kind === 'GRPCRoute' ? 'grpc' : 'http';
   const matchOf = traffic === 'grpc' ? grpcMatchOf : httpMatchOf;
   return rules.flatMap((rule, at) => {
     const field = `spec.rules[${at}]`;
-    return (rule.matches?.length ? rule.matches : [{}]).flatMap((written, index) => {
+    const scopes = (rule.matches?.length ? rule.matches : [{}]).flatMap((written, index) => {
       const match = unlessInvalid(context, at, () => matchOf(written, `${field}.matches[${index}]`));
-      if (match instanceof InvalidRule) return [];
-      const base = baseOf(context, rule, at, match);
-      const scope: RuleScope = { context, traffic, path: match.path, rule, field, base };
-      const built = unlessInvalid(context, at, () => routesOfMatch(scope));
-      const routes = built instanceof InvalidRule ? [{ ...base, action: replyTo(scope, built.fault) }] : built;
-      return { specificity: match.specificity, routes };
+      if (!match) return [];
+      const scope: RuleScope = {
+        context,
+        traffic,
+        path: match.path,
+        rule,
+        field,
+        base: baseOf(context, rule, at, match),
+      };
+      return { scope, specificity: match.specificity, routes: unlessInvalid(context, at, () => routesOfMatch(scope)) };
     });
+    const fault = context.findings.invalid.get(at);
+    return scopes.map(({ scope, specificity, routes = [] }) => ({
+      specificity,
+      routes: fault ? [{ ...scope.base, action: replyTo(scope, fault) }] : routes,
+    }));
   });
 }

@@ -1,6 +1,6 @@
 // A rule's matches, as the model's paths and conditions.
 
-import type { Condition, PathMatch } from '../../model/route.ts';
+import type { Condition, PathMatch, Test } from '../../model/route.ts';
 import { EVERY_PATH } from '../../model/route.ts';
 import type { RouteMatchSpec, ValueMatch } from '../../objects/gateway-api/types.ts';
 import type { Pattern } from '../../regex/pattern.ts';
@@ -42,6 +42,16 @@ function wholePattern(regex: string, field: string, forPath = false): Pattern {
   return checkedRegex(`^(?:${regex})\\z`, field, forPath);
 }
 
+/** The proxy compares a query's values as they are sent, so one that a client may escape is matched in either spelling. */
+function exactTest(fact: 'header' | 'queryParameter', value: string): Test {
+  if (fact === 'header' || /^[\w.~%-]*$/.test(value)) return { equals: value };
+  const spelt = value.replace(/[^\w~%-]/gu, (character) => {
+    const escaped = Buffer.from(character).toString('hex').replace(/../g, '%$&');
+    return `(?:${character === ' ' ? '\\+' : quoteRegex(character)}|(?i:${escaped}))`;
+  });
+  return { matches: { source: `^${spelt}$` } };
+}
+
 function valueConditions(
   fact: 'header' | 'queryParameter',
   matches: readonly ValueMatch[],
@@ -54,7 +64,9 @@ function valueConditions(
     if (type !== EXACT && type !== REGEX) throw unknownValue(`${field}[${at}].type`, type, [EXACT, REGEX]);
     const subject = { fact, name };
     const test =
-      type === EXACT ? { equals: value.toWellFormed() } : { matches: wholePattern(value, `${field}[${at}].value`) };
+      type === EXACT
+        ? exactTest(fact, value.toWellFormed())
+        : { matches: wholePattern(value, `${field}[${at}].value`) };
     // The model takes an absent header for an empty one, which a regex may match.
     const mustExist = fact === 'header' && type === REGEX ? [{ subject, test: { present: true } } as const] : [];
     byName.set(name, [...mustExist, { subject, test }]);

@@ -6,11 +6,11 @@ import type { Reader } from '../../incremental/reader.ts';
 import { type ObjectRef, ownerKey } from '../../model/owner.ts';
 import { GATEWAY_GROUP, type ParentRef, type RouteSpec } from '../../objects/gateway-api/types.ts';
 import { splitKey } from '../../objects/keys.ts';
-import type { ReadonlyObjects } from '../../objects/objects.ts';
 import type { GatewayFault } from '../faults.ts';
 import { keyOfReferent } from '../grants.ts';
 import { hostNameOf, intersection } from '../hostnames.ts';
 import type { AttachableListener, CheckedOwner } from '../listeners/listeners.ts';
+import type { GatewayLookups } from '../lookups.ts';
 import { allowsNamespace } from '../namespaces.ts';
 
 /** A Gateway or a ListenerSet, as routes see it. */
@@ -60,7 +60,7 @@ const REFUSALS = {
 
 export function findParents(
   read: Reader,
-  objects: ReadonlyObjects,
+  lookups: GatewayLookups,
   parents: Collection<RouteParent>,
   route: ObjectRef,
   { parentRefs = [], hostnames = [] }: RouteSpec,
@@ -82,7 +82,7 @@ export function findParents(
     const [home] = splitKey(owner.key);
     const allowing = named.filter(
       ({ routeKinds, namespaces }) =>
-        routeKinds.includes(route.kind) && allowsNamespace(read, objects, namespaces, home, namespace),
+        routeKinds.includes(route.kind) && allowsNamespace(read, lookups, namespaces, home, namespace),
     );
     if (allowing.length === 0) return refuse('NotAllowedByListeners');
     const attachments = allowing.flatMap((listener) => {

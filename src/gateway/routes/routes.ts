@@ -114,10 +114,16 @@ function conditionsOf(
   const conditions = [accepted, holdingUnless('ResolvedRefs', ...unresolved)];
   const isAccepted = accepted.status === 'True';
   if (isAccepted && faults[0]) {
-    const message = `Dropped Rule ${[...invalid.keys()].join(', ')}. ${describeFaults(faults)}`;
+    const message = `Dropped Rule ${[...invalid.keys()].join(', ')}, whose requests get an error. ${describeFaults(faults)}`;
     conditions.push(holding('PartiallyInvalid', faults[0].reason, message));
   }
   return { conditions, isAccepted };
+}
+
+/** Such a route keeps its requests even while it is not accepted, so that no wider route serves them unguarded. */
+function mayHaveGuard({ rules = [] }: RouteSpec): boolean {
+  const holders = rules.flatMap((rule) => [rule, ...(rule.backendRefs ?? [])]);
+  return holders.some(({ filters }) => filters?.some(({ extensionRef }) => extensionRef));
 }
 
 function translateForParent(
@@ -133,7 +139,8 @@ function translateForParent(
   const { conditions, isAccepted } = conditionsOf(refusal, route.spec.rules ?? [], findings);
   const { controllerName } = lookups.options;
   return {
-    attachments: served?.filter(({ listener }) => listener.ownsName) ?? [],
+    attachments:
+      isAccepted || mayHaveGuard(route.spec) ? (served?.filter(({ listener }) => listener.ownsName) ?? []) : [],
     countedBy: isAccepted ? parent.attachments.map(({ listener }) => listener.key) : [],
     parents: [{ parentRef, controllerName, conditions: observedAt(route.generation, conditions) }],
     policyUses: refusal ? [] : [...findings.servicesWithPolicies].map((service) => ({ service, gateway })),
@@ -148,7 +155,7 @@ export function translateRoute(
 ): TranslatedRoute | undefined {
   const { read, lookups, object, route } = translating;
   if (!isWatchedNamespace(read, lookups.objects, lookups.options, route.namespace)) return undefined;
-  const outcomes = findParents(read, lookups.objects, parents, object, route.spec);
+  const outcomes = findParents(read, lookups, parents, object, route.spec);
   const spent = { weight: 0 };
   const parts = outcomes.map((parent) => translateForParent(translating, parent, spent));
   if (parts.length <= 1) return parts[0];

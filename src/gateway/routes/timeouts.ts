@@ -6,10 +6,14 @@ const UNIT_MS: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000, ms: 
 /** A stream with nothing to say for this long is closed, unless its rule gives it longer. */
 export const STREAM_IDLE_SECONDS = 3600;
 
+/** Thirty days. The API allows decades, and the proxy refuses a few multiples of those. */
+const MAX_SECONDS = 30 * 24 * 3600;
+
 /** Of a duration such as `1m30s`. None, like `0s`, gives 0. */
 function secondsIn(duration = ''): number {
   const parts = [...duration.matchAll(/(\d+)(ms|h|m|s)/g)];
-  return parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0) / 1000;
+  const ms = parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0);
+  return Math.min(ms / 1000, MAX_SECONDS);
 }
 
 /** A request that no pod has received is always safe to send again, and a pod that has just gone then loses none. */
@@ -42,6 +46,14 @@ function retriesOf({ retry }: RouteRule, attemptSeconds: number): Retries {
   };
 }
 
+/** Envoy's longest wait between two attempts, as a multiple of the first. */
+const BACKOFF_GROWTH = 10;
+
+/** So that the body of the last attempt has a deadline too. */
+function allAttempts({ count, backoffSeconds = 0 }: Retries, attemptSeconds: number): number {
+  return (count + 1) * attemptSeconds + count * backoffSeconds * BACKOFF_GROWTH;
+}
+
 type Timing = Pick<Forward, 'readTimeoutSeconds' | 'sendTimeoutSeconds' | 'deadlines' | 'retries'>;
 
 export function timingOf(rule: RouteRule): Timing {
@@ -54,6 +66,6 @@ export function timingOf(rule: RouteRule): Timing {
   const isSentOnce = attempt > 0 && (!rule.retry || retries.count === 0);
   const deadlines = isSentOnce
     ? { requestSeconds: Math.min(request || attempt, attempt), attemptSeconds: 0 }
-    : { requestSeconds: request, attemptSeconds: attempt };
+    : { requestSeconds: request || allAttempts(retries, attempt), attemptSeconds: attempt };
   return { ...timing, deadlines };
 }

@@ -64,6 +64,8 @@ export function listenerSetAccepted({ refusal, listeners }: CheckedOwner, parent
 
 export function listenerSetConditions(accepted: StatusCondition, { pending }: InfrastructureState): StatusCondition[] {
   if (accepted.status !== 'True') return [accepted, { ...accepted, type: 'Programmed' }];
-  const waiting = pending && ({ reason: 'Pending', message: 'The Gateway is not programmed.' } as const);
-  return [accepted, programmedWith({ pending: waiting })];
+  return [
+    accepted,
+    pending ? failing('Programmed', 'ParentNotProgrammed', 'The Gateway is not programmed.') : holding('Programmed'),
+  ];
 }

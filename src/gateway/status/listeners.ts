@@ -15,6 +15,12 @@ function programmed({ isServed, refusal, isConflicted, unresolved }: CheckedList
   return failing('Programmed', refusal && isConflicted ? refusal.reason : 'Invalid', message);
 }
 
+const GATEWAY_REFUSED = failing(
+  'Programmed',
+  'Pending',
+  'The Gateway is not accepted, so its Service is left as it is.',
+);
+
 function conflicted({ isConflicted, refusal }: CheckedListener): StatusCondition {
   if (!isConflicted || !refusal) return failing('Conflicted', 'NoConflicts', '');
   return holding('Conflicted', refusal.reason, describeFaults([refusal]));
@@ -54,22 +60,26 @@ export function listenerStatuses(graph: Graph, translation: GatewayTranslation):
       feed(ofKind, ({ countedBy }) => countedBy.map((listener) => [listener, true] as const)),
     ),
   );
+  const refused = graph.derive('refusedGateways', translation.checkedGateways, ({ refusal }) => refusal && true);
   const overlaps = overlapFinder(graph, translation);
-  return graph.derive('listenerStatuses', translation.owners, ({ generation, listeners }: CheckedOwner, read) =>
-    listeners.map((listener) => {
-      const { attachable, refusal, unresolved } = listener;
-      return {
-        name: attachable.name,
-        supportedKinds: attachable.routeKinds.map((kind) => ({ group: GATEWAY_GROUP, kind })),
-        attachedRoutes: read.get(attachedRoutes, attachable.key) ?? 0,
-        conditions: observedAt(generation, [
-          holdingUnless('Accepted', refusal),
-          programmed(listener),
-          holdingUnless('ResolvedRefs', ...unresolved),
-          conflicted(listener),
-          ...(overlaps(read, attachable) ? [OVERLAPPING] : []),
-        ]),
-      };
-    }),
+  return graph.derive(
+    'listenerStatuses',
+    translation.owners,
+    ({ generation, gateway, listeners }: CheckedOwner, read) =>
+      listeners.map((listener) => {
+        const { attachable, refusal, unresolved } = listener;
+        return {
+          name: attachable.name,
+          supportedKinds: attachable.routeKinds.map((kind) => ({ group: GATEWAY_GROUP, kind })),
+          attachedRoutes: read.get(attachedRoutes, attachable.key) ?? 0,
+          conditions: observedAt(generation, [
+            holdingUnless('Accepted', refusal),
+            listener.isServed && read.get(refused, gateway) ? GATEWAY_REFUSED : programmed(listener),
+            holdingUnless('ResolvedRefs', ...unresolved),
+            conflicted(listener),
+            ...(overlaps(read, attachable) ? [OVERLAPPING] : []),
+          ]),
+        };
+      }),
   );
 }

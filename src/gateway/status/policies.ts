@@ -34,6 +34,28 @@ function faultOfTarget(
   return { reason: 'Conflicted', field, message, fix: 'Remove the target from one of them.' };
 }
 
+/** Such a policy has no Gateway to give it a status. With a misspelt name, the real Service is spoken to without TLS. */
+function missingTargets(
+  read: Reader,
+  { references }: RouteLookups,
+  key: string,
+  targets: PolicyTarget[],
+): PolicyVerdict | undefined {
+  const faults = targets
+    .filter(({ service }) => !read.get(references.services, service))
+    .map(
+      ({ service, field }): GatewayFault => ({
+        reason: 'BackendNotFound',
+        field,
+        message: `The Service ${service} does not exist.`,
+        fix: 'Create it, or correct the name.',
+      }),
+    );
+  return faults.length > 0
+    ? { ancestors: [], problems: problemsFrom({ kind: BACKEND_TLS_POLICY, key }, faults) }
+    : undefined;
+}
+
 /** By the policy's key. */
 export function judgePolicies(
   graph: Graph,
@@ -55,7 +77,7 @@ export function judgePolicies(
   return graph.derive('policyVerdicts', lookups.objects.backendTlsPolicies, (policy, read, key) => {
     const targets = targetsOfPolicy(policy);
     const gateways = new Set(targets.flatMap(({ service }) => read.get(gatewaysByService, service) ?? []));
-    if (gateways.size === 0) return undefined;
+    if (gateways.size === 0) return missingTargets(read, lookups, key, targets);
     const { refusal, unresolved } = read.require(lookups.backendTls.checked, key);
     const ofTargets = targets.map((target) => faultOfTarget(read, lookups, key, target));
     const conditions = observedAt(policy.generation, [

@@ -79,6 +79,8 @@ export function wantedStatuses(
     })),
     ...ownerStatuses(graph, translation, listenerStatuses(graph, translation), stateOf),
     ...Object.fromEntries(routes),
-    backendTlsPolicies: graph.derive('wantedPolicyStatuses', translation.policies, ({ ancestors }) => ({ ancestors })),
+    backendTlsPolicies: graph.derive('wantedPolicyStatuses', translation.policies, ({ ancestors }) =>
+      ancestors.length > 0 ? { ancestors } : undefined,
+    ),
   };
 }

@@ -61,6 +61,7 @@ function httpSettingsOf(settings: Values): HttpSettings {
     defaultMaxBodyBytes: DEFAULT_MAX_BODY_BYTES,
     addsLengthUpToBytes: DEFAULT_MAX_BODY_BYTES,
 
+    dropsRepeatedHeaders: true,
     obeysAccelHeaders: true,
     failureStatuses: { timeout: 504, noEndpoint: 503, noBackend: 503, connection: 502 },
     rateLimitStatus: valueIn(settings, rateLimitOptions.status),

@@ -7,7 +7,10 @@ import { oddPath, oddRegex, oddText } from './values.ts';
 
 const ROUTES = 400;
 
-const text = oddText.map((value) => value.slice(0, 1024));
+const text = fc.oneof(
+  { weight: 9, arbitrary: oddText.map((value) => value.slice(0, 1024)) },
+  pick('漢'.repeat(1024), '😀'.repeat(512), '😀'.repeat(340), '% '.repeat(512)),
+);
 const longText = oddText.map((value) => value.slice(0, 4096));
 const name = pick(
   ...['X-Odd', 'Host', 'Cookie', 'Set-Cookie', 'Location', 'Content-Length', 'TE', 'X-Forwarded-For', 'X-Request-Id'],
@@ -83,7 +86,7 @@ const backendRefs = fc.array(
   fc.tuple(pick('app', 'main'), pick(1, 1, 1_000_000)).map(([service, weight]) => backendRef(service, { weight })),
   { minLength: 1, maxLength: 16 },
 );
-const matches = pick([prefix('/')], [prefix('/odd')], [prefix(`/${'%25'.repeat(340)}`)]);
+const matches = pick([prefix('/')], [prefix('/odd')], [prefix(`/${'%25'.repeat(340)}`)], [prefix('/a'.repeat(512))]);
 
 const httpRule = fc.oneof(
   { weight: 3, arbitrary: fc.record({ matches: fc.tuple(httpMatch), backendRefs }) },

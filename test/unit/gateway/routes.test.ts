@@ -181,3 +181,57 @@ describe('a BackendTLSPolicy', () => {
     }
   });
 });
+
+describe('an invalid rule', () => {
+  const badHeader = filter('RequestHeaderModifier', { set: [{ name: 'Connection', value: 'close' }] });
+  const guard = filter('ExtensionRef', { group: 'other.test', kind: 'Guard', name: 'guard' });
+  const statusesOf = (world: GatewayWorld) =>
+    [...world.model.hosts.values()]
+      .flatMap(({ routes }) => routes.filter(({ origin }) => origin?.object.key === 'default/odd'))
+      .map(({ action }) => action.status ?? 'forward');
+
+  it('serves none of its matches if one of them is invalid', () => {
+    const matches = [prefix('/good'), { path: { type: 'RegularExpression', value: '(' } }];
+    const world = withEdge().apply(http('odd', { rules: [ruleTo('app', '/', { matches }), ruleTo('app', '/other')] }));
+    assert.deepEqual(statusesOf(world).sort(), [500, 'forward']);
+  });
+
+  it('takes no requests in a route that is not accepted, unless that may have a guard', () => {
+    const withFilters = (...filters: object[]) =>
+      withEdge().apply(http('odd', { rules: [ruleTo('app', '/api', { filters })] }));
+    assert.deepEqual(statusesOf(withFilters(badHeader)), []);
+    assert.deepEqual(statusesOf(withFilters(badHeader, guard)), [500]);
+  });
+});
+
+it('a selector lets in no namespace whose labels are not known yet', () => {
+  const selector = { matchExpressions: [{ key: 'tier', operator: 'NotIn', values: ['untrusted'] }] };
+  const world = withEdge({ allowedRoutes: { namespaces: { from: 'Selector', selector } } }).apply(http('web'));
+  assert.equal(attached(world), 0);
+  world.objects.namespaces.set('default', { labels: {} });
+  assert.equal(attached(world), 1);
+});
+
+it('an accepted route that gets no traffic is told why, as is a policy whose Service is missing', () => {
+  const tcp = (name: string) =>
+    routeObject('TCPRoute', name, { parents: EDGE, rules: [{ backendRefs: [backendRef('app')] }] });
+  const listeners = [
+    listener('any', 'HTTP', 80),
+    listener('shop', 'HTTP', 80, { hostname: 'shop.test' }),
+    listener('db', 'TCP', 5432),
+  ];
+  const world = new GatewayWorld().apply(
+    gateway('edge', listeners),
+    http('shadowed', { parents: [parentRef(EDGE, { sectionName: 'any' })], hostnames: ['shop.test'] }),
+    http('served', { hostnames: ['shop.test'] }),
+    tcp('first'),
+    tcp('second'),
+    backendTlsPolicy('misspelt', 'ap', { hostname: 'app.test', wellKnownCACertificates: 'System' }),
+  );
+  const told = [...world.model.problems.entries()].filter(([owner]) => !owner.startsWith('ConfigMap'));
+  assert.deepEqual(Object.fromEntries(told.map(([owner, [{ reason }]]) => [owner, reason])), {
+    'HTTPRoute default/shadowed': 'Overridden',
+    'TCPRoute default/second': 'Overridden',
+    'BackendTLSPolicy default/misspelt': 'MissingService',
+  });
+});

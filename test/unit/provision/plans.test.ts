@@ -50,3 +50,12 @@ it('nothing is done while its parameters load, and only its certificate is kept 
   infrastructure.set(KEY, wantedWith({ isFrozen: true }));
   assert.deepEqual(plan(), { wanted: ['secret'], prunes: false });
 });
+
+it("a Gateway keeps its objects while its class is missing, and loses them to another controller's", () => {
+  const { objects, served, plan } = world();
+  served.set(KEY, undefined);
+  objects.gateways.set(KEY, { spec: { gatewayClassName: 'edge' } });
+  assert.equal(plan(), undefined);
+  objects.gatewayClasses.set('edge', { spec: { controllerName: 'other.test/gateway' } });
+  assert.deepEqual(plan(), { wanted: [], prunes: true });
+});

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { gatewayStatusKinds } from '../../../src/write-back/gateway-statuses.ts';
-import { CONTROLLER_NAME, parentRef } from '../../rig/gateway-objects.ts';
+import { CONTROLLER_NAME, gateway, gatewayClass, parentRef } from '../../rig/gateway-objects.ts';
 import { GatewayWorld } from '../gateway/fixture.ts';
 
 const world = new GatewayWorld();
@@ -49,4 +49,16 @@ it("a route keeps other controllers' entries, and loses ours when its parent goe
   assert.deepEqual(merged('HTTPRoute', held, wanted), held);
   assert.deepEqual(merged('HTTPRoute', held), { parents: [held.parents[0]] });
   assert.deepEqual(merged('HTTPRoute', {}), {});
+});
+
+it("a Gateway whose class is deleted is no longer called programmed, and one of another's class is left alone", () => {
+  const held = { conditions: [condition('Programmed', 'True', THEN)], listeners: [{ name: 'web', conditions: [] }] };
+  const { merge } = kinds.find(({ kind }) => kind.kind === 'Gateway');
+  const mergedWithClass = (gatewayClassName: string) => {
+    world.apply(gatewayClass('theirs', 'other.test/gateway'), gateway('edge', [], { gatewayClassName })).graph.settle();
+    return merge(held, undefined, { key: 'default/edge', now: NOW, wasOurs: true });
+  };
+  assert.equal(mergedWithClass('theirs'), held);
+  const { conditions, listeners } = mergedWithClass('deleted');
+  assert.deepEqual([conditions.map(({ status }) => status), listeners], [['Unknown', 'Unknown'], []]);
 });
