@@ -28,13 +28,20 @@ function asPath(written: string, field: string): string {
 const SLASH = '(?:/|%2[fF])';
 const SEGMENT = `${SLASH}+(?:[^/%]|%[^2].|%2[^fF])+`;
 
+/** Each makes the proxy's regex larger. */
+const MAX_PREFIX_SEGMENTS = 32;
+
 /** The rest of the path stays as the client spelt it, so the prefix is skipped by its number of segments. */
 function replacingPrefix(match: PathMatch, written: string, field: string): Text {
   if (match.kind === 'exact' || match.kind === 'pattern') {
     const fix = 'Match by PathPrefix, or use ReplaceFullPath.';
     throw new InvalidRule(field, 'The rule matches no prefix that could be replaced.', fix, 'IncompatibleFilters');
   }
-  const prefix = SEGMENT.repeat(match.path.split('/').filter(Boolean).length);
+  const segments = match.path.split('/').filter(Boolean).length;
+  if (segments > MAX_PREFIX_SEGMENTS) {
+    throw new InvalidRule(field, `The rule's prefix has over ${MAX_PREFIX_SEGMENTS} segments.`, 'Match a shorter one.');
+  }
+  const prefix = SEGMENT.repeat(segments);
   const replacement = asPath(written, field).replace(/\/$/, '');
   const rest = (source: string): Text => [
     { fact: 'capture', of: { fact: 'speltPath' }, pattern: { source }, group: 1 },

@@ -86,7 +86,13 @@ const backendRefs = fc.array(
   fc.tuple(pick('app', 'main'), pick(1, 1, 1_000_000)).map(([service, weight]) => backendRef(service, { weight })),
   { minLength: 1, maxLength: 16 },
 );
-const matches = pick([prefix('/')], [prefix('/odd')], [prefix(`/${'%25'.repeat(340)}`)], [prefix('/a'.repeat(512))]);
+const matches = pick(
+  [prefix('/')],
+  [prefix('/odd')],
+  [prefix(`/${'%25'.repeat(340)}`)],
+  [prefix('/a'.repeat(32))],
+  [prefix('/a'.repeat(512))],
+);
 
 const httpRule = fc.oneof(
   { weight: 3, arbitrary: fc.record({ matches: fc.tuple(httpMatch), backendRefs }) },
