@@ -17,7 +17,7 @@ const name = pick(
   ...['x-portico-scope', 'grpc-status', 'Expect', 'Keep-Alive', "a%b'c", '*', '$&|~', 'a'.repeat(256)],
 );
 const number = pick(0, 1, 2, 100, 65_535, 1_000_000, 2 ** 31 - 1, 2 ** 32, Number.MAX_SAFE_INTEGER);
-const duration = pick('0s', '1ms', '10s', '1h1h1h1h', '99999h', '99999h99999h99999h99999h');
+const duration = pick('0s', '9999ms', '10s', '1h1h1h1h', '99999h', '99999h99999h99999h99999h');
 
 const valueMatches = fc.tuple(
   fc.oneof(
