@@ -53,7 +53,9 @@ async function openSource(
     return { kind: 'files', source: new FileSource({ paths, objects, log, watch: true }) };
   }
   const client = await connect(cluster);
-  const gatewayKinds = options.gatewayController ? (Object.keys(GATEWAY_KINDS) as CollectionName[]) : [];
+  const gatewayKinds = options.gatewayController
+    ? ([...Object.keys(GATEWAY_KINDS), 'routePolicies'] as CollectionName[])
+    : [];
   const needsNamespaces = options.selectsNamespace || options.gatewayController;
   const asked: CollectionName[] = needsNamespaces ? ['namespaces', ...gatewayKinds] : [];
   const source = new ClusterSource({ client, objects, log, namespace: options.watchNamespace, asked });

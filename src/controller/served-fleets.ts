@@ -11,6 +11,8 @@ import type { ReadonlyObjects } from '../objects/objects.ts';
 export function servedFleets(graph: Graph, objects: ReadonlyObjects, fleets: Collection<Fleet>): Collection<true> {
   return graph.derive('servedFleets', fleets, (_, read, id) => {
     if (id === MAIN_FLEET) return true;
-    return read.getAll(objects.unlisted, Object.keys(GATEWAY_KINDS)).includes('forbidden') ? undefined : true;
+    return read.getAll(objects.unlisted, [...Object.keys(GATEWAY_KINDS), 'routePolicies']).includes('forbidden')
+      ? undefined
+      : true;
   });
 }

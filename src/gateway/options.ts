@@ -9,6 +9,8 @@ export interface GatewayOptions extends ReferenceOptions {
   controllerName: string;
   watchNamespace?: string;
   selectsNamespace?: (labels: Record<string, string>) => boolean;
+  /** The key of the Gateway that has no proxies of its own, and is served beside the Ingresses. */
+  sharedGateway?: string;
   /** One proxy serves all Gateways and the Ingresses, so no two may want the same port. */
   sharesProxy: boolean;
   /** On a shared proxy, these two stand in for the listeners' ports 80 and 443. */

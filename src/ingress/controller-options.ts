@@ -45,6 +45,8 @@ export interface ControllerOptions extends ReferenceOptions {
   metrics?: MetricsOptions;
   /** The `controllerName` of the GatewayClasses to serve. If absent, Gateway API is not served. */
   gatewayController?: string;
+  /** The key of the Gateway that has no proxies of its own, and is served beside the Ingresses. */
+  sharedGateway?: string;
   /** Gateways in files are taken as a cluster would serve them, each on an address of its own. */
   proxyPerGateway?: true;
 }

@@ -42,17 +42,29 @@ export interface ExternalAuth {
   cache?: { key: Text; secondsByStatus: Record<string, number> };
 }
 
-/** The checks that a request must pass, in this order. */
-export interface Access {
-  /** Refused whatever `anyOf` says. */
-  blocked?: Cidr[];
-  addresses?: AddressRule[];
+/** The checks of who the client is. */
+export interface Login {
   basic?: BasicAuth;
   external?: ExternalAuth;
-  /** One passed check is enough. An address then passes only by a rule that allows it. */
-  anyOf?: true;
   /** Where a 401 is redirected to. */
   signIn?: Text;
+}
+
+/** The checks that a request must pass: addresses, then `otherLogins`, then its own login. */
+export interface Access extends Login {
+  /** Refused whatever `anyOf` says. */
+  blocked?: Cidr[];
+  /** All others are refused, whatever `anyOf` says. */
+  confinedTo?: Cidr[];
+  /** Those of other owners. Each must be passed whole, whatever `anyOf` says. */
+  otherLogins?: Login[];
+  addresses?: AddressRule[];
+  /** One of `addresses`, `basic` and `external` is enough. An address then passes only by a rule that allows it. */
+  anyOf?: true;
+}
+
+export function loginsOf(access: Access | undefined): Login[] {
+  return access ? [...(access.otherLogins ?? []), access] : [];
 }
 
 /** Token buckets for each client address, shared by the routes of a host that have the same key. */

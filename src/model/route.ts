@@ -1,5 +1,6 @@
 import type { Pattern } from '../regex/pattern.ts';
-import type { Access, Cidr, RateLimit } from './access.ts';
+import { quote } from '../regex/tokens.ts';
+import { type Access, type Cidr, loginsOf, type RateLimit } from './access.ts';
 import type { Backend, Labels } from './backend.ts';
 import type { HeaderEdit } from './headers.ts';
 import type { Compression } from './http-settings.ts';
@@ -32,6 +33,12 @@ export type Condition =
   | { madeForOtherThan: string }
   /** It holds for this fraction of the requests. Each draws once, so a request that meets one meets every greater one. */
   | { chance: number };
+
+/** For a host whose wildcard spans any number of labels: the request's Host has just one in its place. */
+export function oneLabelUnder(suffix: string): Condition {
+  const source = `^[\\w-]+${quote(suffix)}\\.?(?::\\d*)?$`;
+  return { subject: { fact: 'authority' }, test: { matches: { source, ignoreCase: true } } };
+}
 
 export interface Share {
   backend: Backend;
@@ -185,6 +192,12 @@ export interface IdleShare {
   cause: string;
 }
 
+/** A RoutePolicy, and those of its fields that hold for a route. Only people are told of it. */
+export interface AppliedPolicy {
+  key: string;
+  fields: string[];
+}
+
 /** The first route whose path and conditions hold takes the request. Its parts apply in the order listed. */
 export interface Route {
   /** Absent for what no one object asks for. */
@@ -213,17 +226,21 @@ export interface Route {
   errorPages?: ErrorPages;
   responseHeaders: readonly HeaderEdit[];
   responseChanges?: ResponseChanges;
+  /** Strict-Transport-Security on TLS connections, in place of the fleet's. Empty leaves the backend's own alone. */
+  hsts?: string;
   /** Besides the fleet's. */
   compression?: Compression;
   unlogged?: true;
   tracing?: Tracing;
   idleShare?: IdleShare;
+  /** From the widest to the nearest. */
+  policies?: readonly AppliedPolicy[];
 }
 
 export function backendsOf({ action, access, errorPages }: Route): Backend[] {
   const forward = action.kind === 'forward' ? action : undefined;
   const shares = forward?.shares.map((share) => share.backend) ?? [];
   const mirrors = forward?.mirrors?.map((mirror) => mirror.backend) ?? [];
-  const others = [...mirrors, access?.external?.backend, errorPages?.backend];
+  const others = [...mirrors, ...loginsOf(access).map(({ external }) => external?.backend), errorPages?.backend];
   return [...shares, ...others.filter((backend) => backend !== undefined)];
 }

@@ -11,7 +11,7 @@ const VARIABLE_WEIGHT = 8;
 const CHARACTERS_PER_UNIT = 32;
 const INSTRUCTIONS_PER_UNIT = 2;
 /** Fields of a route that only describe it. */
-const FOR_PEOPLE = new Set(['origin', 'written', 'logName']);
+const FOR_PEOPLE = new Set(['origin', 'written', 'logName', 'policies']);
 
 /** One for each value in the data, and more for long texts and for regexes. */
 export function weightOf(data: unknown): number {

@@ -11,6 +11,7 @@ import type { z } from 'zod';
 import type { ApiObject, ApiResource } from './api-resource.ts';
 import { resource } from './api-resource.ts';
 import { GATEWAY_KINDS } from './gateway-api/kinds.ts';
+import { ROUTE_POLICY_KIND } from './route-policy/kind.ts';
 import {
   configMapSchema,
   endpointSliceSchema,
@@ -104,6 +105,7 @@ export const KINDS = {
     loading: 'referred to',
   },
   ...GATEWAY_KINDS,
+  routePolicies: ROUTE_POLICY_KIND,
 } as const satisfies Record<string, Kind>;
 
 export type CollectionName = keyof typeof KINDS;

@@ -2,6 +2,7 @@
 
 import type { Collection } from '../../incremental/collection.ts';
 import type { Reader } from '../../incremental/reader.ts';
+import type { ClientCa } from '../../model/certificate.ts';
 import type { ObjectRef } from '../../model/owner.ts';
 import type { PublicAddress, StreamShare } from '../../model/port.ts';
 import type { Problem } from '../../model/problem.ts';
@@ -23,6 +24,8 @@ export interface RouteClaim {
   rank: string;
   matches: MatchRoutes[];
   shares: StreamShare[];
+  /** Whom its policies want clients' certificates from. The handshakes for its hostnames must ask for them. */
+  clientCa?: ClientCa;
   /** What it costs on one host. */
   weight: number;
 }

@@ -15,13 +15,13 @@ import type {
 } from './types.ts';
 import { GATEWAY_GROUP } from './types.ts';
 
-interface Manifest<Spec, Status> extends ApiObject {
+export interface Manifest<Spec, Status> extends ApiObject {
   spec: Spec;
   status?: Status;
 }
 
 type Row<Spec, Status> = Kind<Manifest<Spec, Status>, Specified<Spec>>;
-type RowWithStatus<Spec, Status> = Row<Spec, Status> & { trimStatus(object: Manifest<Spec, Status>): Status };
+export type RowWithStatus<Spec, Status> = Row<Spec, Status> & { trimStatus(object: Manifest<Spec, Status>): Status };
 type KindName = keyof typeof GATEWAY_SCHEMAS;
 
 /** Where older releases of the CRDs serve each kind, newest first. */
@@ -38,6 +38,16 @@ const OLDER_VERSIONS: Record<KindName, string[]> = {
   BackendTLSPolicy: ['v1alpha3'],
 };
 
+export function specifiedIn<Spec>({ metadata, spec }: Manifest<Spec, unknown>): Specified<Spec> {
+  return {
+    namespace: metadata?.namespace || DEFAULT_NAMESPACE,
+    name: metadata?.name ?? '',
+    created: timestamp(metadata?.creationTimestamp),
+    generation: metadata?.generation ?? 1,
+    spec,
+  };
+}
+
 function row<Spec, Status>(kind: KindName, plural: string): Row<Spec, Status> {
   const olderVersions = OLDER_VERSIONS[kind].map((version) => `${GATEWAY_GROUP}/${version}`);
   return {
@@ -45,13 +55,7 @@ function row<Spec, Status>(kind: KindName, plural: string): Row<Spec, Status> {
     olderVersions,
     aliasVersion: olderVersions.find((version) => version.endsWith('/v1beta1')),
     schema: GATEWAY_SCHEMAS[kind],
-    trim: ({ metadata, spec }) => ({
-      namespace: kind === 'GatewayClass' ? '' : metadata?.namespace || DEFAULT_NAMESPACE,
-      name: metadata?.name ?? '',
-      created: timestamp(metadata?.creationTimestamp),
-      generation: metadata?.generation ?? 1,
-      spec,
-    }),
+    trim: (manifest) => (kind === 'GatewayClass' ? { ...specifiedIn(manifest), namespace: '' } : specifiedIn(manifest)),
     loading: 'if asked',
     optional: true,
   };

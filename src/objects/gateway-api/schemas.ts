@@ -20,7 +20,7 @@ function withoutNulls(value: unknown): unknown {
 }
 
 /** It is built on first use, since every command loads this file and most never meet these kinds. */
-function manifestWith<Spec>(specSchema: () => z.ZodType<Spec>) {
+export function manifestWith<Spec>(specSchema: () => z.ZodType<Spec>) {
   return z.lazy(() =>
     closedObject({
       apiVersion: unusedField,

@@ -16,6 +16,12 @@
 - apiGroups: [gateway.networking.k8s.io]
   resources: [{{ join "/status, " $withStatus }}/status]
   verbs: [patch]
+- apiGroups: [portico.dev]
+  resources: [routepolicies]
+  verbs: [get, list, watch]
+- apiGroups: [portico.dev]
+  resources: [routepolicies/status]
+  verbs: [patch]
 {{- range $group, $resources := dict "" "secrets, serviceaccounts, services" "apps" "deployments" "autoscaling" "horizontalpodautoscalers" "policy" "poddisruptionbudgets" }}
 - apiGroups: [{{ quote $group }}]
   resources: [{{ $resources }}]

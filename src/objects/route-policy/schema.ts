@@ -1,0 +1,38 @@
+// The one declaration of a RoutePolicy. The CRD, the reference page and the check of files all come from it.
+import type { z } from 'zod';
+import { GATEWAY_GROUP } from '../gateway-api/types.ts';
+import { closedObject } from '../schemas/validate.ts';
+import { backendFields } from './backends.ts';
+import { itemsUpTo, objectName, oneOf, optional } from './fields.ts';
+import { guardFields } from './guards.ts';
+import { messageFields } from './messages.ts';
+
+export const POLICY_GROUP = 'portico.dev';
+export const POLICY_VERSION = `${POLICY_GROUP}/v1alpha1`;
+export const ROUTE_POLICY = 'RoutePolicy';
+
+/** An Ingress names its policies in this annotation, with commas between them. */
+export const POLICY_ANNOTATION = `${POLICY_GROUP}/policy`;
+
+function target() {
+  return closedObject({
+    group: oneOf(GATEWAY_GROUP).describe("Gateway API's group."),
+    kind: oneOf('Gateway', 'ListenerSet').describe('The kind of the target.'),
+    name: objectName().describe("Its name, in the policy's namespace."),
+    sectionName: optional(objectName(), 'One of its listeners.'),
+  });
+}
+
+export function routePolicySpecSchema() {
+  return closedObject({
+    targetRefs: optional(itemsUpTo(16, target()), 'The policy holds for every HTTPRoute and GRPCRoute there.'),
+    ...guardFields(),
+    ...messageFields(),
+    ...backendFields(),
+  });
+}
+
+export type RoutePolicySpec = z.infer<ReturnType<typeof routePolicySpecSchema>>;
+
+/** The type of one of its fields, where that is given. */
+export type PolicyField<Name extends keyof RoutePolicySpec> = NonNullable<RoutePolicySpec[Name]>;
