@@ -1,50 +1,50 @@
 // The fields of a RoutePolicy that decide how backends are chosen and spoken to.
 import { closedObject } from '../schemas/validate.ts';
 import {
-  dnsName,
-  duration,
-  flag,
-  headerName,
+  choiceOf,
+  dnsNameText,
+  durationText,
+  headerNameText,
   itemsUpTo,
   matchingText,
+  numberBetween,
   objectReference,
-  oneOf,
   optional,
+  optionalFlag,
   requestHeaderChanges,
   serviceReference,
-  size,
-  status,
-  template,
-  wholeNumber,
+  sizeText,
+  statusFrom,
+  templateText,
 } from './fields.ts';
 
 function timeouts() {
   return closedObject({
-    connect: optional(duration(), 'For each attempt to connect to a pod. By default 5s.'),
-    readIdle: optional(duration(), 'The longest silence from the backend.'),
-    sendIdle: optional(duration(), 'The longest stall while the request is sent.'),
+    connect: optional(durationText(), 'For each attempt to connect to a pod. By default 5s.'),
+    readIdle: optional(durationText(), 'The longest silence from the backend.'),
+    sendIdle: optional(durationText(), 'The longest stall while the request is sent.'),
   });
 }
 
 function retries() {
   return closedObject({
-    attempts: wholeNumber(0, 100).describe('How often another pod is tried, after the first.'),
-    onError: flag('After a connection has failed or broken.'),
-    onTimeout: flag('After `timeouts.readIdle`.'),
-    onStatuses: optional(itemsUpTo(16, status(400)), 'After an answer with one of these.'),
-    repeatsAnyMethod: flag('Repeats POST, PATCH and LOCK too, even after a pod has received them.'),
+    attempts: numberBetween(0, 100).describe('How often another pod is tried, after the first.'),
+    onError: optionalFlag('After a connection has failed or broken.'),
+    onTimeout: optionalFlag('After `timeouts.readIdle`.'),
+    onStatuses: optional(itemsUpTo(16, statusFrom(400)), 'After an answer with one of these.'),
+    repeatsAnyMethod: optionalFlag('Repeats POST, PATCH and LOCK too, even after a pod has received them.'),
   });
 }
 
 function loadBalancing() {
   return closedObject({
     algorithm: optional(
-      oneOf('RoundRobin', 'LeastRequest'),
+      choiceOf('RoundRobin', 'LeastRequest'),
       'By default `RoundRobin`. `hashKey` and `sessionAffinity` come first.',
     ),
-    hashKey: optional(template(), 'Requests with an equal value, such as `%{rawUri}`, go to one pod.'),
-    podsPerKey: optional(wholeNumber(1, 1000), 'The hash picks a group of so many pods, in place of one.'),
-    viaClusterIP: flag("Sends to the Service's cluster IP, and not to its pods."),
+    hashKey: optional(templateText(), 'Requests with an equal value, such as `%{rawUri}`, go to one pod.'),
+    podsPerKey: optional(numberBetween(1, 1000), 'The hash picks a group of so many pods, in place of one.'),
+    viaClusterIP: optionalFlag("Sends to the Service's cluster IP, and not to its pods."),
   });
 }
 
@@ -56,19 +56,19 @@ function sessionAffinity() {
     'Use printable ASCII without spaces or ";".',
   );
   return closedObject({
-    cookie: headerName().describe("The cookie's name."),
+    cookie: headerNameText().describe("The cookie's name."),
     mode: optional(
-      oneOf('Balanced', 'Persistent'),
+      choiceOf('Balanced', 'Persistent'),
       'By default `Balanced`, where new pods take over some clients. With `Persistent` they take none.',
     ),
     path: optional(attribute, "The cookie's Path. By default `/`."),
     domain: optional(attribute, 'Its Domain.'),
-    maxAge: optional(duration(), 'Its Max-Age.'),
-    expiresAfter: optional(duration(), 'Gives it an Expires.'),
-    sameSite: optional(oneOf('None', 'Lax', 'Strict'), 'Its SameSite.'),
-    sparesOldBrowsers: flag('Leaves out `SameSite=None` for the browsers that mishandle it.'),
-    alwaysSecure: flag('Marks it Secure without TLS too.'),
-    followsBackend: flag(
+    maxAge: optional(durationText(), 'Its Max-Age.'),
+    expiresAfter: optional(durationText(), 'Gives it an Expires.'),
+    sameSite: optional(choiceOf('None', 'Lax', 'Strict'), 'Its SameSite.'),
+    sparesOldBrowsers: optionalFlag('Leaves out `SameSite=None` for the browsers that mishandle it.'),
+    alwaysSecure: optionalFlag('Marks it Secure without TLS too.'),
+    followsBackend: optionalFlag(
       'Issues it again when another backendRef than its own answers. It is always so where a rule has several.',
     ),
   });
@@ -76,23 +76,23 @@ function sessionAffinity() {
 
 function backendConnections() {
   return closedObject({
-    protocol: optional(oneOf('HTTP1', 'HTTP2'), "By default as the Service's `appProtocol` says."),
-    idleTimeout: optional(duration(), 'How long an idle connection is kept. By default 60s.'),
+    protocol: optional(choiceOf('HTTP1', 'HTTP2'), "By default as the Service's `appProtocol` says."),
+    idleTimeout: optional(durationText(), 'How long an idle connection is kept. By default 60s.'),
     maxRequests: optional(
-      wholeNumber(0, 2 ** 31),
+      numberBetween(0, 2 ** 31),
       'Requests on one connection. By default 10,000, and 0 is unlimited.',
     ),
-    maxAge: optional(duration(), 'How long a connection takes new requests.'),
-    maxResponseHeadersSize: optional(size(), "The most that a response's headers may take, from 60Ki to 8Mi."),
+    maxAge: optional(durationText(), 'How long a connection takes new requests.'),
+    maxResponseHeadersSize: optional(sizeText(), "The most that a response's headers may take, from 60Ki to 8Mi."),
   });
 }
 
 function backendTls() {
-  const version = oneOf('1.0', '1.1', '1.2', '1.3');
+  const version = choiceOf('1.0', '1.1', '1.2', '1.3');
   return closedObject({
-    serverName: optional(dnsName(), 'Sent as SNI.'),
+    serverName: optional(dnsNameText(), 'Sent as SNI.'),
     verifyName: optional(
-      dnsName(),
+      dnsNameText(),
       "The name that the pod's certificate must have. Without it, any certificate is accepted.",
     ),
     secretRef: optional(
@@ -101,7 +101,7 @@ function backendTls() {
     ),
     minVersion: optional(version, 'By default 1.2.'),
     maxVersion: optional(version, 'By default 1.3.'),
-    ciphers: optional(itemsUpTo(32, dnsName()), "For TLS 1.2 and below, by OpenSSL's names."),
+    ciphers: optional(itemsUpTo(32, dnsNameText()), "For TLS 1.2 and below, by OpenSSL's names."),
   });
 }
 
@@ -114,12 +114,12 @@ function fallback() {
 
 function mirror() {
   return closedObject({
-    url: template().describe('Such as `https://test.example.com%{rawUri}`. Its scheme and host must be fixed.'),
+    url: templateText().describe('Such as `https://test.example.com%{rawUri}`. Its scheme and host must be fixed.'),
     host: optional(
       matchingText(/^[-\w.:[\]]+$/, 260, 'a host', 'Write it like app.example.com.'),
       "The copy's Host. By default the URL's.",
     ),
-    withoutBody: flag('Leaves the body out of the copy.'),
+    withoutBody: optionalFlag('Leaves the body out of the copy.'),
   });
 }
 

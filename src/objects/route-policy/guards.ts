@@ -1,36 +1,36 @@
 // The fields of a RoutePolicy that decide who is let in.
 import { closedObject } from '../schemas/validate.ts';
 import {
-  duration,
-  flag,
-  headerName,
+  choiceOf,
+  durationText,
+  headerNameText,
   itemsUpTo,
   matchingText,
-  objectName,
+  numberBetween,
+  objectNameText,
   objectReference,
-  oneOf,
   optional,
-  ranges,
-  regex,
+  optionalFlag,
+  rangeList,
+  regexText,
   requestHeaderChanges,
-  status,
-  template,
-  wholeNumber,
+  statusFrom,
+  templateText,
 } from './fields.ts';
 
 function addresses() {
   return closedObject({
-    block: optional(ranges(), 'Clients that get 403, even with `admit: AnyGuard`.'),
-    deny: optional(ranges(), 'Clients that get 403, even if `allow` has them.'),
-    allow: optional(ranges(), 'All other clients get 403.'),
+    block: optional(rangeList(), 'Clients that get 403, even with `admit: AnyGuard`.'),
+    deny: optional(rangeList(), 'Clients that get 403, even if `allow` has them.'),
+    allow: optional(rangeList(), 'All other clients get 403.'),
   });
 }
 
 function clientAddress() {
   return closedObject({
-    trustedProxies: ranges().describe('The peers whose header is believed.'),
-    header: optional(headerName(), 'The header that lists the client. By default X-Forwarded-For.'),
-    onlyLastEntry: flag('Takes the last entry, even if that is a trusted proxy too.'),
+    trustedProxies: rangeList().describe('The peers whose header is believed.'),
+    header: optional(headerNameText(), 'The header that lists the client. By default X-Forwarded-For.'),
+    onlyLastEntry: optionalFlag('Takes the last entry, even if that is a trusted proxy too.'),
   });
 }
 
@@ -40,24 +40,26 @@ function clientCertificate() {
       'Holds the issuers in `ca.crt`, and may hold revocations in `ca.crl`.',
     ),
     mode: optional(
-      oneOf('Required', 'Optional', 'Unverified'),
+      choiceOf('Required', 'Optional', 'Unverified'),
       'By default `Required`. `Optional` admits a client without a certificate, and `Unverified` also one with a foreign one.',
     ),
-    maxIntermediates: optional(wholeNumber(1, 100), "The most intermediate CAs in a client's chain. By default 1."),
-    subjectMatches: optional(regex(), 'A regex that is sought in the subject. Any other client gets 403.'),
-    sendsCertificate: flag('Gives the backend the whole certificate, as `ssl-client-cert`.'),
+    maxIntermediates: optional(numberBetween(1, 100), "The most intermediate CAs in a client's chain. By default 1."),
+    subjectMatches: optional(regexText(), 'A regex that is sought in the subject. Any other client gets 403.'),
+    sendsCertificate: optionalFlag('Gives the backend the whole certificate, as `ssl-client-cert`.'),
     failureRedirect: optional(
       matchingText(/^https?:\/\/[!-~]+$/, 2000, 'a URL', 'Write it like https://example.com/help.'),
       'Where a client is sent in place of the 400.',
     ),
-    admitsPlainHTTP: flag('Lets requests without TLS pass unchecked. Otherwise they count as having no certificate.'),
+    admitsPlainHTTP: optionalFlag(
+      'Lets requests without TLS pass unchecked. Otherwise they count as having no certificate.',
+    ),
   });
 }
 
 function basicAuth() {
   return closedObject({
     secretRef: objectReference('Secret').describe('Holds the users and the hashes of their passwords.'),
-    format: optional(oneOf('Htpasswd', 'KeyPerUser'), 'By default `Htpasswd`: such a file under the key `auth`.'),
+    format: optional(choiceOf('Htpasswd', 'KeyPerUser'), 'By default `Htpasswd`: such a file under the key `auth`.'),
     realm: optional(
       matchingText(/^[^"\\]*$/, 500, 'text without quotes', 'Remove them.'),
       'The realm in the challenge.',
@@ -67,11 +69,11 @@ function basicAuth() {
 
 function answerCache() {
   const lifetime = closedObject({
-    status: optional(status(100), 'Without it, the entry is for every other status.'),
-    duration: duration().describe('How long such an answer is kept.'),
+    status: optional(statusFrom(100), 'Without it, the entry is for every other status.'),
+    duration: durationText().describe('How long such an answer is kept.'),
   });
   return closedObject({
-    key: template().describe(
+    key: templateText().describe(
       'Requests for one host with an equal key share an answer, such as `%{header.authorization}`.',
     ),
     lifetimes: itemsUpTo(64, lifetime).describe('An answer with another status is not kept.'),
@@ -79,9 +81,9 @@ function answerCache() {
 }
 
 function externalAuth() {
-  const method = oneOf('GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'TRACE');
+  const method = choiceOf('GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'TRACE');
   return closedObject({
-    url: template().describe(
+    url: templateText().describe(
       'Asked before each request: 2xx admits it, 401 and 403 are passed on, and all else gives 500.',
     ),
     method: optional(method, 'By default GET. The request never has a body.'),
@@ -90,26 +92,26 @@ function externalAuth() {
       "Changes to what the service gets: the client's headers, X-Original-URL, X-Original-Method and X-Auth-Request-Redirect.",
     ),
     copiedHeaders: optional(
-      itemsUpTo(500, headerName()),
+      itemsUpTo(500, headerNameText()),
       "Copied from the answer to the backend. A client's own are removed.",
     ),
-    setsCookiesOnErrors: flag("Passes the answer's cookies on whatever the response's status."),
-    signInURL: optional(template(), 'Where a 401 is redirected to. Put the way back into it with `%{escapedUri}`.'),
+    setsCookiesOnErrors: optionalFlag("Passes the answer's cookies on whatever the response's status."),
+    signInURL: optional(templateText(), 'Where a 401 is redirected to. Put the way back into it with `%{escapedUri}`.'),
     cache: optional(answerCache(), 'Keeps answers, in each worker thread.'),
   });
 }
 
 function rateLimit() {
   const limit = closedObject({
-    requests: wholeNumber(1, 60_000_000).describe('How many requests a client may make.'),
-    per: oneOf('Second', 'Minute', 'Hour').describe('In how long.'),
-    burst: optional(wholeNumber(1, 2 ** 31), 'How many it may make at once. By default `requests`.'),
+    requests: numberBetween(1, 60_000_000).describe('How many requests a client may make.'),
+    per: choiceOf('Second', 'Minute', 'Hour').describe('In how long.'),
+    burst: optional(numberBetween(1, 2 ** 31), 'How many it may make at once. By default `requests`.'),
   });
   return closedObject({
     limits: itemsUpTo(8, limit).describe('All of them hold, for each client address, host and proxy.'),
-    exempt: optional(ranges(), 'Clients that are not limited.'),
+    exempt: optional(rangeList(), 'Clients that are not limited.'),
     group: optional(
-      objectName(),
+      objectNameText(),
       "Policies of a namespace with the same group and limits count together. By default the policy's name.",
     ),
   });
@@ -121,7 +123,7 @@ export function guardFields() {
     basicAuth: optional(basicAuth(), 'Asks for a password, and keeps it from the backend.'),
     externalAuth: optional(externalAuth(), 'Asks another service whether to admit each request.'),
     admit: optional(
-      oneOf('AllGuards', 'AnyGuard'),
+      choiceOf('AllGuards', 'AnyGuard'),
       "With `AnyGuard`, it is enough to pass one of this policy's `addresses.allow`, `basicAuth` and `externalAuth`.",
     ),
     clientCertificate: optional(
@@ -131,7 +133,7 @@ export function guardFields() {
     rateLimit: optional(rateLimit(), 'Refuses clients that ask too often.'),
     clientAddress: optional(clientAddress(), 'Takes the address of the client from a proxy in front.'),
     headerNames: optional(
-      oneOf('AllowUnderscores', 'AllowAny'),
+      choiceOf('AllowUnderscores', 'AllowAny'),
       'On a shared Gateway, accepts names of request headers that the ConfigMap would have dropped.',
     ),
   };

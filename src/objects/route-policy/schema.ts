@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { GATEWAY_GROUP } from '../gateway-api/types.ts';
 import { closedObject } from '../schemas/validate.ts';
 import { backendFields } from './backends.ts';
-import { itemsUpTo, objectName, oneOf, optional } from './fields.ts';
+import { choiceOf, itemsUpTo, objectNameText, optional } from './fields.ts';
 import { guardFields } from './guards.ts';
 import { messageFields } from './messages.ts';
 
@@ -16,10 +16,10 @@ export const POLICY_ANNOTATION = `${POLICY_GROUP}/policy`;
 
 function target() {
   return closedObject({
-    group: oneOf(GATEWAY_GROUP).describe("Gateway API's group."),
-    kind: oneOf('Gateway', 'ListenerSet').describe('The kind of the target.'),
-    name: objectName().describe("Its name, in the policy's namespace."),
-    sectionName: optional(objectName(), 'One of its listeners.'),
+    group: choiceOf(GATEWAY_GROUP).describe("Gateway API's group."),
+    kind: choiceOf('Gateway', 'ListenerSet').describe('The kind of the target.'),
+    name: objectNameText().describe("Its name, in the policy's namespace."),
+    sectionName: optional(objectNameText(), 'One of its listeners.'),
   });
 }
 
