@@ -95,6 +95,9 @@ gatewayAPI:
   controllerName: ""
   # With `auto` the GatewayClass is made if the cluster has its CRD. `helm template` cannot know, and needs `true`.
   createClass: auto
+  # The CRD of RoutePolicy, which is upgraded with the chart and never deleted. With `auto` it is left alone if another
+  # release or kubectl has installed it.
+  installPolicyCRD: auto
   # For every Gateway, unless a parametersRef says otherwise. It takes the same keys as that ConfigMap.
   defaults:
     replicas: 1

@@ -12,7 +12,10 @@ import { byKey } from '../survey/survey.ts';
 export type GatewayCollection = keyof typeof GATEWAY_KINDS;
 
 export const GATEWAY_COLLECTIONS = Object.keys(GATEWAY_KINDS) as GatewayCollection[];
-export const GATEWAY_API_KINDS = ALL_KINDS.filter(({ collection }) => collection in GATEWAY_KINDS);
+/** With RoutePolicy, which is read and served along with them. */
+export const GATEWAY_API_KINDS = ALL_KINDS.filter(
+  ({ collection }) => collection in GATEWAY_KINDS || collection === 'routePolicies',
+);
 
 export interface WrittenRoute {
   object: ObjectRef;

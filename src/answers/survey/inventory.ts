@@ -2,6 +2,7 @@ import { Graph } from '../../incremental/graph.ts';
 import { classNameOf } from '../../ingress/parse/classes.ts';
 import type { Objects } from '../../objects/objects.ts';
 import { copyObjects, createObjects, statusesOf, storeObject } from '../../objects/objects.ts';
+import { ROUTE_POLICY } from '../../objects/route-policy/schema.ts';
 import type { FileFault, Place } from '../../sources/files/faults.ts';
 import { equal } from '../../support/equal.ts';
 import type { FetchObject } from '../../translation/snapshot.ts';
@@ -63,7 +64,7 @@ const NOT_YET_CREATED = '9999-12-31T23:59:59Z';
 /** An object keeps its age, which decides conflicts. A new one has none, and so comes last. */
 function applyGatewayApi(cluster: Objects, files: Objects, result: Objects): void {
   for (const kind of GATEWAY_API_KINDS) {
-    const collection = kind.collection as GatewayCollection;
+    const collection = kind.collection as GatewayCollection | 'routePolicies';
     for (const [key, object] of files[collection].entries()) {
       const live = cluster[collection].get(key);
       const generation = (live?.generation ?? 0) + (equal(live?.spec, object.spec) ? 0 : 1);
@@ -77,9 +78,19 @@ function missingCrdsNote(cluster: Objects, files: Objects): string[] {
   const missing = gatewayKindsIn(files).filter(
     ({ collection }) => cluster.unlisted.get(collection) === 'not installed',
   );
-  if (missing.length === 0) return [];
-  const kinds = missing.map(({ kind }) => kind).join(', ');
-  return [`The cluster has no CRD for ${kinds}, so it would refuse those objects. Install Gateway API's CRDs first.`];
+  const note = (kinds: string[], fix: string): string[] =>
+    kinds.length > 0
+      ? [`The cluster has no CRD for ${kinds.join(', ')}, so it would refuse those objects. ${fix}`]
+      : [];
+  const kinds = missing.map(({ kind }) => kind);
+  const [own, standard] = [
+    kinds.filter((kind) => kind === ROUTE_POLICY),
+    kinds.filter((kind) => kind !== ROUTE_POLICY),
+  ];
+  return [
+    ...note(standard, "Install Gateway API's CRDs first."),
+    ...note(own, 'The chart installs it with gatewayAPI.enabled=true.'),
+  ];
 }
 
 /** The cluster as it would be after `kubectl apply` of the files. */

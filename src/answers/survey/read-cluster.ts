@@ -1,9 +1,9 @@
 import type { ApiClient } from '../../kubernetes/client.ts';
 import { type ApiObject, resource } from '../../objects/api-resource.ts';
-import { GATEWAY_KINDS } from '../../objects/gateway-api/kinds.ts';
 import type { CollectionName, ListedKind } from '../../objects/kinds.ts';
 import { ALL_KINDS } from '../../objects/kinds.ts';
 import { UserError } from '../../support/errors.ts';
+import { GATEWAY_API_KINDS } from '../gateways/objects.ts';
 import { ClusterReader } from './cluster-reader.ts';
 import type { Inventory } from './inventory.ts';
 import { emptyInventory } from './inventory.ts';
@@ -69,7 +69,7 @@ export async function readCluster(client: ApiClient, scope: ClusterScope): Promi
   const reader = new ClusterReader(client);
   const inventory = emptyInventory();
   for (const kind of ALL_KINDS) {
-    if (kind.collection in GATEWAY_KINDS) continue;
+    if (GATEWAY_API_KINDS.includes(kind)) continue;
     const isNeeded = kind.loading !== 'referred to' && (backends || !BACKENDS.includes(kind.collection));
     if (isNeeded) await readKind(reader, kind, inventory, namespace);
   }

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 
 const cwd = fileURLToPath(new URL('../../..', import.meta.url));
 
-for (const script of ['scripts/generate-docs.ts', 'scripts/generate-api-types.ts']) {
+for (const script of ['scripts/generate-docs.ts', 'scripts/generate-api-types.ts', 'scripts/generate-crd.ts']) {
   it(`what ${script} writes is current`, () => {
     const { status, stderr } = spawnSync(process.execPath, ['--import=tsx', script, '--check'], {
       cwd,
