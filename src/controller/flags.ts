@@ -48,13 +48,13 @@ export interface WriteBackFlags {
   takeOverLease?: string;
 }
 
-export interface GatewayFlags extends GatewayControllerFlag {
+export interface GatewayFlags extends GatewayControllerFlag, Pick<TranslationFlags, 'sharedGateway'> {
   gatewayApi: boolean;
 }
 
 /** Files are served whole, so there Gateway API needs no flag. */
 export function gatewayControllerFrom(flags: GatewayFlags, fromFiles: boolean): ControllerOptions['gatewayController'] {
-  return flags.gatewayApi || fromFiles ? flags.gatewayControllerName : undefined;
+  return flags.gatewayApi || flags.sharedGateway || fromFiles ? flags.gatewayControllerName : undefined;
 }
 
 /** Those that `serve` and `up` share. */

@@ -35,7 +35,9 @@ export function provisionerOf(
     keeper,
     client: cluster.client,
     template: readGatewayTemplate(templateFile),
-    served: gatewayApi.gateways,
+    served: graph.derive('provisionedGateways', gatewayApi.gateways, (_, _read, key) =>
+      key === options.sharedGateway ? undefined : true,
+    ),
     infrastructure: wantedInfrastructure(graph, gatewayApi),
     namespace: options.watchNamespace || undefined,
   });

@@ -1,7 +1,7 @@
+import { isAnyKindForbidden } from '../gateway/forbidden.ts';
 import type { Collection } from '../incremental/collection.ts';
 import type { Graph } from '../incremental/graph.ts';
 import { type Fleet, MAIN_FLEET } from '../model/fleet.ts';
-import { GATEWAY_KINDS } from '../objects/gateway-api/kinds.ts';
 import type { ReadonlyObjects } from '../objects/objects.ts';
 
 /**
@@ -9,10 +9,7 @@ import type { ReadonlyObjects } from '../objects/objects.ts';
  * have: they would otherwise lose routes, or send plain text to a Service that a BackendTLSPolicy protects.
  */
 export function servedFleets(graph: Graph, objects: ReadonlyObjects, fleets: Collection<Fleet>): Collection<true> {
-  return graph.derive('servedFleets', fleets, (_, read, id) => {
-    if (id === MAIN_FLEET) return true;
-    return read.getAll(objects.unlisted, [...Object.keys(GATEWAY_KINDS), 'routePolicies']).includes('forbidden')
-      ? undefined
-      : true;
-  });
+  return graph.derive('servedFleets', fleets, (_, read, id) =>
+    id === MAIN_FLEET || !isAnyKindForbidden(read, objects) ? true : undefined,
+  );
 }

@@ -8,6 +8,7 @@ import type { StatusCondition } from '../objects/gateway-api/statuses.ts';
 const EVENT_REASONS = {
   BackendNotFound: 'MissingService',
   Conflicted: 'Conflict',
+  HeldByIngress: 'Overridden',
   HostnameConflict: 'Conflict',
   IncompatibleFilters: 'InvalidValue',
   Invalid: 'InvalidValue',

@@ -1,9 +1,10 @@
 // What one name on one port becomes: a host for its requests, and on a TLS port a handshake for its connections.
 
 import type { Reader } from '../incremental/reader.ts';
+import type { ClientCa } from '../model/certificate.ts';
 import { CATCH_ALL, closedRoutes, type Host } from '../model/host.ts';
 import { type Condition, EVERY_PATH, type Route } from '../model/route.ts';
-import { type Handshake, type ServerName, serverNameKey } from '../model/server-name.ts';
+import { type Handshake, type ServerName, serverNameKey, type Termination } from '../model/server-name.ts';
 import { claimsFor, listenerFor, type NameClaims, type NamedListener } from './claims.ts';
 import type { GatewaySocket } from './listeners/sockets.ts';
 import { portNameOf } from './ports.ts';
@@ -17,40 +18,53 @@ export interface ServedName {
   serverName?: ServerName;
 }
 
-function answering(status: number, cause: string, when: Condition[] = []): Route {
+export function answering(status: number, cause: string, when: Condition[] = []): Route {
   const action = { kind: 'reply', status, cause } as const;
   return { logName: '-', labels: NO_ROUTE_LABELS, path: EVERY_PATH, when, action, responseHeaders: [] };
 }
 
-const NO_RULE = answering(404, 'no rule of a route matches');
+export const NO_RULE = answering(404, 'no rule of a route matches');
 const NO_LISTENER = answering(404, 'no listener serves this hostname');
 const NOT_FOR_REQUESTS = answering(421, 'the connection was made for another listener');
 const REFUSED: Handshake = { kind: 'passthrough', shares: [] };
+
+export function unlessAskedFor({ id }: ClientCa): Route {
+  const isUnchecked: Condition = { subject: { fact: 'clientCa' }, test: { equals: id }, negate: true };
+  return answering(421, 'the connection was made before certificates were asked for', [isUnchecked]);
+}
 
 /** A client may reuse a connection for any name in its certificate. 421 makes it open another. */
 function misdirections({ hostName, termination }: NamedListener): Route[] {
   if (!termination) return [];
   const elsewhere = answering(421, 'the connection was made for another listener', [{ madeForOtherThan: hostName }]);
-  if (!termination.clientCa) return [elsewhere];
-  const isUnchecked: Condition = {
-    subject: { fact: 'clientCa' },
-    test: { equals: termination.clientCa.id },
-    negate: true,
-  };
-  return [elsewhere, answering(421, 'the connection was made before certificates were asked for', [isUnchecked])];
+  return termination.clientCa ? [elsewhere, unlessAskedFor(termination.clientCa)] : [elsewhere];
 }
 
 /** The sort is stable, so equal matches stay in the order of their routes' age and then of their rules. */
-function inPrecedence(claims: readonly RouteClaim[]): Route[] {
+export function inPrecedence(claims: readonly RouteClaim[]): Route[] {
   const matches = claims.toSorted(byRank).flatMap((claim) => claim.matches);
   return matches.sort(bySpecificity).flatMap(({ routes }) => routes);
 }
 
 const takesAll = ({ path, when }: Route): boolean => path.kind === 'startsWith' && when.length === 0;
 
-function routesOn(listener: NamedListener, claims: readonly RouteClaim[][]): Route[] {
-  const routes = [...misdirections(listener), ...claims.flatMap(inPrecedence), NO_RULE];
+/** Without those that no request can reach. */
+export function upToCatchAll(routes: readonly Route[]): Route[] {
   return routes.slice(0, routes.findIndex(takesAll) + 1);
+}
+
+function routesOn(listener: NamedListener, claims: readonly RouteClaim[][]): Route[] {
+  return upToCatchAll([...misdirections(listener), ...claims.flatMap(inPrecedence), NO_RULE]);
+}
+
+/** A handshake asks for one CA: the listener's own, or else that of the oldest route that wants one. */
+export function terminationFor(
+  { termination }: NamedListener,
+  claims: readonly RouteClaim[][],
+): Termination | undefined {
+  if (!termination || termination.clientCa) return termination;
+  const asking = firstByRank(claims.flat().filter(({ clientCa }) => clientCa));
+  return asking ? { ...termination, clientCa: asking.clientCa } : termination;
 }
 
 /** For a TLS listener. Of the routes with the most specific hostname, the oldest gets the connection. */
@@ -86,10 +100,12 @@ export function serveName(
       serverName: serverNameWith(streamHandshake(listener, claimed)),
     };
   const host = { ...address, routes: routesOn(listener, claimed) };
-  if (!listener.termination) return { host };
+  const termination = terminationFor(listener, claimed);
+  if (!termination) return { host };
+  const hasOwnHandshake = isListenersOwn || termination.clientCa !== listener.termination?.clientCa;
   return {
-    host: { ...host, serverName: serverNameKey({ fleet, port, name: listener.hostName }) },
-    serverName: isListenersOwn ? serverNameWith({ ...listener.termination, id: listener.hostName }) : undefined,
+    host: { ...host, serverName: serverNameKey({ fleet, port, name: hasOwnHandshake ? name : listener.hostName }) },
+    serverName: hasOwnHandshake ? serverNameWith({ ...termination, id: listener.hostName }) : undefined,
   };
 }
 

@@ -30,10 +30,10 @@ export interface InfrastructureState {
   pending?: { reason: 'Pending' | 'NoResources' | 'AddressNotAssigned' | 'AddressNotUsable'; message: string };
 }
 
-/** By the Gateway's key, which is also its fleet's id. A Gateway is absent while its parameters are being loaded. */
+/** By the Gateway's key, which is also its fleet's id. The shared one is absent, as is one whose parameters are loading. */
 export function wantedInfrastructure(
   graph: Graph,
-  { gateways, checkedGateways, sockets }: GatewayTranslation,
+  { gateways, checkedGateways, sockets, shared }: GatewayTranslation,
 ): Collection<WantedInfrastructure> {
   const portsByGateway = graph.group(
     'gatewayServicePorts',
@@ -43,6 +43,7 @@ export function wantedInfrastructure(
     }),
   );
   return graph.derive('wantedInfrastructure', checkedGateways, ({ parameters, refusal }, read, key) => {
+    if (key === shared?.key) return undefined;
     const { namespace, name, spec } = read.require(gateways, key);
     const ports = [...(read.get(portsByGateway, key) ?? [])];
     return {

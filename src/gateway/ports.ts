@@ -2,7 +2,7 @@ import type { Reader } from '../incremental/reader.ts';
 import { CATCH_ALL } from '../model/host.ts';
 import type { Port, TlsSettings } from '../model/port.ts';
 import { claimsFor, listenerFor, type NameClaims } from './claims.ts';
-import type { GatewaySocket } from './listeners/sockets.ts';
+import { type GatewaySocket, opensPort } from './listeners/sockets.ts';
 import { firstByRank } from './precedence.ts';
 import { STREAM_IDLE_SECONDS } from './routes/timeouts.ts';
 
@@ -23,8 +23,8 @@ export function portNameOf({ family, bind }: GatewaySocket): string {
 
 /** A port for TCP or UDP stays closed until a route attaches to it. Only the oldest route gets its traffic. */
 export function portOf(read: Reader, claims: NameClaims, socket: GatewaySocket, key: string): Port | undefined {
-  const { gateway: fleet, family, port, bind, unavailable } = socket;
-  if (!family || unavailable) return undefined;
+  const { gateway: fleet, family, port, bind } = socket;
+  if (!family || !opensPort(socket)) return undefined;
   const name = portNameOf(socket);
   const common = { fleet, name, bind, origin: { object: { kind: 'Gateway', key: fleet }, field: 'spec.listeners' } };
   if (family === 'http') return { ...common, kind: family, table: name, public: { scheme: 'http', port } };

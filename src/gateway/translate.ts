@@ -20,12 +20,14 @@ import { closedName, type ServedName, serveName } from './hosts.ts';
 import { findIdleRoutes } from './idle-routes.ts';
 import { type CheckedOwner, checkListeners } from './listeners/listeners.ts';
 import { findListenerOwners } from './listeners/owners.ts';
-import { assignSockets, type GatewaySocket, type OtherUser } from './listeners/sockets.ts';
+import { assignSockets, type GatewaySocket, type OtherUser, opensPort } from './listeners/sockets.ts';
 import type { GatewayOptions, SharedTelemetry } from './options.ts';
 import { portOf } from './ports.ts';
 import type { RouteLookups } from './routes/context.ts';
 import { routeParentsOf } from './routes/parents.ts';
 import { type TranslatedRoute, translateRoute } from './routes/routes.ts';
+import type { Neighbours } from './shared/neighbours.ts';
+import { type SharedGateway, shareGateway } from './shared/share.ts';
 import { judgePolicies, type PolicyVerdict } from './status/policies.ts';
 
 /** The producer, and the collections behind it that statuses and the provisioner are derived from. */
@@ -41,12 +43,16 @@ export interface GatewayTranslation {
   claims: NameClaims;
   routes: Record<RouteCollection, Collection<TranslatedRoute>>;
   policies: Collection<PolicyVerdict>;
+  /** Its hosts are not the producer's, since they belong to the main fleet. */
+  shared?: SharedGateway;
 }
 
 /** What Gateways must know of the rest of the controller. */
 export interface GatewaySurroundings {
   telemetry: Single<SharedTelemetry>;
   otherUser: OtherUser;
+  /** Only where there is a shared Gateway. */
+  neighbours?: Neighbours;
 }
 
 function translateRoutes(
@@ -71,7 +77,7 @@ function serveNames(graph: Graph, claims: NameClaims, sockets: Collection<Gatewa
     (_: number, read: Reader, key: string): ServedName | undefined => {
       const [socketKey, name] = splitNameKey(key);
       const socket = read.get(sockets, socketKey);
-      const hasHosts = socket && !socket.unavailable && (socket.family === 'http' || socket.family === 'tls');
+      const hasHosts = socket && opensPort(socket) && (socket.family === 'http' || socket.family === 'tls');
       return hasHosts ? build(read, socket, socketKey, name) : undefined;
     };
   return graph.derive(
@@ -88,7 +94,7 @@ export function translateGateways(
   objects: ReadonlyObjects,
   references: References,
   options: GatewayOptions,
-  { telemetry, otherUser }: GatewaySurroundings,
+  { telemetry, otherUser, neighbours }: GatewaySurroundings,
 ): GatewayTranslation {
   const lookups = { objects, references, options, grants: indexGrants(graph, objects) };
   const classes = selectClasses(graph, lookups);
@@ -110,21 +116,25 @@ export function translateGateways(
   const claims = gatherClaims(graph, sockets, owners, allRoutes);
   const names = serveNames(graph, claims, sockets);
   const idle = allRoutes.map((ofKind) => findIdleRoutes(graph, claims, ofKind));
+  const { sharedGateway: gateway } = options;
+  const shared =
+    gateway && neighbours ? shareGateway(graph, { gateway, objects, claims, neighbours }, routes) : undefined;
+  const held = Object.values(shared?.held ?? {});
   const ports = graph.derive('gatewayPorts', sockets, (socket, read, key) => portOf(read, claims, socket, key));
   const fleets = graph.derive('gatewayFleets', gateways, (_, read, key) =>
-    gatewayFleetOf(key, read.require(telemetry), options),
+    key === gateway ? undefined : gatewayFleetOf(key, read.require(telemetry), options),
   );
   const producer: Producer = {
     fleets: [itemsIn(fleets, (fleet) => [fleet])],
     ports: [itemsIn(ports, (port) => [port])],
     serverNames: [itemsIn(names, ({ serverName }) => (serverName ? [serverName] : []))],
     hosts: [itemsIn(names, ({ host }) => (host ? [host] : []))],
-    problems: [classes, checkedGateways, owners, ...allRoutes, ...idle, claims.copies, policies],
+    problems: [classes, checkedGateways, owners, ...allRoutes, ...idle, ...held, claims.copies, policies],
     certificateOf(id, read) {
       const pair = read.get(references.keyPairs, id.slice(GATEWAY_CERTIFICATE.length));
       // A listener names only usable pairs, but keeps its earlier ones while another Secret of its object loads.
       return pair && 'certificate' in pair ? pair.certificate : 'self-signed';
     },
   };
-  return { producer, classes, gateways, checkedGateways, owners, sockets, ports, claims, routes, policies };
+  return { producer, classes, gateways, checkedGateways, owners, sockets, ports, claims, routes, policies, shared };
 }

@@ -3,7 +3,7 @@
 // touches.
 import type { Collection } from '../incremental/collection.ts';
 import type { Single } from '../incremental/computed.ts';
-import { feed, itemsIn } from '../incremental/feed.ts';
+import { feed, type Items, itemsIn } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
 import type { Reader } from '../incremental/reader.ts';
 import type { Producer } from '../model/assemble.ts';
@@ -12,6 +12,7 @@ import { DEFAULT_CERTIFICATE } from '../model/certificate.ts';
 import { CATCH_ALL } from '../model/host.ts';
 import type { Problem } from '../model/problem.ts';
 import type { ProblemSource } from '../model/problems-by-owner.ts';
+import type { Handshake, ServerName } from '../model/server-name.ts';
 import type { ReadonlyObjects } from '../objects/objects.ts';
 import type { Ingress } from '../objects/types.ts';
 import type { References } from '../references/references.ts';
@@ -47,6 +48,11 @@ export interface IngressTranslation {
   users: Users;
   /** The derivations that build the hosts, by name. What a host depends on is what these have read. */
   hostBuilders: Collection<unknown>;
+  /** By the host's name. */
+  handshakes: Collection<Handshake>;
+  /** The producer's server names are these, which hosts ask for, and the `standIns`. */
+  ownServerNames: Items<ServerName>;
+  standIns: Collection<ServerName>;
 }
 
 /** The indexes across Ingresses that building a host reads. `canaryReporters` hold the problems of canaries. */
@@ -154,18 +160,27 @@ export function translateIngresses(
   const certificateOf = (id: string, read: Reader): ServedCertificate =>
     certificateOrDefault(id, read, references, defaultSecret);
   const handshakes = graph.derive('handshakes', hosts, ({ host }) => host.handshake);
+  const ownServerNames = itemsIn(handshakes, (handshake, name) => [serverNameOf(name, handshake)]);
   const standIns = wildcardStandIns(graph, { handshakes, settings, certificateOf });
 
   const producer: Producer = {
     fleets: [itemsIn(fleet, (built) => [built.fleet])],
     ports: [itemsIn(fleet, ({ ports }) => ports), itemsIn(streams, ({ ports }) => ports)],
-    serverNames: [
-      itemsIn(handshakes, (handshake, name) => [serverNameOf(name, handshake)]),
-      itemsIn(standIns, (standIn) => [standIn]),
-    ],
+    serverNames: [ownServerNames, itemsIn(standIns, (standIn) => [standIn])],
     hosts: [itemsIn(hosts, ({ host }) => [modelHostOf(host)])],
     problems: [served, parsedSettings, ...canaryReporters, hosts, fleet, streams],
     certificateOf,
   };
-  return { producer, served, settings, claims: lookups.claims, users, defaultSecret, hostBuilders: hosts };
+  return {
+    producer,
+    served,
+    settings,
+    claims: lookups.claims,
+    users,
+    defaultSecret,
+    hostBuilders: hosts,
+    handshakes,
+    ownServerNames,
+    standIns,
+  };
 }

@@ -1,6 +1,7 @@
 // Where Ingresses and Gateways meet: the operator's settings, and from files the ports of the one proxy.
 
 import type { OtherUser } from '../gateway/listeners/sockets.ts';
+import type { GatewayOptions } from '../gateway/options.ts';
 import type { GatewaySurroundings, GatewayTranslation } from '../gateway/translate.ts';
 import type { Collection } from '../incremental/collection.ts';
 import { feed, itemsIn } from '../incremental/feed.ts';
@@ -12,6 +13,7 @@ import { valueIn } from '../ingress/options/values.ts';
 import type { IngressTranslation } from '../ingress/translate.ts';
 import type { Producer } from '../model/assemble.ts';
 import { isWebPort, type Port } from '../model/port.ts';
+import { neighboursOf } from './shared-fleet.ts';
 
 const socketOf = ({ kind, bind }: Port): string => `${bind}/${kind === 'udp' ? 'UDP' : 'TCP'}`;
 
@@ -19,8 +21,12 @@ function portsBySocket(graph: Graph, name: string, { ports }: Producer): Collect
   return graph.merge(name, ...ports.map((items) => items.feed((port) => [[socketOf(port), port]])));
 }
 
-/** The two usual ports are the Ingresses' only while there is one. */
-function ingressesAsOtherUser(graph: Graph, { served, producer }: IngressTranslation): OtherUser {
+/** Without a shared Gateway, the two usual ports are the Ingresses' only while there is one. */
+function ingressesAsOtherUser(
+  graph: Graph,
+  { served, producer }: IngressTranslation,
+  sharedGateway?: string,
+): OtherUser {
   const ports = portsBySocket(graph, 'ingressSockets', producer);
   const count = graph.count(
     'servedIngresses',
@@ -31,17 +37,26 @@ function ingressesAsOtherUser(graph: Graph, { served, producer }: IngressTransla
     const port = read.get(ports, `${bind}/${transport}`);
     if (!port) return undefined;
     if (!isWebPort(port)) return `the ConfigMap ${port.origin.object.key}`;
+    if (sharedGateway) return `the shared Gateway ${sharedGateway}`;
     return read.get(hasIngresses, ONLY) ? 'the Ingresses' : undefined;
   };
 }
 
-export function surroundingsOf(graph: Graph, ingresses: IngressTranslation, sharesProxy: boolean): GatewaySurroundings {
+export function surroundingsOf(
+  graph: Graph,
+  ingresses: IngressTranslation,
+  { sharesProxy, sharedGateway }: GatewayOptions,
+): GatewaySurroundings {
   const telemetry = graph.single('sharedTelemetry', (read) => {
     const settings = read.require(ingresses.settings);
     const tracing = valueIn(settings, tracingOptions.enable) ? traceExportOf(settings) : undefined;
     return { logsRequests: hasAccessLog(settings), errorLog: hasErrorLog(settings), tracing };
   });
-  return { telemetry, otherUser: sharesProxy ? ingressesAsOtherUser(graph, ingresses) : () => undefined };
+  return {
+    telemetry,
+    otherUser: sharesProxy ? ingressesAsOtherUser(graph, ingresses, sharedGateway) : () => undefined,
+    neighbours: sharedGateway ? neighboursOf(graph, ingresses) : undefined,
+  };
 }
 
 /** The Ingresses' producer, without the ports that Gateways have taken. */

@@ -10,6 +10,7 @@ import type { References } from '../references/references.ts';
 import { lookUpReferences } from '../references/references.ts';
 import { podsOf } from '../references/services.ts';
 import { surroundingsOf, withoutTakenPorts } from './both-apis.ts';
+import { withSharedHosts } from './shared-fleet.ts';
 
 /** The model, and the collections behind it that the answers and the webhook read. */
 export interface Translation extends IngressTranslation, Pick<References, 'keyPairs'> {
@@ -31,18 +32,13 @@ export function buildModel(
   const ingresses = translateIngresses(graph, objects, references, options, otherUsers);
   const { gatewayController: controllerName } = options;
   const sharesProxy = options.fromFiles && !options.proxyPerGateway;
+  const gatewayOptions = controllerName === undefined ? undefined : { ...options, controllerName, sharesProxy };
   const gatewayApi =
-    controllerName === undefined
-      ? undefined
-      : translateGateways(
-          graph,
-          objects,
-          references,
-          { ...options, controllerName, sharesProxy },
-          surroundingsOf(graph, ingresses, sharesProxy),
-        );
+    gatewayOptions &&
+    translateGateways(graph, objects, references, gatewayOptions, surroundingsOf(graph, ingresses, gatewayOptions));
+  const main = gatewayApi?.shared ? withSharedHosts(graph, ingresses, gatewayApi.shared.served) : ingresses.producer;
   const producers = [
-    gatewayApi && sharesProxy ? withoutTakenPorts(graph, ingresses.producer, gatewayApi) : ingresses.producer,
+    gatewayApi && sharesProxy ? withoutTakenPorts(graph, main, gatewayApi) : main,
     ...(gatewayApi ? [gatewayApi.producer] : []),
   ];
   const model = assembleModel(graph, (key, read) => podsOf(read, references.slices, key), ...producers);

@@ -29,6 +29,7 @@ export interface TranslationFlags {
   httpPort: number;
   httpsPort: number;
   tlsOffloaded: boolean;
+  sharedGateway?: string;
 }
 
 export interface GatewayControllerFlag {
@@ -75,6 +76,7 @@ export function controllerOptionsOf(flags: TranslationFlags & ReservingFlags, fr
     httpPort: flags.httpPort,
     httpsPort: flags.httpsPort,
     tlsOffloaded: flags.tlsOffloaded,
+    sharedGateway: flags.sharedGateway || undefined,
     ipv6: false,
     reservedPorts: reservedPortsOf(flags),
     fromFiles,

@@ -17,7 +17,7 @@ import { equal } from '../support/equal.ts';
 import type { StatusKind } from './status.ts';
 
 /** Those that Portico sets only while they are true, and so must take away again. */
-const PASSING_TYPES = ['PartiallyInvalid', 'OverlappingTLSConfig', 'InsecureFrontendValidationMode'];
+const PASSING_TYPES = ['PartiallyInvalid', 'Conflicted', 'OverlappingTLSConfig', 'InsecureFrontendValidationMode'];
 
 /** The API server refuses a longer list. */
 const MAX_ENTRIES = { conditions: 8, parents: 32, ancestors: 16 };

@@ -52,6 +52,7 @@ export function addTranslationFlags(command: Command, ports = { http: 80, https:
     .addOption(reference('--udp-services-configmap', 'the ConfigMap of UDP ports'))
     .addOption(reference('--default-backend-service', 'the Service for requests that no rule takes'))
     .addOption(reference('--default-ssl-certificate', 'the Secret for hosts without a certificate'))
+    .addOption(reference('--shared-gateway', "the Gateway that is served on the Ingresses' address"))
     .option('--annotations-prefix <prefix>', 'what annotations begin with', DEFAULT_ANNOTATIONS_PREFIX)
     .option(
       '--cluster-domain <domain>',

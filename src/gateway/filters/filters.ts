@@ -58,7 +58,7 @@ function changesOf(
     };
   }
   if (requestRedirect) {
-    return { redirect: redirectOf(requestRedirect, path, context.address, `${field}.requestRedirect`) };
+    return { redirect: redirectOf(requestRedirect, path, context, `${field}.requestRedirect`) };
   }
   if (requestMirror) {
     return { mirrors: [...before.mirrors, ...mirrorOf(context, requestMirror, traffic, `${field}.requestMirror`)] };

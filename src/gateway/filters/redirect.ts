@@ -1,15 +1,18 @@
-import type { PublicAddress } from '../../model/port.ts';
 import type { PathMatch, Reply } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import type { RequestRedirect } from '../../objects/gateway-api/types.ts';
-import { unknownValue } from '../routes/context.ts';
+import { type RuleContext, unknownValue } from '../routes/context.ts';
 import { modifiedPath } from './paths.ts';
 
 const USUAL_PORTS = { http: 80, https: 443 };
 const STATUSES = ['301', '302', '303', '307', '308'];
 
-/** `address` is that of the listener. */
-export function redirectOf(redirect: RequestRedirect, match: PathMatch, address: PublicAddress, field: string): Reply {
+export function redirectOf(
+  redirect: RequestRedirect,
+  match: PathMatch,
+  { address, gateway, lookups }: RuleContext,
+  field: string,
+): Reply {
   const { scheme = address.scheme, hostname, path, statusCode: status } = redirect;
   if (scheme !== 'http' && scheme !== 'https') throw unknownValue(`${field}.scheme`, scheme, Object.keys(USUAL_PORTS));
   if (!STATUSES.includes(String(status))) throw unknownValue(`${field}.statusCode`, String(status), STATUSES);
@@ -18,6 +21,8 @@ export function redirectOf(redirect: RequestRedirect, match: PathMatch, address:
   const uri: Text = path
     ? [...modifiedPath(path, match, `${field}.path`), { fact: 'queryMark' }, { fact: 'query' }]
     : [{ fact: 'rawUri' }];
-  const location: Text = [`${scheme}://`, hostname ?? { fact: 'host' }, ...portPart, ...uri];
+  // The main fleet may be behind a proxy that names the client's host in a header.
+  const fact = gateway === lookups.options.sharedGateway ? 'publicHost' : 'host';
+  const location: Text = [`${scheme}://`, hostname ?? { fact }, ...portPart, ...uri];
   return { kind: 'reply', status, cause: 'a RequestRedirect filter', location };
 }

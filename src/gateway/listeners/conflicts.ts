@@ -9,7 +9,7 @@ import type { ListenerSpec } from '../../objects/gateway-api/types.ts';
 import type { GatewayFault } from '../faults.ts';
 import { hostNameOf } from '../hostnames.ts';
 import { firstByRank } from '../precedence.ts';
-import type { ListenerOwner } from './owners.ts';
+import { contendingListeners, type ListenerOwner } from './owners.ts';
 import { familyOf } from './protocols.ts';
 import { type GatewaySocket, socketKey } from './sockets.ts';
 
@@ -28,9 +28,10 @@ interface NameClaim {
   count: number;
 }
 
-function nameClaimsOf({ gateway, rank, listeners }: ListenerOwner): Map<string, NameClaim> {
+function nameClaimsOf(owner: ListenerOwner): Map<string, NameClaim> {
+  const { gateway, rank } = owner;
   const claims = new Map<string, NameClaim>();
-  for (const listener of listeners) {
+  for (const listener of contendingListeners(owner)) {
     const key = claimKey(gateway, listener);
     claims.set(key, { rank, count: (claims.get(key)?.count ?? 0) + 1 });
   }

@@ -9,6 +9,13 @@ import { GATEWAY_CERTIFICATE, partResolved, resolveKeyPair } from '../certificat
 import { type GatewayFault, problemsFrom } from '../faults.ts';
 import type { Gateway } from '../gateways.ts';
 import type { GatewayLookups } from '../lookups.ts';
+import {
+  asksForDefaultCertificate,
+  fitsSharedGateway,
+  noDefaultCertificate,
+  standInCertificate,
+  unfitForSharing,
+} from '../shared/listeners.ts';
 import { type ClientValidation, clientValidations, validationKey } from './client-validation.ts';
 import { conflictFinder, type FindConflict, hostNameOfListener } from './conflicts.ts';
 import type { ListenerOwner } from './owners.ts';
@@ -29,6 +36,8 @@ export interface AttachableListener {
   namespaces: AllowedNamespaces;
   /** No other listener gets the traffic for its hostname, even while this one cannot serve it. */
   ownsName: boolean;
+  /** It is the shared Gateway's. */
+  isShared: boolean;
 }
 
 export interface CheckedListener {
@@ -42,7 +51,7 @@ export interface CheckedListener {
   isServed: boolean;
 }
 
-export interface CheckedOwner extends Omit<ListenerOwner, 'listeners' | 'rank'> {
+export interface CheckedOwner extends Omit<ListenerOwner, 'listeners' | 'rank' | 'isShared'> {
   listeners: CheckedListener[];
   problems: Problem[];
 }
@@ -58,7 +67,12 @@ interface Checking {
 
 const passesThrough = ({ protocol, tls }: ListenerSpec): boolean => protocol === 'TLS' && tls?.mode === 'Passthrough';
 
-function unsupportedValue({ protocol, tls, filters }: ListenerSpec, field: string): GatewayFault | undefined {
+function unsupportedValue(
+  { isShared }: ListenerOwner,
+  listener: ListenerSpec,
+  field: string,
+): GatewayFault | undefined {
+  const { protocol, tls, filters } = listener;
   const reason = 'UnsupportedValue';
   if (filters !== undefined) {
     return {
@@ -68,6 +82,7 @@ function unsupportedValue({ protocol, tls, filters }: ListenerSpec, field: strin
       fix: 'Remove them.',
     };
   }
+  if (asksForDefaultCertificate(listener)) return isShared ? undefined : noDefaultCertificate(field);
   const terminates = protocol === 'HTTPS' || (protocol === 'TLS' && tls?.mode !== 'Passthrough');
   if (!terminates || (tls?.mode === 'Terminate' && tls.certificateRefs?.length)) return undefined;
   const fix = 'Set its mode to Terminate, and name a Secret in its certificateRefs.';
@@ -83,11 +98,19 @@ function noValidCa(field: string): GatewayFault {
   };
 }
 
+/** `usable` are the keys of Secrets. The shared Gateway's ids are the Ingresses', which fall back on the default. */
+function certificateIds({ read, lookups, owner }: Checking, listener: ListenerSpec, usable: string[]): string[] {
+  if (!owner.isShared) return usable.map((key) => GATEWAY_CERTIFICATE + key);
+  if (usable.length > 0 || !asksForDefaultCertificate(listener)) return usable;
+  return [standInCertificate(read, lookups.grants, owner.object, listener)];
+}
+
 function checkTermination(
-  { read, lookups, owner, validations }: Checking,
+  checking: Checking,
   listener: ListenerSpec,
   field: string,
 ): Pick<CheckedListener, 'termination' | 'unresolved' | 'refusal'> {
+  const { read, lookups, owner, validations } = checking;
   const { found, faults } = partResolved(
     (listener.tls?.certificateRefs ?? []).map((reference, at) => {
       const held = { holder: owner.object, reference, field: `${field}.tls.certificateRefs[${at}]` };
@@ -98,8 +121,9 @@ function checkTermination(
   const validation = isHttps ? read.get(validations, validationKey(owner.gateway, listener.port)) : undefined;
   const unresolved = [...faults, ...(validation?.faults ?? [])];
   if (validation && !validation.clientCa) return { unresolved, refusal: noValidCa(field) };
-  const [certificate, ...moreCertificates] = found.map((key) => GATEWAY_CERTIFICATE + key);
+  const [certificate, ...others] = certificateIds(checking, listener, found);
   if (!certificate) return { unresolved };
+  const moreCertificates = others.length > 0 ? others : undefined;
   return {
     unresolved,
     termination: { kind: 'terminate', certificate, moreCertificates, clientCa: validation?.clientCa },
@@ -109,7 +133,8 @@ function checkTermination(
 function checkListener(checking: Checking, listener: ListenerSpec, field: string): CheckedListener {
   const { read, owner, sockets, findConflict } = checking;
   const { name, protocol, port, allowedRoutes } = listener;
-  const family = familyOf(listener);
+  const unfit = owner.isShared && !fitsSharedGateway(listener) ? unfitForSharing(listener, field) : undefined;
+  const family = unfit ? undefined : familyOf(listener);
   const socket = socketKey(owner.gateway, listener);
   const conflict = family && findConflict(read, owner, listener, field);
   const taken = family && read.get(sockets, socket)?.unavailable;
@@ -118,10 +143,10 @@ function checkListener(checking: Checking, listener: ListenerSpec, field: string
     field: `${field}.port`,
     ...taken,
   };
-  const displacement = family ? (conflict ?? unavailable) : unsupportedProtocol(listener, field);
+  const displacement = family ? (conflict ?? unavailable) : (unfit ?? unsupportedProtocol(listener, field));
   const terminates = family === 'tls' && !passesThrough(listener);
   const tls = terminates ? checkTermination(checking, listener, field) : undefined;
-  const refusal = displacement ?? unsupportedValue(listener, field) ?? tls?.refusal;
+  const refusal = displacement ?? unsupportedValue(owner, listener, field) ?? tls?.refusal;
   const { kinds, faults } = routeKindsOf(listener, field);
   return {
     attachable: {
@@ -135,6 +160,7 @@ function checkListener(checking: Checking, listener: ListenerSpec, field: string
       routeKinds: kinds,
       namespaces: allowedRoutes?.namespaces ?? { from: 'Same' },
       ownsName: !displacement,
+      isShared: owner.isShared,
     },
     refusal,
     isConflicted: conflict !== undefined,

@@ -9,6 +9,7 @@ import { keyOfReferent } from '../grants.ts';
 import type { GatewayLookups } from '../lookups.ts';
 import { allowsNamespace, isWatchedNamespace } from '../namespaces.ts';
 import { rankOf } from '../precedence.ts';
+import { fitsSharedGateway } from '../shared/listeners.ts';
 
 /** A Gateway or a ListenerSet. */
 export interface ListenerOwner {
@@ -16,11 +17,18 @@ export interface ListenerOwner {
   generation: number;
   /** The key of the Gateway that serves its listeners. */
   gateway: string;
+  /** That is the shared Gateway. */
+  isShared: boolean;
   /** Among that Gateway's owners. The Gateway's own is the least. */
   rank: string;
   listeners: ListenerSpec[];
   /** Why a ListenerSet may not attach. It then has no listeners. */
   refusal?: GatewayFault;
+}
+
+/** Those that compete for ports and hostnames. */
+export function contendingListeners({ isShared, listeners }: ListenerOwner): ListenerSpec[] {
+  return isShared ? listeners.filter(fitsSharedGateway) : listeners;
 }
 
 function notAllowed(gateway: string): GatewayFault {
@@ -50,7 +58,8 @@ export function findListenerOwners(
     const namesGateway = parentRef.group === GATEWAY_GROUP && parentRef.kind === 'Gateway';
     const allowed = namesGateway && read.get(allowedListeners, gateway);
     if (!allowed || !isWatchedNamespace(read, objects, options, set.namespace)) return undefined;
-    const owner = { object, generation: set.generation, gateway, rank: rankOf(set) };
+    const isShared = gateway === options.sharedGateway;
+    const owner = { object, generation: set.generation, gateway, isShared, rank: rankOf(set) };
     return allowsNamespace(read, lookups, allowed.rule, allowed.home, set.namespace)
       ? { ...owner, listeners }
       : { ...owner, listeners: [], refusal: notAllowed(gateway) };
@@ -59,7 +68,8 @@ export function findListenerOwners(
     'listenerOwners',
     feed(gateways, ({ generation, spec: { listeners } }, key) => {
       const object = { kind: 'Gateway', key };
-      return [[ownerKey(object), { object, generation, gateway: key, rank: '', listeners }]];
+      const isShared = key === options.sharedGateway;
+      return [[ownerKey(object), { object, generation, gateway: key, isShared, rank: '', listeners }]];
     }),
     feed(sets, (set) => [[ownerKey(set.object), set]]),
   );

@@ -19,7 +19,7 @@ const PROTOCOLS: Record<string, ListenerProtocol> = {
   UDP: { family: 'udp', routeKinds: ['UDPRoute'] },
 };
 
-export function familyOf({ protocol }: ListenerSpec): ProtocolFamily | undefined {
+export function familyOf({ protocol }: Pick<ListenerSpec, 'protocol'>): ProtocolFamily | undefined {
   return ownEntry(PROTOCOLS, protocol)?.family;
 }
 

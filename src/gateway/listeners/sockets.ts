@@ -9,7 +9,7 @@ import type { GatewayFault } from '../faults.ts';
 import type { Gateway } from '../gateways.ts';
 import type { GatewayOptions } from '../options.ts';
 import { firstByRank, rankOf } from '../precedence.ts';
-import type { ListenerOwner } from './owners.ts';
+import { contendingListeners, type ListenerOwner } from './owners.ts';
 import { familyOf, type ProtocolFamily } from './protocols.ts';
 
 export type SocketTransport = 'TCP' | 'UDP';
@@ -25,6 +25,12 @@ export interface GatewaySocket {
   /** Absent if the listeners with the first claim on it disagree. */
   family?: ProtocolFamily;
   unavailable?: Pick<GatewayFault, 'message' | 'fix'>;
+  /** It is the shared Gateway's, and stands for one of the main fleet's two ports. */
+  isShared?: true;
+}
+
+export function opensPort({ unavailable, isShared }: GatewaySocket): boolean {
+  return !unavailable && !isShared;
 }
 
 /** Who else has this port of the machine, such as "the Ingresses". Nobody has, unless the proxy is shared. */
@@ -35,16 +41,19 @@ interface PortClaim extends Pick<GatewaySocket, 'gateway' | 'transport' | 'port'
   families: ProtocolFamily[];
 }
 
-const transportOf = (listener: ListenerSpec): SocketTransport => (familyOf(listener) === 'udp' ? 'UDP' : 'TCP');
+type ListenerPort = Pick<ListenerSpec, 'protocol' | 'port'>;
+
+const transportOf = (listener: ListenerPort): SocketTransport => (familyOf(listener) === 'udp' ? 'UDP' : 'TCP');
 
 /** It has no spaces. */
-export function socketKey(gateway: string, listener: ListenerSpec): string {
+export function socketKey(gateway: string, listener: ListenerPort): string {
   return `${gateway}:${listener.port}/${transportOf(listener)}`;
 }
 
-function portClaimsOf({ gateway, rank, listeners }: ListenerOwner): Map<string, PortClaim> {
+function portClaimsOf(owner: ListenerOwner): Map<string, PortClaim> {
+  const { gateway, rank } = owner;
   const claims = new Map<string, PortClaim>();
-  for (const listener of listeners) {
+  for (const listener of contendingListeners(owner)) {
     const family = familyOf(listener);
     if (!family) continue;
     const key = socketKey(gateway, listener);
@@ -77,15 +86,19 @@ export function assignSockets(
     if (!first) return undefined;
     const { gateway, transport, port, families } = first;
     const family = families.length === 1 ? families[0] : undefined;
-    const socket: GatewaySocket = { gateway, transport, port, bind: bindOf(port, options), family };
+    const isShared = gateway === options.sharedGateway || undefined;
+    const socket: GatewaySocket = { gateway, transport, port, bind: bindOf(port, options), family, isShared };
     return { socket, rank: `${rankOf(read.require(gateways, gateway))} ${port}` };
   });
   const machinePortOf = ({ transport, bind }: GatewaySocket): string => `${bind}/${transport}`;
   const rivals = graph.group(
     'socketRivals',
-    feed(wanted, (one) => (options.sharesProxy ? [[machinePortOf(one.socket), one] as const] : [])),
+    feed(wanted, (one) =>
+      options.sharesProxy && !one.socket.isShared ? [[machinePortOf(one.socket), one] as const] : [],
+    ),
   );
   return graph.derive('gatewaySockets', wanted, ({ socket, rank }, read) => {
+    if (socket.isShared) return socket;
     const { transport, bind } = socket;
     const isReserved = transport === 'TCP' && options.reservedPorts.includes(bind);
     const first = options.sharesProxy ? firstByRank(read.get(rivals, machinePortOf(socket))) : undefined;

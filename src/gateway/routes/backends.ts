@@ -2,13 +2,14 @@
 
 import type { Backend, BackendSettings, BackendTls } from '../../model/backend.ts';
 import type { ServiceRef } from '../../objects/gateway-api/types.ts';
-import type { ServicePort } from '../../objects/types.ts';
+import type { Service, ServicePort } from '../../objects/types.ts';
 import { portNumbered, resolveService } from '../../references/services.ts';
 import { makeBackend, PLAIN_SETTINGS } from '../../references/targets.ts';
 import { BACKEND_TLS_POLICY, policyOnPort } from '../backend-tls.ts';
 import { describeKind } from '../certificates.ts';
 import type { GatewayFault } from '../faults.ts';
 import { keyOfReferent, missingGrant } from '../grants.ts';
+import { missingGrantBehind } from '../shared/external-names.ts';
 import type { RuleContext } from './context.ts';
 
 /** What is sent to a backend. `decrypted` is what came in a TLS connection that the Gateway has ended. */
@@ -53,6 +54,18 @@ function encryptionOf(context: RuleContext, service: string, port: Partial<Servi
   return { reason: 'NoValidCACertificate', message, fix: "The policy's status says why." };
 }
 
+/** Its name could be that of a Service in another namespace, which would then be reached without a grant. */
+function refuseExternalName(
+  { read, lookups, route, gateway }: RuleContext,
+  key: string,
+  service: Service,
+): Refusal | undefined {
+  if (gateway === lookups.options.sharedGateway) return missingGrantBehind(read, lookups, route, service);
+  if (lookups.options.fromFiles) return undefined;
+  const message = `The Service ${key} is an ExternalName, which Gateway API advises against.`;
+  return { reason: 'InvalidKind', message, fix: 'Use a Service with EndpointSlices.' };
+}
+
 function backendOrRefusal(
   context: RuleContext,
   reference: ServiceRef,
@@ -62,11 +75,8 @@ function backendOrRefusal(
   const { read, lookups, route } = context;
   const key = keyOfReferent(route, reference);
   const service = read.get(lookups.references.services, key);
-  // Its name could be that of a Service in another namespace, which would then be reached without a grant.
-  if (service?.type === 'ExternalName' && !lookups.options.fromFiles) {
-    const message = `The Service ${key} is an ExternalName, which Gateway API advises against.`;
-    return { reason: 'InvalidKind', message, fix: 'Use a Service with EndpointSlices.' };
-  }
+  const refusal = service?.type === 'ExternalName' && refuseExternalName(context, key, service);
+  if (refusal) return refusal;
   const protocol = traffic === 'udp' ? 'UDP' : 'TCP';
   const query = { service: key, port: String(reference.port), protocol, onlyByNumber: true } as const;
   const resolution = resolveService(read, lookups.references, query);

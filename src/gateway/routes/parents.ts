@@ -42,7 +42,7 @@ export function routeParentsOf(graph: Graph, owners: Collection<CheckedOwner>): 
   }));
 }
 
-function isNamedBy({ sectionName, port }: ParentRef, listener: AttachableListener): boolean {
+export function isNamedBy({ sectionName, port }: ParentRef, listener: AttachableListener): boolean {
   return (!sectionName || sectionName === listener.name) && (!port || port === listener.port);
 }
 

@@ -70,7 +70,10 @@ export function wantedStatuses(
     states ? (read.get(states, gateway) ?? NOT_YET_MADE) : { addresses: [] };
   const routes = ROUTE_COLLECTIONS.map((name) => [
     name,
-    graph.derive(`wanted statuses of ${name}`, translation.routes[name], ({ parents }) => ({ parents })),
+    graph.derive(`wanted statuses of ${name}`, translation.routes[name], ({ parents }, read, key) => {
+      const held = translation.shared && read.get(translation.shared.held[name], key);
+      return { parents: held?.parents ?? parents };
+    }),
   ]);
   return {
     gatewayClasses: graph.derive('wantedGatewayClassStatuses', translation.classes, ({ generation, refusal }) => ({

@@ -36,10 +36,10 @@ export function hostClaimsOf({ info, hostRules }: ParsedIngress): Map<string, Ho
   if (!info.isCanary) {
     for (const host of given(info.values, redirectOptions.www) ? hosts : []) {
       const counterpart = wwwCounterpartOf(host);
-      if (counterpart) claims.set(counterpart, { kind: 'www-redirect', hosts: [host] });
+      if (counterpart) claims.set(counterpart, { kind: 'www-redirect', hosts: [host], claimant: info.key });
     }
     for (const alias of given(info.values, aliasOptions.aliases) ?? []) {
-      claims.set('name' in alias ? alias.name : PATTERN_ALIASES, { kind: 'alias', hosts });
+      claims.set('name' in alias ? alias.name : PATTERN_ALIASES, { kind: 'alias', hosts, claimant: info.key });
     }
   }
   for (const hostRule of hostRules) claims.set(hostRule.host, hostRule);
@@ -47,7 +47,7 @@ export function hostClaimsOf({ info, hostRules }: ParsedIngress): Map<string, Ho
 }
 
 /** The key among the claims under which the hosts with wildcard or regex aliases are listed. */
-const PATTERN_ALIASES = '~';
+export const PATTERN_ALIASES = '~';
 
 /** The rules of all Ingresses for one host, oldest first. */
 interface MergedRules {
@@ -128,7 +128,7 @@ function wwwRedirectHost(env: Environment, name: string, rules: MergedRules): In
 }
 
 /** Load balancers probe this path with no Host that an Ingress names. */
-const HEALTH_ROUTE: Route = {
+export const HEALTH_ROUTE: Route = {
   logName: '-',
   labels: NO_LABELS,
   path: { kind: 'exact', path: '/healthz' },

@@ -79,8 +79,8 @@ export interface HostRule {
 /** A reason for a host name to be served: a rule, an alias, a www redirect, or `always` for the catch-all host. */
 export type HostClaim =
   | HostRule
-  /** The name is a `server-alias` of, or redirects to, one of these hosts. */
-  | { kind: 'alias' | 'www-redirect'; hosts: string[] }
+  /** The name is a `server-alias` of, or redirects to, one of these hosts. `claimant` is the Ingress's key. */
+  | { kind: 'alias' | 'www-redirect'; hosts: string[]; claimant: string }
   | { kind: 'always' };
 
 export interface ParsedIngress {
