@@ -10,7 +10,8 @@ function tlsBadge({ tls, certificate }) {
 
 function portNote({ gateway, port }) {
   const name = `Gateway ${gateway}`;
-  return element('div.note', objectLink('a', name, 'routes', name), ', ', element('span.unbroken', `port ${port}`));
+  const where = port === undefined ? 'shared' : `port ${port}`;
+  return element('div.note', objectLink('a', name, 'routes', name), ', ', element('span.unbroken', where));
 }
 
 function hostCell(row) {

@@ -27,7 +27,7 @@ function expiryCell({ condition, starts, expires }) {
 }
 
 function secretCell({ secret, defaultSecret, source, condition, names, fault, fix, gateways }) {
-  const effect = gateways ? 'A listener with no other refuses connections.' : `${STAND_INS[source]} is served instead.`;
+  const effect = gateways ? 'A listener with no other is not served.' : `${STAND_INS[source]} is served instead.`;
   const name = secret ?? defaultSecret;
   const covered = condition === 'mismatched' ? `; it is for ${names.join(', ') || 'no DNS name'}` : '';
   return [

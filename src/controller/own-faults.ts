@@ -1,5 +1,6 @@
 import { certificateSecret } from '../envoy/names.ts';
 import { originsOfResource } from '../envoy/origins.ts';
+import { hostNameOf } from '../gateway/hostnames.ts';
 import type { Collection } from '../incremental/collection.ts';
 import type { Graph } from '../incremental/graph.ts';
 import { ONLY } from '../incremental/reader.ts';
@@ -40,7 +41,8 @@ function gatewayObjectsAt({ objects, translation }: Parts, collection: Collectio
     (name) => collection === gatewayApi.routes[name] || collection === objects[name],
   );
   if (routes) return [{ kind: GATEWAY_KINDS[routes].kind, key }];
-  const gateway = /^(?:Gateway )?([^ :|]+)/.exec(key)?.[1] ?? '';
+  const { shared } = gatewayApi;
+  const gateway = shared?.served.get(hostNameOf(key)) ? shared.key : (/^(?:Gateway )?([^ :|]+)/.exec(key)?.[1] ?? '');
   if (!gatewayApi.gateways.get(gateway)) return [];
   const origins = model.hosts.get(key)?.routes.flatMap(({ origin }) => origin?.object ?? []) ?? [];
   const distinct = new Map(origins.map((object) => [ownerKey(object), object]));

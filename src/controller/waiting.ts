@@ -1,4 +1,5 @@
 import { certificateSecret } from '../envoy/names.ts';
+import { sharedNamesOf } from '../gateway/shared/names.ts';
 import type { GatewayTranslation } from '../gateway/translate.ts';
 import type { Cell } from '../incremental/cell.ts';
 import type { ControllerOptions } from '../ingress/controller-options.ts';
@@ -15,6 +16,13 @@ function gatewaysOf({ owner, key }: Cell<unknown>, { owners, routes }: GatewayTr
   return ofKind?.get(key)?.policyUses.map(({ gateway }) => gateway) ?? [];
 }
 
+/** The shared Gateway's hosts that the cell's route is attached for. Only they wait, since the Ingresses must not. */
+function sharedHostsOf({ owner, key }: Cell<unknown>, { routes, shared }: GatewayTranslation): string[] {
+  const ofKind = Object.values(routes).find((collection) => collection === owner);
+  const names = ofKind?.get(key)?.attachments.flatMap(sharedNamesOf) ?? [];
+  return names.flatMap((name) => shared?.served.get(name)?.host?.name ?? []);
+}
+
 /** The resources that depend on a Secret or ConfigMap that cannot be read. */
 export function whatWaits(
   objects: Objects,
@@ -29,6 +37,7 @@ export function whatWaits(
     for (const cell of (kind === 'Secret' ? objects.secrets : objects.configMaps).dependents(key)) {
       if (cell.owner === hostBuilders) hosts.add(cell.key);
       for (const gateway of gatewayApi ? gatewaysOf(cell, gatewayApi) : []) gateways.add(gateway);
+      for (const host of gatewayApi ? sharedHostsOf(cell, gatewayApi) : []) hosts.add(host);
       if (cell.owner === model.certificates) secrets.add(certificateSecret(cell.key));
     }
     if (kind === 'ConfigMap' && key === options.tcpServicesConfigMap) listenerPrefixes.push(streamPortName('tcp', ''));

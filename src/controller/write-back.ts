@@ -2,7 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sharedStateOf } from '../gateway/shared/state.ts';
 import { wantedStatuses } from '../gateway/status/wanted.ts';
+import type { Single } from '../incremental/computed.ts';
 import { DEFAULT_INGRESS_CLASS } from '../ingress/controller-options.ts';
 import type { ApiClient } from '../kubernetes/client.ts';
 import { gatherProblems } from '../model/problems-by-owner.ts';
@@ -60,7 +62,8 @@ export class WriteBack {
   static of(controller: Controller, flags: WriteBackFlags, provisioner?: Provisioner): WriteBack | undefined {
     const { cluster } = controller;
     if (!cluster) return undefined;
-    if (flags.updateStatus && flags.publishService && !flags.publishStatusAddress?.length) {
+    const publishes = flags.updateStatus || controller.options.sharedGateway;
+    if (publishes && flags.publishService && !flags.publishStatusAddress?.length) {
       cluster.source.watchService(flags.publishService);
     }
     return new WriteBack(controller, cluster.client, flags, provisioner);
@@ -77,8 +80,9 @@ export class WriteBack {
       ? gatherProblems(graph, 'problemsToTell', [model.problems, provisioner.reports])
       : model.problems;
     this.events = new EventWriter({ client, log, objects, served, problems, component, instance });
-    this.status = flags.updateStatus ? statusWriter(controller, client, flags) : undefined;
-    this.#gatewayStatuses = gatewayStatusWriters(controller, client, provisioner);
+    const published = publishedBy(controller, flags);
+    this.status = flags.updateStatus ? statusWriter(controller, client, published) : undefined;
+    this.#gatewayStatuses = gatewayStatusWriters(controller, client, published, provisioner);
     if (this.status && flags.takeOverLease)
       this.#takeover = new LeaseTakeover({ client, log, lease: flags.takeOverLease });
     this.leaseName = flags.electionId;
@@ -150,14 +154,29 @@ export class WriteBack {
   }
 }
 
-function statusWriter(controller: Controller, client: ApiClient, flags: WriteBackFlags): StatusWriter | undefined {
-  const { graph, objects, log, translation } = controller;
+/** The main fleet's address. */
+interface Published {
+  addresses: Single<string[]>;
+  service?: string;
+  isAskedFor: boolean;
+}
+
+function publishedBy({ graph, objects }: Controller, flags: WriteBackFlags): Published {
   const { publishStatusAddress: statusAddresses = [], publishService: service } = flags;
-  if (statusAddresses.length === 0 && !service) {
+  const addresses = publishedAddresses(graph, objects, { statusAddresses, service });
+  return { addresses, service, isAskedFor: statusAddresses.length > 0 || Boolean(service) };
+}
+
+function statusWriter(
+  controller: Controller,
+  client: ApiClient,
+  { addresses, isAskedFor }: Published,
+): StatusWriter | undefined {
+  const { graph, objects, log, translation } = controller;
+  if (!isAskedFor) {
     log.info('Ingresses will show no address. To publish one, give --publish-service or --publish-status-address');
     return undefined;
   }
-  const addresses = publishedAddresses(graph, objects, { statusAddresses, service });
   const fieldManager = controllerName(controller);
   const kind = ingressStatusKind(graph, objects, translation.served, addresses);
   const writer = new StatusWriter(kind, { client, log, fieldManager });
@@ -166,10 +185,18 @@ function statusWriter(controller: Controller, client: ApiClient, flags: WriteBac
 }
 
 /** `--update-status=false` is for sharing Ingresses with another controller. A Gateway has only one. */
-function gatewayStatusWriters(controller: Controller, client: ApiClient, provisioner?: Provisioner): StatusWriter[] {
+function gatewayStatusWriters(
+  controller: Controller,
+  client: ApiClient,
+  { addresses, service }: Published,
+  provisioner?: Provisioner,
+): StatusWriter[] {
   const { graph, objects, log, options, translation } = controller;
   if (!translation.gatewayApi || !options.gatewayController) return [];
-  const states = provisioner?.states ?? statesWithoutProvisioner(graph, translation.gatewayApi);
+  const provisioned = provisioner?.states ?? statesWithoutProvisioner(graph, translation.gatewayApi);
+  const states = graph.derive('gatewayStates', translation.gatewayApi.gateways, (_, read, key) =>
+    key === options.sharedGateway ? sharedStateOf(read.require(addresses), service) : read.get(provisioned, key),
+  );
   const wanted = wantedStatuses(graph, translation.gatewayApi, states);
   const writing = { client, log, fieldManager: controllerName(controller) };
   return gatewayStatusKinds(objects, wanted, options.gatewayController).map((kind) => new StatusWriter(kind, writing));

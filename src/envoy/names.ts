@@ -14,6 +14,9 @@ export const FAILURE_METADATA = 'failure';
 /** On routes: that the answer has a body of its own, which no page must replace. */
 export const REPLY_METADATA = 'reply';
 
+/** On routes: that the fleet's Strict-Transport-Security is not for them. */
+export const HSTS_METADATA = 'hsts';
+
 /** Routes are named after their backend, or thus if they stay out of the access log. No name is empty. */
 export const UNLOGGED_ROUTE = 'unlogged';
 

@@ -29,10 +29,13 @@ export interface NameClaims {
   copies: Collection<Copies>;
 }
 
-function namesOfRoute({ attachments }: TranslatedRoute): [string, true][] {
-  return attachments.flatMap(({ listener: { socket, hostName }, hostNames }) =>
-    hostNames.map((own): [string, true] => [nameKey(socket, intersection(own, hostName) ?? hostName), true]),
-  );
+/** A host of the shared Gateway is on both its ports, whichever of them the route is attached to. */
+function namesOfRoute({ attachments }: TranslatedRoute, sharedSockets: readonly string[]): [string, true][] {
+  return attachments.flatMap(({ listener: { socket, hostName, isShared }, hostNames }) => {
+    const names = hostNames.map((own) => intersection(own, hostName) ?? hostName);
+    const sockets = isShared ? sharedSockets : [socket];
+    return sockets.flatMap((key) => names.map((name): [string, true] => [nameKey(key, name), true]));
+  });
 }
 
 function claimsOfRoute({ attachments }: TranslatedRoute): [string, RouteClaim][] {
@@ -55,13 +58,14 @@ export function gatherClaims(
   sockets: Collection<GatewaySocket>,
   owners: Collection<CheckedOwner>,
   routes: readonly Collection<TranslatedRoute>[],
+  sharedSockets: readonly string[],
 ): NameClaims {
   const listeners = graph.merge('namedListeners', feed(owners, namedListenersOf));
   const names = graph.count(
     'gatewayNames',
     feed(sockets, (_, key) => [[nameKey(key, CATCH_ALL), true]]),
     feed(listeners, (_, key) => [[key, true]]),
-    ...routes.map((ofKind) => feed(ofKind, namesOfRoute)),
+    ...routes.map((ofKind) => feed(ofKind, (route) => namesOfRoute(route, sharedSockets))),
   );
   return {
     listeners,

@@ -1,5 +1,6 @@
 // What the translation and the provisioner tell each other about a Gateway's pods and Service.
 
+import { isIP } from 'node:net';
 import type { Collection } from '../incremental/collection.ts';
 import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
@@ -28,6 +29,15 @@ export interface InfrastructureState {
   addresses: GatewayAddress[];
   /** Absent once the Gateway is `Programmed`. */
   pending?: { reason: 'Pending' | 'NoResources' | 'AddressNotAssigned' | 'AddressNotUsable'; message: string };
+}
+
+/** The most that a Gateway's status takes. */
+export const MAX_GATEWAY_ADDRESSES = 16;
+
+export function statusAddressesOf(addresses: readonly string[]): GatewayAddress[] {
+  return addresses
+    .slice(0, MAX_GATEWAY_ADDRESSES)
+    .map((value) => ({ type: isIP(value) ? 'IPAddress' : 'Hostname', value }));
 }
 
 /** By the Gateway's key, which is also its fleet's id. The shared one is absent, as is one whose parameters are loading. */

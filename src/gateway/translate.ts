@@ -26,6 +26,7 @@ import { portOf } from './ports.ts';
 import type { RouteLookups } from './routes/context.ts';
 import { routeParentsOf } from './routes/parents.ts';
 import { type TranslatedRoute, translateRoute } from './routes/routes.ts';
+import { sharedSocketsOf } from './shared/hosts.ts';
 import type { Neighbours } from './shared/neighbours.ts';
 import { type SharedGateway, shareGateway } from './shared/share.ts';
 import { judgePolicies, type PolicyVerdict } from './status/policies.ts';
@@ -113,10 +114,10 @@ export function translateGateways(
   const allRoutes = Object.values(routes);
   const policies = judgePolicies(graph, routeLookups, allRoutes);
 
-  const claims = gatherClaims(graph, sockets, owners, allRoutes);
+  const { sharedGateway: gateway } = options;
+  const claims = gatherClaims(graph, sockets, owners, allRoutes, gateway ? sharedSocketsOf(gateway) : []);
   const names = serveNames(graph, claims, sockets);
   const idle = allRoutes.map((ofKind) => findIdleRoutes(graph, claims, ofKind));
-  const { sharedGateway: gateway } = options;
   const shared =
     gateway && neighbours ? shareGateway(graph, { gateway, objects, claims, neighbours }, routes) : undefined;
   const held = Object.values(shared?.held ?? {});

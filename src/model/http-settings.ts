@@ -95,6 +95,8 @@ export interface HttpSettings {
   statusPage?: StatusPage;
   /** The value of Strict-Transport-Security on TLS connections. */
   hsts?: string;
+  /** Routes with an `hsts` of their own are expected, so even the first of them holds on connections that are open. */
+  expectsRouteHsts?: true;
   /** Give a Server header to each response that has none. */
   namesServer: boolean;
   compression: Compression[];

@@ -2,7 +2,11 @@
 
 import type { V1Deployment, V1Service } from '@kubernetes/client-node';
 import ipaddr from 'ipaddr.js';
-import type { InfrastructureState, WantedInfrastructure } from '../gateway/infrastructure.ts';
+import {
+  type InfrastructureState,
+  MAX_GATEWAY_ADDRESSES,
+  type WantedInfrastructure,
+} from '../gateway/infrastructure.ts';
 import { describeProblem, type Problem } from '../model/problem.ts';
 import type { GatewayAddress } from '../objects/gateway-api/statuses.ts';
 import { objectKey } from '../objects/keys.ts';
@@ -20,9 +24,6 @@ export interface ProvisioningReport {
 type Pending = InfrastructureState['pending'];
 type Fault = Omit<Problem, 'object'>;
 
-/** The most that a Gateway's status takes. */
-const MAX_ADDRESSES = 16;
-
 function addressesOf(service: V1Service | undefined): GatewayAddress[] {
   const entries: { ip?: string; hostname?: string }[] =
     service?.spec?.type === 'LoadBalancer'
@@ -32,7 +33,7 @@ function addressesOf(service: V1Service | undefined): GatewayAddress[] {
     if (ip) return [{ type: 'IPAddress', value: ip }];
     return hostname ? [{ type: 'Hostname', value: hostname }] : [];
   });
-  return addresses.slice(0, MAX_ADDRESSES);
+  return addresses.slice(0, MAX_GATEWAY_ADDRESSES);
 }
 
 /** An IPv6 address has many spellings. */

@@ -93,11 +93,13 @@ export function listenerTlsOf(
   return { tls: 'terminate', certificate: state };
 }
 
-function listenerItemsOf(routing: Routing, now: number): Item[] {
+function listenerItemsOf(routing: Routing, now: number, ofHosts: ReadonlyMap<string, Item>): Item[] {
   const items = new Map<string, Required<Item>>();
   for (const { use, gateway, hostName } of listenerSecretsOf(routing)) {
     const state = stateOf(use, now);
     const key = `${use.secret} ${state}`;
+    // The shared Gateway's hosts are listed with the Ingresses'.
+    if (gateway === routing.gatewayApi?.shared?.key && ofHosts.has(key)) continue;
     const item = items.get(key) ?? { use, isDefault: false, state, hosts: [], gateways: new Set() };
     if (!item.hosts.includes(hostName)) item.hosts.push(hostName);
     item.gateways.add(gateway);
@@ -124,7 +126,7 @@ export function certificatesOf(routing: Routing, now: number): Item[] {
     item.hosts.push(host.name);
     items.set(key, item);
   }
-  const ofListeners = listenerItemsOf(routing, now);
+  const ofListeners = listenerItemsOf(routing, now, items);
   // From files, a Gateway may have taken the Ingresses' port.
   return [...items.values(), ...ofListeners, ...(findEntrance(routing.model, true) ? [forDefault] : [])];
 }

@@ -13,8 +13,10 @@ import { streamOf } from '../model/server-name.ts';
  */
 export interface RouteGroup {
   host: Host;
-  /** Absent for the Ingresses' hosts. */
+  /** Absent for the main fleet's hosts. */
   gatewayPort?: GatewayPort;
+  /** In its place for the shared Gateway's hosts, which are the same on both ports: that Gateway's key. */
+  sharedGateway?: string;
   first: Route;
   last: Route;
   routes: Route[];
@@ -71,6 +73,14 @@ export function groupGatewayRoutes(gatewayPort: GatewayPort, host: Host): RouteG
     ...group,
     gatewayPort,
     isImplied: isUnasked(group.last) && !isBare,
+  }));
+}
+
+export function groupSharedRoutes(sharedGateway: string, host: Host): RouteGroup[] {
+  return joinNeighbours(host, host.routes).map((group) => ({
+    ...group,
+    sharedGateway,
+    isImplied: isUnasked(group.last),
   }));
 }
 

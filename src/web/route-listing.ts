@@ -4,8 +4,10 @@ import { problemsOfIngress } from '../answers/explain/problems.ts';
 import type { Routing } from '../answers/explain/routing.ts';
 import { summariseProblem } from '../answers/explain/summaries.ts';
 import { gatewayPortsOf } from '../answers/gateways/ports.ts';
+import { sharedGatewayOf } from '../answers/gateways/shared.ts';
+import type { Host } from '../model/host.ts';
 import { byText, type Listing } from './paging.ts';
-import { groupGatewayRoutes, groupRoutes } from './route-groups.ts';
+import { groupGatewayRoutes, groupRoutes, groupSharedRoutes, type RouteGroup } from './route-groups.ts';
 import { type ProblemsOf, type RouteRow, routeRowOf } from './route-rows.ts';
 import { aboutObject, concerning, type RouteItem, textOfItem } from './route-search.ts';
 import { type StreamRow, streamRoutesOn, streamRowOf } from './stream-rows.ts';
@@ -28,7 +30,7 @@ function cachedProblems(routing: Routing, now: number): ProblemsOf {
   };
 }
 
-/** The Ingresses' and then each Gateway's, by host and port, and there in the order in which the routes are tried. */
+/** The main fleet's and then each Gateway's, by host and port, and there in the order in which the routes are tried. */
 export function routeListing(routing: Routing, now: number): Listing<RouteItem, RouteRow | StreamRow> {
   const { model } = routing;
   const hosts = hostsOfMainFleet(model).sort((left, right) => byText(left.name, right.name));
@@ -37,9 +39,13 @@ export function routeListing(routing: Routing, now: number): Listing<RouteItem, 
     ...[...port.hosts.values()].flatMap((host) => groupGatewayRoutes(port, host)),
   ]);
   ofGateways.sort((left, right) => byText(gatewayOf(left), gatewayOf(right)) || byText(hostOf(left), hostOf(right)));
+  const groupsOf = (host: Host): RouteGroup[] => {
+    const gateway = sharedGatewayOf(routing, host);
+    return gateway ? groupSharedRoutes(gateway, host) : groupRoutes(host);
+  };
   const problemsOf = cachedProblems(routing, now);
   return {
-    items: [...hosts.flatMap(groupRoutes), ...ofGateways],
+    items: [...hosts.flatMap(groupsOf), ...ofGateways],
     isHidden: (item) => 'isImplied' in item && item.isImplied,
     textOf: (item) => textOfItem(model, item),
     aboutObject: (object) => aboutObject(routing, object),

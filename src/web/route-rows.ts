@@ -20,7 +20,7 @@ const MAX_INGRESSES = 3;
 export interface RowFrame {
   /** Absent for rules without a host. */
   host?: string;
-  /** `namespace/name`. These two are absent for the Ingresses' rows. */
+  /** `namespace/name`. These two are absent for the Ingresses' rows, and the port for the shared Gateway's. */
   gateway?: string;
   port?: number;
   tls?: 'terminate' | 'passthrough';
@@ -73,8 +73,10 @@ const FILTERS: typeof FEATURES = [
   ['backend TLS', (route) => backendsOf(route).some(({ settings }) => settings.tls)],
 ];
 
-export function featuresOf({ routes, gatewayPort }: RouteGroup): string[] {
-  return [...FEATURES, ...(gatewayPort ? FILTERS : [])].filter(([, has]) => routes.some(has)).map(([name]) => name);
+export function featuresOf({ routes, gatewayPort, sharedGateway }: RouteGroup): string[] {
+  return [...FEATURES, ...(gatewayPort || sharedGateway ? FILTERS : [])]
+    .filter(([, has]) => routes.some(has))
+    .map(([name]) => name);
 }
 
 /** How the requests are split with a canary, in words that name the canary's Ingress. */
@@ -109,7 +111,7 @@ function tlsOf(
 }
 
 export function routeRowOf(routing: Routing, group: RouteGroup, now: number, problemsOf: ProblemsOf): RouteRow {
-  const { host, first, gatewayPort } = group;
+  const { host, first, gatewayPort, sharedGateway } = group;
   const rule = summariseRule(first);
   const cases = distinctRoutesOf(group);
   // The last case is the usual one, so it is always shown.
@@ -117,7 +119,7 @@ export function routeRowOf(routing: Routing, group: RouteGroup, now: number, pro
   const hostIngresses = (): string[] => (gatewayPort ? [] : ingressesOfHost(routing, host.name));
   return {
     host: shownHost(host.name),
-    gateway: gatewayPort?.port.fleet,
+    gateway: gatewayPort?.port.fleet ?? sharedGateway,
     port: gatewayPort?.number,
     ...tlsOf(routing, group, now),
     match: summariseMatch(first),

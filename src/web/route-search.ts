@@ -55,7 +55,7 @@ function textOfStream(model: Model, { gatewayPort, name, handshake, shares }: St
 
 export function textOfItem(model: Model, group: RouteItem): string {
   if ('shares' in group) return textOfStream(model, group);
-  const { host, first, routes, gatewayPort } = group;
+  const { host, first, routes, gatewayPort, sharedGateway } = group;
   const name = spellHostName(host.name);
   const { path: written = '', service } = first.written ?? {};
   const path = service ? written : withoutLongTokens(written);
@@ -64,6 +64,7 @@ export function textOfItem(model: Model, group: RouteItem): string {
     host.name === CATCH_ALL ? 'any host' : `${name} ${name}${path}`,
     path,
     gatewayPort && `${wordsOfPort(gatewayPort)} ${first.origin?.object.kind ?? ''}`,
+    sharedGateway && `gateway ${sharedGateway} ${first.origin?.object.kind ?? ''}`,
     first.origin?.object.key,
     service?.split(':')[0],
     splitOf(routes),
@@ -156,11 +157,11 @@ export function aboutObject(routing: Routing, object: ObjectRef): Test<RouteItem
   const owner = ownerKey(object);
   if (object.kind === 'Ingress') {
     const isIngresses = aboutIngress(routing, object.key);
-    return (item) => !item.gatewayPort && 'host' in item && isIngresses(item);
+    return (item) => !item.gatewayPort && 'host' in item && !item.sharedGateway && isIngresses(item);
   }
   const gateway = routing.gatewayApi?.owners.get(owner)?.gateway;
   return (item) => {
-    if (gateway) return item.gatewayPort?.port.fleet === gateway;
+    if (gateway) return item.gatewayPort?.port.fleet === gateway || ('host' in item && item.sharedGateway === gateway);
     if ('shares' in item) return item.gatewayPort.streamOwnerOf(item.name) === owner;
     return item.first.origin !== undefined && ownerKey(item.first.origin.object) === owner;
   };

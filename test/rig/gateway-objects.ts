@@ -39,6 +39,10 @@ export const terminating = (...secrets: string[]) => ({
   tls: { mode: 'Terminate', certificateRefs: secrets.map((key) => coreRef('Secret', key)) },
 });
 
+export const orDefaultCertificate = (...secrets: string[]) => ({
+  tls: { ...terminating(...secrets).tls, options: { 'portico.dev/default-certificate': 'true' } },
+});
+
 export const PASSING_THROUGH = { tls: { mode: 'Passthrough' } };
 export const FROM_ALL = { allowedRoutes: { namespaces: { from: 'All' } } };
 

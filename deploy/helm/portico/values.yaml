@@ -89,6 +89,8 @@ envoy:
 gatewayAPI:
   # This lets the controller write Deployments, Services and Secrets in every namespace that it watches.
   enabled: false
+  # NAMESPACE/NAME of one Gateway that gets no pods or Service, and is served on the Ingresses' address.
+  sharedGateway: ""
   className: portico
   # If empty: portico.dev/gateway-controller, followed by /CLASS unless the class is `portico`. No two releases may
   # share one, and Kubernetes does not let it change once the class exists.

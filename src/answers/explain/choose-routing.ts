@@ -4,7 +4,7 @@ import { MAIN_FLEET } from '../../model/fleet.ts';
 import { UserError } from '../../support/errors.ts';
 import { NO_CONTROLLER, type RoutingRead } from '../survey/read-routing.ts';
 import { someOf } from '../terminal.ts';
-import { KNOWS_NAME, type NearPort, nearPorts, webPortsOf } from './entrance.ts';
+import { KNOWS_NAME, type NearPort, nearPorts, toFleet, webPortsOf } from './entrance.ts';
 import type { Question } from './question.ts';
 import type { Routing } from './routing.ts';
 
@@ -12,9 +12,10 @@ const isGateways = ({ port }: NearPort): boolean => port.fleet !== MAIN_FLEET;
 
 /** As within one model, the Ingresses win a tie. */
 export function chooseRouting({ routing, ofGateways }: RoutingRead, question: Question): Routing {
-  const scoreOf = ({ model }: Routing): number => {
-    const hasPorts = webPortsOf(model, question).length > 0;
-    return Math.max(hasPorts ? -1 : -2, ...nearPorts(model, question).map(({ score }) => score));
+  const scoreOf = (candidate: Routing): number => {
+    const [{ model }, asked] = [candidate, toFleet(candidate, question)];
+    const hasPorts = webPortsOf(model, asked).length > 0;
+    return Math.max(hasPorts ? -1 : -2, ...nearPorts(model, asked).map(({ score }) => score));
   };
   const [best] = [...(routing ? [routing] : []), ...ofGateways].sort((left, right) => scoreOf(right) - scoreOf(left));
   if (!best) throw new UserError(NO_CONTROLLER);

@@ -8,8 +8,16 @@ import { isWebPort, type WebPort } from '../../model/port.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Entrance } from './matching.ts';
 import { hostIn, type Question } from './question.ts';
+import type { Routing } from './routing.ts';
 
 export const KNOWS_NAME = 3;
+
+/** A question about the shared Gateway is one about the main fleet. */
+export function toFleet({ gatewayApi }: Routing, question: Question): Question {
+  const { gateway } = question;
+  const isShared = gateway !== undefined && gateway === gatewayApi?.shared?.key && gatewayApi.gateways.get(gateway);
+  return isShared ? { ...question, gateway: MAIN_FLEET } : question;
+}
 
 export function webPortsOf(model: Model, { gateway }: Question): WebPort[] {
   return [...model.ports.values()].filter(isWebPort).filter(({ fleet }) => !gateway || fleet === gateway);

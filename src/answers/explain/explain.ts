@@ -7,12 +7,13 @@ import type { ObjectRef } from '../../model/owner.ts';
 import type { TlsPort } from '../../model/port.ts';
 import { type Handshake, streamOf } from '../../model/server-name.ts';
 import { normalisePath } from '../../support/url-paths.ts';
+import { sharedGatewayOf } from '../gateways/shared.ts';
 import { ingressesNaming } from '../ingresses/rules.ts';
 import { defaultCertificateProblems } from './certificate-problems.ts';
 import { summariseMatch } from './describe-match.ts';
-import { entranceFor } from './entrance.ts';
+import { entranceFor, toFleet } from './entrance.ts';
 import type { Explanation, ProblemSummary, ReplyOutcome, RequestOutcome, TlsSummary } from './explanation.ts';
-import { outrankedRules, problemsAtGateway, streamRouteOn, summariseListenerTls } from './gateways.ts';
+import { outrankedRules, problemsAtGateway, streamRouteOn, summariseListenerTls, waitingRules } from './gateways.ts';
 import { summariseHandshake } from './handshake.ts';
 import { losersOf } from './losers.ts';
 import type { Entrance } from './matching.ts';
@@ -51,10 +52,11 @@ function problemsAround(routing: Routing, name: string, tls?: TlsSummary, winner
  * Tries the request on every regex that `explain` will need, with a pause after each route. `search` remembers the
  * answers, so a server that calls this first is not held up by a host with thousands of regexes.
  */
-export function* warmRegexCache({ model }: Routing, question: Question): Iterable<void> {
+export function* warmRegexCache(routing: Routing, question: Question): Iterable<void> {
+  const { model } = routing;
   const normalised = normalisePath(question.rawUri.replace(/\?.*/, ''));
   if ('fault' in normalised) return;
-  const entrance = entranceFor(model, question);
+  const entrance = entranceFor(model, toFleet(routing, question));
   const request = new TracedRequest(question, normalised.path, entrance);
   for (const route of hostsFor(model, entrance, hostIn(question.authority)).flatMap((host) => host.routes)) {
     if (matchesPath(route.path, request.path)) {
@@ -107,9 +109,11 @@ function outcomeOfHandshake(model: Model, question: Question, handshake?: Handsh
 export function explain(routing: Routing, question: Question): Explanation {
   const { model } = routing;
   const { overTls, serverName, authority, rawUri, method } = question;
-  const entrance = entranceFor(model, question);
+  const entrance = entranceFor(model, toFleet(routing, question));
   const { port } = entrance;
-  const gateway = port.fleet === MAIN_FLEET ? undefined : port.fleet;
+  const hosts = hostsFor(model, entrance, hostIn(authority));
+  const [host] = hosts;
+  const gateway = port.fleet === MAIN_FLEET ? sharedGatewayOf(routing, host) : port.fleet;
   const handshake = port.kind === 'tls' ? handshakeOnPort(model, port, serverName) : undefined;
   const url = `${overTls ? 'https' : 'http'}://${authority}${rawUri}`;
   const asked = { method, url, clientAddress: question.peerAddress };
@@ -139,8 +143,6 @@ export function explain(routing: Routing, question: Question): Explanation {
   const normalised = 'fault' in sent ? sent : normalisePath(sent.path);
   if ('fault' in normalised) return endsEarly({ kind: 'reply', status: 400, cause: normalised.fault });
 
-  const hosts = hostsFor(model, entrance, hostIn(authority));
-  const [host] = hosts;
   const termination = handshake?.kind === 'terminate' ? handshake : undefined;
   const arrived = new TracedRequest(question, normalised.path, tolerating(entrance, host), termination);
   const routed = arrived.withClientFrom(sharedClientSourceOf(host.routes));
@@ -156,7 +158,9 @@ export function explain(routing: Routing, question: Question): Explanation {
     matched: summariseMatch(route),
     ...followRoute(model, host, route, request),
     idleCanary: summariseIdleShare(route),
-    losers: gateway ? outrankedRules(host, route, routed) : losersOf(routing, hosts, route, routed),
+    losers: gateway
+      ? outrankedRules(host, route, routed)
+      : [...waitingRules(routing, host), ...losersOf(routing, hosts, route, routed)],
     problems: problemsWith(hostIn(authority), rule && route.origin?.object),
   };
 }

@@ -15,9 +15,11 @@ import { isAssumedCertificate } from '../gateways/assumed-certificates.ts';
 import { listenerDateProblems, listenerSecretsOf } from '../gateways/certificates.ts';
 import { routesNaming } from '../gateways/objects.ts';
 import { streamRouteFor } from '../gateways/ports.ts';
+import { routesWaitingFor } from '../gateways/shared.ts';
 import { timeOf, validityOf } from './certificates.ts';
 import { describeConditions } from './describe-conditions.ts';
 import type { Loser, ProblemSummary, TlsSummary } from './explanation.ts';
+import { isAbout } from './matching.ts';
 import type { Routing } from './routing.ts';
 import { summariseProblem } from './summaries.ts';
 import type { TracedRequest } from './traced-request.ts';
@@ -63,6 +65,8 @@ export function outrankedRules(host: Host, winner: Route, request: TracedRequest
     if (!origin || logName === winner.logName || !matchesPath(path, request.path)) continue;
     if (losers.get(logName)?.reason === OUTRANKED) continue;
     const unmet = when.filter((condition) => !request.meets(condition, route));
+    // The shared Gateway's hosts hold the routes of the other port too.
+    if (unmet.some((condition) => isAbout('scheme', condition))) continue;
     const reason = unmet.length === 0 ? OUTRANKED : `it applies only when ${describeConditions(unmet)}`;
     losers.set(logName, {
       host: spellHostName(host.name),
@@ -72,6 +76,14 @@ export function outrankedRules(host: Host, winner: Route, request: TracedRequest
     });
   }
   return [...losers.values()].slice(0, MAX_LOSERS);
+}
+
+/** The shared Gateway's routes for a host that the Ingresses have. */
+export function waitingRules(routing: Routing, host: Host): Loser[] {
+  const waiting = routesWaitingFor(routing, host);
+  if (!waiting) return [];
+  const reason = `the Ingress ${waiting.ingress} holds the host, and the route takes over once no Ingress does`;
+  return waiting.routes.slice(0, MAX_LOSERS).map((route) => ({ host: host.name, object: ownerKey(route), reason }));
 }
 
 /** The TLSRoute that gets a connection. */

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { CATCH_ALL, type Host } from '../../model/host.ts';
+import { CATCH_ALL, type Host, spellHostName } from '../../model/host.ts';
 import { matchesPath } from '../../model/match.ts';
 import type { Model } from '../../model/model.ts';
 import type { PathMatch, Route } from '../../model/route.ts';
@@ -17,7 +17,9 @@ const MAX_TYPOS = 2;
 
 function loserOf(host: Host, route: Route, reason: string | undefined): Loser[] {
   const rule = summariseRule(route);
-  return reason && rule?.service ? [{ host: host.name, ingress: rule.ingress, path: rule.path, reason }] : [];
+  if (!reason || !rule?.service) return [];
+  const owner = rule.ingress ? { ingress: rule.ingress } : { object: rule.object };
+  return [{ host: spellHostName(host.name), ...owner, path: rule.path, reason }];
 }
 
 function nearMiss(match: PathMatch, path: string): string | undefined {
@@ -58,7 +60,7 @@ function similarHosts(model: Model, name: string): Loser[] {
   };
   const similar = hostsOfMainFleet(model).flatMap(({ name: host }) => {
     const reason = reasonFor(host);
-    return reason ? [{ host, reason }] : [];
+    return reason ? [{ host: spellHostName(host), reason }] : [];
   });
   return similar.sort((left, right) => distance(left.host, name) - distance(right.host, name));
 }

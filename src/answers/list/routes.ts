@@ -3,6 +3,9 @@
 import { keyOfReferent } from '../../gateway/grants.ts';
 import { intersection } from '../../gateway/hostnames.ts';
 import type { ServedAttachment } from '../../gateway/routes/routes.ts';
+import { heldBy } from '../../gateway/shared/held-routes.ts';
+import { sharedNamesOf } from '../../gateway/shared/names.ts';
+import { spellHostName } from '../../model/host.ts';
 import { ownerKey } from '../../model/owner.ts';
 import { GATEWAY_GROUP, type ParentRef } from '../../objects/gateway-api/types.ts';
 import { equal } from '../../support/equal.ts';
@@ -55,6 +58,14 @@ function obstacleOn({ gatewayApi }: ServedGateways, parent: string, attachment: 
   return `The ${ownerKey(rival)} comes first on the listener ${listener.name}, and gets all of its traffic.`;
 }
 
+/** For each of its names on the shared Gateway: which Ingress has it, if one does. */
+function holdingsOn({ gatewayApi: { shared } }: ServedGateways, attachment: ServedAttachment): (string | undefined)[] {
+  return sharedNamesOf(attachment).map((name) => {
+    const ingress = shared?.holders.get(spellHostName(name));
+    return ingress && remarkOf(heldBy(ingress, name));
+  });
+}
+
 /** Nothing if the parent is not this controller's. */
 function judgeOwnParent(
   served: ServedGateways,
@@ -76,7 +87,10 @@ function judgeOwnParent(
   if (attachments.length === 0) return { state: 'unserved', remark: 'None of its listeners is served.', listeners: [] };
   const obstacles = attachments.map((attachment) => obstacleOn(served, parent, attachment));
   const listeners = attachments.map(({ listener }) => listener.name);
-  return { state: stateOfParts(obstacles.map((one) => one === undefined)), remark: obstacles.find(Boolean), listeners };
+  const holdings = attachments.flatMap((attachment) => holdingsOn(served, attachment));
+  const state = stateOfParts(obstacles.map((one) => one === undefined));
+  if (state === 'unserved' || !holdings.some(Boolean)) return { state, remark: obstacles.find(Boolean), listeners };
+  return { state: holdings.every(Boolean) ? 'unserved' : 'partial', remark: holdings.find(Boolean), listeners };
 }
 
 function judgeOtherParent(

@@ -4,7 +4,7 @@ import { DEFAULT_GATEWAY_CONTROLLER } from '../../gateway/options.ts';
 import type { ClassOptions } from '../../ingress/controller-options.ts';
 import { controllerOptionsOf } from '../../translation/flags.ts';
 import type { Inventory } from './inventory.ts';
-import type { GatewayController } from './survey.ts';
+import type { GatewayController, InstalledController } from './survey.ts';
 import { type CommandLine, flagsOf, type GivenFlags, type Installation } from './workload-flags.ts';
 
 /** No real class can have this name. */
@@ -58,7 +58,7 @@ export function findGatewayControllers(
   const { given } = commandLine;
   const asked = given.gatewayControllerName;
   const porticos = installations.filter(({ workload }) => workload?.product === 'portico');
-  const serving = porticos.filter(({ flags }) => flags.gatewayApi);
+  const serving = porticos.filter(({ flags }) => flags.gatewayApi || flags.sharedGateway || given.sharedGateway);
   const installed = serving.filter(({ flags }) => asked === undefined || flags.gatewayControllerName === asked);
   if (installed.length > 0) return installed.map((installation) => gatewayControllerOf(installation, given, inventory));
 
@@ -67,6 +67,18 @@ export function findGatewayControllers(
     const flags = { ...flagsOf([], 'portico', commandLine), gatewayControllerName };
     return { ...gatewayControllerOf({ flags }, given, inventory), isSwitchedOff };
   });
+}
+
+/** `controllers` are those of Ingresses, the likeliest first. */
+export function withSharing(
+  gateways: GatewayController,
+  controllers: readonly InstalledController[],
+): GatewayController {
+  if (!gateways.options.sharedGateway) return gateways;
+  const sharesWith = controllers.find(
+    ({ workload }) => gateways.workload === undefined || workload === gateways.workload,
+  );
+  return { ...gateways, sharesWith };
 }
 
 /** Nothing if all the Gateways are other controllers'. */

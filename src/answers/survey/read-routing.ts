@@ -12,7 +12,13 @@ import { usesGatewayApi } from '../gateways/objects.ts';
 import { someOf } from '../terminal.ts';
 import { onCluster, refuseClusterFlags } from './inputs.ts';
 import type { Inventory } from './inventory.ts';
-import { type ControllerTranslation, nameOfController, type Survey, settingsNote } from './survey.ts';
+import {
+  type ControllerTranslation,
+  type InstalledController,
+  nameOfController,
+  type Survey,
+  settingsNote,
+} from './survey.ts';
 import { takeSurvey, translate, translateGatewaysOf } from './take-survey.ts';
 import type { CommandLine } from './workload-flags.ts';
 
@@ -69,33 +75,38 @@ async function fromFiles(
   };
 }
 
+interface GatewaysRead extends Pick<RoutingRead, 'ofGateways' | 'assumed'> {
+  /** For each controller with a shared Gateway: the one model of its Ingresses and its Gateways. */
+  shared: Map<InstalledController, ControllerTranslation>;
+}
+
 async function bestForIngresses(
   { inventory, chosen }: Survey,
   { score }: Purpose,
+  { shared }: GatewaysRead,
 ): Promise<ControllerTranslation | undefined> {
   let best: { translated: ControllerTranslation; score: number } | undefined;
   for (const controller of chosen) {
-    const translated = await translate(inventory, controller);
+    const translated = shared.get(controller) ?? (await translate(inventory, controller));
     const candidate = { translated, score: score(routingOf(translated)) };
     if (!best || candidate.score > best.score) best = candidate;
   }
   return best?.translated;
 }
 
-async function gatewayRoutingsOf({
-  inventory,
-  gatewayControllers,
-}: Survey): Promise<Pick<RoutingRead, 'ofGateways' | 'assumed'>> {
-  const ofGateways: Routing[] = [];
-  const assumed: string[] = [];
+/** A shared Gateway is read for any purpose, since it takes hosts from the Ingresses' wildcards. */
+async function readGateways({ inventory, gatewayControllers }: Survey, purpose: Purpose): Promise<GatewaysRead> {
+  const read: GatewaysRead = { ofGateways: [], assumed: [], shared: new Map() };
   for (const controller of usesGatewayApi(inventory.objects) ? gatewayControllers : []) {
-    if (controller.isSwitchedOff) continue;
+    const { isSwitchedOff, sharesWith } = controller;
+    if (isSwitchedOff || !(purpose.gatewayController || sharesWith)) continue;
     const translated = await translateGatewaysOf(inventory, controller);
-    assumed.push(...assumeCertificates(translated.objects, (source) => mayExist(inventory, source)));
+    read.assumed.push(...assumeCertificates(translated.objects, (source) => mayExist(inventory, source)));
     translated.graph.settle();
-    ofGateways.push(routingOf(translated));
+    if (purpose.gatewayController) read.ofGateways.push(routingOf(translated));
+    if (sharesWith) read.shared.set(sharesWith, { ...translated, controller: sharesWith });
   }
-  return { ofGateways, assumed };
+  return read;
 }
 
 function choiceNotes(translated: ControllerTranslation, { chosen }: Survey): string[] {
@@ -108,12 +119,14 @@ function choiceNotes(translated: ControllerTranslation, { chosen }: Survey): str
 
 async function fromCluster(cluster: Inventory, commandLine: CommandLine, purpose: Purpose): Promise<RoutingRead> {
   const survey = takeSurvey(cluster, commandLine);
-  const best = await bestForIngresses(survey, purpose);
+  const gateways = await readGateways(survey, purpose);
+  const best = await bestForIngresses(survey, purpose, gateways);
   const refused =
     cluster.refused.size > 0 ? [`What you may not read counts as missing: ${someOf([...cluster.refused])}.`] : [];
   return {
     routing: best && routingOf(best),
-    ...(purpose.gatewayController ? await gatewayRoutingsOf(survey) : { ofGateways: [], assumed: [] }),
+    ofGateways: gateways.ofGateways,
+    assumed: gateways.assumed,
     notes: survey.notes,
     ingressNotes: best ? [...choiceNotes(best, survey), ...survey.notes, ...refused, ...settingsNote(best)] : [],
   };

@@ -27,6 +27,8 @@ export interface GatewayController {
   workload?: string;
   /** With these it serves Gateways and no Ingress. */
   options: InstalledController['options'];
+  /** With a shared Gateway: the same Portico as the controller of Ingresses, whose hosts and settings count too. */
+  sharesWith?: InstalledController;
   /** Portico is installed, but without `--gateway-api`. This is what it would be with that flag. */
   isSwitchedOff: boolean;
 }

@@ -7,7 +7,7 @@ import { controllerOptionsOf } from '../../translation/flags.ts';
 import { Snapshot } from '../../translation/snapshot.ts';
 import { assumeGatewayClasses } from '../gateways/assumed-classes.ts';
 import { showProgress } from '../progress.ts';
-import { findGatewayControllers, switchedOffNote } from './gateway-controllers.ts';
+import { findGatewayControllers, switchedOffNote, withSharing } from './gateway-controllers.ts';
 import { assumedInstallation, findInstallations, hasClass } from './installations.ts';
 import type { Inventory } from './inventory.ts';
 import {
@@ -93,7 +93,9 @@ export function takeSurvey(inventory: Inventory, commandLine: CommandLine): Surv
     notes.push('You may not list Namespaces, so --watch-namespace-selector selects none. Give --watch-namespace.');
     isNarrowed = true;
   }
-  const gatewayControllers = findGatewayControllers(inventory, installations, commandLine);
+  const gatewayControllers = findGatewayControllers(inventory, installations, commandLine).map((gateways) =>
+    withSharing(gateways, controllers),
+  );
   notes.push(...switchedOffNote(gatewayControllers, inventory));
   return { inventory, controllers, chosen, gatewayControllers, isNarrowed, notes };
 }
@@ -140,12 +142,17 @@ export async function translate(
   return { controller, graph, objects, translation, settings, assumesSettings };
 }
 
-/** The model of the controller's Gateways alone. */
+/** The model of the controller's Gateways alone, or with a shared Gateway of its Ingresses too. */
 export async function translateGatewaysOf(
   inventory: Inventory,
-  { name, workload, options }: GatewayController,
+  { name, workload, options, sharesWith }: GatewayController,
   prepare?: (snapshot: Snapshot) => void,
 ): Promise<ControllerTranslation> {
+  if (sharesWith) {
+    const { gatewayController, sharedGateway, proxyPerGateway, watchNamespace } = options;
+    const both = { ...sharesWith.options, gatewayController, sharedGateway, proxyPerGateway, watchNamespace };
+    return translate(inventory, { ...sharesWith, options: both }, prepare);
+  }
   showProgress(`Translating the Gateways of ${workload ?? name}`);
   const snapshot = new Snapshot(options);
   assumeGatewayClasses(snapshot, inventory);

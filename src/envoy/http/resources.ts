@@ -1,4 +1,5 @@
 import { feed } from '../../incremental/feed.ts';
+import type { Fleet } from '../../model/fleet.ts';
 import { isWebPort } from '../../model/port.ts';
 import type { Resources } from '../../xds/resource.ts';
 import { widest } from '../filters/header-names.ts';
@@ -20,8 +21,21 @@ export function renderConnectionManagers<T>({ graph, model, proxyFleets, place }
   const tolerances = graph.derive('headerTolerance', model.fleets, ({ id }, read) =>
     widest(read.get(byHost, id) ?? []),
   );
+  const hostsWithHsts = graph.count(
+    'hostsWithOwnHsts',
+    feed(model.hosts, ({ fleet, routes }) =>
+      routes.some(({ hsts }) => hsts !== undefined) ? [[fleet, true] as const] : [],
+    ),
+  );
+  // Only a fleet whose routes have their own HSTS pays for looking at it.
+  const fleets = graph.derive(
+    'servingFleets',
+    model.fleets,
+    (fleet, read): Fleet =>
+      read.get(hostsWithHsts, fleet.id) ? { ...fleet, http: { ...fleet.http, expectsRouteHsts: true } } : fleet,
+  );
   const managers = graph.derive('connectionManagers', model.ports, (port, read) => {
-    const fleet = isWebPort(port) && read.get(model.fleets, port.fleet);
+    const fleet = isWebPort(port) && read.get(fleets, port.fleet);
     if (!fleet) return undefined;
     const tolerance = read.require(tolerances, fleet.id);
     return connectionKindsOf(port).map((kind) =>

@@ -9,7 +9,7 @@ import { LIMITS_METADATA } from '../filters/rate-limit.ts';
 import { withUntested } from '../filters/tested-values.ts';
 import { UNTOUCHED } from '../formats/formats.ts';
 import { ALIASES, INTERNAL, setByRoute } from '../internal-headers.ts';
-import { FAILURE_METADATA, METADATA, REPLY_METADATA, UNLOGGED_ROUTE } from '../names.ts';
+import { FAILURE_METADATA, HSTS_METADATA, METADATA, REPLY_METADATA, UNLOGGED_ROUTE } from '../names.ts';
 import { routeTracing } from '../telemetry/tracing.ts';
 import { forwardAction } from './forward.ts';
 import { matchOf } from './match.ts';
@@ -67,15 +67,17 @@ function forwarding(context: RouteRendering, forward: Forward): EnvoyRoute {
 }
 
 function metadataOf(
-  { labels, rateLimit, action }: Route,
+  { labels, rateLimit, action, hsts }: Route,
   { hostName, withLabels }: RouteOptions,
 ): EnvoyRoute['metadata'] {
   const isFailure = action.kind === 'reply' && action.status >= 500;
   const hasBody = action.kind === 'reply' && action.body !== undefined;
-  if (!withLabels && !rateLimit && !isFailure && !hasBody) return undefined;
+  const isOmitted = hsts === '';
+  if (!withLabels && !rateLimit && !isFailure && !hasBody && !isOmitted) return undefined;
   const filter_metadata = {
     [REPLY_METADATA]: hasBody ? { hasBody } : undefined,
     [FAILURE_METADATA]: isFailure ? { cause: action.cause.replace(/\p{Cc}/gu, ' ') } : undefined,
+    [HSTS_METADATA]: isOmitted ? { isOmitted } : undefined,
     [METADATA]: withLabels ? { ...labels, host: hostName } : undefined,
     [LIMITS_METADATA]: rateLimit && { [rateLimit.key]: rateLimit.key },
   };

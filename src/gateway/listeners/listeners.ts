@@ -101,8 +101,9 @@ function noValidCa(field: string): GatewayFault {
 /** `usable` are the keys of Secrets. The shared Gateway's ids are the Ingresses', which fall back on the default. */
 function certificateIds({ read, lookups, owner }: Checking, listener: ListenerSpec, usable: string[]): string[] {
   if (!owner.isShared) return usable.map((key) => GATEWAY_CERTIFICATE + key);
-  if (usable.length > 0 || !asksForDefaultCertificate(listener)) return usable;
-  return [standInCertificate(read, lookups.grants, owner.object, listener)];
+  if (usable.length > 0) return usable;
+  const standIn = standInCertificate(read, lookups, owner.object, listener);
+  return standIn === undefined ? [] : [standIn];
 }
 
 function checkTermination(

@@ -32,6 +32,12 @@ const OVERLAPPING = holding(
   "Another listener's hostname overlaps this one's. A request on a connection that was made for the other gets 421.",
 );
 
+const OVERLAPPING_ON_SHARED = {
+  ...OVERLAPPING,
+  message:
+    "Another listener's hostname overlaps this one's. A request goes by its Host, whichever its connection was made for.",
+};
+
 type Overlaps = (read: Reader, listener: AttachableListener) => boolean;
 
 function overlapFinder(graph: Graph, { claims }: GatewayTranslation): Overlaps {
@@ -77,7 +83,7 @@ export function listenerStatuses(graph: Graph, translation: GatewayTranslation):
             listener.isServed && read.get(refused, gateway) ? GATEWAY_REFUSED : programmed(listener),
             holdingUnless('ResolvedRefs', ...unresolved),
             conflicted(listener),
-            ...(overlaps(read, attachable) ? [OVERLAPPING] : []),
+            ...(overlaps(read, attachable) ? [attachable.isShared ? OVERLAPPING_ON_SHARED : OVERLAPPING] : []),
           ]),
         };
       }),

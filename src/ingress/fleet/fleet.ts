@@ -41,7 +41,7 @@ export function fleetOwnerOf(settings: Values | undefined, { configMap, classes 
   return { kind: 'IngressClass', key: classes?.ingressClass ?? DEFAULT_INGRESS_CLASS };
 }
 
-function httpSettingsOf(settings: Values): HttpSettings {
+function httpSettingsOf(settings: Values, { sharedGateway }: ControllerOptions): HttpSettings {
   const keepAlive = valueIn(settings, options.keepAlive);
   return {
     hasOneLabelWildcards: true,
@@ -67,6 +67,7 @@ function httpSettingsOf(settings: Values): HttpSettings {
     rateLimitStatus: valueIn(settings, rateLimitOptions.status),
     statusPage: STATUS_PAGE,
     hsts: hstsOf(settings),
+    expectsRouteHsts: sharedGateway ? true : undefined,
     namesServer: valueIn(settings, options.serverTokens),
     compression: compressionOf(settings),
   };
@@ -110,7 +111,7 @@ export function ingressFleetOf(settings: Values, controller: ControllerOptions):
     tracing: traceExportOf(settings),
     metrics: controller.metrics && requestMetricsFor(controller.metrics),
   };
-  const http = httpSettingsOf(settings);
+  const http = httpSettingsOf(settings, controller);
   const fleet = { id: MAIN_FLEET, owner, ipv6: controller.ipv6 && !ipv6Disabled, ipv6Disabled, http, telemetry };
   return { fleet, ports, problems };
 }

@@ -59,6 +59,14 @@ describe('the chart', { skip: lacking('helm') }, () => {
     assert.deepEqual(await alertsForAnyNamespace(true), ['PorticoEnvoyDisconnected', 'PorticoHighErrorRate']);
   });
 
+  it('shares a Gateway, but only with Gateway API switched on', async () => {
+    const sharedGateway = 'portico/shared';
+    const objects = await release.render({ gatewayAPI: { enabled: true, sharedGateway } });
+    const { args } = podOf(find(objects, 'Deployment', 'control-plane')).containers[0];
+    assert.ok(args.includes(`--shared-gateway=${sharedGateway}`));
+    await assert.rejects(release.render({ gatewayAPI: { sharedGateway } }), /Set gatewayAPI.enabled=true/);
+  });
+
   it('refuses to serve Gateways without cluster-wide rights', async () => {
     const values = { gatewayAPI: { enabled: true }, rbac: { scope: true }, controller: { scope: { enabled: true } } };
     await assert.rejects(release.render(values), /Set rbac.scope=false/);

@@ -32,16 +32,19 @@ const ON_DEMAND: Edit['collection'][] = ['secrets', 'configMaps'];
 
 /** A controller whose Secrets and ConfigMaps arrive only when `deliver` is called, as from a slow API server. */
 export class Controller {
-  readonly world = new World(CONTROLLER);
-  readonly #outputs: Record<string, Collection<unknown>> = {
-    ...this.world.translation.model,
-    ...prefixed(Object.values(wantedStatuses(this.world.graph, this.world.translation.gatewayApi))),
-    ...prefixed(renderResources(this.world.graph, this.world.translation.model, { sidecarPort: 9902 }, encodeResource)),
-  };
+  readonly world: World;
+  readonly #outputs: Record<string, Collection<unknown>>;
   readonly #stored = new Map<string, unknown>();
   readonly #wanted = new Map(ON_DEMAND.map((collection) => [collection, new Set<string>()]));
 
-  constructor() {
+  constructor(sharedGateway?: string) {
+    this.world = new World({ ...CONTROLLER, sharedGateway });
+    const { graph, translation } = this.world;
+    this.#outputs = {
+      ...translation.model,
+      ...prefixed(Object.values(wantedStatuses(graph, translation.gatewayApi))),
+      ...prefixed(renderResources(graph, translation.model, { sidecarPort: 9902 }, encodeResource)),
+    };
     for (const [collection, keys] of this.#wanted) {
       this.world.objects[collection].loadOnDemand({ want: (key) => keys.add(key), release: (key) => keys.delete(key) });
     }

@@ -110,6 +110,9 @@ ports:
 {{- if and .Values.rbac.scope (include "portico.servesGateways" .) -}}
 {{- fail "Gateway API needs to read GatewayClasses and Namespaces, which rbac.scope forbids. Set rbac.scope=false; controller.scope still confines all else." -}}
 {{- end -}}
+{{- if and (.Values.gatewayAPI).sharedGateway (not (include "portico.servesGateways" .)) -}}
+{{- fail "gatewayAPI.sharedGateway needs Gateway API, and the rights that go with it. Set gatewayAPI.enabled=true as well." -}}
+{{- end -}}
 {{- $own := concat (include "portico.containerPorts" . | fromYaml | values) (list .Values.controller.metrics.port .Values.envoy.adminPort .Values.envoy.sidecarPort) -}}
 {{- range $port := $own -}}
 {{- if hasKey $.Values.tcp (include "portico.text" $port) -}}

@@ -91,6 +91,9 @@
 - --gateway-api
 - --gateway-controller-name={{ include "portico.gatewayControllerName" . }}
 - --gateway-template=/run/portico-gateway/template.json
+{{- with .Values.gatewayAPI.sharedGateway }}
+- --shared-gateway={{ . }}
+{{- end }}
 {{- end }}
 - --election-id={{ include "portico.electionID" . }}
 {{- with $controller.electionTTL }}
