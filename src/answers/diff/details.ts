@@ -23,7 +23,7 @@ const HIDDEN = new Set([
   'revocations',
 ]);
 /** Fields whose value is a `Text`. */
-const TEXTS = new Set(['path', 'authority', 'uri', 'location', 'signIn', 'to', 'format']);
+const TEXTS = new Set(['path', 'authority', 'uri', 'location', 'signIn', 'to', 'target', 'format']);
 /** The headers whose values are shown. Any other may carry a token. */
 const OPEN_HEADERS =
   /^(access-control-.*|cache-control|content-type|(content-security|referrer|permissions)-policy|strict-transport-security|x-(frame-options|content-type-options|xss-protection|robots-tag|forwarded-(prefix|proto|port|host))|ssl-client-verify)$/;
@@ -54,7 +54,7 @@ function describeEdit(edit: HeaderEdit): string {
 
 function describeFields(value: Fields): string {
   if ('prefixLength' in value) return describeRange(value as unknown as Cidr);
-  if ('target' in value) return nameOfBackend(value as unknown as Backend);
+  if ('target' in value && 'id' in value) return nameOfBackend(value as unknown as Backend);
   // The settings of a backend, or of an auth service, are told when they change but not when it comes or goes.
   if ('balancing' in value && 'name' in value) return String(value.name);
   if ('url' in value) return String(value.url);

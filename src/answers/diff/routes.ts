@@ -7,7 +7,7 @@ import { describeText, detailsOf } from './details.ts';
 import { reorderings } from './order.ts';
 import { backendView, describeSplit, shareDetails } from './shares.ts';
 
-function nameOfRoute({ path, when, written }: Route): string {
+export function nameOfRoute({ path, when, written }: Route): string {
   const place =
     path.kind === 'pattern'
       ? `${written?.path || path.pattern.source} (regex)`
@@ -21,7 +21,7 @@ function outcomeOf({ action }: Route): string {
   return `answers ${action.status} (${action.cause})`;
 }
 
-function summaryOf(route: Route): string {
+export function summaryOfRoute(route: Route): string {
   const { access, rateLimit, action } = route;
   const guards = [
     (access?.addresses ?? access?.blocked) && 'an address list',
@@ -73,7 +73,8 @@ function ingressDetails(old: Route, next: Route): Detail[] {
 }
 
 function routeDetails(old: Route, next: Route): Detail[] {
-  if (old.action.kind !== next.action.kind) return [{ what: 'outcome', old: summaryOf(old), new: summaryOf(next) }];
+  if (old.action.kind !== next.action.kind)
+    return [{ what: 'outcome', old: summaryOfRoute(old), new: summaryOfRoute(next) }];
   const byRole = hasRoles(old) && hasRoles(next);
   const [before = [], after = []] = [old, next].map(({ action }) => (action.kind === 'forward' ? action.shares : []));
   const outcome = byRole ? detailsOf(outcomeOf(old), outcomeOf(next), ['outcome']) : shareDetails(before, after);
@@ -96,7 +97,7 @@ function routeChange(host: string, old: Route | undefined, next: Route | undefin
     object: ingress ? undefined : object,
     details: [],
   };
-  if (!old || !next) return [{ ...change, summary: summaryOf(route) }];
+  if (!old || !next) return [{ ...change, summary: summaryOfRoute(route) }];
   const details = routeDetails(old, next);
   return details.length > 0 ? [{ ...change, details }] : [];
 }

@@ -26,6 +26,14 @@ const CONNECTIONS = {
   verified: 'the client has a trusted certificate',
 };
 
+function isOpenSubject(subject: Variable): boolean {
+  return subject.fact === 'header' ? OPEN_HEADERS.has(subject.name.toLowerCase()) : subject.fact in OPEN_FACTS;
+}
+
+export function mayShowValue(subject: Variable, value: string): boolean {
+  return isOpenSubject(subject) || OPEN_VALUES.has(value);
+}
+
 function describeSubject(subject: Variable): string {
   if (subject.fact === 'capture') return `a part of ${describeSubject(subject.of)}`;
   if (subject.fact === 'withoutFinalDot') return describeSubject(subject.of);
@@ -59,8 +67,7 @@ function describeCondition(condition: Condition): string {
   if (subject.fact === 'addressDigits') {
     return `${describeSubject(subject.of)} is ${negate ? 'outside' : 'in'} certain ranges of a geo block`;
   }
-  const isOpen = subject.fact === 'header' ? OPEN_HEADERS.has(subject.name.toLowerCase()) : subject.fact in OPEN_FACTS;
-  return `${describeSubject(subject)} ${describeTest(test, isOpen, negate)}`;
+  return `${describeSubject(subject)} ${describeTest(test, isOpenSubject(subject), negate)}`;
 }
 
 export function describeConditions(conditions: readonly Condition[]): string {

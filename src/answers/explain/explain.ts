@@ -75,7 +75,7 @@ function refusalOfMethod(method: string, { http }: Entrance): ReplyOutcome | und
 }
 
 /** A host's routes may let in header names that the fleet would drop. */
-function tolerating({ port, http }: Entrance, { routes }: Host): Entrance {
+export function tolerating({ port, http }: Entrance, { routes }: Host): Entrance {
   const allowUnderscores = http.allowUnderscores || routes.some(({ tolerates }) => tolerates?.names);
   const allowDots = http.allowDots || routes.some(({ tolerates }) => tolerates?.names === 'any');
   return { port, http: { ...http, allowUnderscores, allowDots } };

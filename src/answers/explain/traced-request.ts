@@ -112,7 +112,7 @@ function pickInAnyCase(list: string, source: string): string {
   return search({ source, ignoreCase: true }, list)?.[1] ?? '';
 }
 
-function passes(test: Test, value: string): boolean {
+export function passesTest(test: Test, value: string): boolean {
   if ('equals' in test) return value === test.equals;
   return 'matches' in test ? search(test.matches, value) !== undefined : value !== '';
 }
@@ -224,7 +224,7 @@ export class TracedRequest {
     // The first side of a draw is followed, and the explanation says so.
     if ('chance' in condition) return true;
     const value = this.#valueOf(condition.subject, route);
-    return value !== undefined && passes(condition.test, value) !== Boolean(condition.negate);
+    return value !== undefined && passesTest(condition.test, value) !== Boolean(condition.negate);
   }
 
   #anySpellingOf(wanted: string): string {

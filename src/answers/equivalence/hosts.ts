@@ -1,0 +1,136 @@
+// Whether two models treat every request for a host of the main fleet alike. A host that is called identical is.
+
+import { sharedClientSourceOf } from '../../model/client-source.ts';
+import { MAIN_FLEET } from '../../model/fleet.ts';
+import { spellHostName } from '../../model/host.ts';
+import type { Model } from '../../model/model.ts';
+import { equal } from '../../support/equal.ts';
+import type { Detail } from '../diff/change.ts';
+import { detailsOf } from '../diff/details.ts';
+import { nameOfRoute } from '../diff/routes.ts';
+import { findEntrance, hostsFor } from '../explain/matching.ts';
+import type { Arrival } from './candidates.ts';
+import { type Both, CaseSearch, onBoth, type ServingHost } from './cases.ts';
+import { detailsOfCase } from './differences.ts';
+import { type ExampleRequest, exampleOf } from './example.ts';
+import { handshakeDetails } from './handshakes.ts';
+import { type NameClass, nameClassesOf } from './names.ts';
+import { evenData } from './spelling.ts';
+
+export interface HostDifference {
+  what: string;
+  /** Both are empty if `what` says it all. */
+  old: string;
+  new: string;
+  /** The old and the new route that differ. Without a `request`, it may be that no request meets both. */
+  routes?: Both<string>;
+  request?: ExampleRequest;
+}
+
+export interface HostComparison {
+  /** The model's name in `old`, or else in `next`. */
+  name: string;
+  /** None if the host is identical. At most a few, the most telling first. */
+  differences: HostDifference[];
+}
+
+const MAX_DIFFERENCES = 5;
+
+function differenceFrom({ what, old = 'none', new: next = 'none' }: Detail, request?: ExampleRequest): HostDifference {
+  return { what, old, new: next, ...(request && { request }) };
+}
+
+const stating = (what: string): HostDifference => ({ what, old: '', new: '' });
+
+/** What holds for all hosts. The settings that a route can replace are part of its effect instead. */
+function fleetView(model: Model): unknown {
+  const { hsts, defaultMaxBodyBytes, ...http } = model.fleets.get(MAIN_FLEET)?.http ?? {};
+  const [plain, secure] = [false, true].map((overTls) => findEntrance(model, overTls)?.port);
+  const { parameters, ...sessions } = secure?.kind === 'tls' ? secure.tls : { parameters: undefined };
+  return evenData({ ...http, ...sessions, httpPort: plain?.public, httpsPort: secure?.public });
+}
+
+/** What some routes decide for their whole host. */
+function hostView({ host: { routes } }: ServingHost): unknown {
+  const tolerated = new Set(routes.flatMap(({ tolerates }) => tolerates?.names ?? []));
+  const maxKb = routes.reduce((most, { tolerates }) => Math.max(most, tolerates?.maxKb ?? 0), 0);
+  return evenData({
+    toleratedHeaderNames: tolerated.has('any') ? 'any' : [...tolerated][0],
+    maxRequestHeaderKb: maxKb > 0 && maxKb,
+    clientSource: sharedClientSourceOf(routes),
+  });
+}
+
+function arrivalsAt(model: Model, overTls: boolean): Arrival[] {
+  const entrance = findEntrance(model, overTls);
+  if (!entrance) return [];
+  const { scheme } = entrance.port.public;
+  const mayBeTold = entrance.http.proxyProtocol || entrance.http.trustedProxies?.believeOrigin;
+  const other = scheme === 'http' ? 'https' : 'http';
+  return [{ overTls, scheme }, ...(mayBeTold ? [{ overTls, scheme: other } as const] : [])];
+}
+
+function servingHost(model: Model, overTls: boolean, name: string): ServingHost | undefined {
+  const [fleet, entrance] = [model.fleets.get(MAIN_FLEET), findEntrance(model, overTls)];
+  return fleet && entrance && { model, fleet, host: hostsFor(model, entrance, name)[0] };
+}
+
+/** Routes with one key share their buckets, as do the names of one host. */
+function sharesLimitsAlike([old, next]: Both<ServingHost>, pairs: readonly Both<string>[]): boolean {
+  if (pairs.length > 0 && spellHostName(old.host.name) !== spellHostName(next.host.name)) return false;
+  return [0, 1].every((side) => new Set(pairs.map((pair) => pair[side])).size === pairs.length);
+}
+
+function routeDifferences(sides: Both<ServingHost>, names: NameClass, arrivals: readonly Arrival[]): HostDifference[] {
+  const inputs = onBoth(sides, ({ host, fleet }) => [host.name, host.routes, fleet.http, !fleet.telemetry.tracing]);
+  if (equal(...inputs)) return [];
+  const search = new CaseSearch(sides, names);
+  for (const arrival of arrivals) search.search(arrival);
+  const ofCases = search.differing.flatMap((found) => {
+    const request = exampleOf(found, sides, names);
+    const routes = onBoth(found.routes, nameOfRoute);
+    return detailsOfCase(found).map((detail) => ({ ...differenceFrom(detail, request), routes }));
+  });
+  const sharesAlike = sharesLimitsAlike(sides, [...search.limitKeys.values()]);
+  return [
+    ...ofCases,
+    ...detailsOf(...onBoth(sides, hostView), ['whole host']).map((detail) => differenceFrom(detail)),
+    ...(sharesAlike ? [] : [stating('other routes count towards one rate limit')]),
+    ...(search.isOverBudget ? [stating('it could not be proved identical: its routes make too many cases')] : []),
+  ];
+}
+
+function differencesFor(models: Both<Model>, names: NameClass): HostDifference[] {
+  const { sample } = names;
+  const request = { url: `https://${sample}/` };
+  const differences = handshakeDetails(...models, sample).map((detail) => differenceFrom(detail, request));
+  // Both ports of the main fleet choose among the same hosts.
+  const [old, next] = onBoth(models, (model) => servingHost(model, true, sample) ?? servingHost(model, false, sample));
+  if (!old || !next) return [...differences, stating('it could not be proved identical: one side serves no HTTP')];
+  const arrivals = [true, false].flatMap((overTls) => arrivalsAt(old.model, overTls));
+  return [...differences, ...routeDifferences([old, next], names, arrivals)];
+}
+
+function mostTelling(differences: readonly HostDifference[]): HostDifference[] {
+  const rank = ({ what, request, routes }: HostDifference): number => {
+    if (!request) return routes ? 3 : 2;
+    return what === 'outcome' ? 0 : 1;
+  };
+  const distinct = new Map<string, HostDifference>();
+  for (const difference of differences.toSorted((left, right) => rank(left) - rank(right))) {
+    const words = JSON.stringify([difference.what, difference.old, difference.new]);
+    if (!distinct.has(words)) distinct.set(words, difference);
+  }
+  return [...distinct.values()].slice(0, MAX_DIFFERENCES);
+}
+
+/** For every name that either side has, in the order of the names, or for those that `isWanted`. */
+export function compareHostsOf(old: Model, next: Model, isWanted = (_name: string): boolean => true): HostComparison[] {
+  const ofFleet = detailsOf(fleetView(old), fleetView(next), ['settings']).map((detail) => differenceFrom(detail));
+  return [...nameClassesOf(old, next)]
+    .filter(([name]) => isWanted(name))
+    .map(([name, classes]) => {
+      const own = classes.flatMap((names) => differencesFor([old, next], names));
+      return { name, differences: mostTelling([...own, ...ofFleet]) };
+    });
+}
