@@ -1,6 +1,6 @@
 import type { ReadonlyObjects } from '../objects/objects.ts';
+import type { Grants } from '../references/grants.ts';
 import type { References } from '../references/references.ts';
-import type { Grants } from './grants.ts';
 import type { GatewayOptions } from './options.ts';
 
 /** What every step of the translation may read. */

@@ -14,7 +14,6 @@ import { gatherClaims, type NameClaims } from './claims.ts';
 import { type OwnClass, selectClasses } from './classes.ts';
 import { gatewayFleetOf } from './fleet.ts';
 import { type CheckedGateway, checkGateways, type Gateway, selectGateways } from './gateways.ts';
-import { indexGrants } from './grants.ts';
 import { splitNameKey } from './hostnames.ts';
 import { closedName, type ServedName, serveName } from './hosts.ts';
 import { findIdleRoutes } from './idle-routes.ts';
@@ -97,7 +96,7 @@ export function translateGateways(
   options: GatewayOptions,
   { telemetry, otherUser, neighbours }: GatewaySurroundings,
 ): GatewayTranslation {
-  const lookups = { objects, references, options, grants: indexGrants(graph, objects) };
+  const lookups = { objects, references, options, grants: references.grants };
   const classes = selectClasses(graph, lookups);
   const gateways = selectGateways(graph, lookups, classes);
   const checkedGateways = checkGateways(graph, lookups, classes, gateways);

@@ -5,6 +5,7 @@ import type { ReadonlyObjects } from '../objects/objects.ts';
 import type { EndpointSlice, Service } from '../objects/types.ts';
 import type { CheckedKeyPair, Coverage } from './certificates/key-pair.ts';
 import { checkKeyPair, coverageOf, UNREADABLE_PAIR } from './certificates/key-pair.ts';
+import { type Grants, indexGrants } from './grants.ts';
 import type { ReadPasswords } from './password-files.ts';
 import { readPasswords } from './password-files.ts';
 import { hasPods } from './services.ts';
@@ -37,6 +38,7 @@ export interface References {
   coverage: Collection<Coverage>;
   /** By `passwordFileKey`. */
   passwordFiles: Collection<ReadPasswords>;
+  grants: Grants;
 }
 
 export function lookUpReferences(graph: Graph, objects: ReadonlyObjects, options: ReferenceOptions): References {
@@ -57,5 +59,6 @@ export function lookUpReferences(graph: Graph, objects: ReadonlyObjects, options
   const passwordFiles = graph.memo('passwordFiles', (key, read) =>
     readPasswords(key, (secret) => read.get(objects.secrets, secret)),
   );
-  return { options, services: objects.services, slices, hasEndpoints, keyPairs, coverage, passwordFiles };
+  const grants = indexGrants(graph, objects);
+  return { options, services: objects.services, slices, hasEndpoints, keyPairs, coverage, passwordFiles, grants };
 }

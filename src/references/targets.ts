@@ -32,6 +32,11 @@ export function backendId(place: string, settings: object, variant = ''): string
   return json === PLAIN_JSON ? place : `${place}~${hashes.memo(json + variant)}`;
 }
 
+/** What names the backend's target, whatever its settings. */
+export function placeOf({ id }: Pick<Backend, 'id'>): string {
+  return id.replace(/~[^~]*$/, '');
+}
+
 export function makeBackend(
   place: string,
   label: string,

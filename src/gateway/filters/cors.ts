@@ -4,6 +4,7 @@ import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Condition, Route } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import type { CorsFilter } from '../../objects/gateway-api/types.ts';
+import { IS_OPTIONS } from '../../route-parts/cors.ts';
 import { equal } from '../../support/equal.ts';
 import { InvalidRule } from '../routes/context.ts';
 import { quoteRegex } from '../routes/matches.ts';
@@ -12,7 +13,6 @@ const ORIGIN = { fact: 'header', name: 'origin' } as const;
 const HAS_ORIGIN: Condition = { subject: ORIGIN, test: { present: true } };
 
 const ASKED_METHOD = { fact: 'header', name: 'access-control-request-method' } as const;
-const IS_OPTIONS: Condition = { subject: { fact: 'method' }, test: { equals: 'OPTIONS' } };
 export const IS_PREFLIGHT: Condition[] = [IS_OPTIONS, HAS_ORIGIN, { subject: ASKED_METHOD, test: { present: true } }];
 
 /** The answer depends on the origin, so a cache must not give one origin's to another. */

@@ -1,7 +1,6 @@
 import type { Forward, Retries } from '../../model/route.ts';
+import { secondsOfDuration } from '../../objects/gateway-api/durations.ts';
 import type { RouteRule } from '../../objects/gateway-api/types.ts';
-
-const UNIT_MS: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 
 /** A stream with nothing to say for this long is closed, unless its rule gives it longer. */
 export const STREAM_IDLE_SECONDS = 3600;
@@ -9,12 +8,7 @@ export const STREAM_IDLE_SECONDS = 3600;
 /** Thirty days. The API allows decades, and the proxy refuses a few multiples of those. */
 const MAX_SECONDS = 30 * 24 * 3600;
 
-/** Of a duration such as `1m30s`. None, like `0s`, gives 0. */
-function secondsIn(duration = ''): number {
-  const parts = [...duration.matchAll(/(\d+)(ms|h|m|s)/g)];
-  const ms = parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0);
-  return Math.min(ms / 1000, MAX_SECONDS);
-}
+const secondsIn = (duration = ''): number => Math.min(secondsOfDuration(duration), MAX_SECONDS);
 
 /** A request that no pod has received is always safe to send again, and a pod that has just gone then loses none. */
 const ONLY_UNSENT: Retries = {

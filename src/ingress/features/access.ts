@@ -2,9 +2,10 @@
 import type { Access } from '../../model/access.ts';
 import { type HeaderEdit, removeHeader } from '../../model/headers.ts';
 import type { Route } from '../../model/route.ts';
+import { ALWAYS, onlyWhen } from '../../route-parts/conditions.ts';
 import { annotation } from '../options/option.ts';
 import { exactlyOneOf } from '../options/parsers.ts';
-import { ALWAYS, onlyWhen, type RouteContext } from '../routes/route-context.ts';
+import type { RouteContext } from '../routes/route-context.ts';
 import type { Effects } from '../snippets/effects.ts';
 import { buildBasicAuth } from './basic-auth.ts';
 import { planExternalAuth } from './external-auth.ts';

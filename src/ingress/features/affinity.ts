@@ -1,5 +1,5 @@
-import type { Affinity, Condition } from '../../model/route.ts';
-import { shortHash } from '../../support/hash.ts';
+import type { Affinity } from '../../model/route.ts';
+import { cookieAttributes } from '../../route-parts/affinity.ts';
 import { encodePath } from '../../support/url-paths.ts';
 import { type Values, valueIn } from '../options/values.ts';
 import type { RouteContext } from '../routes/route-context.ts';
@@ -13,29 +13,20 @@ export function affinityOf(
 ): Affinity | undefined {
   if (!values || !context.annotated(options.affinity)) return undefined;
   const path = valueIn(values, options.path) ?? encodePath(context.entry.path).replaceAll(';', '%3B');
-  const attributes = [
-    ['Max-Age', valueIn(values, options.maxAge)],
-    ['Domain', valueIn(values, options.domain)],
-    ['Path', path],
-    ['SameSite', valueIn(values, options.sameSite)],
-  ].flatMap(([name, value]) => (value === undefined ? [] : [`${name}=${value}`]));
+  const attributes = cookieAttributes({
+    maxAge: valueIn(values, options.maxAge),
+    domain: valueIn(values, options.domain),
+    path,
+    sameSite: valueIn(values, options.sameSite),
+  });
   const namesPod = valueIn(values, options.mode) === 'persistent' || valueIn(values, options.changeOnFailure);
   return {
     mode: namesPod ? 'pod' : 'hash',
     cookie: valueIn(values, options.name),
-    attributes: [...attributes, 'HttpOnly'].join('; '),
+    attributes,
     secure: valueIn(values, options.secure),
     expiresSeconds: valueIn(values, options.expires),
     spareOldBrowsers: valueIn(values, options.conditionalSameSite),
     tracksSide,
   };
-}
-
-/** Ends the affinity cookie on a route with a canary, and names the side that the client was sent to. */
-export function affinityTag(place: string): string {
-  return shortHash(place).slice(0, 8);
-}
-
-export function pinnedTo(affinity: Affinity, tag: string): Condition {
-  return { subject: { fact: 'cookie', name: affinity.cookie }, test: { matches: { source: `\\|${tag}$` } } };
 }

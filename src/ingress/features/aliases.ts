@@ -2,9 +2,9 @@ import type { Condition } from '../../model/route.ts';
 import { tooLong } from '../../references/value-error.ts';
 import { quote } from '../../regex/tokens.ts';
 import { MAX_REGEX_LENGTH, type TranslatedRegex } from '../../regex/translate.ts';
+import { regexConditions } from '../../route-parts/conditions.ts';
 import { annotation, type Parser } from '../options/option.ts';
 import { hostName, listOf, regex } from '../options/parsers.ts';
-import { regexConditions } from '../variables/conditions.ts';
 
 export interface PatternAlias {
   pattern: TranslatedRegex;

@@ -1,14 +1,11 @@
-import type { BackendSettings } from '../../model/backend.ts';
 import type { Route } from '../../model/route.ts';
+import { bodyHoldingOf } from '../../route-parts/body.ts';
 import { annotation } from '../options/option.ts';
 import { integer, onOff, size } from '../options/parsers.ts';
 import type { Context } from '../routes/context.ts';
 import type { Effects } from '../snippets/effects.ts';
 import { hasErrorPages } from './error-pages.ts';
 import { upstreamOptions } from './upstream.ts';
-
-/** Envoy buffers in memory, where nginx spills to disk. */
-const MAX_BUFFERED_BYTES = 16 * 1024 * 1024;
 
 /** nginx's default. Routes with this limit share the fleet's, and so need no setting of their own. */
 export const DEFAULT_MAX_BODY_BYTES = 1024 * 1024;
@@ -45,9 +42,6 @@ export const bodyOptions = {
 
 type BodyHandling = Pick<Route, 'maxBodyBytes' | 'bufferBody' | 'streamsBody' | 'action'>;
 
-const backendsIn = (action: Route['action']): BackendSettings[] =>
-  action.kind === 'forward' ? action.shares.map(({ backend }) => backend.settings) : [];
-
 /** The limit of a request's body, and where it waits for its end: in memory, on disk, or nowhere. */
 export function bodyHandlingOf(
   context: Context,
@@ -55,23 +49,13 @@ export function bodyHandlingOf(
   snippet: Pick<Effects, 'maxBodyBytes' | 'errorPages'>,
 ): BodyHandling {
   const limit = snippet.maxBodyBytes ?? context.value(bodyOptions.maxSize);
-  const backends = backendsIn(action);
-  // A gRPC client may wait for answers before it ends its request, so its body must not be held back.
-  const isGrpc =
-    context.value(upstreamOptions.protocol).startsWith('GRPC') || backends.some(({ protocol }) => protocol === 'http2');
-  const buffering = context.value(bodyOptions.requestBuffering);
+  const isGrpc = context.value(upstreamOptions.protocol).startsWith('GRPC');
+  const buffering = !isGrpc && context.value(bodyOptions.requestBuffering);
   // Envoy can ask for an error page only once it has the whole request.
-  const wantsBuffer = buffering ?? (hasErrorPages(context) || snippet.errorPages !== undefined);
-  const isBuffered = wantsBuffer && limit > 0 && limit <= MAX_BUFFERED_BYTES && !isGrpc;
-  const needsLength = buffering !== false && !isGrpc;
-  const isLarge = limit === 0 || limit > DEFAULT_MAX_BODY_BYTES;
-  // The sidecar cannot read what Envoy has encrypted for a pod.
-  const isSpooled = needsLength && isLarge && !isBuffered && !backends.some(({ tls }) => tls);
+  const holdsAll = buffering ?? (hasErrorPages(context) || snippet.errorPages !== undefined);
   return {
     ...(limit !== DEFAULT_MAX_BODY_BYTES && { maxBodyBytes: limit }),
-    ...(isBuffered && { bufferBody: true }),
-    ...((isLarge || !needsLength) && { streamsBody: true }),
-    action: isSpooled && action.kind === 'forward' ? { ...action, spoolsBody: true } : action,
+    ...bodyHoldingOf({ limit, holdsAll, addsLength: buffering !== false }, action, DEFAULT_MAX_BODY_BYTES),
   };
 }
 

@@ -1,11 +1,10 @@
 import type { Condition, Share } from '../../model/route.ts';
 import type { Variable } from '../../model/text.ts';
 import type { TranslatedRegex } from '../../regex/translate.ts';
+import { ALWAYS, regexConditions } from '../../route-parts/conditions.ts';
 import { annotation } from '../options/option.ts';
 import { boolean, cookieName, headerName, headerValue, integer, regex } from '../options/parsers.ts';
 import { type Values, valueIn } from '../options/values.ts';
-import { ALWAYS } from '../routes/route-context.ts';
-import { regexConditions } from '../variables/conditions.ts';
 
 const scope = 'backend';
 

@@ -1,15 +1,10 @@
 import type { ClientCa } from '../../model/certificate.ts';
-import { type HeaderEdit, setHeader } from '../../model/headers.ts';
-import type { Condition, Reply } from '../../model/route.ts';
-import { readTrust } from '../../references/certificates/client-trust.ts';
-import { readAuthorities, readRevocations } from '../../references/certificates/pem.ts';
+import { certificateGates, clientCaIn, type Gate } from '../../route-parts/client-certificates.ts';
 import { meansTheSame } from '../options/object-references.ts';
 import { annotation } from '../options/option.ts';
 import { boolean, exactlyOneOf, integer, matching, objectName, regex, within } from '../options/parsers.ts';
 import type { IngressInfo } from '../parse/host-rule.ts';
 import { Context } from '../routes/context.ts';
-import { ALWAYS, OVER_HTTP, reply } from '../routes/route-context.ts';
-import { regexConditions } from '../variables/conditions.ts';
 
 const scope = 'host';
 
@@ -61,20 +56,11 @@ export const clientCertificateOptions = {
 
 const options = clientCertificateOptions;
 
-/** What becomes of the requests that meet `when`: they are refused, or go on with these headers. */
-export type Gate = { when: readonly Condition[] } & ({ refusal: Reply } | { headers: HeaderEdit[] });
-
 export function loadClientCa(context: Context): ClientCa | undefined {
   return context.use(options.secret, (reference) => {
     const { key, data } = context.named(options.secret, reference);
     const depth = Math.max(1, context.value(options.depth));
-    return within(`names the Secret ${key}, which`, () => ({
-      id: `${key}:${depth}`,
-      certificates: readAuthorities(data),
-      revocations: readRevocations(data),
-      ...readTrust(data),
-      depth,
-    }));
+    return within(`names the Secret ${key}, which`, () => clientCaIn(key, data, depth));
   });
 }
 
@@ -96,47 +82,16 @@ export function reportIdleClientOptions(owner: Context, ingresses: readonly Ingr
   }
 }
 
-/** The headers that tell the backend about the client's certificate. */
-function describing(context: Context, verdict: string): HeaderEdit[] {
-  return [
-    setHeader('ssl-client-verify', verdict),
-    setHeader('ssl-client-subject-dn', { fact: 'clientSubject' }),
-    setHeader('ssl-client-issuer-dn', { fact: 'clientIssuer' }),
-    ...(context.value(options.passOn) ? [setHeader('ssl-client-cert', { fact: 'clientCertificate' })] : []),
-  ];
-}
+const MODES = { on: 'required', optional: 'optional', optional_no_ca: 'unverified', off: 'unasked' } as const;
 
-/** The outcomes of the check of a client's certificate. The first whose conditions hold applies. */
 export function clientCertificateGates(context: Context, ca: ClientCa): Gate[] {
-  const mode = context.value(options.verify);
-  const subject = context.value(options.subject);
   const page = context.value(options.errorPage);
-  const unwanted = reply(403, 'auth-tls-match-cn does not match the client certificate');
-  const refuse = (when: readonly Condition[], cause: string): Gate => ({
-    when,
-    refusal: page?.startsWith('http') ? reply(302, cause, { location: [page] }) : reply(400, cause),
+  return certificateGates(ca, {
+    mode: MODES[context.value(options.verify)],
+    subject: context.value(options.subject),
+    subjectField: 'auth-tls-match-cn',
+    failureRedirect: page?.startsWith('http') ? page : undefined,
+    sendsCertificate: context.value(options.passOn),
+    admitsPlainHttp: true,
   });
-  const admit = (when: Condition[], verdict: string): Gate[] => {
-    const headers = describing(context, verdict);
-    if (!subject) return [{ when, headers }];
-    return [
-      { when: [...when, ...regexConditions({ fact: 'clientSubject' }, subject)], headers },
-      { when, refusal: unwanted },
-    ];
-  };
-  const anonymous = (when: readonly Condition[]): Gate =>
-    subject ? { when, refusal: unwanted } : { when, headers: [setHeader('ssl-client-verify', 'NONE')] };
-  if (mode === 'off') return [anonymous(ALWAYS)];
-
-  const elsewhere: Condition = { subject: { fact: 'clientCa' }, test: { equals: ca.id }, negate: true };
-  const presented: Condition[] = [{ connection: 'certified' }];
-  return [
-    anonymous([{ connection: 'plain' }, OVER_HTTP]),
-    { when: [elsewhere], refusal: reply(421, 'the connection was made for a host that asks for no such certificate') },
-    ...admit([{ connection: 'verified' }], 'SUCCESS'),
-    ...(mode === 'optional_no_ca'
-      ? admit(presented, 'FAILED:certificate is not trusted')
-      : [refuse(presented, 'the client certificate is not trusted')]),
-    mode === 'on' ? refuse(ALWAYS, 'a client certificate is required') : anonymous(ALWAYS),
-  ];
 }

@@ -1,10 +1,8 @@
-import { type HeaderEdit, setHeader } from '../../model/headers.ts';
-import type { Condition, Route } from '../../model/route.ts';
-import type { Text, Variable } from '../../model/text.ts';
-import { quote } from '../../regex/tokens.ts';
+import type { Route } from '../../model/route.ts';
+import { corsOnEveryResponse, IS_OPTIONS, PREFLIGHT_REPLY } from '../../route-parts/cors.ts';
 import { annotation } from '../options/option.ts';
 import { boolean, integer, listOf, matching } from '../options/parsers.ts';
-import { onlyWhen, type RouteContext, reply } from '../routes/route-context.ts';
+import type { RouteContext } from '../routes/route-context.ts';
 
 const origin = matching(
   /^(\*|null|[a-z][a-z0-9+.-]*:\/\/(\*\.)?[\w.-]{1,253}(:\d{1,5})?)$/i,
@@ -58,33 +56,17 @@ export const corsOptions = {
   }),
 };
 
-const ORIGIN: Variable = { fact: 'header', name: 'origin' };
-const PREFLIGHT: Condition = { subject: { fact: 'method' }, test: { equals: 'OPTIONS' } };
-
-function headersOf(context: RouteContext, allowed: Text): HeaderEdit[] {
-  const exposed = context.value(corsOptions.exposed);
-  return [
-    setHeader('access-control-allow-origin', ...allowed),
-    ...(context.value(corsOptions.credentials) ? [setHeader('access-control-allow-credentials', 'true')] : []),
-    setHeader('access-control-allow-methods', context.value(corsOptions.methods)),
-    setHeader('access-control-allow-headers', context.value(corsOptions.headers)),
-    ...(exposed ? [setHeader('access-control-expose-headers', exposed)] : []),
-    setHeader('access-control-max-age', String(context.value(corsOptions.maxAge))),
-  ];
-}
-
 /** `decorate` gives the preflight what all responses of the entry have. */
 export function withCors(context: RouteContext, routes: Route[], decorate: (route: Route) => Route[]): Route[] {
-  const list = context.value(corsOptions.enable) ? context.value(corsOptions.origins) : [];
-  if (list.length === 0) return routes;
-  const allowsAll = list.includes('*');
-  const headers = headersOf(context, allowsAll ? ['*'] : [ORIGIN]);
-  const preflight = decorate(context.route(reply(204, 'a CORS preflight'), [PREFLIGHT]));
-  const allowed = [...preflight, ...routes].map((route) => ({
-    ...route,
-    responseHeaders: [...route.responseHeaders, ...headers],
-  }));
-  if (allowsAll) return allowed;
-  const source = `^(?:${list.map((item) => quote(item).replace('\\*', '[a-z0-9-]+')).join('|')})$`;
-  return [...onlyWhen([{ subject: ORIGIN, test: { matches: { source, ignoreCase: true } } }], allowed), ...routes];
+  const origins = context.value(corsOptions.enable) ? context.value(corsOptions.origins) : [];
+  if (origins.length === 0) return routes;
+  const cors = {
+    origins,
+    allowsCredentials: context.value(corsOptions.credentials),
+    methods: context.value(corsOptions.methods),
+    headers: context.value(corsOptions.headers),
+    exposed: context.value(corsOptions.exposed),
+    maxAge: context.value(corsOptions.maxAge),
+  };
+  return corsOnEveryResponse(cors, decorate(context.route(PREFLIGHT_REPLY, [IS_OPTIONS])), routes);
 }

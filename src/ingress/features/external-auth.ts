@@ -1,12 +1,13 @@
 import type { ExternalAuth } from '../../model/access.ts';
-import { type HeaderEdit, removeHeader, setHeader } from '../../model/headers.ts';
+import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Condition, Reply } from '../../model/route.ts';
 import { literalOf, type Text } from '../../model/text.ts';
-import { PLAIN_SETTINGS } from '../../references/targets.ts';
 import { ValueError } from '../../references/value-error.ts';
-import { editableRequestHeader } from '../options/header-names.ts';
+import { ALWAYS, OVER_HTTP } from '../../route-parts/conditions.ts';
+import { AUTH_SETTINGS, copyingFromAuth, describingRequest } from '../../route-parts/external-auth.ts';
+import { editableRequestHeader } from '../../route-parts/header-names.ts';
 import { Context } from '../routes/context.ts';
-import { ALWAYS, OVER_HTTP, type RouteContext } from '../routes/route-context.ts';
+import type { RouteContext } from '../routes/route-context.ts';
 import { resolveDestination, type ServiceUrl } from '../routes/urls.ts';
 import { runSnippet } from '../snippets/run.ts';
 import { splitTemplate, withoutCaptures } from '../variables/template.ts';
@@ -31,18 +32,12 @@ export interface ExternalAuthPlan {
   requestHeaders: HeaderEdit[];
 }
 
-const AUTH_SETTINGS = { ...PLAIN_SETTINGS, maxResponseHeaderKb: 256, role: 'auth' } as const;
-
 function subrequestHeaders(context: RouteContext, owner: Context): HeaderEdit[] {
   const redirect = owner.use(options.requestRedirect, (parts) => withoutCaptures(context.text(parts)));
   const withMethod = [setHeader('x-original-uri', { fact: 'rawUri' }), setHeader('x-scheme', { fact: 'scheme' })];
   return [
-    removeHeader('x-forwarded-proto'),
-    ...(owner.value(options.method) ? withMethod : [removeHeader('x-original-uri'), removeHeader('x-scheme')]),
-    setHeader('x-original-url', { fact: 'scheme' }, '://', { fact: 'authority' }, { fact: 'rawUri' }),
-    setHeader('x-original-method', { fact: 'method' }),
+    ...describingRequest(owner.value(options.method) ? withMethod : undefined, redirect),
     setHeader('x-sent-from', 'nginx-ingress-controller'),
-    setHeader('x-auth-request-redirect', ...(redirect ?? [{ fact: 'rawUri' }])),
     ...headersFromConfigMap(owner, options.extraHeaders, (value) =>
       withoutCaptures(context.text(splitTemplate(value))),
     ),
@@ -113,7 +108,7 @@ export function planExternalAuth(
       return callsTo(context, owner, url, all).map((call) => ({ ...call, when: [...when, ...call.when] }));
     });
     const names = owner.use(options.responseHeaders, (list) => list.map(editableRequestHeader)) ?? [];
-    const requestHeaders = names.map((name) => setHeader(name, { fact: 'authHeader', name }));
+    const requestHeaders = names.map(copyingFromAuth);
     return { variants, signIn: signInOf(context, owner), requestHeaders };
   });
 }

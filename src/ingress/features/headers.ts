@@ -2,8 +2,8 @@ import { type HeaderEdit, removeHeader, setHeader } from '../../model/headers.ts
 import type { Text } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
 import { tooLong, ValueError } from '../../references/value-error.ts';
+import { editableRequestHeader, FRAMING_HEADERS } from '../../route-parts/header-names.ts';
 import { oncePerObject } from '../../support/once-per-object.ts';
-import { editableRequestHeader, FRAMING_HEADERS } from '../options/header-names.ts';
 import { annotation, type Option, setting } from '../options/option.ts';
 import { boolean, headerName, headerValue, listOf, objectName, within } from '../options/parsers.ts';
 import type { Context } from '../routes/context.ts';

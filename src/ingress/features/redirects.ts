@@ -3,13 +3,15 @@ import type { Reply, Route } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
 import { readable } from '../../regex/encoded.ts';
+import { OVER_HTTP } from '../../route-parts/conditions.ts';
+import { reply } from '../../route-parts/replies.ts';
+import { escapedInQuery } from '../../route-parts/url-text.ts';
 import { annotation, type Parser, setting } from '../options/option.ts';
 import { anything, boolean, integer, listOf, matching, oneOf } from '../options/parsers.ts';
 import { DEFAULT_BACKEND_FIELD } from '../parse/host-rule.ts';
 import type { Context } from '../routes/context.ts';
-import { OVER_HTTP, type RouteContext, reply } from '../routes/route-context.ts';
+import type { RouteContext } from '../routes/route-context.ts';
 import { type Template, template } from '../variables/template.ts';
-import { escapedInQuery } from '../variables/url-text.ts';
 
 const redirectUrl: Parser<Template> = (text) => {
   if (/^(https?:\/\/|\$scheme:\/\/|\/)\S*$/.test(text)) return template(text);

@@ -1,14 +1,16 @@
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Reply, Rewrite } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
+import { reply } from '../../route-parts/replies.ts';
+import { escapedInQuery } from '../../route-parts/url-text.ts';
 import { encodePath } from '../../support/url-paths.ts';
 import { annotation, setting } from '../options/option.ts';
 import { boolean, matching } from '../options/parsers.ts';
 import { given, valueIn } from '../options/values.ts';
 import { DEFAULT_BACKEND_FIELD, type IngressInfo, type PathRule } from '../parse/host-rule.ts';
-import { type RouteContext, reply } from '../routes/route-context.ts';
+import type { RouteContext } from '../routes/route-context.ts';
 import { splitTemplate, template } from '../variables/template.ts';
-import { escapedInQuery, hasQuery, isAbsoluteUrl, withQuery, withSetQuery } from '../variables/url-text.ts';
+import { hasQuery, isAbsoluteUrl, withQuery, withSetQuery } from '../variables/url-text.ts';
 
 export const rewriteOptions = {
   useRegex: annotation('use-regex', {

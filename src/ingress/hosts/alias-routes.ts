@@ -3,12 +3,14 @@
 import type { Steps } from '../../incremental/steps.ts';
 import type { Condition, Route } from '../../model/route.ts';
 import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
+import { onlyWhen } from '../../route-parts/conditions.ts';
+import { reply } from '../../route-parts/replies.ts';
 import { aliasOptions } from '../features/aliases.ts';
 import { Allowance } from '../limits/allowance.ts';
 import { MAX_ALIASES_WEIGHT, MAX_HOST_WEIGHT } from '../limits/limits.ts';
 import type { HostRule } from '../parse/host-rule.ts';
 import type { Context, Environment } from '../routes/context.ts';
-import { type HostInfo, onlyWhen, reply } from '../routes/route-context.ts';
+import type { HostInfo } from '../routes/route-context.ts';
 import { type HostRoutes, hostRoutes } from './host-routes.ts';
 import { answerAll, chooseHostOwner } from './whole-host.ts';
 

@@ -2,12 +2,13 @@
 import type { PathMatch } from '../../model/route.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
 import { quote } from '../../regex/tokens.ts';
+import { ALWAYS } from '../../route-parts/conditions.ts';
 import { encodePath } from '../../support/url-paths.ts';
 import { hasGuard } from '../catalog.ts';
 import { prefixCutter } from '../limits/closed-prefixes.ts';
 import { TOO_LARGE } from '../limits/shape.ts';
 import type { PathClaim } from '../parse/host-rule.ts';
-import { ALWAYS, type PathEntry } from '../routes/route-context.ts';
+import type { PathEntry } from '../routes/route-context.ts';
 
 /** Enough to tell a path from its neighbours', and little to search through. */
 const MAX_CLOSED_PREFIX_LENGTH = 200;

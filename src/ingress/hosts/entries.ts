@@ -4,6 +4,7 @@ import type { Problem } from '../../model/problem.ts';
 import { EVERY_PATH, type PathMatch } from '../../model/route.ts';
 import { ROUTE_WEIGHT } from '../../model/weight.ts';
 import { RegexError, RegexTooLarge } from '../../regex/tokens.ts';
+import { ALWAYS } from '../../route-parts/conditions.ts';
 import { encodePath } from '../../support/url-paths.ts';
 import { isGuarded } from '../catalog.ts';
 import { asksForRegexes, rewriteOptions } from '../features/rewrite.ts';
@@ -20,7 +21,7 @@ import {
   routeKey,
 } from '../parse/host-rule.ts';
 import type { Environment } from '../routes/context.ts';
-import { ALWAYS, type PathEntry } from '../routes/route-context.ts';
+import type { PathEntry } from '../routes/route-context.ts';
 import { passesOn } from '../snippets/kinds.ts';
 import { regexPath } from '../variables/conditions.ts';
 import { closedPrefixOf, closedRegexEntry, closedRegexes, closedTexts } from './closed-entries.ts';

@@ -3,10 +3,12 @@ import type { Steps } from '../../incremental/steps.ts';
 import type { ClientCa } from '../../model/certificate.ts';
 import type { Route } from '../../model/route.ts';
 import { weightOf } from '../../model/weight.ts';
+import type { Gate } from '../../route-parts/client-certificates.ts';
+import { ALWAYS, onlyWhen } from '../../route-parts/conditions.ts';
+import { reply } from '../../route-parts/replies.ts';
 import {
   clientCertificateGates,
   clientCertificateOptions,
-  type Gate,
   loadClientCa,
   reportIdleClientOptions,
 } from '../features/client-certificates.ts';
@@ -15,7 +17,7 @@ import { IngressAllowances } from '../limits/ingress-allowances.ts';
 import { TOO_LARGE } from '../limits/shape.ts';
 import type { HostRule } from '../parse/host-rule.ts';
 import { Closed, type Context, type Environment } from '../routes/context.ts';
-import { ALWAYS, type HostInfo, onlyWhen, reply } from '../routes/route-context.ts';
+import type { HostInfo } from '../routes/route-context.ts';
 import { closedPathsAtStart, reportClosedBy, reportIdleCanaries } from './closed-paths.ts';
 import { startFaultSearch } from './fault-search.ts';
 import { type HostBuild, pathRoutes } from './path-routes.ts';

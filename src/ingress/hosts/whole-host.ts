@@ -1,11 +1,12 @@
 // For what is decided for a whole host, and not for one of its paths.
 import { EVERY_PATH, type Reply, type Route } from '../../model/route.ts';
+import { ALWAYS } from '../../route-parts/conditions.ts';
 import { meansTheSame } from '../options/object-references.ts';
 import type { Option } from '../options/option.ts';
 import type { IngressInfo } from '../parse/host-rule.ts';
 import { Context, type Environment } from '../routes/context.ts';
 import { decoratedRoutes } from '../routes/decorate.ts';
-import { ALWAYS, type HostInfo, RouteContext } from '../routes/route-context.ts';
+import { type HostInfo, RouteContext } from '../routes/route-context.ts';
 import { noEffects } from '../snippets/effects.ts';
 
 /**

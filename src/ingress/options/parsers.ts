@@ -1,9 +1,10 @@
 // The parsers that options are declared with. Each throws a `ValueError` for text that it does not take.
-import ipaddr from 'ipaddr.js';
+
 import type { Cidr } from '../../model/access.ts';
 import { tooLong, ValueError } from '../../references/value-error.ts';
 import { RegexError, RegexTooLarge } from '../../regex/tokens.ts';
 import { type RegexOptions, type TranslatedRegex, translateRegex } from '../../regex/translate.ts';
+import { parseRange } from '../../route-parts/ranges.ts';
 import { type Parser, SimpleValueError } from './option.ts';
 
 export const anything: Parser<string> = (text) => text;
@@ -173,17 +174,7 @@ export function within<T>(lead: string, parse: () => T): T {
   }
 }
 
-export const cidr: Parser<Cidr> = (text) => {
-  const [, address = '', length] = /^([^/%]*)(?:\/(\d{1,3}))?$/.exec(text) ?? [];
-  const isV4 = ipaddr.IPv4.isValidFourPartDecimal(address);
-  const bits = isV4 ? 32 : 128;
-
-  const prefixLength = Number(length ?? bits);
-  if (!(isV4 || ipaddr.IPv6.isValid(address)) || prefixLength > bits) {
-    throw new ValueError('is not an IP address or range', 'Write something like 10.0.0.0/8 or 2001:db8::1.');
-  }
-  return { address: ipaddr.parse(address).toString(), prefixLength };
-};
+export const cidr: Parser<Cidr> = parseRange;
 
 const MAX_RANGES = 10_000;
 

@@ -1,5 +1,3 @@
-// The host of a URL is never looked up under the pod's search domains: a wildcard record in one of them would get the
-// requests, with clients' cookies, and would decide who is admitted.
 import { objectKey, splitKey } from '../../objects/keys.ts';
 import type { Option } from '../options/option.ts';
 import type { Context } from './context.ts';
@@ -12,16 +10,15 @@ function serviceMeantBy(name: string, context: Context, option: Option<unknown>)
   return rest.length === 0 && context.env.read.get(context.env.lookups.objects.services, key) ? key : undefined;
 }
 
-/** The name to ask DNS for. `name` is the host of the URL in `option`, whose owner is told if it is too short. */
-export function absoluteName(name: string, context: Context, option: Option<unknown>): string {
-  const { clusterDomain } = context.env.controller;
-  if (/^[^.]+\.[^.]+\.(.+\.)?(svc|pod)$/.test(name)) return `${name}.${clusterDomain}`;
-  // Two labels are not completed: whoever could make the namespace `com` would then get the requests for example.com.
+/**
+ * Tells the owner of the URL in `option` if its host is too short to lead to the Service that it seems to mean. Two
+ * labels are not completed: whoever could make the namespace `com` would then get the requests for example.com.
+ */
+export function reportShortName(name: string, context: Context, option: Option<unknown>): void {
   const meant = serviceMeantBy(name, context, option);
-  if (meant !== undefined) {
-    const [namespace, service] = splitKey(meant);
-    const message = `The host ${name} is looked up as it stands, so it does not lead to the Service ${meant}.`;
-    context.report(option, 'ShortServiceName', message, `Write ${service}.${namespace}.svc.${clusterDomain}.`);
-  }
-  return name;
+  if (meant === undefined) return;
+  const [namespace, service] = splitKey(meant);
+  const message = `The host ${name} is looked up as it stands, so it does not lead to the Service ${meant}.`;
+  const fix = `Write ${service}.${namespace}.svc.${context.env.controller.clusterDomain}.`;
+  context.report(option, 'ShortServiceName', message, fix);
 }

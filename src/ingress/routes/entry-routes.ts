@@ -3,6 +3,8 @@ import type { HeaderEdit } from '../../model/headers.ts';
 import type { Condition, Route } from '../../model/route.ts';
 import { literalOf, type Text } from '../../model/text.ts';
 import { ROUTE_WEIGHT } from '../../model/weight.ts';
+import { onlyWhen } from '../../route-parts/conditions.ts';
+import { reply } from '../../route-parts/replies.ts';
 import { equal } from '../../support/equal.ts';
 import { encodePath } from '../../support/url-paths.ts';
 import { buildGuards, type Guards } from '../features/access.ts';
@@ -26,7 +28,7 @@ import { withMappedVariables } from '../variables/mapped-variables.ts';
 import { pathIn, withQuery, withSetQuery } from '../variables/url-text.ts';
 import { Closed, type Culprit, type Environment } from './context.ts';
 import { decorate, decoratedRoutes } from './decorate.ts';
-import { type HostInfo, onlyWhen, type PathEntry, RouteContext, reply } from './route-context.ts';
+import { type HostInfo, type PathEntry, RouteContext } from './route-context.ts';
 import { authorOf, routesAfterSnippets } from './snippet-backends.ts';
 
 /** The most routes that one path may come to, so that no Ingress can make its host unreasonably large. */

@@ -3,8 +3,11 @@ import type { Backend } from '../../model/backend.ts';
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
 import type { Affinity, Forward, Route, Share } from '../../model/route.ts';
 import { weightOf } from '../../model/weight.ts';
+import { affinityTag, pinnedTo } from '../../route-parts/affinity.ts';
+import { ALWAYS, OVER_HTTP, onlyWhen } from '../../route-parts/conditions.ts';
+import { reply } from '../../route-parts/replies.ts';
 import type { Guards } from '../features/access.ts';
-import { affinityOf, affinityTag, pinnedTo } from '../features/affinity.ts';
+import { affinityOf } from '../features/affinity.ts';
 import { affinityOptions } from '../features/affinity-options.ts';
 import { buildBackendTls } from '../features/backend-tls.ts';
 import { type Balancing, balancingOf, reportOverriddenBalancing } from '../features/balancing.ts';
@@ -31,7 +34,7 @@ import {
 import type { BackendFacts } from './backend-facts.ts';
 import { canaryBackend, isReady, type Resolved, serviceBackend, serviceFaultProblem } from './backends.ts';
 import { type Canary, hostRouteKey } from './canary-pairs.ts';
-import { ALWAYS, OVER_HTTP, onlyWhen, type RouteContext, reply } from './route-context.ts';
+import type { RouteContext } from './route-context.ts';
 
 /** What is done to a request on its way to whichever backend. */
 export type Delivery = Pick<Forward, 'requestHeaders' | 'rewrite' | 'authority'>;

@@ -1,6 +1,7 @@
 import type { Origin } from '../../model/owner.ts';
 import type { Condition, Forward, PathMatch, Reply, Route, WrittenRule } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
+import { ALWAYS } from '../../route-parts/conditions.ts';
 import { allowsUnderscores } from '../features/connections.ts';
 import type { RouteLabels } from '../fleet/labels.ts';
 import type { Option } from '../options/option.ts';
@@ -73,7 +74,6 @@ interface WithoutRule {
 /** One path of a host, and who serves it: what nginx calls a location. It becomes one or more routes. */
 export type PathEntry = PathEntryBase & (PathClaim | WithoutRule);
 
-export const ALWAYS: readonly Condition[] = [];
 const NO_HEADERS: Route['responseHeaders'] = [];
 
 /** A `Context` for one path entry. It also resolves nginx variables, and makes the entry's routes. */
@@ -143,15 +143,3 @@ export class RouteContext extends Context {
     return kind === 'forward' ? 'upstream-default-backend' : '-';
   }
 }
-
-export function reply(status: number, cause: string, extras?: Pick<Reply, 'location' | 'body'>): Reply {
-  return { kind: 'reply', status, cause, ...extras };
-}
-
-/** The routes, for the requests that also meet the conditions. */
-export function onlyWhen(conditions: readonly Condition[], routes: Route[]): Route[] {
-  if (conditions.length === 0) return routes;
-  return routes.map((route) => ({ ...route, when: [...conditions, ...route.when] }));
-}
-
-export const OVER_HTTP: Condition = { subject: { fact: 'scheme' }, test: { equals: 'http' } };

@@ -3,6 +3,7 @@
 import type { Route } from '../../model/route.ts';
 import { literalOf } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
+import { reply } from '../../route-parts/replies.ts';
 import type { Guards } from '../features/access.ts';
 import { snippetOptions } from '../features/snippets.ts';
 import { upstreamOptions } from '../features/upstream.ts';
@@ -13,7 +14,7 @@ import type { SnippetOutcome } from '../snippets/run.ts';
 import { upstreamName } from '../variables/template.ts';
 import type { Context } from './context.ts';
 import { type Delivery, plainRoute, servingRoutes } from './forward.ts';
-import { type PathEntry, RouteContext, reply } from './route-context.ts';
+import { type PathEntry, RouteContext } from './route-context.ts';
 
 /** Who wrote the snippet that the entry runs. */
 export function authorOf(context: RouteContext): [owner: Context, option: Option<unknown>] {

@@ -4,12 +4,13 @@ import type { Backend, BackendSettings } from '../../model/backend.ts';
 import { literalOf, type Text } from '../../model/text.ts';
 import { checkHost, checkPort, makeBackend } from '../../references/targets.ts';
 import { ValueError } from '../../references/value-error.ts';
+import { backendAtServer } from '../../route-parts/destinations.ts';
+import { escapedInQuery } from '../../route-parts/url-text.ts';
 import type { Option, Parser } from '../options/option.ts';
 import { headerValue, hostName, within } from '../options/parsers.ts';
 import { splitTemplate, type Template, withoutCaptures } from '../variables/template.ts';
-import { escapedInQuery } from '../variables/url-text.ts';
 import type { Context } from './context.ts';
-import { absoluteName } from './dns-names.ts';
+import { reportShortName } from './dns-names.ts';
 import type { RouteContext } from './route-context.ts';
 
 /** A URL that the proxy itself sends requests to. */
@@ -79,10 +80,8 @@ export function resolveDestination(context: RouteContext, url: ServiceUrl, optio
   const bare = name.replace(/^\[(.*)\]$/, '$1');
   const address = isIP(bare) ? bare : within('has a host that', () => hostName(name));
   if (owner.isTenants(option)) checkHost(address, controller);
-  const tls = secure ? { tls: isIP(address) ? {} : { serverName: address.replace(/\.$/, '') } } : {};
-  const place = `${address}:${port}`;
-  const servers = [{ address: isIP(address) ? address : absoluteName(address, owner, option), port }];
-  const backend = makeBackend(place, place, { kind: 'servers', servers, absolute: true }, { ...settings, ...tls });
+  if (!isIP(address)) reportShortName(address, owner, option);
+  const backend = backendAtServer({ address, port, secure }, settings, controller.clusterDomain);
   return { backend, authority: [name], uri };
 }
 

@@ -1,9 +1,10 @@
 import type { Fallback } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
+import { escapedInQuery } from '../../route-parts/url-text.ts';
 import { headerValue, integer, onOff } from '../options/parsers.ts';
 import { resolve, splitTemplate, type VariableScope, withoutCaptures } from '../variables/template.ts';
-import { escapedInQuery, isAbsoluteUrl } from '../variables/url-text.ts';
+import { isAbsoluteUrl } from '../variables/url-text.ts';
 import { REDIRECT_STATUSES } from './statuses.ts';
 
 /** What `error_page` and `proxy_intercept_errors` ask for. A block with any `error_page` inherits none. */

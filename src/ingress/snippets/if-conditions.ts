@@ -5,11 +5,12 @@ import { ValueError } from '../../references/value-error.ts';
 import { search } from '../../regex/match.ts';
 import { literalPrefix } from '../../regex/prefix.ts';
 import type { TranslatedRegex } from '../../regex/translate.ts';
+import { regexConditions } from '../../route-parts/conditions.ts';
 import { equal } from '../../support/equal.ts';
 import { encodePath } from '../../support/url-paths.ts';
 import type { Allowance } from '../limits/allowance.ts';
 import { usingRegex } from '../options/parsers.ts';
-import { capturesOf, regexConditions, requestCaptures, translatePaying } from '../variables/conditions.ts';
+import { capturesOf, requestCaptures, translatePaying } from '../variables/conditions.ts';
 import { resolve, splitTemplate, UNKNOWABLE, type VariableScope } from '../variables/template.ts';
 
 /** The web root in ingress-nginx's image holds only the two pages that nginx installs. */

@@ -2,7 +2,7 @@ import { type HeaderEdit, removeHeader } from '../../model/headers.ts';
 import type { LateEdit, ResponseChanges } from '../../model/response-changes.ts';
 import { literalOf, type Text } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
-import { FRAMING_HEADERS } from '../options/header-names.ts';
+import { FRAMING_HEADERS } from '../../route-parts/header-names.ts';
 import { duration, headerName, headerValue, integer, oneLine } from '../options/parsers.ts';
 import { resolve, splitTemplate, type VariableScope } from '../variables/template.ts';
 import { moreArguments } from './headers-more.ts';

@@ -1,20 +1,13 @@
 // Turns nginx regexes into route conditions, path matches and the values of `$1` to `$9`.
+
 import { LRUCache } from 'lru-cache';
 import type { Condition, PathMatch } from '../../model/route.ts';
 import type { Text, Variable } from '../../model/text.ts';
 import { weightOf } from '../../model/weight.ts';
-import { type Constraint, type RegexOptions, type TranslatedRegex, translateRegex } from '../../regex/translate.ts';
+import { type RegexOptions, type TranslatedRegex, translateRegex } from '../../regex/translate.ts';
+import { constraintConditions } from '../../route-parts/conditions.ts';
 import type { Allowance, PaidRegex } from '../limits/allowance.ts';
 import { UNKNOWABLE } from './template.ts';
-
-function constraintConditions(subject: Variable, constraints: Constraint[]): Condition[] {
-  return constraints.map(({ pattern, negate }) => ({ subject, test: { matches: pattern }, ...(negate && { negate }) }));
-}
-
-/** All of these hold when the regex matches. */
-export function regexConditions(subject: Variable, { pattern, constraints }: TranslatedRegex): Condition[] {
-  return [{ subject, test: { matches: pattern } }, ...constraintConditions(subject, constraints)];
-}
 
 const GROUPS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
 

@@ -2,7 +2,8 @@
 // the first such variable ends the attempt, and the routes are built again for each value that it can have.
 import type { Condition, Route } from '../../model/route.ts';
 import { ValueError } from '../../references/value-error.ts';
-import { onlyWhen, RouteContext } from '../routes/route-context.ts';
+import { onlyWhen } from '../../route-parts/conditions.ts';
+import { RouteContext } from '../routes/route-context.ts';
 import { type Branch, MAX_OUTCOMES, stepWeight } from '../snippets/branches.ts';
 import { forkOnMaps } from '../snippets/fork-on-maps.ts';
 import { faultOfDefinition, lookupOf } from '../snippets/lookups.ts';

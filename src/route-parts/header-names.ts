@@ -1,5 +1,5 @@
-// The headers that no annotation, key or snippet may edit.
-import { ValueError } from '../../references/value-error.ts';
+// The headers that no annotation, key, snippet or policy may edit.
+import { ValueError } from '../references/value-error.ts';
 
 /** Headers that frame the message. Envoy sets them itself, and a second opinion would corrupt the connection. */
 export const FRAMING_HEADERS = /^(connection|upgrade|keep-alive|transfer-encoding|content-length|te|proxy-connection)$/;
