@@ -2,6 +2,7 @@
 
 local basicAuth = require("basic-auth")
 local externalAuth = require("external-auth")
+local text = require("text")
 
 local function isAddressAllowed(request)
   local verdict = request:streamInfo():dynamicMetadata():get("envoy.filters.http.rbac")
@@ -24,11 +25,37 @@ local function checkAny(request, checks)
   return second, answer
 end
 
---- Returns a refusal or nothing, and the headers of the auth service's answer if it was asked.
-return function(request, access)
+local function checkLogin(request, login)
   -- Both `basic` and a stand-in are for the script of Portico 0.1.0; see filters/basic-auth.ts.
-  local hasService = access.external and not access.external.isStandIn
-  local checks = { basic = access.passwords or access.basic, external = hasService and access.external or nil }
-  if access.anyOf then return checkAny(request, checks) end
-  return checkAll(request, checks)
+  local hasService = login.external and not login.external.isStandIn
+  local checks = { basic = login.passwords or login.basic, external = hasService and login.external or nil }
+  local refusal, answer = (login.anyOf and checkAny or checkAll)(request, checks)
+  if refusal and refusal.status == 401 and login.signIn then
+    refusal = { status = 302, location = text.fill(request, login.signIn) }
+  end
+  return refusal, answer
+end
+
+--- Of a header that two services give, the earlier one's counts. The client gets the cookies of both.
+local function merged(earlier, later)
+  if not earlier or not later then return earlier or later end
+  local headers, cookies = {}, {}
+  for _, answer in ipairs({ later, earlier }) do
+    for name, values in pairs(answer) do headers[name] = values end
+    for _, cookie in ipairs(answer["set-cookie"] or {}) do table.insert(cookies, cookie) end
+  end
+  headers["set-cookie"] = cookies[1] and cookies
+  return headers
+end
+
+--- Returns a refusal or nothing, and the headers of the auth services' answers if any was asked.
+return function(request, access)
+  local answers
+  for _, login in ipairs(access.others or {}) do
+    local refusal, answer = checkLogin(request, login)
+    answers = merged(answers, answer)
+    if refusal then return refusal, answers end
+  end
+  local refusal, answer = checkLogin(request, access)
+  return refusal, merged(answers, answer)
 end

@@ -53,10 +53,7 @@ return function(request, settings, state)
   if settings.access then refusal, answer = access(request, settings.access) end
   expose(request, settings.expose, answer)
   state.cookies = answer and answer["set-cookie"]
-  if refusal then
-    local signIn = refusal.status == 401 and settings.access.signIn
-    return signIn and { status = 302, location = text.fill(request, signIn) } or refusal
-  end
+  if refusal then return refusal end
 
   steer(request, settings, state)
   if settings.location then state.location = text.fill(request, settings.location) end

@@ -1,5 +1,6 @@
 // From one of Envoy's resources back to whoever asked for it. Faults are rare, so this searches and keeps no index.
 
+import { loginsOf } from '../model/access.ts';
 import type { Host } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
 import type { Origin } from '../model/owner.ts';
@@ -29,8 +30,7 @@ function handshakeUses({ handshake, port }: ServerName, { kind, name }: Resource
 }
 
 function routeUses(route: Route, { kind, name }: ResourceAddress): boolean {
-  const passwords = route.access?.basic?.passwordFile;
-  if (passwords && passwordsName(passwords.id) === name) return true;
+  if (loginsOf(route.access).some(({ basic }) => basic && passwordsName(basic.passwordFile.id) === name)) return true;
   return isOfBackend(kind) && backendsOf(route).some(({ id }) => id === name);
 }
 

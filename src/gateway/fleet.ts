@@ -6,7 +6,7 @@ import type { GatewayOptions, SharedTelemetry } from './options.ts';
 import { gatewayTelemetryOf } from './telemetry.ts';
 
 /** Gateway API leaves these to the implementation. Requests and responses pass with as little change as may be. */
-const HTTP_SETTINGS: HttpSettings = {
+export const GATEWAY_HTTP_SETTINGS: HttpSettings = {
   hasOneLabelWildcards: false,
   proxyProtocol: false,
   proxyHeaderSenders: [],
@@ -38,7 +38,7 @@ export function gatewayFleetOf(gateway: string, shared: SharedTelemetry, options
     owner: { kind: 'Gateway', key: gateway },
     ipv6: options.ipv6,
     ipv6Disabled: false,
-    http: HTTP_SETTINGS,
+    http: GATEWAY_HTTP_SETTINGS,
     telemetry: gatewayTelemetryOf(gateway, shared, options),
   };
 }

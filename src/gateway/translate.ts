@@ -7,6 +7,8 @@ import type { Producer } from '../model/assemble.ts';
 import type { Port } from '../model/port.ts';
 import { GATEWAY_KINDS, ROUTE_COLLECTIONS, type RouteCollection } from '../objects/gateway-api/kinds.ts';
 import type { ReadonlyObjects } from '../objects/objects.ts';
+import type { RoutePolicies } from '../policy/policies.ts';
+import type { FleetTraits } from '../policy/scope.ts';
 import type { References } from '../references/references.ts';
 import { indexBackendTlsPolicies } from './backend-tls.ts';
 import { GATEWAY_CERTIFICATE } from './certificates.ts';
@@ -22,6 +24,7 @@ import { findListenerOwners } from './listeners/owners.ts';
 import { assignSockets, type GatewaySocket, type OtherUser, opensPort } from './listeners/sockets.ts';
 import type { GatewayOptions, SharedTelemetry } from './options.ts';
 import { portOf } from './ports.ts';
+import { indexTargetingPolicies } from './route-policies.ts';
 import type { RouteLookups } from './routes/context.ts';
 import { routeParentsOf } from './routes/parents.ts';
 import { type TranslatedRoute, translateRoute } from './routes/routes.ts';
@@ -51,6 +54,8 @@ export interface GatewayTranslation {
 export interface GatewaySurroundings {
   telemetry: Single<SharedTelemetry>;
   otherUser: OtherUser;
+  routePolicies: RoutePolicies;
+  mainTraits: Single<FleetTraits>;
   /** Only where there is a shared Gateway. */
   neighbours?: Neighbours;
 }
@@ -94,7 +99,7 @@ export function translateGateways(
   objects: ReadonlyObjects,
   references: References,
   options: GatewayOptions,
-  { telemetry, otherUser, neighbours }: GatewaySurroundings,
+  { telemetry, otherUser, neighbours, routePolicies, mainTraits }: GatewaySurroundings,
 ): GatewayTranslation {
   const lookups = { objects, references, options, grants: references.grants };
   const classes = selectClasses(graph, lookups);
@@ -108,7 +113,8 @@ export function translateGateways(
   const clientCertificates = graph.derive('clientCertificates', checkedGateways, ({ clientCertificate }) =>
     typeof clientCertificate === 'object' ? false : clientCertificate,
   );
-  const routeLookups = { ...lookups, backendTls, clientCertificates };
+  const targetingPolicies = indexTargetingPolicies(graph, objects);
+  const routeLookups = { ...lookups, backendTls, clientCertificates, routePolicies, targetingPolicies, mainTraits };
   const routes = translateRoutes(graph, routeLookups, owners);
   const allRoutes = Object.values(routes);
   const policies = judgePolicies(graph, routeLookups, allRoutes);

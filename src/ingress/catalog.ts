@@ -88,6 +88,6 @@ export function hasGuard(values: Values): boolean {
 }
 
 /** Whether the Ingress refuses some requests that another route would serve. */
-export function isGuarded({ values, closedBecause }: IngressInfo): boolean {
-  return closedBecause !== undefined || hasGuard(values);
+export function isGuarded({ values, closedBecause, policies }: IngressInfo): boolean {
+  return closedBecause !== undefined || policies !== undefined || hasGuard(values);
 }

@@ -15,6 +15,7 @@ import type { ProblemSource } from '../model/problems-by-owner.ts';
 import type { Handshake, ServerName } from '../model/server-name.ts';
 import type { ReadonlyObjects } from '../objects/objects.ts';
 import type { Ingress } from '../objects/types.ts';
+import { checkRoutePolicies, type RoutePolicies } from '../policy/policies.ts';
 import type { References } from '../references/references.ts';
 import type { ControllerOptions } from './controller-options.ts';
 import { ingressFleetOf, modelHostOf, serverNameOf } from './fleet/fleet.ts';
@@ -46,6 +47,8 @@ export interface IngressTranslation {
   /** The Secret of `--default-ssl-certificate`. */
   defaultSecret?: string;
   users: Users;
+  /** Gateway API's routes use them too. */
+  routePolicies: RoutePolicies;
   /** The derivations that build the hosts, by name. What a host depends on is what these have read. */
   hostBuilders: Collection<unknown>;
   /** By the host's name. */
@@ -60,7 +63,12 @@ function deriveLookups(
   graph: Graph,
   objects: ReadonlyObjects,
   references: References,
-  { served, settings, users }: Pick<IngressTranslation, 'served' | 'settings' | 'users'>,
+  {
+    served,
+    settings,
+    users,
+    routePolicies,
+  }: Pick<IngressTranslation, 'served' | 'settings' | 'users' | 'routePolicies'>,
   otherUsers: Users | undefined,
 ): { lookups: Lookups; canaryReporters: ProblemSource[] } {
   const claims = graph.group<HostClaim>(
@@ -85,6 +93,7 @@ function deriveLookups(
   const lookups: Lookups = {
     ...references,
     objects,
+    routePolicies,
     claims,
     backendFacts,
     confinedCanaries: confined,
@@ -132,11 +141,12 @@ export function translateIngresses(
   });
 
   const users = graph.group('backendUsers', feed(served, backendUsers));
+  const routePolicies = checkRoutePolicies(graph, { objects, references, clusterDomain: controller.clusterDomain });
   const { lookups, canaryReporters } = deriveLookups(
     graph,
     objects,
     references,
-    { served, settings, users },
+    { served, settings, users, routePolicies },
     otherUsers,
   );
 
@@ -168,7 +178,7 @@ export function translateIngresses(
     ports: [itemsIn(fleet, ({ ports }) => ports), itemsIn(streams, ({ ports }) => ports)],
     serverNames: [ownServerNames, itemsIn(standIns, (standIn) => [standIn])],
     hosts: [itemsIn(hosts, ({ host }) => [modelHostOf(host)])],
-    problems: [served, parsedSettings, ...canaryReporters, hosts, fleet, streams],
+    problems: [served, parsedSettings, ...canaryReporters, hosts, fleet, streams, routePolicies.checked],
     certificateOf,
   };
   return {
@@ -177,6 +187,7 @@ export function translateIngresses(
     settings,
     claims: lookups.claims,
     users,
+    routePolicies,
     defaultSecret,
     hostBuilders: hosts,
     handshakes,

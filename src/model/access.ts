@@ -74,3 +74,7 @@ export interface RateLimit {
   exempt: Cidr[];
   status: number;
 }
+
+export function checksAddress(access: Access | undefined): access is Access {
+  return (access?.blocked ?? access?.confinedTo ?? access?.addresses) !== undefined;
+}

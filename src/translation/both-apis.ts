@@ -8,6 +8,7 @@ import { feed, itemsIn } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
 import { ONLY } from '../incremental/reader.ts';
 import { hasAccessLog, hasErrorLog } from '../ingress/features/access-log.ts';
+import { ingressTraitsOf } from '../ingress/features/route-policies.ts';
 import { traceExportOf, tracingOptions } from '../ingress/features/tracing.ts';
 import { valueIn } from '../ingress/options/values.ts';
 import type { IngressTranslation } from '../ingress/translate.ts';
@@ -54,6 +55,8 @@ export function surroundingsOf(
   });
   return {
     telemetry,
+    routePolicies: ingresses.routePolicies,
+    mainTraits: graph.single('mainTraits', (read) => ingressTraitsOf(read.require(ingresses.settings))),
     otherUser: sharesProxy ? ingressesAsOtherUser(graph, ingresses, sharedGateway) : () => undefined,
     neighbours: sharedGateway ? neighboursOf(graph, ingresses) : undefined,
   };

@@ -1,5 +1,6 @@
-import type { AddressRule, Cidr } from '../../model/access.ts';
+import { type AddressRule, type Cidr, checksAddress } from '../../model/access.ts';
 import type { XdsMatcher, XdsOnMatch } from '../api/generated.ts';
+import { when } from '../api/matchers.ts';
 import { extension, pack } from '../api/pack.ts';
 import { CLIENT_HEADER, isWithin } from '../http/client-address.ts';
 import type { Filter } from './filter.ts';
@@ -28,15 +29,21 @@ export function judging(rules: readonly AddressRule[], otherwise: boolean): XdsM
   return { matcher_list: runs.length > 0 ? { matchers } : undefined, on_no_match: verdict(last?.allow ?? otherwise) };
 }
 
+function onlyFor(ranges: readonly Cidr[] | undefined, matcher: XdsMatcher): XdsMatcher {
+  if (!ranges) return matcher;
+  const on_no_match = verdict(false);
+  return ranges.length > 0 ? { ...when(isWithin(CLIENT_HEADER, ranges), { matcher }), on_no_match } : { on_no_match };
+}
+
 export const addresses: Filter = {
   name: 'addresses',
   idleUnlessTold: true,
   config: () => pack(`${RBAC}.RBAC`, {}),
   forRoute({ route: { access } }) {
-    if (!access?.blocked && !access?.addresses) return undefined;
+    if (!checksAddress(access)) return undefined;
     const listed = access.addresses ?? [];
     const blocked = access.blocked ? [{ allow: false, ranges: access.blocked }] : [];
-    const matcher = judging([...blocked, ...(access.anyOf ? [] : listed)], true);
+    const matcher = onlyFor(access.confinedTo, judging([...blocked, ...(access.anyOf ? [] : listed)], true));
     // Where one passed check is enough, the list refuses nobody by itself: Lua reads its verdict.
     const shadow_matcher = access.anyOf && judging(listed, false);
     return pack(`${RBAC}.RBACPerRoute`, { rbac: { matcher, shadow_matcher } });

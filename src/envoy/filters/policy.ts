@@ -1,4 +1,4 @@
-import type { Access, ExternalAuth } from '../../model/access.ts';
+import { type Access, type ExternalAuth, type Login, loginsOf } from '../../model/access.ts';
 import { SUCCESS_STATUSES } from '../../model/headers.ts';
 import type { Forward } from '../../model/route.ts';
 import { unlessEmpty } from '../api/headers.ts';
@@ -34,13 +34,21 @@ function externalSettings({ backend, method, authority, uri, headers, cache }: E
   };
 }
 
-function accessSettings({ basic, external, anyOf, signIn }: Access, formats: Formats): object | undefined {
-  if (!basic && !external) return undefined;
+function loginSettings({ basic, external, signIn }: Login, formats: Formats): object {
   return {
     passwords: basic && passwordSettings(basic),
     external: external && externalSettings(external, formats),
-    anyOf,
     signIn: signIn && formats.forLua(signIn),
+  };
+}
+
+function accessSettings(access: Access, formats: Formats): object | undefined {
+  const { basic, external, anyOf, otherLogins } = access;
+  if (!basic && !external && !otherLogins) return undefined;
+  return {
+    ...loginSettings(access, formats),
+    anyOf,
+    others: otherLogins?.map((login) => loginSettings(login, formats)),
     ...(basic && settingsForFirstScript(basic, external !== undefined)),
   };
 }
@@ -66,10 +74,11 @@ function responseSettings(
   changes?: object,
 ): object | undefined {
   const { affinity, responseRewrites } = action.kind === 'forward' ? action : ({} as Partial<Forward>);
+  const services = loginsOf(access).flatMap(({ external }) => external ?? []);
   return unlessBlank({
-    successes: heldEdits.length > 0 || access?.external ? SUCCESS_STATUSES : undefined,
+    successes: heldEdits.length > 0 || services.length > 0 ? SUCCESS_STATUSES : undefined,
     held: unlessEmpty(heldEdits.map(({ action, name }) => ({ action, name }))),
-    alwaysSetCookies: access?.external?.alwaysSetCookies,
+    alwaysSetCookies: services.length > 0 ? services.some(({ alwaysSetCookies }) => alwaysSetCookies) : undefined,
     keepsChallenge: errorPages?.statuses.includes(401) || undefined,
     affinity: affinity && { mode: affinity.mode, tracksSide: affinity.tracksSide },
     locationFrom: responseRewrites?.location?.from,

@@ -1,3 +1,4 @@
+import { checksAddress } from '../../model/access.ts';
 import { testsClientAddress } from '../../model/client-source.ts';
 import type { Host } from '../../model/host.ts';
 import type { HttpSettings } from '../../model/http-settings.ts';
@@ -68,7 +69,7 @@ export function trustCheckFilter(http: HttpSettings): HttpFilter {
 }
 
 function isGuardedByAddress(route: Route): boolean {
-  return testsClientAddress(route) || route.access?.addresses !== undefined || route.access?.blocked !== undefined;
+  return testsClientAddress(route) || checksAddress(route.access);
 }
 
 /** Tells the script that the host's guards would judge by an address that is no longer believed. */

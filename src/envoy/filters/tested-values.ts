@@ -17,9 +17,9 @@ function partsOf(subject: Variable): Text {
   return subject.fact === 'joinedValue' ? subject.parts : [subject];
 }
 
-/** The policy script of a connection that lacks this filter would not clear the headers either. */
-function needsCurrentScripts({ when, clearedPrefixes }: Route): boolean {
-  return clearedPrefixes !== undefined || when.some(testedValueOf);
+/** The policy script of a connection that lacks this filter would not clear the headers, nor ask for other logins. */
+function needsCurrentScripts({ when, clearedPrefixes, access }: Route): boolean {
+  return clearedPrefixes !== undefined || access?.otherLogins !== undefined || when.some(testedValueOf);
 }
 
 /** The tested headers that forwarding removes or edits. A request that is started again must get them back. */

@@ -1,3 +1,4 @@
+import { loginsOf } from '../../model/access.ts';
 import { ANY_DEPTH, CATCH_ALL, type Host, nameInTable, spellHostName } from '../../model/host.ts';
 import { backendsOf, type Route as ModelRoute } from '../../model/route.ts';
 import type { Draft } from '../../xds/resource.ts';
@@ -67,7 +68,7 @@ export function envoyRoutesOf({ name, routes }: Host, settings: RouteSettings): 
 function longestWait(routes: readonly ModelRoute[]): number | undefined {
   if (routes.some(({ bufferBody }) => bufferBody)) return 3600;
   const mayHold = ({ action, streamsBody, access }: ModelRoute): boolean =>
-    (action.kind === 'forward' && !streamsBody) || access?.external !== undefined;
+    (action.kind === 'forward' && !streamsBody) || loginsOf(access).some(({ external }) => external);
   return routes.some(mayHold) ? 240 : undefined;
 }
 

@@ -1,6 +1,6 @@
 import type { Collection } from '../../incremental/collection.ts';
 import { feed } from '../../incremental/feed.ts';
-import type { PasswordFile } from '../../model/access.ts';
+import { loginsOf, type PasswordFile } from '../../model/access.ts';
 import { keyInFleet } from '../../model/fleet.ts';
 import type { Host } from '../../model/host.ts';
 import type { Draft, Placed } from '../../xds/resource.ts';
@@ -17,7 +17,9 @@ import type { Rendering } from '../rendering.ts';
 // secret, so each file also has a cluster that answers any request with it. A thread asks once for each version.
 
 export function passwordFilesOf({ routes }: Host): PasswordFile[] {
-  return [...new Set(routes.flatMap(({ access }) => access?.basic?.passwordFile ?? []))];
+  return [
+    ...new Set(routes.flatMap(({ access }) => loginsOf(access)).flatMap(({ basic }) => basic?.passwordFile ?? [])),
+  ];
 }
 
 function secretOf({ id, version, lines }: PasswordFile): Draft {

@@ -1,10 +1,12 @@
 // The CORS filter, as routes of their own for preflights and for the origins that it allows.
 
 import { type HeaderEdit, setHeader } from '../../model/headers.ts';
-import type { Condition, Route } from '../../model/route.ts';
+import type { Condition, Reply, Route } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import type { CorsFilter } from '../../objects/gateway-api/types.ts';
-import { IS_OPTIONS } from '../../route-parts/cors.ts';
+import type { PolicyField } from '../../objects/route-policy/schema.ts';
+import { type BroadCors, corsOnEveryResponse, IS_OPTIONS, PREFLIGHT_REPLY } from '../../route-parts/cors.ts';
+import { reply } from '../../route-parts/replies.ts';
 import { equal } from '../../support/equal.ts';
 import { InvalidRule } from '../routes/context.ts';
 import { quoteRegex } from '../routes/matches.ts';
@@ -70,29 +72,51 @@ function forPreflight(condition: Condition): Condition {
   return isMethod && !equal(condition, IS_OPTIONS) ? { ...condition, subject: ASKED_METHOD } : condition;
 }
 
-export function corsRoutesOf(route: Route, cors: CorsFilter): Route[] {
-  const variant = (when: Condition[], headers: HeaderEdit[], action = route.action): Route => ({
-    ...route,
-    when: [...(when.includes(IS_OPTIONS) ? route.when.map(forPreflight) : route.when), ...when],
+function broadFormOf(cors: CorsFilter, spelling: PolicyField<'cors'>): BroadCors {
+  const { allowOrigins = [], allowMethods = [], allowHeaders = [], exposeHeaders = [] } = cors;
+  return {
+    origins: allowOrigins,
+    allowsCredentials: cors.allowCredentials ?? false,
+    methods: spelling.methodsHeader ?? allowMethods.join(', '),
+    headers: spelling.headersHeader ?? allowHeaders.join(', '),
+    exposed: spelling.exposedHeader ?? exposeHeaders.join(', '),
+    maxAge: cors.maxAge,
+  };
+}
+
+/** `unguarded` is the match's route without its guards: a browser sends no credentials with a preflight. */
+export function corsRoutesOf(
+  routes: Route[],
+  unguarded: Route,
+  cors: CorsFilter,
+  changes: PolicyField<'cors'> = {},
+): Route[] {
+  const preflight = (when: Condition[], action: Reply): Route => ({
+    ...unguarded,
+    when: [...unguarded.when.map(forPreflight), ...when],
     action,
+  });
+  if (changes.onEveryResponse && cors.allowOrigins?.length) {
+    return corsOnEveryResponse(
+      broadFormOf(cors, changes),
+      [{ ...unguarded, when: [...unguarded.when, IS_OPTIONS], action: PREFLIGHT_REPLY }],
+      routes,
+    );
+  }
+  const sending = (headers: HeaderEdit[], route: Route): Route => ({
+    ...route,
     responseHeaders: [...route.responseHeaders, ...headers, VARY],
   });
-  const preflight = (cause: string): Route['action'] => ({ kind: 'reply', status: 204, cause });
-  const refused = variant(
-    IS_PREFLIGHT,
+  const refused = sending(
     [],
-    preflight('a preflight from an origin that the CORS filter does not allow'),
+    preflight(IS_PREFLIGHT, reply(204, 'a preflight from an origin that the CORS filter does not allow')),
   );
-  const others = variant([], []);
-  if (!cors.allowOrigins?.length) return [refused, others];
+  const others = routes.map((route) => sending([], route));
+  if (!cors.allowOrigins?.length) return [refused, ...others];
 
   const isAllowed = isAllowedOrigin(cors.allowOrigins);
   const headers = headersOf(cors);
-  const answer = preflight('the CORS filter answers preflights');
-  return [
-    variant([...IS_PREFLIGHT, isAllowed], [...headers.always, ...headers.preflight], answer),
-    refused,
-    variant([isAllowed], headers.always),
-    others,
-  ];
+  const answered = preflight([...IS_PREFLIGHT, isAllowed], reply(204, 'the CORS filter answers preflights'));
+  const allowed = routes.map((route) => sending(headers.always, { ...route, when: [...route.when, isAllowed] }));
+  return [sending([...headers.always, ...headers.preflight], answered), refused, ...allowed, ...others];
 }

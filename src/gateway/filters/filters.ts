@@ -1,8 +1,11 @@
 // What a list of filters does to a request, gathered in their order.
 
 import type { HeaderEdit } from '../../model/headers.ts';
-import type { Mirror, PathMatch, Reply, Rewrite } from '../../model/route.ts';
+import type { ObjectRef } from '../../model/owner.ts';
+import type { Mirror, PathMatch, Rewrite } from '../../model/route.ts';
 import type { CorsFilter, RouteFilter } from '../../objects/gateway-api/types.ts';
+import { objectKey, splitKey } from '../../objects/keys.ts';
+import { POLICY_GROUP, ROUTE_POLICY } from '../../objects/route-policy/schema.ts';
 import { describeKind } from '../certificates.ts';
 import type { GatewayFault } from '../faults.ts';
 import type { Traffic } from '../routes/backends.ts';
@@ -11,7 +14,7 @@ import { checkedCors } from './cors.ts';
 import { headerEditsOf, withoutHost } from './headers.ts';
 import { mirrorOf } from './mirror.ts';
 import { modifiedPath } from './paths.ts';
-import { redirectOf } from './redirect.ts';
+import { type RedirectFilter, redirectOf } from './redirect.ts';
 
 export interface FilterEffects {
   requestHeaders: readonly HeaderEdit[];
@@ -19,19 +22,28 @@ export interface FilterEffects {
   mirrors: readonly Mirror[];
   authority?: string;
   rewrite?: Rewrite;
-  redirect?: Reply;
+  redirect?: RedirectFilter;
   cors?: CorsFilter;
+  /** The RoutePolicies that they name. */
+  policies: readonly { key: string; field: string }[];
   /** A filter that cannot be found may be a guard, so the requests get an error. */
   missing?: GatewayFault;
 }
 
-export const NO_FILTER_EFFECTS: FilterEffects = { requestHeaders: [], responseHeaders: [], mirrors: [] };
+export const NO_FILTER_EFFECTS: FilterEffects = { requestHeaders: [], responseHeaders: [], mirrors: [], policies: [] };
 
 /** What the filters of one match work with. */
 export interface FilterScope {
   context: RuleContext;
   traffic: Traffic;
   path: PathMatch;
+}
+
+/** The key of the RoutePolicy that the filter names, if it does. */
+export function policyNamedBy(route: ObjectRef, { extensionRef: named }: RouteFilter): string | undefined {
+  return named?.group === POLICY_GROUP && named.kind === ROUTE_POLICY
+    ? objectKey(splitKey(route.key)[0], named.name)
+    : undefined;
 }
 
 function changesOf(
@@ -67,11 +79,13 @@ function changesOf(
   if (!filter.extensionRef) {
     throw new InvalidRule(`${field}.type`, `Portico has no filter of the type ${filter.type}.`, 'Remove it.');
   }
+  const key = policyNamedBy(context.route, filter);
+  if (key) return { policies: [...before.policies, { key, field: `${field}.extensionRef` }] };
   const missing: GatewayFault = {
     reason: 'InvalidKind',
     field: `${field}.extensionRef`,
     message: `Portico has no filter of the kind ${describeKind(filter.extensionRef)}, so the requests get an error.`,
-    fix: 'Remove it.',
+    fix: `Name a ${ROUTE_POLICY} of ${POLICY_GROUP}, or remove it.`,
   };
   context.findings.unresolved.push(missing);
   return { missing };

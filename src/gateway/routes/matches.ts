@@ -3,9 +3,10 @@
 import type { Condition, PathMatch, Test } from '../../model/route.ts';
 import { EVERY_PATH } from '../../model/route.ts';
 import type { RouteMatchSpec, ValueMatch } from '../../objects/gateway-api/types.ts';
-import type { Pattern } from '../../regex/pattern.ts';
 import { RegexError } from '../../regex/tokens.ts';
-import { translateRegex } from '../../regex/translate.ts';
+import { type RegexOptions, type TranslatedRegex, translateRegex } from '../../regex/translate.ts';
+import { searchFormOf } from '../../regex/whole.ts';
+import { constraintConditions, regexConditions } from '../../route-parts/conditions.ts';
 import { normalisePath } from '../../support/url-paths.ts';
 import { InvalidRule, unknownValue } from './context.ts';
 
@@ -23,23 +24,20 @@ export function quoteRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
-/** Throws unless the regex can stand alone, so that it cannot reach out of a group that is put around it. */
-function checkedRegex(regex: string, field: string, forPath: boolean): Pattern {
-  const fix = "Write it in RE2's syntax.";
+function checkedRegex(regex: string, field: string, options: RegexOptions): TranslatedRegex {
   try {
-    const { pattern, constraints } = translateRegex(regex, { forPath });
-    if (constraints.length > 0) throw new RegexError('uses a look-around');
-    return pattern;
+    return translateRegex(regex, options);
   } catch (error) {
     if (!(error instanceof RegexError)) throw error;
-    throw new InvalidRule(field, `The regular expression ${error.message}.`, fix);
+    throw new InvalidRule(field, `The regular expression ${error.message}.`, "Write it in RE2's syntax.");
   }
 }
 
-/** A regex must match the whole value. */
-function wholePattern(regex: string, field: string, forPath = false): Pattern {
-  checkedRegex(regex, field, forPath);
-  return checkedRegex(`^(?:${regex})\\z`, field, forPath);
+/** A regex must match the whole value. It must also stand alone, or it could reach out of a group that is put around it. */
+function wholeRegex(regex: string, field: string, forPath = false): TranslatedRegex {
+  checkedRegex(regex, field, { forPath });
+  const { sought, ignoreCase } = searchFormOf(regex);
+  return checkedRegex(sought, field, { forPath, ignoreCase });
 }
 
 /** The proxy compares a query's values as they are sent, so one that a client may escape is matched in either spelling. */
@@ -50,6 +48,18 @@ function exactTest(fact: 'header' | 'queryParameter', value: string): Test {
     return `(?:${character === ' ' ? '\\+' : quoteRegex(character)}|(?i:${escaped}))`;
   });
   return { matches: { source: `^${spelt}$` } };
+}
+
+function regexMatchOf(
+  subject: { fact: 'header' | 'queryParameter'; name: string },
+  regex: string,
+  field: string,
+): Condition[] {
+  const translated = wholeRegex(regex, field);
+  // The model takes an absent header for an empty one, which a regex may match.
+  if (subject.fact === 'header') return [{ subject, test: { present: true } }, ...regexConditions(subject, translated)];
+  if (translated.constraints.length === 0) return regexConditions(subject, translated);
+  throw new InvalidRule(field, 'The regular expression uses a look-around.', "Write it in RE2's syntax.");
 }
 
 function valueConditions(
@@ -63,22 +73,24 @@ function valueConditions(
     if (byName.has(name)) continue;
     if (type !== EXACT && type !== REGEX) throw unknownValue(`${field}[${at}].type`, type, [EXACT, REGEX]);
     const subject = { fact, name };
-    const test =
-      type === EXACT
-        ? exactTest(fact, value.toWellFormed())
-        : { matches: wholePattern(value, `${field}[${at}].value`) };
-    // The model takes an absent header for an empty one, which a regex may match.
-    const mustExist = fact === 'header' && type === REGEX ? [{ subject, test: { present: true } } as const] : [];
-    byName.set(name, [...mustExist, { subject, test }]);
+    const exactly = (): Condition[] => [{ subject, test: exactTest(fact, value.toWellFormed()) }];
+    byName.set(name, type === EXACT ? exactly() : regexMatchOf(subject, value, `${field}[${at}].value`));
   }
   return { when: [...byName.values()].flat(), count: byName.size };
 }
 
 const PATH_TYPES = ['PathPrefix', REGEX, EXACT];
 
-function pathMatchOf({ type, value }: NonNullable<RouteMatchSpec['path']>, field: string): PathMatch {
+/** `when` stands for the look-arounds of a regex. */
+type BuiltPath = Pick<BuiltMatch, 'path' | 'when'>;
+
+function regexPathOf(written: string, field: string): BuiltPath {
+  const { pattern, constraints } = wholeRegex(written, field, true);
+  return { path: { kind: 'pattern', pattern, written }, when: constraintConditions({ fact: 'path' }, constraints) };
+}
+
+function plainPathOf({ type, value }: NonNullable<RouteMatchSpec['path']>, field: string): PathMatch {
   if (!PATH_TYPES.includes(type)) throw unknownValue(`${field}.type`, type, PATH_TYPES);
-  if (type === REGEX) return { kind: 'pattern', pattern: wholePattern(value, `${field}.value`, true), written: value };
   const normal = normalisePath(value);
   if ('fault' in normal)
     throw new InvalidRule(`${field}.value`, `No request can match: ${normal.fault}.`, 'Correct it.');
@@ -88,35 +100,41 @@ function pathMatchOf({ type, value }: NonNullable<RouteMatchSpec['path']>, field
 
 export function httpMatchOf(match: RouteMatchSpec, field: string): BuiltMatch {
   const { path: written = { type: 'PathPrefix', value: '/' }, method } = match;
-  const path = pathMatchOf(written, `${field}.path`);
+  const { path, when } =
+    written.type === REGEX
+      ? regexPathOf(written.value, `${field}.path.value`)
+      : { path: plainPathOf(written, `${field}.path`), when: [] };
   const methods: Condition[] =
     typeof method === 'string' ? [{ subject: { fact: 'method' }, test: { equals: method } }] : [];
   const headers = valueConditions('header', match.headers ?? [], `${field}.headers`);
   const query = valueConditions('queryParameter', match.queryParams ?? [], `${field}.queryParams`);
-  const length = path.kind === 'pattern' ? written.value.length : path.path.length;
+  const length = path.kind === 'pattern' ? searchFormOf(written.value).core.length : path.path.length;
   return {
     path,
-    when: [...methods, ...headers.when, ...query.when],
+    when: [...when, ...methods, ...headers.when, ...query.when],
     specificity: [PATH_TYPES.indexOf(written.type), length, methods.length, headers.count, query.count],
   };
 }
 
 type MethodMatch = Exclude<RouteMatchSpec['method'], string | undefined>;
 
-function grpcPathOf({ type, service, method }: MethodMatch, field: string): PathMatch {
+function grpcPathOf({ type, service, method }: MethodMatch, field: string): BuiltPath {
   if (type !== EXACT && type !== REGEX) throw unknownValue(`${field}.type`, type, [EXACT, REGEX]);
   if (type === EXACT && service) {
-    return method ? { kind: 'exact', path: `/${service}/${method}` } : { kind: 'segments', path: `/${service}` };
+    const path: PathMatch = method
+      ? { kind: 'exact', path: `/${service}/${method}` }
+      : { kind: 'segments', path: `/${service}` };
+    return { path, when: [] };
   }
   const part = (name: string, text: string | undefined): string => {
     if (!text) return '[^/]+';
     if (type === EXACT) return quoteRegex(text);
-    checkedRegex(text, `${field}.${name}`, true);
+    checkedRegex(text, `${field}.${name}`, { forPath: true });
     // The part is matched whole anyway, and its own anchors would stand in the middle of the path.
     return `(?:${text.replace(/^\^|(?<!\\)\$$/g, '')})`;
   };
   const written = `/${part('service', service)}/${part('method', method)}`;
-  return { kind: 'pattern', pattern: wholePattern(written, field, true), written };
+  return regexPathOf(written, field);
 }
 
 /** So a GRPCRoute and an HTTPRoute can share a hostname, and each gets only its own requests. */
@@ -128,9 +146,10 @@ export const IS_GRPC_REQUEST: Condition = {
 export function grpcMatchOf({ method, headers = [] }: RouteMatchSpec, field: string): BuiltMatch {
   const named = typeof method === 'object' ? method : undefined;
   const { when, count } = valueConditions('header', headers, `${field}.headers`);
+  const called = named ? grpcPathOf(named, `${field}.method`) : { path: EVERY_PATH, when: [] };
   return {
-    path: named ? grpcPathOf(named, `${field}.method`) : EVERY_PATH,
-    when: [IS_GRPC_REQUEST, ...when],
+    path: called.path,
+    when: [IS_GRPC_REQUEST, ...called.when, ...when],
     // It comes before every match of an HTTPRoute.
     specificity: [PATH_TYPES.length, named?.service?.length ?? 0, named?.method?.length ?? 0, count],
   };

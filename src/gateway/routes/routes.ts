@@ -3,16 +3,21 @@
 import type { Collection } from '../../incremental/collection.ts';
 import type { Reader } from '../../incremental/reader.ts';
 import type { ClientCa } from '../../model/certificate.ts';
+import { ANY_DEPTH } from '../../model/host.ts';
 import type { ObjectRef } from '../../model/owner.ts';
 import type { PublicAddress, StreamShare } from '../../model/port.ts';
 import type { Problem } from '../../model/problem.ts';
+import { oneLabelUnder } from '../../model/route.ts';
 import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
 import type { RouteParentStatus, StatusCondition } from '../../objects/gateway-api/statuses.ts';
-import type { RouteRule, RouteSpec, Specified } from '../../objects/gateway-api/types.ts';
+import type { RouteFilter, RouteRule, RouteSpec, Specified } from '../../objects/gateway-api/types.ts';
+import { onlyWhen } from '../../route-parts/conditions.ts';
 import { describeFaults, type GatewayFault, holding, holdingUnless, observedAt, problemsFrom } from '../faults.ts';
+import { policyNamedBy } from '../filters/filters.ts';
 import type { AttachableListener } from '../listeners/listeners.ts';
 import { isWatchedNamespace } from '../namespaces.ts';
 import { rankOf } from '../precedence.ts';
+import { policiesOnListener } from '../route-policies.ts';
 import type { RouteLookups, RuleContext, RuleFindings } from './context.ts';
 import { buildHttpRules, type MatchRoutes } from './http-rules.ts';
 import { type Attachment, findParents, type ParentOutcome, type RouteParent } from './parents.ts';
@@ -41,6 +46,8 @@ export interface TranslatedRoute {
   parents: RouteParentStatus[];
   /** For the status of BackendTLSPolicies. */
   policyUses: { service: string; gateway: string }[];
+  /** The keys of the RoutePolicies that its filters name, whether or not they exist. */
+  routePolicies: string[];
   problems: Problem[];
 }
 
@@ -70,17 +77,33 @@ function claimOn(
   { read, lookups, object, route }: Translating,
   gateway: string,
   listener: AttachableListener | undefined,
+  targeting: readonly string[],
   findings: RuleFindings,
 ): RouteClaim {
-  const context: RuleContext = { read, lookups, route: object, gateway, address: addressOf(listener), findings };
+  const address = addressOf(listener);
+  const context: RuleContext = { read, lookups, route: object, gateway, address, targeting, findings };
   const rules = route.spec.rules ?? [];
   const claim = { object, rank: rankOf(route), matches: [], shares: [], weight: 0 };
   if (object.kind === 'HTTPRoute' || object.kind === 'GRPCRoute') {
     const matches = buildHttpRules(context, rules);
+    const [clientCa] = findings.clientCas.splice(0);
     const routes = listener ? matches.flatMap((match) => match.routes) : [];
-    return { ...claim, matches, weight: routes.length * ROUTE_WEIGHT + weightOf(routes) };
+    return { ...claim, matches, clientCa, weight: routes.length * ROUTE_WEIGHT + weightOf(routes) };
   }
   return { ...claim, shares: buildStreamShares(context, rules, streamTrafficOf(object.kind, listener)) };
+}
+
+/** Where a rule keeps wildcards to one label, each hostname gets a claim of its own with that condition. */
+function withWildcardDepth(attachment: ServedAttachment): ServedAttachment[] {
+  const { claim, hostNames } = attachment;
+  if (!claim.matches.some(({ isOneLabel }) => isOneLabel)) return [attachment];
+  return hostNames.map((name) => {
+    const limit = name.startsWith(ANY_DEPTH) ? [oneLabelUnder(name.slice(name.indexOf('.')))] : [];
+    const matches = claim.matches.map((match) =>
+      match.isOneLabel ? { ...match, routes: onlyWhen(limit, match.routes) } : match,
+    );
+    return { ...attachment, hostNames: [name], claim: { ...claim, matches } };
+  });
 }
 
 /** Nothing once the route has spent its weight, here or on earlier parents. */
@@ -91,17 +114,23 @@ function serveAttachments(
   spent: { weight: number },
 ): ServedAttachment[] | undefined {
   if (spent.weight > MAX_WEIGHT) return undefined;
-  if (attachments.length === 0) claimOn(translating, gateway, undefined, findings);
+  if (attachments.length === 0) claimOn(translating, gateway, undefined, [], findings);
   const claims = new Map<string, RouteClaim>();
   const served: ServedAttachment[] = [];
   for (const attachment of attachments) {
     const { listener, hostNames } = attachment;
-    const alike = `${listener.protocol} ${listener.port} ${listener.passesThrough}`;
-    const claim = claims.get(alike) ?? claimOn(translating, gateway, listener, findings);
+    const targeting = policiesOnListener(
+      translating.read,
+      translating.lookups.targetingPolicies,
+      gateway,
+      listener.key,
+    );
+    const alike = `${listener.protocol} ${listener.port} ${listener.passesThrough} ${targeting}`;
+    const claim = claims.get(alike) ?? claimOn(translating, gateway, listener, targeting, findings);
     claims.set(alike, claim);
     spent.weight += hostNames.length * claim.weight;
     if (spent.weight > MAX_WEIGHT) return undefined;
-    served.push({ ...attachment, claim });
+    served.push(...withWildcardDepth({ ...attachment, claim }));
   }
   return served;
 }
@@ -123,11 +152,12 @@ function conditionsOf(
   return { conditions, isAccepted };
 }
 
-/** Such a route keeps its requests even while it is not accepted, so that no wider route serves them unguarded. */
-function mayHaveGuard({ rules = [] }: RouteSpec): boolean {
-  const holders = rules.flatMap((rule) => [rule, ...(rule.backendRefs ?? [])]);
-  return holders.some(({ filters }) => filters?.some(({ extensionRef }) => extensionRef));
+function filtersIn({ rules = [] }: RouteSpec): RouteFilter[] {
+  return rules.flatMap((rule) => [rule, ...(rule.backendRefs ?? [])]).flatMap(({ filters = [] }) => filters);
 }
+
+/** Such a route keeps its requests even while it is not accepted, so that no wider route serves them unguarded. */
+const mayHaveGuard = (spec: RouteSpec): boolean => filtersIn(spec).some(({ extensionRef }) => extensionRef);
 
 function translateForParent(
   translating: Translating,
@@ -136,7 +166,7 @@ function translateForParent(
 ): TranslatedRoute {
   const { lookups, object, route } = translating;
   const { parentRef, gateway } = parent;
-  const findings: RuleFindings = { unresolved: [], invalid: new Map(), servicesWithPolicies: new Set() };
+  const findings: RuleFindings = { unresolved: [], invalid: new Map(), servicesWithPolicies: new Set(), clientCas: [] };
   const served = serveAttachments(translating, parent, findings, spent);
   const refusal = served ? parent.refusal : TOO_LARGE;
   const { conditions, isAccepted } = conditionsOf(refusal, route.spec.rules ?? [], findings);
@@ -147,6 +177,7 @@ function translateForParent(
     countedBy: isAccepted ? parent.attachments.map(({ listener }) => listener.key) : [],
     parents: [{ parentRef, controllerName, conditions: observedAt(route.generation, conditions) }],
     policyUses: refusal ? [] : [...findings.servicesWithPolicies].map((service) => ({ service, gateway })),
+    routePolicies: [...new Set(filtersIn(route.spec).flatMap((filter) => policyNamedBy(object, filter) ?? []))],
     problems: problemsFrom(object, [refusal, ...findings.invalid.values(), ...findings.unresolved]),
   };
 }
@@ -167,6 +198,7 @@ export function translateRoute(
     countedBy: parts.flatMap(({ countedBy }) => countedBy),
     parents: parts.flatMap((part) => part.parents),
     policyUses: parts.flatMap(({ policyUses }) => policyUses),
+    routePolicies: parts[0]?.routePolicies ?? [],
     problems: parts.flatMap(({ problems }) => problems),
   };
 }

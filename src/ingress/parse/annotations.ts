@@ -1,5 +1,6 @@
 import type { ObjectRef } from '../../model/owner.ts';
 import type { Problem } from '../../model/problem.ts';
+import { POLICY_ANNOTATION } from '../../objects/route-policy/schema.ts';
 import { likelySpelling } from '../../support/spelling.ts';
 import { ANNOTATIONS } from '../catalog.ts';
 import { DEFAULT_ANNOTATIONS_PREFIX } from '../controller-options.ts';
@@ -19,6 +20,8 @@ export interface ParsedAnnotations {
   closingAnnotations?: string[];
 }
 
+const NO_SUCH_ANNOTATION = 'No annotation has this name, so it does nothing.';
+
 const OTHER_CONTROLLERS =
   /^(nginx\.(org|com)|ingress\.kubernetes\.io|(traefik|alb|appgw|haproxy)\.ingress\.kubernetes\.io|haproxy(-ingress\.github\.io|\.org|\.com)|konghq\.com|projectcontour\.io|ingress\.cilium\.io|k8s\.apisix\.apache\.org)$/;
 
@@ -37,6 +40,10 @@ function unknown(owner: ObjectRef, key: string, prefix: string, written: Record<
       fix: 'It can be removed.',
     };
   }
+  if (key !== POLICY_ANNOTATION && likelySpelling(key, [POLICY_ANNOTATION])) {
+    const fix = `Did you mean ${POLICY_ANNOTATION}?`;
+    return { ...common, reason: 'UnknownAnnotation', message: NO_SUCH_ANNOTATION, fix };
+  }
   const isForeign = OTHER_CONTROLLERS.test(domain) || (domain === DEFAULT_ANNOTATIONS_PREFIX && prefix !== domain);
   if (!isForeign && (domain === '' || likelySpelling(domain, [prefix]) === undefined)) return undefined;
   const meant = likelySpelling(name, ANNOTATIONS.keys());
@@ -50,7 +57,7 @@ function unknown(owner: ObjectRef, key: string, prefix: string, written: Record<
       fix,
     };
   }
-  return { ...common, reason: 'UnknownAnnotation', message: 'No annotation has this name, so it does nothing.', fix };
+  return { ...common, reason: 'UnknownAnnotation', message: NO_SUCH_ANNOTATION, fix };
 }
 
 /** A snippet that does not parse counts as a guard. */

@@ -27,6 +27,8 @@ export interface IngressInfo extends Aged {
   values: Values;
   isCanary: boolean;
   defaultBackend?: ServiceReference;
+  /** The keys of the RoutePolicies that it names. */
+  policies?: string[];
   /** If set, all routes of the Ingress answer 503 for this reason. */
   closedBecause?: string;
   /** The Ingress is beyond a limit. Its routes are closed, with as little work as possible. */

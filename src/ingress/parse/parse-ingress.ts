@@ -8,6 +8,7 @@ import type { Ingress } from '../../objects/types.ts';
 import { ANNOTATIONS } from '../catalog.ts';
 import type { ControllerOptions } from '../controller-options.ts';
 import { canaryOptions } from '../features/canary.ts';
+import { policiesNamedBy } from '../features/route-policies.ts';
 import { MAX_HOSTS } from '../limits/limits.ts';
 import { shapeFaults, TOO_LARGE } from '../limits/shape.ts';
 import { mayRefer, referenceKey } from '../options/object-references.ts';
@@ -131,7 +132,19 @@ export function parseIngress(key: string, ingress: Ingress, read: Reader, inputs
   const { namespace, name, created } = ingress;
   const defaultBackend = ingress.defaultBackend === 'resource' ? undefined : ingress.defaultBackend;
   const isCanary = valueIn(values, canaryOptions.canary);
-  const info: IngressInfo = { key, namespace, name, created, values, isCanary, defaultBackend, ...closing, ...refusal };
+  const policies = policiesNamedBy(ingress, { values, isCanary }, problems);
+  const info: IngressInfo = {
+    key,
+    namespace,
+    name,
+    created,
+    values,
+    isCanary,
+    defaultBackend,
+    ...policies,
+    ...closing,
+    ...refusal,
+  };
 
   const disagreement = classDisagreement(key, ingress);
   if (disagreement) problems.push(disagreement);

@@ -3,6 +3,7 @@ import type { Reader } from '../../incremental/reader.ts';
 import type { ObjectRef } from '../../model/owner.ts';
 import type { Problem, Reason } from '../../model/problem.ts';
 import type { ReadonlyObjects } from '../../objects/objects.ts';
+import type { RoutePolicies } from '../../policy/policies.ts';
 import type { References } from '../../references/references.ts';
 import { FIX_FOR_UNREADABLE, isUnreadable } from '../../references/unreadable.ts';
 import { ValueError } from '../../references/value-error.ts';
@@ -45,6 +46,7 @@ export class Closed extends InputFault {
 /** The collections that the translation of a host reads. */
 export interface Lookups extends References {
   objects: ReadonlyObjects;
+  routePolicies: RoutePolicies;
   claims: Collection<readonly HostClaim[]>;
   /** By `backendKey`. */
   backendFacts: Collection<BackendFacts>;

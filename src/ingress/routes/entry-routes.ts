@@ -14,6 +14,7 @@ import { checkFirewall } from '../features/firewall.ts';
 import { globalRequestHeaders } from '../features/headers.ts';
 import { absolute, annotatedRedirect, httpsRedirect } from '../features/redirects.ts';
 import { buildRewrite, type RewriteOutcome, rewrites, rewriteTo } from '../features/rewrite.ts';
+import { withGuardsOfPolicies, withSettingsOfPolicies } from '../features/route-policies.ts';
 import { snippetOptions } from '../features/snippets.ts';
 import { upstreamOptions } from '../features/upstream.ts';
 import { type ClosedPaths, reportClosedBy } from '../hosts/closed-paths.ts';
@@ -63,7 +64,7 @@ function proxiedRoutes(
   const { effects } = outcome;
   const inherited = variant.outcome.effects;
   const { callerHeaders } = variant;
-  const guards = buildGuards(context, { effects, inherited, callerHeaders });
+  const guards = withGuardsOfPolicies(context, buildGuards(context, { effects, inherited, callerHeaders }));
   const { pass, fallback } = outcome;
   const isOwnLocation = outcome.unserved || context.entry.snippet;
   const redirect = isOwnLocation ? undefined : annotatedRedirect(context);
@@ -224,7 +225,8 @@ function openRoutes(variant: HostVariant, context: RouteContext, rewritten?: Tex
     const build = (known: RouteContext): Route[] => outcomeRoutes(variant, known, outcome, rewritten);
     return onlyWhen(outcome.when, withMappedVariables(here, outcome.when, build));
   });
-  const all = withCors(context, routes, (route) => decoratedRoutes(context, route, variant.outcome.effects));
+  const answered = withCors(context, routes, (route) => decoratedRoutes(context, route, variant.outcome.effects));
+  const all = withSettingsOfPolicies(context, answered);
   if (all.length <= MAX_ROUTES_PER_PATH) return all;
   const message = `Its snippets and annotations make more than ${MAX_ROUTES_PER_PATH} cases of one path. Its routes are closed.`;
   context.reportClosing(snippetOptions.configuration, 'TooLarge', message, 'Use fewer tests in the snippet.');
