@@ -1,4 +1,5 @@
 // The result of `portico diff`. It is also its JSON output, which docs/checking.md describes.
+import type { HostDifference } from '../equivalence/hosts.ts';
 import type { ProblemSummary } from '../explain/explanation.ts';
 
 /** One property that differs. A side that lacks it is absent. */
@@ -27,6 +28,19 @@ export interface Change {
   details: Detail[];
 }
 
+/** A host that is the Ingresses' on one side, and that of the shared Gateway's routes on the other. */
+export interface HostMove {
+  /** `*` for the catch-all. */
+  host: string;
+  /** The objects that it is served for, such as `Ingress retail/shop`. */
+  from: string[];
+  to: string[];
+  /** It moves only once the Ingresses are deleted. */
+  waits?: true;
+  identical: boolean;
+  differences: HostDifference[];
+}
+
 export interface ResourcePatch {
   kind: string;
   name: string;
@@ -37,6 +51,8 @@ export interface ClassDifference {
   /** An IngressClass's name or, where only Gateways are compared, their controller's. */
   class: string;
   changes: Change[];
+  /** Absent if there is none. Such a host is not among `changes`. */
+  moves?: HostMove[];
   /** With `--envoy-config`, a unified diff of each resource, in place of `changes`. */
   resources?: ResourcePatch[];
   newProblems: ProblemSummary[];
@@ -46,6 +62,10 @@ export interface Difference {
   differs: boolean;
   classes: ClassDifference[];
   notes: string[];
+}
+
+export function countOfChanges({ changes, moves = [], resources = [] }: ClassDifference): number {
+  return changes.length + moves.filter(({ identical }) => !identical).length + resources.length;
 }
 
 export function typeOf(old: unknown, next: unknown): Change['type'] {

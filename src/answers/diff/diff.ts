@@ -1,3 +1,4 @@
+import { spellHostName } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
 import { ownerKey } from '../../model/owner.ts';
 import { type Problem, type Reason, severityOf } from '../../model/problem.ts';
@@ -8,9 +9,10 @@ import { isOfGatewayApi, routesIn, usesGatewayApi } from '../gateways/objects.ts
 import { standInServices } from '../survey/stand-ins.ts';
 import { type ControllerTranslation, settingsNote } from '../survey/survey.ts';
 import { someOf } from '../terminal.ts';
-import type { Change, ClassDifference } from './change.ts';
+import type { Change, ClassDifference, HostMove } from './change.ts';
 import { changesBetween } from './changes.ts';
 import { gatewayChanges } from './gateways.ts';
+import { movesBetween } from './moves.ts';
 
 export type Sides = [old: ControllerTranslation, next: ControllerTranslation];
 
@@ -86,17 +88,37 @@ function classChanges([old, next]: Sides): Change[] {
   return [{ type: 'changed', subject: 'class', details: [{ what: 'name', old: was, new: is }] }];
 }
 
-/** `resources` take the place of the changes in words. */
-export function differenceOf(name: string, sides: Sides, resources?: ClassDifference['resources']): ClassDifference {
+/** Without what the moves tell: their hosts, and that the shared Gateway comes or goes with them. */
+function besideMoves(changes: Change[], moves: readonly HostMove[], sides: Sides): Change[] {
+  if (moves.length === 0) return changes;
+  const moved = new Set(moves.filter(({ waits }) => !waits).map(({ host }) => host));
+  const shared = sides.map(({ translation }) => translation.gatewayApi?.shared?.key).find(Boolean) ?? '';
+  const isGone = !sides[1].objects.gateways.get(shared);
+  return changes.filter(({ type, gateway, host }) => {
+    if (gateway === undefined) return host === undefined || !moved.has(spellHostName(host));
+    return gateway !== shared || (type !== 'added' && !isGone);
+  });
+}
+
+/** `resources` take the place of the changes in words. `waiting` are the moves that neither side has made yet. */
+export function differenceOf(
+  name: string,
+  sides: Sides,
+  resources?: ClassDifference['resources'],
+  waiting: readonly HostMove[] = [],
+): ClassDifference {
   const [old, next] = [sides[0].translation.model, sides[1].translation.model];
   // A path's field shifts when another is put before it.
   const identity = ({ object, message }: Problem): string => `${ownerKey(object)} ${message}`;
   const known = new Set(problemsOf(old).map(identity));
   const fresh = problemsOf(next).filter((problem) => severityOf(problem) !== 'notice' && !known.has(identity(problem)));
   const ofGateways = (): Change[] => gatewayChanges(sides[0].translation, sides[1].translation);
+  const changes = resources ? [] : [...classChanges(sides), ...changesBetween(old, next), ...ofGateways()];
+  const moves = resources ? [] : [...movesBetween(sides[0].translation, sides[1].translation), ...waiting];
   return {
     class: name,
-    changes: resources ? [] : [...classChanges(sides), ...changesBetween(old, next), ...ofGateways()],
+    changes: besideMoves(changes, moves, sides),
+    ...(moves.length > 0 && { moves }),
     resources,
     newProblems: fresh.map(summariseProblem),
   };

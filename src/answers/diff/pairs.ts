@@ -2,18 +2,25 @@
 
 import type { Snapshot } from '../../translation/snapshot.ts';
 import { usesGatewayApi } from '../gateways/objects.ts';
-import { type GatewayController, type InstalledController, nameOfController, type Survey } from '../survey/survey.ts';
+import type { Inventory } from '../survey/inventory.ts';
+import {
+  type ControllerTranslation,
+  type GatewayController,
+  type InstalledController,
+  nameOfController,
+  type Survey,
+} from '../survey/survey.ts';
 import { translate, translateGatewaysOf } from '../survey/take-survey.ts';
 import { paired } from './change.ts';
-import type { Sides } from './diff.ts';
 
 type Pair<T> = [old: T, next: T];
-type Prepare = (snapshot: Snapshot) => void;
+type Translate = (inventory: Inventory, prepare?: (snapshot: Snapshot) => void) => Promise<ControllerTranslation>;
 
 export interface ControllerPair {
   /** What the report calls it. */
   name: string;
-  translate(prepare?: Prepare): Promise<Sides>;
+  translateOld: Translate;
+  translateNext: Translate;
 }
 
 /** A controller that only one side has is compared with what it would make of the other side's objects. */
@@ -44,23 +51,24 @@ export function pairControllers(old: Survey, next: Survey): ControllerPair[] {
   const ofGateways = hasGateways ? pairUp(old.gatewayControllers, next.gatewayControllers, ({ name }) => name) : [];
   const apart = new Set(ofGateways);
   const ofIngresses = pairUp(old.chosen, next.chosen, nameOfController).map(([before, after]): ControllerPair => {
-    const joined = [...apart].find(([was, is]) => isOneWith(was, before, old) && isOneWith(is, after, next));
+    const joined = [...apart].find(
+      ([was, is]) =>
+        was.sharesWith === before ||
+        is.sharesWith === after ||
+        (isOneWith(was, before, old) && isOneWith(is, after, next)),
+    );
     if (joined) apart.delete(joined);
     return {
       name: after.options.classes.ingressClass,
-      translate: async (prepare) => [
-        await translate(old.inventory, withGateways(before, joined?.[0]), prepare),
-        await translate(next.inventory, withGateways(after, joined?.[1]), prepare),
-      ],
+      translateOld: (inventory, prepare) => translate(inventory, withGateways(before, joined?.[0]), prepare),
+      translateNext: (inventory, prepare) => translate(inventory, withGateways(after, joined?.[1]), prepare),
     };
   });
   const alone = [...apart].map(
     ([before, after]): ControllerPair => ({
       name: after.name,
-      translate: async (prepare) => [
-        await translateGatewaysOf(old.inventory, before, prepare),
-        await translateGatewaysOf(next.inventory, after, prepare),
-      ],
+      translateOld: (inventory, prepare) => translateGatewaysOf(inventory, before, prepare),
+      translateNext: (inventory, prepare) => translateGatewaysOf(inventory, after, prepare),
     }),
   );
   return [...ofIngresses, ...alone];

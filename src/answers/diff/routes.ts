@@ -48,7 +48,7 @@ function forwardView({ kind, cause, shares, mirrors = [], ...rest }: Forward, by
 
 /** What is compared of a route, under the names that people are shown. */
 function viewOf(route: Route, byRole: boolean): object {
-  const { origin, written, logName, labels, idleShare, ...behaviour } = route;
+  const { origin, written, logName, labels, idleShare, policies, ...behaviour } = route;
   const { path, when, action, access, errorPages, maxBodyBytes, ...rest } = behaviour;
   const { external, basic, ...lists } = access ?? {};
   const own =

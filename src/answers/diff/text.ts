@@ -1,5 +1,13 @@
-import { type Colour, counted, joinSections, noteLines, paint, printable } from '../terminal.ts';
-import type { Change, ClassDifference, Detail, Difference } from './change.ts';
+import { hostDifferenceLines } from '../equivalence/text.ts';
+import { type Colour, counted, joinSections, noteLines, paint, printable, someOf } from '../terminal.ts';
+import {
+  type Change,
+  type ClassDifference,
+  countOfChanges,
+  type Detail,
+  type Difference,
+  type HostMove,
+} from './change.ts';
 
 const MARKS: Record<Change['type'], [mark: string, colour: Colour]> = {
   added: ['+', 'green'],
@@ -51,13 +59,24 @@ function changeSections(changes: readonly Change[]): string[][] {
   return [...sections.values()];
 }
 
+function moveLines({ host, from, to, waits, identical, differences }: HostMove): string[] {
+  const title = identical ? `= host ${host}` : paint('yellow', `~ host ${host}`);
+  const [old, next] = [from, to].map((owners) => someOf(owners) || 'the Ingresses');
+  const verdict = identical ? 'identical' : 'different';
+  const summary = waits
+    ? `moves to ${next} once you delete ${old}, and will be ${verdict}`
+    : `moves from ${old} to ${next}, and is ${verdict}`;
+  return [`${title}: ${printable(summary)}`, ...hostDifferenceLines(differences).map((line) => `    ${line}`)];
+}
+
 function patchLine(line: string): string {
   if (line.startsWith('+')) return paint('green', line);
   return line.startsWith('-') ? paint('red', line) : printable(line);
 }
 
-function sectionsOf({ changes, resources = [], newProblems }: ClassDifference): string[][] {
+function sectionsOf({ changes, moves = [], resources = [], newProblems }: ClassDifference): string[][] {
   return [
+    moves.flatMap(moveLines),
     ...changeSections(changes),
     resources.flatMap(({ patch }) => patch.trimEnd().split('\n').map(patchLine)),
     newProblems.map(({ severity, object, field, message, fix }) => {
@@ -80,6 +99,6 @@ export function diffText({ classes, notes }: Difference): string {
     const needsHeading = classes.length > 1 && own.some((lines) => lines.length > 0) && !isAboutGateways(difference);
     return needsHeading ? [[paint('bold', `Class ${difference.class}`)], ...own] : own;
   });
-  const count = classes.reduce((sum, { changes, resources = [] }) => sum + changes.length + resources.length, 0);
+  const count = classes.reduce((sum, difference) => sum + countOfChanges(difference), 0);
   return joinSections([...sections, noteLines(notes), [count === 0 ? 'No change.' : `${counted(count, 'change')}.`]]);
 }

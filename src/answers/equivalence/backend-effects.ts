@@ -10,7 +10,6 @@ import { byText, evenData } from './spelling.ts';
 
 export interface BackendEffect extends BackendSettings {
   name: string;
-  pods?: string;
 }
 
 export interface ShareEffect {
@@ -34,9 +33,8 @@ function withDefaults({ parameters = { minVersion: '1.2', maxVersion: '1.3' }, .
 }
 
 export function backendEffect(backend: Backend): BackendEffect {
-  const { target, settings } = backend;
-  const pods = target.kind === 'pods' ? target.key : undefined;
-  return { name: nameOfTarget(backend), pods, ...settings, tls: settings.tls && withDefaults(settings.tls) };
+  const { settings } = backend;
+  return { name: nameOfTarget(backend), ...settings, tls: settings.tls && withDefaults(settings.tls) };
 }
 
 export function splitEffect(shares: readonly (Share | StreamShare)[]): ShareEffect[] {

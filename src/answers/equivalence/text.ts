@@ -1,6 +1,6 @@
 // A comparison, for a person to read.
 
-import { CATCH_ALL, spellHostName } from '../../model/host.ts';
+import { spellAnyHost } from '../gateways/ports.ts';
 import { printable } from '../terminal.ts';
 import { type ExampleRequest, WITHHELD } from './example.ts';
 import type { HostComparison, HostDifference } from './hosts.ts';
@@ -50,7 +50,6 @@ export function hostDifferenceLines(differences: readonly HostDifference[]): str
 }
 
 export function hostComparisonLines({ name, differences }: HostComparison): string[] {
-  const host = name === CATCH_ALL ? '*' : spellHostName(name);
   const lines = hostDifferenceLines(differences).map((line) => `    ${line}`);
-  return [`${host}: ${differences.length === 0 ? 'identical' : 'different'}`, ...lines];
+  return [`${spellAnyHost(name)}: ${differences.length === 0 ? 'identical' : 'different'}`, ...lines];
 }
