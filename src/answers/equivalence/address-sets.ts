@@ -4,6 +4,7 @@ import ipaddr from 'ipaddr.js';
 import type { AddressRule, Cidr } from '../../model/access.ts';
 import { oncePerObject } from '../../support/once-per-object.ts';
 import { describeRange } from '../explain/addresses.ts';
+import { UNNAMED_CLIENT } from '../explain/question.ts';
 
 /** The rising numbers at which the set begins and ends by turns. IPv6 is numbered after IPv4. */
 export type AddressSet = readonly bigint[];
@@ -95,6 +96,10 @@ export function spellAddresses(set: AddressSet): string {
   const [inside, outside] = [rangesOf(set), rangesOf(others)];
   const spell = (ranges: Cidr[]): string => ranges.map(describeRange).join(', ');
   return inside.length <= outside.length ? `only ${spell(inside)}` : `all but ${spell(outside)}`;
+}
+
+export function holdsUnnamedClient(set: AddressSet): boolean {
+  return addressesInBoth(set, boundsOf({ address: UNNAMED_CLIENT, prefixLength: IPV4.bits })).length > 0;
 }
 
 /** An address that just one of the sets holds. */

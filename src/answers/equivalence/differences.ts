@@ -21,7 +21,7 @@ function outlineOf(effect: RouteEffect): unknown {
 /** With the fields side by side, so that their names read well. */
 function flattened({ access, action, ...others }: RouteEffect): object {
   const { kind, shares, ...acting } = { shares: undefined, ...action };
-  return { ...access, ...acting, ...others };
+  return { admittedAddresses: 'all', ...access, ...acting, ...others };
 }
 
 function backendDetailsOf(old: readonly ShareEffect[], next: readonly ShareEffect[]): Detail[] {

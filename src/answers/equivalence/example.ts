@@ -6,7 +6,7 @@ import type { Route, Test } from '../../model/route.ts';
 import type { Variable } from '../../model/text.ts';
 import { equal } from '../../support/equal.ts';
 import { UserError } from '../../support/errors.ts';
-import { withoutTokens } from '../../support/tokens.ts';
+import { withoutLongTokens } from '../../support/tokens.ts';
 import { normalisePath } from '../../support/url-paths.ts';
 import { samplesOf } from '../compare/sample-text.ts';
 import { mayShowValue } from '../explain/describe-conditions.ts';
@@ -14,9 +14,8 @@ import { tolerating } from '../explain/explain.ts';
 import { findEntrance, hostsFor, takes } from '../explain/matching.ts';
 import { hostIn, parseQuestion, type WrittenRequest } from '../explain/question.ts';
 import { passesTest, TracedRequest } from '../explain/traced-request.ts';
-import { addressBetween } from './address-sets.ts';
+import type { Aim } from './aims.ts';
 import { type Both, type DifferingCase, onBoth, type ServingHost } from './cases.ts';
-import { clientsOf } from './guard-effects.ts';
 import { handshakeFor } from './handshakes.ts';
 import type { NameClass } from './names.ts';
 import type { Verdict } from './tests.ts';
@@ -97,19 +96,7 @@ function pairsOf(demands: readonly Demand[], fact: Variable['fact'], separator: 
   });
 }
 
-/** A client that only one side lets in, and a body that only one side takes. */
-function atTheLimits({ routes, effects }: DifferingCase): { clientAddress?: string; headers: string[] } {
-  const [old, next] = onBoth(routes, ({ access = {} }) => clientsOf(access));
-  const clientAddress = addressBetween(old.admitted, next.admitted) ?? addressBetween(old.trusted, next.trusted);
-  const [was, is] = onBoth(effects, ({ maxBodyBytes }) =>
-    maxBodyBytes === 0 ? Number.POSITIVE_INFINITY : maxBodyBytes,
-  );
-  const actAlike = effects[0].action.kind === effects[1].action.kind;
-  const isAboutSize = actAlike && was !== undefined && is !== undefined && was !== is && clientAddress === undefined;
-  return { clientAddress, headers: isAboutSize ? [`content-length: ${Math.min(was, is) + 1}`] : [] };
-}
-
-interface Target {
+interface Target extends Aim {
   serverName: string;
   authority: string;
   path: string;
@@ -117,8 +104,7 @@ interface Target {
 
 function requestFor(found: DifferingCase, demands: Demand[], target: Target, withholds: boolean): ExampleRequest {
   const { overTls, scheme } = found.arrival;
-  const { serverName, authority, path } = target;
-  const limits = atTheLimits(found);
+  const { serverName, authority, path, bodyBytes } = target;
   const cookies = pairsOf(demands, 'cookie', '=', withholds);
   const [wholeQuery] = valuesOf(demands, 'query', ['']);
   const shownQuery = wholeQuery && withholds ? WITHHELD : wholeQuery;
@@ -128,13 +114,13 @@ function requestFor(found: DifferingCase, demands: Demand[], target: Target, wit
     ...(overTls === (scheme === 'https') ? [] : [`x-forwarded-proto: ${scheme}`]),
     ...pairsOf(demands, 'header', ': ', withholds),
     ...(cookies.length > 0 ? [`cookie: ${cookies.join('; ')}`] : []),
-    ...limits.headers,
+    ...(bodyBytes ? [`content-length: ${bodyBytes}`] : []),
   ];
-  const [method = 'GET'] = valuesOf(demands, 'method', limits.headers.length > 0 ? ['POST', ...METHODS] : METHODS);
+  const [method = 'GET'] = valuesOf(demands, 'method', bodyBytes ? ['POST', ...METHODS] : METHODS);
   const isCertified = found.verdicts.some(({ test, holds }) => holds && 'connection' in test.condition);
   const [subject] = valuesOf(demands, 'clientSubject', isCertified ? ['CN=client'] : ['']);
-  const clientAddress = limits.clientAddress ?? valuesOf(demands, 'clientAddress', [''])[0];
-  const uri = (withholds ? withoutTokens(path) : path) + (query ? `?${query}` : '');
+  const clientAddress = target.clientAddress ?? valuesOf(demands, 'clientAddress', [''])[0];
+  const uri = (withholds ? withoutLongTokens(path) : path) + (query ? `?${query}` : '');
   return {
     url: `${overTls ? 'https' : 'http'}://${serverName}${uri}`,
     ...(method !== 'GET' && { method }),
@@ -145,7 +131,7 @@ function requestFor(found: DifferingCase, demands: Demand[], target: Target, wit
 }
 
 /** The route that `portico explain` finds, if the draw goes as in the case. */
-function routeTaking({ model }: ServingHost, request: ExampleRequest, verdicts: readonly Verdict[]): Route | undefined {
+function follow({ model }: ServingHost, request: ExampleRequest, verdicts: readonly Verdict[]): { route: Route; traced: TracedRequest } | undefined {
   const question = parseQuestion(request);
   const entrance = findEntrance(model, question.overTls);
   const normalised = normalisePath(question.rawUri.replace(/\?.*/, ''));
@@ -154,18 +140,21 @@ function routeTaking({ model }: ServingHost, request: ExampleRequest, verdicts: 
   if (!entrance || 'fault' in normalised || (question.overTls && !termination)) return undefined;
   const [host] = hostsFor(model, entrance, hostIn(question.authority));
   const arrived = new TracedRequest(question, normalised.path, tolerating(entrance, host), termination);
-  const routed = arrived.withClientFrom(sharedClientSourceOf(host.routes));
+  const traced = arrived.withClientFrom(sharedClientSourceOf(host.routes));
   const missed = verdicts.flatMap(({ test: { condition }, holds }) =>
     'chance' in condition && !holds ? condition.chance : [],
   );
   const isDrawn = ({ when }: Route): boolean =>
     when.every((one) => !('chance' in one) || one.chance > Math.max(0, ...missed));
-  return host.routes.find((route) => isDrawn(route) && takes(route, routed));
+  const route = host.routes.find((one) => isDrawn(one) && takes(one, traced));
+  return route && { route, traced };
 }
 
-function fallsInto(found: DifferingCase, sides: Both<ServingHost>, request: ExampleRequest): boolean {
+function shows(found: DifferingCase, sides: Both<ServingHost>, { urlOf }: Aim, request: ExampleRequest): boolean {
   try {
-    return onBoth(sides, (side, at) => routeTaking(side, request, found.verdicts) === found.routes[at]).every(Boolean);
+    const [old, next] = onBoth(sides, (side) => follow(side, request, found.verdicts));
+    if (old?.route !== found.routes[0] || next?.route !== found.routes[1]) return false;
+    return !urlOf || urlOf(old.route, old.traced) !== urlOf(next.route, next.traced);
   } catch (error) {
     // A sample of a pattern need not be a host, a method or an address.
     if (error instanceof UserError) return false;
@@ -187,14 +176,19 @@ export function exampleOf(
   found: DifferingCase,
   sides: Both<ServingHost>,
   names: NameClass,
+  aim: Aim,
 ): ExampleRequest | undefined {
   const demands = demandsOf(found.verdicts);
   const [authority] = valuesOf(demands, 'authority', valuesOf(demands, 'host', [names.sample]));
   if (authority === undefined) return undefined;
   const serverNames = [authority, ...otherServerNames(found, sides)];
-  const target = pathsFor(found, demands)
-    .flatMap((path) => serverNames.map((serverName) => ({ serverName, authority, path })))
-    .find((one) => fallsInto(found, sides, requestFor(found, demands, one, false)));
+  // Two ways to make a URL often agree on all but a final slash or a query.
+  const endings = aim.urlOf ? ['', '/', '?x'] : [''];
+  const paths = pathsFor(found, demands);
+  const target = endings
+    .flatMap((ending) => paths.map((path) => path + ending))
+    .flatMap((path) => serverNames.map((serverName) => ({ ...aim, serverName, authority, path })))
+    .find((one) => shows(found, sides, aim, requestFor(found, demands, one, false)));
   if (!target) return undefined;
   const shown = requestFor(found, demands, target, true);
   return equal(shown, requestFor(found, demands, target, false)) ? shown : { ...shown, withholds: true };

@@ -9,6 +9,7 @@ import type { Detail } from '../diff/change.ts';
 import { detailsOf } from '../diff/details.ts';
 import { nameOfRoute } from '../diff/routes.ts';
 import { findEntrance, hostsFor } from '../explain/matching.ts';
+import { aimAt } from './aims.ts';
 import type { Arrival } from './candidates.ts';
 import { type Both, CaseSearch, onBoth, type ServingHost } from './cases.ts';
 import { detailsOfCase } from './differences.ts';
@@ -36,8 +37,12 @@ export interface HostComparison {
 
 const MAX_DIFFERENCES = 5;
 
-function differenceFrom({ what, old = 'none', new: next = 'none' }: Detail, request?: ExampleRequest): HostDifference {
-  return { what, old, new: next, ...(request && { request }) };
+/** By `what`: guards, outcomes, what is seen of most requests, and last what shows only when a backend fails. */
+const MOST_TELLING = [/address|auth\b|login|rate limit|client ca/, /^(outcome|TLS)$/, /^(?!.*(timeout|retries))/, /^/];
+
+function differenceFrom({ what, old, new: next }: Detail, request?: ExampleRequest): HostDifference {
+  const absent = (old ?? next) === 'true' ? 'false' : 'none';
+  return { what, old: old ?? absent, new: next ?? absent, ...(request && { request }) };
 }
 
 const stating = (what: string): HostDifference => ({ what, old: '', new: '' });
@@ -87,9 +92,11 @@ function routeDifferences(sides: Both<ServingHost>, names: NameClass, arrivals: 
   const search = new CaseSearch(sides, names);
   for (const arrival of arrivals) search.search(arrival);
   const ofCases = search.differing.flatMap((found) => {
-    const request = exampleOf(found, sides, names);
     const routes = onBoth(found.routes, nameOfRoute);
-    return detailsOfCase(found).map((detail) => ({ ...differenceFrom(detail, request), routes }));
+    return detailsOfCase(found).map((detail) => {
+      const request = exampleOf(found, sides, names, aimAt(found, detail.what));
+      return { ...differenceFrom(detail, request), routes };
+    });
   });
   const sharesAlike = sharesLimitsAlike(sides, [...search.limitKeys.values()]);
   return [
@@ -113,8 +120,9 @@ function differencesFor(models: Both<Model>, names: NameClass): HostDifference[]
 
 function mostTelling(differences: readonly HostDifference[]): HostDifference[] {
   const rank = ({ what, request, routes }: HostDifference): number => {
-    if (!request) return routes ? 3 : 2;
-    return what === 'outcome' ? 0 : 1;
+    const place = MOST_TELLING.findIndex((words) => words.test(what));
+    // One that no request shows may not be real.
+    return routes && !request ? MOST_TELLING.length + place : place;
   };
   const distinct = new Map<string, HostDifference>();
   for (const difference of differences.toSorted((left, right) => rank(left) - rank(right))) {

@@ -56,7 +56,7 @@ function otherSplits(missed: Missed[], taken: Forward): ForwardOutcome['otherwis
   return [...splits.values()];
 }
 
-function pathSent(route: Route, { rewrite }: Forward, request: TracedRequest): string {
+export function pathSent(route: Route, { rewrite }: Forward, request: TracedRequest): string {
   if (!rewrite) return request.target;
   const path = request.fill(rewrite.path, route) || '/';
   return rewrite.dropQuery ? path : path + request.fact('queryMark') + request.fact('query');

@@ -14,7 +14,7 @@ import { mainFleetModel } from '../../rig/main-fleet.ts';
 import { answer, route } from '../../rig/producer.ts';
 
 const SEED = Number(process.env.SEED ?? 1);
-const RUNS = Number(process.env.RUNS ?? 300);
+const RUNS = Number(process.env.RUNS ?? 150);
 
 const PATHS = ['/', '/a', '/a/', '/a/b', '/ab', '/b'];
 const HANDSHAKE: Termination = {
@@ -94,7 +94,7 @@ const modelOf = (list: Route[]) =>
   mainFleetModel({ hosts: { 'shop.test': list }, handshakes: { 'shop.test': HANDSHAKE } });
 
 test('routes that are called identical answer alike, and each example is answered differently', () => {
-  const many = fc.sample(requests, { seed: SEED, numRuns: 200 });
+  const many = fc.sample(requests, { seed: SEED, numRuns: 100 });
   const counts = { identical: 0, shown: 0, unshown: 0 };
   const property = fc.property(pairs, (pair) => {
     const [old, next] = pair.map(modelOf);

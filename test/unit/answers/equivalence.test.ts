@@ -145,6 +145,11 @@ const DIFFERENT: Record<string, [RegExp, ...Pair]> = {
     guarded({ basic, addresses: [allow('10.0.0.0/8')], anyOf: true }),
   ],
   'a body limit': [/9 -> 0\n.* -X POST -H 'content-length: 10'$/, [toWeb({ maxBodyBytes: 9 })], [toWeb()]],
+  'a final slash in a redirect': [
+    /location: .*\n +portico explain https:\/\/shop.test\/a\/$/,
+    [{ ...redirect({ fact: 'rawUri' }), ...at('startsWith', '/a') }],
+    [{ ...redirect({ fact: 'trimmedUri' }), ...at('startsWith', '/a') }],
+  ],
   'an error page for a reply': [/error pages/, [route(answer(404), pages(404))], []],
   'a fallback': [
     /fallbacks: .*target \/sorry/,
