@@ -131,7 +131,11 @@ function requestFor(found: DifferingCase, demands: Demand[], target: Target, wit
 }
 
 /** The route that `portico explain` finds, if the draw goes as in the case. */
-function follow({ model }: ServingHost, request: ExampleRequest, verdicts: readonly Verdict[]): { route: Route; traced: TracedRequest } | undefined {
+function follow(
+  { model }: ServingHost,
+  request: ExampleRequest,
+  verdicts: readonly Verdict[],
+): { route: Route; traced: TracedRequest } | undefined {
   const question = parseQuestion(request);
   const entrance = findEntrance(model, question.overTls);
   const normalised = normalisePath(question.rawUri.replace(/\?.*/, ''));

@@ -33,7 +33,10 @@ const same = route(redirecting(301));
 test('a host that moves and is identical is no change, in either direction and with or without the flag', async () => {
   for (const given of [SHARED, {}]) {
     const { text, exitCode } = await compare([settings, ingress], [edge, same], given);
-    assert.match(text, /^= host shop.test: moves from Ingress default\/shop to HTTPRoute default\/shop, and is identical/);
+    assert.match(
+      text,
+      /^= host shop.test: moves from Ingress default\/shop to HTTPRoute default\/shop, and is identical/,
+    );
     assert.match(text, /has no ConfigMap[\s\S]*No change/);
     assert.deepEqual([exitCode, text.includes('taken to be the --shared-gateway')], [0, given !== SHARED]);
   }
