@@ -162,7 +162,7 @@ test('explain takes the Gateway that has the host, unless an Ingress has it too'
 
 test('diff tells what becomes of a host on the shared Gateway once its Ingress is deleted', () => {
   const { status, stdout } = ask(['diff', fileOf([shop]), '--shared-gateway=infra/edge', ...AS_ADMIN]);
-  assert.match(stdout, /^~ host shop\.test: moves to HTTPRoute shop\/shop once you delete Ingress shop\/shop/);
+  assert.match(stdout, /^~ host shop\.test: moves to HTTPRoute shop\/shop once you delete Ingress shop\/shop/m);
   assert.match(stdout, /goes to shop\/web:80 -> answers 404 .*\n +portico explain http:\/\/shop\.test\//);
   assert.equal(status, 1);
 });

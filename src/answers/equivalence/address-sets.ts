@@ -26,7 +26,7 @@ function boundsOf({ address, prefixLength }: Cidr): [start: bigint, end: bigint]
   return [start, start + size];
 }
 
-export const addressesIn = oncePerObject((ranges: readonly Cidr[]): AddressSet => {
+export const addressSetOf = oncePerObject((ranges: readonly Cidr[]): AddressSet => {
   const set: bigint[] = [];
   for (const [start, end] of ranges.map(boundsOf).sort(([left], [right]) => rising(left, right))) {
     const last = set.at(-1);
@@ -60,7 +60,7 @@ export function addressesExcept(all: AddressSet, excepted: AddressSet): AddressS
 export function allowedBy(rules: readonly AddressRule[], otherwise: boolean): AddressSet {
   let allowed = otherwise ? EVERY_ADDRESS : [];
   for (const { allow, ranges } of rules.toReversed()) {
-    const held = ranges === 'all' ? EVERY_ADDRESS : addressesIn(ranges);
+    const held = ranges === 'all' ? EVERY_ADDRESS : addressSetOf(ranges);
     allowed = combine(allowed, held, (byLaterRules, isHeld) => (isHeld ? allow : byLaterRules));
   }
   return allowed;

@@ -6,7 +6,7 @@ import type { StreamShare } from '../../model/port.ts';
 import type { Share } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
 import { nameOfBackend } from '../explain/summaries.ts';
-import { byText, evenData } from './spelling.ts';
+import { evenData, inTextOrder } from './spelling.ts';
 
 export interface BackendEffect extends BackendSettings {
   name: string;
@@ -49,5 +49,5 @@ export function splitEffect(shares: readonly (Share | StreamShare)[]): ShareEffe
   const total = sides.reduce((sum, { weight }) => sum + weight, 0);
   return sides
     .map(({ side, weight }) => ({ ...side, fraction: weight / total }))
-    .sort((left, right) => byText(left.backend?.name ?? '', right.backend?.name ?? ''));
+    .sort((left, right) => inTextOrder(left.backend?.name ?? '', right.backend?.name ?? ''));
 }

@@ -8,9 +8,9 @@ import { passesTest } from '../explain/traced-request.ts';
 import type { EffectContext } from './effect.ts';
 import { clientCaEffect } from './handshakes.ts';
 import type { NameClass } from './names.ts';
-import { type RouteTests, startOfPattern, type Verdict } from './tests.ts';
+import { type RouteTests, startOfPattern, type TestVerdict } from './tests.ts';
 
-export type Arrival = Required<Pick<EffectContext, 'overTls' | 'scheme'>>;
+export type RequestArrival = Required<Pick<EffectContext, 'overTls' | 'scheme'>>;
 
 /** A path, or all that begin with it. */
 export interface LiteralPath {
@@ -24,7 +24,7 @@ export interface Candidate {
   /** Its place among the host's routes. */
   position: number;
   /** What is still to be decided. */
-  wants: readonly Verdict[];
+  wants: readonly TestVerdict[];
 }
 
 export interface PlacedCandidate extends Candidate {
@@ -34,7 +34,7 @@ export interface PlacedCandidate extends Candidate {
 export interface Setting {
   model: Model;
   names: NameClass;
-  arrival: Arrival;
+  arrival: RequestArrival;
   tests: RouteTests;
 }
 
@@ -90,7 +90,7 @@ function conditionsOf({ path, when }: Route): readonly Condition[] {
 
 export function candidatesOf(routes: readonly Route[], setting: Setting): PlacedCandidate[] {
   return routes.flatMap((route, position) => {
-    const wants: Verdict[] = [];
+    const wants: TestVerdict[] = [];
     for (const condition of conditionsOf(route)) {
       const holds = settle(condition, setting);
       if (holds === false) return [];
@@ -103,7 +103,7 @@ export function candidatesOf(routes: readonly Route[], setting: Setting): Placed
 /** The candidates that are left once `decide` has settled what it can, up to the first that is sure to match. */
 export function narrowed(
   candidates: readonly Candidate[],
-  decide: (test: Verdict['test']) => boolean | undefined,
+  decide: (test: TestVerdict['test']) => boolean | undefined,
 ): Candidate[] {
   const left: Candidate[] = [];
   for (const candidate of candidates) {

@@ -6,11 +6,11 @@ import type { Model } from '../../model/model.ts';
 import type { Route } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
 import { replyWithoutPods } from '../explain/outcome.ts';
-import { type Arrival, type Candidate, candidatesOf, type LiteralPath, narrowed } from './candidates.ts';
+import { type Candidate, candidatesOf, type LiteralPath, narrowed, type RequestArrival } from './candidates.ts';
 import { effectOf, type RouteEffect } from './effect.ts';
 import type { NameClass } from './names.ts';
 import { indexByPath, pathClassesOf } from './path-classes.ts';
-import { infer, RouteTests, type Verdict } from './tests.ts';
+import { infer, RouteTests, type TestVerdict } from './tests.ts';
 
 export type Both<T> = readonly [old: T, next: T];
 
@@ -26,9 +26,9 @@ export interface ServingHost {
 
 /** Requests that the two sides treat differently, unless no request has these verdicts. */
 export interface DifferingCase {
-  arrival: Arrival;
+  arrival: RequestArrival;
   paths: LiteralPath;
-  verdicts: Verdict[];
+  verdicts: TestVerdict[];
   routes: Both<Route>;
   effects: Both<RouteEffect>;
 }
@@ -44,7 +44,7 @@ const MAX_CASES_OF_PAIR = 4;
 const MAX_REMEMBERED_LENGTH = 100;
 
 interface Trail {
-  verdict: Verdict;
+  verdict: TestVerdict;
   earlier?: Trail;
 }
 
@@ -53,8 +53,8 @@ interface OpenCase {
   trail?: Trail;
 }
 
-function verdictsOn(trail: Trail | undefined): Verdict[] {
-  const verdicts: Verdict[] = [];
+function verdictsOn(trail: Trail | undefined): TestVerdict[] {
+  const verdicts: TestVerdict[] = [];
   for (let step = trail; step; step = step.earlier) verdicts.push(step.verdict);
   return verdicts.reverse();
 }
@@ -65,7 +65,7 @@ function spellCandidates(candidates: readonly Candidate[]): string {
 }
 
 function wantAlike({ wants: left }: Candidate, { wants: right }: Candidate): boolean {
-  const isSame = ({ test, holds }: Verdict, at: number): boolean =>
+  const isSame = ({ test, holds }: TestVerdict, at: number): boolean =>
     test === right[at]?.test && holds === right[at].holds;
   return left.length === right.length && left.every(isSame);
 }
@@ -104,7 +104,7 @@ export class CaseSearch {
     return this.isOverBudget || this.differing.length >= MAX_DIFFERING_CASES;
   }
 
-  search(arrival: Arrival): void {
+  search(arrival: RequestArrival): void {
     this.#compared.clear();
     this.#seen.clear();
     const setting = { names: this.#names, arrival, tests: this.#tests };
@@ -120,7 +120,7 @@ export class CaseSearch {
     }
   }
 
-  #split(arrival: Arrival, paths: LiteralPath, whole: OpenCase['lists']): void {
+  #split(arrival: RequestArrival, paths: LiteralPath, whole: OpenCase['lists']): void {
     const open: OpenCase[] = [{ lists: whole }];
     for (let next = open.pop(); next && !this.#isDone; next = open.pop()) {
       const { lists, trail } = next;
@@ -157,14 +157,14 @@ export class CaseSearch {
   }
 
   /** Whether the lists have the same tests and effects in the same order, so that splitting would show nothing. */
-  #areAlike(arrival: Arrival, [old, next]: OpenCase['lists']): boolean {
+  #areAlike(arrival: RequestArrival, [old, next]: OpenCase['lists']): boolean {
     const allPairs = (agree: (...pair: Both<Candidate>) => boolean): boolean =>
       old.every((one, at) => next[at] !== undefined && agree(one, next[at]));
     if (old.length !== next.length || !allPairs(wantAlike)) return false;
     return allPairs((...pair) => !this.#differingEffects(arrival, pair));
   }
 
-  #differingEffects(arrival: Arrival, pair: Both<Candidate>): Both<RouteEffect> | undefined {
+  #differingEffects(arrival: RequestArrival, pair: Both<Candidate>): Both<RouteEffect> | undefined {
     const key = `${pair[0].position} ${pair[1].position}`;
     if (!this.#compared.has(key))
       this.#compared.set(
@@ -177,7 +177,7 @@ export class CaseSearch {
     return this.#compared.get(key);
   }
 
-  #compare(arrival: Arrival, routes: Both<Route>): Both<RouteEffect> | undefined {
+  #compare(arrival: RequestArrival, routes: Both<Route>): Both<RouteEffect> | undefined {
     const { isExact, sample } = this.#names;
     const effectOn = (route: Route, side: 0 | 1): RouteEffect =>
       effectOf(route, { ...arrival, fleet: this.#sides[side].fleet, host: isExact ? sample : undefined });

@@ -4,7 +4,6 @@ import { loginsOf } from '../../model/access.ts';
 import type { Fleet } from '../../model/fleet.ts';
 import { type HeaderEdit, SUCCESS_STATUSES, setHeader } from '../../model/headers.ts';
 import type { ErrorPages, Fallback, Forward, Reply, Route } from '../../model/route.ts';
-import type { Text } from '../../model/text.ts';
 import { equal } from '../../support/equal.ts';
 import { backendEffect, type ShareEffect, splitEffect } from './backend-effects.ts';
 import { accessEffect, rateLimitEffect } from './guard-effects.ts';
@@ -50,12 +49,12 @@ const [FORBIDDEN, TOO_LARGE] = [403, 413];
 const ifAny = <T>(list: readonly T[] | undefined): readonly T[] | undefined => (list?.length ? list : undefined);
 const inOrder = (statuses: readonly number[]): number[] => [...new Set(statuses)].sort((left, right) => left - right);
 
-function backendLabelOf({ action }: Route, name: string): Text[number] {
+function backendLabelOf({ action }: Route, name: string): string {
   const shares = action.kind === 'forward' ? action.shares : [];
   const values = shares.map(({ backend }) => backend.labels?.[name] ?? '');
   if (new Set(values).size <= 1) return values[0] ?? '';
   const byBackend = shares.map(({ backend }, at) => `${backendEffect(backend).name}=${values[at]}`);
-  return { fact: 'backendLabel', name: `${name} (${byBackend.sort().join(', ')})` };
+  return `{backend label ${name}: ${byBackend.sort().join(', ')}}`;
 }
 
 function resolverOf(route: Route, { fleet, scheme, host }: EffectContext): Resolve {

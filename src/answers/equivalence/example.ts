@@ -18,7 +18,7 @@ import type { Aim } from './aims.ts';
 import { type Both, type DifferingCase, onBoth, type ServingHost } from './cases.ts';
 import { handshakeFor } from './handshakes.ts';
 import type { NameClass } from './names.ts';
-import type { Verdict } from './tests.ts';
+import type { TestVerdict } from './tests.ts';
 
 /** As `portico explain` takes it. */
 export interface ExampleRequest extends Omit<WrittenRequest, 'gateway'> {
@@ -38,7 +38,7 @@ interface Demand {
   tests: { test: Test; holds: boolean }[];
 }
 
-function demandsOf(verdicts: readonly Verdict[]): Demand[] {
+function demandsOf(verdicts: readonly TestVerdict[]): Demand[] {
   const byTopic = new Map<string, Demand>();
   for (const {
     test: { topic, condition },
@@ -134,7 +134,7 @@ function requestFor(found: DifferingCase, demands: Demand[], target: Target, wit
 function follow(
   { model }: ServingHost,
   request: ExampleRequest,
-  verdicts: readonly Verdict[],
+  verdicts: readonly TestVerdict[],
 ): { route: Route; traced: TracedRequest } | undefined {
   const question = parseQuestion(request);
   const entrance = findEntrance(model, question.overTls);
@@ -168,7 +168,7 @@ function shows(found: DifferingCase, sides: Both<ServingHost>, { urlOf }: Aim, r
 
 /** A connection may have been made for another name than the request's. */
 function otherServerNames({ arrival, verdicts }: DifferingCase, sides: Both<ServingHost>): string[] {
-  const isAboutHandshake = ({ test: { condition } }: Verdict): boolean =>
+  const isAboutHandshake = ({ test: { condition } }: TestVerdict): boolean =>
     'subject' in condition ? ['clientCa', 'serverName'].includes(condition.subject.fact) : !('chance' in condition);
   if (!arrival.overTls || !verdicts.some(isAboutHandshake)) return [];
   const all = sides.flatMap(({ model }) => [...model.serverNames.values()]);

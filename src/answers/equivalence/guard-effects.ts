@@ -5,8 +5,8 @@ import { oncePerObject } from '../../support/once-per-object.ts';
 import {
   type AddressSet,
   addressesExcept,
-  addressesIn,
   addressesInBoth,
+  addressSetOf,
   allowedBy,
   EVERY_ADDRESS,
   spellAddresses,
@@ -23,8 +23,8 @@ export interface Clients {
 
 export const clientsOf = oncePerObject((access: Access): Clients => {
   const { blocked, confinedTo, addresses, anyOf, basic, external } = access;
-  const confined = confinedTo ? addressesIn(confinedTo) : EVERY_ADDRESS;
-  const unblocked = addressesExcept(confined, addressesIn(blocked ?? []));
+  const confined = confinedTo ? addressSetOf(confinedTo) : EVERY_ADDRESS;
+  const unblocked = addressesExcept(confined, addressSetOf(blocked ?? []));
   if (!addresses) return { admitted: unblocked, trusted: [] };
   const listed = addressesInBoth(unblocked, allowedBy(addresses, !anyOf));
   return anyOf && (basic || external) ? { admitted: unblocked, trusted: listed } : { admitted: listed, trusted: [] };
@@ -76,7 +76,7 @@ export function accessEffect(access: Access, resolve: Resolve): object {
 export function rateLimitEffect({ key, buckets, exempt, ...asWritten }: RateLimit): object {
   return {
     buckets: buckets.toSorted((left, right) => left.perSeconds - right.perSeconds || left.requests - right.requests),
-    exempt: exempt.length > 0 ? spellAddresses(addressesIn(exempt)) : undefined,
+    exempt: exempt.length > 0 ? spellAddresses(addressSetOf(exempt)) : undefined,
     ...asWritten,
   };
 }

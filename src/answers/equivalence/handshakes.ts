@@ -58,7 +58,7 @@ function chainsOf(model: Model, handshake: Handshake | undefined): string[] | un
   return served.map((one) => (isSeen(one) ? one.chain : 'self-signed'));
 }
 
-export function handshakeDetails(old: Model, next: Model, name: string): Detail[] {
+export function detailsOfHandshakes(old: Model, next: Model, name: string): Detail[] {
   const [before, after] = [handshakeFor(old, name), handshakeFor(next, name)];
   if (modeOf(before) !== modeOf(after)) return [{ what: 'TLS', old: modeOf(before), new: modeOf(after) }];
   const details = detailsOf(handshakeEffect(old, before), handshakeEffect(next, after), ['tls']);

@@ -10,11 +10,11 @@ import { detailsOf } from '../diff/details.ts';
 import { nameOfRoute } from '../diff/routes.ts';
 import { findEntrance, hostsFor } from '../explain/matching.ts';
 import { aimAt } from './aims.ts';
-import type { Arrival } from './candidates.ts';
+import type { RequestArrival } from './candidates.ts';
 import { type Both, CaseSearch, onBoth, type ServingHost } from './cases.ts';
 import { detailsOfCase } from './differences.ts';
 import { type ExampleRequest, exampleOf } from './example.ts';
-import { handshakeDetails } from './handshakes.ts';
+import { detailsOfHandshakes } from './handshakes.ts';
 import { type NameClass, nameClassesOf } from './names.ts';
 import { evenData } from './spelling.ts';
 
@@ -66,7 +66,7 @@ function hostView({ host: { routes } }: ServingHost): unknown {
   });
 }
 
-function arrivalsAt(model: Model, overTls: boolean): Arrival[] {
+function arrivalsAt(model: Model, overTls: boolean): RequestArrival[] {
   const entrance = findEntrance(model, overTls);
   if (!entrance) return [];
   const { scheme } = entrance.port.public;
@@ -86,7 +86,11 @@ function sharesLimitsAlike([old, next]: Both<ServingHost>, pairs: readonly Both<
   return [0, 1].every((side) => new Set(pairs.map((pair) => pair[side])).size === pairs.length);
 }
 
-function routeDifferences(sides: Both<ServingHost>, names: NameClass, arrivals: readonly Arrival[]): HostDifference[] {
+function routeDifferences(
+  sides: Both<ServingHost>,
+  names: NameClass,
+  arrivals: readonly RequestArrival[],
+): HostDifference[] {
   const inputs = onBoth(sides, ({ host, fleet }) => [host.name, host.routes, fleet.http, !fleet.telemetry.tracing]);
   if (equal(...inputs)) return [];
   const search = new CaseSearch(sides, names);
@@ -110,7 +114,7 @@ function routeDifferences(sides: Both<ServingHost>, names: NameClass, arrivals: 
 function differencesFor(models: Both<Model>, names: NameClass): HostDifference[] {
   const { sample } = names;
   const request = { url: `https://${sample}/` };
-  const differences = handshakeDetails(...models, sample).map((detail) => differenceFrom(detail, request));
+  const differences = detailsOfHandshakes(...models, sample).map((detail) => differenceFrom(detail, request));
   // Both ports of the main fleet choose among the same hosts.
   const [old, next] = onBoth(models, (model) => servingHost(model, true, sample) ?? servingHost(model, false, sample));
   if (!old || !next) return [...differences, stating('it could not be proved identical: one side serves no HTTP')];

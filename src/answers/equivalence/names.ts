@@ -4,7 +4,7 @@ import { MAIN_FLEET } from '../../model/fleet.ts';
 import { ANY_DEPTH, CATCH_ALL } from '../../model/host.ts';
 import type { Model } from '../../model/model.ts';
 import { oneLabelUnder } from '../../model/route.ts';
-import { byText } from './spelling.ts';
+import { inTextOrder } from './spelling.ts';
 
 export interface NameClass {
   /** One of its names, which stands for all. */
@@ -37,7 +37,7 @@ function depthTestOf(wildcard: string): string[] {
  */
 export function nameClassesOf(old: Model, next: Model): Map<string, NameClass[]> {
   const [before, after] = [namesIn(old), namesIn(next)];
-  const names = [...new Set([...before, ...after])].sort(byText);
+  const names = [...new Set([...before, ...after])].sort(inTextOrder);
   const label = unusedLabel(names);
   const depthTests = new Set(names.filter((name) => name.startsWith('*')).flatMap(depthTestOf));
   const classes = new Map<string, NameClass[]>();
@@ -56,5 +56,5 @@ export function nameClassesOf(old: Model, next: Model): Map<string, NameClass[]>
       add([name], name === CATCH_ALL ? label : name, name !== CATCH_ALL);
     }
   }
-  return new Map([...classes].sort(([left], [right]) => byText(left, right)));
+  return new Map([...classes].sort(([left], [right]) => inTextOrder(left, right)));
 }

@@ -30,10 +30,10 @@ export function evenEdits(edits: readonly HeaderEdit[], resolve: Resolve, isSucc
     return { action: replaces || isFirstAfterRemoval ? 'set' : 'append', name, value };
   });
   const removals = [...cleared].map((name): HeaderEdit => ({ action: 'remove', name }));
-  return [...removals, ...additions].sort((left, right) => byText(left.name, right.name));
+  return [...removals, ...additions].sort((left, right) => inTextOrder(left.name, right.name));
 }
 
-export function byText(left: string, right: string): number {
+export function inTextOrder(left: string, right: string): number {
   return Number(left > right) - Number(left < right);
 }
 

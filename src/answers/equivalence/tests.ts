@@ -17,7 +17,7 @@ export interface RouteTest {
   start: string;
 }
 
-export interface Verdict {
+export interface TestVerdict {
   test: RouteTest;
   holds: boolean;
 }
@@ -56,7 +56,7 @@ export class RouteTests {
   readonly #known = new Map<string, RouteTest>();
 
   /** The verdict that meets the condition. */
-  wantedBy(written: Condition): Verdict {
+  wantedBy(written: Condition): TestVerdict {
     const [topic, question] = topicAndQuestion(written);
     const key = `${topic} ${question}`;
     let test = this.#known.get(key);
@@ -93,7 +93,7 @@ function inferOfValue(subject: Variable, known: Test, holds: boolean, asked: Tes
 }
 
 /** The outcome of `test`, if the verdict on another settles it. */
-export function infer({ test: decided, holds }: Verdict, test: RouteTest): boolean | undefined {
+export function infer({ test: decided, holds }: TestVerdict, test: RouteTest): boolean | undefined {
   if (decided === test) return holds;
   if (decided.topic !== test.topic) return undefined;
   if (holds && !mayStartAlike(decided.start, test.start)) return false;

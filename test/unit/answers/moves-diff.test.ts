@@ -1,5 +1,6 @@
 // `portico diff`, where a host passes between an Ingress and a route.
 
+import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { Difference } from '../../../src/answers/diff/change.ts';
 import { type DiffFlags, runDiff } from '../../../src/answers/diff/run.ts';
