@@ -1,10 +1,11 @@
-// Writes the reference pages of annotations and ConfigMap keys from their declarations in src/ingress/features.
-import { readFileSync } from 'node:fs';
+// Writes the reference pages of annotations, ConfigMap keys and RoutePolicy from their declarations.
 import { TOPICS } from '../src/ingress/catalog.ts';
 import { DEFAULT_ANNOTATIONS_PREFIX } from '../src/ingress/controller-options.ts';
 import { type Option, type Support, supportOf } from '../src/ingress/options/option.ts';
 import { DIRECTIVE_TABLE } from '../src/ingress/snippets/directive-table.ts';
-import { writeGenerated } from './generated-file.ts';
+import { writeBetweenComments, writeGenerated } from './generated-file.ts';
+import { code, table } from './markdown.ts';
+import { policyReference } from './route-policy/reference.ts';
 
 type Place = 'annotation' | 'setting';
 type AnyOption = Option<unknown>;
@@ -17,13 +18,6 @@ const MEANINGS: Record<Support, string> = {
   'no effect': 'It is accepted, and Envoy has no need of it.',
   unsupported: 'It cannot be done, and is reported on the object that sets it.',
 };
-
-const code = (text: string): string => `\`${text}\``;
-
-function table(headings: string[], rows: string[][]): string {
-  const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
-  return [headings, headings.map(() => '---'), ...rows].map(line).join('\n');
-}
 
 function defaultOf(option: AnyOption, place: Place): string {
   // Spaces let a long list wrap.
@@ -67,19 +61,16 @@ function page(place: Place, title: string, introduction: string): string {
   return `${parts.join('\n\n')}\n`;
 }
 
-/** The page is written by hand, but for the table between two comments. */
-function withDifferences(text: string): string {
+function differencesTable(): string {
   const rows = [...TOPICS.values()].flat().flatMap(({ annotation, setting, differs }) => {
     const name = annotation === undefined ? `${code(setting ?? '')} (ConfigMap)` : code(annotation);
     return differs === undefined ? [] : [[name, differs]];
   });
-  const between = /(?<=`npm run generate`\. -->\n).*(?=<!-- End of what is generated)/s;
-  if (!between.test(text)) throw new Error('docs/differences.md has lost the comments around its generated table');
-  return text.replace(between, () => `\n${table(['Name', 'In Portico'], rows)}\n\n`);
+  return table(['Name', 'In Portico'], rows);
 }
 
-/** The directives that are not translated go between two comments of the page about snippets. */
-function withDirectives(text: string): string {
+/** The directives that are not translated. */
+function directivesTable(): string {
   const { harmless, visible, guard } = DIRECTIVE_TABLE;
   // Lua's directives come in three forms.
   const listed = (names: string[]): string =>
@@ -89,9 +80,7 @@ function withDirectives(text: string): string {
     ['Visible', 'Ignored, with a warning', listed(visible)],
     ['Harmless', 'Left out, with a notice', `The other ${harmless.length}, which tune nginx or one of the above`],
   ];
-  const between = /(?<=`npm run generate`\. -->\n).*(?=<!-- End of what is generated)/s;
-  if (!between.test(text)) throw new Error('docs/snippets.md has lost the comments around its generated table');
-  return text.replace(between, () => `\n${table(['Kind', 'What happens', 'Directives'], rows)}\n\n`);
+  return table(['Kind', 'What happens', 'Directives'], rows);
 }
 
 const ABOUT_ANNOTATIONS = `
@@ -117,7 +106,6 @@ route that it would cover answers 503 until it is mended. Some keys are the defa
 
 writeGenerated('docs/annotations.md', page('annotation', 'Annotations', ABOUT_ANNOTATIONS));
 writeGenerated('docs/configmap.md', page('setting', 'ConfigMap', ABOUT_SETTINGS));
-const differences = readFileSync(new URL('../docs/differences.md', import.meta.url), 'utf8');
-writeGenerated('docs/differences.md', withDifferences(differences));
-const snippets = readFileSync(new URL('../docs/snippets.md', import.meta.url), 'utf8');
-writeGenerated('docs/snippets.md', withDirectives(snippets));
+writeBetweenComments('docs/differences.md', differencesTable());
+writeBetweenComments('docs/snippets.md', directivesTable());
+writeBetweenComments('docs/route-policy.md', policyReference());

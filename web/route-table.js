@@ -32,13 +32,19 @@ function pathCell({ stream, match, rule, features }) {
   ];
 }
 
-function ownerCell({ rule, object = rule?.object, hostIngresses = [], problems, errors, notices }) {
+function policyNote({ name, fields }) {
+  const object = `RoutePolicy ${name}`;
+  return element('div.note', objectLink('a', object, 'routes', object), fields.length > 0 && `: ${fields.join(', ')}`);
+}
+
+function ownerCell({ rule, object = rule?.object, hostIngresses = [], policies = [], problems, errors, notices }) {
   if (!object) return hostIngresses.length > 0 && note(`the host of ${hostIngresses.join(', ')}`);
   const counts = [problems > 0 && count(problems, 'problem'), notices > 0 && count(notices, 'notice')].filter(Boolean);
   const tone = (errors > 0 && 'bad') || (problems > 0 && 'warn') || 'plain';
   const link = counts.length > 0 && objectLink(`a.badge.${tone}`, counts.join(', '), 'problems', object);
   const [kind, key] = object.split(' ');
-  return line(element('span', key), kind !== 'Ingress' && element('span.note', kind), link);
+  const owner = line(element('span', key), kind !== 'Ingress' && element('span.note', kind), link);
+  return [owner, policies.map(policyNote)];
 }
 
 function shareOf({ name, percent, canary, pods, podCount }) {

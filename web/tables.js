@@ -5,7 +5,7 @@ import { ROUTE_TABLE } from './route-table.js';
 const DAY_MS = 24 * 60 * 60 * 1000;
 const HOUR_MS = DAY_MS / 24;
 const SEVERITY_TONES = { error: 'bad', warning: 'warn', notice: 'plain' };
-const HAS_ROUTES = /^(Ingress|Gateway|ListenerSet|\w+Route)$/;
+const HAS_ROUTES = /^(Ingress|Gateway|ListenerSet|RoutePolicy|\w+Route)$/;
 const STAND_INS = { default: 'The default certificate', generated: 'A self-signed certificate' };
 
 function objectCell({ object, field, file, line }) {

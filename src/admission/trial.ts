@@ -7,9 +7,19 @@ import type { Problem } from '../model/problem.ts';
 import { objectKey } from '../objects/keys.ts';
 import type { Objects, ReadonlyObjects } from '../objects/objects.ts';
 import { createObjects } from '../objects/objects.ts';
+import { ROUTE_POLICY } from '../objects/route-policy/schema.ts';
 import type { Ingress } from '../objects/types.ts';
 import { inSlices } from '../support/slices.ts';
 import { buildModel } from '../translation/build-model.ts';
+
+/** With the grants that they may need. */
+function copyPolicies(live: Objects, trial: Objects, keys: readonly string[]): void {
+  if (keys.length === 0) return;
+  for (const key of keys) trial.routePolicies.set(key, live.routePolicies.get(key));
+  for (const [key, grant] of live.referenceGrants.entries()) {
+    if (grant.spec.from.some(({ kind }) => kind === ROUTE_POLICY)) trial.referenceGrants.set(key, grant);
+  }
+}
 
 /** Translates these few Ingresses as if no others had their hosts, and returns the candidate's problems. */
 export async function problemsInTrial(
@@ -39,9 +49,16 @@ export async function problemsInTrial(
     udpServicesConfigMap: undefined,
     gatewayController: undefined,
   };
-  const { model } = buildModel(graph, objects, forTrial, borrow(liveUsers));
+  const { model, served } = buildModel(graph, objects, forTrial, borrow(liveUsers));
   for (const [name, ingressClass] of live.ingressClasses.entries()) inputs.ingressClasses.set(name, ingressClass);
   for (const ingress of [...neighbours, candidate]) inputs.ingresses.set(keyOfIngress(ingress), ingress);
+  await inSlices(graph.batch());
+  // Only now is it known which policies they name.
+  copyPolicies(
+    live,
+    inputs,
+    [...served.values()].flatMap(({ info }) => info.policies ?? []),
+  );
   while (graph.hasWrites) await inSlices(graph.batch());
   return model.problems.get(ownerKey({ kind: 'Ingress', key: keyOfIngress(candidate) })) ?? [];
 }

@@ -10,7 +10,7 @@ import type { ApiClient } from '../kubernetes/client.ts';
 import { gatherProblems } from '../model/problems-by-owner.ts';
 import type { Provisioner } from '../provision/provisioner.ts';
 import { EventWriter } from '../write-back/events.ts';
-import { gatewayStatusKinds } from '../write-back/gateway-statuses.ts';
+import { gatewayStatusKinds, routePolicyStatusKind } from '../write-back/gateway-statuses.ts';
 import { ingressStatusKind } from '../write-back/ingress-status.ts';
 import { LeaderElection } from '../write-back/lease.ts';
 import { LeaseTakeover } from '../write-back/lease-takeover.ts';
@@ -199,5 +199,7 @@ function gatewayStatusWriters(
   );
   const wanted = wantedStatuses(graph, translation.gatewayApi, states);
   const writing = { client, log, fieldManager: controllerName(controller) };
-  return gatewayStatusKinds(objects, wanted, options.gatewayController).map((kind) => new StatusWriter(kind, writing));
+  const kinds = gatewayStatusKinds(objects, wanted, options.gatewayController);
+  const policies = routePolicyStatusKind(objects, translation.policyVerdicts, options.gatewayController);
+  return [...kinds, policies].map((kind) => new StatusWriter(kind, writing));
 }

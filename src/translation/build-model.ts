@@ -1,4 +1,5 @@
 import { type GatewayTranslation, translateGateways } from '../gateway/translate.ts';
+import type { Collection } from '../incremental/collection.ts';
 import type { Graph } from '../incremental/graph.ts';
 import type { ControllerOptions } from '../ingress/controller-options.ts';
 import type { IngressTranslation, Users } from '../ingress/translate.ts';
@@ -10,6 +11,7 @@ import type { References } from '../references/references.ts';
 import { lookUpReferences } from '../references/references.ts';
 import { podsOf } from '../references/services.ts';
 import { surroundingsOf, withoutTakenPorts } from './both-apis.ts';
+import { judgeRoutePolicies, type RoutePolicyVerdict } from './policy-statuses.ts';
 import { withSharedHosts } from './shared-fleet.ts';
 
 /** The model, and the collections behind it that the answers and the webhook read. */
@@ -17,6 +19,7 @@ export interface Translation extends IngressTranslation, Pick<References, 'keyPa
   model: Model;
   /** Absent unless Gateway API is served. */
   gatewayApi?: GatewayTranslation;
+  policyVerdicts: Collection<RoutePolicyVerdict>;
 }
 
 /**
@@ -36,11 +39,13 @@ export function buildModel(
   const gatewayApi =
     gatewayOptions &&
     translateGateways(graph, objects, references, gatewayOptions, surroundingsOf(graph, ingresses, gatewayOptions));
-  const main = gatewayApi?.shared ? withSharedHosts(graph, ingresses, gatewayApi.shared.served) : ingresses.producer;
+  const policyVerdicts = judgeRoutePolicies(graph, objects, { ...ingresses, gatewayApi }, controllerName);
+  const both = gatewayApi?.shared ? withSharedHosts(graph, ingresses, gatewayApi.shared.served) : ingresses.producer;
+  const main = { ...both, problems: [...both.problems, policyVerdicts] };
   const producers = [
     gatewayApi && sharesProxy ? withoutTakenPorts(graph, main, gatewayApi) : main,
     ...(gatewayApi ? [gatewayApi.producer] : []),
   ];
   const model = assembleModel(graph, (key, read) => podsOf(read, references.slices, key), ...producers);
-  return { ...ingresses, gatewayApi, keyPairs: references.keyPairs, model };
+  return { ...ingresses, gatewayApi, policyVerdicts, keyPairs: references.keyPairs, model };
 }

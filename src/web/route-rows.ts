@@ -1,9 +1,17 @@
 import { summariseMatch } from '../answers/explain/describe-match.ts';
-import type { IdleCanary, MatchSummary, ProblemSummary, RuleSummary } from '../answers/explain/explanation.ts';
+import type {
+  IdleCanary,
+  MatchSummary,
+  PolicySummary,
+  ProblemSummary,
+  RuleSummary,
+} from '../answers/explain/explanation.ts';
 import { handshakingHost } from '../answers/explain/handshake.ts';
+import { summarisePolicies } from '../answers/explain/policies.ts';
 import type { Routing } from '../answers/explain/routing.ts';
 import { summariseIdleShare, summariseRule } from '../answers/explain/summaries.ts';
 import { ingressesOfHost } from '../answers/ingresses/rules.ts';
+import { loginsOf } from '../model/access.ts';
 import type { HeaderEdit } from '../model/headers.ts';
 import { CATCH_ALL, spellHostName } from '../model/host.ts';
 import { handshakeOfHost } from '../model/model.ts';
@@ -41,6 +49,7 @@ export interface RouteRow extends RowFrame {
   /** In place of `rule`: the oldest few Ingresses of the host, whose settings have made the route. */
   hostIngresses?: string[];
   features: string[];
+  policies?: PolicySummary[];
   cases: RouteCase[];
   /** How many cases are left out before the last. */
   moreCases: number;
@@ -51,9 +60,9 @@ export interface RouteRow extends RowFrame {
 const FEATURES: [string, (route: Route) => unknown][] = [
   ['HTTPS redirect', redirectsToHttps],
   ['rate limit', ({ rateLimit }) => rateLimit],
-  ['IP list', ({ access }) => access?.addresses ?? access?.blocked],
-  ['basic auth', ({ access }) => access?.basic],
-  ['external auth', ({ access }) => access?.external],
+  ['IP list', ({ access }) => access?.addresses ?? access?.blocked ?? access?.confinedTo],
+  ['basic auth', ({ access }) => loginsOf(access).some(({ basic }) => basic)],
+  ['external auth', ({ access }) => loginsOf(access).some(({ external }) => external)],
   ['rewrite', ({ action }) => action.kind === 'forward' && action.rewrite],
   ['sticky', ({ action }) => action.kind === 'forward' && action.affinity],
   ['mirror', ({ action }) => action.kind === 'forward' && action.mirrors],
@@ -87,6 +96,10 @@ export function splitOf(routes: Route[]): string | undefined {
 
 export function idleCanaryOf({ routes }: RouteGroup): IdleCanary | undefined {
   return routes.map(summariseIdleShare).find(Boolean);
+}
+
+export function policiesOf({ routes }: RouteGroup): PolicySummary[] | undefined {
+  return routes.map(summarisePolicies).findLast(Boolean);
 }
 
 export function countProblems(problems: readonly ProblemSummary[]): Pick<RowFrame, 'problems' | 'errors' | 'notices'> {
@@ -126,6 +139,7 @@ export function routeRowOf(routing: Routing, group: RouteGroup, now: number, pro
     rule,
     hostIngresses: rule ? undefined : hostIngresses().slice(0, MAX_INGRESSES),
     features: featuresOf(group),
+    policies: policiesOf(group),
     ...countProblems(rule ? problemsOf(rule.object) : []),
     cases: shown.map((route) => caseOf(routing.model, route)),
     moreCases: cases.length - shown.length,

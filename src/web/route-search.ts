@@ -5,6 +5,7 @@ import { type Entrance, findEntrance, hostsFor, isAbout } from '../answers/expla
 import type { Routing } from '../answers/explain/routing.ts';
 import { endpointsOf } from '../answers/explain/summaries.ts';
 import { TracedRequest } from '../answers/explain/traced-request.ts';
+import { policyAttachmentsIn } from '../answers/gateways/policy-attachments.ts';
 import type { GatewayPort } from '../answers/gateways/ports.ts';
 import type { Backend } from '../model/backend.ts';
 import { CATCH_ALL, spellHostName } from '../model/host.ts';
@@ -18,7 +19,7 @@ import { withoutLongTokens } from '../support/tokens.ts';
 import { normalisePath } from '../support/url-paths.ts';
 import { answerOf } from './route-cases.ts';
 import type { RouteGroup } from './route-groups.ts';
-import { featuresOf, idleCanaryOf, splitOf } from './route-rows.ts';
+import { featuresOf, idleCanaryOf, policiesOf, splitOf } from './route-rows.ts';
 import type { SearchedAddress } from './search.ts';
 import type { StreamRoute } from './stream-rows.ts';
 
@@ -70,6 +71,7 @@ export function textOfItem(model: Model, group: RouteItem): string {
     splitOf(routes),
     idle && `idle canary ${idle.ingress} ${idle.cause}`,
     ...featuresOf(group),
+    ...(policiesOf(group) ?? []).map((policy) => `policy ${policy.name} ${policy.fields.join(' ')}`),
     ...new Set(routes.flatMap((route) => wordsOfRoute(model, route))),
   ].join(' ');
 }
@@ -152,6 +154,19 @@ function aboutIngress({ served }: Routing, key: string): Test<RouteGroup> {
   };
 }
 
+/** A broken policy holds for no route. Its rows are those of the objects that it is attached to, which it closes. */
+function aboutPolicy(routing: Routing, key: string): Test<RouteItem> {
+  const { objects, routePolicies } = routing;
+  if (!objects || !routePolicies.checked.get(key)?.fault) {
+    return (item) => 'routes' in item && (policiesOf(item) ?? []).some(({ name }) => name === key);
+  }
+  const tests = (policyAttachmentsIn(objects).get(key) ?? []).map(({ object }) => {
+    const [kind = '', attached = ''] = object.split(' ');
+    return aboutObject(routing, { kind, key: attached });
+  });
+  return (item) => tests.some((test) => test(item));
+}
+
 /** A ListenerSet's rows are not told apart from the rest of its Gateway's. */
 export function aboutObject(routing: Routing, object: ObjectRef): Test<RouteItem> {
   const owner = ownerKey(object);
@@ -159,6 +174,7 @@ export function aboutObject(routing: Routing, object: ObjectRef): Test<RouteItem
     const isIngresses = aboutIngress(routing, object.key);
     return (item) => !item.gatewayPort && 'host' in item && !item.sharedGateway && isIngresses(item);
   }
+  if (object.kind === 'RoutePolicy') return aboutPolicy(routing, object.key);
   const gateway = routing.gatewayApi?.owners.get(owner)?.gateway;
   return (item) => {
     if (gateway) return item.gatewayPort?.port.fleet === gateway || ('host' in item && item.sharedGateway === gateway);

@@ -15,6 +15,7 @@ const FILTER_KINDS = [
   'TLSRoute',
   'TCPRoute',
   'UDPRoute',
+  'RoutePolicy',
 ];
 
 /** How well an item fits a word. The lower comes first. */

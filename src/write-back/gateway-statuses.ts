@@ -1,9 +1,11 @@
 // How this controller's part goes into the status of each of Gateway API's kinds. All that is another's stays as it is.
 
+import type { Collection } from '../incremental/collection.ts';
 import { ROUTE_COLLECTIONS } from '../objects/gateway-api/kinds.ts';
 import type {
   ListenerSetStatus,
   ListenerStatus,
+  PolicyAncestorStatus,
   PolicyStatus,
   RouteStatus,
   StatusCondition,
@@ -13,6 +15,7 @@ import type { ParentRef } from '../objects/gateway-api/types.ts';
 import { objectKey } from '../objects/keys.ts';
 import { KINDS } from '../objects/kinds.ts';
 import type { Objects } from '../objects/objects.ts';
+import { ancestorsWithin, MAX_ANCESTORS } from '../objects/route-policy/ancestors.ts';
 import { equal } from '../support/equal.ts';
 import type { StatusKind } from './status.ts';
 
@@ -20,7 +23,7 @@ import type { StatusKind } from './status.ts';
 const PASSING_TYPES = ['PartiallyInvalid', 'Conflicted', 'OverlappingTLSConfig', 'InsecureFrontendValidationMode'];
 
 /** The API server refuses a longer list. */
-const MAX_ENTRIES = { conditions: 8, parents: 32, ancestors: 16 };
+const MAX_ENTRIES = { conditions: 8, parents: 32, ancestors: MAX_ANCESTORS };
 
 /** The held entries keep their places. `merge` gives nothing for one that is to go. */
 function mergeEntries<T>(
@@ -172,4 +175,38 @@ export function gatewayStatusKinds(
     },
   };
   return [...own, ...routes, policies];
+}
+
+/** Ours take the places that ours had, in the wanted order. Moving another controller's entry would make it write too. */
+function mergeAncestors(
+  held: readonly PolicyAncestorStatus[],
+  wanted: readonly PolicyAncestorStatus[],
+  controllerName: string,
+  now: string,
+): PolicyAncestorStatus[] {
+  const isOurs = (entry: PolicyAncestorStatus): boolean => entry.controllerName === controllerName;
+  const old = held.filter(isOurs);
+  const room = MAX_ANCESTORS - (held.length - old.length);
+  const unplaced = ancestorsWithin(room, wanted).map((entry) => {
+    const before = old.find(({ ancestorRef }) => equal(ancestorRef, entry.ancestorRef));
+    return { ...entry, conditions: mergeConditions(before?.conditions, entry.conditions, now) };
+  });
+  const placed = held.flatMap((entry) => (isOurs(entry) ? (unplaced.shift() ?? []) : entry));
+  return [...placed, ...unplaced];
+}
+
+export function routePolicyStatusKind(
+  { statuses }: Objects,
+  wanted: Collection<PolicyStatus>,
+  controllerName: string,
+): StatusKind<PolicyStatus, PolicyStatus> {
+  return {
+    kind: KINDS.routePolicies,
+    held: statuses.routePolicies,
+    wanted,
+    merge(held, ours, { now }) {
+      if (!ours && !held.ancestors) return held;
+      return { ancestors: mergeAncestors(held.ancestors ?? [], ours?.ancestors ?? [], controllerName, now) };
+    },
+  };
 }

@@ -10,7 +10,7 @@ import { ask, askJson, classObject, fileOf } from '../rig/answers.ts';
 import { API_SERVER, apply, call, pathOf } from '../rig/api.ts';
 import { dated } from '../rig/certificates.ts';
 import { kubeconfig, startCluster, writeKubeconfig } from '../rig/cluster.ts';
-import { definitionOf } from '../rig/gateway-crds.ts';
+import { definitionOf, installRoutePolicy } from '../rig/gateway-crds.ts';
 import {
   backendRef,
   FROM_ALL,
@@ -23,6 +23,7 @@ import {
   terminating,
 } from '../rig/gateway-objects.ts';
 import { ingressObject, namespaceObject, serviceObject, tlsSecretObject } from '../rig/objects.ts';
+import { namingPolicies, policyObject, policyTarget } from '../rig/route-policies.ts';
 import { scratch } from '../rig/scratch.ts';
 import { eventually, newAccount } from './kubernetes/fixture.ts';
 
@@ -181,9 +182,28 @@ test('a tenant who may read neither classes, Secrets nor all kinds gets an answe
   );
 });
 
+test("the cluster's RoutePolicies are read, and files are laid over them", async () => {
+  const office = policyObject('shop/office', { addresses: { allow: ['10.0.0.0/8'] } });
+  const guarded = route('guarded', ruleTo('web', '/', namingPolicies('office')));
+  const checkWith = (...objects: object[]) =>
+    askJson<CheckReport>(['check', '--with-cluster', fileOf(objects), ...AS_ADMIN]).json;
+  assert.match(checkWith(office).notes.join(), /no CRD for RoutePolicy.*gatewayAPI\.enabled=true/);
+  await installRoutePolicy();
+  for (const object of [office, guarded]) await apply(object);
+  const { stdout } = ask(['explain', 'https://guarded.test/', ...AS_ADMIN]);
+  assert.match(stdout, /is in no allowed range \(RoutePolicy shop\/office\)/);
+
+  const report = checkWith({ ...office, spec: { targetRefs: [policyTarget('edge')] } });
+  assert.deepEqual(faults(report), ['shop/office error MissingTarget']);
+  assert.match(report.objects[0].findings[0].fix, /Move it to infra/);
+  const [{ ancestorRef, conditions }] = report.objects[0].status.ancestors;
+  assert.deepEqual([ancestorRef.name, conditions[0].observedGeneration], ['guarded', 2]);
+});
+
 test('a Portico without --gateway-api serves no Gateway', async () => {
   await apply(controller());
   const { json } = askJson<IngressListing>(['list', `--gateway-controller-name=${OURS}`, ...AS_ADMIN]);
   assert.deepEqual([states(json)['infra/edge'], states(json)['shop/shop']], ['unserved', 'unserved']);
   assert.match(json.notes.join(), /runs without --gateway-api/);
+  assert.equal(json.policies?.[0].state, 'unused');
 });

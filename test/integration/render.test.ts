@@ -55,4 +55,5 @@ it('renders the examples without a warning', async () => {
   assert.match(await render(example('shop.yaml'), example('services.json')), /shop\.example\.com/);
   // It wants port 80 for itself.
   assert.match(await render(example('gateway.yaml')), /shop\.localhost/);
+  assert.match(await render(example('gateway.yaml'), example('route-policy.yaml')), /\/admin/);
 });

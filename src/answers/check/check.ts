@@ -1,7 +1,9 @@
 import { ownerKey } from '../../model/owner.ts';
 import type { Problem } from '../../model/problem.ts';
+import { ROUTE_POLICY } from '../../objects/route-policy/schema.ts';
 import { assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
 import { isOfGatewayApi } from '../gateways/objects.ts';
+import { policyAttachmentsIn } from '../gateways/policy-attachments.ts';
 import { standInServices } from '../survey/stand-ins.ts';
 import { byKey, type ControllerTranslation, type Survey, settingsNotes } from '../survey/survey.ts';
 import { counted, someOf } from '../terminal.ts';
@@ -16,6 +18,13 @@ import { GENERAL_DIFFERENCES } from './general.ts';
 import { idleGuard } from './idle-guards.ts';
 import { migrationsIn } from './migration.ts';
 import { describeOptions, outcomesOf } from './options.ts';
+import {
+  ancestorsIn,
+  followsFromUnseenSecret,
+  idlePolicyFindings,
+  type PolicyAncestors,
+  predictedPolicyStatus,
+} from './policies.ts';
 import { ProblemJudge } from './problems.ts';
 import {
   type CheckReport,
@@ -67,6 +76,9 @@ export class Checker {
   /** The translations whose settings could not be read. */
   readonly #assuming: ControllerTranslation[] = [];
 
+  /** Of each translation, the Gateways' first. */
+  readonly #ancestors: PolicyAncestors[] = [];
+
   #gatewayObjects: GatewayObject[] = [];
 
   constructor(survey: Survey, now = new Date()) {
@@ -88,6 +100,9 @@ export class Checker {
     assumePodsIfNoneAreListed(objects);
     graph.settle();
     this.#takeProblems(translated);
+    const { gatewayControllers } = this.#survey;
+    const writer = gatewayControllers.find(({ workload }) => workload === controller.workload) ?? gatewayControllers[0];
+    if (writer) this.#ancestors.push(ancestorsIn(translation, writer.name));
     const served = [...translation.served.values()];
     const certificates = new SeenCertificates(objects.secrets);
     for (const ingress of served) {
@@ -108,7 +123,8 @@ export class Checker {
     if (served.length > 0 && assumesSettings) this.#assuming.push(translated);
   }
 
-  examineGateways({ all, problems, dates, objects }: GatewayPrediction): void {
+  examineGateways({ all, ancestors, problems, dates, objects }: GatewayPrediction): void {
+    this.#ancestors.unshift(ancestors);
     const earlier = this.#gatewayObjects;
     this.#gatewayObjects = all.map((one, at) => ({ ...one, status: joinStatuses(earlier[at]?.status, one.status) }));
     for (const { object, finding } of dates) this.#findings.add(object.kind, object.key, finding);
@@ -130,6 +146,7 @@ export class Checker {
       ...others('Secret'),
       ...this.#ingressReports(),
       ...this.#gatewayReports(),
+      ...this.#policyReports(),
     ].filter(isWanted);
     const kept = all.map((object) => {
       const ingress = object.kind === 'Ingress' ? inventory.objects.ingresses.get(object.name) : undefined;
@@ -153,6 +170,7 @@ export class Checker {
   }
 
   #takeProblem(problem: Problem, translated: ControllerTranslation): void {
+    if (followsFromUnseenSecret(problem, translated.translation, this.#survey.inventory)) return;
     const { kind, key } = problem.object;
     const written = new WrittenOptions(
       translated,
@@ -199,6 +217,18 @@ export class Checker {
       const isOrphan = orphans.length > 0;
       const report = this.#objectReport(kind, key);
       return status ? { ...report, status } : { ...report, verdict: isOrphan ? 'unserved' : 'skipped' };
+    });
+  }
+
+  #policyReports(): ObjectReport[] {
+    const attachments = [...policyAttachmentsIn(this.#survey.inventory.objects)].sort(byKey);
+    return attachments.map(([key, attachedTo]) => {
+      for (const finding of idlePolicyFindings(key, attachedTo, this.#survey))
+        this.#findings.add(ROUTE_POLICY, key, finding);
+      const report = this.#objectReport(ROUTE_POLICY, key);
+      const status = predictedPolicyStatus(key, this.#ancestors);
+      if (status) return { ...report, status };
+      return report.findings.length > 0 ? report : { ...report, verdict: 'skipped' };
     });
   }
 

@@ -11,11 +11,13 @@ import type { Objects } from '../../objects/objects.ts';
 import { dateProblemOf } from '../explain/certificate-problems.ts';
 import { routingOf } from '../explain/routing.ts';
 import { assumeCertificates } from '../gateways/assumed-certificates.ts';
+import { assumePolicySecrets } from '../gateways/assumed-policy-secrets.ts';
 import { listenerSecretsOf } from '../gateways/certificates.ts';
 import { GATEWAY_COLLECTIONS, type GatewayCollection, isOfGatewayApi } from '../gateways/objects.ts';
 import type { Inventory } from '../survey/inventory.ts';
 import { byKey, type ControllerTranslation, type GatewayController } from '../survey/survey.ts';
 import { translateGatewaysOf } from '../survey/take-survey.ts';
+import { ancestorsIn, type PolicyAncestors } from './policies.ts';
 import type { Finding } from './report.ts';
 
 export type PredictedStatus = GatewayStatus & RouteStatus & PolicyStatus;
@@ -28,6 +30,7 @@ export interface GatewayObject extends ObjectRef {
 export interface GatewayPrediction {
   /** In the order of the kinds' table. ReferenceGrants have no status, and are left out. */
   all: GatewayObject[];
+  ancestors: PolicyAncestors;
   problems: Problem[];
   /** What is amiss with the dates of the listeners' certificates. */
   dates: { object: ObjectRef; finding: Finding }[];
@@ -45,6 +48,7 @@ function gatewayProblemsOf({ translation }: ControllerTranslation): Problem[] {
 
 /** Gateway API has one reason for a certificate that is missing and one that is damaged. */
 function asMissing(problem: Problem): Problem[] {
+  if (problem.reason === 'MissingSecret') return [problem];
   const [, kind] = MISSING_SOURCE.exec(problem.message) ?? [];
   return kind ? [{ ...problem, reason: kind === 'Secret' ? 'MissingSecret' : 'MissingConfigMap' }] : [];
 }
@@ -64,17 +68,20 @@ export async function predictGateways(inventory: Inventory, controller: GatewayC
   const { graph, objects } = translated;
   const missing = gatewayProblemsOf(translated).flatMap(asMissing);
   assumeCertificates(objects, (source) => inventory.refused.has(ownerKey(source)));
+  assumePolicySecrets(objects, (source) => inventory.refused.has(ownerKey(source)));
   graph.settle();
   const all = WITH_STATUS.flatMap((name) =>
     [...inventory.objects[name].entries()]
       .sort(byKey)
       .map(([key]) => ({ kind: GATEWAY_KINDS[name].kind, key, status: wanted?.[name].get(key) })),
   );
-  // What follows from a certificate that is only missing from the files is no fault of its own.
+  const ancestors = ancestorsIn(translated.translation, controller.name);
+  // What follows from a Secret that is only missing from the files is no fault of its own.
   assumeCertificates(objects, () => inventory.cluster === undefined);
+  assumePolicySecrets(objects, () => inventory.cluster === undefined);
   graph.settle();
   const others = gatewayProblemsOf(translated).filter((problem) => asMissing(problem).length === 0);
-  return { all, problems: [...missing, ...others], dates: datesOf(translated), objects };
+  return { all, ancestors, problems: [...missing, ...others], dates: datesOf(translated), objects };
 }
 
 /** Two controllers each write their own part of a route's or a policy's status. */

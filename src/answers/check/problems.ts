@@ -9,6 +9,7 @@ import type { Finding } from './report.ts';
 
 const MISSING: ReadonlySet<Reason> = new Set(['MissingService', 'MissingSecret', 'MissingConfigMap']);
 const NAMED_OBJECT = /\b(Service|Secret|ConfigMap) ([^\s/]+\/[^\s,]+)/;
+const MISSING_POLICY = /\bRoutePolicy (\S+) does not exist/;
 /** Comparing every missing name with more than these would be slow. */
 const MOST_SPELLINGS = 300;
 
@@ -31,6 +32,8 @@ export class ProblemJudge {
     const finding: Finding = { severity: severityOf(problem), reason, field, message, fix };
     if (closes || reason === 'RoutesClosed') finding.closes = true;
     if (MISSING.has(reason)) return this.#missing(finding);
+    const [, policy] = MISSING_POLICY.exec(message) ?? [];
+    if (policy) return this.#missingPolicy(finding, policy);
     if (reason === 'MissingPort') return { ...finding, severity: 'error' };
     // ingress-nginx gives such a canary its traffic.
     if (reason === 'OrphanCanary' && message.includes('another namespace')) return { ...finding, severity: 'error' };
@@ -55,6 +58,21 @@ export class ProblemJudge {
       fix: suggestion ?? 'Add it, or make sure that the cluster has it.',
       absent: named,
     };
+  }
+
+  #missingPolicy(finding: Finding, key: string): Finding {
+    const { cluster, objects } = this.#inventory;
+    const { field } = finding;
+    if (objects.unlisted.get('routePolicies') === 'forbidden')
+      return notChecked(field, 'You may not list RoutePolicies.');
+    const [namespace, name] = splitKey(key);
+    const names = [...objects.routePolicies.values()].flatMap((one) => (one.namespace === namespace ? one.name : []));
+    const meant = names.length <= MOST_SPELLINGS ? likelySpelling(name, names) : undefined;
+    const suggestion = meant && `Did you mean ${meant}?`;
+    if (cluster) return { ...finding, reason: 'MissingPolicy', fix: suggestion ?? finding.fix };
+    const message = `The RoutePolicy ${key} is not in these files. Without it, routes are closed.`;
+    const fix = suggestion ?? 'Add it, or make sure that the cluster has it.';
+    return { severity: 'warning', reason: 'MissingPolicy', field, message, fix };
   }
 
   #suggestService(key: string): string | undefined {

@@ -9,7 +9,15 @@ export const FINDING_REASONS = [
   ...(['InvalidFile', 'DuplicateKey', 'MissingClass', 'UnknownClass', 'UnwatchedNamespace'] as const),
   ...(['SeveralControllers', 'LeftBehind', 'SeveralDefaultClasses', 'NeedsSetting', 'NotChecked'] as const),
   ...(['ExpiredCertificate', 'ExpiringCertificate', 'BackendCertificate', 'DrainsOnChange'] as const),
-  ...(['NotYetValidCertificate', 'Differs', 'IdleGuard', 'UnknownReason'] as const),
+  ...([
+    'NotYetValidCertificate',
+    'Differs',
+    'IdleGuard',
+    'UnknownReason',
+    'MissingPolicy',
+    'MissingTarget',
+    'UnusedPolicy',
+  ] as const),
 ];
 export type FindingReason = (typeof FINDING_REASONS)[number];
 

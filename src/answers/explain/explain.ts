@@ -19,6 +19,7 @@ import { losersOf } from './losers.ts';
 import type { Entrance } from './matching.ts';
 import { hostsFor, routeFor } from './matching.ts';
 import { followRoute } from './outcome.ts';
+import { problemsOfPolicies, summarisePolicies } from './policies.ts';
 import { problemsOfIngress } from './problems.ts';
 import { hostIn, type Question } from './question.ts';
 import type { Routing } from './routing.ts';
@@ -43,9 +44,7 @@ function problemsAround(routing: Routing, name: string, tls?: TlsSummary, winner
   return [
     ...[...keys].flatMap((key) => problemsOfIngress(routing, key, now)),
     ...(needsDefault ? defaultCertificateProblems(routing, now) : []),
-  ]
-    .filter(({ severity }) => severity !== 'notice')
-    .slice(0, MAX_PROBLEMS);
+  ].filter(({ severity }) => severity !== 'notice');
 }
 
 /**
@@ -119,9 +118,12 @@ export function explain(routing: Routing, question: Question): Explanation {
   const asked = { method, url, clientAddress: question.peerAddress };
   const tls = port.kind === 'tls' ? summariseTls(routing, port, serverName, handshake) : undefined;
   const problemsWith = (name: string, winner?: ObjectRef): ProblemSummary[] =>
-    gateway
-      ? problemsAtGateway(routing, gateway, name, winner).slice(0, MAX_PROBLEMS)
-      : problemsAround(routing, name, tls, winner?.key);
+    [
+      ...problemsOfPolicies(routing, winner, gateway),
+      ...(gateway
+        ? problemsAtGateway(routing, gateway, name, winner)
+        : problemsAround(routing, name, tls, winner?.key)),
+    ].slice(0, MAX_PROBLEMS);
   const endsEarly = (outcome: RequestOutcome): Explanation => ({
     request: asked,
     gateway,
@@ -156,7 +158,8 @@ export function explain(routing: Routing, question: Question): Explanation {
     host: summariseHost(host),
     rule,
     matched: summariseMatch(route),
-    ...followRoute(model, host, route, request),
+    policies: summarisePolicies(route),
+    ...followRoute(routing, host, route, request),
     idleCanary: summariseIdleShare(route),
     losers: gateway
       ? outrankedRules(host, route, routed)

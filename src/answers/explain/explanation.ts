@@ -59,6 +59,15 @@ export interface Check {
   /** `assumed` is what only a real request can settle; the explanation goes on as if it had passed. */
   result: 'passed' | 'failed' | 'assumed';
   detail: string;
+  /** The RoutePolicies that ask for it or, if it has failed, that refuse the request. */
+  policies?: string[];
+}
+
+export interface PolicySummary {
+  /** `namespace/name`. */
+  name: string;
+  /** Those of its fields that hold for the route. */
+  fields: string[];
 }
 
 export interface ReplyOutcome {
@@ -136,6 +145,8 @@ export interface Explanation {
   host?: { name: string; match: 'exact' | 'wildcard' | 'catch-all' };
   rule?: RuleSummary;
   matched?: MatchSummary;
+  /** The route's RoutePolicies, from the widest to the nearest. */
+  policies?: PolicySummary[];
   /** In the order in which the proxy makes them. */
   checks: Check[];
   replaced?: Replaced;

@@ -1,13 +1,21 @@
-import type { Access, AddressRule, BasicAuth, Cidr, ExternalAuth, RateLimit } from '../../model/access.ts';
+import type { AddressRule, BasicAuth, Cidr, ExternalAuth, Login, RateLimit } from '../../model/access.ts';
 import type { Route } from '../../model/route.ts';
+import type { Text } from '../../model/text.ts';
 import { describeRange, rangeHolding } from './addresses.ts';
 import type { Check, ReplyOutcome } from './explanation.ts';
+import type { GuardSources } from './policies.ts';
 import { authUrlOf, describeRate } from './summaries.ts';
 import type { TracedRequest } from './traced-request.ts';
 
 export interface GuardResults {
   checks: Check[];
   refusal?: ReplyOutcome;
+}
+
+interface Stage {
+  checks: Check[];
+  /** Where its 401 is redirected to. */
+  signIn?: Text;
 }
 
 const REFUSALS: Partial<Record<Check['kind'], number>> = { 'body-size': 413, 'basic-auth': 401 };
@@ -63,7 +71,7 @@ function basic({ realm }: BasicAuth, request: TracedRequest): Check {
   return { kind: 'basic-auth', result: 'assumed', detail: `${subject} accepts the password; else 401` };
 }
 
-function external(auth: ExternalAuth, { signIn }: Access): Check {
+function external(auth: ExternalAuth, { signIn }: Login): Check {
   const otherwise = signIn ? 'a redirect to sign in, 403 or 500' : '401, 403 or 500';
   const detail = `${auth.method} ${authUrlOf(auth)} admits the request; else ${otherwise}`;
   return { kind: 'external-auth', result: 'assumed', detail };
@@ -75,35 +83,59 @@ function upTo(checks: (Check | undefined)[], isLast: (check: Check) => boolean):
   return last < 0 ? made : made.slice(0, last + 1);
 }
 
-/** The checks that the request meets. If the last has failed, it is refused. */
-function checksOf(route: Route, request: TracedRequest): Check[] {
-  const { rateLimit, access = {} } = route;
-  const client = request.fact('clientAddress');
-  const first = upTo(
-    [bodySize(route, request), rateLimit && rate(rateLimit, client), access.blocked && blocked(access.blocked, client)],
-    hasFailed,
-  );
-  if (first.some(hasFailed)) return first;
-  const others = [
-    access.addresses && addresses(access.addresses, client, access.anyOf === true),
-    access.basic && basic(access.basic, request),
-    access.external && external(access.external, access),
+function loginChecks(login: Login, request: TracedRequest, sources: GuardSources): (Check | undefined)[] {
+  return [
+    login.basic && sources.basic(basic(login.basic, request), login.basic),
+    login.external && sources.external(external(login.external, login), login.external),
   ];
-  return [...first, ...upTo(others, access.anyOf ? (check) => !hasFailed(check) : hasFailed)];
 }
 
-/** Whether the address rules let nobody in, as after a snippet's `deny all`. */
+/** In the order in which a request meets them. It is refused by the first whose last check has failed. */
+function stagesOf(route: Route, request: TracedRequest, sources: GuardSources): Stage[] {
+  const { rateLimit, access = {} } = route;
+  const { anyOf, confinedTo, otherLogins = [] } = access;
+  const client = request.fact('clientAddress');
+  const size = bodySize(route, request);
+  const byRules =
+    access.addresses && sources.addresses(addresses(access.addresses, client, anyOf === true), access.addresses);
+  const first = [
+    size && sources.bodySize(size),
+    rateLimit && sources.rateLimit(rate(rateLimit, client)),
+    access.blocked && sources.blocked(blocked(access.blocked, client), client),
+    confinedTo && sources.confined(addresses([{ allow: true, ranges: confinedTo }], client, true), client),
+    anyOf ? undefined : byRules,
+  ];
+  const own = loginChecks(access, request, sources);
+  return [
+    { checks: upTo(first, hasFailed) },
+    ...otherLogins.map((login) => ({
+      checks: upTo(loginChecks(login, request, sources), hasFailed),
+      signIn: login.signIn,
+    })),
+    {
+      checks: anyOf ? upTo([byRules, ...own], (check) => !hasFailed(check)) : upTo(own, hasFailed),
+      signIn: access.signIn,
+    },
+  ];
+}
+
+/** Whether the address rules let nobody in, as after a snippet's `deny all`, or two policies' lists that share nothing. */
 export function refusesEveryone({ access }: Route): boolean {
+  if (access?.confinedTo?.length === 0) return true;
   if (!access?.addresses || (access.anyOf && (access.basic || access.external))) return false;
   const decisive = access.addresses.find(({ allow, ranges }) => allow || ranges === 'all');
   return decisive?.allow === false;
 }
 
-export function passGuards(route: Route, request: TracedRequest): GuardResults {
-  const checks = checksOf(route, request);
-  const last = checks.at(-1);
-  if (!last || !hasFailed(last)) return { checks };
-  const refusal: ReplyOutcome = { kind: 'reply', status: REFUSALS[last.kind] ?? FORBIDDEN, cause: last.detail };
-  const signIn = refusal.status === 401 ? route.access?.signIn : undefined;
-  return { checks, refusal: signIn ? { ...refusal, status: 302, location: request.fill(signIn, route) } : refusal };
+export function passGuards(route: Route, request: TracedRequest, sources: GuardSources): GuardResults {
+  const checks: Check[] = [];
+  for (const { checks: made, signIn } of stagesOf(route, request, sources)) {
+    checks.push(...made);
+    const last = made.at(-1);
+    if (!last || !hasFailed(last)) continue;
+    const refusal: ReplyOutcome = { kind: 'reply', status: REFUSALS[last.kind] ?? FORBIDDEN, cause: last.detail };
+    if (refusal.status !== 401 || !signIn) return { checks, refusal };
+    return { checks, refusal: { ...refusal, status: 302, location: request.fill(signIn, route) } };
+  }
+  return { checks };
 }

@@ -7,6 +7,8 @@ import { fallbackFor, interceptedBy, withErrorPage } from './error-pages.ts';
 import type { Check, Explanation, ForwardOutcome, ReplyOutcome, RequestOutcome } from './explanation.ts';
 import { passGuards } from './guards.ts';
 import { hasRule, isAbout, routeFor, ruleKey } from './matching.ts';
+import { GuardSources } from './policies.ts';
+import type { Routing } from './routing.ts';
 import { endpointsOf, nameOfBackend, summariseShares } from './summaries.ts';
 import type { TracedRequest } from './traced-request.ts';
 
@@ -97,16 +99,16 @@ function act(model: Model, route: Route, request: TracedRequest, missed: Missed[
 type Followed = Pick<Explanation, 'checks' | 'outcome' | 'replaced'>;
 
 /** Follows the request through the route's guards to its answer, before any error page replaces that. */
-function serve(model: Model, { routes }: Host, route: Route, request: TracedRequest): Followed {
+function serve({ model, routePolicies }: Routing, { routes }: Host, route: Route, request: TracedRequest): Followed {
   const missed = missedBefore(route, routes, request);
-  const { checks, refusal } = passGuards(route, request);
+  const { checks, refusal } = passGuards(route, request, new GuardSources(route, routePolicies));
   const outcome = refusal ?? act(model, route, request, missed);
   return { checks: [...avoidedReplies(missed, route.action), ...assumedDraws(route), ...checks], outcome };
 }
 
 /** The request starts again at `target`, behind that route's guards. Its answer is not replaced a second time. */
 function restart(
-  model: Model,
+  routing: Routing,
   host: Host,
   first: TracedRequest,
   target: string,
@@ -115,14 +117,14 @@ function restart(
   const request = first.restartedAt(target);
   if (!request) return { checks: [], outcome: { kind: 'reply', status: 404, cause: `${target} is no safe path` } };
   const route = routeFor(host, request);
-  const { checks, outcome } = serve(model, host, route, request.withClientFrom(route.clientSource));
+  const { checks, outcome } = serve(routing, host, route, request.withClientFrom(route.clientSource));
   const isSuccess = outcome.kind === 'reply' && outcome.status < 300;
   return { checks, outcome: isSuccess && statusIfSuccessful ? { ...outcome, status: statusIfSuccessful } : outcome };
 }
 
 /** What `route`, one of the host's, does with the request. */
-export function followRoute(model: Model, host: Host, route: Route, request: TracedRequest): Followed {
-  const { checks, outcome } = serve(model, host, route, request);
+export function followRoute(routing: Routing, host: Host, route: Route, request: TracedRequest): Followed {
+  const { checks, outcome } = serve(routing, host, route, request);
   if (outcome.kind === 'forward') return { checks, outcome: { ...outcome, intercepted: interceptedBy(route) } };
   if (outcome.kind !== 'reply') return { checks, outcome };
 
@@ -141,7 +143,7 @@ export function followRoute(model: Model, host: Host, route: Route, request: Tra
   }
   const { statusIfSuccessful } = fallback;
   const restartsAt = request.fill(fallback.target, route);
-  const again = restart(model, host, request, restartsAt, statusIfSuccessful);
+  const again = restart(routing, host, request, restartsAt, statusIfSuccessful);
   const replaced = { status, cause, restartsAt, statusIfSuccessful };
   return { checks: [...checks, ...again.checks], outcome: again.outcome, replaced };
 }

@@ -4,9 +4,11 @@ import { someOf } from '../terminal.ts';
 import { takesEveryPath } from './describe-match.ts';
 import type {
   BackendSummary,
+  Check,
   Explanation,
   Loser,
   MatchSummary,
+  PolicySummary,
   Replaced,
   RequestOutcome,
   RuleSummary,
@@ -61,6 +63,14 @@ function ruleLines(rule: RuleSummary | undefined, matched: MatchSummary): string
     return [`none; ${paths} is a route of the ${rule?.object ?? 'host'}`];
   }
   return rule ? [`none; the settings of the ${rule.object} apply`] : [];
+}
+
+function policyLine({ name, fields }: PolicySummary): string {
+  return `${name} sets ${fields.join(', ') || 'nothing that holds here'}`;
+}
+
+function checkLine({ result, detail, policies }: Check): string {
+  return `${result}: ${detail}${policies ? ` (RoutePolicy ${policies.join(', ')})` : ''}`;
 }
 
 function backendLine({ name, percent, canary, pods }: BackendSummary): string {
@@ -118,7 +128,8 @@ export function sectionsOf(explanation: Explanation): Section[] {
     { title: 'TLS', lines: tls ? tlsLines(tls) : [] },
     { title: 'Host', lines: host ? [HOST_MATCHES[host.match](host.name)] : [] },
     { title: 'Rule', lines: matched ? ruleLines(rule, matched) : [] },
-    { title: 'Checks', lines: checks.map(({ result, detail }) => `${result}: ${detail}`) },
+    { title: 'Policies', lines: (explanation.policies ?? []).map(policyLine) },
+    { title: 'Checks', lines: checks.map(checkLine) },
     { title: 'Replaced', lines: replaced ? replacedLines(replaced) : [] },
     ...outcomeSections(outcome),
     { title: 'Canary', lines: idleCanary ? [`${idleCanary.ingress} gets no traffic: ${idleCanary.cause}`] : [] },

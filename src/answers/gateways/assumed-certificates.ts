@@ -15,6 +15,11 @@ const ASSUMED_NAME = 'assumed.invalid';
 /** The same for all, so that the two sides of a diff agree. */
 let standIn: KeyPair | undefined;
 
+export function assumedCertificateData(): Record<string, string> {
+  standIn ??= createSelfSigned(ASSUMED_NAME, ASSUMED_NAME);
+  return { 'tls.crt': standIn.chain, 'tls.key': standIn.key, 'ca.crt': standIn.chain };
+}
+
 export function isAssumedCertificate({ names }: Certificate): boolean {
   return names.includes(ASSUMED_NAME);
 }
@@ -34,9 +39,7 @@ export function assumeCertificates(objects: Objects, isWanted: (source: ObjectRe
     (source) => ['Secret', 'ConfigMap'].includes(source.kind) && lacksSource(objects, source) && isWanted(source),
   );
   for (const { kind, key } of lacking) {
-    standIn ??= createSelfSigned(ASSUMED_NAME, ASSUMED_NAME);
-    const data = { 'tls.crt': standIn.chain, 'tls.key': standIn.key, 'ca.crt': standIn.chain };
-    (kind === 'Secret' ? objects.secrets : objects.configMaps).set(key, { data });
+    (kind === 'Secret' ? objects.secrets : objects.configMaps).set(key, { data: assumedCertificateData() });
   }
   return lacking.map(ownerKey);
 }
@@ -44,5 +47,5 @@ export function assumeCertificates(objects: Objects, isWanted: (source: ObjectRe
 export function assumedCertificatesNote(assumed: readonly string[]): string[] {
   if (assumed.length === 0) return [];
   const names = someOf([...new Set(assumed)].sort());
-  return [`${names} could not be seen, so sound certificates are assumed. Without them, traffic is refused.`];
+  return [`${names} could not be seen, so sound contents are assumed. Without them, traffic is refused.`];
 }

@@ -7,6 +7,7 @@ import { type ControllerClaims, claimsOn, isContested, isFromServiceList } from 
 import { classFaultOf } from '../survey/class-faults.ts';
 import { byKey, type Survey } from '../survey/survey.ts';
 import type { GatewayRow } from './gateways.ts';
+import type { PolicyRow } from './policies.ts';
 import type { ListedRoute } from './routes.ts';
 
 export interface Claimant {
@@ -38,6 +39,8 @@ export interface IngressListing {
   /** These two are absent where there is neither a Gateway nor a route. */
   gateways?: GatewayRow[];
   routes?: ListedRoute[];
+  /** Absent where there is no RoutePolicy. */
+  policies?: PolicyRow[];
 }
 
 function decisionOf(key: string, ingress: Ingress, { inventory }: Survey): Row['decidedBy'] {

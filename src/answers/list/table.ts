@@ -6,7 +6,7 @@ export interface TableRow {
   state: string;
 }
 
-const isQuiet = (state: string): boolean => state === 'served' || state === 'foreign';
+const isQuiet = (state: string): boolean => ['served', 'accepted', 'foreign'].includes(state);
 
 /** Written by hand, since cli-table3 takes quadratic time, and there may be thousands of rows. */
 function aligned(rows: readonly string[][]): string[] {

@@ -1,6 +1,7 @@
 import { counted, joinSections, noteLines, printable, someOf } from '../terminal.ts';
 import type { GatewayRow, Judged, ListenerRow } from './gateways.ts';
 import type { Claimant, IngressListing, Row } from './list.ts';
+import type { PolicyRow } from './policies.ts';
 import type { ListedRoute, ParentRow } from './routes.ts';
 import { type TableRow, tableLines } from './table.ts';
 
@@ -52,7 +53,15 @@ function routeTable(routes: readonly ListedRoute[]): string[] {
   return tableLines(['ROUTE', 'KIND', 'HOSTNAMES', 'PARENTS', 'BACKENDS'], rows);
 }
 
-function remarkLines({ ingresses, gateways = [], routes = [] }: IngressListing): string[] {
+function policyTable(policies: readonly PolicyRow[]): string[] {
+  const rows = policies.map(({ name, fields, attachedTo, state }): TableRow => {
+    const places = attachedTo.map(({ object, sectionName }) => (sectionName ? `${object} (${sectionName})` : object));
+    return { cells: [name, someOf(fields, 3), someOf(places, 2)], state };
+  });
+  return tableLines(['POLICY', 'FIELDS', 'ATTACHED TO'], rows);
+}
+
+function remarkLines({ ingresses, gateways = [], routes = [], policies = [] }: IngressListing): string[] {
   const line = (subject: string, { remark }: { remark?: string }): string[] =>
     remark ? [printable(`${subject}: ${remark}`)] : [];
   return [
@@ -62,6 +71,7 @@ function remarkLines({ ingresses, gateways = [], routes = [] }: IngressListing):
       ...gateway.listeners.flatMap((row) => line(`Gateway ${gateway.name}, listener ${listenerName(row)}`, row)),
     ]),
     ...routes.flatMap((row) => line(`${row.kind} ${row.name}`, row)),
+    ...policies.flatMap((row) => line(`RoutePolicy ${row.name}`, row)),
   ];
 }
 
@@ -76,13 +86,19 @@ function gatewayApiTotals(rows: readonly Judged[], noun: string): string {
   return `${counted(rows.length, noun)}: ${count('unserved')} that nobody serves, ${count('partial')} served in part.`;
 }
 
+function policyTotals(policies: readonly PolicyRow[]): string {
+  const count = (state: PolicyRow['state']): number => policies.filter((row) => row.state === state).length;
+  return `${counted(policies.length, 'RoutePolicy')}: ${count('broken')} broken, ${count('unused')} unused.`;
+}
+
 export function listText(listing: IngressListing): string {
-  const { notes, ingresses, gateways = [], routes = [] } = listing;
+  const { notes, ingresses, gateways = [], routes = [], policies = [] } = listing;
   const totals = [
     ...(ingresses.length > 0 || !listing.gateways ? [ingressTotals(ingresses)] : []),
     ...(gateways.length > 0 ? [gatewayApiTotals(gateways, 'Gateway')] : []),
     ...(routes.length > 0 ? [gatewayApiTotals(routes, 'route')] : []),
+    ...(policies.length > 0 ? [policyTotals(policies)] : []),
   ];
   const tables = [ingressTable(ingresses), gatewayTable(gateways), listenerTable(gateways), routeTable(routes)];
-  return joinSections([...tables, remarkLines(listing), noteLines(notes), totals]);
+  return joinSections([...tables, policyTable(policies), remarkLines(listing), noteLines(notes), totals]);
 }

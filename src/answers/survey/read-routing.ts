@@ -1,4 +1,4 @@
-import type { ObjectRef } from '../../model/owner.ts';
+import { type ObjectRef, ownerKey } from '../../model/owner.ts';
 import { objectKey } from '../../objects/keys.ts';
 import type { Objects } from '../../objects/objects.ts';
 import { createLogger } from '../../support/log.ts';
@@ -8,6 +8,7 @@ import type { AnswerFlags } from '../answer.ts';
 import type { Routing } from '../explain/routing.ts';
 import { routingOf } from '../explain/routing.ts';
 import { assumeCertificates, mayExist } from '../gateways/assumed-certificates.ts';
+import { assumePolicySecrets } from '../gateways/assumed-policy-secrets.ts';
 import { usesGatewayApi } from '../gateways/objects.ts';
 import { someOf } from '../terminal.ts';
 import { onCluster, refuseClusterFlags } from './inputs.ts';
@@ -27,7 +28,7 @@ export interface RoutingRead {
   routing?: Routing;
   /** One for each controller of Gateways, if the purpose asks for them and there are any. */
   ofGateways: Routing[];
-  /** The Secrets and ConfigMaps of Gateways that could not be seen, and whose certificates are assumed. */
+  /** The Secrets and ConfigMaps of Gateways that could not be seen, and whose contents are assumed. */
   assumed: string[];
   /** What could not be seen, as sentences. */
   notes: string[];
@@ -102,6 +103,7 @@ async function readGateways({ inventory, gatewayControllers }: Survey, purpose: 
     if (isSwitchedOff || !(purpose.gatewayController || sharesWith)) continue;
     const translated = await translateGatewaysOf(inventory, controller);
     read.assumed.push(...assumeCertificates(translated.objects, (source) => mayExist(inventory, source)));
+    read.assumed.push(...assumePolicySecrets(translated.objects, (source) => inventory.refused.has(ownerKey(source))));
     translated.graph.settle();
     if (purpose.gatewayController) read.ofGateways.push(routingOf(translated));
     if (sharesWith) read.shared.set(sharesWith, { ...translated, controller: sharesWith });

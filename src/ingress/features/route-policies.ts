@@ -70,7 +70,7 @@ export function policiesNamedBy(
   const names = written.split(',', MAX_POLICIES + 1).map((name) => name.trim());
   const fault = faultOfList(names, isCanary);
   if (!fault) return { policies: names.map((name) => objectKey(namespace, name)) };
-  problems.push(closing(values.owner, fault));
+  problems.push({ ...closing(values.owner, fault), reason: 'InvalidValue' });
   return { closedBecause: fault.clause };
 }
 

@@ -1,17 +1,20 @@
 // A Gateway's pods and Service, made by the chart's controller with the chart's permissions.
+
 import assert from 'node:assert/strict';
 import { before, describe, it } from 'node:test';
 import { GATEWAY_KINDS } from '../../../src/objects/gateway-api/kinds.ts';
 import { provisionedName } from '../../../src/provision/ownership.ts';
 import { apply, call, get, type Manifest, mergePatch, pathOf, remove } from '../../rig/api.ts';
 import { send } from '../../rig/client.ts';
+import { eventsOf } from '../../rig/events.ts';
 import { gateway, listener, routeObject, ruleTo } from '../../rig/gateway-objects.ts';
 import { namespaceObject } from '../../rig/objects.ts';
 import { assertCleanLog } from '../../rig/portico.ts';
+import { policyObject, policyTarget } from '../../rig/route-policies.ts';
 import { lacking } from '../../rig/tools.ts';
 import { until } from '../../rig/wait.ts';
 import { dashboardQueries, query, startPrometheus } from './prometheus.ts';
-import { find, podOf } from './release.ts';
+import { find, podOf, run } from './release.ts';
 import { awaitStatus, PATIENCE_MS, RunningRelease, startWorld } from './running.ts';
 import { WorkloadPod } from './workload-pod.ts';
 
@@ -81,7 +84,7 @@ async function envoySelectorsOfAlerts(release: RunningRelease): Promise<string[]
   return rules.flatMap(({ expr }) => expr.match(/\benvoy_\w+\{[^}]*\}/g) ?? []);
 }
 
-describe("a Gateway's objects", { skip: lacking('helm', 'prometheus') }, () => {
+describe("a Gateway's objects", { skip: lacking('helm', 'kubectl', 'prometheus') }, () => {
   const release = new RunningRelease();
   const [service, deployment, secret] = ['Service', 'Deployment', 'Secret'].map((kind) => partOf('edge', kind));
   let controller: WorkloadPod;
@@ -226,6 +229,21 @@ describe("a Gateway's objects", { skip: lacking('helm', 'prometheus') }, () => {
       assert.ok(performance.now() - began >= SHORTEST_SLOWED_REPAIR_MS, 'no repair had to wait');
       assert.match(controller.containers.controller.stderr(), /default\/contested\. Repairs will be slower/);
     });
+  });
+
+  it('come with a RoutePolicy that gets its status and Events, from the CRD and the rights of the chart', async () => {
+    const spec = { targetRefs: [policyTarget('edge')], basicAuth: { secretRef: { name: 'absent' } } };
+    const policy = policyObject('staff', spec);
+    const printed = async () => (await run('kubectl', 'get', 'routepolicy', 'staff')).stdout;
+    await apply(policy);
+    await eventually(async () => assert.match(await printed(), /staff +False +Invalid +edge/));
+    await eventually(async () =>
+      assert.match((await eventsOf('default', 'staff', policy.kind)).join(), /default\/absent/),
+    );
+    await apply({ ...policy, spec: { targetRefs: spec.targetRefs } });
+    await eventually(async () => assert.match(await printed(), /staff +True +Accepted +edge/));
+    await apply({ ...policy, spec: {} });
+    await eventually(async () => assert.deepEqual((await get(policy)).status, { ancestors: [] }));
   });
 
   it('are left as they are by a new controller, but for those of a Gateway that is no longer ours', async () => {

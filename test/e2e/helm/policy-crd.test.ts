@@ -1,15 +1,19 @@
 // The CRD of RoutePolicy: what the API server makes of it, and its life with the chart. The tests build on each other.
+
 import assert from 'node:assert/strict';
+import { cpSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { before, describe, it } from 'node:test';
 import { ROUTE_POLICY_KIND } from '../../../src/objects/route-policy/kind.ts';
-import { apply, call, get, mergePatch, pathOf, remove } from '../../rig/api.ts';
+import { apply, call, get, pathOf, remove } from '../../rig/api.ts';
 import { startCluster } from '../../rig/cluster.ts';
 import { POLICY_CRD_FILE, policyDefinition } from '../../rig/gateway-crds.ts';
 import { namespaceObject } from '../../rig/objects.ts';
 import { policyObject, policyTarget } from '../../rig/route-policies.ts';
+import { scratch } from '../../rig/scratch.ts';
 import { lacking } from '../../rig/tools.ts';
 import { until } from '../../rig/wait.ts';
-import { find, Release, run } from './release.ts';
+import { CHART, find, Release, run } from './release.ts';
 
 const GOOD = [
   {},
@@ -114,17 +118,20 @@ describe('the CRD of RoutePolicy', { skip: lacking('helm', 'kubectl') }, () => {
   });
 
   it('is brought up to date by an upgrade', async () => {
-    const [current] = definition.spec.versions;
-    const older = structuredClone(current);
-    delete older.schema.openAPIV3Schema.properties.spec.properties.mirror;
-    await mergePatch(`${pathOf(definition)}?fieldManager=helm`, { spec: { versions: [older] } });
-    await first.deploy(ON, '--force-conflicts');
-    assert.deepEqual((await get(definition)).spec.versions, [current]);
+    const olderChart = join(scratch, 'older-chart');
+    cpSync(CHART, olderChart, { recursive: true });
+    const older = policyDefinition();
+    delete older.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.mirror;
+    writeFileSync(join(olderChart, relative(CHART, POLICY_CRD_FILE)), JSON.stringify(older));
+    await run('helm', 'upgrade', 'first', olderChart, '--namespace=portico', '--reuse-values');
+    assert.deepEqual((await get(definition)).spec.versions, older.spec.versions);
+    await first.deploy(ON);
+    assert.deepEqual((await get(definition)).spec.versions, definition.spec.versions);
   });
 
   it('keeps its policies through switching off and rolling back, either way', async () => {
     const rollBackTo = (revision: number) => run('helm', 'rollback', 'first', `${revision}`, '--namespace=portico');
-    const [withIt, without] = [3, 4];
+    const [withIt, without] = [4, 5];
     for (const step of [() => first.deploy({}), () => rollBackTo(withIt), () => rollBackTo(without)]) {
       await step();
       await assertPolicyIsKept();

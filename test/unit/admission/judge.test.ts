@@ -2,10 +2,13 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { Judge } from '../../../src/admission/judge.ts';
 import { Graph } from '../../../src/incremental/graph.ts';
+import { specifiedIn } from '../../../src/objects/gateway-api/kinds.ts';
 import { createObjects } from '../../../src/objects/objects.ts';
 import { trimIngress } from '../../../src/objects/trim.ts';
 import { buildModel } from '../../../src/translation/build-model.ts';
+import { gatewayApiObject } from '../../rig/gateway-objects.ts';
 import { ingressObject, type ShortIngress } from '../../rig/objects.ts';
+import { policyObject } from '../../rig/route-policies.ts';
 import { REFUSED } from '../limits/worst-cases.ts';
 
 const CONTROLLER = {
@@ -40,7 +43,7 @@ function controllerWith(existing: ShortIngress[], settings = {}) {
   const stored = existing.map((short, index) => ingress(short, { created: `${2000 + index}-01-01T00:00:00Z` }));
   for (const one of stored) objects.ingresses.set(`${one.namespace}/${one.name}`, one);
   graph.settle();
-  return { judge, stored, graph };
+  return { judge, stored, graph, objects };
 }
 
 describe('the webhook refuses', () => {
@@ -236,4 +239,32 @@ it('a review leaves the running controller as it was', async () => {
   await judge.judge(ingress({ name: 'new', service: 'absent', tls: 'absent' }, { className: 'absent' }));
   await judge.judge(ingress({ name: 'new', service: 'absent', tls: 'absent' }));
   assert.deepEqual([graph.statistics(), graph.hasWrites], [before, false]);
+});
+
+describe('an Ingress that names a RoutePolicy', () => {
+  const naming = (policies: string) => ingress({ name: 'web', annotations: { 'portico.dev/policy': policies } });
+
+  it('is warned of one that is missing or broken, and admitted in silence once that is sound', async () => {
+    const { judge, objects, graph } = controllerWith([]);
+    async function assertWarned(warning: RegExp): Promise<void> {
+      graph.settle();
+      const { refusals, warnings } = await judge.judge(naming('staff'));
+      assert.deepEqual(refusals, []);
+      assert.match(warnings.join(), warning);
+    }
+    await assertWarned(/RoutePolicy default\/staff does not exist/);
+    const policy = policyObject('staff', { basicAuth: { secretRef: { namespace: 'auth', name: 'users' } } });
+    objects.routePolicies.set('default/staff', specifiedIn(policy));
+    objects.secrets.set('auth/users', { data: { auth: 'ada:{PLAIN}secret' } });
+    await assertWarned(/RoutePolicy default\/staff cannot be used/);
+    const from = [{ group: 'portico.dev', kind: 'RoutePolicy', namespace: 'default' }];
+    const grant = gatewayApiObject('ReferenceGrant', 'auth/users', { from, to: [{ group: '', kind: 'Secret' }] });
+    objects.referenceGrants.set('auth/users', specifiedIn(grant));
+    await assertWarned(/^$/);
+  });
+
+  it('is refused if the annotation is no list of names', async () => {
+    const { refusals } = await controllerWith([]).judge.judge(naming('other/staff'));
+    assert.match(refusals.join(), /is not a list of RoutePolicies/);
+  });
 });

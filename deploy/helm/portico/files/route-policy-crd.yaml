@@ -94,7 +94,7 @@ spec:
                   type: object
                   properties:
                     block:
-                      description: "Clients that get 403, even with `admit: AnyGuard`."
+                      description: 'Clients that get 403, even with `admit: AnyGuard`.'
                       minItems: 1
                       maxItems: 10000
                       type: array
@@ -141,7 +141,7 @@ spec:
                         - name
                       description: Holds the users and the hashes of their passwords.
                     format:
-                      description: "By default `Htpasswd`: such a file under the key `auth`."
+                      description: 'By default `Htpasswd`: such a file under the key `auth`.'
                       type: string
                       enum:
                         - Htpasswd
@@ -161,7 +161,7 @@ spec:
                       type: string
                       maxLength: 8000
                       pattern: ^[^\r\n]*$
-                      description: "Asked before each request: 2xx admits it, 401 and 403 are passed on, and all else gives 500."
+                      description: 'Asked before each request: 2xx admits it, 401 and 403 are passed on, and all else gives 500.'
                     method:
                       description: By default GET. The request never has a body.
                       type: string
@@ -175,7 +175,7 @@ spec:
                         - OPTIONS
                         - TRACE
                     requestHeaders:
-                      description: "Changes to what the service gets: the client's headers, X-Original-URL, X-Original-Method and X-Auth-Request-Redirect."
+                      description: 'Changes to what the service gets: the client''s headers, X-Original-URL, X-Original-Method and X-Auth-Request-Redirect.'
                       minItems: 1
                       maxItems: 256
                       type: array
@@ -700,7 +700,7 @@ spec:
                   type: object
                   properties:
                     accessLog:
-                      description: "`false` leaves the requests out of the access log."
+                      description: '`false` leaves the requests out of the access log.'
                       type: boolean
                     tracing:
                       description: Whether the requests are traced, where the ConfigMap names a collector.
@@ -897,18 +897,18 @@ spec:
                       description: By default 1.2.
                       type: string
                       enum:
-                        - "1.0"
-                        - "1.1"
-                        - "1.2"
-                        - "1.3"
+                        - '1.0'
+                        - '1.1'
+                        - '1.2'
+                        - '1.3'
                     maxVersion:
                       description: By default 1.3.
                       type: string
                       enum:
-                        - "1.0"
-                        - "1.1"
-                        - "1.2"
-                        - "1.3"
+                        - '1.0'
+                        - '1.1'
+                        - '1.2'
+                        - '1.3'
                     ciphers:
                       description: For TLS 1.2 and below, by OpenSSL's names.
                       minItems: 1
@@ -1052,15 +1052,15 @@ spec:
                             status:
                               type: string
                               enum:
-                                - "True"
-                                - "False"
+                                - 'True'
+                                - 'False'
                                 - Unknown
                               description: Whether it holds.
                             reason:
                               type: string
                               minLength: 1
                               maxLength: 1024
-                              description: "`Accepted`, `Invalid`, `RefNotPermitted` or `TargetNotFound`."
+                              description: '`Accepted`, `Invalid`, `RefNotPermitted` or `TargetNotFound`.'
                             message:
                               type: string
                               maxLength: 32768
