@@ -178,6 +178,21 @@ await until(60_000, async () => {
   );
 });
 
+it("a route's own HSTS is sent on TLS connections only, in a fleet that has none", async () => {
+  const routes = [route(forwardTo(backends.blue), { hsts: 'max-age=5' })];
+  const hosts = ['web', 'tls'].map((name) => ({ fleet: 'team/blue', table: name, name: '*.hsts.test', routes }));
+  supply('hsts', { hosts });
+  const hstsAt = async (port: number, url: string) => (await ask(port, url)).headers['strict-transport-security'];
+  await until(30_000, async () => {
+    const { headers } = await ask(ports.blueTls, 'https://a.hsts.test/', { sni: 'a.test' });
+    assert.equal(headers['strict-transport-security'], 'max-age=5');
+  });
+  assert.equal(await hstsAt(ports.blueTls, 'https://a.test/'), undefined);
+  assert.equal(await hstsAt(ports.blueHttp, 'http://a.hsts.test/'), undefined);
+  supply('hsts', undefined);
+  await inSync();
+});
+
 it("each Envoy holds its own fleet's resources and none of the other's, though both lie about their nodes", async () => {
   const namesAt = async (admin: number) => {
     const dump = await (await fetch(`http://${LOOPBACK}:${admin}/config_dump`)).text();
@@ -201,7 +216,7 @@ it("a client that asks for another fleet's Secret by name does not get it", asyn
     call.write({ node, type_url: typeUrlOf('secrets'), resource_names_subscribe: names });
     // Requests are answered in order, so the answer to this one shows that no more secrets will come.
     call.write({ type_url: typeUrlOf('listeners') });
-    await until(30_000, () => assert.ok(received.some(({ type_url }) => type_url === typeUrlOf('listeners'))));
+    await until(30_000, () => assert.ok(received.some(({ type_url }) => type_url === typeUrlOf('listeners')), 'no listeners'));
     call.cancel();
     return received
       .filter(({ type_url }) => type_url === typeUrlOf('secrets'))

@@ -43,6 +43,7 @@ const oneHost = (parsed: number) => ({
   hostsWithProblems: 1,
   handshakes: 1,
   hostScopes: 1,
+  wildcardHosts: 1,
 });
 
 function issueWildcard(world: World): World {
