@@ -35,8 +35,9 @@ export function provisionerOf(
     keeper,
     client: cluster.client,
     template: readGatewayTemplate(templateFile),
-    served: graph.derive('provisionedGateways', gatewayApi.gateways, (_, _read, key) =>
-      key === options.sharedGateway ? undefined : true,
+    // It reads each key, so that a Gateway that is still loading does not pass for one that has gone.
+    served: graph.memo('provisionedGateways', (key, read) =>
+      key !== options.sharedGateway && read.get(gatewayApi.gateways, key) ? true : undefined,
     ),
     infrastructure: wantedInfrastructure(graph, gatewayApi),
     namespace: options.watchNamespace || undefined,

@@ -216,7 +216,12 @@ it("a client that asks for another fleet's Secret by name does not get it", asyn
     call.write({ node, type_url: typeUrlOf('secrets'), resource_names_subscribe: names });
     // Requests are answered in order, so the answer to this one shows that no more secrets will come.
     call.write({ type_url: typeUrlOf('listeners') });
-    await until(30_000, () => assert.ok(received.some(({ type_url }) => type_url === typeUrlOf('listeners')), 'no listeners'));
+    await until(30_000, () =>
+      assert.ok(
+        received.some(({ type_url }) => type_url === typeUrlOf('listeners')),
+        'no listeners',
+      ),
+    );
     call.cancel();
     return received
       .filter(({ type_url }) => type_url === typeUrlOf('secrets'))

@@ -5,6 +5,7 @@ import { serverNameOnPort } from '../../model/match.ts';
 import type { Model } from '../../model/model.ts';
 import { HTTPS_PORT, portKey } from '../../model/port.ts';
 import type { Handshake } from '../../model/server-name.ts';
+import { isAssumedCertificate } from '../gateways/assumed-certificates.ts';
 import { defaultSourceOf, type SecretUse, useOfHost, validityOf } from './certificates.ts';
 import type { CertificateSummary, TlsSummary } from './explanation.ts';
 import type { Routing } from './routing.ts';
@@ -32,11 +33,14 @@ export function summariseHandshake(routing: Routing, serverName: string, handsha
   const certificate = served === 'self-signed' ? undefined : served;
   const validity = certificate && validityOf(certificate, Date.now());
   const host = handshakingHost(routing.model, serverName);
+  const summary = summariseServed(routing, handshake.certificate, host && useOfHost(routing, host));
+  // Only a listener's is ever assumed.
+  const isAssumed = certificate !== undefined && isAssumedCertificate(certificate);
   return {
     mode: 'terminate',
     serverName,
-    certificate: summariseServed(routing, handshake.certificate, host && useOfHost(routing, host)),
-    coversName: certificate !== undefined && covers(certificate, serverName),
+    certificate: isAssumed ? { secret: summary.secret, source: 'secret', names: [] } : summary,
+    coversName: isAssumed || (certificate !== undefined && covers(certificate, serverName)),
     expired: validity === 'expired',
     notYetValid: validity === 'not-yet-valid',
     asksForClientCertificate: handshake.clientCa !== undefined,

@@ -271,6 +271,17 @@ describe("a Gateway's objects", { skip: lacking('helm', 'kubectl', 'prometheus')
     assertCleanLog(controller.containers.controller);
   });
 
+  it('are deleted once the Gateway is the shared one', async () => {
+    await apply(gateway('moved', [HTTP]));
+    await eventually(() => get(partOf('moved', 'Deployment')));
+    await controller.terminate();
+    const workload = await release.object('Deployment', 'control-plane');
+    podOf(workload).containers[0].args.push('--shared-gateway=default/moved');
+    controller = await new WorkloadPod(workload).start();
+    for (const kind of USUAL_KINDS) await isGone(partOf('moved', kind));
+    await programmed('moved', 'Programmed');
+  });
+
   it("are neither made nor deleted by a controller without a template, as the Gateway's status says", async () => {
     await controller.terminate();
     const workload = await release.object('Deployment', 'control-plane');
