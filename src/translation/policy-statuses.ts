@@ -109,8 +109,10 @@ export function judgeRoutePolicies(
     const targets = attachable.gatewayApi ? ownTargets(read, attachable.gatewayApi, policy) : [];
     const naming = users.flatMap((ofKind) => read.get(ofKind, key)?.slice(0, MAX_ANCESTORS + 1) ?? []);
     const all: Ancestor[] = [...targets, ...naming.map((ancestorRef) => ({ ancestorRef }))];
-    if (all.length === 0) return undefined;
-    const ownFault = faultOf(read.require(attachable.routePolicies.checked, key));
+    // A new policy has no verdict until its Secrets have loaded.
+    const checked = read.get(attachable.routePolicies.checked, key);
+    if (all.length === 0 || !checked) return undefined;
+    const ownFault = faultOf(checked);
     const ancestors = all.slice(0, MAX_ANCESTORS + 1).map(({ ancestorRef, fault }) => ({
       ancestorRef,
       controllerName,

@@ -191,7 +191,7 @@ test("the cluster's RoutePolicies are read, and files are laid over them", async
   await installRoutePolicy();
   for (const object of [office, guarded]) await apply(object);
   const { stdout } = ask(['explain', 'https://guarded.test/', ...AS_ADMIN]);
-  assert.match(stdout, /is in no allowed range \(RoutePolicy shop\/office\)/);
+  assert.match(stdout, /Policies +shop\/office sets addresses/);
 
   const report = checkWith({ ...office, spec: { targetRefs: [policyTarget('edge')] } });
   assert.deepEqual(faults(report), ['shop/office error MissingTarget']);

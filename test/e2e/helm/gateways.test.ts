@@ -242,7 +242,7 @@ describe("a Gateway's objects", { skip: lacking('helm', 'kubectl', 'prometheus')
     );
     await apply({ ...policy, spec: { targetRefs: spec.targetRefs } });
     await eventually(async () => assert.match(await printed(), /staff +True +Accepted +edge/));
-    await apply({ ...policy, spec: {} });
+    await apply({ ...policy, spec: { responseRate: '1Mi' } });
     await eventually(async () => assert.deepEqual((await get(policy)).status, { ancestors: [] }));
   });
 
