@@ -34,7 +34,9 @@ function backendDetailsOf(old: readonly ShareEffect[], next: readonly ShareEffec
 /** Where the outcomes differ, the rest follows from that. */
 export function detailsOfCase({ routes, effects }: DifferingCase): Detail[] {
   const [old, next] = effects;
-  const [was, is] = onBoth(routes, summaryOfRoute);
-  if (!equal(outlineOf(old), outlineOf(next))) return [{ what: 'outcome', old: was, new: is }];
+  if (!equal(outlineOf(old), outlineOf(next))) {
+    const [was, is] = onBoth(routes, summaryOfRoute);
+    return [{ what: 'outcome', old: was, new: is }];
+  }
   return [...detailsOf(flattened(old), flattened(next)), ...backendDetailsOf(sharesOf(old), sharesOf(next))];
 }

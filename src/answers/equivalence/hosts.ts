@@ -11,7 +11,7 @@ import { nameOfRoute } from '../diff/routes.ts';
 import { findEntrance, hostsFor } from '../explain/matching.ts';
 import { aimAt } from './aims.ts';
 import type { RequestArrival } from './candidates.ts';
-import { type Both, CaseSearch, onBoth, type ServingHost } from './cases.ts';
+import { type Both, CaseSearch, type DifferingCase, onBoth, type ServingHost } from './cases.ts';
 import { detailsOfCase } from './differences.ts';
 import { type ExampleRequest, exampleOf } from './example.ts';
 import { detailsOfHandshakes } from './handshakes.ts';
@@ -86,6 +86,24 @@ function sharesLimitsAlike([old, next]: Both<ServingHost>, pairs: readonly Both<
   return [0, 1].every((side) => new Set(pairs.map((pair) => pair[side])).size === pairs.length);
 }
 
+/** Most cases differ in the same ways, and one request for each way is enough. */
+function differencesOfCases(
+  cases: readonly DifferingCase[],
+  sides: Both<ServingHost>,
+  names: NameClass,
+): HostDifference[] {
+  const byWords = new Map<string, HostDifference>();
+  for (const found of cases) {
+    for (const detail of detailsOfCase(found)) {
+      const words = JSON.stringify(detail);
+      if (byWords.get(words)?.request) continue;
+      const request = exampleOf(found, sides, names, aimAt(found, detail.what));
+      byWords.set(words, { ...differenceFrom(detail, request), routes: onBoth(found.routes, nameOfRoute) });
+    }
+  }
+  return [...byWords.values()];
+}
+
 function routeDifferences(
   sides: Both<ServingHost>,
   names: NameClass,
@@ -95,16 +113,9 @@ function routeDifferences(
   if (equal(...inputs)) return [];
   const search = new CaseSearch(sides, names);
   for (const arrival of arrivals) search.search(arrival);
-  const ofCases = search.differing.flatMap((found) => {
-    const routes = onBoth(found.routes, nameOfRoute);
-    return detailsOfCase(found).map((detail) => {
-      const request = exampleOf(found, sides, names, aimAt(found, detail.what));
-      return { ...differenceFrom(detail, request), routes };
-    });
-  });
   const sharesAlike = sharesLimitsAlike(sides, [...search.limitKeys.values()]);
   return [
-    ...ofCases,
+    ...differencesOfCases(search.differing, sides, names),
     ...detailsOf(...onBoth(sides, hostView), ['whole host']).map((detail) => differenceFrom(detail)),
     ...(sharesAlike ? [] : [stating('other routes count towards one rate limit')]),
     ...(search.isOverBudget ? [stating('it could not be proved identical: its routes make too many cases')] : []),
