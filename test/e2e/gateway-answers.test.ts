@@ -6,7 +6,7 @@ import { before, test } from 'node:test';
 import type { CheckReport } from '../../src/answers/check/report.ts';
 import type { IngressListing } from '../../src/answers/list/list.ts';
 import { KINDS } from '../../src/objects/kinds.ts';
-import { ask, askJson, classObject, fileOf } from '../rig/answers.ts';
+import { ask, askJson, classObject, fileOf, withClass } from '../rig/answers.ts';
 import { API_SERVER, apply, call, pathOf } from '../rig/api.ts';
 import { dated } from '../rig/certificates.ts';
 import { kubeconfig, startCluster, writeKubeconfig } from '../rig/cluster.ts';
@@ -23,7 +23,7 @@ import {
   terminating,
 } from '../rig/gateway-objects.ts';
 import { ingressObject, namespaceObject, serviceObject, tlsSecretObject } from '../rig/objects.ts';
-import { namingPolicies, policyObject, policyTarget } from '../rig/route-policies.ts';
+import { annotatedWith, namingPolicies, policyObject, policyTarget } from '../rig/route-policies.ts';
 import { scratch } from '../rig/scratch.ts';
 import { eventually, newAccount } from './kubernetes/fixture.ts';
 
@@ -206,4 +206,12 @@ test('a Portico without --gateway-api serves no Gateway', async () => {
   assert.deepEqual([states(json)['infra/edge'], states(json)['shop/shop']], ['unserved', 'unserved']);
   assert.match(json.notes.join(), /runs without --gateway-api/);
   assert.equal(json.policies?.[0].state, 'unused');
+});
+
+test('and no Ingress that names a RoutePolicy', () => {
+  const ingress = ingressObject({ namespace: 'shop', name: 'inner', host: 'inner.test', service: 'web' });
+  const file = fileOf([annotatedWith(withClass(ingress, 'portico'), 'office')]);
+  const { json } = askJson<CheckReport>(['check', '--with-cluster', file, ...AS_ADMIN]);
+  assert.deepEqual(faults(json), ['shop/inner error MissingPolicy']);
+  assert.match(json.objects[0].findings[0].message, /runs without --gateway-api/);
 });

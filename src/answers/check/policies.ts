@@ -45,7 +45,7 @@ const NOT_READ: Finding = {
   severity: 'error',
   reason: 'NeedsSetting',
   field: '',
-  message: 'Portico runs without --gateway-api, so it reads no RoutePolicy. An Ingress that names one answers 503.',
+  message: 'Portico runs without --gateway-api, so it reads no RoutePolicy.',
   fix: 'In the chart, set gatewayAPI.enabled=true.',
 };
 

@@ -65,6 +65,10 @@ export class ProblemJudge {
     const { field } = finding;
     if (objects.unlisted.get('routePolicies') === 'forbidden')
       return notChecked(field, 'You may not list RoutePolicies.');
+    if (objects.routePolicies.get(key)) {
+      const message = `Portico runs without --gateway-api, so it does not read the RoutePolicy ${key}. Routes are closed.`;
+      return { ...finding, reason: 'MissingPolicy', message, fix: 'In the chart, set gatewayAPI.enabled=true.' };
+    }
     const [namespace, name] = splitKey(key);
     const names = [...objects.routePolicies.values()].flatMap((one) => (one.namespace === namespace ? one.name : []));
     const meant = names.length <= MOST_SPELLINGS ? likelySpelling(name, names) : undefined;

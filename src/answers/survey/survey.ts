@@ -15,6 +15,8 @@ export interface InstalledController {
   publishService?: string;
   options: ControllerOptions & { classes: ClassOptions };
   writesStatus: boolean;
+  /** It is a Portico without `--gateway-api`, to which every RoutePolicy is missing. */
+  readsNoPolicies?: boolean;
   /** It is an ingress-nginx, and Portico runs beside it on the same class. */
   isSuperseded?: boolean;
 }

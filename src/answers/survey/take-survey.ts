@@ -68,6 +68,7 @@ function controllerOf({ workload, flags }: Installation, given: GivenFlags, inve
     publishService: flags.publishService,
     options: { ...options, classes: options.classes as ClassOptions },
     writesStatus: flags.updateStatus,
+    readsNoPolicies: workload?.product === 'portico' && !flags.gatewayApi && !flags.sharedGateway,
   };
 }
 
@@ -139,6 +140,10 @@ export async function translate(
   prepare?.(snapshot);
   await snapshot.readObjects(inventory.objects, inventory.fetch);
   const { graph, objects, translation } = snapshot;
+  if (controller.readsNoPolicies && !controller.options.gatewayController) {
+    for (const [key] of inventory.objects.routePolicies.entries()) objects.routePolicies.set(key, undefined);
+    graph.settle();
+  }
   return { controller, graph, objects, translation, settings, assumesSettings };
 }
 
