@@ -7,7 +7,7 @@ import { provisionedName } from '../../../src/provision/ownership.ts';
 import { apply, call, get, type Manifest, mergePatch, pathOf, remove } from '../../rig/api.ts';
 import { send } from '../../rig/client.ts';
 import { eventsOf } from '../../rig/events.ts';
-import { gateway, listener, routeObject, ruleTo } from '../../rig/gateway-objects.ts';
+import { gateway, gatewayClass, listener, routeObject, ruleTo } from '../../rig/gateway-objects.ts';
 import { namespaceObject } from '../../rig/objects.ts';
 import { assertCleanLog } from '../../rig/portico.ts';
 import { policyObject, policyTarget } from '../../rig/route-policies.ts';
@@ -252,6 +252,7 @@ describe("a Gateway's objects", { skip: lacking('helm', 'kubectl', 'prometheus')
     const before = await all();
     await controller.terminate();
     assertCleanLog(controller.containers.controller);
+    await apply(gatewayClass('theirs', 'example.com/other'));
     await apply(gateway('other', [HTTP], { gatewayClassName: 'theirs' }));
     controller = await release.readyPod('control-plane');
     for (const kind of USUAL_KINDS) await isGone(partOf('other', kind));
