@@ -27,6 +27,9 @@ function runsToEnd(tokens: readonly Token[]): boolean {
   return tokens.at(-1)?.kind === 'end' || ['(.*)', '(.+)'].includes(sourcesAtEnd(tokens, 4));
 }
 
+/** An anchor with a quantifier may be skipped. */
+const isAnchored = ([first, second]: readonly Token[]): boolean => first?.kind === 'start' && second?.kind !== 'repeat';
+
 function withoutOuterGroup(regex: string): string {
   const tokens = tokenize(regex);
   const isWrapped = regex.startsWith('(?:') && closeOf(tokens, 0) === tokens.length - 1;
@@ -45,7 +48,7 @@ export function searchFormOf(whole: string): SearchForm {
   const endsAnywhere = rest.endsWith(ANY_END) && sourcesAtEnd(tokens, 2) === ANY_END;
   const core = endsAnywhere ? rest.slice(0, -ANY_END.length) : rest;
   if (startsAnywhere && endsAnywhere) return { sought: withoutOuterGroup(core), ignoreCase, core };
-  const start = startsAnywhere || tokens[0]?.kind === 'start' ? '' : '^';
+  const start = startsAnywhere || isAnchored(tokens) ? '' : '^';
   const end = endsAnywhere || runsToEnd(tokens) ? '' : '\\z';
   return { sought: start + core + end, ignoreCase, core };
 }
@@ -54,9 +57,10 @@ export function searchFormOf(whole: string): SearchForm {
 export function wholeFormOf(sought: string, ignoreCase = false): string {
   const flag = ignoreCase ? IGNORE_CASE : '';
   const tokens = tokenize(sought);
-  if (isOpaque(sought) || hasAlternatives(tokens)) return `${flag}${ANY_START}(?:${sought})${ANY_END}`;
-  // A second `^` is kept, so that the way back finds it.
-  const isAnchored = sought.startsWith('^');
-  const start = isAnchored ? sought.replace(/^\^(?!\^)/, '') : ANY_START + sought;
+  // The way back takes off one group, so a regex that is one already gets another.
+  const needsGroup = isOpaque(sought) || hasAlternatives(tokens) || withoutOuterGroup(sought) !== sought;
+  if (needsGroup) return `${flag}${ANY_START}(?:${sought})${ANY_END}`;
+  // The `^` is kept where the way back would not put it there again.
+  const start = isAnchored(tokens) ? sought.replace(/^\^(?!\^|\\A|\.\*\?)/, '') : ANY_START + sought;
   return flag + start + (runsToEnd(tokens) ? '' : ANY_END);
 }
