@@ -73,7 +73,13 @@ export interface RateLimit {
   buckets: { requests: number; perSeconds: number; burst: number }[];
   exempt: Cidr[];
   status: number;
+  /** The limits that it is made of, if several. Each is shared by its own key, so adding one never resets another. */
+  joins?: KeyedBuckets[];
 }
+
+export type KeyedBuckets = Pick<RateLimit, 'key' | 'buckets'>;
+
+export const keyedBucketsOf = (limit: RateLimit): KeyedBuckets[] => limit.joins ?? [limit];
 
 export function checksAddress(access: Access | undefined): access is Access {
   return (access?.blocked ?? access?.confinedTo ?? access?.addresses) !== undefined;

@@ -1,8 +1,10 @@
 // What several policies on one route come to. The guards of all hold, and of any other field the nearest policy's.
 import type { Reader } from '../incremental/reader.ts';
 import type { AppliedPolicy } from '../model/route.ts';
+import { splitKey } from '../objects/keys.ts';
 import { ROUTE_POLICY } from '../objects/route-policy/schema.ts';
 import type { BuiltPolicy, PolicyFieldName, PolicyParts, RoutePolicies } from './policies.ts';
+import type { FleetTraits } from './scope.ts';
 
 const GUARD_FIELDS: readonly PolicyFieldName[] = [
   'addresses',
@@ -13,8 +15,11 @@ const GUARD_FIELDS: readonly PolicyFieldName[] = [
   'rateLimit',
 ];
 
-/** The statuses with which guards refuse, but for a rate limit's. */
-const REFUSALS = [401, 403];
+/** With these the proxy may answer a request that its guards have refused, or have not seen yet. */
+const BEFORE_ADMISSION = [400, 401, 403, 408, 413, 421, 500, 503];
+
+/** Each multiplies the routes of a match by its outcomes. */
+const MAX_CERTIFICATE_CHECKS = 3;
 
 export interface CombinedPolicies {
   /** From the widest to the nearest. Their guards are read from here. */
@@ -36,19 +41,54 @@ const hasLogin = ({ basicAuth, externalAuth }: PolicyParts): boolean => Boolean(
 
 export const admitsByAnyGuard = (parts: PolicyParts): boolean => parts.admit === 'AnyGuard' && hasLogin(parts);
 
-/** Without the fields by which a route's owner could get round the guards of a Gateway's. */
+/** Without the fields by which its owner could get round the guards of `wider`. */
 function underGuardsOf(
-  targeting: readonly BuiltPolicy[],
-  { clientAddress, errorPages, ...others }: PolicyParts,
-): PolicyParts {
-  const goesByAddress = targeting.some(({ parts }) => parts.addresses ?? parts.rateLimit);
-  const refuses = targeting.some(({ parts }) => parts.addresses ?? hasLogin(parts));
-  // An error page is asked for past the guard that has refused the request.
-  const statuses = errorPages?.statuses.filter((status) => !(refuses && REFUSALS.includes(status))) ?? [];
+  wider: readonly BuiltPolicy[],
+  { key, parts }: BuiltPolicy,
+  rateLimitStatus: number,
+): BuiltPolicy {
+  const { clientAddress, errorPages, ...others } = parts;
+  const has = (...names: PolicyFieldName[]): boolean => wider.some((one) => names.some((name) => name in one.parts));
+  // An error page is asked for past the guards, so it could serve what they are there to keep.
+  const unreplaced = [
+    ...(has('addresses', 'basicAuth', 'externalAuth', 'clientCertificate') ? BEFORE_ADMISSION : []),
+    ...(has('rateLimit') ? [rateLimitStatus] : []),
+  ];
+  const statuses = errorPages?.statuses.filter((status) => !unreplaced.includes(status)) ?? [];
   return {
-    ...others,
-    ...(clientAddress && !goesByAddress && { clientAddress }),
-    ...(errorPages && statuses.length > 0 && { errorPages: { ...errorPages, statuses } }),
+    key,
+    parts: {
+      ...others,
+      ...(clientAddress && !has('addresses', 'basicAuth', 'externalAuth', 'rateLimit') && { clientAddress }),
+      ...(errorPages && statuses.length > 0 && { errorPages: { ...errorPages, statuses } }),
+    },
+  };
+}
+
+/** A ListenerSet in another namespace than its Gateway's is a tenant's, as any route may be. */
+function layersOf(wider: readonly BuiltPolicy[], own: readonly BuiltPolicy[], rateLimitStatus: number): BuiltPolicy[] {
+  const namespaceOf = ({ key }: BuiltPolicy): string => splitKey(key)[0];
+  const foreignBefore = (policy: BuiltPolicy, at: number): BuiltPolicy[] =>
+    wider.slice(0, at).filter((other) => namespaceOf(other) !== namespaceOf(policy));
+  return [
+    ...wider.map((policy, at) => underGuardsOf(foreignBefore(policy, at), policy, rateLimitStatus)),
+    ...own.map((policy) => underGuardsOf(wider, policy, rateLimitStatus)),
+  ];
+}
+
+function clashIn(layers: readonly BuiltPolicy[]): PolicyRefusal | undefined {
+  const lenient = layers.filter(({ parts }) => admitsByAnyGuard(parts)).map(({ key }) => key);
+  if (lenient.length > 1) {
+    return {
+      clause: `the policies ${lenient.join(' and ')} each have admit: AnyGuard`,
+      fix: 'Keep it in only one of them.',
+    };
+  }
+  const surplus = layers.filter(({ parts }) => parts.clientCertificate)[MAX_CERTIFICATE_CHECKS];
+  if (!surplus) return undefined;
+  return {
+    clause: `the ${ROUTE_POLICY} ${surplus.key} has a clientCertificate, as have ${MAX_CERTIFICATE_CHECKS} before it`,
+    fix: 'Join them into one.',
   };
 }
 
@@ -78,6 +118,7 @@ export function combinePolicies(
   policies: RoutePolicies,
   targeting: readonly string[],
   named: readonly string[],
+  { rateLimitStatus }: FleetTraits,
 ): CombinedPolicies | PolicyRefusal {
   const wider = builtPolicies(read, policies, targeting);
   const own = builtPolicies(
@@ -87,14 +128,9 @@ export function combinePolicies(
   );
   if ('clause' in own) return own;
   if ('clause' in wider) return wider;
-  const layers = [...wider, ...own.map(({ key, parts }) => ({ key, parts: underGuardsOf(wider, parts) }))];
-  const lenient = layers.filter(({ parts }) => admitsByAnyGuard(parts)).map(({ key }) => key);
-  if (lenient.length > 1) {
-    return {
-      clause: `the policies ${lenient.join(' and ')} each have admit: AnyGuard`,
-      fix: 'Keep it in only one of them.',
-    };
-  }
+  const layers = layersOf(wider, own, rateLimitStatus);
+  const clash = clashIn(layers);
+  if (clash) return clash;
   const holds = (name: PolicyFieldName, at: number): boolean =>
     GUARD_FIELDS.includes(name) || layers.slice(at + 1).every(({ parts }) => !(name in parts));
   return {

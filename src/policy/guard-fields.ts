@@ -13,6 +13,7 @@ import { certificateGates, clientCaIn, type Gate } from '../route-parts/client-c
 import { AUTH_SETTINGS, copyingFromAuth, describingRequest } from '../route-parts/external-auth.ts';
 import { editableRequestHeader } from '../route-parts/header-names.ts';
 import { escapedInQuery } from '../route-parts/url-text.ts';
+import { shortHash } from '../support/hash.ts';
 import { fromField, fromItems, namedSecret, type PolicyReading, withinSecret } from './reading.ts';
 import { parseTemplate } from './templates.ts';
 import { destinationOfUrl } from './urls.ts';
@@ -104,13 +105,15 @@ function clientCertificate(
 
 /** The status is the fleet's. */
 function rateLimit(limit: PolicyField<'rateLimit'>, { namespace, name }: PolicyReading): Omit<RateLimit, 'status'> {
+  const buckets = limit.limits.map(({ requests, per, burst = requests }) => ({
+    requests,
+    perSeconds: PERIOD_SECONDS[per],
+    burst,
+  }));
   return {
-    key: objectKey(namespace, limit.group ?? name),
-    buckets: limit.limits.map(({ requests, per, burst = requests }) => ({
-      requests,
-      perSeconds: PERIOD_SECONDS[per],
-      burst,
-    })),
+    // A host has one set of buckets for each key, so other limits in the same group need another.
+    key: `${objectKey(namespace, limit.group ?? name)} ${shortHash(JSON.stringify(buckets))}`,
+    buckets,
     exempt: fromField(limit, 'exempt', rangesIn) ?? [],
   };
 }

@@ -69,7 +69,7 @@ function accessOf({ layers }: CombinedPolicies, route: Route): Access | undefine
   );
 }
 
-/** A route has one set of buckets. A client is exempt from it only if every limit exempts it. */
+/** A client is exempt from a route's limits only if every limit exempts it. */
 function rateLimitOf({ layers }: CombinedPolicies, route: Route, status: number): RateLimit | undefined {
   const limits = [
     ...layers.flatMap(({ parts }) => parts.rateLimit ?? []),
@@ -81,6 +81,7 @@ function rateLimitOf({ layers }: CombinedPolicies, route: Route, status: number)
     buckets: limits.flatMap(({ buckets }) => buckets),
     exempt: limits.map(({ exempt }) => exempt).reduce(commonRanges),
     status,
+    ...(limits.length > 1 && { joins: limits.map(({ key, buckets }) => ({ key, buckets })) }),
   };
 }
 

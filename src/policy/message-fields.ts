@@ -48,7 +48,8 @@ function newPath(written: string): Text {
 }
 
 function rewrite(given: PolicyField<'rewrite'>): Pick<Forward, 'rewrite' | 'authority'> {
-  const path = fromField(given, 'path', newPath);
+  const path: Text | undefined =
+    fromField(given, 'path', newPath) ?? (given.dropsQuery ? [{ fact: 'path' }] : undefined);
   const hasQuery = path?.some((part) => typeof part === 'string' && part.includes('?'));
   if (hasQuery && !given.dropsQuery)
     throw new ValueError('has a query in its path', 'Set dropsQuery, and add %{query} where it is wanted.');

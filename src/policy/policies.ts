@@ -78,8 +78,14 @@ export function checkRoutePolicies(graph: Graph, lookups: PolicyLookups): RouteP
   const checked = graph.derive(
     'checkedRoutePolicies',
     lookups.objects.routePolicies,
-    ({ namespace, name, spec = {} }, read, key): CheckedRoutePolicy => {
+    (policy, read, key): CheckedRoutePolicy => {
+      const { namespace, name, spec = {} } = policy;
       try {
+        if ('isRefused' in policy)
+          throw new BrokenField(
+            '',
+            new ValueError('is in a file that has faults', 'Correct them. The log lists them.'),
+          );
         return { built: { key, parts: partsOf(spec, { ...lookups, read, namespace, name }) }, problems: [] };
       } catch (error) {
         if (!(error instanceof BrokenField)) throw error;

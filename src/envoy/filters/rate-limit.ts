@@ -1,4 +1,5 @@
-import type { RateLimit } from '../../model/access.ts';
+import { type KeyedBuckets, keyedBucketsOf } from '../../model/access.ts';
+import type { Route } from '../../model/route.ts';
 import type { RateLimit as Actions, LocalRateLimitDescriptor, RateLimitAction } from '../api/generated.ts';
 import { pack, seconds } from '../api/pack.ts';
 import { CLIENT_HEADER } from '../http/client-address.ts';
@@ -45,17 +46,32 @@ const EXEMPTION_VERDICT: RateLimitAction = {
 
 const CLIENT: RateLimitAction = { request_headers: { header_name: CLIENT_HEADER, descriptor_key: 'client' } };
 
-function actionsOf({ key, buckets, exempt }: RateLimit): Actions[] {
+interface HostLimit extends KeyedBuckets {
+  /** On some route with this key. */
+  exemptsSome: boolean;
+}
+
+function limitsOf(routes: readonly Route[]): HostLimit[] {
+  const byKey = new Map<string, HostLimit>();
+  for (const limit of routes.flatMap((route) => route.rateLimit ?? [])) {
+    for (const { key, buckets } of keyedBucketsOf(limit)) {
+      byKey.set(key, { key, buckets, exemptsSome: byKey.get(key)?.exemptsSome || limit.exempt.length > 0 });
+    }
+  }
+  return [...byKey.values()];
+}
+
+function actionsOf({ key, buckets, exemptsSome }: HostLimit): Actions[] {
   const metadata_key = { key: LIMITS_METADATA, path: [{ key }] };
   const onItsRoutes: RateLimitAction = { metadata: { descriptor_key: 'limit', metadata_key, source: 'ROUTE_ENTRY' } };
   return buckets.map((_, at) => {
     const bucket = { generic_key: { descriptor_key: 'bucket', descriptor_value: String(at) } };
-    return { actions: [onItsRoutes, bucket, ...(exempt.length > 0 ? [EXEMPTION_VERDICT] : []), CLIENT] };
+    return { actions: [onItsRoutes, bucket, ...(exemptsSome ? [EXEMPTION_VERDICT] : []), CLIENT] };
   });
 }
 
-function descriptorsOf({ key, buckets, exempt }: RateLimit): LocalRateLimitDescriptor[] {
-  const notExempt = exempt.length > 0 ? [{ key: 'exemption', value: NOT_EXEMPT }] : [];
+function descriptorsOf({ key, buckets, exemptsSome }: HostLimit): LocalRateLimitDescriptor[] {
+  const notExempt = exemptsSome ? [{ key: 'exemption', value: NOT_EXEMPT }] : [];
   return buckets.map(({ requests, perSeconds, burst }, at) => ({
     entries: [{ key: 'limit', value: key }, { key: 'bucket', value: String(at) }, ...notExempt, { key: 'client' }],
     token_bucket: { max_tokens: burst, tokens_per_fill: requests, fill_interval: seconds(perSeconds) },
@@ -68,8 +84,8 @@ export const rateLimit: Filter = {
   idleUnlessTold: true,
   config: () => pack(TYPE, { stat_prefix: 'rate_limit' }),
   forHost({ host }) {
-    const limits = new Map(host.routes.flatMap(({ rateLimit }) => (rateLimit ? [[rateLimit.key, rateLimit]] : [])));
-    if (limits.size === 0) return undefined;
+    const limits = limitsOf(host.routes);
+    if (limits.length === 0) return undefined;
     return pack(TYPE, {
       stat_prefix: 'rate_limit',
       status: { code: OVER_THE_RATE },
@@ -77,8 +93,8 @@ export const rateLimit: Filter = {
       always_consume_default_token_bucket: false,
       filter_enabled: ALL_REQUESTS,
       filter_enforced: ALL_REQUESTS,
-      rate_limits: [...limits.values()].flatMap(actionsOf),
-      descriptors: [...limits.values()].flatMap(descriptorsOf),
+      rate_limits: limits.flatMap(actionsOf),
+      descriptors: limits.flatMap(descriptorsOf),
       max_dynamic_descriptors: MAX_CLIENTS,
     });
   },

@@ -75,7 +75,9 @@ function actionOf(forward: Forward, mayRepeat: boolean, minIdleSeconds = 0): Ret
   const policy = retryPolicy(forward, mayRepeat);
   if (forward.deadlines) {
     const { requestSeconds, attemptSeconds } = forward.deadlines;
-    const retry_policy = constant({ ...policy, per_try_timeout: seconds(attemptSeconds) });
+    // The stream's timer goes by the longer of the two.
+    const silence = read < send && { per_try_idle_timeout: seconds(read) };
+    const retry_policy = constant({ ...policy, per_try_timeout: seconds(attemptSeconds), ...silence });
     return { timeout: seconds(requestSeconds), idle_timeout: seconds(Math.max(read, send)), retry_policy };
   }
   // Envoy takes an attempt's timeout for a reset. Where only resets are retried, the stream's timer must do instead.

@@ -1,3 +1,4 @@
+import { keyedBucketsOf } from '../../model/access.ts';
 import { removeHeader, setHeader } from '../../model/headers.ts';
 import type { Forward, Reply, Route } from '../../model/route.ts';
 import { literalOf } from '../../model/text.ts';
@@ -79,7 +80,7 @@ function metadataOf(
     [FAILURE_METADATA]: isFailure ? { cause: action.cause.replace(/\p{Cc}/gu, ' ') } : undefined,
     [HSTS_METADATA]: isOmitted ? { isOmitted } : undefined,
     [METADATA]: withLabels ? { ...labels, host: hostName } : undefined,
-    [LIMITS_METADATA]: rateLimit && { [rateLimit.key]: rateLimit.key },
+    [LIMITS_METADATA]: rateLimit && Object.fromEntries(keyedBucketsOf(rateLimit).map(({ key }) => [key, key])),
   };
   return { filter_metadata };
 }

@@ -66,6 +66,8 @@ interface Translating {
   lookups: RouteLookups;
   object: ObjectRef;
   route: Specified<RouteSpec>;
+  /** It only keeps its requests from other routes, and needs no policies for that. */
+  isClosed?: true;
 }
 
 function addressOf(listener: AttachableListener | undefined): PublicAddress {
@@ -119,12 +121,9 @@ function serveAttachments(
   const served: ServedAttachment[] = [];
   for (const attachment of attachments) {
     const { listener, hostNames } = attachment;
-    const targeting = policiesOnListener(
-      translating.read,
-      translating.lookups.targetingPolicies,
-      gateway,
-      listener.key,
-    );
+    const targeting = translating.isClosed
+      ? []
+      : policiesOnListener(translating.read, translating.lookups.targetingPolicies, gateway, listener.key);
     const alike = `${listener.protocol} ${listener.port} ${listener.passesThrough} ${targeting}`;
     const claim = claims.get(alike) ?? claimOn(translating, gateway, listener, targeting, findings);
     claims.set(alike, claim);
@@ -159,21 +158,37 @@ function filtersIn({ rules = [] }: RouteSpec): RouteFilter[] {
 /** Such a route keeps its requests even while it is not accepted, so that no wider route serves them unguarded. */
 const mayHaveGuard = (spec: RouteSpec): boolean => filtersIn(spec).some(({ extensionRef }) => extensionRef);
 
+/** Its matches alone, which answer with an error, since they have no backends. */
+function closedForm(translating: Translating): Translating {
+  const { route } = translating;
+  const rules = route.spec.rules?.map(({ name, matches }) => ({ name, matches }));
+  return { ...translating, route: { ...route, spec: { ...route.spec, rules } }, isClosed: true };
+}
+
+const noFindings = (): RuleFindings => ({
+  unresolved: [],
+  invalid: new Map(),
+  servicesWithPolicies: new Set(),
+  clientCas: [],
+});
+
 function translateForParent(
   translating: Translating,
   parent: ParentOutcome,
-  spent: { weight: number },
+  spent: Record<'open' | 'closed', { weight: number }>,
 ): TranslatedRoute {
   const { lookups, object, route } = translating;
   const { parentRef, gateway } = parent;
-  const findings: RuleFindings = { unresolved: [], invalid: new Map(), servicesWithPolicies: new Set(), clientCas: [] };
-  const served = serveAttachments(translating, parent, findings, spent);
+  const findings = noFindings();
+  const served = serveAttachments(translating, parent, findings, spent.open);
   const refusal = served ? parent.refusal : TOO_LARGE;
   const { conditions, isAccepted } = conditionsOf(refusal, route.spec.rules ?? [], findings);
   const { controllerName } = lookups.options;
+  const held = (): ServedAttachment[] | undefined =>
+    served ?? serveAttachments(closedForm(translating), parent, noFindings(), spent.closed);
   return {
     attachments:
-      isAccepted || mayHaveGuard(route.spec) ? (served?.filter(({ listener }) => listener.ownsName) ?? []) : [],
+      isAccepted || mayHaveGuard(route.spec) ? (held()?.filter(({ listener }) => listener.ownsName) ?? []) : [],
     countedBy: isAccepted ? parent.attachments.map(({ listener }) => listener.key) : [],
     parents: [{ parentRef, controllerName, conditions: observedAt(route.generation, conditions) }],
     policyUses: refusal ? [] : [...findings.servicesWithPolicies].map((service) => ({ service, gateway })),
@@ -190,7 +205,7 @@ export function translateRoute(
   const { read, lookups, object, route } = translating;
   if (!isWatchedNamespace(read, lookups.objects, lookups.options, route.namespace)) return undefined;
   const outcomes = findParents(read, lookups, parents, object, route.spec);
-  const spent = { weight: 0 };
+  const spent = { open: { weight: 0 }, closed: { weight: 0 } };
   const parts = outcomes.map((parent) => translateForParent(translating, parent, spent));
   if (parts.length <= 1) return parts[0];
   return {

@@ -31,10 +31,14 @@ function needsLua(condition: Condition): boolean {
   return !TESTED_WITHOUT_LUA.includes(subject.fact) || 'anyCase' in subject || 'orUnderscores' in subject;
 }
 
-const UNTESTABLE: PolicyRefusal = {
-  clause: 'a condition of its RoutePolicy can be tested only on the shared Gateway',
-  fix: 'Test a header, a cookie, a parameter, the method or the URI.',
-};
+function untestable({ layers }: CombinedPolicies): PolicyRefusal | undefined {
+  const holding = layers.findLast(({ parts }) => parts.conditions);
+  if (!holding?.parts.conditions?.some(needsLua)) return undefined;
+  return {
+    clause: `a condition of the RoutePolicy ${holding.key} can be tested only on the shared Gateway`,
+    fix: 'Test a header, a cookie, a parameter, the method or the URI.',
+  };
+}
 
 function refuse({ findings }: RuleContext, { policies }: FilterEffects, refusal: PolicyRefusal): GatewayFault {
   const { clause, fix, isMissing } = refusal;
@@ -53,11 +57,11 @@ export function policiesOfRule(context: RuleContext, effects: FilterEffects): Ru
   const { read, lookups, gateway, targeting, findings } = context;
   if (targeting.length + effects.policies.length === 0) return undefined;
   const named = effects.policies.map(({ key }) => key);
-  const combined = combinePolicies(read, lookups.routePolicies, targeting, named);
-  if ('clause' in combined) return refuse(context, effects, combined);
   const traits = gateway === lookups.options.sharedGateway ? read.require(lookups.mainTraits) : GATEWAY_HTTP_SETTINGS;
-  if (!traits.hasOneLabelWildcards && combined.settings.conditions?.some(needsLua))
-    return refuse(context, effects, UNTESTABLE);
+  const combined = combinePolicies(read, lookups.routePolicies, targeting, named, traits);
+  if ('clause' in combined) return refuse(context, effects, combined);
+  const refusal = !traits.hasOneLabelWildcards && untestable(combined);
+  if (refusal) return refuse(context, effects, refusal);
   const clientCa = clientCaOf(combined);
   if (clientCa) findings.clientCas.push(clientCa);
   return { ...combined, scope: { read, references: lookups.references, traits } };

@@ -83,7 +83,13 @@ function close({ env, ingress }: RouteContext, refusal: PolicyRefusal): never {
 function policiesOf(context: RouteContext): CombinedPolicies | undefined {
   const { env, ingress } = context;
   if (!ingress?.policies) return undefined;
-  const combined = combinePolicies(env.read, env.lookups.routePolicies, [], ingress.policies);
+  const combined = combinePolicies(
+    env.read,
+    env.lookups.routePolicies,
+    [],
+    ingress.policies,
+    ingressTraitsOf(env.settings),
+  );
   if ('clause' in combined) return close(context, combined);
   for (const { key, parts } of combined.layers) {
     const field = NOT_FOR_INGRESSES.find((name) => name in parts);

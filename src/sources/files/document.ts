@@ -1,4 +1,5 @@
 import type { FieldPath } from '../../objects/field-path.ts';
+import type { RefusedPolicy } from '../../objects/route-policy/kind.ts';
 import { splitDocuments } from '../../support/split-documents.ts';
 import { TextFault } from '../../support/text-files.ts';
 import type { DefinedObject } from './definition-index.ts';
@@ -12,7 +13,7 @@ import { lineOf, type Outline, outlineOf } from './positions.ts';
 import { isServiceList, readServiceList } from './service-list.ts';
 
 const BATCH_SIZE = 100;
-const NO_FAULTS: readonly never[] = [];
+const NONE: readonly never[] = [];
 
 /** One document of a file, read and checked. */
 export class Document {
@@ -21,11 +22,13 @@ export class Document {
   /** The line of the file on which it begins, which changes when the text above it does. */
   line = 1;
   readonly entries: readonly DefinedObject[];
+  /** What closes the targets of its RoutePolicies while its file is refused. */
+  readonly standIns: readonly RefusedPolicy[] = NONE;
   /** How much of the file's allowance for aliases it uses. */
   aliasValues = 0;
   /** Their lines are counted within the document. */
   readonly #faults: readonly { line: number; message: string }[];
-  readonly #duplicates: readonly DuplicateKey[] = NO_FAULTS;
+  readonly #duplicates: readonly DuplicateKey[] = NONE;
   #outline: WeakRef<Outline> | undefined;
 
   constructor(file: string, text: string, parseText: () => Parsed) {
@@ -34,11 +37,12 @@ export class Document {
     try {
       const parsed = parseText();
       if (parsed.hasDuplicateKeys) this.#duplicates = duplicateKeys(this.#outlined());
-      const { entries, faults } = this.#read(parsed);
+      const { entries, faults, standIns } = this.#read(parsed);
+      if (standIns.length > 0) this.standIns = standIns;
       // An array that has been pushed to holds room for more.
       this.entries = [...entries];
       const placed = faults.map(({ path, message }) => ({ line: this.#lineOf(path), message }));
-      this.#faults = placed.length === 0 ? NO_FAULTS : placed.sort((a, b) => a.line - b.line);
+      this.#faults = placed.length === 0 ? NONE : placed.sort((a, b) => a.line - b.line);
     } catch (error) {
       if (!(error instanceof TextFault)) throw error;
       this.entries = [];
@@ -70,7 +74,7 @@ export class Document {
 
   #read({ value, aliasValues }: Parsed): DocumentContents {
     this.aliasValues = aliasValues;
-    const found: DocumentContents = { entries: [], faults: [] };
+    const found: DocumentContents = { entries: [], faults: [], standIns: [] };
     if (value != null && typeof value !== 'object') {
       found.faults.push({ path: [], message: 'holds bare text, not an object. Check that the file is complete.' });
     } else if (isServiceList(value, this.file)) {

@@ -114,6 +114,8 @@ export class FileSet {
     // Noted first, so that a doubt which ends during this round still gets a round of its own.
     const doubtful = new Set(files.filter((file) => file.isDoubtful));
     this.#applyWanted(files);
+    const refused = files.filter((file) => file.latest !== file.lastGood && (!file.isMissing || doubtful.has(file)));
+    this.#publisher.standIn(refused.flatMap((file) => file.latest).flatMap((document) => document.standIns));
     for (const file of files) {
       const faults = [...file.faults, ...file.conflicts];
       if (faults.length > 0) this.#logFaults(file, faults);

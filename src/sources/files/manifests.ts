@@ -6,12 +6,16 @@ import { objectKey } from '../../objects/keys.ts';
 import type { Kind } from '../../objects/kinds.ts';
 import { ALL_KINDS, kindNamed } from '../../objects/kinds.ts';
 import { trimObject } from '../../objects/objects.ts';
+import { type RefusedPolicy, refusedPolicyIn } from '../../objects/route-policy/kind.ts';
+import { POLICY_VERSION, ROUTE_POLICY } from '../../objects/route-policy/schema.ts';
 import { type FieldFault, isMapping, quoteValue, validate } from '../../objects/schemas/validate.ts';
 import type { DefinedObject } from './definition-index.ts';
 
 export interface DocumentContents {
   entries: DefinedObject[];
   faults: FieldFault[];
+  /** For the RoutePolicies with targets, whether sound or not. */
+  standIns: RefusedPolicy[];
 }
 
 type Mapping = Record<string, unknown>;
@@ -34,6 +38,9 @@ export function readManifest(value: unknown, path: FieldPath, found: DocumentCon
     if (reason) found.faults.push({ path: [...path, field], message: `${field}: ${reason}` });
   };
   const itemKind = typeof kind === 'string' && kind.endsWith('List') ? kind.slice(0, -'List'.length) : undefined;
+
+  const standIn = kind === ROUTE_POLICY && !isForeign(apiVersion, POLICY_VERSION) && refusedPolicyIn(manifest);
+  if (standIn) found.standIns.push(standIn);
 
   const known = kindNamed(kind);
   if (itemKind === '' || kindNamed(itemKind)) {

@@ -1,6 +1,9 @@
+import { objectKey } from '../../objects/keys.ts';
 import { kindNamed } from '../../objects/kinds.ts';
 import type { Objects } from '../../objects/objects.ts';
 import { storeObject } from '../../objects/objects.ts';
+import type { RefusedPolicy } from '../../objects/route-policy/kind.ts';
+import { ROUTE_POLICY } from '../../objects/route-policy/schema.ts';
 import { SERVICES_NAMESPACE } from '../../objects/services-mark.ts';
 import type { EndpointSlice } from '../../objects/types.ts';
 import type { DefinedObject } from './definition-index.ts';
@@ -13,6 +16,7 @@ export class Publisher {
   readonly #index: DefinitionIndex;
   /** The objects that no file defines any longer, each with the timer that will remove it. */
   readonly #leaving = new Map<string, NodeJS.Timeout>();
+  #standIns = new Map<string, DefinedObject>();
 
   constructor(objects: Objects, index: DefinitionIndex) {
     this.#objects = objects;
@@ -31,6 +35,21 @@ export class Publisher {
       else gone.push(entry);
     }
     if (gone.length > 0) this.#removeLater(gone);
+  }
+
+  /** No route names a policy that has targets, so it would be missed in silence. These count where no file in use defines it. */
+  standIn(policies: readonly RefusedPolicy[]): void {
+    const before = this.#standIns;
+    const entries = policies.map((value) => ({
+      kind: ROUTE_POLICY,
+      key: objectKey(value.namespace, value.name),
+      path: [],
+      value,
+    }));
+    this.#standIns = new Map(entries.map((entry) => [idOf(entry), entry]));
+    for (const [id, entry] of [...before, ...this.#standIns]) {
+      if (!this.#leaving.has(id)) this.#write(entry);
+    }
   }
 
   stop(): void {
@@ -59,7 +78,8 @@ export class Publisher {
   /** Sets an object to what the index now says, which may be nothing. */
   #write(object: DefinedObject): void {
     const kind = kindNamed(object.kind);
-    if (kind) storeObject(this.#objects, kind, object.key, this.#index.get(idOf(object)));
+    const id = idOf(object);
+    if (kind) storeObject(this.#objects, kind, object.key, this.#index.get(id) ?? this.#standIns.get(id));
   }
 }
 
