@@ -15,6 +15,8 @@ export interface Answer {
   json: unknown;
   /** The output in any format but `json`. */
   text(): string;
+  /** For standard error, where `text` is meant for a file. */
+  report?(): string;
   /** 0 for all is well, 1 for errors or differences, 2 for an answer that is incomplete. */
   exitCode: number;
 }
@@ -24,10 +26,11 @@ const NO_ANSWER = 2;
 /** Exit code 1 is an answer, so whatever keeps the command from answering gives 2, even a bug. */
 export async function printAnswer({ output }: AnswerFlags, find: () => Promise<Answer>): Promise<void> {
   try {
-    const { json, text, exitCode } = await find();
+    const { json, text, report, exitCode } = await find();
     const printed = output === 'json' ? toJson(json) : text();
     clearProgress();
     if (printed !== '') process.stdout.write(`${printed}\n`);
+    if (report && output !== 'json') console.error(report());
     process.exitCode = exitCode;
   } catch (error) {
     clearProgress();

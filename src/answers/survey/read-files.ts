@@ -61,10 +61,17 @@ function workloadsInText(file: string): Workload[] {
 
 /** Rejects if a path cannot be read. What is wrong inside a file is listed in `faults`. */
 export async function readFiles(paths: readonly string[]): Promise<Inventory & { isEmpty: boolean }> {
+  return readTexts(textsAt(paths));
+}
+
+/** `texts` has a way to read each, by what faults are to call it. */
+export async function readTexts(
+  texts: ReadonlyMap<string, () => Promise<string>>,
+): Promise<Inventory & { isEmpty: boolean }> {
   const inventory = emptyInventory();
   const files = new FileSet(inventory.objects, silentLogger);
   let isEmpty = true;
-  for (const [file, read] of textsAt(paths)) {
+  for (const [file, read] of texts) {
     showProgress(`Reading ${file}`);
     try {
       const text = await read();

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { addBootstrapCommand } from './bootstrap.ts';
 import { addCheckCommand } from './check.ts';
 import { addCompareCommand } from './compare.ts';
+import { addConvertCommand } from './convert.ts';
 import { addDemoCommand } from './demo.ts';
 import { addDiffCommand } from './diff.ts';
 import { addExplainCommand } from './explain.ts';
@@ -24,4 +25,5 @@ export const COMMANDS: ((program: Command) => void)[] = [
   addDiffCommand,
   addExplainCommand,
   addCompareCommand,
+  addConvertCommand,
 ];

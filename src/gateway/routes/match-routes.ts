@@ -22,6 +22,8 @@ export interface RuleScope extends FilterScope {
   base: Omit<Route, 'action'>;
 }
 
+const UNAVAILABLE = reply(503, 'its Service is missing');
+
 /** One backendRef that has a weight. */
 interface Side {
   weight: number;
@@ -59,8 +61,8 @@ function underPolicies(policies: RulePolicies, { redirect, cors }: FilterEffects
   const action = policyReplyFor(policies, plain.path) ?? trimmed ?? plain.action;
   const when = [...plain.when, ...(settings.conditions ?? [])];
   const unguarded = withPolicySettings(scope, policies, { ...plain, when, action });
-  // Otherwise a password would be asked for before the connection is encrypted.
-  const isExempt = redirect?.onlySecures && !settings.respond;
+  // Otherwise a password would be asked for before the connection is encrypted, or only to be answered with 503.
+  const isExempt = (redirect?.onlySecures && !settings.respond) || action === UNAVAILABLE;
   const guarded = withPinnedSides(isExempt ? unguarded : withPolicyGuards(scope, policies, unguarded));
   const routes = cors ? corsRoutesOf(guarded, unguarded, cors, settings.cors) : guarded;
   return behindCertificateGates(policies, unguarded, routes);
@@ -114,8 +116,11 @@ function withBackend(scope: RuleScope, side: Omit<Side, 'backend'>, found: Backe
   const fallback = policies && 'settings' in policies ? policies.settings.fallback : undefined;
   const isUnavailable = (): boolean =>
     'id' in found ? !hasReadyPod(read, lookups.references, found) : found.reason === 'BackendNotFound';
-  if (!fallback || !isUnavailable()) return { ...side, backend: 'id' in found ? found : replyTo(scope, found) };
-  const { backend = reply(503, 'its Service is missing or has no ready pod'), requestHeaders } = fallback;
+  // Envoy answers 503 by itself where there is no pod, so the route need not change with them.
+  const isNeedless = 'id' in found && !fallback?.backend;
+  if (!fallback || isNeedless || !isUnavailable())
+    return { ...side, backend: 'id' in found ? found : replyTo(scope, found) };
+  const { backend = UNAVAILABLE, requestHeaders } = fallback;
   if (requestHeaders.length === 0) return { ...side, backend };
   return { ...side, backend, effects: { ...effects, requestHeaders: [...effects.requestHeaders, ...requestHeaders] } };
 }

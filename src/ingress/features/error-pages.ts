@@ -51,7 +51,7 @@ export function globalDefaultBackend(context: Context): Backend | undefined {
 }
 
 /** Tells an error page's backend where the error arose. */
-export function errorHeaders({ labels }: RouteContext): HeaderEdit[] {
+export function errorHeaders({ labels }: Pick<RouteContext, 'labels'>): HeaderEdit[] {
   return [
     setHeader('x-format', { fact: 'header', name: 'accept' }),
     setHeader('x-original-uri', { fact: 'rawUri' }),
