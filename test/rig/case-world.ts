@@ -14,12 +14,15 @@ export class CaseWorld implements Context {
   settings: Settings = {};
   readonly #namespace: string;
   readonly #spec: Spec;
+  readonly #withholdsIngresses: boolean;
   readonly #namespaces = new Set(['default']);
   readonly #backends = new Map<string, Backend>();
   readonly #objects = new Map<string, Manifest>();
   readonly #certificateNames = new Map<string | undefined, string>();
 
-  constructor(namespace: string, spec: Spec) {
+  /** With `withholdsIngresses` they are kept here, and never reach the cluster. */
+  constructor(namespace: string, spec: Spec, withholdsIngresses = false) {
+    this.#withholdsIngresses = withholdsIngresses;
     this.#namespace = namespace;
     this.#spec = spec;
   }
@@ -78,6 +81,10 @@ export class CaseWorld implements Context {
     for (const given of objects) {
       const { name, namespace = this.#namespace } = given.metadata;
       const key = `${given.kind}/${namespace}/${name}`;
+      if (this.#withholdsIngresses && given.kind === 'Ingress') {
+        await this.#withhold(key, { ...given, metadata: { ...given.metadata, namespace } });
+        continue;
+      }
       // Creation times count whole seconds.
       if (this.#spec.agesMatter && given.kind === 'Ingress' && !this.#objects.has(key)) await sleep(1050);
       const object = { ...given, metadata: { ...given.metadata, namespace } };
@@ -86,6 +93,27 @@ export class CaseWorld implements Context {
       await apply(object);
       if (given.kind === 'Namespace') this.#namespaces.add(String(name));
     }
+  }
+
+  async #withhold(key: string, ingress: Manifest): Promise<void> {
+    const age = new Date(this.#spec.agesMatter ? this.#objects.size * 1000 : 0).toISOString().replace('.000', '');
+    const creationTimestamp = this.#objects.get(key)?.metadata.creationTimestamp ?? age;
+    this.#objects.set(key, { ...ingress, metadata: { ...ingress.metadata, creationTimestamp } });
+    await this.#ensureNamespace(String(ingress.metadata.namespace));
+  }
+
+  get ingresses(): Manifest[] {
+    return [...this.#objects.values()].filter(({ kind }) => kind === 'Ingress');
+  }
+
+  get namespaces(): string[] {
+    return [...this.#namespaces];
+  }
+
+  async delete(reference: string): Promise<void> {
+    const object = this.find(reference);
+    if (!this.#withholdsIngresses || object.kind !== 'Ingress') return remove(object);
+    this.#objects.delete(`Ingress/${object.metadata.namespace}/${object.metadata.name}`);
   }
 
   async issue(certs: NonNullable<Spec['certs']>): Promise<void> {

@@ -1,5 +1,4 @@
 import { messageOf } from '../../src/support/errors.ts';
-import { remove } from './api.ts';
 import { barrier } from './barrier.ts';
 import { CaseChecks } from './case-checks.ts';
 import { type CaseSpec, parseSpec, type Spec, type Step } from './case-spec.ts';
@@ -18,6 +17,13 @@ function labelOf(step: Step): string {
   return Object.keys(step).join(', ');
 }
 
+/** Serves a case's Ingresses in some other form. */
+export interface Substitute {
+  /** After each change. It returns once the change is served. */
+  serve(world: CaseWorld): Promise<void>;
+  withdraw(): Promise<void>;
+}
+
 /** One black-box case, in a Kubernetes namespace of its own. */
 export class Case {
   readonly namespace = `case-${cases++}`;
@@ -28,11 +34,14 @@ export class Case {
   readonly #configures: boolean;
   readonly #world: CaseWorld;
 
-  constructor(spec: CaseSpec) {
+  readonly #substitute: Substitute | undefined;
+
+  constructor(spec: CaseSpec, substitute?: Substitute) {
+    this.#substitute = substitute;
     this.#spec = parseSpec(spec, this.namespace);
     const { steps, backends = {}, alone = false } = this.#spec;
     this.#configures = [this.#spec, ...steps].some(configures);
-    this.#world = new CaseWorld(this.namespace, this.#spec);
+    this.#world = new CaseWorld(this.namespace, this.#spec, substitute !== undefined);
     this.alone = alone || this.#configures;
     this.needsIPv6 =
       Object.values(backends).some((backend) => backend.family === 'IPv6') ||
@@ -63,6 +72,7 @@ export class Case {
       await this.#settle(subject);
     }
     await this.#world.apply([...objects, ...ingresses.map((short) => this.#world.ingress(short))]);
+    await this.#substitute?.serve(this.#world);
     await this.#settle(subject);
   }
 
@@ -79,12 +89,14 @@ export class Case {
     } else if ('certs' in step) {
       await world.issue(step.certs);
     } else if ('delete' in step) {
-      for (const reference of step.delete) await remove(world.find(reference));
+      for (const reference of step.delete) await world.delete(reference);
     } else if ('scale' in step) {
       for (const [name, pods] of Object.entries(step.scale)) await world.backend(name).scale(pods);
     } else {
       await world.configure(step);
     }
+    // Routes are not written again for pods or certificates, so they must follow those by themselves.
+    if (!('scale' in step || 'certs' in step)) await this.#substitute?.serve(world);
     await this.#settle(subject);
   }
 
@@ -93,6 +105,7 @@ export class Case {
   }
 
   async #cleanUp(subject: Program): Promise<void> {
+    await this.#substitute?.withdraw();
     await this.#world.removeObjects();
     if (!this.#configures) return;
     await this.#world.configure({ config: {}, tcpServices: {}, udpServices: {} });

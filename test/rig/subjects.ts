@@ -66,8 +66,9 @@ function startSubject(porticoFlags: string[]): Program {
 }
 
 /** Starts the cluster, the pods and the subject, and waits until the subject serves. */
-export async function startStack(porticoFlags: string[] = []): Promise<Stack> {
+export async function startStack(porticoFlags: string[] = [], prepare?: () => Promise<void>): Promise<Stack> {
   const cluster = await startCluster();
+  await prepare?.();
   await startPods();
   await new Backend('default', BARRIER).create();
   const subject = startSubject(porticoFlags);

@@ -5,7 +5,7 @@ import { referenceKey } from '../../ingress/options/object-references.ts';
 import { objectKey } from '../../objects/keys.ts';
 import { copyObjects, type Objects } from '../../objects/objects.ts';
 import { assumeBackends, assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
-import { assumedSecretData } from '../gateways/assumed-certificates.ts';
+import { assumedCertificateData } from '../gateways/assumed-certificates.ts';
 import { emptyInventory, type Inventory } from '../survey/inventory.ts';
 import type { ControllerTranslation } from '../survey/survey.ts';
 import { someOf } from '../terminal.ts';
@@ -29,7 +29,7 @@ function lackingSecrets({ translation, objects }: ControllerTranslation): string
 }
 
 function assumeSecrets({ objects }: Inventory, keys: readonly string[]): void {
-  for (const key of keys) objects.secrets.set(key, { data: { ...assumedSecretData(), auth: '' } });
+  for (const key of keys) objects.secrets.set(key, { data: { ...assumedCertificateData(), auth: '' } });
 }
 
 /** Gives the Services that exist the numbered ports that rules name and they lack. */

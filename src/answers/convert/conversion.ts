@@ -99,7 +99,10 @@ export async function convertIngresses(
   const survey = takeSurvey(inventory, commandLine);
   const { controller: installed, notes: ofClasses } = chooseController(survey);
   const gatewayController = gatewayControllerNameOf(survey, installed);
-  const controller = { ...installed, options: { ...installed.options, gatewayController, proxyPerGateway: true } };
+  const controller: InstalledController = {
+    ...installed,
+    options: { ...installed.options, gatewayController, proxyPerGateway: true },
+  };
   const { complete, present, notes: assumed } = assumedInventoriesOf(inventory, await translate(inventory, controller));
   const side = await translate(complete, controller);
 

@@ -2,6 +2,7 @@
 
 import { ownerKey } from '../../model/owner.ts';
 import type { Problem } from '../../model/problem.ts';
+import { groupBy } from '../../support/group-by.ts';
 import type { ControllerTranslation } from '../survey/survey.ts';
 import type { SourceHost } from './rules/draft.ts';
 
@@ -39,5 +40,5 @@ export function obstaclesOf(
 }
 
 export function problemsByObject({ translation: { model } }: ControllerTranslation): Map<string, Problem[]> {
-  return Map.groupBy([...model.problems.values()].flat(), ({ object }) => ownerKey(object));
+  return groupBy([...model.problems.values()].flat(), ({ object }) => ownerKey(object));
 }

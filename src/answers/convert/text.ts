@@ -1,5 +1,6 @@
 // The verdicts of a conversion, for a person to read.
 
+import { groupBy } from '../../support/group-by.ts';
 import { hostDifferenceLines } from '../equivalence/text.ts';
 import { counted, joinSections, noteLines, printable } from '../terminal.ts';
 import type { Conversion, HostVerdict } from './conversion.ts';
@@ -15,7 +16,7 @@ function linesOfVerdict({ host, verdict, ingresses, reasons, lost, differences }
 }
 
 export function conversionText({ hosts, objects, notes }: Conversion): string {
-  const counts = [...Map.groupBy(hosts, ({ verdict }) => verdict)].map(([verdict, all]) => `${all.length} ${verdict}`);
+  const counts = [...groupBy(hosts, ({ verdict }) => verdict)].map(([verdict, all]) => `${all.length} ${verdict}`);
   const summary = `${counted(objects.length, 'object')} for ${counted(hosts.length, 'host')} (${counts.join(', ')}).`;
   return joinSections([hosts.flatMap(linesOfVerdict), noteLines(notes), [summary]]);
 }

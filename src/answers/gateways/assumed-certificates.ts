@@ -20,11 +20,6 @@ export function assumedCertificateData(): Record<string, string> {
   return { 'tls.crt': standIn.chain, 'tls.key': standIn.key, 'ca.crt': standIn.chain };
 }
 
-export function assumedSecretData(): Record<string, string> {
-  standIn ??= createSelfSigned(ASSUMED_NAME, ASSUMED_NAME);
-  return { 'tls.crt': standIn.chain, 'tls.key': standIn.key, 'ca.crt': standIn.chain };
-}
-
 export function isAssumedCertificate({ names }: Certificate): boolean {
   return names.includes(ASSUMED_NAME);
 }

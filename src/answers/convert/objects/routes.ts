@@ -5,6 +5,7 @@ import type { RouteFilter } from '../../../objects/gateway-api/types.ts';
 import { objectKey, splitKey } from '../../../objects/keys.ts';
 import { POLICY_GROUP, ROUTE_POLICY, type RoutePolicySpec } from '../../../objects/route-policy/schema.ts';
 import { equal } from '../../../support/equal.ts';
+import { groupBy } from '../../../support/group-by.ts';
 import type { Scheme } from '../rules/cases.ts';
 import { beyondDefaults, DEFAULTS_POLICY } from '../rules/defaults.ts';
 import type { ConversionSource, DraftRule, SourceHost } from '../rules/draft.ts';
@@ -83,7 +84,7 @@ class HostWriter {
     const { host, ingresses } = this.#source;
     const { objects, routeKeys } = this.#writing;
     const stem = (host.name === CATCH_ALL ? 'any-host' : nameFrom(host.name)) + suffix;
-    for (const [namespace, ofNamespace] of Map.groupBy(rules, (rule) => rule.namespace)) {
+    for (const [namespace, ofNamespace] of groupBy(rules, (rule) => rule.namespace)) {
       const own = ingresses.filter((ingress) => ingress.namespace === namespace);
       const annotations = externalDnsAnnotationsOf(own.flatMap(({ key }) => objects.ingresses.get(key) ?? []));
       for (const chunk of inChunks(ofNamespace)) {

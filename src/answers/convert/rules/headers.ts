@@ -3,6 +3,7 @@
 import type { HeaderEdit } from '../../../model/headers.ts';
 import { literalOf } from '../../../model/text.ts';
 import type { HeaderModifier } from '../../../objects/gateway-api/types.ts';
+import { groupBy } from '../../../support/group-by.ts';
 import { unlessEmpty } from './values.ts';
 
 /** The CRD's limits. */
@@ -17,7 +18,7 @@ function fitsFilter(edit: HeaderEdit): boolean {
 
 /** A filter's edits have no order, so it takes only those of a header that has just one. */
 export function splitEdits(edits: readonly HeaderEdit[]): { modifier?: HeaderModifier; rest: HeaderEdit[] } {
-  const byName = Map.groupBy(edits, ({ name }) => name);
+  const byName = groupBy(edits, ({ name }) => name);
   const alone = edits.filter((edit) => byName.get(edit.name)?.length === 1 && fitsFilter(edit));
   const [set = [], add = [], remove = []] = ['set', 'append', 'remove'].map((wanted) =>
     alone.filter(({ action }) => action === wanted).slice(0, MAX_ENTRIES),
