@@ -41,7 +41,7 @@ const ALLOWED = {
 };
 
 /** The answers about what only Ingresses have: classes, annotations, and rules that never reach the model. */
-const ABOUT_INGRESSES = /^answers\/(check|list|survey|ingresses)\//;
+const ABOUT_INGRESSES = /^answers\/(check|convert|list|survey|ingresses)\//;
 
 const files = readdirSync(SOURCE, { recursive: true, encoding: 'utf8' })
   .filter((path) => path.endsWith('.ts'))

@@ -49,7 +49,7 @@ const stating = (what: string): HostDifference => ({ what, old: '', new: '' });
 
 /** What holds for all hosts. The settings that a route can replace are part of its effect instead. */
 function fleetView(model: Model): unknown {
-  const { hsts, defaultMaxBodyBytes, ...http } = model.fleets.get(MAIN_FLEET)?.http ?? {};
+  const { hsts, expectsRouteHsts, defaultMaxBodyBytes, ...http } = model.fleets.get(MAIN_FLEET)?.http ?? {};
   const [plain, secure] = [false, true].map((overTls) => findEntrance(model, overTls)?.port);
   const { parameters, ...sessions } = secure?.kind === 'tls' ? secure.tls : { parameters: undefined };
   return evenData({ ...http, ...sessions, httpPort: plain?.public, httpsPort: secure?.public });

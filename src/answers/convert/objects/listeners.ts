@@ -8,7 +8,7 @@ import type { GatewaySpec, ListenerSetSpec, ListenerSpec } from '../../../object
 import { objectKey, splitKey } from '../../../objects/keys.ts';
 import type { ReadonlyObjects } from '../../../objects/objects.ts';
 import { equal } from '../../../support/equal.ts';
-import type { Scheme } from '../rules/cases.ts';
+import type { ListenerScheme } from '../rules/cases.ts';
 import type { CertificateUse } from './certificates.ts';
 import { type Converted, convertedObject, nameFrom } from './manifests.ts';
 
@@ -137,7 +137,7 @@ export class ListenerPlan {
   }
 
   /** The one that takes the host's requests. Its holder is then among `changedObjects`, if it has changed. */
-  choose(scheme: Scheme, host: string): ChosenListener {
+  choose(scheme: ListenerScheme, host: string): ChosenListener {
     const names = [host, ...anyDepthWildcardsOver(host).map(spellHostName), CATCH_ALL];
     const [chosen] = names.flatMap((name) => this.#byPlace.get(placeOfListener(scheme, name)) ?? []) as [
       ChosenListener,

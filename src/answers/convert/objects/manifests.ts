@@ -7,7 +7,7 @@ import { objectKey, splitKey } from '../../../objects/keys.ts';
 import { POLICY_VERSION, ROUTE_POLICY } from '../../../objects/route-policy/schema.ts';
 import { shortHash } from '../../../support/hash.ts';
 import { inTextOrder } from '../../equivalence/spelling.ts';
-import { withoutAbsent } from '../rules/values.ts';
+import { withoutUndefined } from '../rules/values.ts';
 
 /** In the order of applying, so that no route is ever without what it names. */
 const KIND_ORDER = ['Gateway', 'ListenerSet', 'ReferenceGrant', 'BackendTLSPolicy', ROUTE_POLICY, 'HTTPRoute'] as const;
@@ -28,7 +28,7 @@ export function convertedObject<Spec>(
   const [namespace, name] = splitKey(key);
   const apiVersion = kind === ROUTE_POLICY ? POLICY_VERSION : `${GATEWAY_GROUP}/v1`;
   const metadata = { name, namespace, annotations: Object.keys(annotations).length > 0 ? annotations : undefined };
-  return withoutAbsent({ apiVersion, kind, metadata, spec });
+  return withoutUndefined({ apiVersion, kind, metadata, spec });
 }
 
 export const keyOfConverted = ({ metadata }: Converted): string => objectKey(metadata.namespace, metadata.name);

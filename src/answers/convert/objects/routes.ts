@@ -6,10 +6,10 @@ import { objectKey, splitKey } from '../../../objects/keys.ts';
 import { POLICY_GROUP, ROUTE_POLICY, type RoutePolicySpec } from '../../../objects/route-policy/schema.ts';
 import { equal } from '../../../support/equal.ts';
 import { groupBy } from '../../../support/group-by.ts';
-import type { Scheme } from '../rules/cases.ts';
+import type { ListenerScheme } from '../rules/cases.ts';
 import { beyondDefaults, DEFAULTS_POLICY } from '../rules/defaults.ts';
 import type { ConversionSource, DraftRule, SourceHost } from '../rules/draft.ts';
-import { unlessEmpty } from '../rules/values.ts';
+import { listIfAny } from '../rules/values.ts';
 import { externalDnsAnnotationsOf } from './annotations.ts';
 import { grantsOfRule } from './grants.ts';
 import type { ListenerPlan } from './listeners.ts';
@@ -70,17 +70,17 @@ class HostWriter {
   #ruleOf(rule: DraftRule, stem: string): object {
     this.objects.push(...grantsOfRule(this.#writing, rule));
     const filters = [...this.#policyKeysOf(rule, stem).map(extensionRefTo), ...rule.filters];
-    return { matches: rule.matches, filters: unlessEmpty(filters), backendRefs: unlessEmpty(rule.backendRefs) };
+    return { matches: rule.matches, filters: listIfAny(filters), backendRefs: listIfAny(rule.backendRefs) };
   }
 
-  #parentRefOf(scheme: Scheme, ownNamespace: string): object {
+  #parentRefOf(scheme: ListenerScheme, ownNamespace: string): object {
     const { holder, name: sectionName } = this.#writing.listeners.choose(scheme, this.#source.host.name);
     const [namespace, name] = splitKey(holder.key);
     const kind = holder.kind === 'Gateway' ? undefined : holder.kind;
     return { kind, name, namespace: namespace === ownNamespace ? undefined : namespace, sectionName };
   }
 
-  write(schemes: readonly Scheme[], rules: readonly DraftRule[], suffix = ''): void {
+  write(schemes: readonly ListenerScheme[], rules: readonly DraftRule[], suffix = ''): void {
     const { host, ingresses } = this.#source;
     const { objects, routeKeys } = this.#writing;
     const stem = (host.name === CATCH_ALL ? 'any-host' : nameFrom(host.name)) + suffix;
@@ -102,7 +102,7 @@ class HostWriter {
 export function objectsOfHost(
   writing: RouteWriting,
   source: SourceHost,
-  rules: Record<Scheme, DraftRule[]>,
+  rules: Record<ListenerScheme, DraftRule[]>,
 ): Converted[] {
   const writer = new HostWriter(writing, source);
   if (equal(rules.http, rules.https)) {

@@ -15,7 +15,7 @@ import type { PolicyField, RoutePolicySpec } from '../../../objects/route-policy
 import type { ServicePort } from '../../../objects/types.ts';
 import { PLAIN_SETTINGS, placeOf } from '../../../references/targets.ts';
 import { type Behaviour, type DraftServiceRef, Inexpressible, type RuleSource } from './draft.ts';
-import { asDuration, asHeaderChanges, asReference, asSize, asTemplate, unlessEmpty } from './values.ts';
+import { asDuration, asHeaderChanges, asReference, asSize, asTemplate, listIfAny } from './values.ts';
 
 const SERVICE_PLACE = /^([^/]+\/[^/:]+):(\d+)(\/external)?/;
 
@@ -70,7 +70,7 @@ export function retriesFieldOf({
     attempts: count,
     onError: onError || undefined,
     onTimeout: onTimeout || undefined,
-    onStatuses: unlessEmpty([...new Set(onStatuses)]),
+    onStatuses: listIfAny([...new Set(onStatuses)]),
     repeatsAnyMethod: nonIdempotent || undefined,
   };
 }

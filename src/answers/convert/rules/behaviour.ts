@@ -8,7 +8,7 @@ import type { PolicyField } from '../../../objects/route-policy/schema.ts';
 import { bodyHoldingOf } from '../../../route-parts/body.ts';
 import { equal } from '../../../support/equal.ts';
 import { serviceRefTo } from './backends.ts';
-import type { Scheme } from './cases.ts';
+import type { ListenerScheme } from './cases.ts';
 import { clientCertificateOf } from './client-certificates.ts';
 import { corsBehaviourOf, type RouteWithCors } from './cors.ts';
 import type { Behaviour, RuleSource } from './draft.ts';
@@ -16,7 +16,7 @@ import { forwardBehaviourOf } from './forwards.ts';
 import { guardFieldsOf } from './guards.ts';
 import { splitEdits } from './headers.ts';
 import { replyBehaviourOf } from './replies.ts';
-import { asHeaderChanges, asSize, withoutAbsent } from './values.ts';
+import { asHeaderChanges, asSize, withoutUndefined } from './values.ts';
 
 function requestBodyOf({
   maxBodyBytes: limit = DEFAULT_MAX_BODY_BYTES,
@@ -44,7 +44,11 @@ function errorPagesFieldOf(source: RuleSource, { path }: Route, pages: ErrorPage
 const WITHOUT_SERVER = removeHeader('server');
 
 /** The defaults' policy removes Server and adds HSTS. Without policies, the filter does. */
-function responseHeaders(source: RuleSource, route: Route, scheme: Scheme): Pick<Behaviour, 'filters' | 'policy'> {
+function responseHeaders(
+  source: RuleSource,
+  route: Route,
+  scheme: ListenerScheme,
+): Pick<Behaviour, 'filters' | 'policy'> {
   const { isStandardOnly, settings, host } = source;
   const hsts = isStandardOnly && scheme === 'https' && host.serverName ? hstsOf(settings) : undefined;
   const edits = [...(hsts ? [setHeader('strict-transport-security', hsts)] : []), ...route.responseHeaders];
@@ -60,14 +64,14 @@ function responseHeaders(source: RuleSource, route: Route, scheme: Scheme): Pick
 const HEADER_NAMES = { underscores: 'AllowUnderscores', any: 'AllowAny' } as const;
 
 /** Throws `Inexpressible`. */
-export function behaviourOf(source: RuleSource, route: RouteWithCors, scheme: Scheme): Behaviour {
+export function behaviourOf(source: RuleSource, route: RouteWithCors, scheme: ListenerScheme): Behaviour {
   const { action, path, errorPages, tolerates, unlogged, tracing } = route;
   const own =
     action.kind === 'forward' ? forwardBehaviourOf(source, route, action) : replyBehaviourOf(source, action, path);
   const headers = responseHeaders(source, route, scheme);
   const cors = route.hasCors && corsBehaviourOf(source);
   const observability = { accessLog: unlogged && false, tracing: tracing?.enabled, spanName: tracing?.operation };
-  return withoutAbsent({
+  return withoutUndefined({
     filters: [...(cors?.filters ?? []), ...own.filters, ...headers.filters],
     backendRefs: own.backendRefs,
     policy: {

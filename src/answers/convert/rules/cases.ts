@@ -5,7 +5,7 @@ import { type Condition, EVERY_PATH, type PathMatch, type Route } from '../../..
 import { search } from '../../../regex/match.ts';
 import { equal } from '../../../support/equal.ts';
 
-export type Scheme = 'http' | 'https';
+export type ListenerScheme = 'http' | 'https';
 
 export interface PathCases {
   path: PathMatch;
@@ -14,7 +14,7 @@ export interface PathCases {
 }
 
 /** Nothing unless the condition is the same for every request that a client sends with this scheme. */
-function outcomeOf(condition: Condition, scheme: Scheme): boolean | undefined {
+function outcomeOf(condition: Condition, scheme: ListenerScheme): boolean | undefined {
   if (!('subject' in condition)) return undefined;
   const { subject, test, negate } = condition;
   const value = { scheme, restart: '' }[subject.fact as string];
@@ -25,7 +25,7 @@ function outcomeOf(condition: Condition, scheme: Scheme): boolean | undefined {
   return passes !== Boolean(negate);
 }
 
-export function routesForScheme(routes: readonly Route[], scheme: Scheme): Route[] {
+export function routesForScheme(routes: readonly Route[], scheme: ListenerScheme): Route[] {
   return routes
     .filter(({ when }) => when.every((condition) => outcomeOf(condition, scheme) !== false))
     .map((route) => ({ ...route, when: route.when.filter((one) => outcomeOf(one, scheme) === undefined) }));

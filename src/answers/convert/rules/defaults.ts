@@ -6,12 +6,12 @@ import { hstsOf } from '../../../ingress/features/tls.ts';
 import { type Values, valueIn } from '../../../ingress/options/values.ts';
 import type { RoutePolicySpec } from '../../../objects/route-policy/schema.ts';
 import { equal } from '../../../support/equal.ts';
-import { asDuration, asSize, withoutAbsent } from './values.ts';
+import { asDuration, asSize, withoutUndefined } from './values.ts';
 
 export const DEFAULTS_POLICY = 'ingress-defaults';
 
 export function defaultsPolicyOf(settings: Values): RoutePolicySpec {
-  return withoutAbsent({
+  return withoutUndefined({
     requestBody: { maxSize: asSize(valueIn(settings, bodyOptions.maxSize)), buffering: 'WithoutLength' },
     timeouts: {
       readIdle: asDuration(valueIn(settings, timeoutOptions.read)),

@@ -12,7 +12,7 @@ import { copyingFromAuth, describingRequest } from '../../../route-parts/externa
 import { equal } from '../../../support/equal.ts';
 import { shortHash } from '../../../support/hash.ts';
 import { Inexpressible, type RuleSource } from './draft.ts';
-import { asDuration, asHeaderChanges, asRanges, asReference, asTemplate, unlessEmpty } from './values.ts';
+import { asDuration, asHeaderChanges, asRanges, asReference, asTemplate, listIfAny } from './values.ts';
 
 const EVERYONE = ['0.0.0.0/0', '::/0'];
 
@@ -27,7 +27,7 @@ function listsOf({ addresses = [], anyOf }: Access): { deny?: string[]; allow?: 
   const listed = refusesOthers ? rules.slice(0, -1) : rules;
   const [denying, allowing] = [listed.filter(({ allow }) => !allow), listed.filter(({ allow }) => allow)];
   if (!equal(listed, [...denying, ...allowing])) throw new Inexpressible('an allow that comes before a deny');
-  const [deny, allow] = [unlessEmpty(rangesOfRules(denying)), unlessEmpty(rangesOfRules(allowing))];
+  const [deny, allow] = [listIfAny(rangesOfRules(denying)), listIfAny(rangesOfRules(allowing))];
   if (refusesOthers && !allow) return { deny: EVERYONE };
   return { deny, allow: refusesOthers || anyOf ? allow : undefined };
 }
@@ -85,7 +85,7 @@ function externalAuthOf({ path, action }: Route, auth: ExternalAuth, signIn?: Te
     url: urlOfServer(auth.backend, literalOf(auth.authority), auth.uri, path),
     method: auth.method === 'GET' ? undefined : (auth.method as PolicyField<'externalAuth'>['method']),
     signInURL: signIn && asTemplate(signIn, path, 'the URL for signing in'),
-    copiedHeaders: unlessEmpty(copies.map(({ name }) => name)),
+    copiedHeaders: listIfAny(copies.map(({ name }) => name)),
     requestHeaders: asHeaderChanges(changes, path),
     setsCookiesOnErrors: auth.alwaysSetCookies || undefined,
     cache: auth.cache && answerCacheOf(auth.cache, path),

@@ -4,7 +4,7 @@ import type { HeaderEdit } from '../../../model/headers.ts';
 import { literalOf } from '../../../model/text.ts';
 import type { HeaderModifier } from '../../../objects/gateway-api/types.ts';
 import { groupBy } from '../../../support/group-by.ts';
-import { unlessEmpty } from './values.ts';
+import { listIfAny } from './values.ts';
 
 /** The CRD's limits. */
 const MAX_ENTRIES = 16;
@@ -25,7 +25,7 @@ export function splitEdits(edits: readonly HeaderEdit[]): { modifier?: HeaderMod
   );
   const taken = new Set([...set, ...add, ...remove]);
   const entriesOf = (list: HeaderEdit[]): HeaderModifier['set'] =>
-    unlessEmpty(list.map((edit) => ({ name: edit.name, value: 'value' in edit ? edit.value.join('') : '' })));
-  const modifier = { set: entriesOf(set), add: entriesOf(add), remove: unlessEmpty(remove.map(({ name }) => name)) };
+    listIfAny(list.map((edit) => ({ name: edit.name, value: 'value' in edit ? edit.value.join('') : '' })));
+  const modifier = { set: entriesOf(set), add: entriesOf(add), remove: listIfAny(remove.map(({ name }) => name)) };
   return { modifier: taken.size > 0 ? modifier : undefined, rest: edits.filter((edit) => !taken.has(edit)) };
 }

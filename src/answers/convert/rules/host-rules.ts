@@ -4,7 +4,7 @@ import { HEALTH_ROUTE } from '../../../ingress/hosts/hosts.ts';
 import { EVERY_PATH } from '../../../model/route.ts';
 import type { RoutePolicySpec } from '../../../objects/route-policy/schema.ts';
 import { equal } from '../../../support/equal.ts';
-import { casesByPath, routesForScheme, type Scheme } from './cases.ts';
+import { casesByPath, type ListenerScheme, routesForScheme } from './cases.ts';
 import { routesBehindCheck } from './client-certificates.ts';
 import { withoutCors } from './cors.ts';
 import { ANSWERS_AN_ERROR, type DraftMatch, type DraftRule, Inexpressible } from './draft.ts';
@@ -70,7 +70,7 @@ function addsToNotFound({ respond, requestBody, responseHeaders = [], ...others 
 }
 
 /** `mustTakeAll` is set where requests that no rule takes would go on to the routes of a wider hostname. */
-export function rulesOfHost(draft: HostDraft, scheme: Scheme, mustTakeAll: boolean): DraftRule[] {
+export function rulesOfHost(draft: HostDraft, scheme: ListenerScheme, mustTakeAll: boolean): DraftRule[] {
   const { source, obstacles } = draft;
   const own = routesBehindCheck(source).filter((route) => !equal(route, HEALTH_ROUTE));
   const cases = casesByPath(routesForScheme(withoutCors(own), scheme));

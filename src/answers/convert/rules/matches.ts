@@ -11,7 +11,7 @@ import { wholeFormOf } from '../../../regex/whole.ts';
 import { constraintConditions } from '../../../route-parts/conditions.ts';
 import { equal } from '../../../support/equal.ts';
 import { type DraftMatch, type DraftValueMatch, Inexpressible } from './draft.ts';
-import { unlessEmpty } from './values.ts';
+import { listIfAny } from './values.ts';
 
 const REGEX = 'RegularExpression';
 const METHODS = /^(GET|HEAD|POST|PUT|DELETE|CONNECT|OPTIONS|TRACE|PATCH)$/;
@@ -97,7 +97,7 @@ export function standardTestsOf(conditions: readonly Condition[]): { tests: Stan
       const isSent = { subject: { fact, name: match.name }, test: { present: true } };
       for (const implied of conditions.filter((other) => equal(other, isSent))) rest.delete(implied);
     }
-    return unlessEmpty([...byName.values()]);
+    return listIfAny([...byName.values()]);
   };
   const ofMethod = conditions.find(methodOf);
   if (ofMethod) rest.delete(ofMethod);

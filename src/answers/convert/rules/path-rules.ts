@@ -6,7 +6,7 @@ import { type RoutePolicySpec, routePolicySpecSchema } from '../../../objects/ro
 import { pinnedTo } from '../../../route-parts/affinity.ts';
 import { equal } from '../../../support/equal.ts';
 import { behaviourOf } from './behaviour.ts';
-import type { PathCases, Scheme } from './cases.ts';
+import type { ListenerScheme, PathCases } from './cases.ts';
 import type { RouteWithCors } from './cors.ts';
 import {
   ANSWERS_AN_ERROR,
@@ -19,7 +19,7 @@ import {
   type SourceHost,
 } from './draft.ts';
 import { draftPathOf, policyConditionOf, precedenceOf, standardTestsOf } from './matches.ts';
-import { unlessEmpty, withoutAbsent } from './values.ts';
+import { listIfAny, withoutUndefined } from './values.ts';
 
 export interface HostDraft {
   source: ConversionSource & SourceHost;
@@ -71,7 +71,7 @@ function withoutPolicy({ lost }: HostDraft, { policy, ...standard }: Behaviour):
   return { ...standard, policy: {} };
 }
 
-function safeBehaviourOf(draft: HostDraft, route: RouteWithCors, scheme: Scheme): Behaviour {
+function safeBehaviourOf(draft: HostDraft, route: RouteWithCors, scheme: ListenerScheme): Behaviour {
   try {
     const behaviour = behaviourOf(sourceOf(draft, route), route, scheme);
     return draft.source.isStandardOnly
@@ -92,9 +92,9 @@ interface Tests {
 function testsOf({ source }: HostDraft, when: readonly Condition[], ceiling: number): Tests {
   const { tests, rest } = standardTestsOf(when);
   const fits = precedenceOf(tests) <= ceiling;
-  const conditions = unlessEmpty((fits ? rest : when).map(policyConditionOf));
+  const conditions = listIfAny((fits ? rest : when).map(policyConditionOf));
   if (conditions && source.isStandardOnly) throw new Inexpressible('one of its conditions without a RoutePolicy');
-  return withoutAbsent({ match: fits ? tests : {}, ...checked({ conditions }) });
+  return withoutUndefined({ match: fits ? tests : {}, ...checked({ conditions }) });
 }
 
 /** A policy with affinity makes these routes by itself, for the one rule that has several backends. */
@@ -115,7 +115,7 @@ function mayBeSkipped({ action, access, rateLimit }: Route, later: readonly Rout
 }
 
 /** Throws `Inexpressible` if the path itself cannot be written. */
-export function rulesOfPath(draft: HostDraft, cases: PathCases, scheme: Scheme): DraftRule[] {
+export function rulesOfPath(draft: HostDraft, cases: PathCases, scheme: ListenerScheme): DraftRule[] {
   const { path, implied, needed } = draftPathOf(cases.path);
   const routes = withoutPinned(cases.routes);
   const rules: DraftRule[] = [];

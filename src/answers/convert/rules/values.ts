@@ -20,12 +20,12 @@ export function asSize(bytes: number): string {
 }
 
 /** A list in a manifest is left out where it would be empty. */
-export function unlessEmpty<T>(list: readonly T[] | undefined): T[] | undefined {
+export function listIfAny<T>(list: readonly T[] | undefined): T[] | undefined {
   return list?.length ? [...list] : undefined;
 }
 
 export function asRanges(ranges: readonly Cidr[] | undefined): string[] | undefined {
-  return unlessEmpty(ranges?.map(({ address, prefixLength }) => `${address}/${prefixLength}`));
+  return listIfAny(ranges?.map(({ address, prefixLength }) => `${address}/${prefixLength}`));
 }
 
 export function asTemplate(text: Text, path: PathMatch, what: string): string {
@@ -52,10 +52,10 @@ export function asHeaderChanges(
     const action = edit.action === 'set' ? 'Set' : 'Add';
     return [{ action, name, value, ...(edit.onlyOnSuccess && { onlyOnSuccess: true }) }];
   });
-  return unlessEmpty(changes);
+  return listIfAny(changes);
 }
 
 /** Without the fields that are undefined, at any depth. */
-export function withoutAbsent<T>(data: T): T {
+export function withoutUndefined<T>(data: T): T {
   return JSON.parse(JSON.stringify(data)) as T;
 }
