@@ -13,7 +13,7 @@ import { equal } from '../support/equal.ts';
 import type { CombinedPolicies } from './combine.ts';
 import type { PolicyParts } from './policies.ts';
 import type { PolicyScope } from './scope.ts';
-import { withGroupsOf } from './templates.ts';
+import { groupsSourceOf, withGroupsOf } from './templates.ts';
 
 const urlFor = (path: PathMatch, text: Text): Text => escapedInQuery(withGroupsOf(path, text));
 
@@ -91,7 +91,11 @@ function forwardWith(scope: PolicyScope, parts: PolicyParts, path: PathMatch, fo
 }
 
 /** What the policies answer in place of a rule's backends, if they do. */
-export function policyReplyFor({ settings: { respond } }: CombinedPolicies, path: PathMatch): Reply | undefined {
+export function policyReplyFor(
+  { settings: { respond, conditions } }: CombinedPolicies,
+  match: PathMatch,
+): Reply | undefined {
+  const path = groupsSourceOf(match, conditions);
   const { location, body } = respond ?? {};
   return (
     respond && { ...respond, location: location && urlFor(path, location), body: body && withGroupsOf(path, body) }
@@ -114,7 +118,8 @@ export function withPolicySettings(
   { settings: parts, applied }: CombinedPolicies,
   route: Route,
 ): Route {
-  const { path, action } = route;
+  const { action } = route;
+  const path = groupsSourceOf(route.path, parts.conditions);
   const { clientAddress, headerNames, errorPages, strictTransportSecurity: hsts } = parts;
   const { accessLog, tracing, spanName } = parts.observability ?? {};
   return withBodyHandling(scope, parts, {

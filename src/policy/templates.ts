@@ -1,5 +1,5 @@
 // From a policy's texts to the model's, and back.
-import type { PathMatch } from '../model/route.ts';
+import type { Condition, PathMatch } from '../model/route.ts';
 import { type Text, type Variable, variablesOf } from '../model/text.ts';
 import { tooLong, ValueError } from '../references/value-error.ts';
 import type { Pattern } from '../regex/pattern.ts';
@@ -70,6 +70,15 @@ export function parseTemplate(written: string, rules: TemplateRules): Text {
 function groupCountOf(path: PathMatch): number {
   if (path.kind !== 'pattern') return 0;
   return tokenize(path.pattern.source).filter((token) => token.kind === 'open' && token.group === 'capture').length;
+}
+
+/** What `%{1}` is a group of: the first condition on the path that has groups, or else the rule's own path. */
+export function groupsSourceOf(path: PathMatch, conditions: readonly Condition[] = []): PathMatch {
+  const patterns = conditions.flatMap((condition): PathMatch[] => {
+    const isOfPath = 'subject' in condition && condition.subject.fact === 'path' && !condition.negate;
+    return isOfPath && 'matches' in condition.test ? [{ kind: 'pattern', pattern: condition.test.matches }] : [];
+  });
+  return patterns.find((pattern) => groupCountOf(pattern) > 0) ?? path;
 }
 
 /** The text for a route with this path. A group that the path lacks is empty. */

@@ -73,7 +73,7 @@ export const VARIABLES: readonly { name: string; help: string }[] = [
   ...Object.entries(NAMED).map(([kind, { help }]) => ({ name: `${kind}.NAME`, help })),
   {
     name: '1',
-    help: "To `%{9}`: a group of the rule's RegularExpression, in `rewrite`, `respond` and the changes to headers",
+    help: "To `%{9}`: a group of the rule's RegularExpression, or of a condition's on `%{path}` if that has any, in `rewrite`, `respond` and the changes to headers",
   },
   { name: '%', help: 'A percent sign, where a `{` follows it' },
 ];

@@ -13,7 +13,7 @@ import { takeSurvey, translate } from '../survey/take-survey.ts';
 import type { CommandLine } from '../survey/workload-flags.ts';
 import { someOf } from '../terminal.ts';
 import { assumedInventoriesOf } from './assumptions.ts';
-import { chooseHosts, type HostChoice, keptIngressesNote, sourceHostsOf } from './hosts.ts';
+import { chooseHosts, type HostChoice, keptIngressesNote, passedOverNotes, sourceHostsOf } from './hosts.ts';
 import { type Converted, keyOfConverted } from './objects/manifests.ts';
 import { proveMove, readBack } from './proof.ts';
 import { chooseController, gatewayControllerNameOf, targetGatewayOf } from './target.ts';
@@ -97,7 +97,7 @@ export async function convertIngresses(
   commandLine: CommandLine,
 ): Promise<Conversion> {
   const survey = takeSurvey(inventory, commandLine);
-  const { controller: installed, notes: ofClasses } = chooseController(survey);
+  const installed = chooseController(survey, commandLine);
   const gatewayController = gatewayControllerNameOf(survey, installed);
   const controller: InstalledController = {
     ...installed,
@@ -123,7 +123,7 @@ export async function convertIngresses(
   const proofNow = present && (await proveMove(present, await translate(present, controller), move));
   const notes = [
     ...survey.notes,
-    ...ofClasses,
+    ...passedOverNotes(side, all, options),
     ...settingsNote(side),
     ...assumed,
     ...ofGateway,

@@ -73,8 +73,8 @@ export function chooseHosts(all: readonly SourceHost[], choice: HostChoice, tran
       `No Ingress${where} has the host ${name}. ${meant ? `Did you mean ${meant}?` : 'portico list shows the hosts.'}`,
     );
   }
-  if (inScope.length === 0)
-    throw new UserError(`There is no Ingress to convert${where}. portico list says who serves which.`);
+  if (namespace && inScope.length === 0)
+    throw new UserError(`No Ingress${where} has a host. portico list shows the hosts.`);
   const chosen = new Set(inScope.map(({ host }) => host.name).filter((name) => names?.has(spellAnyHost(name)) ?? true));
   withDependents(chosen, all, translation);
   return all.filter(({ host }) => chosen.has(host.name));
@@ -96,4 +96,27 @@ export function releaseHosts({ ingresses }: Objects, hosts: readonly SourceHost[
 export function keptIngressesNote(keys: readonly string[]): string[] {
   if (keys.length === 0) return [];
   return [`The Ingress ${someOf(keys.toSorted())} has other hosts too. Remove only these hosts' rules from it.`];
+}
+
+/** Names the Ingresses that the choice takes in, and that nothing is written for. */
+export function passedOverNotes(
+  { objects, translation, controller }: ControllerTranslation,
+  all: readonly SourceHost[],
+  choice: HostChoice,
+): string[] {
+  if (choice.host) return [];
+  const used = new Set(all.flatMap(({ ingresses }) => ingresses.map(({ key }) => key)));
+  const passedOver = [...objects.ingresses.entries()]
+    .filter(([key, ingress]) => !used.has(key) && !isFromServiceList(ingress))
+    .filter(([, { namespace }]) => namespace === (choice.namespace ?? namespace))
+    .map(([key]) => key)
+    .sort();
+  const foreign = passedOver.filter((key) => !translation.served.get(key));
+  const idle = passedOver.filter((key) => translation.served.get(key));
+  const ownClass = controller.options.classes.ingressClass;
+  const fix = 'Give --ingress-class and a --gateway of its own, or --watch-ingress-without-class.';
+  return [
+    ...(foreign.length > 0 ? [`Not converted, since its class is not ${ownClass}: ${someOf(foreign)}. ${fix}`] : []),
+    ...(idle.length > 0 ? [`Not converted, since it serves no host: ${someOf(idle)}. portico check says why.`] : []),
+  ];
 }

@@ -26,10 +26,11 @@ export async function runConvert(
   commandLine: CommandLine,
 ): Promise<Answer> {
   const conversion = await conversionFor(paths, flags, commandLine);
+  const { hosts } = conversion;
   return {
     json: conversion,
     text: () => yamlOfConverted(conversion.objects).trimEnd(),
     report: () => conversionText(conversion),
-    exitCode: conversion.hosts.every(({ verdict }) => verdict === 'identical') ? 0 : 1,
+    exitCode: hosts.length > 0 && hosts.every(({ verdict }) => verdict === 'identical') ? 0 : 1,
   };
 }

@@ -2,35 +2,51 @@
 
 import { DEFAULT_GATEWAY_CONTROLLER } from '../../gateway/options.ts';
 import { DEFAULT_INGRESS_CLASS } from '../../ingress/controller-options.ts';
+import { classNameOf } from '../../ingress/parse/classes.ts';
 import { objectKey } from '../../objects/keys.ts';
 import type { ReadonlyObjects } from '../../objects/objects.ts';
 import { DEFAULT_NAMESPACE } from '../../objects/trim.ts';
 import { UserError } from '../../support/errors.ts';
-import { serves } from '../survey/claims.ts';
+import { isFromServiceList, serves } from '../survey/claims.ts';
+import type { Inventory } from '../survey/inventory.ts';
 import type { InstalledController, Survey } from '../survey/survey.ts';
-import { someOf } from '../terminal.ts';
+import type { CommandLine } from '../survey/workload-flags.ts';
 import { DNS_TARGET } from './objects/annotations.ts';
 import type { TargetGateway } from './objects/listeners.ts';
 import type { SourceHost } from './rules/draft.ts';
 
 const USUAL_NAME = 'portico';
 
+/**
+ * In files, an Ingress without a class counts as served, so that it is checked. A route for it could publish what is
+ * not served today, so here it counts only if none has a class.
+ */
+function withoutGuessedClass(
+  controller: InstalledController,
+  { objects, cluster }: Inventory,
+  { given }: CommandLine,
+): InstalledController {
+  const { workload, options } = controller;
+  const hasClasses = [...objects.ingresses.values()].some((ingress) => classNameOf(ingress) !== undefined);
+  if (workload || cluster || given.watchIngressWithoutClass || !hasClasses) return controller;
+  return { ...controller, options: { ...options, classes: { ...options.classes, withoutClass: false } } };
+}
+
 /** Each controller has an address of its own, and one Gateway for all would publish what is meant to be internal. */
-export function chooseController({ chosen, inventory: { objects } }: Survey): {
-  controller: InstalledController;
-  notes: string[];
-} {
-  const ingresses = [...objects.ingresses.values()];
-  const busy = chosen.filter((controller) => ingresses.some((ingress) => serves(controller, ingress, objects)));
-  const classOf = ({ options }: InstalledController): string => options.classes.ingressClass;
+export function chooseController({ chosen, inventory }: Survey, commandLine: CommandLine): InstalledController {
+  const { objects } = inventory;
+  const ingresses = [...objects.ingresses.values()].filter((ingress) => !isFromServiceList(ingress));
+  const all = chosen.map((controller) => withoutGuessedClass(controller, inventory, commandLine));
+  const busy = all.filter((controller) => ingresses.some((ingress) => serves(controller, ingress, objects)));
   const controller =
     busy.find(({ options }) => options.sharedGateway) ??
-    busy.find((one) => classOf(one) === DEFAULT_INGRESS_CLASS) ??
-    busy[0];
-  if (!controller) throw new UserError('There is no Ingress to convert. portico list says who serves which.');
-  const others = busy.filter((other) => other !== controller).map(classOf);
-  const note = `Only the class ${classOf(controller)} is converted. For ${someOf(others)}, give --ingress-class and a --gateway of its own.`;
-  return { controller, notes: others.length > 0 ? [note] : [] };
+    busy.find(({ options }) => options.classes.ingressClass === DEFAULT_INGRESS_CLASS) ??
+    busy[0] ??
+    all[0];
+  if (controller && ingresses.length > 0) return controller;
+  throw new UserError(
+    'There is no Ingress of Portico or ingress-nginx to convert. portico list says who serves which.',
+  );
 }
 
 export function gatewayControllerNameOf({ gatewayControllers }: Survey, { workload }: InstalledController): string {

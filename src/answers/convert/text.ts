@@ -18,5 +18,9 @@ function linesOfVerdict({ host, verdict, ingresses, reasons, lost, differences }
 export function conversionText({ hosts, objects, notes }: Conversion): string {
   const counts = [...groupBy(hosts, ({ verdict }) => verdict)].map(([verdict, all]) => `${all.length} ${verdict}`);
   const summary = `${counted(objects.length, 'object')} for ${counted(hosts.length, 'host')} (${counts.join(', ')}).`;
-  return joinSections([hosts.flatMap(linesOfVerdict), noteLines(notes), [summary]]);
+  return joinSections([
+    hosts.flatMap(linesOfVerdict),
+    noteLines(notes),
+    [hosts.length > 0 ? summary : 'No host was converted.'],
+  ]);
 }

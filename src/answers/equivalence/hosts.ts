@@ -16,6 +16,7 @@ import { detailsOfCase } from './differences.ts';
 import { type ExampleRequest, exampleOf } from './example.ts';
 import { detailsOfHandshakes } from './handshakes.ts';
 import { type NameClass, nameClassesOf } from './names.ts';
+import { withPrefixesAsPaths } from './prefix-conditions.ts';
 import { evenData } from './spelling.ts';
 
 export interface HostDifference {
@@ -77,7 +78,7 @@ function arrivalsAt(model: Model, overTls: boolean): RequestArrival[] {
 
 function servingHost(model: Model, overTls: boolean, name: string): ServingHost | undefined {
   const [fleet, entrance] = [model.fleets.get(MAIN_FLEET), findEntrance(model, overTls)];
-  return fleet && entrance && { model, fleet, host: hostsFor(model, entrance, name)[0] };
+  return fleet && entrance && { model, fleet, host: withPrefixesAsPaths(hostsFor(model, entrance, name)[0]) };
 }
 
 /** Routes with one key share their buckets, as do the names of one host. */

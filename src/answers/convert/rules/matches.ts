@@ -6,7 +6,7 @@ import { nameOfVariable } from '../../../policy/variables.ts';
 import { readable } from '../../../regex/encoded.ts';
 import type { Pattern } from '../../../regex/pattern.ts';
 import { quote, RegexError } from '../../../regex/tokens.ts';
-import { type TranslatedRegex, translateRegex } from '../../../regex/translate.ts';
+import { type RegexOptions, type TranslatedRegex, translateRegex } from '../../../regex/translate.ts';
 import { wholeFormOf } from '../../../regex/whole.ts';
 import { constraintConditions } from '../../../route-parts/conditions.ts';
 import { equal } from '../../../support/equal.ts';
@@ -16,20 +16,32 @@ import { listIfAny } from './values.ts';
 const REGEX = 'RegularExpression';
 const METHODS = /^(GET|HEAD|POST|PUT|DELETE|CONNECT|OPTIONS|TRACE|PATCH)$/;
 
-function translatedIfPossible(regex: string, { ignoreCase }: Pattern, forPath: boolean): TranslatedRegex | undefined {
+function translatedIfPossible(regex: string, options: RegexOptions): TranslatedRegex | undefined {
   try {
-    return translateRegex(regex, { ignoreCase, forPath });
+    return translateRegex(regex, options);
   } catch (error) {
     if (error instanceof RegexError) return undefined;
     throw error;
   }
 }
 
+type Spelling = Pick<TranslatedRegex, 'constraints'> & { regex: string };
+
+/** Only an Ingress may have a look-around at any place. A route gets the same regex with that worked out. */
+function withLooksExpanded({ source, ignoreCase }: Pattern, written: string): Spelling | undefined {
+  const ofPath = translatedIfPossible(written, { ignoreCase, forPath: true, expandLooks: true });
+  if (!ofPath?.losesGroups || ofPath.pattern.source !== source) return undefined;
+  const regex = translatedIfPossible(written, { ignoreCase, expandLooks: true })?.pattern.source;
+  return regex && translatedIfPossible(regex, { ignoreCase, forPath: true }) ? { regex, constraints: [] } : undefined;
+}
+
 /** The first of the spellings that comes to this very pattern. */
-function spellingOf(pattern: Pattern, spellings: string[], forPath: boolean): TranslatedRegex & { regex: string } {
+function spellingOf(pattern: Pattern, spellings: string[], forPath: boolean): Spelling {
   for (const regex of spellings) {
-    const translated = translatedIfPossible(regex, pattern, forPath);
+    const translated = translatedIfPossible(regex, { ignoreCase: pattern.ignoreCase, forPath });
     if (translated?.pattern.source === pattern.source) return { ...translated, regex };
+    const expanded = forPath && withLooksExpanded(pattern, regex);
+    if (expanded) return expanded;
   }
   throw new Inexpressible(`the regex ${spellings[0]}`);
 }

@@ -3,6 +3,7 @@
 import type { Condition, Route } from '../../../model/route.ts';
 import { formatField } from '../../../objects/field-path.ts';
 import { type RoutePolicySpec, routePolicySpecSchema } from '../../../objects/route-policy/schema.ts';
+import { groupsSourceOf } from '../../../policy/templates.ts';
 import { pinnedTo } from '../../../route-parts/affinity.ts';
 import { equal } from '../../../support/equal.ts';
 import { behaviourOf } from './behaviour.ts';
@@ -125,7 +126,11 @@ export function rulesOfPath(draft: HostDraft, cases: PathCases, scheme: Listener
     const when = [...needed, ...route.when.filter((one) => !implied.some((other) => equal(one, other)))];
     try {
       const { match, conditions } = testsOf(draft, when, ceiling);
-      const { policy, ...standard } = safeBehaviourOf(draft, route, scheme);
+      const { policy, ...standard } = safeBehaviourOf(
+        draft,
+        { ...route, path: groupsSourceOf(route.path, when) },
+        scheme,
+      );
       rules.push({
         namespace,
         matches: [{ path, ...match }],
