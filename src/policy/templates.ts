@@ -5,7 +5,7 @@ import { tooLong, ValueError } from '../references/value-error.ts';
 import type { Pattern } from '../regex/pattern.ts';
 import { tokenize } from '../regex/tokens.ts';
 import { equal } from '../support/equal.ts';
-import { nameOfVariable, variableNamed } from './variables.ts';
+import { nameOfVariable, OF_RESPONSES, variableNamed } from './variables.ts';
 
 export interface TemplateRules {
   /** `uri` becomes part of a request line, and `body` may hold any character. */
@@ -30,7 +30,7 @@ function parseVariable(spelt: string, { hasGroups, hasResponse }: TemplateRules)
   const shown = `%{${spelt.slice(0, 60)}}`;
   if (!variable)
     throw new ValueError(`has the unknown variable ${shown}`, 'See docs/route-policy.md for those that exist.');
-  if ((isGroup && !hasGroups) || (variable.fact === 'responseHeader' && !hasResponse)) {
+  if ((isGroup && !hasGroups) || (OF_RESPONSES.includes(variable.fact) && !hasResponse)) {
     throw new ValueError(`has the variable ${shown}, which has no value there`, 'Remove it.');
   }
   return variable;

@@ -1,5 +1,5 @@
 // The `%{variables}` that a policy's texts may hold.
-import type { RequestFact, Variable } from '../model/text.ts';
+import type { RequestFact, ResponseFact, Variable } from '../model/text.ts';
 import { ownEntry } from '../support/own-entry.ts';
 
 /** Each has the name of its fact. */
@@ -36,9 +36,20 @@ const FACTS = {
   clientSerial: 'Its serial number',
   clientFingerprint: 'Its SHA-1',
   clientCertificate: 'All of it, as URL-encoded PEM',
+  clientVerdict: '`SUCCESS`, `NONE`, or `FAILED:` and why',
+  clientValidFrom: 'When it begins to be valid',
+  clientValidUntil: 'When it expires',
+  connectionId: "A number for the client's connection",
+  proxyName: "The name of the proxy's pod",
+  localTime: 'The time, as access logs spell it',
   unixTime: 'Seconds since 1970',
   isoTime: 'The time, in ISO 8601',
-} as const satisfies Partial<Record<RequestFact, string>>;
+  status: "The response's status, in `responseHeaders`",
+  backendAddress: 'The pod that has answered, in `responseHeaders`',
+} as const satisfies Partial<Record<RequestFact | ResponseFact, string>>;
+
+/** These have a value only once there is a response. */
+export const OF_RESPONSES: readonly Variable['fact'][] = ['responseHeader', 'status', 'backendAddress'];
 
 interface NamedKind {
   help: string;

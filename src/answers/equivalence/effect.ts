@@ -6,7 +6,7 @@ import { type HeaderEdit, SUCCESS_STATUSES, setHeader } from '../../model/header
 import type { ErrorPages, Fallback, Forward, Reply, Route } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
 import { backendEffect, type ShareEffect, splitEffect } from './backend-effects.ts';
-import { accessEffect, rateLimitEffect } from './guard-effects.ts';
+import { accessEffect, admitsEveryone, rateLimitEffect } from './guard-effects.ts';
 import { evenData, evenEdits, evenText, type Resolve } from './spelling.ts';
 
 /** What is known of the requests that the route takes. */
@@ -160,7 +160,8 @@ function ignoresBodyLimit({ action, access, rateLimit, errorPages, fallbacks = [
   return action.kind === 'reply' && action.status >= 400 && !access && !rateLimit && !replacesTooLarge && !isRestarted;
 }
 
-export function effectOf(route: Route, context: EffectContext): RouteEffect {
+export function effectOf(written: Route, context: EffectContext): RouteEffect {
+  const route = written.access && admitsEveryone(written.access) ? { ...written, access: undefined } : written;
   const { action, access, rateLimit, errorPages } = route;
   const { http, telemetry } = context.fleet;
   const resolve = resolverOf(route, context);

@@ -72,6 +72,10 @@ export function accessEffect(access: Access, resolve: Resolve): object {
   };
 }
 
+export function admitsEveryone(access: Access): boolean {
+  return Object.values(accessEffect(access, (variable) => variable)).every((part) => part === undefined);
+}
+
 /** Without its key. Which routes share their buckets shows only in the whole host. */
 export function rateLimitEffect({ key, buckets, exempt, ...asWritten }: RateLimit): object {
   return {

@@ -35,7 +35,8 @@ function checkedRegex(regex: string, field: string, options: RegexOptions): Tran
 
 /** A regex must match the whole value. It must also stand alone, or it could reach out of a group that is put around it. */
 function wholeRegex(regex: string, field: string, forPath = false): TranslatedRegex {
-  checkedRegex(regex, field, { forPath });
+  // A look-ahead can be tested only at a fixed distance from the start.
+  checkedRegex(/\(\?[=!]/.test(regex) ? `^${regex}` : regex, field, { forPath });
   const { sought, ignoreCase } = searchFormOf(regex);
   return checkedRegex(sought, field, { forPath, ignoreCase });
 }

@@ -4,6 +4,8 @@ import { matchesPath } from '../../../model/match.ts';
 import { type Condition, EVERY_PATH, type PathMatch, type Route } from '../../../model/route.ts';
 import { search } from '../../../regex/match.ts';
 import { equal } from '../../../support/equal.ts';
+import { groupBy } from '../../../support/group-by.ts';
+import { asCaseOf, type RankedPath, rankedPathOf, wouldPass } from './precedence.ts';
 
 export type ListenerScheme = 'http' | 'https';
 
@@ -33,8 +35,6 @@ export function routesForScheme(routes: readonly Route[], scheme: ListenerScheme
 
 const keyOfPath = (path: PathMatch): string => JSON.stringify(path);
 
-export const isEveryPath = (path: PathMatch): boolean => equal(path, EVERY_PATH);
-
 function shadows(earlier: Route, later: Route): boolean {
   return earlier.when.every((condition) => later.when.some((other) => equal(condition, other)));
 }
@@ -49,31 +49,45 @@ function reachable(routes: readonly Route[]): Route[] {
 }
 
 /** `PathPrefix /a/` takes `/a` too, so that needs a rule of its own. */
-function bareCasesOf(routes: readonly Route[], { path }: PathCases, known: ReadonlyMap<string, unknown>): PathCases[] {
+function bareCasesOf(routes: readonly Route[], path: PathMatch, known: ReadonlyMap<string, unknown>): PathCases[] {
   if (path.kind !== 'startsWith' || !/.\/$/.test(path.path)) return [];
   const bare = { kind: 'exact', path: path.path.slice(0, -1) } as const;
   if (known.has(keyOfPath(bare))) return [];
-  return [{ path: bare, routes: reachable(routes.filter((route) => matchesPath(route.path, bare.path))) }];
+  const takers = reachable(routes.filter((route) => matchesPath(route.path, bare.path)));
+  return [{ path: bare, routes: takers.map((route) => asCaseOf(bare, route)) }];
 }
 
-/** A route for every path, such as a test of the whole host, is repeated under each path that comes after it. */
+interface Placed {
+  route: Route;
+  /** Among the host's routes. */
+  place: number;
+}
+
+interface PathGroup extends RankedPath {
+  routes: Placed[];
+}
+
+/**
+ * A route that comes earlier, and that Gateway API would try later, is repeated under the path that would pass it. Such
+ * are the tests of the whole host, and a snippet's locations. Throws `Inexpressible`.
+ */
 export function casesByPath(routes: readonly Route[]): PathCases[] {
-  const byPath = new Map<string, PathCases & { wide: number }>();
-  const wide: Route[] = [];
-  for (const route of routes) {
-    if (isEveryPath(route.path)) {
-      wide.push(route);
-      if (route.when.length === 0) break;
-      continue;
-    }
-    const key = keyOfPath(route.path);
-    const cases = byPath.get(key) ?? { path: route.path, routes: [], wide: 0 };
-    cases.routes.push(...wide.slice(cases.wide), route);
-    byPath.set(key, { ...cases, wide: wide.length });
+  const end = routes.findIndex(({ path, when }) => equal(path, EVERY_PATH) && when.length === 0);
+  const placed = routes.slice(0, end < 0 ? undefined : end + 1).map((route, place) => ({ route, place }));
+  const byPath = groupBy(placed, ({ route }) => keyOfPath(route.path));
+  const wide = byPath.get(keyOfPath(EVERY_PATH)) ?? [];
+  byPath.delete(keyOfPath(EVERY_PATH));
+
+  const groups: PathGroup[] = [];
+  const cases: PathCases[] = [];
+  for (const own of byPath.values()) {
+    const [{ route: first }] = own as [Placed];
+    const group = { ...rankedPathOf(first.path), routes: own };
+    const passed = groups.filter((earlier) => wouldPass(group, earlier)).flatMap((earlier) => earlier.routes);
+    const all = [...wide, ...passed, ...own].sort((left, right) => left.place - right.place);
+    const tried = all.slice(0, all.indexOf(own.at(-1) as Placed) + 1).map(({ route }) => asCaseOf(first.path, route));
+    cases.push(...bareCasesOf(routes, first.path, byPath), { path: first.path, routes: reachable(tried) });
+    groups.push(group);
   }
-  const own = [...byPath.values()].map(({ path, routes: all }) => ({ path, routes: reachable(all) }));
-  return [
-    ...own.flatMap((cases) => [...bareCasesOf(routes, cases, byPath), cases]),
-    { path: EVERY_PATH, routes: reachable(wide) },
-  ];
+  return [...cases, { path: EVERY_PATH, routes: reachable(wide.map(({ route }) => route)) }];
 }

@@ -69,25 +69,29 @@ function addsToNotFound({ respond, requestBody, responseHeaders = [], ...others 
   return respond?.status !== 404 || respond.body !== undefined || changesHeaders || Object.keys(others).length > 0;
 }
 
-/** `mustTakeAll` is set where requests that no rule takes would go on to the routes of a wider hostname. */
-export function rulesOfHost(draft: HostDraft, scheme: ListenerScheme, mustTakeAll: boolean): DraftRule[] {
-  const { source, obstacles } = draft;
+function openRules(draft: HostDraft, scheme: ListenerScheme, mustTakeAll: boolean): DraftRule[] {
+  const { source } = draft;
   const own = routesBehindCheck(source).filter((route) => !equal(route, HEALTH_ROUTE));
   const cases = casesByPath(routesForScheme(withoutCors(own), scheme));
-  const [root] = cases.at(-1)?.routes ?? [];
-  const isPlainNotFound = root?.action.kind === 'reply' && root.action.status === 404 && root.when.length === 0;
-  // Without a policy no rule can answer 404, and this one guards nothing.
-  if (source.isStandardOnly && isPlainNotFound && !mustTakeAll) cases.pop();
+  const root = cases.at(-1)?.routes.at(-1);
+  const isNotFound = root?.action.kind === 'reply' && root.action.status === 404 && root.when.length === 0;
+  const mayLeaveRoot = isNotFound && !mustTakeAll && cases.length > 1;
+  // Without a policy no rule can answer 404, and this one lets nothing through.
+  if (source.isStandardOnly && mayLeaveRoot) cases.at(-1)?.routes.pop();
+  const rules = withoutRepeatsOfLast(cases.flatMap((ofPath) => rulesOfPath(draft, ofPath, scheme)));
+  const last = rules.at(-1);
+  const isNeedless = mayLeaveRoot && rules.length > 1 && last?.filters.length === 0 && !addsToNotFound(last.policy);
+  return merged(isNeedless ? rules.slice(0, -1) : rules);
+}
+
+/** `mustTakeAll` is set where requests that no rule takes would go on to the routes of a wider hostname. */
+export function rulesOfHost(draft: HostDraft, scheme: ListenerScheme, mustTakeAll: boolean): DraftRule[] {
   try {
-    const rules = withoutRepeatsOfLast(cases.flatMap((ofPath) => rulesOfPath(draft, ofPath, scheme)));
-    const last = rules.at(-1);
-    const isNeedless =
-      last && isPlainNotFound && !mustTakeAll && last.filters.length === 0 && !addsToNotFound(last.policy);
-    return merged(isNeedless && rules.length > 1 ? rules.slice(0, -1) : rules);
+    return openRules(draft, scheme, mustTakeAll);
   } catch (error) {
     if (!(error instanceof Inexpressible)) throw error;
     // The requests of that path would go to another rule, past their guards.
-    obstacles.add(`All its paths are left answering an error: nothing can say ${error.message}.`);
+    draft.obstacles.add(`All its paths are left answering an error: nothing can say ${error.message}.`);
     return closedHostRules(draft);
   }
 }

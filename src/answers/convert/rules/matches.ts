@@ -1,5 +1,7 @@
 // A path and its conditions, as a rule's match. What a match cannot test is left to the rule's policy.
 
+import { InvalidRule } from '../../../gateway/routes/context.ts';
+import { httpMatchOf } from '../../../gateway/routes/matches.ts';
 import type { Condition, PathMatch } from '../../../model/route.ts';
 import type { PolicyField } from '../../../objects/route-policy/schema.ts';
 import { nameOfVariable } from '../../../policy/variables.ts';
@@ -52,16 +54,18 @@ export interface DraftPath {
   implied: Condition[];
   /** What the path matches only together with. */
   needed: Condition[];
+  /** As Gateway API ranks it. */
+  specificity: number[];
 }
 
 /** As a regex it would beat every prefix, so it stays one: that of its folder, with a test of the rest. */
-function partialSegment(path: string): DraftPath {
+function partialSegment(path: string): Omit<DraftPath, 'specificity'> {
   const folder = path.slice(0, path.lastIndexOf('/')) || '/';
   const needed: Condition[] = [{ subject: { fact: 'path' }, test: { matches: { source: `^${quote(path)}` } } }];
   return { path: { type: 'PathPrefix', value: folder }, implied: [], needed };
 }
 
-export function draftPathOf(match: PathMatch): DraftPath {
+function unrankedPathOf(match: PathMatch): Omit<DraftPath, 'specificity'> {
   if (match.kind === 'startsWith' && !match.path.endsWith('/')) return partialSegment(match.path);
   if (match.kind !== 'pattern') {
     return {
@@ -74,6 +78,16 @@ export function draftPathOf(match: PathMatch): DraftPath {
   const { regex, constraints } = spellingOf(pattern, [written, `^${written}`, readable(pattern.source)], true);
   const path = { type: REGEX, value: wholeFormOf(regex, pattern.ignoreCase) };
   return { path, implied: constraintConditions({ fact: 'path' }, constraints), needed: [] };
+}
+
+/** A match that the translation refuses would take no request, and leave its own to a wider rule. */
+export function draftPathOf(match: PathMatch): DraftPath {
+  const draft = unrankedPathOf(match);
+  try {
+    return { ...draft, specificity: httpMatchOf({ path: draft.path }, '').specificity };
+  } catch (error) {
+    throw error instanceof InvalidRule ? new Inexpressible(`the path ${draft.path.value}`) : error;
+  }
 }
 
 type StandardTests = Omit<DraftMatch, 'path'>;

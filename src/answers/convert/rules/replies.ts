@@ -16,7 +16,7 @@ const FIXED_PATH = /^(\/[\w./~-]*)?(%\{queryMark\}%\{query\})?$/;
 interface StandardRedirect {
   redirect: RequestRedirect;
   dropsFinalSlash: boolean;
-  /** The filter keeps the request's query, and takes the host from the request in one way only. */
+  /** The filter keeps the request's query, leaves out a usual port, and knows one way to take the request's host. */
   isExact: boolean;
 }
 
@@ -29,7 +29,8 @@ function standardRedirectOf(
   if (!template) return undefined;
   const [, scheme, hostname, port, rest = ''] = LOCATION.exec(template) ?? [];
   const redirect = { scheme, hostname, port: port ? Number(port) : undefined, statusCode };
-  const isSameHost = hostname !== undefined || template.includes('://%{publicHost}');
+  const isSameHost =
+    (hostname !== undefined || template.includes('://%{publicHost}')) && port !== '80' && port !== '443';
   if (rest === '%{rawUri}' || rest === '%{trimmedUri}') {
     return { redirect, dropsFinalSlash: rest === '%{trimmedUri}', isExact: isSameHost };
   }
