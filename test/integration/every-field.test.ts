@@ -84,7 +84,9 @@ for (const variant of VARIANTS) {
     const errors = await serve(t, rendered, start);
     const envoy = runEnvoy(t, start);
 
-    const meant = [start.bootstrap, ...start.secrets, ...rendered.drafts.filter(isDumped)];
+    // Every name on the Gateway's port asks for a client certificate, so no chain names its other connection manager.
+    const isAskedFor = ({ message }) => message.name !== `tls-${ports.gatewayTls}`;
+    const meant = [start.bootstrap, ...start.secrets, ...rendered.drafts.filter(isDumped).filter(isAskedFor)];
     const held = await until(60_000, async () => {
       envoy.assertRunning();
       if (errors.length > 0) throw new Hopeless(errors.join(''));

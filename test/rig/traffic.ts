@@ -28,6 +28,8 @@ export interface Losses {
 
 export const NO_LOSSES: Losses = { failed: {}, closedConnections: 0, lostWebSockets: 0 };
 
+const loginIn = ({ username, password }: URL): string | undefined => (username ? `${username}:${password}` : undefined);
+
 /** A WebSocket to an echo pod, kept busy with pings. */
 class OpenWebSocket {
   readonly #socket: Socket;
@@ -70,7 +72,10 @@ class Traffic {
   }
 
   async add(url: string): Promise<void> {
-    const { status, socket } = await send({ url, websocket: true, keepOpen: true }, this.#target);
+    const { status, socket } = await send(
+      { url: url.replace(/\/\/[^/]*@/, '//'), login: loginIn(new URL(url)), websocket: true, keepOpen: true },
+      this.#target,
+    );
     this.#webSockets.push(new OpenWebSocket(socket));
     if (status !== 101) throw new Error(`${url} answers a WebSocket with ${status}`);
     for (let count = 0; count < CONNECTIONS_PER_URL; count++) this.#loops.push(this.#loop(new URL(url)));
@@ -107,6 +112,7 @@ class Traffic {
           servername: url.hostname,
           path: url.pathname + url.search,
           headers: { host: url.host },
+          auth: loginIn(url),
           timeout: ANSWER_MS,
         });
         await this.#judge(request, url);
@@ -133,7 +139,7 @@ class Traffic {
   }
 }
 
-/** Runs `change` under traffic to `urls`, which must lead to echo pods, and returns what was lost. */
+/** Runs `change` under traffic to `urls`, which must lead to echo pods and may hold a login, and returns what was lost. */
 export async function underTraffic(
   urls: string[],
   change: () => Promise<unknown>,

@@ -13,7 +13,14 @@ import { takeSurvey, translate } from '../survey/take-survey.ts';
 import type { CommandLine } from '../survey/workload-flags.ts';
 import { someOf } from '../terminal.ts';
 import { assumedInventoriesOf } from './assumptions.ts';
-import { chooseHosts, type HostChoice, keptIngressesNote, passedOverNotes, sourceHostsOf } from './hosts.ts';
+import {
+  chooseHosts,
+  type HostChoice,
+  keptIngressesNote,
+  passedOverNotes,
+  severalIngressesNote,
+  sourceHostsOf,
+} from './hosts.ts';
 import { type Converted, keyOfConverted } from './objects/manifests.ts';
 import { proveMove, readBack } from './proof.ts';
 import { chooseController, gatewayControllerNameOf, targetGatewayOf } from './target.ts';
@@ -130,6 +137,7 @@ export async function convertIngresses(
     ...proof.notes,
     ...replacedNote(objects, inventory.objects, move.output.objects),
     ...keptIngressesNote(proof.kept),
+    ...severalIngressesNote(move.hosts),
     ...sharingNote(installed, gateway.key),
   ];
   const verdicts = verdictsOf(hosts, [proof.comparisons, proofNow?.comparisons ?? []]);

@@ -120,3 +120,11 @@ export function passedOverNotes(
     ...(idle.length > 0 ? [`Not converted, since it serves no host: ${someOf(idle)}. portico check says why.`] : []),
   ];
 }
+
+/** Between two deletions, the paths of the one fall to the other, past their own guards. */
+export function severalIngressesNote(hosts: readonly SourceHost[]): string[] {
+  const shared = hosts.filter(({ ingresses }) => ingresses.filter(({ isCanary }) => !isCanary).length > 1);
+  if (shared.length === 0) return [];
+  const names = someOf(shared.map(({ host }) => spellAnyHost(host.name)));
+  return [`Several Ingresses share ${names}. Delete the one with the widest path first; see docs/converting.md.`];
+}

@@ -88,7 +88,11 @@ export function writeObjects(
     if (handshakeOf(name)?.kind === 'passthrough')
       return { ...source, objects: [], obstacles: [PASSED_THROUGH], lost: [] };
     const obstacles = new Set(obstaclesOf(source, problems, side));
-    const draft: HostDraft = { source: { ...writing, ...source }, obstacles, lost: new Set(isStandardOnly && name.startsWith('*') ? ['wildcardDepth'] : []) };
+    const draft: HostDraft = {
+      source: { ...writing, ...source },
+      obstacles,
+      lost: new Set(isStandardOnly && name.startsWith('*') ? ['wildcardDepth'] : []),
+    };
     const mustTakeAll = [wildcardOver(name), CATCH_ALL].some((wider) => wider && wider !== name && names.has(wider));
     const ofServices = routes.flatMap(backendsOf).flatMap((backend) => tlsPolicies.get(placeOf(backend)) ?? []);
     const own = [...draftObjects(writing, draft, mustTakeAll), ...ofServices];

@@ -77,9 +77,10 @@ export function admitsEveryone(access: Access): boolean {
 }
 
 /** Without its key. Which routes share their buckets shows only in the whole host. */
-export function rateLimitEffect({ key, buckets, exempt, ...asWritten }: RateLimit): object {
+export function rateLimitEffect({ key, buckets, joins, exempt, ...asWritten }: RateLimit): object {
   return {
     buckets: buckets.toSorted((left, right) => left.perSeconds - right.perSeconds || left.requests - right.requests),
+    joins: joins?.map((joined) => joined.buckets),
     exempt: exempt.length > 0 ? spellAddresses(addressSetOf(exempt)) : undefined,
     ...asWritten,
   };

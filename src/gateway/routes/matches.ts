@@ -109,7 +109,7 @@ export function httpMatchOf(match: RouteMatchSpec, field: string): BuiltMatch {
     typeof method === 'string' ? [{ subject: { fact: 'method' }, test: { equals: method } }] : [];
   const headers = valueConditions('header', match.headers ?? [], `${field}.headers`);
   const query = valueConditions('queryParameter', match.queryParams ?? [], `${field}.queryParams`);
-  const length = path.kind === 'pattern' ? searchFormOf(written.value).core.length : path.path.length;
+  const length = path.kind === 'pattern' ? Buffer.byteLength(searchFormOf(written.value).core) : path.path.length;
   return {
     path,
     when: [...when, ...methods, ...headers.when, ...query.when],

@@ -5,7 +5,7 @@ import { type Condition, EVERY_PATH, type PathMatch, type Route } from '../../..
 import { search } from '../../../regex/match.ts';
 import { equal } from '../../../support/equal.ts';
 import { groupBy } from '../../../support/group-by.ts';
-import { asCaseOf, type RankedPath, rankedPathOf, wouldPass } from './precedence.ts';
+import { asCaseOf, type RankedPath, rankedPathOf, tiesWith, wouldPass } from './precedence.ts';
 
 export type ListenerScheme = 'http' | 'https';
 
@@ -13,6 +13,8 @@ export interface PathCases {
   path: PathMatch;
   /** The first whose conditions hold takes the request. */
   routes: Route[];
+  /** Gateway API ranks an earlier path alike, and only the order of their rules keeps that one first. */
+  isTied?: boolean;
 }
 
 /** Nothing unless the condition is the same for every request that a client sends with this scheme. */
@@ -57,6 +59,13 @@ function bareCasesOf(routes: readonly Route[], path: PathMatch, known: ReadonlyM
   return [{ path: bare, routes: takers.map((route) => asCaseOf(bare, route)) }];
 }
 
+/** No normalised path has two slashes in a row, or a dot segment. The CRD refuses both. */
+function canMatch(path: PathMatch): boolean {
+  return (
+    path.kind === 'pattern' || !(path.kind === 'startsWith' ? /\/\.{0,2}\// : /\/\.{0,2}\/|\/\.\.?$/).test(path.path)
+  );
+}
+
 interface Placed {
   route: Route;
   /** Among the host's routes. */
@@ -74,20 +83,31 @@ interface PathGroup extends RankedPath {
 export function casesByPath(routes: readonly Route[]): PathCases[] {
   const end = routes.findIndex(({ path, when }) => equal(path, EVERY_PATH) && when.length === 0);
   const placed = routes.slice(0, end < 0 ? undefined : end + 1).map((route, place) => ({ route, place }));
-  const byPath = groupBy(placed, ({ route }) => keyOfPath(route.path));
+  const byPath = groupBy(
+    placed.filter(({ route }) => canMatch(route.path)),
+    ({ route }) => keyOfPath(route.path),
+  );
   const wide = byPath.get(keyOfPath(EVERY_PATH)) ?? [];
   byPath.delete(keyOfPath(EVERY_PATH));
 
   const groups: PathGroup[] = [];
   const cases: PathCases[] = [];
+  const isTied = (path: RankedPath): boolean => groups.some((earlier) => tiesWith(path, earlier));
   for (const own of byPath.values()) {
     const [{ route: first }] = own as [Placed];
     const group = { ...rankedPathOf(first.path), routes: own };
     const passed = groups.filter((earlier) => wouldPass(group, earlier)).flatMap((earlier) => earlier.routes);
     const all = [...wide, ...passed, ...own].sort((left, right) => left.place - right.place);
     const tried = all.slice(0, all.indexOf(own.at(-1) as Placed) + 1).map(({ route }) => asCaseOf(first.path, route));
-    cases.push(...bareCasesOf(routes, first.path, byPath), { path: first.path, routes: reachable(tried) });
+    cases.push(...bareCasesOf(routes, first.path, byPath), {
+      path: first.path,
+      routes: reachable(tried),
+      isTied: isTied(group),
+    });
     groups.push(group);
   }
-  return [...cases, { path: EVERY_PATH, routes: reachable(wide.map(({ route }) => route)) }];
+  return [
+    ...cases,
+    { path: EVERY_PATH, routes: reachable(wide.map(({ route }) => route)), isTied: isTied(rankedPathOf(EVERY_PATH)) },
+  ];
 }

@@ -1,5 +1,6 @@
 // A path and its conditions, as a rule's match. What a match cannot test is left to the rule's policy.
 
+import { unescape as unescapeText } from 'node:querystring';
 import { InvalidRule } from '../../../gateway/routes/context.ts';
 import { httpMatchOf } from '../../../gateway/routes/matches.ts';
 import type { Condition, PathMatch } from '../../../model/route.ts';
@@ -25,6 +26,19 @@ function translatedIfPossible(regex: string, options: RegexOptions): TranslatedR
     if (error instanceof RegexError) return undefined;
     throw error;
   }
+}
+
+/** A path's pattern is for the encoded path, and a manifest's regex for the decoded one. */
+function decoded(source: string): string {
+  return readable(source).replace(/\(\?:((?:%[\dA-F]{2})+)\)/g, (_, escapes: string) => unescapeText(escapes));
+}
+
+/** The CRD allows fewer characters than a normalised path may hold. */
+function asPathValue(path: string): string {
+  return path.replace(
+    /[^-\w/.~!$&'()*+,;=:@%]/g,
+    (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
 }
 
 type Spelling = Pick<TranslatedRegex, 'constraints'> & { regex: string };
@@ -61,21 +75,26 @@ export interface DraftPath {
 /** As a regex it would beat every prefix, so it stays one: that of its folder, with a test of the rest. */
 function partialSegment(path: string): Omit<DraftPath, 'specificity'> {
   const folder = path.slice(0, path.lastIndexOf('/')) || '/';
-  const needed: Condition[] = [{ subject: { fact: 'path' }, test: { matches: { source: `^${quote(path)}` } } }];
-  return { path: { type: 'PathPrefix', value: folder }, implied: [], needed };
+  const needed: Condition[] = [
+    {
+      subject: { fact: 'path' },
+      test: { matches: translateRegex(`^${quote(unescapeText(path))}`, { forPath: true }).pattern },
+    },
+  ];
+  return { path: { type: 'PathPrefix', value: asPathValue(folder) }, implied: [], needed };
 }
 
 function unrankedPathOf(match: PathMatch): Omit<DraftPath, 'specificity'> {
   if (match.kind === 'startsWith' && !match.path.endsWith('/')) return partialSegment(match.path);
   if (match.kind !== 'pattern') {
     return {
-      path: { type: match.kind === 'exact' ? 'Exact' : 'PathPrefix', value: match.path },
+      path: { type: match.kind === 'exact' ? 'Exact' : 'PathPrefix', value: asPathValue(match.path) },
       implied: [],
       needed: [],
     };
   }
   const { pattern, written = readable(pattern.source) } = match;
-  const { regex, constraints } = spellingOf(pattern, [written, `^${written}`, readable(pattern.source)], true);
+  const { regex, constraints } = spellingOf(pattern, [written, `^${written}`, decoded(pattern.source)], true);
   const path = { type: REGEX, value: wholeFormOf(regex, pattern.ignoreCase) };
   return { path, implied: constraintConditions({ fact: 'path' }, constraints), needed: [] };
 }
@@ -147,6 +166,10 @@ export function policyConditionOf(condition: Condition): PolicyField<'conditions
   const common = { value: `%{${name}}`, negate };
   if (!('matches' in test)) return 'equals' in test ? { ...common, equals: test.equals } : common;
   const { source, ignoreCase } = test.matches;
-  const { regex } = spellingOf(test.matches, [readable(source), source], subject.fact === 'path');
+  const { regex } = spellingOf(
+    test.matches,
+    [decoded(source), decoded(source).replace(/(?<!\\)\$/g, '\\z'), source],
+    subject.fact === 'path',
+  );
   return { ...common, matches: regex, ignoresCase: ignoreCase };
 }

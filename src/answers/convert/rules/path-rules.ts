@@ -120,7 +120,7 @@ export function rulesOfPath(draft: HostDraft, cases: PathCases, scheme: Listener
   const { path, implied, needed } = draftPathOf(cases.path);
   const routes = withoutPinned(cases.routes);
   const rules: DraftRule[] = [];
-  let ceiling = Number.POSITIVE_INFINITY;
+  let ceiling = cases.isTied ? 0 : Number.POSITIVE_INFINITY;
   for (const [at, route] of routes.entries()) {
     const { namespace } = sourceOf(draft, route).ingress;
     const when = [...needed, ...route.when.filter((one) => !implied.some((other) => equal(one, other)))];

@@ -1,5 +1,6 @@
 // Where Gateway API would try two paths in another order than the Ingresses do.
 
+import { unescape as unescapeText } from 'node:querystring';
 import { bySpecificity } from '../../../gateway/routes/matches.ts';
 import { matchesPath } from '../../../model/match.ts';
 import { EVERY_PATH, type PathMatch, type Route } from '../../../model/route.ts';
@@ -14,6 +15,7 @@ export interface RankedPath {
   specificity: number[];
   /** What all that it matches begins with, in lower case. */
   start: string;
+  isExact: boolean;
 }
 
 function startOf(path: PathMatch): string {
@@ -23,19 +25,31 @@ function startOf(path: PathMatch): string {
 }
 
 export function rankedPathOf(path: PathMatch): RankedPath {
-  return { specificity: draftPathOf(path).specificity, start: startOf(path).toLowerCase() };
+  return {
+    specificity: draftPathOf(path).specificity,
+    start: startOf(path).toLowerCase(),
+    isExact: path.kind === 'exact',
+  };
+}
+
+function mayShareRequests(later: RankedPath, earlier: RankedPath): boolean {
+  return !earlier.isExact && (later.start.startsWith(earlier.start) || earlier.start.startsWith(later.start));
 }
 
 /** Whether `later` could take some of the requests that `earlier` has now. */
 export function wouldPass(later: RankedPath, earlier: RankedPath): boolean {
-  const mayOverlap = later.start.startsWith(earlier.start) || earlier.start.startsWith(later.start);
-  return mayOverlap && bySpecificity(later, earlier) < 0;
+  return bySpecificity(later, earlier) < 0 && mayShareRequests(later, earlier);
+}
+
+/** Whether it could if its match also tested a method, a header or a parameter. */
+export function tiesWith(later: RankedPath, earlier: RankedPath): boolean {
+  return bySpecificity(later, earlier) === 0 && mayShareRequests(later, earlier);
 }
 
 function patternOfPath(match: PathMatch): Pattern {
   if (match.kind === 'pattern') return match.pattern;
   const end = { exact: '\\z', segments: '(?:/|\\z)', startsWith: '' }[match.kind];
-  return translateRegex(`^${quote(match.path)}${end}`).pattern;
+  return translateRegex(`^${quote(unescapeText(match.path))}${end}`, { forPath: true }).pattern;
 }
 
 function covers(wider: PathMatch, path: PathMatch): boolean {
