@@ -27,11 +27,18 @@ local function answerTo(request, settings)
   return status, headers, description
 end
 
+local function only(names, headers)
+  local kept = {}
+  for _, name in ipairs(names) do kept[name] = (headers or {})[name] end
+  return kept
+end
+
 --- Returns a refusal or nothing, and the headers of the service's answer.
 return function(request, settings)
-  local status, headers, description = answerTo(request, settings)
+  local status, all, description = answerTo(request, settings)
+  local headers = settings.exposes and only(settings.exposes, all) or all
   if status >= 200 and status < 300 then return nil, headers end
-  if status == 401 then return { status = 401, challenges = headers["www-authenticate"] }, headers end
+  if status == 401 then return { status = 401, challenges = all["www-authenticate"] }, headers end
   if status == 403 then return { status = 403 }, headers end
   local cause = "auth request to " .. settings.address .. " failed: " .. (description or "a cached " .. status)
   return { status = 500, cause = cause }, headers

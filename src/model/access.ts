@@ -39,6 +39,8 @@ export interface ExternalAuth {
   headers: HeaderEdit[];
   /** Relay the service's cookies on every status, not only on successes and redirects. */
   alwaysSetCookies: boolean;
+  /** With it, the route learns only these headers of the answer, and its cookies. */
+  exposes?: string[];
   cache?: { key: Text; secondsByStatus: Record<string, number> };
 }
 

@@ -59,6 +59,17 @@ function checkShape(spec: unknown): void {
   throw new BrokenField(first.path.length > 0 ? `.${formatField(first.path)}` : '', error);
 }
 
+/** The routes under a Gateway's auth service are other people's, and its answer may hold tokens. */
+function withPrivateAnswer(spec: RoutePolicySpec, parts: PolicyParts): PolicyParts {
+  const { externalAuth } = parts;
+  if (!externalAuth) return parts;
+  const inTemplates = [...JSON.stringify(spec).matchAll(/%\{authHeader\.([^}]+)\}/g)].map(([, name = '']) =>
+    name.toLowerCase(),
+  );
+  const exposes = [...externalAuth.copies.map(({ name }) => name), ...inTemplates];
+  return { ...parts, externalAuth: { ...externalAuth, external: { ...externalAuth.external, exposes } } };
+}
+
 function partsOf(spec: RoutePolicySpec, reading: PolicyReading): PolicyParts {
   checkShape(spec);
   const parts: Record<string, unknown> = {};
@@ -71,7 +82,7 @@ function partsOf(spec: RoutePolicySpec, reading: PolicyReading): PolicyParts {
       return BUILDERS[name](spec[name] as never, reading);
     });
   }
-  return parts;
+  return spec.targetRefs ? withPrivateAnswer(spec, parts) : parts;
 }
 
 export function checkRoutePolicies(graph: Graph, lookups: PolicyLookups): RoutePolicies {

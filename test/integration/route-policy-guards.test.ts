@@ -297,6 +297,13 @@ function platformCases(site: Site, limited: number): void {
     await tellsAuth(CLAIMING_INSIDE);
     assert.equal(auth.echo.last.headers['x-real-ip'], OUTSIDE);
   });
+  const prying = guardedBy(
+    { externalAuth: { url: urlOf(auth) } },
+    site.rule({ requestHeaders: [{ action: 'Set', name: 'x-seen', value: '[%{authHeader.x-user}]' }] }),
+  );
+  it("keeps from a rule the headers of its auth service's answer that it does not copy", async () => {
+    assert.equal((await prying(TOKEN)).seen.headers['x-seen'], '[]');
+  });
   const twoServices = guardedBy(
     { externalAuth: { url: urlOf(staff), copiedHeaders: ['x-team'] } },
     site.rule({ externalAuth: { url: urlOf(auth), copiedHeaders: ['x-user'] } }),

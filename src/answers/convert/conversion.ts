@@ -21,6 +21,7 @@ import {
   severalIngressesNote,
   sourceHostsOf,
 } from './hosts.ts';
+import { certManagerNote } from './objects/annotations.ts';
 import { type Converted, keyOfConverted } from './objects/manifests.ts';
 import { proveMove, readBack } from './proof.ts';
 import { chooseController, gatewayControllerNameOf, targetGatewayOf } from './target.ts';
@@ -79,14 +80,16 @@ function verdictsOf(written: readonly WrittenHost[], proofs: readonly HostCompar
   return [...own, ...others].sort((left, right) => inTextOrder(left.host, right.host));
 }
 
+function specIn(objects: Objects, object: Converted): unknown {
+  const kind = ALL_KINDS.find((known) => known.kind === object.kind);
+  const held = kind && inputOf(objects, kind).get(keyOfConverted(object));
+  return (held as { spec: unknown } | undefined)?.spec;
+}
+
 function replacedNote(objects: readonly Converted[], before: Objects, after: Objects): string[] {
-  const replaced = objects.filter((object) => {
-    const specIn = (all: Objects): unknown =>
-      ALL_KINDS.filter(({ kind }) => kind === object.kind).map(
-        (kind) => (inputOf(all, kind).get(keyOfConverted(object)) as Converted | undefined)?.spec,
-      )[0];
-    return specIn(before) !== undefined && !equal(specIn(before), specIn(after));
-  });
+  const replaced = objects.filter(
+    (object) => specIn(before, object) && !equal(specIn(before, object), specIn(after, object)),
+  );
   const names = replaced.map((object) => `${object.kind} ${keyOfConverted(object)}`);
   return names.length > 0
     ? [`The output changes what exists already: ${someOf(names)}. Review it with kubectl diff.`]
@@ -138,6 +141,7 @@ export async function convertIngresses(
     ...replacedNote(objects, inventory.objects, move.output.objects),
     ...keptIngressesNote(proof.kept),
     ...severalIngressesNote(move.hosts),
+    ...certManagerNote(objects),
     ...sharingNote(installed, gateway.key),
   ];
   const verdicts = verdictsOf(hosts, [proof.comparisons, proofNow?.comparisons ?? []]);

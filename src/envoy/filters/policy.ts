@@ -22,7 +22,10 @@ function unlessBlank<T extends object>(settings: T): T | undefined {
   return Object.values(settings).some((value) => value !== undefined) ? settings : undefined;
 }
 
-function externalSettings({ backend, method, authority, uri, headers, cache }: ExternalAuth, formats: Formats): object {
+function externalSettings(
+  { backend, method, authority, uri, headers, cache, exposes }: ExternalAuth,
+  formats: Formats,
+): object {
   return {
     cluster: backend.id,
     address: backend.label,
@@ -30,6 +33,7 @@ function externalSettings({ backend, method, authority, uri, headers, cache }: E
     authority: formats.forLua(authority),
     uri: formats.forLua(uri),
     headers: headers.map((edit) => (edit.action === 'remove' ? edit : { ...edit, value: formats.forLua(edit.value) })),
+    exposes: exposes && [...exposes, 'set-cookie'],
     cache: cache && { key: formats.forLua(cache.key), secondsByStatus: cache.secondsByStatus },
   };
 }

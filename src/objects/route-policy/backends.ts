@@ -22,7 +22,10 @@ function timeouts() {
   return closedObject({
     connect: optional(durationText(), 'For each attempt to connect to a pod. By default 5s.'),
     readIdle: optional(durationText(), 'The longest silence from the backend.'),
-    sendIdle: optional(durationText(), 'The longest stall while the request is sent.'),
+    sendIdle: optional(
+      durationText(),
+      'The longest stall while the request is sent. It is never less than `readIdle`.',
+    ),
   });
 }
 

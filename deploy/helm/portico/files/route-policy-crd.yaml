@@ -724,7 +724,7 @@ spec:
                       maxLength: 40
                       pattern: ^([0-9]{1,8}(h|ms|m|s)){1,4}$
                     sendIdle:
-                      description: The longest stall while the request is sent.
+                      description: The longest stall while the request is sent. It is never less than `readIdle`.
                       type: string
                       maxLength: 40
                       pattern: ^([0-9]{1,8}(h|ms|m|s)){1,4}$

@@ -1,6 +1,7 @@
 // The annotations of other programs, which read them on other objects once there is no Ingress.
 
 import type { Ingress } from '../../../objects/types.ts';
+import type { Converted } from './manifests.ts';
 
 const OF_CERT_MANAGER = /^(cert-manager\.io\/|kubernetes\.io\/tls-acme$)/;
 const EXTERNAL_DNS = 'external-dns.alpha.kubernetes.io/';
@@ -23,4 +24,13 @@ export function externalDnsAnnotationsOf(ingresses: readonly Ingress[]): Record<
   return Object.fromEntries(
     found.map(([name, value]) => [name.replace('/ingress-hostname-source', '/gateway-hostname-source'), value]),
   );
+}
+
+/** A solver's Ingress would take the whole host back from its routes, at each renewal. */
+export function certManagerNote(objects: readonly Converted[]): string[] {
+  const names = objects.flatMap(({ metadata }) => Object.keys(metadata.annotations ?? {}));
+  if (!names.some((name) => OF_CERT_MANAGER.test(name))) return [];
+  return [
+    "Switch on cert-manager's Gateway API support, and change an HTTP-01 solver from ingress to gatewayHTTPRoute.",
+  ];
 }
