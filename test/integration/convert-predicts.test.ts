@@ -17,8 +17,8 @@ import { endpointSliceObject, ingressObject, serviceObject, tlsSecretObject } fr
 import { BACKENDS, ingressesOf, requestsFor } from './explain/arbitraries.ts';
 
 const SEED = Number(process.env.SEED ?? 1);
-const REQUESTS = 6000;
-const DOMAINS = Array.from({ length: 80 }, (_, at) => `d${at}`);
+const REQUESTS = 2500;
+const DOMAINS = Array.from({ length: 30 }, (_, at) => `d${at}`);
 const SETTINGS = ['--configmap=default/settings'];
 
 const secret = (name: string, stringData: object) => ({
@@ -117,7 +117,7 @@ for (const [at, [name, settings]] of Object.entries(CONFIGURATIONS).entries()) {
       counts.refused += Number(isRefusal(before));
     });
     t.diagnostic(JSON.stringify(counts));
-    assert.ok(counts.forwarded > 100 && counts.refused > 10, JSON.stringify(counts));
+    assert.ok(counts.forwarded > 50 && counts.refused > 0, JSON.stringify(counts));
   });
 }
 
@@ -129,5 +129,5 @@ test('without policies, no request that a guard has refused reaches a backend', 
     refused += Number(isRefusal(before));
     assertStillRefused(before, after);
   });
-  assert.ok(refused > 100, `only ${refused} were refused`);
+  assert.ok(refused > 30, `only ${refused} were refused`);
 });

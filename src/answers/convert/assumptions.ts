@@ -2,6 +2,7 @@
 
 import { ANNOTATIONS } from '../../ingress/catalog.ts';
 import { referenceKey } from '../../ingress/options/object-references.ts';
+import { GATEWAY_KINDS } from '../../objects/gateway-api/kinds.ts';
 import { objectKey } from '../../objects/keys.ts';
 import { copyObjects, type Objects } from '../../objects/objects.ts';
 import { assumeBackends, assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
@@ -46,6 +47,26 @@ function assumePorts({ objects }: Inventory, { translation }: ControllerTranslat
   }
 }
 
+/** A move is judged as if Gateway API were installed and could be read, with those of these classes that are missing. */
+export function assumeGatewayApi(
+  { objects, graph }: Inventory,
+  controllerName = '',
+  classNames: readonly string[],
+): void {
+  for (const collection of [...Object.keys(GATEWAY_KINDS), 'routePolicies'])
+    objects.unlisted.set(collection, undefined);
+  for (const name of classNames.filter((one) => !objects.gatewayClasses.get(one))) {
+    objects.gatewayClasses.set(name, { namespace: '', name, created: '', generation: 1, spec: { controllerName } });
+  }
+  graph.settle();
+}
+
+/** So that hosts which have moved already are served on both sides of the proof. */
+function assumeClassOfShared(inventory: Inventory, { controller: { options } }: ControllerTranslation): void {
+  const className = inventory.objects.gateways.get(options.sharedGateway ?? '')?.spec.gatewayClassName;
+  if (className) assumeGatewayApi(inventory, options.gatewayController, [className]);
+}
+
 export interface AssumedInventories {
   /** All that the Ingresses name exists, and has a pod. */
   complete: Inventory;
@@ -59,6 +80,7 @@ export function assumedInventoriesOf(inventory: Inventory, side: ControllerTrans
   const complete = copyOfInventory(inventory, side.objects);
   assumeSecrets(complete, lacking);
   assumePorts(complete, side);
+  assumeClassOfShared(complete, side);
   complete.graph.settle();
   assumeBackends(complete.objects);
   complete.graph.settle();
@@ -76,6 +98,7 @@ export function assumedInventoriesOf(inventory: Inventory, side: ControllerTrans
   }
   const present = copyOfInventory(inventory, side.objects);
   assumeSecrets(present, unseen);
+  assumeClassOfShared(present, side);
   if (!holds('endpointSlices')) assumePodsIfNoneAreListed(present.objects);
   present.graph.settle();
   return { complete, present, notes };

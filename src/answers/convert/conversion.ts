@@ -1,28 +1,26 @@
 // The steps of a conversion: translate the Ingresses, write objects for their hosts, and prove what those do.
 
-import { ALL_KINDS } from '../../objects/kinds.ts';
-import { inputOf, type Objects } from '../../objects/objects.ts';
-import { equal } from '../../support/equal.ts';
+import { UserError } from '../../support/errors.ts';
 import type { HostComparison, HostDifference } from '../equivalence/hosts.ts';
 import { inTextOrder } from '../equivalence/spelling.ts';
 import { spellAnyHost } from '../gateways/ports.ts';
 import { showProgress } from '../progress.ts';
 import type { Inventory } from '../survey/inventory.ts';
-import { type InstalledController, settingsNote } from '../survey/survey.ts';
+import type { ControllerTranslation, InstalledController } from '../survey/survey.ts';
 import { takeSurvey, translate } from '../survey/take-survey.ts';
 import type { CommandLine } from '../survey/workload-flags.ts';
-import { someOf } from '../terminal.ts';
 import { assumedInventoriesOf } from './assumptions.ts';
+import { chooseHosts, type HostChoice, passedOverNotes, sourceHostsOf } from './hosts.ts';
 import {
-  chooseHosts,
-  type HostChoice,
+  gatewayNotes,
   keptIngressesNote,
-  passedOverNotes,
-  severalIngressesNote,
-  sourceHostsOf,
-} from './hosts.ts';
+  problemNotes,
+  replacedNotes,
+  severalIngressesNotes,
+  unknownSettingsNote,
+} from './notes.ts';
 import { certManagerNote } from './objects/annotations.ts';
-import { type Converted, keyOfConverted } from './objects/manifests.ts';
+import type { Converted } from './objects/manifests.ts';
 import { proveMove, readBack } from './proof.ts';
 import { chooseController, gatewayControllerNameOf, targetGatewayOf } from './target.ts';
 import { type WrittenHost, writeObjects } from './write.ts';
@@ -80,25 +78,18 @@ function verdictsOf(written: readonly WrittenHost[], proofs: readonly HostCompar
   return [...own, ...others].sort((left, right) => inTextOrder(left.host, right.host));
 }
 
-function specIn(objects: Objects, object: Converted): unknown {
-  const kind = ALL_KINDS.find((known) => known.kind === object.kind);
-  const held = kind && inputOf(objects, kind).get(keyOfConverted(object));
-  return (held as { spec: unknown } | undefined)?.spec;
-}
-
-function replacedNote(objects: readonly Converted[], before: Objects, after: Objects): string[] {
-  const replaced = objects.filter(
-    (object) => specIn(before, object) && !equal(specIn(before, object), specIn(after, object)),
+/** The ConfigMap may hold guards for all hosts, and routes get only those that are written into them. */
+function refuseUnreadSettings(
+  { cluster, isPartial }: Inventory,
+  { settings, assumesSettings }: ControllerTranslation,
+): void {
+  if (!cluster || !assumesSettings || (settings === undefined && !isPartial)) return;
+  const cause = settings
+    ? `You may not read the ConfigMap ${settings}`
+    : "You may not see which ConfigMap has the controller's settings";
+  throw new UserError(
+    `${cause}, whose guards the routes would lose. Convert as someone who may, or name it with --configmap.`,
   );
-  const names = replaced.map((object) => `${object.kind} ${keyOfConverted(object)}`);
-  return names.length > 0
-    ? [`The output changes what exists already: ${someOf(names)}. Review it with kubectl diff.`]
-    : [];
-}
-
-function sharingNote({ options }: InstalledController, gateway: string): string[] {
-  if (options.sharedGateway === gateway) return [];
-  return [`Run Portico with --shared-gateway ${gateway}. In the chart, that is gatewayAPI.sharedGateway.`];
 }
 
 export async function convertIngresses(
@@ -113,7 +104,9 @@ export async function convertIngresses(
     ...installed,
     options: { ...installed.options, gatewayController, proxyPerGateway: true },
   };
-  const { complete, present, notes: assumed } = assumedInventoriesOf(inventory, await translate(inventory, controller));
+  const asItIs = await translate(inventory, controller);
+  refuseUnreadSettings(inventory, asItIs);
+  const { complete, present, notes: assumed } = assumedInventoriesOf(inventory, asItIs);
   const side = await translate(complete, controller);
 
   showProgress('Writing the routes');
@@ -134,15 +127,16 @@ export async function convertIngresses(
   const notes = [
     ...survey.notes,
     ...passedOverNotes(side, all, options),
-    ...settingsNote(side),
+    ...unknownSettingsNote(side),
     ...assumed,
     ...ofGateway,
     ...proof.notes,
-    ...replacedNote(objects, inventory.objects, move.output.objects),
+    ...replacedNotes(objects, inventory.objects, move.output.objects),
+    ...problemNotes(move.hosts.flatMap((host) => host.problems)),
     ...keptIngressesNote(proof.kept),
-    ...severalIngressesNote(move.hosts),
+    ...severalIngressesNotes(move.hosts),
     ...certManagerNote(objects),
-    ...sharingNote(installed, gateway.key),
+    ...gatewayNotes(installed, gateway, inventory),
   ];
   const verdicts = verdictsOf(hosts, [proof.comparisons, proofNow?.comparisons ?? []]);
   return { gateway: gateway.key, objects, hosts: verdicts, notes };

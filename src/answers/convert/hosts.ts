@@ -93,11 +93,6 @@ export function releaseHosts({ ingresses }: Objects, hosts: readonly SourceHost[
   return kept;
 }
 
-export function keptIngressesNote(keys: readonly string[]): string[] {
-  if (keys.length === 0) return [];
-  return [`The Ingress ${someOf(keys.toSorted())} has other hosts too. Remove only these hosts' rules from it.`];
-}
-
 /** Names the Ingresses that the choice takes in, and that nothing is written for. */
 export function passedOverNotes(
   { objects, translation, controller }: ControllerTranslation,
@@ -119,12 +114,4 @@ export function passedOverNotes(
     ...(foreign.length > 0 ? [`Not converted, since its class is not ${ownClass}: ${someOf(foreign)}. ${fix}`] : []),
     ...(idle.length > 0 ? [`Not converted, since it serves no host: ${someOf(idle)}. portico check says why.`] : []),
   ];
-}
-
-/** Between two deletions, the paths of the one fall to the other, past their own guards. */
-export function severalIngressesNote(hosts: readonly SourceHost[]): string[] {
-  const shared = hosts.filter(({ ingresses }) => ingresses.filter(({ isCanary }) => !isCanary).length > 1);
-  if (shared.length === 0) return [];
-  const names = someOf(shared.map(({ host }) => spellAnyHost(host.name)));
-  return [`Several Ingresses share ${names}. Delete the one with the widest path first; see docs/converting.md.`];
 }

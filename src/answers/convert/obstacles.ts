@@ -1,5 +1,6 @@
 // What makes a host not convertible, whatever its rules come to.
 
+import { isGuarded } from '../../ingress/catalog.ts';
 import { ownerKey } from '../../model/owner.ts';
 import type { Problem } from '../../model/problem.ts';
 import { groupBy } from '../../support/group-by.ts';
@@ -19,7 +20,7 @@ function isUnknownContent({ reason, field }: Problem, fromFiles: boolean): boole
 
 export function obstaclesOf(
   { host, ingresses }: SourceHost,
-  problems: ReadonlyMap<string, readonly Problem[]>,
+  problems: readonly Problem[],
   { controller }: ControllerTranslation,
 ): string[] {
   const causes = host.routes.flatMap(({ action }) => (action.kind === 'reply' ? action.cause : []));
@@ -29,14 +30,20 @@ export function obstaclesOf(
       (cause) =>
         `${cause.replace(/^t/, 'T')}. Its rule refuses all requests too. Mend the Ingress first; portico check says how.`,
     );
-  const unknown = ingresses
-    .flatMap(({ values }) => problems.get(ownerKey(values.owner)) ?? [])
+  const unknown = problems
     .filter((problem) => isUnknownContent(problem, controller.options.fromFiles))
     .map(
       ({ object, field }) =>
         `${field} of the Ingress ${object.key} names an object that the files lack. Give that too.`,
     );
-  return [...closed, ...unknown];
+  const undecided = ingresses.some(({ created }) => created === '') && ingresses.some(isGuarded);
+  const conflicts = problems
+    .filter(({ reason, message }) => undecided && reason === 'Conflict' && message.startsWith(`host "${host.name}"`))
+    .map(
+      ({ object, field }) =>
+        `Another Ingress has the path of ${field} in ${object.key}, and files do not tell which is older. Remove one.`,
+    );
+  return [...closed, ...unknown, ...conflicts];
 }
 
 export function problemsByObject({ translation: { model } }: ControllerTranslation): Map<string, Problem[]> {

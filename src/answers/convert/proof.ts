@@ -1,6 +1,5 @@
 // Reads the printed text back, translates it in place of the Ingresses, and compares the two models.
 
-import { GATEWAY_KINDS } from '../../objects/gateway-api/kinds.ts';
 import { FileFaults } from '../../sources/files/faults.ts';
 import { compareHostsOf, type HostComparison } from '../equivalence/hosts.ts';
 import { showProgress } from '../progress.ts';
@@ -8,7 +7,7 @@ import { afterApply, type Inventory } from '../survey/inventory.ts';
 import { readTexts } from '../survey/read-files.ts';
 import type { ControllerTranslation } from '../survey/survey.ts';
 import { translate } from '../survey/take-survey.ts';
-import { copyOfInventory } from './assumptions.ts';
+import { assumeGatewayApi, copyOfInventory } from './assumptions.ts';
 import { releaseHosts } from './hosts.ts';
 import type { TargetGateway } from './objects/listeners.ts';
 import { type Converted, yamlOfConverted } from './objects/manifests.ts';
@@ -43,20 +42,6 @@ export interface MoveProof {
   notes: string[];
 }
 
-/** The move is judged as if Gateway API were installed, and could be read. */
-function assumeInstalled(
-  { objects, graph }: Inventory,
-  { className: name }: TargetGateway,
-  controllerName: string,
-): void {
-  for (const collection of [...Object.keys(GATEWAY_KINDS), 'routePolicies'])
-    objects.unlisted.set(collection, undefined);
-  if (!objects.gatewayClasses.get(name)) {
-    objects.gatewayClasses.set(name, { namespace: '', name, created: '', generation: 1, spec: { controllerName } });
-  }
-  graph.settle();
-}
-
 /** `old` is the translation of `inventory`. */
 export async function proveMove(
   inventory: Inventory,
@@ -68,7 +53,7 @@ export async function proveMove(
   released.graph.settle();
   const moved = afterApply({ ...released, notes: [] }, output);
   const { options } = old.controller;
-  assumeInstalled(moved, gateway, options.gatewayController ?? '');
+  assumeGatewayApi(moved, options.gatewayController, [gateway.className]);
   const next = await translate(moved, { ...old.controller, options: { ...options, sharedGateway: gateway.key } });
   showProgress('Comparing the hosts');
   return { comparisons: compareHostsOf(old.translation.model, next.translation.model), kept, notes: moved.notes };

@@ -79,7 +79,8 @@ export function targetGatewayOf(
   const namespace = only !== undefined && others.length === 0 ? only : DEFAULT_NAMESPACE;
   const key = named?.includes('/') ? named : objectKey(namespace, named ?? USUAL_NAME);
   const classes = [...objects.gatewayClasses.values()].filter(({ spec }) => spec.controllerName === controllerName);
-  const className = classes.map(({ name }) => name).sort()[0] ?? USUAL_NAME;
+  const className =
+    objects.gateways.get(key)?.spec.gatewayClassName ?? classes.map(({ name }) => name).sort()[0] ?? USUAL_NAME;
   const { annotations, notes } = dnsTargetOf(hosts, objects);
   const isThere = objects.gateways.get(key) !== undefined;
   const reminder =

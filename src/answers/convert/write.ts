@@ -4,6 +4,8 @@ import { ONLY } from '../../incremental/reader.ts';
 import type { Values } from '../../ingress/options/values.ts';
 import { CATCH_ALL } from '../../model/host.ts';
 import { wildcardOver } from '../../model/match.ts';
+import { ownerKey } from '../../model/owner.ts';
+import type { Problem } from '../../model/problem.ts';
 import { backendsOf } from '../../model/route.ts';
 import { GATEWAY_SCHEMAS } from '../../objects/gateway-api/schemas.ts';
 import { type FieldFault, validate } from '../../objects/schemas/validate.ts';
@@ -13,7 +15,8 @@ import type { ControllerTranslation } from '../survey/survey.ts';
 import { backendTlsPoliciesFor } from './objects/backend-tls-policies.ts';
 import { certificateUsesOf } from './objects/certificates.ts';
 import { ListenerPlan, type TargetGateway } from './objects/listeners.ts';
-import { type Converted, inApplyOrder, KeyRegister } from './objects/manifests.ts';
+import { type Converted, inApplyOrder } from './objects/manifests.ts';
+import { KeyRegister } from './objects/names.ts';
 import { objectsOfHost, type RouteWriting } from './objects/routes.ts';
 import { obstaclesOf, PASSED_THROUGH, problemsByObject } from './obstacles.ts';
 import { defaultsPolicyOf } from './rules/defaults.ts';
@@ -25,6 +28,8 @@ export interface WrittenHost extends SourceHost {
   /** None if the host must stay with its Ingress. */
   objects: Converted[];
   obstacles: string[];
+  /** Those of its Ingresses. */
+  problems: Problem[];
   /** The fields of a RoutePolicy that it goes without. */
   lost: string[];
 }
@@ -78,15 +83,15 @@ export function writeObjects(
     withTlsPolicy: new Set(tlsPolicies.keys()),
     listeners: new ListenerPlan(gateway, certificateUsesOf(all, handshakeOf, objects), objects),
     defaults: defaultsPolicyOf(settings),
-    routeKeys: new KeyRegister(),
-    policyKeys: new KeyRegister(),
+    keys: new KeyRegister(objects, gateway.key),
   };
-  const [names, problems] = [widerNamesIn(side, all), problemsByObject(side)];
+  const [names, byObject] = [widerNamesIn(side, all), problemsByObject(side)];
 
   const hosts = chosen.map((source): WrittenHost => {
     const { name, routes } = source.host;
+    const problems = source.ingresses.flatMap(({ values }) => byObject.get(ownerKey(values.owner)) ?? []);
     if (handshakeOf(name)?.kind === 'passthrough')
-      return { ...source, objects: [], obstacles: [PASSED_THROUGH], lost: [] };
+      return { ...source, problems, objects: [], obstacles: [PASSED_THROUGH], lost: [] };
     const obstacles = new Set(obstaclesOf(source, problems, side));
     const draft: HostDraft = {
       source: { ...writing, ...source },
@@ -96,7 +101,7 @@ export function writeObjects(
     const mustTakeAll = [wildcardOver(name), CATCH_ALL].some((wider) => wider && wider !== name && names.has(wider));
     const ofServices = routes.flatMap(backendsOf).flatMap((backend) => tlsPolicies.get(placeOf(backend)) ?? []);
     const own = [...draftObjects(writing, draft, mustTakeAll), ...ofServices];
-    return { ...source, objects: own, obstacles: [...obstacles], lost: [...draft.lost].sort() };
+    return { ...source, problems, objects: own, obstacles: [...obstacles], lost: [...draft.lost].sort() };
   });
   const ofHosts = hosts.flatMap((host) => host.objects);
   return {

@@ -3,8 +3,9 @@ import { describe, it } from 'node:test';
 import { configMapObject } from '../../rig/answers.ts';
 import { authority, selfSigned } from '../../rig/certificates.ts';
 import { convert } from '../../rig/conversion.ts';
-import { gateway, listener } from '../../rig/gateway-objects.ts';
+import { gateway, listener, routeObject, ruleTo } from '../../rig/gateway-objects.ts';
 import { ingressObject, type ShortIngress, serviceObject, tlsSecretObject } from '../../rig/objects.ts';
+import { policyObject } from '../../rig/route-policies.ts';
 
 const ingress = (short: Partial<ShortIngress> = {}) =>
   ingressObject({ name: 'shop', host: 'shop.test', service: 'web', ...short });
@@ -244,4 +245,62 @@ describe('what cannot be said', () => {
     assert.deepEqual(verdictsOf(conversion), { 'shop.test': 'identical' });
     assert.match(conversion.notes.join(), /its class is not nginx: default\/old/);
   });
+});
+
+describe('beside what exists', () => {
+  const flags = ['--gateway=default/edge'];
+
+  it("it replaces its own earlier output, and nobody else's object", async () => {
+    const guarded = ingress({ annotations: BASIC_AUTH });
+    const first = await identical([guarded], flags);
+    const again = await identical([guarded, ...first.objects], flags);
+    assert.deepEqual(again.objects, first.objects.slice(1));
+    const foreign = routeObject('HTTPRoute', 'shop.test', {
+      parents: 'other',
+      hostnames: ['shop.test'],
+      rules: [ruleTo('web')],
+    });
+    const beside = await identical([guarded, foreign, policyObject('shop.test', { responseRate: '1Mi' })], flags);
+    assert.deepEqual(namesOf(beside, 'HTTPRoute'), ['default/shop.test-2']);
+    assert.deepEqual(namesOf(beside, 'RoutePolicy'), ['default/ingress-defaults', 'default/shop.test-2']);
+  });
+
+  it('a ListenerSet is not printed again, which would strip its annotations', async () => {
+    const { objects } = await identical([ingress({ tls: 'both' })], flags);
+    const second = await identical(
+      [ingress({ name: 'blog', host: 'blog.test', tls: 'both' }), ...objects],
+      [...flags, '--shared-gateway=default/edge'],
+    );
+    assert.deepEqual(namesOf(second, 'ListenerSet'), ['default/both-2']);
+  });
+});
+
+describe('guards', () => {
+  it('a path that a guarded and an open Ingress both have is not converted from files without ages', async () => {
+    const { hosts } = await convert([ingress({ name: 'a', annotations: BASIC_AUTH }), ingress({ name: 'z' })]);
+    assert.match(hosts[0].reasons.join(), /do not tell which is older/);
+  });
+
+  it('one for the whole host must be copied to its other Ingresses', async () => {
+    const root = ingress({ annotations: { 'auth-tls-secret': 'default/clients' } });
+    const { notes } = await identical([root, ingress({ name: 'api', paths: ['/api'] })]);
+    assert.match(notes.join(), /Only some Ingresses of shop.test have its auth-tls/);
+  });
+
+  it('with --standard-only, a request header that cannot be set is removed', async () => {
+    const annotations = {
+      'configuration-snippet': 'proxy_set_header X-Admin ""; proxy_set_header X-Client $remote_addr;',
+    };
+    const [rule] = rulesOf(await convert([ingress({ annotations })], ['--standard-only']));
+    assert.deepEqual(rule.filters[0].requestHeaderModifier, { remove: ['x-admin', 'x-client'] });
+  });
+});
+
+it("a canary's weights are scaled to what the API allows", async () => {
+  const annotations = { canary: true, 'canary-weight': 2_000_000, 'canary-weight-total': 10_000_000 };
+  const [rule] = rulesOf(await identical([ingress(), ingress({ name: 'next', service: 'next', annotations })]));
+  assert.deepEqual(
+    rule.backendRefs.map(({ weight }) => weight),
+    [800_000, 200_000],
+  );
 });

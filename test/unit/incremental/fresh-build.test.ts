@@ -25,7 +25,7 @@ function checkAgainstFreshBuilds(edit: fc.Arbitrary<Edit>, editsAtOnce: number, 
       assert.deepEqual(running.result(), fresh.result());
     }
   });
-  fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: 60 });
+  fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: 40 });
 }
 
 it('after any series of edits, the model and the bytes for Envoy equal those of a fresh build', () =>

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import fc from 'fast-check';
 import { renderResources } from '../../../src/envoy/resources.ts';
-import { envoyRoutesOf, scopeOf } from '../../../src/envoy/routes/scope.ts';
+import { envoyRoutesOf, partOf, scopeOf } from '../../../src/envoy/routes/scope.ts';
 import { DEFAULT_MAX_BODY_BYTES } from '../../../src/ingress/features/body.ts';
 import { prefixCutter } from '../../../src/ingress/limits/closed-prefixes.ts';
 import { MAX_INGRESS_WEIGHT } from '../../../src/ingress/limits/limits.ts';
@@ -185,7 +185,7 @@ it('a large host is rendered in batches, to the same bytes, and an edit renders 
     const host = world.ingress({ paths }).host();
     const routes = envoyRoutesOf(host, { withLabels: false, defaultMaxBodyBytes: DEFAULT_MAX_BODY_BYTES });
     const batched = [...placedIn(resources)].find(({ name }) => name === 'a.test');
-    assert.ok(batched?.resource.bytes === encodeResource('scopes', scopeOf({ host, routes })).bytes);
+    assert.ok(batched?.resource.bytes === encodeResource('scopes', scopeOf(host, [partOf({ host, routes })])).bytes);
     return world.graph.statistics().renderedRouteBatches?.computations;
   };
   world.service('app').service('next');

@@ -1,6 +1,7 @@
 // A BackendTLSPolicy holds for every route to its Service's port. So one is written only where all of those agree with it.
 
 import type { Backend } from '../../../model/backend.ts';
+import { GATEWAY_SCHEMAS } from '../../../objects/gateway-api/schemas.ts';
 import { objectKey, splitKey } from '../../../objects/keys.ts';
 import type { ReadonlyObjects } from '../../../objects/objects.ts';
 import { placeOf } from '../../../references/targets.ts';
@@ -20,7 +21,7 @@ function tlsPolicyFor(objects: ReadonlyObjects, backend: Backend, secret: string
   if (namespace !== secretNamespace || !equal(evenData(backendEffect(backend)), evenData(backendEffect(standard))))
     return undefined;
   const sectionName = found.port.name || undefined;
-  return convertedObject(
+  const policy = convertedObject(
     'BackendTLSPolicy',
     objectKey(namespace, nameFrom(sectionName ? `${name}-${sectionName}` : name)),
     {
@@ -28,6 +29,7 @@ function tlsPolicyFor(objects: ReadonlyObjects, backend: Backend, secret: string
       validation: { hostname: verify.name, caCertificateRefs: [{ group: '', kind: 'Secret', name: secretName }] },
     },
   );
+  return GATEWAY_SCHEMAS.BackendTLSPolicy.safeParse(policy).success ? policy : undefined;
 }
 
 /** By `placeOf`. `hosts` are all that there are, since those left out now may follow. */

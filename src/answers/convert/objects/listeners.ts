@@ -61,6 +61,7 @@ const placeOfListener = (protocol: string, hostname = CATCH_ALL): string => `${p
 
 export class ListenerPlan {
   readonly #gateway: Holder & { spec: GatewaySpec };
+  readonly #existingSets: ReadonlyObjects['listenerSets'];
   readonly #sets = new Map<string, Holder>();
   readonly #byPlace = new Map<string, ChosenListener>();
   readonly #used = new Set<Holder>();
@@ -74,17 +75,13 @@ export class ListenerPlan {
       listeners: [],
     };
     this.#gateway = { kind: 'Gateway', key, spec, annotations: { ...annotations }, isChanged: !existing };
-    for (const [own, set] of objects.listenerSets.entries()) {
-      if (keyOfReferent({ kind: 'ListenerSet', key: own }, set.spec.parentRef) !== key) continue;
-      this.#sets.set(own, {
-        kind: 'ListenerSet',
-        key: own,
-        spec: structuredClone(set.spec),
-        annotations: {},
-        isChanged: false,
-      });
-    }
-    for (const holder of [...this.#sets.values(), this.#gateway]) {
+    this.#existingSets = objects.listenerSets;
+    const holders = [...objects.listenerSets.entries()]
+      .filter(([own, set]) => keyOfReferent({ kind: 'ListenerSet', key: own }, set.spec.parentRef) === key)
+      .map(
+        ([own, set]): Holder => ({ kind: 'ListenerSet', key: own, spec: set.spec, annotations: {}, isChanged: false }),
+      );
+    for (const holder of [...holders, this.#gateway]) {
       for (const { name, protocol, hostname } of holder.spec.listeners) {
         this.#byPlace.set(placeOfListener(protocol, hostname), { holder, name });
       }
@@ -118,6 +115,8 @@ export class ListenerPlan {
   #setWithRoom(stem: string, count = 1): Holder {
     const [namespace, name] = splitKey(stem);
     const key = objectKey(namespace, count === 1 ? nameFrom(name) : `${nameFrom(name)}-${count}`);
+    // Printed again, one that exists would lose its annotations.
+    if (this.#existingSets.get(key)) return this.#setWithRoom(stem, count + 1);
     const [gatewayNamespace, gateway] = splitKey(this.#gateway.key);
     const spec = { parentRef: { name: gateway, namespace: gatewayNamespace }, listeners: [] };
     const set = this.#sets.get(key) ?? { kind: 'ListenerSet', key, spec, annotations: {}, isChanged: true };

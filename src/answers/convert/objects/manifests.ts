@@ -44,18 +44,6 @@ export function nameFrom(text: string): string {
   return `x${name.replace(/[^a-z0-9]+/g, '-').slice(0, MAX_STEM_LENGTH - 20)}-${shortHash(text).slice(0, 8)}`;
 }
 
-/** Hands out keys for one kind. A second object of a name gets a number. */
-export class KeyRegister {
-  readonly #taken = new Set<string>();
-
-  claim(namespace: string, name: string): string {
-    let key = objectKey(namespace, name);
-    for (let count = 2; this.#taken.has(key); count++) key = objectKey(namespace, `${name}-${count}`);
-    this.#taken.add(key);
-    return key;
-  }
-}
-
 /** Each object once. */
 export function inApplyOrder(objects: readonly Converted[]): Converted[] {
   const distinct = new Map(objects.map((object) => [`${object.kind} ${keyOfConverted(object)}`, object]));

@@ -8,12 +8,13 @@ import { equal } from '../../../support/equal.ts';
 import { groupBy } from '../../../support/group-by.ts';
 import type { ListenerScheme } from '../rules/cases.ts';
 import { beyondDefaults, DEFAULTS_POLICY } from '../rules/defaults.ts';
-import type { ConversionSource, DraftRule, SourceHost } from '../rules/draft.ts';
+import type { ConversionSource, DraftMatch, DraftRule, SourceHost } from '../rules/draft.ts';
 import { listIfAny } from '../rules/values.ts';
 import { externalDnsAnnotationsOf } from './annotations.ts';
 import { grantsOfRule } from './grants.ts';
 import type { ListenerPlan } from './listeners.ts';
-import { type Converted, convertedObject, type KeyRegister, nameFrom } from './manifests.ts';
+import { type Converted, convertedObject, nameFrom } from './manifests.ts';
+import type { KeyRegister } from './names.ts';
 
 /** The CRD's limits. */
 const MAX_RULES = 16;
@@ -23,8 +24,7 @@ const MAX_MATCHES_OF_ROUTE = 128;
 export interface RouteWriting extends ConversionSource {
   listeners: ListenerPlan;
   defaults: RoutePolicySpec;
-  routeKeys: KeyRegister;
-  policyKeys: KeyRegister;
+  keys: KeyRegister;
 }
 
 function inChunks(rules: readonly DraftRule[]): DraftRule[][] {
@@ -42,6 +42,12 @@ function extensionRefTo(key: string): RouteFilter {
   return { type: 'ExtensionRef', extensionRef: { group: POLICY_GROUP, kind: ROUTE_POLICY, name: splitKey(key)[1] } };
 }
 
+/** Tells a host's policies apart by the first word of their paths. */
+function suffixFor([first]: readonly DraftMatch[]): string {
+  const word = /\/([a-z0-9]{1,12})/.exec(first?.path.value.toLowerCase() ?? '')?.[1];
+  return word ? `-${word}` : '';
+}
+
 class HostWriter {
   readonly objects: Converted[] = [];
   readonly #writing: RouteWriting;
@@ -53,15 +59,17 @@ class HostWriter {
     this.#source = source;
   }
 
-  #policyKeysOf({ namespace, policy, backendRefs }: DraftRule, stem: string): string[] {
-    const { isStandardOnly, defaults, policyKeys } = this.#writing;
+  #policyKeysOf({ namespace, policy, backendRefs, matches }: DraftRule, stem: string): string[] {
+    const { isStandardOnly, defaults } = this.#writing;
     if (isStandardOnly) return [];
     const { usesDefaults, own } = beyondDefaults(policy, defaults, backendRefs.length > 0);
     const keys = usesDefaults ? [objectKey(namespace, DEFAULTS_POLICY)] : [];
     this.objects.push(...keys.map((key) => convertedObject(ROUTE_POLICY, key, defaults)));
     if (Object.keys(own).length === 0) return keys;
     const contents = JSON.stringify([namespace, own]);
-    const key = this.#policies.get(contents) ?? policyKeys.claim(namespace, stem);
+    const key =
+      this.#policies.get(contents) ??
+      this.#writing.keys.claim(ROUTE_POLICY, namespace, stem + suffixFor(matches), this.#source.host.name);
     this.#policies.set(contents, key);
     this.objects.push(convertedObject(ROUTE_POLICY, key, own));
     return [...keys, key];
@@ -82,7 +90,7 @@ class HostWriter {
 
   write(schemes: readonly ListenerScheme[], rules: readonly DraftRule[], suffix = ''): void {
     const { host, ingresses } = this.#source;
-    const { objects, routeKeys } = this.#writing;
+    const { objects, keys } = this.#writing;
     const stem = (host.name === CATCH_ALL ? 'any-host' : nameFrom(host.name)) + suffix;
     for (const [namespace, ofNamespace] of groupBy(rules, (rule) => rule.namespace)) {
       const own = ingresses.filter((ingress) => ingress.namespace === namespace);
@@ -93,7 +101,9 @@ class HostWriter {
           hostnames: host.name === CATCH_ALL ? undefined : [host.name],
           rules: chunk.map((rule) => this.#ruleOf(rule, stem)),
         };
-        this.objects.push(convertedObject('HTTPRoute', routeKeys.claim(namespace, stem), spec, annotations));
+        this.objects.push(
+          convertedObject('HTTPRoute', keys.claim('HTTPRoute', namespace, stem, host.name), spec, annotations),
+        );
       }
     }
   }

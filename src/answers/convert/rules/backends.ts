@@ -17,6 +17,9 @@ import { PLAIN_SETTINGS, placeOf } from '../../../references/targets.ts';
 import { type Behaviour, type DraftServiceRef, Inexpressible, type RuleSource } from './draft.ts';
 import { asDuration, asHeaderChanges, asReference, asSize, asTemplate, listIfAny } from './values.ts';
 
+/** The CRD's limit. */
+const MAX_WEIGHT = 1_000_000;
+
 const SERVICE_PLACE = /^([^/]+\/[^/:]+):(\d+)(\/external)?/;
 
 /** Nothing for a backend that is no Service's. */
@@ -162,9 +165,11 @@ function backendTlsFieldOf(
 export function backendsBehaviourOf(source: RuleSource, route: Route, forward: Forward): Omit<Behaviour, 'filters'> {
   const { shares, affinity } = forward;
   const isSplit = shares.length > 1;
+  const divisor =
+    10 ** Math.max(0, Math.ceil(Math.log10(Math.max(...shares.map(({ weight }) => weight)) / MAX_WEIGHT)));
   const backendRefs = shares.map(({ backend, weight }) => ({
     ...serviceRefTo(source, backend),
-    ...(isSplit && { weight }),
+    ...(isSplit && { weight: Math.ceil(weight / divisor) }),
   }));
   const backend = shares[0]?.backend;
   if (!backend) return { backendRefs, policy: {} };

@@ -8,7 +8,7 @@ import { serviceInHostName } from '../../../policy/urls.ts';
 import { backendsBehaviourOf } from './backends.ts';
 import type { Behaviour, RuleSource } from './draft.ts';
 import { urlOfServer, withoutGuardsEdits } from './guards.ts';
-import { splitEdits } from './headers.ts';
+import { removingRest, splitEdits } from './headers.ts';
 import { asHeaderChanges, asSize, asTemplate } from './values.ts';
 
 const PRECISE_HOSTNAME = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
@@ -58,7 +58,8 @@ function responseRewritesFieldOf(
 export function forwardBehaviourOf(source: RuleSource, route: Route, forward: Forward): Behaviour {
   const { path } = route;
   const { backendRefs, policy } = backendsBehaviourOf(source, route, forward);
-  const { modifier, rest } = splitEdits(withoutGuardsEdits(route, forward.requestHeaders));
+  const edits = splitEdits(withoutGuardsEdits(route, forward.requestHeaders));
+  const modifier = source.isStandardOnly ? removingRest(edits) : edits.modifier;
   const rewrite = rewriting(forward, path);
   const [mirror] = forward.mirrors ?? [];
   const mirroring = mirror && source.isStandardOnly ? standardMirrorOf(source, mirror) : undefined;
@@ -71,7 +72,7 @@ export function forwardBehaviourOf(source: RuleSource, route: Route, forward: Fo
     backendRefs,
     policy: {
       ...rewrite.policy,
-      requestHeaders: asHeaderChanges(rest, path),
+      requestHeaders: asHeaderChanges(edits.rest, path),
       responseRewrites: responseRewritesFieldOf(forward, path),
       responseRate: forward.responseKibPerSecond ? asSize(forward.responseKibPerSecond * 1024) : undefined,
       mirror: mirror && !mirroring ? mirrorFieldOf(mirror, path) : undefined,
