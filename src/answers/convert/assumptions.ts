@@ -87,7 +87,9 @@ export function assumedInventoriesOf(inventory: Inventory, side: ControllerTrans
 
   const holds = (name: 'secrets' | 'services' | 'endpointSlices'): boolean =>
     inventory.cluster !== undefined || !side.objects[name].values().next().done;
-  const unseen = lacking.filter((key) => !holds('secrets') || inventory.refused.has(`Secret ${key}`));
+  // Files that list Secrets or even pods are taken at their word.
+  const isWhole = holds('secrets') || holds('endpointSlices');
+  const unseen = lacking.filter((key) => !isWhole || inventory.refused.has(`Secret ${key}`));
   const notes =
     unseen.length > 0 ? [`The Secret ${someOf(unseen)} could not be seen, and is assumed to be sound.`] : [];
   if (!holds('services')) {

@@ -4,7 +4,13 @@ import { configMapObject } from '../../rig/answers.ts';
 import { authority, selfSigned } from '../../rig/certificates.ts';
 import { convert } from '../../rig/conversion.ts';
 import { gateway, listener, routeObject, ruleTo } from '../../rig/gateway-objects.ts';
-import { ingressObject, type ShortIngress, serviceObject, tlsSecretObject } from '../../rig/objects.ts';
+import {
+  endpointSliceObject,
+  ingressObject,
+  type ShortIngress,
+  serviceObject,
+  tlsSecretObject,
+} from '../../rig/objects.ts';
 import { policyObject } from '../../rig/route-policies.ts';
 
 const ingress = (short: Partial<ShortIngress> = {}) =>
@@ -276,6 +282,16 @@ describe('beside what exists', () => {
 });
 
 describe('guards', () => {
+  it('a missing Secret is assumed, unless the files list pods and so are whole', async () => {
+    const objects = [ingress({ annotations: BASIC_AUTH }), service('web')];
+    assert.match((await identical(objects)).notes.join(), /default\/users could not be seen/);
+    const pods = endpointSliceObject(
+      { name: 'web', namespace: 'default', portName: 'http', port: 80, targetPort: 8080 },
+      ['192.0.2.9'],
+    );
+    assert.equal((await convert([...objects, pods])).hosts[0].verdict, 'different');
+  });
+
   it('a path that a guarded and an open Ingress both have is not converted from files without ages', async () => {
     const { hosts } = await convert([ingress({ name: 'a', annotations: BASIC_AUTH }), ingress({ name: 'z' })]);
     assert.match(hosts[0].reasons.join(), /do not tell which is older/);
