@@ -114,6 +114,8 @@ export class Provisioner {
     try {
       const obstacle = plan && (await carryOutPlan({ ...this.#options, signal, onChanged }, key, plan));
       this.#obstacles.set(key, obstacle);
+      // An object that is deleted at once may come and go within one batch of the watch, which then changes no plan.
+      if (hasChanged) this.#queue.addAfter(key, STALE_RETRY_MS);
       // No watch tells when an obstacle has gone, so the queue must try again.
       if (obstacle) throw new Error(`${obstacle.message} ${obstacle.fix}`);
     } catch (error) {
