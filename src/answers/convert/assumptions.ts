@@ -4,20 +4,11 @@ import { ANNOTATIONS } from '../../ingress/catalog.ts';
 import { referenceKey } from '../../ingress/options/object-references.ts';
 import { GATEWAY_KINDS } from '../../objects/gateway-api/kinds.ts';
 import { objectKey } from '../../objects/keys.ts';
-import { copyObjects, type Objects } from '../../objects/objects.ts';
 import { assumeBackends, assumePodsIfNoneAreListed } from '../explain/assumed-pods.ts';
 import { assumedCertificateData } from '../gateways/assumed-certificates.ts';
-import { emptyInventory, type Inventory } from '../survey/inventory.ts';
+import { copyOfInventory, type Inventory } from '../survey/inventory.ts';
 import type { ControllerTranslation } from '../survey/survey.ts';
 import { someOf } from '../terminal.ts';
-
-/** A copy to change. `fetched` holds the Secrets and ConfigMaps that a translation has asked the cluster for. */
-export function copyOfInventory(inventory: Inventory, fetched: Objects = inventory.objects): Inventory {
-  const { graph, objects } = emptyInventory();
-  copyObjects(fetched, objects);
-  graph.settle();
-  return { ...inventory, graph, objects };
-}
 
 /** Those that annotations name, and not those of `spec.tls`, for which the default certificate stands in. */
 function lackingSecrets({ translation, objects }: ControllerTranslation): string[] {
@@ -47,15 +38,11 @@ function assumePorts({ objects }: Inventory, { translation }: ControllerTranslat
   }
 }
 
-/** A move is judged as if Gateway API were installed and could be read, with those of these classes that are missing. */
-export function assumeGatewayApi(
-  { objects, graph }: Inventory,
-  controllerName = '',
-  classNames: readonly string[],
-): void {
+/** A move is judged as if Gateway API were installed and could be read, and had a class of this name. */
+export function assumeGatewayApi({ objects, graph }: Inventory, name: string, controllerName = ''): void {
   for (const collection of [...Object.keys(GATEWAY_KINDS), 'routePolicies'])
     objects.unlisted.set(collection, undefined);
-  for (const name of classNames.filter((one) => !objects.gatewayClasses.get(one))) {
+  if (!objects.gatewayClasses.get(name)) {
     objects.gatewayClasses.set(name, { namespace: '', name, created: '', generation: 1, spec: { controllerName } });
   }
   graph.settle();
@@ -64,7 +51,7 @@ export function assumeGatewayApi(
 /** So that hosts which have moved already are served on both sides of the proof. */
 function assumeClassOfShared(inventory: Inventory, { controller: { options } }: ControllerTranslation): void {
   const className = inventory.objects.gateways.get(options.sharedGateway ?? '')?.spec.gatewayClassName;
-  if (className) assumeGatewayApi(inventory, options.gatewayController, [className]);
+  if (className) assumeGatewayApi(inventory, className, options.gatewayController);
 }
 
 export interface AssumedInventories {

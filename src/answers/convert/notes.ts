@@ -69,17 +69,16 @@ export function severalIngressesNotes(hosts: readonly SourceHost[]): string[] {
       mains: ingresses.filter(({ isCanary }) => !isCanary),
     }))
     .filter(({ mains }) => mains.length > 1);
-  const [all, uneven] = [shared, shared.filter(({ mains }) => differInHostGuards(mains))].map((some) =>
-    some.map(({ name }) => name),
-  );
+  const all = shared.map(({ name }) => name);
+  const uneven = shared.filter(({ mains }) => differInHostGuards(mains)).map(({ name }) => name);
   return [
     ...noteOn(
-      uneven ?? [],
+      uneven,
       (some) =>
         `Only some Ingresses of ${some} have its auth-tls-* or server-snippet. Copy those to the others before you delete any.`,
     ),
     ...noteOn(
-      all ?? [],
+      all,
       (some) => `Several Ingresses share ${some}. Delete the one with the widest path first; see docs/converting.md.`,
     ),
   ];

@@ -3,11 +3,11 @@
 import { FileFaults } from '../../sources/files/faults.ts';
 import { compareHostsOf, type HostComparison } from '../equivalence/hosts.ts';
 import { showProgress } from '../progress.ts';
-import { afterApply, type Inventory } from '../survey/inventory.ts';
+import { afterApply, copyOfInventory, type Inventory } from '../survey/inventory.ts';
 import { readTexts } from '../survey/read-files.ts';
 import type { ControllerTranslation } from '../survey/survey.ts';
 import { translate } from '../survey/take-survey.ts';
-import { assumeGatewayApi, copyOfInventory } from './assumptions.ts';
+import { assumeGatewayApi } from './assumptions.ts';
 import { releaseHosts } from './hosts.ts';
 import type { TargetGateway } from './objects/listeners.ts';
 import { type Converted, yamlOfConverted } from './objects/manifests.ts';
@@ -53,7 +53,7 @@ export async function proveMove(
   released.graph.settle();
   const moved = afterApply({ ...released, notes: [] }, output);
   const { options } = old.controller;
-  assumeGatewayApi(moved, options.gatewayController, [gateway.className]);
+  assumeGatewayApi(moved, gateway.className, options.gatewayController);
   const next = await translate(moved, { ...old.controller, options: { ...options, sharedGateway: gateway.key } });
   showProgress('Comparing the hosts');
   return { comparisons: compareHostsOf(old.translation.model, next.translation.model), kept, notes: moved.notes };

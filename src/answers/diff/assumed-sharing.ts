@@ -6,7 +6,7 @@ import { fitsSharedGateway } from '../../gateway/shared/listeners.ts';
 import type { ListenerSpec } from '../../objects/gateway-api/types.ts';
 import { ALL_KINDS } from '../../objects/kinds.ts';
 import { inputOf, type Objects } from '../../objects/objects.ts';
-import { routesIn } from '../gateways/objects.ts';
+import { gatewayBehind, routesIn } from '../gateways/objects.ts';
 import type { Inventory } from '../survey/inventory.ts';
 import { someOf } from '../terminal.ts';
 
@@ -41,7 +41,7 @@ function gatewaysFor(objects: Objects, hosts: ReadonlySet<string>): string[] {
       const listeners: ListenerSpec[] = (set ?? objects.gateways.get(key))?.spec.listeners ?? [];
       const names = spec.hostnames?.length ? spec.hostnames : listeners.map(({ hostname }) => hostname ?? ANY_HOST);
       if (!names.some((name) => hosts.has(name))) return [];
-      return set ? keyOfReferent({ kind: reference.kind, key }, set.spec.parentRef) : key;
+      return gatewayBehind(objects, object, reference);
     }),
   );
 }

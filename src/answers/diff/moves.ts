@@ -3,14 +3,13 @@
 import { sharedNamesOf } from '../../gateway/shared/names.ts';
 import { CATCH_ALL, type Host, spellHostName } from '../../model/host.ts';
 import { ownerKey } from '../../model/owner.ts';
-import { copyObjects } from '../../objects/objects.ts';
 import type { Translation } from '../../translation/build-model.ts';
 import { compareHostsOf } from '../equivalence/hosts.ts';
 import { hostsOfMainFleet } from '../explain/matching.ts';
 import { routingOf } from '../explain/routing.ts';
 import { spellAnyHost } from '../gateways/ports.ts';
 import { ingressesOfHost } from '../ingresses/rules.ts';
-import { emptyInventory, type Inventory } from '../survey/inventory.ts';
+import { copyOfInventory, type Inventory } from '../survey/inventory.ts';
 import type { ControllerTranslation } from '../survey/survey.ts';
 import type { HostMove } from './change.ts';
 
@@ -63,11 +62,10 @@ export function waitingHosts(side: ControllerTranslation, isAsked: (route: strin
 }
 
 export function withoutIngresses(inventory: Inventory, keys: Iterable<string>): Inventory {
-  const { graph, objects } = emptyInventory();
-  copyObjects(inventory.objects, objects);
-  for (const key of keys) objects.ingresses.set(key, undefined);
-  graph.settle();
-  return { ...inventory, graph, objects };
+  const copy = copyOfInventory(inventory);
+  for (const key of keys) copy.objects.ingresses.set(key, undefined);
+  copy.graph.settle();
+  return copy;
 }
 
 /** The hosts that only `old` has. */

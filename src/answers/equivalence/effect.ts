@@ -5,6 +5,7 @@ import type { Fleet } from '../../model/fleet.ts';
 import { type HeaderEdit, SUCCESS_STATUSES, setHeader } from '../../model/headers.ts';
 import type { ErrorPages, Fallback, Forward, Reply, Route } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
+import { unlessEmpty } from '../../support/unless-empty.ts';
 import { backendEffect, type ShareEffect, splitEffect } from './backend-effects.ts';
 import { accessEffect, admitsEveryone, rateLimitEffect } from './guard-effects.ts';
 import { evenData, evenEdits, evenText, type Resolve } from './spelling.ts';
@@ -46,7 +47,6 @@ export interface RouteEffect extends Fields<Route, WithoutEffect | 'hsts'> {
 
 const [FORBIDDEN, TOO_LARGE] = [403, 413];
 
-const ifAny = <T>(list: readonly T[] | undefined): readonly T[] | undefined => (list?.length ? list : undefined);
 const inOrder = (statuses: readonly number[]): number[] => [...new Set(statuses)].sort((left, right) => left - right);
 
 function backendLabelOf({ action }: Route, name: string): string {
@@ -104,7 +104,7 @@ function forwardEffect(forward: Forward, resolve: Resolve): ForwardEffect {
     retries: { ...retries, onStatuses: inOrder(retries.onStatuses) },
     hash: hash && { ...hash, key: evenText(hash.key, resolve) },
     affinity: forward.affinity,
-    mirrors: ifAny(mirrors),
+    mirrors: unlessEmpty(mirrors),
     responseRewrites: responseRewrites && {
       ...responseRewrites,
       location: location && { ...location, to: evenText(location.to, resolve) },
@@ -179,8 +179,8 @@ export function effectOf(written: Route, context: EffectContext): RouteEffect {
     bufferBody: forwards && route.bufferBody,
     streamsBody: forwards && route.streamsBody,
     tolerates: route.tolerates,
-    clearedPrefixes: ifAny(route.clearedPrefixes?.toSorted()),
-    fallbacks: ifAny(fallbacks?.map((fallback) => fallbackEffect(fallback, resolve))),
+    clearedPrefixes: unlessEmpty(route.clearedPrefixes?.toSorted()),
+    fallbacks: unlessEmpty(fallbacks?.map((fallback) => fallbackEffect(fallback, resolve))),
     errorPages: errorPages && pagesEffect(errorPages, isPossible, resolve),
     responseHeaders,
     successHeaders: equal(successHeaders, responseHeaders) ? undefined : successHeaders,

@@ -45,6 +45,13 @@ export function routesIn(objects: ReadonlyObjects): WrittenRoute[] {
   });
 }
 
+/** The key of the parent itself, or for a ListenerSet that exists that of its Gateway. */
+export function gatewayBehind({ listenerSets }: ReadonlyObjects, route: ObjectRef, parent: Reference): string {
+  const key = keyOfReferent(route, parent);
+  const set = parent.kind === 'ListenerSet' ? listenerSets.get(key) : undefined;
+  return set ? keyOfReferent({ kind: parent.kind, key }, set.spec.parentRef) : key;
+}
+
 /** The routes that have a hostname which covers the name, whether or not they are attached. */
 export function routesNaming(objects: ReadonlyObjects | undefined, name: string): ObjectRef[] {
   const names = widening(name);

@@ -45,6 +45,14 @@ export function emptyInventory(): Inventory {
   return { ...nothing, duplicateKeys: [], graph, objects: createObjects(graph), locate: () => undefined };
 }
 
+/** A copy to change. `fetched` holds the Secrets and ConfigMaps that a translation has asked the cluster for. */
+export function copyOfInventory(inventory: Inventory, fetched: Objects = inventory.objects): Inventory {
+  const { graph, objects } = emptyInventory();
+  copyObjects(fetched, objects);
+  graph.settle();
+  return { ...inventory, graph, objects };
+}
+
 /** Gives the default class to Ingresses without one, as the API server does on creation. Returns their keys. */
 export function giveDefaultClass(objects: Objects, keys: Iterable<string>): Set<string> {
   const [fallback] = defaultClassesIn(objects);

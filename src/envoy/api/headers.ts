@@ -61,7 +61,3 @@ export function mutationsOf(folded: FoldedEdits, format: (text: Text) => string)
   const removals = folded.removed.map((name) => ({ remove: name }));
   return [...removals, ...additionsOf(folded, format).map((option) => ({ append: option }))];
 }
-
-export function unlessEmpty<T>(list: readonly T[]): readonly T[] | undefined {
-  return list.length > 0 ? list : undefined;
-}

@@ -1,7 +1,7 @@
 import { type Access, type ExternalAuth, type Login, loginsOf } from '../../model/access.ts';
 import { SUCCESS_STATUSES } from '../../model/headers.ts';
 import type { Forward } from '../../model/route.ts';
-import { unlessEmpty } from '../api/headers.ts';
+import { unlessBlank, unlessEmpty } from '../../support/unless-empty.ts';
 import type { Formats } from '../formats/formats.ts';
 import type { RouteRendering } from '../routes/route-rendering.ts';
 import { passwordSettings, settingsForFirstScript } from './basic-auth.ts';
@@ -17,10 +17,6 @@ const SCRIPT = 'policy';
 export const ERROR_PAGE_SCRIPT = {
   policy: runLua('error-page'),
 };
-
-function unlessBlank<T extends object>(settings: T): T | undefined {
-  return Object.values(settings).some((value) => value !== undefined) ? settings : undefined;
-}
 
 function externalSettings(
   { backend, method, authority, uri, headers, cache, exposes }: ExternalAuth,

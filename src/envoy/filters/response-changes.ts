@@ -2,7 +2,7 @@ import { SUCCESS_STATUSES } from '../../model/headers.ts';
 import type { ResponseChanges, TextRule } from '../../model/response-changes.ts';
 import type { Text } from '../../model/text.ts';
 import { luaPattern } from '../../regex/lua-pattern.ts';
-import { unlessEmpty } from '../api/headers.ts';
+import { unlessEmpty } from '../../support/unless-empty.ts';
 import type { Formats } from '../formats/formats.ts';
 import type { LuaVariable } from '../formats/variables.ts';
 

@@ -1,8 +1,8 @@
 import type { Condition, Route } from '../../model/route.ts';
 import { variablesWithin } from '../../model/telemetry.ts';
 import { holdsPath, type Text, type Variable } from '../../model/text.ts';
+import { unlessEmpty } from '../../support/unless-empty.ts';
 import type { Route as EnvoyRoute } from '../api/generated.ts';
-import { unlessEmpty } from '../api/headers.ts';
 import { Formats } from '../formats/formats.ts';
 import { headerOf } from '../formats/variables.ts';
 import { INTERNAL, INTERNAL_PREFIX } from '../internal-headers.ts';

@@ -5,11 +5,11 @@ import type { Condition, Reply, Route } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import type { CorsFilter } from '../../objects/gateway-api/types.ts';
 import type { PolicyField } from '../../objects/route-policy/schema.ts';
+import { quote } from '../../regex/tokens.ts';
 import { type BroadCors, corsOnEveryResponse, IS_OPTIONS, PREFLIGHT_REPLY } from '../../route-parts/cors.ts';
 import { reply } from '../../route-parts/replies.ts';
 import { equal } from '../../support/equal.ts';
 import { InvalidRule } from '../routes/context.ts';
-import { quoteRegex } from '../routes/matches.ts';
 
 const ORIGIN = { fact: 'header', name: 'origin' } as const;
 const HAS_ORIGIN: Condition = { subject: ORIGIN, test: { present: true } };
@@ -23,7 +23,7 @@ const VARY: HeaderEdit = { action: 'append', name: 'vary', value: ['Origin'] };
 function originRegex(origin: string): string {
   const [, scheme = '', host = '', port] = /^(https?):\/\/([^:]*)(?::(\d+))?$/.exec(origin) ?? [];
   const usualPort = scheme === 'https' ? '443' : '80';
-  const hostRegex = host.split('*').map(quoteRegex).join('[a-z0-9_.-]+');
+  const hostRegex = host.split('*').map(quote).join('[a-z0-9_.-]+');
   return `${scheme}://${hostRegex}${(port ?? usualPort) === usualPort ? `(?::${usualPort})?` : `:${port}`}`;
 }
 

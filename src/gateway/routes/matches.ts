@@ -3,7 +3,7 @@
 import type { Condition, PathMatch, Test } from '../../model/route.ts';
 import { EVERY_PATH } from '../../model/route.ts';
 import type { RouteMatchSpec, ValueMatch } from '../../objects/gateway-api/types.ts';
-import { RegexError } from '../../regex/tokens.ts';
+import { quote, RegexError } from '../../regex/tokens.ts';
 import { type RegexOptions, type TranslatedRegex, translateRegex } from '../../regex/translate.ts';
 import { searchFormOf } from '../../regex/whole.ts';
 import { constraintConditions, regexConditions } from '../../route-parts/conditions.ts';
@@ -19,10 +19,6 @@ export interface BuiltMatch {
 
 const EXACT = 'Exact';
 const REGEX = 'RegularExpression';
-
-export function quoteRegex(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
 
 function checkedRegex(regex: string, field: string, options: RegexOptions): TranslatedRegex {
   try {
@@ -46,7 +42,7 @@ function exactTest(fact: 'header' | 'queryParameter', value: string): Test {
   if (fact === 'header' || /^[\w.~%-]*$/.test(value)) return { equals: value };
   const spelt = value.replace(/[^\w~%-]/gu, (character) => {
     const escaped = Buffer.from(character).toString('hex').replace(/../g, '%$&');
-    return `(?:${character === ' ' ? '\\+' : quoteRegex(character)}|(?i:${escaped}))`;
+    return `(?:${character === ' ' ? '\\+' : quote(character)}|(?i:${escaped}))`;
   });
   return { matches: { source: `^${spelt}$` } };
 }
@@ -129,7 +125,7 @@ function grpcPathOf({ type, service, method }: MethodMatch, field: string): Buil
   }
   const part = (name: string, text: string | undefined): string => {
     if (!text) return '[^/]+';
-    if (type === EXACT) return quoteRegex(text);
+    if (type === EXACT) return quote(text);
     checkedRegex(text, `${field}.${name}`, { forPath: true });
     // The part is matched whole anyway, and its own anchors would stand in the middle of the path.
     return `(?:${text.replace(/^\^|(?<!\\)\$$/g, '')})`;

@@ -1,10 +1,12 @@
 // The directives that change the backend's redirects, cookies, content type and body.
+
 import type { CookieFlags, ResponseChanges, TextRule } from '../../model/response-changes.ts';
 import { literalOf, type Text } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
 import { luaPattern } from '../../regex/lua-pattern.ts';
 import type { Pattern } from '../../regex/pattern.ts';
 import { quote } from '../../regex/tokens.ts';
+import { unlessEmpty } from '../../support/unless-empty.ts';
 import { absolute } from '../features/redirects.ts';
 import { headerValue, matching, onOff, regex, usingRegex } from '../options/parsers.ts';
 import type { RouteContext } from '../routes/route-context.ts';
@@ -141,8 +143,6 @@ export const RESPONSE_DIRECTIVES: Record<
     effects.keepsLastModified = onOff(word);
   },
 };
-
-const unlessEmpty = <T>(list: T[] | undefined): T[] | undefined => (list?.length ? list : undefined);
 
 /** The changes that apply only to a backend's response. */
 export function proxyChangesOf(effects: ResponseEffects, context: RouteContext): ResponseChanges {

@@ -7,7 +7,7 @@ import { objectKey, splitKey } from '../../../objects/keys.ts';
 import { POLICY_VERSION, ROUTE_POLICY } from '../../../objects/route-policy/schema.ts';
 import { shortHash } from '../../../support/hash.ts';
 import { inTextOrder } from '../../equivalence/spelling.ts';
-import { withoutUndefined } from '../rules/values.ts';
+import { DOTTED_NAME, withoutUndefined } from '../rules/values.ts';
 
 /** In the order of applying, so that no route is ever without what it names. */
 const KIND_ORDER = ['Gateway', 'ListenerSet', 'ReferenceGrant', 'BackendTLSPolicy', ROUTE_POLICY, 'HTTPRoute'] as const;
@@ -39,8 +39,7 @@ const MAX_STEM_LENGTH = 230;
 /** A host's name, or any other, as the name of an object or a listener. */
 export function nameFrom(text: string): string {
   const name = text.replace(/^\*\./, 'wildcard.');
-  const isValid = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/.test(name);
-  if (isValid && name.length <= MAX_STEM_LENGTH) return name;
+  if (DOTTED_NAME.test(name) && name.length <= MAX_STEM_LENGTH) return name;
   return `x${name.replace(/[^a-z0-9]+/g, '-').slice(0, MAX_STEM_LENGTH - 20)}-${shortHash(text).slice(0, 8)}`;
 }
 

@@ -1,12 +1,11 @@
 // Keys for a host's routes and policies. An object that exists is replaced only if it is from the same host's conversion.
 
 import { policyNamedBy } from '../../../gateway/filters/filters.ts';
-import { keyOfReferent } from '../../../gateway/grants.ts';
 import { CATCH_ALL } from '../../../model/host.ts';
 import { objectKey } from '../../../objects/keys.ts';
 import type { ReadonlyObjects } from '../../../objects/objects.ts';
 import { ROUTE_POLICY } from '../../../objects/route-policy/schema.ts';
-import { routesIn, type WrittenRoute } from '../../gateways/objects.ts';
+import { gatewayBehind, routesIn, type WrittenRoute } from '../../gateways/objects.ts';
 
 type NamedKind = 'HTTPRoute' | typeof ROUTE_POLICY;
 
@@ -14,11 +13,7 @@ type NamedKind = 'HTTPRoute' | typeof ROUTE_POLICY;
 const NO_HOST = '';
 
 function hostOfRoute({ object, spec }: WrittenRoute, objects: ReadonlyObjects, gateway: string): string {
-  const gatewaysOf = (spec.parentRefs ?? []).map((parent) => {
-    const key = keyOfReferent(object, parent);
-    const set = parent.kind === 'ListenerSet' ? objects.listenerSets.get(key) : undefined;
-    return set ? keyOfReferent({ kind: parent.kind, key }, set.spec.parentRef) : key;
-  });
+  const gatewaysOf = (spec.parentRefs ?? []).map((parent) => gatewayBehind(objects, object, parent));
   const [host = CATCH_ALL, ...others] = spec.hostnames ?? [];
   return others.length === 0 && gatewaysOf.every((key) => key === gateway) ? host : NO_HOST;
 }

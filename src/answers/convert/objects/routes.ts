@@ -6,10 +6,10 @@ import { objectKey, splitKey } from '../../../objects/keys.ts';
 import { POLICY_GROUP, ROUTE_POLICY, type RoutePolicySpec } from '../../../objects/route-policy/schema.ts';
 import { equal } from '../../../support/equal.ts';
 import { groupBy } from '../../../support/group-by.ts';
+import { unlessEmpty } from '../../../support/unless-empty.ts';
 import type { ListenerScheme } from '../rules/cases.ts';
 import { beyondDefaults, DEFAULTS_POLICY } from '../rules/defaults.ts';
 import type { ConversionSource, DraftMatch, DraftRule, SourceHost } from '../rules/draft.ts';
-import { listIfAny } from '../rules/values.ts';
 import { externalDnsAnnotationsOf } from './annotations.ts';
 import { grantsOfRule } from './grants.ts';
 import type { ListenerPlan } from './listeners.ts';
@@ -78,7 +78,7 @@ class HostWriter {
   #ruleOf(rule: DraftRule, stem: string): object {
     this.objects.push(...grantsOfRule(this.#writing, rule));
     const filters = [...this.#policyKeysOf(rule, stem).map(extensionRefTo), ...rule.filters];
-    return { matches: rule.matches, filters: listIfAny(filters), backendRefs: listIfAny(rule.backendRefs) };
+    return { matches: rule.matches, filters: unlessEmpty(filters), backendRefs: unlessEmpty(rule.backendRefs) };
   }
 
   #parentRefOf(scheme: ListenerScheme, ownNamespace: string): object {

@@ -14,8 +14,9 @@ import type { ReadonlyObjects } from '../../../objects/objects.ts';
 import type { PolicyField, RoutePolicySpec } from '../../../objects/route-policy/schema.ts';
 import type { ServicePort } from '../../../objects/types.ts';
 import { PLAIN_SETTINGS, placeOf } from '../../../references/targets.ts';
+import { unlessBlank, unlessEmpty } from '../../../support/unless-empty.ts';
 import { type Behaviour, type DraftServiceRef, Inexpressible, type RuleSource } from './draft.ts';
-import { asDuration, asHeaderChanges, asReference, asSize, asTemplate, listIfAny } from './values.ts';
+import { asDuration, asHeaderChanges, asReference, asSize, asTemplate } from './values.ts';
 
 /** The CRD's limit. */
 const MAX_WEIGHT = 1_000_000;
@@ -62,18 +63,12 @@ function fallbackOf(source: RuleSource, route: Route, { shares }: Forward): Poli
   return { backendRef: { name, port }, requestHeaders: asHeaderChanges(headers, route.path) };
 }
 
-export function retriesFieldOf({
-  count,
-  onError,
-  onTimeout,
-  onStatuses,
-  nonIdempotent,
-}: Retries): PolicyField<'retries'> {
+function retriesFieldOf({ count, onError, onTimeout, onStatuses, nonIdempotent }: Retries): PolicyField<'retries'> {
   return {
     attempts: count,
     onError: onError || undefined,
     onTimeout: onTimeout || undefined,
-    onStatuses: listIfAny([...new Set(onStatuses)]),
+    onStatuses: unlessEmpty([...new Set(onStatuses)]),
     repeatsAnyMethod: nonIdempotent || undefined,
   };
 }
@@ -95,9 +90,6 @@ function affinityFieldOf(affinity: Affinity, isSplit: boolean): PolicyField<'ses
     followsBackend: (affinity.tracksSide && !isSplit) || undefined,
   };
 }
-
-const unlessBlank = <T extends object>(fields: T): T | undefined =>
-  Object.values(fields).some((value) => value !== undefined) ? fields : undefined;
 
 function balancingFieldOf(
   source: RuleSource,

@@ -14,7 +14,7 @@ const MODE_NAMES = { on: undefined, off: undefined, optional: 'Optional', option
 
 const VERIFIED = { connection: 'verified' };
 
-export function asksForCertificates({ host }: SourceHost): boolean {
+function asksForCertificates({ host }: SourceHost): boolean {
   return host.routes.some(({ when }) => equal(when[0], VERIFIED));
 }
 

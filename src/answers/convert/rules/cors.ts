@@ -5,12 +5,12 @@ import { valueIn } from '../../../ingress/options/values.ts';
 import type { Condition, Route } from '../../../model/route.ts';
 import { PREFLIGHT_REPLY } from '../../../route-parts/cors.ts';
 import { equal } from '../../../support/equal.ts';
+import { unlessEmpty } from '../../../support/unless-empty.ts';
 import type { Behaviour, RuleSource } from './draft.ts';
-import { listIfAny } from './values.ts';
+import { ROUTE_METHOD } from './values.ts';
 
 /** What the CRD accepts. */
 const ORIGIN = /^https?:\/\/(\*\.)?([a-z0-9-]+\.)*[a-z0-9-]+(:\d{1,5})?$/i;
-const METHOD = /^(GET|HEAD|POST|PUT|DELETE|CONNECT|OPTIONS|TRACE|PATCH)$/;
 const MAX_ITEMS = 64;
 
 const ALLOW_ORIGIN = 'access-control-allow-origin';
@@ -52,9 +52,9 @@ export function corsBehaviourOf({ ingress: { values } }: RuleSource): Pick<Behav
   const [headers, exposed] = [valueIn(values, corsOptions.headers), valueIn(values, corsOptions.exposed)];
   const cors = {
     allowOrigins: origins.includes('*') ? ['*'] : origins.filter((origin) => ORIGIN.test(origin)).slice(0, MAX_ITEMS),
-    allowMethods: listIfAny(itemsOf(methods.toUpperCase()).filter((method) => METHOD.test(method))),
-    allowHeaders: listIfAny(itemsOf(headers)),
-    exposeHeaders: listIfAny(itemsOf(exposed)),
+    allowMethods: unlessEmpty(itemsOf(methods.toUpperCase()).filter((method) => ROUTE_METHOD.test(method))),
+    allowHeaders: unlessEmpty(itemsOf(headers)),
+    exposeHeaders: unlessEmpty(itemsOf(exposed)),
     allowCredentials: valueIn(values, corsOptions.credentials) || undefined,
     maxAge: Math.max(1, valueIn(values, corsOptions.maxAge)),
   };

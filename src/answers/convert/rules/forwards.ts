@@ -9,13 +9,11 @@ import { backendsBehaviourOf } from './backends.ts';
 import type { Behaviour, RuleSource } from './draft.ts';
 import { urlOfServer, withoutGuardsEdits } from './guards.ts';
 import { removingRest, splitEdits } from './headers.ts';
-import { asHeaderChanges, asSize, asTemplate } from './values.ts';
-
-const PRECISE_HOSTNAME = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
+import { asHeaderChanges, asSize, asTemplate, DOTTED_NAME } from './values.ts';
 
 function rewriting({ rewrite, authority }: Forward, match: PathMatch): Pick<Behaviour, 'filters' | 'policy'> {
   const [fixedHost = '', fixedPath] = [authority && literalOf(authority), rewrite && literalOf(rewrite.path)];
-  const hostname = PRECISE_HOSTNAME.test(fixedHost) ? fixedHost : undefined;
+  const hostname = DOTTED_NAME.test(fixedHost) ? fixedHost : undefined;
   const path = fixedPath && !rewrite?.dropQuery ? { type: 'ReplaceFullPath', replaceFullPath: fixedPath } : undefined;
   const own = {
     path: rewrite && !path ? asTemplate(rewrite.path, match, 'the path that it rewrites to') : undefined,

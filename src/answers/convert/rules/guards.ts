@@ -11,8 +11,9 @@ import { PASSWORD_FORMATS, PERIOD_SECONDS } from '../../../policy/guard-fields.t
 import { copyingFromAuth, describingRequest } from '../../../route-parts/external-auth.ts';
 import { equal } from '../../../support/equal.ts';
 import { shortHash } from '../../../support/hash.ts';
+import { unlessEmpty } from '../../../support/unless-empty.ts';
 import { Inexpressible, type RuleSource } from './draft.ts';
-import { asDuration, asHeaderChanges, asRanges, asReference, asTemplate, listIfAny } from './values.ts';
+import { asDuration, asHeaderChanges, asRanges, asReference, asTemplate } from './values.ts';
 
 const EVERYONE = ['0.0.0.0/0', '::/0'];
 
@@ -27,7 +28,7 @@ function listsOf({ addresses = [], anyOf }: Access): { deny?: string[]; allow?: 
   const listed = refusesOthers ? rules.slice(0, -1) : rules;
   const [denying, allowing] = [listed.filter(({ allow }) => !allow), listed.filter(({ allow }) => allow)];
   if (!equal(listed, [...denying, ...allowing])) throw new Inexpressible('an allow that comes before a deny');
-  const [deny, allow] = [listIfAny(rangesOfRules(denying)), listIfAny(rangesOfRules(allowing))];
+  const [deny, allow] = [unlessEmpty(rangesOfRules(denying)), unlessEmpty(rangesOfRules(allowing))];
   if (refusesOthers && !allow) return { deny: EVERYONE };
   return { deny, allow: refusesOthers || anyOf ? allow : undefined };
 }
@@ -85,7 +86,7 @@ function externalAuthOf({ path, action }: Route, auth: ExternalAuth, signIn?: Te
     url: urlOfServer(auth.backend, literalOf(auth.authority), auth.uri, path),
     method: auth.method === 'GET' ? undefined : (auth.method as PolicyField<'externalAuth'>['method']),
     signInURL: signIn && asTemplate(signIn, path, 'the URL for signing in'),
-    copiedHeaders: listIfAny(copies.map(({ name }) => name)),
+    copiedHeaders: unlessEmpty(copies.map(({ name }) => name)),
     requestHeaders: asHeaderChanges(changes, path),
     setsCookiesOnErrors: auth.alwaysSetCookies || undefined,
     cache: auth.cache && answerCacheOf(auth.cache, path),

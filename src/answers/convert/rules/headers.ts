@@ -4,8 +4,8 @@ import { type HeaderEdit, removeHeader } from '../../../model/headers.ts';
 import { literalOf } from '../../../model/text.ts';
 import type { HeaderModifier } from '../../../objects/gateway-api/types.ts';
 import { groupBy } from '../../../support/group-by.ts';
+import { unlessEmpty } from '../../../support/unless-empty.ts';
 import { Inexpressible } from './draft.ts';
-import { listIfAny } from './values.ts';
 
 /** The CRD's limits. */
 const MAX_ENTRIES = 16;
@@ -30,8 +30,8 @@ export function splitEdits(written: readonly HeaderEdit[]): { modifier?: HeaderM
   );
   const taken = new Set([...set, ...add, ...remove]);
   const entriesOf = (list: HeaderEdit[]): HeaderModifier['set'] =>
-    listIfAny(list.map((edit) => ({ name: edit.name, value: 'value' in edit ? edit.value.join('') : '' })));
-  const modifier = { set: entriesOf(set), add: entriesOf(add), remove: listIfAny(remove.map(({ name }) => name)) };
+    unlessEmpty(list.map((edit) => ({ name: edit.name, value: 'value' in edit ? edit.value.join('') : '' })));
+  const modifier = { set: entriesOf(set), add: entriesOf(add), remove: unlessEmpty(remove.map(({ name }) => name)) };
   return { modifier: taken.size > 0 ? modifier : undefined, rest: edits.filter((edit) => !taken.has(edit)) };
 }
 

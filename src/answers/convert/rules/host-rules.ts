@@ -15,7 +15,7 @@ const MAX_MATCHES_OF_RULE = 64;
 
 const ANY_REQUEST: DraftMatch[] = [{ path: draftPathOf(EVERY_PATH).path }];
 
-export const takesAnyRequest = ({ matches }: DraftRule): boolean => equal(matches, ANY_REQUEST);
+const takesAnyRequest = ({ matches }: DraftRule): boolean => equal(matches, ANY_REQUEST);
 
 const doingOf = ({ filters, backendRefs, policy }: DraftRule): unknown => [filters, backendRefs, policy];
 

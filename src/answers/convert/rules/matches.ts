@@ -13,11 +13,11 @@ import { type RegexOptions, type TranslatedRegex, translateRegex } from '../../.
 import { wholeFormOf } from '../../../regex/whole.ts';
 import { constraintConditions } from '../../../route-parts/conditions.ts';
 import { equal } from '../../../support/equal.ts';
+import { unlessEmpty } from '../../../support/unless-empty.ts';
 import { type DraftMatch, type DraftValueMatch, Inexpressible } from './draft.ts';
-import { listIfAny } from './values.ts';
+import { ROUTE_METHOD } from './values.ts';
 
 const REGEX = 'RegularExpression';
-const METHODS = /^(GET|HEAD|POST|PUT|DELETE|CONNECT|OPTIONS|TRACE|PATCH)$/;
 
 function translatedIfPossible(regex: string, options: RegexOptions): TranslatedRegex | undefined {
   try {
@@ -126,7 +126,7 @@ function valueMatchOf(condition: Condition, fact: string, all: readonly Conditio
 
 function methodOf(condition: Condition): string | undefined {
   if (!('subject' in condition) || condition.subject.fact !== 'method' || condition.negate) return undefined;
-  return 'equals' in condition.test && METHODS.test(condition.test.equals) ? condition.test.equals : undefined;
+  return 'equals' in condition.test && ROUTE_METHOD.test(condition.test.equals) ? condition.test.equals : undefined;
 }
 
 /** Splits the conditions into those that a match can test, and the `rest`. A match tests each name once. */
@@ -142,7 +142,7 @@ export function standardTestsOf(conditions: readonly Condition[]): { tests: Stan
       const isSent = { subject: { fact, name: match.name }, test: { present: true } };
       for (const implied of conditions.filter((other) => equal(other, isSent))) rest.delete(implied);
     }
-    return listIfAny([...byName.values()]);
+    return unlessEmpty([...byName.values()]);
   };
   const ofMethod = conditions.find(methodOf);
   if (ofMethod) rest.delete(ofMethod);

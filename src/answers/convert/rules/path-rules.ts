@@ -6,6 +6,7 @@ import { type RoutePolicySpec, routePolicySpecSchema } from '../../../objects/ro
 import { groupsSourceOf } from '../../../policy/templates.ts';
 import { pinnedTo } from '../../../route-parts/affinity.ts';
 import { equal } from '../../../support/equal.ts';
+import { unlessEmpty } from '../../../support/unless-empty.ts';
 import { behaviourOf } from './behaviour.ts';
 import type { ListenerScheme, PathCases } from './cases.ts';
 import type { RouteWithCors } from './cors.ts';
@@ -20,7 +21,7 @@ import {
   type SourceHost,
 } from './draft.ts';
 import { draftPathOf, policyConditionOf, precedenceOf, standardTestsOf } from './matches.ts';
-import { listIfAny, withoutUndefined } from './values.ts';
+import { withoutUndefined } from './values.ts';
 
 export interface HostDraft {
   source: ConversionSource & SourceHost;
@@ -93,7 +94,7 @@ interface Tests {
 function testsOf({ source }: HostDraft, when: readonly Condition[], ceiling: number): Tests {
   const { tests, rest } = standardTestsOf(when);
   const fits = precedenceOf(tests) <= ceiling;
-  const conditions = listIfAny((fits ? rest : when).map(policyConditionOf));
+  const conditions = unlessEmpty((fits ? rest : when).map(policyConditionOf));
   if (conditions && source.isStandardOnly) throw new Inexpressible('one of its conditions without a RoutePolicy');
   return withoutUndefined({ match: fits ? tests : {}, ...checked({ conditions }) });
 }

@@ -8,7 +8,12 @@ import { splitKey } from '../../../objects/keys.ts';
 import type { PolicyField } from '../../../objects/route-policy/schema.ts';
 import { spellTemplate } from '../../../policy/templates.ts';
 import { SIZE_UNITS } from '../../../policy/values.ts';
+import { unlessEmpty } from '../../../support/unless-empty.ts';
 import { Inexpressible, type RuleSource } from './draft.ts';
+
+/** What Gateway API's CRDs accept. */
+export const ROUTE_METHOD = /^(GET|HEAD|POST|PUT|DELETE|CONNECT|OPTIONS|TRACE|PATCH)$/;
+export const DOTTED_NAME = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
 
 export function asDuration(seconds: number): string {
   return Number.isInteger(seconds) ? `${seconds}s` : `${Math.round(seconds * 1000)}ms`;
@@ -19,13 +24,8 @@ export function asSize(bytes: number): string {
   return unit ? `${bytes / unit[1]}${unit[0]}` : String(bytes);
 }
 
-/** A list in a manifest is left out where it would be empty. */
-export function listIfAny<T>(list: readonly T[] | undefined): T[] | undefined {
-  return list?.length ? [...list] : undefined;
-}
-
 export function asRanges(ranges: readonly Cidr[] | undefined): string[] | undefined {
-  return listIfAny(ranges?.map(({ address, prefixLength }) => `${address}/${prefixLength}`));
+  return unlessEmpty(ranges?.map(({ address, prefixLength }) => `${address}/${prefixLength}`));
 }
 
 export function asTemplate(text: Text, path: PathMatch, what: string): string {
@@ -52,7 +52,7 @@ export function asHeaderChanges(
     const action = edit.action === 'set' ? 'Set' : 'Add';
     return [{ action, name, value, ...(edit.onlyOnSuccess && { onlyOnSuccess: true }) }];
   });
-  return listIfAny(changes);
+  return unlessEmpty(changes);
 }
 
 /** Without the fields that are undefined, at any depth. */
