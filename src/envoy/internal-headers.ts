@@ -32,6 +32,8 @@ const ABOUT_THE_CONNECTION = {
   trust: 'x-portico-trust',
   /** The name of the filter chain, if the request's Host is not the name that the connection was made for. */
   borrowedChain: 'x-portico-borrowed',
+  /** Every connection manager sets it but that of Portico 0.1.0. */
+  hasNewerFilters: 'x-portico-filters',
   clientFingerprint: 'x-portico-fingerprint',
   clientIssuer: 'x-portico-issuer',
 } as const;

@@ -2,6 +2,7 @@ import type { Pattern } from '../regex/pattern.ts';
 import { quote } from '../regex/tokens.ts';
 import { type Access, type Cidr, loginsOf, type RateLimit } from './access.ts';
 import type { Backend, Labels } from './backend.ts';
+import type { Firewall } from './firewall.ts';
 import type { HeaderEdit } from './headers.ts';
 import type { Compression } from './http-settings.ts';
 import type { ObjectRef, Origin } from './owner.ts';
@@ -220,6 +221,8 @@ export interface Route {
   rateLimit?: RateLimit;
   /** The client's headers whose names begin with one of these are dropped. */
   clearedPrefixes?: string[];
+  /** It comes between the address lists of `access` and its logins. */
+  firewall?: Firewall;
   access?: Access;
   action: Forward | Reply;
   fallbacks?: Fallback[];

@@ -1,6 +1,7 @@
 // What a route does to a request, in one spelling. Routes with equal effects treat every request alike.
 
 import { loginsOf } from '../../model/access.ts';
+import { mayBlock } from '../../model/firewall.ts';
 import type { Fleet } from '../../model/fleet.ts';
 import { type HeaderEdit, SUCCESS_STATUSES, setHeader } from '../../model/headers.ts';
 import type { ErrorPages, Fallback, Forward, Reply, Route } from '../../model/route.ts';
@@ -135,7 +136,8 @@ function responseEdits(route: Route, { fleet, overTls }: EffectContext, resolve:
 }
 
 /** Whether a request of this route can end with a status. */
-function mayEndWith({ action, access, rateLimit }: Route, maxBodyBytes: number): (status: number) => boolean {
+function mayEndWith({ action, access, firewall, rateLimit }: Route, maxBodyBytes: number): (status: number) => boolean {
+  if (mayBlock(firewall)) return () => true;
   if (action.kind === 'forward' || loginsOf(access).some(({ basic, external }) => basic || external)) return () => true;
   const statuses = [action.status, access && FORBIDDEN, rateLimit?.status, maxBodyBytes > 0 && TOO_LARGE];
   return (status) => statuses.includes(status);
@@ -172,6 +174,7 @@ export function effectOf(written: Route, context: EffectContext): RouteEffect {
   const [responseHeaders, successHeaders] = responseEdits(route, context, resolve);
   const effect: RouteEffect = {
     access: access ? accessEffect(access, resolve) : {},
+    firewall: route.firewall,
     rateLimit: rateLimit && rateLimitEffect(rateLimit),
     clientSource: route.clientSource,
     action: forwards ? forwardEffect(action, resolve) : replyEffect(action, resolve),

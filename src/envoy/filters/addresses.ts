@@ -1,8 +1,11 @@
 import { type AddressRule, type Cidr, checksAddress } from '../../model/access.ts';
+import { mayBlock } from '../../model/firewall.ts';
+import type { Route } from '../../model/route.ts';
 import type { XdsMatcher, XdsOnMatch } from '../api/generated.ts';
-import { when } from '../api/matchers.ts';
+import { hasHeader, when } from '../api/matchers.ts';
 import { extension, pack } from '../api/pack.ts';
 import { CLIENT_HEADER, isWithin } from '../http/client-address.ts';
+import { INTERNAL } from '../internal-headers.ts';
 import type { Filter } from './filter.ts';
 
 export const RBAC = 'envoy.extensions.filters.http.rbac.v3';
@@ -35,17 +38,27 @@ function onlyFor(ranges: readonly Cidr[] | undefined, matcher: XdsMatcher): XdsM
   return ranges.length > 0 ? { ...when(isWithin(CLIENT_HEADER, ranges), { matcher }), on_no_match } : { on_no_match };
 }
 
+/** A connection that was opened under Portico 0.1.0 lacks the filters of these guards, but does have this one. */
+function needsNewerFilters({ firewall }: Route): boolean {
+  return mayBlock(firewall);
+}
+
+function onlyWithNewerFilters(matcher: XdsMatcher): XdsMatcher {
+  return { ...when(hasHeader(INTERNAL.hasNewerFilters), { matcher }), on_no_match: verdict(false) };
+}
+
 export const addresses: Filter = {
   name: 'addresses',
   idleUnlessTold: true,
   config: () => pack(`${RBAC}.RBAC`, {}),
-  forRoute({ route: { access } }) {
-    if (!checksAddress(access)) return undefined;
-    const listed = access.addresses ?? [];
-    const blocked = access.blocked ? [{ allow: false, ranges: access.blocked }] : [];
-    const matcher = onlyFor(access.confinedTo, judging([...blocked, ...(access.anyOf ? [] : listed)], true));
+  forRoute({ route }) {
+    if (!checksAddress(route.access) && !needsNewerFilters(route)) return undefined;
+    const { addresses: listed = [], blocked: ranges, confinedTo, anyOf } = route.access ?? {};
+    const blocked = ranges ? [{ allow: false, ranges }] : [];
+    const byAddress = onlyFor(confinedTo, judging([...blocked, ...(anyOf ? [] : listed)], true));
+    const matcher = needsNewerFilters(route) ? onlyWithNewerFilters(byAddress) : byAddress;
     // Where one passed check is enough, the list refuses nobody by itself: Lua reads its verdict.
-    const shadow_matcher = access.anyOf && judging(listed, false);
+    const shadow_matcher = anyOf && judging(listed, false);
     return pack(`${RBAC}.RBACPerRoute`, { rbac: { matcher, shadow_matcher } });
   },
 };

@@ -142,6 +142,7 @@ export function arrivalSettings(arrival: Arrival): HttpConnectionManager {
     removeForgeries(arrival),
     ...scopeKey(arrival.port),
     settingHeader(asSent('referer'), '%REQ(referer)%'),
+    settingHeader(INTERNAL.hasNewerFilters, '1'),
     settingHeader(INTERNAL.uri, '%REQ(:path)%'),
     settingHeader(INTERNAL.sentProto, '%REQ(x-forwarded-proto)%'),
     settingHeader('x-original-forwarded-for', `%REQ(${trustedProxies?.addressHeader ?? 'x-forwarded-for'})%`),

@@ -25,6 +25,7 @@
 - "x-portico-is-upgrade: upgrade to/"
 - "x-portico-scope: %REQ(x-portico-is-upgrade)%table web %REQ(:authority)%"
 - "x-portico-sent-referer: %REQ(referer)%"
+- "x-portico-filters: 1"
 - "x-portico-uri: %REQ(:path)%"
 - "x-portico-sent-proto: %REQ(x-forwarded-proto)%"
 - "x-original-forwarded-for: %REQ(x-forwarded-for)%"
