@@ -1,4 +1,4 @@
-# The image of the controller and of Envoy's sidecar. Envoy itself comes from its official image.
+# The image of the controller, of Envoy's sidecar and of the firewall. Envoy itself comes from its official image.
 FROM node:24-slim AS build
 WORKDIR /src
 COPY package.json package-lock.json ./
@@ -7,15 +7,24 @@ COPY tsconfig.json ./
 COPY src src
 RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 
+# Go compiles for any platform, which is much quicker than being emulated.
+FROM --platform=$BUILDPLATFORM golang:1.26 AS waf
+ARG TARGETARCH
+WORKDIR /src
+COPY waf waf
+RUN GOARCH=$TARGETARCH waf/run-go build -o bin/portico-waf .
+
 FROM node:24-slim
 WORKDIR /opt/portico
 COPY --from=build /src/node_modules node_modules
 COPY --from=build /src/dist dist
+COPY --from=waf /src/waf/bin waf/bin
 COPY package.json LICENSE ./
 COPY envoy envoy
 COPY proto proto
 COPY web web
 RUN mkdir bin && chmod +x dist/cli/main.js && ln -s ../dist/cli/main.js bin/portico
+RUN ln -s ../waf/bin/portico-waf bin/portico-waf
 # Node's heap would stop at half of the container's memory limit. A pod's own NODE_OPTIONS replace this.
 ENV NODE_OPTIONS=--max-old-space-size-percentage=75
 ENV PATH=/opt/portico/bin:$PATH

@@ -27,6 +27,10 @@ jobs:
           node-version: ${{ matrix.node }}
           check-latest: true
           cache: npm
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+          cache-dependency-path: waf/go.sum
       # The tests install etcd, kube-apiserver and Prometheus with it.
       - uses: mamba-org/setup-micromamba@v2
       - name: Let the tests make private networks

@@ -1,11 +1,12 @@
-// Runs the Dockerfile's steps in folders, with this machine's Node in place of the base image's.
+// Runs the Dockerfile's steps in folders, with this machine's Node and Go in place of the base images'.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { it } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { scratch } from '../rig/scratch.ts';
+import { lacking, obtainTools, toolPath } from '../rig/tools.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const linesOf = (name: string): string[] => readFileSync(join(ROOT, name), 'utf8').split('\n');
@@ -23,7 +24,7 @@ function build() {
   for (const line of linesOf('Dockerfile').filter((line) => /^[A-Z]/.test(line))) {
     const [instruction, ...words] = line.split(' ');
     if (instruction === 'FROM') {
-      root = join(scratch, words[2] ?? 'image');
+      root = join(scratch, words.includes('AS') ? words.at(-1) : 'image');
     } else if (instruction === 'WORKDIR') {
       folder = join(root, words[0]);
       mkdirSync(folder, { recursive: true });
@@ -35,7 +36,8 @@ function build() {
         cpSync(stage ? join(scratch, stage, source) : inContext(source), to, { recursive: true });
       }
     } else if (instruction === 'RUN') {
-      const env = { ...process.env, npm_config_prefer_offline: 'true' };
+      const PATH = `${process.env.PATH}:${dirname(toolPath('go'))}`;
+      const env = { ...process.env, PATH, npm_config_prefer_offline: 'true' };
       execFileSync('sh', ['-c', words.join(' ')], { cwd: folder, env, stdio: 'pipe' });
     } else {
       settings[instruction] = words.join(' ');
@@ -44,7 +46,9 @@ function build() {
   return { root, folder, settings };
 }
 
-it("the Dockerfile's steps give a working `portico`, without the tools that built it", () => {
+obtainTools('go');
+
+it("the Dockerfile's steps give working programs, without the tools that built them", { skip: lacking('go') }, () => {
   const { root, folder, settings } = build();
   const PATH = settings.ENV.replace('PATH=', root).replace('$PATH', process.env.PATH);
   const [program, ...words] = JSON.parse(settings.ENTRYPOINT).map((word) => word.replace(/^\//, `${root}/`));
@@ -56,6 +60,8 @@ it("the Dockerfile's steps give a working `portico`, without the tools that buil
   assert.equal(execFileSync('portico', ['--version'], options).trim(), version, 'kubectl exec needs it on PATH');
   assert.ok(linesOf('deploy/helm/portico/Chart.yaml').includes(`appVersion: ${version}`), 'the chart has another tag');
   assert.match(portico('render', join(ROOT, 'examples/shop.yaml')), /shop\.example\.com/);
+  const input = `${JSON.stringify({ rules: 'Include @owasp_crs/*.conf' })}\n`;
+  assert.equal(execFileSync('portico-waf', ['check'], { ...options, input }), '{}\n');
   const missing = files.filter((name) => !existsSync(join(folder, name)));
   assert.deepEqual(missing, ['examples']);
   assert.equal(existsSync(join(folder, 'node_modules/typescript')), false);
