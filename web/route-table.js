@@ -47,13 +47,13 @@ function ownerCell({ rule, object = rule?.object, hostIngresses = [], policies =
   return [owner, policies.map(policyNote)];
 }
 
-function shareOf({ name, percent, canary, pods, podCount }) {
+function shareOf({ name, percent, canary, pods, podCount, notes = [] }) {
   const meter = Object.assign(element('meter'), { max: 100, value: percent, ariaHidden: 'true' });
   return line(
     element('code', name),
     percent < 100 && [meter, element('strong', `${percent}%`)],
     canary && badge('canary', 'accent'),
-    element('span.note', listed(pods, podCount)),
+    element('span.note', [listed(pods, podCount), ...notes].join('; ')),
   );
 }
 

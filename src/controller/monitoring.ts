@@ -2,6 +2,7 @@ import { DEFAULT_CONTROLLER_CLASS, DEFAULT_INGRESS_CLASS } from '../ingress/cont
 import { MAIN_FLEET } from '../model/fleet.ts';
 import { HTTP_PORT, HTTPS_PORT, portKey } from '../model/port.ts';
 import { measureAds, measureModel, measureProcess } from '../monitoring/controller-metrics.ts';
+import type { Ejections } from '../monitoring/ejections.ts';
 import { envoyMetrics } from '../monitoring/envoy-metrics.ts';
 import { EnvoyProbes } from '../monitoring/envoy-probes.ts';
 import { type HealthServer, startHealthServer } from '../monitoring/health-server.ts';
@@ -24,6 +25,8 @@ export interface Monitored {
   reviews?: Reviews;
   /** The admin port of an Envoy that this process runs, and so answers for. */
   ownEnvoy?: number;
+  /** That Envoy's. */
+  ejections?: Ejections;
 }
 
 function measure(instruments: Instruments, { controller, writeBack, keeper, reviews }: Monitored): void {
@@ -76,7 +79,7 @@ export async function serveMonitoring(
   defaultHost: string,
   lifetime: Lifetime,
 ): Promise<number> {
-  const { controller, ownEnvoy } = monitored;
+  const { controller, ownEnvoy, ejections } = monitored;
   const { classes, httpPort, httpsPort } = controller.options;
   const labels = ownLabels(
     classes?.ingressClass ?? DEFAULT_INGRESS_CLASS,
@@ -92,7 +95,7 @@ export async function serveMonitoring(
       probes: { '/healthz': () => undefined, '/readyz': () => whyNotReady(monitored, envoy) },
       async *metrics() {
         yield await instruments.text();
-        if (ownEnvoy !== undefined && controller.isReady) yield* envoyMetrics(ownEnvoy, labels);
+        if (ownEnvoy !== undefined && controller.isReady) yield* envoyMetrics(ownEnvoy, labels, ejections);
       },
     });
   const preferred = [httpPort, httpsPort].includes(DEFAULT_PORTS.health) ? 0 : DEFAULT_PORTS.health;

@@ -1,4 +1,5 @@
 // The list of all options, from which parsing and the reference pages work. Each is declared in its file in features/.
+
 import { accessOptions } from './features/access.ts';
 import { accessLogOptions } from './features/access-log.ts';
 import { affinityOptions } from './features/affinity-options.ts';
@@ -13,6 +14,7 @@ import { clientCertificateOptions } from './features/client-certificates.ts';
 import { compressionOptions } from './features/compression.ts';
 import { connectionOptions } from './features/connections.ts';
 import { corsOptions } from './features/cors.ts';
+import { ejectionOptions } from './features/ejection.ts';
 import { errorPageOptions } from './features/error-pages.ts';
 import { externalAuthOptions } from './features/external-auth-options.ts';
 import { firewallOptions } from './features/firewall.ts';
@@ -46,7 +48,7 @@ export const TOPICS: ReadonlyMap<string, Option<unknown>[]> = new Map([
   topic('Redirects', redirectOptions),
   topic('Canaries', canaryOptions),
   topic('Balancing and affinity', balancingOptions, affinityOptions),
-  topic('Backends', upstreamOptions, backendTlsOptions),
+  topic('Backends', upstreamOptions, ejectionOptions, backendTlsOptions),
   topic('Timeouts and retries', timeoutOptions),
   topic('Bodies', bodyOptions, compressionOptions),
   topic('Client address', clientAddressOptions),

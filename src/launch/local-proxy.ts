@@ -64,6 +64,7 @@ export async function claimPorts(
 export interface RuntimeFiles {
   socketPath: string;
   bootstrapPath: string;
+  ejectionPipe: string;
 }
 
 /** ADS hands out keys, so its socket lies in a folder that only this user can enter. */
@@ -72,17 +73,18 @@ export function createRuntimeFiles({ adminPort, sidecarPort }: PrivatePortFlags)
   const folder = temporaryFolder(fits ? tmpdir() : '/tmp', 'portico-');
   const socketPath = join(folder, 'ads');
   const bootstrapPath = join(folder, 'bootstrap.json');
+  const ejectionPipe = join(folder, 'ejections');
   const options = {
     ads: { socketPath },
     nodeId: hostname(),
     metricsPrefix: METRICS_PREFIX,
     adminPort,
     maxConnections: DEFAULT_MAX_CONNECTIONS,
-    pod: { sidecarPort },
+    pod: { sidecarPort, ejectionPipe },
     spools: true,
   };
   writeFileSync(bootstrapPath, JSON.stringify(renderBootstrap(options)));
-  return { socketPath, bootstrapPath };
+  return { socketPath, bootstrapPath, ejectionPipe };
 }
 
 /** Starts Envoy, whose end is then the command's. */

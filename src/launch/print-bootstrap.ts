@@ -6,6 +6,7 @@ import { adsSecretFiles } from '../envoy/bootstrap/ads-tls.ts';
 import { DEFAULT_MAX_CONNECTIONS, renderBootstrap } from '../envoy/bootstrap/bootstrap.ts';
 import { GATEWAY_METRICS_PREFIX } from '../gateway/telemetry.ts';
 import { METRICS_PREFIX } from '../ingress/fleet/labels.ts';
+import { makeEjectionPipe } from '../sidecar/ejection-pipe.ts';
 import type { AdsAddress } from '../support/ads-address.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { detectIpFamilies } from './ip-families.ts';
@@ -20,6 +21,7 @@ export interface BootstrapFlags {
   healthzPort?: number;
   detectIpFamilies: boolean;
   spool: boolean;
+  ejectionPipe?: string;
   forGateway: boolean;
   maxConnections?: number;
   maxHeapMib?: number;
@@ -76,13 +78,15 @@ export async function printBootstrap(flags: BootstrapFlags): Promise<void> {
   const { httpPort, httpsPort, sidecarPort, healthzPort } = flags;
   if (flags.spool && sidecarPort === undefined) throw new UserError('--spool needs a sidecar. Give --sidecar-port.');
   const families = flags.detectIpFamilies && (await detectIpFamilies());
+  const ejectionPipe = flags.ejectionPipe && resolve(flags.ejectionPipe);
+  if (ejectionPipe) makeEjectionPipe(ejectionPipe);
   const bootstrap = renderBootstrap({
     ads: flags.adsAddress,
     tls,
     nodeId: flags.nodeId,
     metricsPrefix: flags.forGateway ? GATEWAY_METRICS_PREFIX : METRICS_PREFIX,
     adminPort: flags.adminPort,
-    pod: { httpPort, httpsPort, sidecarPort, healthzPort, ...families },
+    pod: { httpPort, httpsPort, sidecarPort, healthzPort, ejectionPipe, ...families },
     maxConnections: flags.maxConnections ?? DEFAULT_MAX_CONNECTIONS,
     maxHeapBytes: heapBytesOf(flags),
     spools: flags.spool,

@@ -4,6 +4,7 @@ import { gatewayControllerFrom, requestMetricsFrom } from '../controller/flags.t
 import { probesOfOwnEnvoy, serveMonitoring } from '../controller/monitoring.ts';
 import { serveWebPage } from '../controller/web-page.ts';
 import { WriteBack } from '../controller/write-back.ts';
+import { readEjectionPipe } from '../sidecar/ejection-pipe.ts';
 import { hasIPv6 } from '../support/free-ports.ts';
 import { type Lifetime, runUntilStopped } from '../support/lifetime.ts';
 import type { Logger } from '../support/log.ts';
@@ -46,7 +47,8 @@ export async function startLocally(
   const writeBack = WriteBack.of(controller, flags);
   lifetime.defer(() => writeBack?.stop());
   const reviews = await serveWebhook(controller, flags, lifetime);
-  const monitored = { controller, writeBack, reviews, ownEnvoy: adminPort };
+  const ejections = readEjectionPipe(files.ejectionPipe, log, lifetime);
+  const monitored = { controller, writeBack, reviews, ownEnvoy: adminPort, ejections };
   await health.release();
   const healthPort = await serveMonitoring(monitored, chosen, '127.0.0.1', lifetime);
   await web?.release();

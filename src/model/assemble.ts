@@ -6,6 +6,7 @@ import type { Reader } from '../incremental/reader.ts';
 import type { Backend, Endpoint } from './backend.ts';
 import type { ServedCertificate } from './certificate.ts';
 import type { Fleet } from './fleet.ts';
+import { findHealthCheckExcess, type HealthCheckExcess, healthCheckClaims, withinQuota } from './health-check-quota.ts';
 import type { Host } from './host.ts';
 import { hostKey } from './host.ts';
 import type { Model } from './model.ts';
@@ -47,7 +48,11 @@ function distinctFleets(fleets: readonly string[]): string[] {
 
 type Supplied = Pick<Model, 'fleets' | 'ports' | 'serverNames' | 'hosts'>;
 
-function backendsIn(graph: Graph, { fleets, ports, serverNames, hosts }: Supplied): Model['backends'] {
+function backendsIn(
+  graph: Graph,
+  { fleets, ports, serverNames, hosts }: Supplied,
+  findEndpoints: FindEndpoints,
+): { backends: Model['backends']; excess: HealthCheckExcess } {
   const uses = graph.group(
     'backendUses',
     feed(hosts, ({ fleet, routes }) => usesBy(fleet, routes.flatMap(backendsOf))),
@@ -55,11 +60,16 @@ function backendsIn(graph: Graph, { fleets, ports, serverNames, hosts }: Supplie
     feed(ports, (port) => usesBy(port.fleet, isStreamPort(port) ? backendsOfShares(port.shares) : [])),
     feed(fleets, ({ id, telemetry: { tracing } }) => usesBy(id, tracing ? [tracing.collector] : [])),
   );
-  return graph.derive(
-    'backends',
-    uses,
-    (all) => all[0] && { ...all[0].backend, fleets: distinctFleets(all.map(({ fleet }) => fleet)) },
-  );
+  const claims = feed(uses, ([first]) => healthCheckClaims(first?.backend));
+  const excess = findHealthCheckExcess(graph, claims, ({ target }, read) => {
+    if (target.kind === 'pods') return findEndpoints(target.key, read).length;
+    return target.kind === 'servers' ? target.servers.length : 0;
+  });
+  const backends = graph.derive('backends', uses, (all, read) => {
+    const backend = all[0] && withinQuota(all[0].backend, read, excess);
+    return backend && { ...backend, fleets: distinctFleets(all.map(({ fleet }) => fleet)) };
+  });
+  return { backends, excess };
 }
 
 interface CertificateUse {
@@ -115,17 +125,13 @@ export function assembleModel(graph: Graph, findEndpoints: FindEndpoints, ...pro
     hosts: merge<Host>('hosts', ({ hosts }) => hosts, hostKey),
   };
 
-  const backends = backendsIn(graph, supplied);
+  const { backends, excess } = backendsIn(graph, supplied, findEndpoints);
   const endpoints = graph.derive('endpoints', backends, ({ target, settings }, read) => {
     if (target.kind !== 'pods') return undefined;
     const pods = findEndpoints(target.key, read);
     return settings.groupSize ? inGroups(pods, settings.groupSize) : pods;
   });
   const certificates = certificatesIn(graph, producers);
-  const problems = gatherProblems(
-    graph,
-    'problems',
-    producers.flatMap((producer) => producer.problems),
-  );
+  const problems = gatherProblems(graph, 'problems', [...producers.flatMap((producer) => producer.problems), excess]);
   return { ...supplied, backends, endpoints, ...certificates, problems };
 }

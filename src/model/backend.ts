@@ -1,3 +1,5 @@
+import { type CircuitLimits, type Ejection, type HealthCheck, USUAL_EJECTION } from './pod-health.ts';
+
 /** For logs and metrics. Their producer chooses the names. */
 export type Labels = Readonly<Record<string, string>>;
 
@@ -8,6 +10,8 @@ export interface Endpoint {
   weight?: number;
   /** Those that it belongs to, where the backend has a `groupSize`. */
   groups?: number[];
+  /** It is shutting down, and is used because no pod is ready. */
+  terminating?: true;
 }
 
 export type Target =
@@ -63,6 +67,10 @@ export interface BackendSettings {
   maxResponseHeaderKb?: number;
   /** Begin each connection with a PROXY header. */
   proxyProtocol?: true;
+  /** Without it, `USUAL_EJECTION` holds. */
+  ejection?: Ejection | 'off';
+  healthCheck?: HealthCheck;
+  circuitLimits?: CircuitLimits;
   /** For a backend that gets requests which the proxy makes itself. */
   role?: 'mirror' | 'auth';
 }
@@ -75,4 +83,11 @@ export interface Backend {
   labels?: Labels;
   target: Target;
   settings: BackendSettings;
+}
+
+/** Nothing where it is off, or where there could be no other pod to turn to. */
+export function ejectionOf({ target, settings }: Pick<Backend, 'target' | 'settings'>): Ejection | undefined {
+  const { ejection = USUAL_EJECTION } = settings;
+  const mayHaveSeveral = target.kind === 'pods' || (target.kind === 'servers' && target.servers.length > 1);
+  return mayHaveSeveral && ejection !== 'off' ? ejection : undefined;
 }

@@ -24,7 +24,7 @@ export interface Model {
   hosts: Collection<Host>;
   /** Every backend in use, by id. Fleets share them. */
   backends: Collection<UsedBackend>;
-  /** The ready addresses of each backend whose target is pods, by the backend's id. */
+  /** The addresses in use of each backend whose target is pods, by the backend's id. */
   endpoints: Collection<Endpoint[]>;
   /** Every certificate in use, by id. */
   certificates: Collection<ServedCertificate>;

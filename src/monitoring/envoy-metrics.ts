@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Ejections } from './ejections.ts';
 import { openAdminPage, readAdminPage } from './envoy-admin.ts';
 import { formatLabels, NGINX_PREFIX, type OwnLabels } from './labels.ts';
 import { ProcessSeries } from './process-series.ts';
@@ -36,7 +37,11 @@ function inSeconds(line: string): string {
 }
 
 /** Envoy's metrics, as they arrive, with ingress-nginx's names for the request metrics and with the pod's labels. */
-export async function* envoyMetrics(adminPort: number, labels: OwnLabels): AsyncGenerator<string> {
+export async function* envoyMetrics(
+  adminPort: number,
+  labels: OwnLabels,
+  ejections?: Ejections,
+): AsyncGenerator<string> {
   await mergeHistograms(adminPort);
   const page = await openAdminPage(adminPort, '/stats/prometheus');
   if (page.statusCode !== 200) throw new Error(`Envoy answered ${page.resume().statusCode} for its metrics`);
@@ -58,4 +63,5 @@ export async function* envoyMetrics(adminPort: number, labels: OwnLabels): Async
     yield labelled(renamed.replace(LONG_BOUND, (_, lead, bound) => lead + asGoSpells(Number(bound))));
   }
   yield labelled(tls.text()) + processSeries.text(labels);
+  if (ejections) yield ejections.text(labels);
 }

@@ -2,6 +2,7 @@
 // are applied here.
 import type {
   V1ConfigMap,
+  V1Endpoint,
   V1EndpointSlice,
   V1Ingress,
   V1IngressBackend,
@@ -30,6 +31,7 @@ import type {
   Secret,
   Service,
   ServicePort,
+  SliceEndpoint,
 } from './types.ts';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -99,7 +101,7 @@ export function trimEndpointSlice({ metadata, ports, endpoints }: V1EndpointSlic
   const service = metadata?.labels?.[SERVICE_NAME];
   if (!service) return undefined;
   const numbered = ports?.filter(({ port }) => typeof port === 'number');
-  const ready = endpoints?.filter(({ conditions, addresses }) => conditions?.ready !== false && addresses?.[0]);
+  const usable = endpoints?.flatMap(trimEndpoint);
   return {
     service: objectKey(metadata?.namespace || DEFAULT_NAMESPACE, service),
     ports: mapItems(numbered, ({ name, port, protocol }) => ({
@@ -107,12 +109,16 @@ export function trimEndpointSlice({ metadata, ports, endpoints }: V1EndpointSlic
       port: port as number,
       protocol: protocol || 'TCP',
     })),
-    // kube-proxy takes only an endpoint's first address, but ingress-nginx takes all, and slices made by hand rely on it.
-    endpoints: mapItems(
-      ready?.flatMap(({ addresses }) => addresses),
-      (address) => ({ address }),
-    ),
+    endpoints: mapItems(usable, (endpoint) => endpoint),
   };
+}
+
+/** kube-proxy takes only an endpoint's first address, but ingress-nginx takes all, and slices made by hand rely on it. */
+function trimEndpoint({ addresses, conditions }: V1Endpoint): SliceEndpoint[] {
+  const isReady = conditions?.ready !== false;
+  const stillServes = conditions?.terminating === true && conditions.serving !== false;
+  if (!isReady && !stillServes) return [];
+  return mapItems(addresses, (address) => (isReady ? { address } : { address, terminating: true }));
 }
 
 export function trimSecret({ metadata, data, stringData }: V1Secret): Secret {

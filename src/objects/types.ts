@@ -76,13 +76,15 @@ export interface SliceEndpoint {
   address: string;
   /** Only `services.json` gives weights. At least 1. */
   weight?: number;
+  /** It is shutting down, but still serves. */
+  terminating?: true;
 }
 
 export interface EndpointSlice {
   /** `namespace/name` of the Service. */
   service: string;
   ports: { name: string; port: number; protocol: string }[];
-  /** Only the endpoints that are ready. */
+  /** Only the endpoints that are ready, or `terminating`. */
   endpoints: SliceEndpoint[];
 }
 

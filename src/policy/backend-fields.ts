@@ -1,4 +1,5 @@
 // The fields of a policy that decide how backends are chosen and spoken to, as the model's parts.
+
 import type { Backend, BackendSettings, BackendTls } from '../model/backend.ts';
 import { CIPHER_SUITES } from '../model/cipher-suites.ts';
 import type { HeaderEdit } from '../model/headers.ts';
@@ -9,6 +10,7 @@ import { readAuthorities } from '../references/certificates/pem.ts';
 import { PLAIN_SETTINGS } from '../references/targets.ts';
 import { ValueError } from '../references/value-error.ts';
 import { cookieAttributes } from '../route-parts/affinity.ts';
+import { POD_HEALTH_BUILDERS } from './pod-health-fields.ts';
 import { fromField, fromItems, namedSecret, type PolicyReading, standInBackend, withinSecret } from './reading.ts';
 import { parseTemplate } from './templates.ts';
 import { destinationOfUrl } from './urls.ts';
@@ -135,6 +137,7 @@ export const BACKEND_BUILDERS = {
   loadBalancing,
   sessionAffinity,
   backendConnections,
+  ...POD_HEALTH_BUILDERS,
   backendTLS,
   fallback,
   mirror,

@@ -11,6 +11,7 @@ import { bodyHoldingOf } from '../route-parts/body.ts';
 import { escapedInQuery } from '../route-parts/url-text.ts';
 import { equal } from '../support/equal.ts';
 import type { CombinedPolicies } from './combine.ts';
+import { healthCheckFor } from './pod-health-fields.ts';
 import type { PolicyParts } from './policies.ts';
 import type { PolicyScope } from './scope.ts';
 import { groupsSourceOf, withGroupsOf } from './templates.ts';
@@ -48,11 +49,16 @@ function backendWith(scope: PolicyScope, parts: PolicyParts, backend: Backend): 
     : { ...backend, place: placeOf(backend) };
   // TLS that the backend has already is its Service's owner's wish, and may check more than the policy's would.
   const added = backend.settings.tls ? undefined : parts.backendTLS;
+  const { healthCheck, circuitLimits } = parts;
+  const protocol = parts.backendConnections?.protocol ?? backend.settings.protocol;
   const settings: BackendSettings = {
     ...backend.settings,
     ...balancingFor(parts, target),
     ...parts.timeouts?.ofBackend,
     ...parts.backendConnections,
+    ...parts.ejection,
+    ...(healthCheck && { healthCheck: healthCheckFor(healthCheck, protocol) }),
+    ...(circuitLimits && { circuitLimits }),
     ...(added && { tls: added.tls }),
   };
   if (target === backend.target && equal(settings, backend.settings)) return backend;

@@ -29,7 +29,7 @@ export interface References {
   /** By the Service's key. */
   slices: Collection<readonly EndpointSlice[]>;
   /**
-   * Whether a Service port has a ready pod, by the key of its `pods` target. Its readers do not depend on which pods.
+   * Whether a Service port has a pod that serves, by the key of its `pods` target. Its readers do not depend on which pods.
    */
   hasEndpoints: Collection<boolean>;
   /** By the Secret's key; absent if the Secret is. */

@@ -174,7 +174,7 @@ export function resolveService(read: Reader, references: References, query: Serv
   return { place, target: { kind: 'pods', key } };
 }
 
-/** The ready addresses behind the key of a target of pods. A cluster's slices of DNS names are left out. */
+/** The addresses in use behind the key of a target of pods. A cluster's slices of DNS names are left out. */
 export function podsOf(read: Reader, slices: References['slices'], key: string): Endpoint[] {
   return endpointsOf(read, slices, key).filter(({ address }) => isIP(address) !== 0);
 }
@@ -197,11 +197,16 @@ function slicesBehind(
   );
 }
 
-/** The endpoints of all slices, each once: a pod may stand in two slices while it moves. */
+/**
+ * The endpoints of all slices, each once: a pod may stand in two slices while it moves. As in kube-proxy, those that are
+ * terminating count only when none is ready.
+ */
 function endpointsOf(read: Reader, slices: References['slices'], key: string): Endpoint[] {
-  const found = new Map<string, Endpoint>();
+  const [ready, terminating] = [new Map<string, Endpoint>(), new Map<string, Endpoint>()];
   for (const { slice, port } of slicesBehind(read, slices, key)) {
-    for (const endpoint of slice.endpoints) found.set(`${endpoint.address} ${port}`, { ...endpoint, port });
+    for (const endpoint of slice.endpoints) {
+      (endpoint.terminating ? terminating : ready).set(`${endpoint.address} ${port}`, { ...endpoint, port });
+    }
   }
-  return [...found.values()];
+  return [...(ready.size > 0 ? ready : terminating).values()];
 }

@@ -1,3 +1,4 @@
+import type { Ejections } from '../monitoring/ejections.ts';
 import { envoyMetrics } from '../monitoring/envoy-metrics.ts';
 import { EnvoyProbes } from '../monitoring/envoy-probes.ts';
 import { type HealthServer, startHealthServer } from '../monitoring/health-server.ts';
@@ -8,6 +9,7 @@ import { createLogger } from '../support/log.ts';
 import { drainEnvoy } from './drain.ts';
 import { serveDrainPipe } from './drain-pipe.ts';
 import { serveDrainRequests } from './drain-requests.ts';
+import { readEjectionPipe } from './ejection-pipe.ts';
 import { startSidecarServer } from './server.ts';
 
 export interface SidecarFlags {
@@ -19,6 +21,7 @@ export interface SidecarFlags {
   drainTimeout: number;
   drainFile?: string;
   drainPipe?: string;
+  ejectionPipe?: string;
   healthzPort?: number;
   healthzHost?: string;
   ingressClass: string;
@@ -26,13 +29,13 @@ export interface SidecarFlags {
   forGateway: boolean;
 }
 
-function serveProbes(flags: SidecarFlags, port: number): Promise<HealthServer> {
+function serveProbes(flags: SidecarFlags, port: number, ejections?: Ejections): Promise<HealthServer> {
   const envoy = new EnvoyProbes(flags.adminPort, undefined, () => !flags.forGateway);
   const labels = ownLabels(flags.ingressClass, flags.controllerClass);
   return startHealthServer({
     address: { host: flags.healthzHost || undefined, port },
     probes: { '/livez': () => undefined, '/healthz': () => envoy.whyNotAlive(), '/readyz': () => envoy.whyNotReady() },
-    metrics: () => envoyMetrics(flags.adminPort, labels),
+    metrics: () => envoyMetrics(flags.adminPort, labels, ejections),
   });
 }
 
@@ -42,10 +45,11 @@ export async function runSidecar(flags: SidecarFlags): Promise<void> {
   const drain = (): Promise<boolean> => drainEnvoy({ adminPort, log, delaySeconds, timeoutSeconds });
   // Both servers close after the drain, since requests still arrive during it.
   await runUntilStopped(log, async (lifetime) => {
+    const ejections = flags.ejectionPipe ? readEjectionPipe(flags.ejectionPipe, log, lifetime) : undefined;
     const server = await startSidecarServer({ port: flags.sidecarPort, spoolLimitMib: flags.spoolLimitMib, log });
     lifetime.defer(() => server.close());
     if (healthzPort !== undefined) {
-      const probes = await serveProbes(flags, healthzPort);
+      const probes = await serveProbes(flags, healthzPort, ejections);
       lifetime.defer(() => probes.close());
       log.info(`Envoy's probes and metrics are on port ${probes.port}`);
     }

@@ -27,12 +27,16 @@ export interface Draft {
   tokenBuckets?: readonly string[];
   /** For a scope: how long a request may wait, as for its body, before it goes to one of those clusters. */
   holdsSeconds?: number;
-  /** A cluster that serves only once Envoy has asked DNS, or for its secret. */
+  /** A cluster that serves only once Envoy has asked DNS, or for its secret, or has checked its pods. */
   resolves?: true;
+  /** How long that first check of its pods may take. */
+  checkSeconds?: number;
   /** The ports of a cluster whose addresses a tenant may have chosen. */
   ports?: readonly number[];
   /** For a cluster that asks DNS: the part that differs in a pod without IPv4. */
   forIpv6Only?: object;
+  /** For a cluster with a health check: its message again, since each pod names a file of its own in it. */
+  checked?: object;
   /** A listener that stays on IPv4 even where the pod has IPv6. */
   refusesIpv6?: true;
   /** The filter chain that a scope's host gets, by its name before `CONTENT_MARK`. */

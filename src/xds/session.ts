@@ -221,11 +221,13 @@ export class Session {
   #followClusters(nonce: string, clusters: ReadonlyMap<string, Resource>): void {
     const canPush = this.state.open.has('endpoints');
     const slow: string[] = [];
+    let checkSeconds = 0;
     for (const [name, cluster] of clusters) {
       const hasEndpoints = this.#catalog.get('endpoints', name) !== undefined;
       if (hasEndpoints) this.state.ledgers.endpoints.requested(name);
       if (cluster.resolves || (hasEndpoints && !canPush)) slow.push(name);
+      checkSeconds = Math.max(checkSeconds, cluster.checkSeconds ?? 0);
     }
-    this.#warming.begin(nonce, slow);
+    this.#warming.begin(nonce, slow, checkSeconds * 1000);
   }
 }

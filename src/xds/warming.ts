@@ -12,14 +12,15 @@ export class Warming {
     this.#onLimit = onLimit;
   }
 
-  begin(nonce: string, names: readonly string[]): void {
+  /** `extraMs` is how much longer than the limit they may rightly take. */
+  begin(nonce: string, names: readonly string[], extraMs = 0): void {
     if (names.length === 0) return;
     for (const name of names) this.#clusters.set(name, nonce);
     const giveUp = (): void => {
       this.end(nonce);
       this.#onLimit();
     };
-    this.#responses.set(nonce, { names, timer: setTimeout(giveUp, this.#limitMs).unref() });
+    this.#responses.set(nonce, { names, timer: setTimeout(giveUp, this.#limitMs + extraMs).unref() });
   }
 
   end(nonce: string): void {

@@ -3,8 +3,13 @@ import protobuf from 'protobufjs';
 import { PROTO_DIRECTORY, TYPE_URL_PREFIX } from '../protobuf/schema.ts';
 import { MESSAGE_TYPES, RESOURCE_KINDS, type Resource, type ResourceKind } from './resource.ts';
 
-/** The numbers and switches in the node metadata of a proxy's bootstrap. */
-export type NodeMetadata = Readonly<Record<string, number | boolean | undefined>>;
+type Scalar = number | boolean | string | undefined;
+
+/** As long as a node's name may be. */
+const MAX_TEXT_LENGTH = 253;
+
+/** The numbers, switches and short texts in the node metadata of a proxy's bootstrap. */
+export type NodeMetadata = Readonly<Record<string, Scalar>>;
 
 /** A DeltaDiscoveryRequest. */
 export interface Request {
@@ -36,6 +41,7 @@ interface DecodedValue {
   kind: string;
   numberValue: number;
   boolValue: boolean;
+  stringValue: string;
 }
 
 interface DecodedRequest {
@@ -51,9 +57,12 @@ interface DecodedRequest {
 export const typeUrlOf = (kind: ResourceKind): string => TYPE_URL_PREFIX + MESSAGE_TYPES[kind];
 const KINDS_BY_URL = new Map(RESOURCE_KINDS.map((kind) => [typeUrlOf(kind), kind]));
 
+function scalar(value: DecodedValue): Scalar {
+  if (value.kind === 'stringValue') return value.stringValue.length <= MAX_TEXT_LENGTH ? value.stringValue : undefined;
+  return value.kind === 'numberValue' || value.kind === 'boolValue' ? value[value.kind] : undefined;
+}
+
 function scalarsIn(fields: Record<string, DecodedValue> = {}): NodeMetadata {
-  const scalar = (value: DecodedValue): number | boolean | undefined =>
-    value.kind === 'numberValue' || value.kind === 'boolValue' ? value[value.kind] : undefined;
   return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, scalar(value)]));
 }
 

@@ -1,5 +1,6 @@
 // The changes to the main fleet, and to the backends of all fleets.
 
+import type { Endpoint } from '../../model/backend.ts';
 import { DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
 import { MAIN_FLEET } from '../../model/fleet.ts';
 import { CATCH_ALL, type Host } from '../../model/host.ts';
@@ -51,12 +52,15 @@ function hostChanges(old: Model, next: Model): Change[] {
   });
 }
 
+function describePod({ address, port, weight, terminating }: Endpoint): string {
+  const traits = [weight !== undefined && `weight ${weight}`, terminating && 'terminating'].filter(Boolean);
+  return `${address}:${port}${traits.length > 0 ? ` (${traits.join('; ')})` : ''}`;
+}
+
 /** A Service may have a TCP and a UDP port of one number, so the latter's name ends in `/udp`. */
 function podsByBackend(model: Model): Map<string, string[]> {
   const entries = [...model.backends.values()].map((backend): [string, string[]] => {
-    const pods = endpointsOf(model, backend).map(
-      ({ address, port, weight }) => `${address}:${port}${weight === undefined ? '' : ` (weight ${weight})`}`,
-    );
+    const pods = endpointsOf(model, backend).map(describePod);
     return [nameOfBackend(backend) + (/:\d+\/udp/.test(backend.id) ? '/udp' : ''), pods.sort()];
   });
   return new Map(entries);

@@ -34,7 +34,9 @@ function withDefaults({ parameters = { minVersion: '1.2', maxVersion: '1.3' }, .
 
 export function backendEffect(backend: Backend): BackendEffect {
   const { settings } = backend;
-  return { name: nameOfTarget(backend), ...settings, tls: settings.tls && withDefaults(settings.tls) };
+  // Which policy asks for a check makes no difference to a request.
+  const healthCheck = settings.healthCheck && { ...settings.healthCheck, policy: '' };
+  return { name: nameOfTarget(backend), ...settings, healthCheck, tls: settings.tls && withDefaults(settings.tls) };
 }
 
 export function splitEffect(shares: readonly (Share | StreamShare)[]): ShareEffect[] {

@@ -50,8 +50,10 @@ export interface BackendSummary {
   name: string;
   percent: number;
   canary: boolean;
-  /** The ready addresses, with their ports. Absent where the files list no pods. */
+  /** The addresses in use, with their ports. Absent where the files list no pods. */
   pods?: string[];
+  /** How requests are spread over them, where that is not as usual. */
+  notes?: string[];
 }
 
 export interface Check {

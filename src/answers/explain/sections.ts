@@ -73,9 +73,9 @@ function checkLine({ result, detail, policies }: Check): string {
   return `${result}: ${detail}${policies ? ` (RoutePolicy ${policies.join(', ')})` : ''}`;
 }
 
-function backendLine({ name, percent, canary, pods }: BackendSummary): string {
+function backendLines({ name, percent, canary, pods, notes = [] }: BackendSummary): string[] {
   const where = pods ? `: ${someOf(pods, MAX_PODS) || 'no ready pod'}` : '';
-  return `${percent}% ${name}${canary ? ' (canary)' : ''}${where}`;
+  return [`${percent}% ${name}${canary ? ' (canary)' : ''}${where}`, ...notes.map((note) => `  ${note}`)];
 }
 
 function outcomeSections(outcome: RequestOutcome): Section[] {
@@ -89,7 +89,7 @@ function outcomeSections(outcome: RequestOutcome): Section[] {
     const page = errorPage && `the client gets the error page of ${errorPage} instead`;
     return [result(`${answer}: ${cause}`, location && `Location: ${location}`, page)];
   }
-  const backends = { title: 'Backends', lines: outcome.backends.map(backendLine) };
+  const backends = { title: 'Backends', lines: outcome.backends.flatMap(backendLines) };
   if (outcome.kind === 'passthrough') {
     const how = outcome.isDecrypted ? 'decrypted and passed on unread' : 'passed on without being decrypted';
     const rule = { title: 'Rule', lines: outcome.object ? [`the ${outcome.object}`] : [] };

@@ -11,6 +11,7 @@ import { type Problem, severityOf } from '../../model/problem.ts';
 import type { Route } from '../../model/route.ts';
 import { withoutTokens } from '../../support/tokens.ts';
 import { ASSUMED_POD } from './assumed-pods.ts';
+import { backendNotes } from './backend-notes.ts';
 import type { BackendSummary, CertificateSummary, IdleCanary, ProblemSummary, RuleSummary } from './explanation.ts';
 
 const MATCHES = { exact: 'exact', segments: 'prefix', startsWith: 'prefix', pattern: 'regex' } as const;
@@ -45,11 +46,14 @@ export function summariseShares(model: Model, shares: readonly StreamShare[]): B
   return shares.flatMap(({ backend, weight }) => {
     if (!backend) return [];
     const endpoints = endpointsOf(model, backend);
+    // The model's own copy lacks a health check that there is no room for.
+    const notes = backendNotes(model.backends.get(backend.id) ?? backend, endpoints);
     return {
       name: nameOfBackend(backend),
       percent: Number(((100 * weight) / total).toPrecision(6)),
       canary: backend.labels?.canary !== undefined,
       pods: endpoints[0]?.address === ASSUMED_POD ? undefined : endpoints.map(addressOf),
+      ...(notes.length > 0 && { notes }),
     };
   });
 }

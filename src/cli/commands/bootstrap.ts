@@ -28,6 +28,7 @@ export function addBootstrapCommand(program: Command): void {
       ),
     )
     .addOption(switchFlag('--spool', 'have the sidecar give large uploads a length, if they come without one'))
+    .option('--ejection-pipe <file>', 'make this named pipe for ejections; Envoy starts once the sidecar reads it')
     .addOption(switchFlag('--for-gateway', "the Envoy is a Gateway's, whose request metrics have other names"))
     .option('--max-connections <count>', 'the most connections from clients (default: 100000)', wholeNumber(1, 1e9))
     .option('--max-heap-mib <size>', 'refuse requests as the heap nears this size', wholeNumber(64, 1024 * 1024))

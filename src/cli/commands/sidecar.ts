@@ -29,6 +29,7 @@ export function addSidecarCommand(program: Command): void {
     .option('--drain-timeout <seconds>', 'how long connections then get to end', parseSeconds, 240)
     .option('--drain-file <file>', 'drain when this file appears and remove it afterwards, instead of on SIGTERM')
     .option('--drain-pipe <file>', 'or make this named pipe, drain when it is opened, and answer afterwards')
+    .option('--ejection-pipe <file>', "log and count the ejections that Envoy writes to the bootstrap's pipe")
     .option('--healthz-port <port>', 'serve /livez, /healthz, /readyz and /metrics on this port', parsePort)
     .option('--healthz-host <ip>', 'their address (default: all)', parseHealthHost)
     .option('--ingress-class <name>', 'the label ingress_class of the metrics', DEFAULT_INGRESS_CLASS)

@@ -245,6 +245,33 @@ export interface DnsResolverOptions {
   no_default_search_domain?: boolean;
 }
 
+export interface HealthCheck {
+  timeout?: Duration;
+  interval?: Duration;
+  unhealthy_threshold?: number;
+  healthy_threshold?: number;
+  reuse_connection?: boolean;
+  http_health_check?: HealthCheckHttpHealthCheck;
+  tcp_health_check?: HealthCheckTcpHealthCheck;
+  grpc_health_check?: HealthCheckGrpcHealthCheck;
+  no_traffic_interval?: Duration;
+  event_logger?: readonly TypedExtensionConfig[];
+}
+
+export interface HealthCheckHttpHealthCheck {
+  host?: string;
+  path?: string;
+  expected_statuses?: readonly Int64Range[];
+  codec_client_type?: 'HTTP1' | 'HTTP2' | number;
+}
+
+export type HealthCheckTcpHealthCheck = Record<string, never>;
+
+export interface HealthCheckGrpcHealthCheck {
+  service_name?: string;
+  authority?: string;
+}
+
 export interface ScopedRouteConfiguration {
   name?: string;
   key?: ScopedRouteConfigurationKey;
@@ -451,6 +478,14 @@ export interface HeaderMutationRemoveOnMatch {
   key_matcher?: StringMatcher;
 }
 
+export interface MatchPredicate {
+  http_response_headers_match?: HttpHeadersMatch;
+}
+
+export interface HttpHeadersMatch {
+  headers?: readonly HeaderMatcher[];
+}
+
 export interface Bootstrap {
   node?: ProxyNode;
   static_resources?: BootstrapStaticResources;
@@ -479,7 +514,12 @@ export interface BootstrapDeferredStatOptions {
 }
 
 export interface ClusterManager {
+  outlier_detection?: ClusterManagerOutlierDetection;
   enable_deferred_cluster_creation?: boolean;
+}
+
+export interface ClusterManagerOutlierDetection {
+  event_log_path?: string;
 }
 
 export interface Admin {
@@ -511,7 +551,11 @@ export interface Cluster {
     | 'CLUSTER_PROVIDED'
     | 'LOAD_BALANCING_POLICY_CONFIG'
     | number;
+  health_checks?: readonly HealthCheck[];
   circuit_breakers?: CircuitBreakers;
+  outlier_detection?: ClusterOutlierDetection;
+  common_lb_config?: ClusterCommonLbConfig;
+  ignore_health_on_host_removal?: boolean;
   transport_socket?: TransportSocket;
   metadata?: Metadata;
   load_assignment?: ClusterLoadAssignment;
@@ -538,6 +582,10 @@ export interface ClusterEdsClusterConfig {
   eds_config?: ConfigSource;
 }
 
+export interface ClusterCommonLbConfig {
+  healthy_panic_threshold?: Percent;
+}
+
 export interface ClusterCustomClusterType {
   name?: string;
   typed_config?: Packed;
@@ -552,6 +600,15 @@ export interface CircuitBreakersThresholds {
   max_pending_requests?: number;
   max_requests?: number;
   max_retries?: number;
+}
+
+export interface ClusterOutlierDetection {
+  consecutive_5xx?: number;
+  interval?: Duration;
+  base_ejection_time?: Duration;
+  max_ejection_percent?: number;
+  enforcing_success_rate?: number;
+  successful_active_health_check_uneject_host?: boolean;
 }
 
 export interface ClusterLoadAssignment {
@@ -731,6 +788,15 @@ export interface Scope {
   max_histograms?: number;
   prefix?: string;
   sharing_name?: string;
+}
+
+export interface Percent {
+  value?: number;
+}
+
+export interface Int64Range {
+  start?: number;
+  end?: number;
 }
 
 export interface FractionalPercent {
@@ -1143,6 +1209,10 @@ export interface Cel {
   cel_config?: CelExpressionConfig;
 }
 
+export interface HealthCheckEventFileSink {
+  event_log_path?: string;
+}
+
 export interface LocalResponsePolicy {
   status_code?: number;
   response_headers_to_add?: readonly HeaderValueOption[];
@@ -1301,12 +1371,17 @@ export interface UpstreamOptions {
   common_http_protocol_options?: HttpProtocolOptions;
   upstream_http_protocol_options?: UpstreamHttpProtocolOptions;
   http_filters?: readonly HttpFilter[];
+  outlier_detection?: HttpProtocolOptionsOutlierDetection;
   explicit_http_config?: HttpProtocolOptionsExplicitHttpConfig;
 }
 
 export interface HttpProtocolOptionsExplicitHttpConfig {
   http_protocol_options?: Http1ProtocolOptions;
   http2_protocol_options?: Http2ProtocolOptions;
+}
+
+export interface HttpProtocolOptionsOutlierDetection {
+  error_matcher?: MatchPredicate;
 }
 
 export interface XdsTypedExtensionConfig {
@@ -1423,6 +1498,10 @@ export interface Messages {
   'envoy.config.core.v3.ProxyProtocolConfig': ProxyProtocolConfig;
   'envoy.config.core.v3.SocketOption': SocketOption;
   'envoy.config.core.v3.DnsResolverOptions': DnsResolverOptions;
+  'envoy.config.core.v3.HealthCheck': HealthCheck;
+  'envoy.config.core.v3.HealthCheck.HttpHealthCheck': HealthCheckHttpHealthCheck;
+  'envoy.config.core.v3.HealthCheck.TcpHealthCheck': HealthCheckTcpHealthCheck;
+  'envoy.config.core.v3.HealthCheck.GrpcHealthCheck': HealthCheckGrpcHealthCheck;
   'envoy.config.route.v3.ScopedRouteConfiguration': ScopedRouteConfiguration;
   'envoy.config.route.v3.ScopedRouteConfiguration.Key': ScopedRouteConfigurationKey;
   'envoy.config.route.v3.ScopedRouteConfiguration.Key.Fragment': ScopedRouteConfigurationKeyFragment;
@@ -1454,11 +1533,14 @@ export interface Messages {
   'envoy.config.route.v3.FilterConfig': FilterConfig;
   'envoy.config.common.mutation_rules.v3.HeaderMutation': HeaderMutation;
   'envoy.config.common.mutation_rules.v3.HeaderMutation.RemoveOnMatch': HeaderMutationRemoveOnMatch;
+  'envoy.config.common.matcher.v3.MatchPredicate': MatchPredicate;
+  'envoy.config.common.matcher.v3.HttpHeadersMatch': HttpHeadersMatch;
   'envoy.config.bootstrap.v3.Bootstrap': Bootstrap;
   'envoy.config.bootstrap.v3.Bootstrap.StaticResources': BootstrapStaticResources;
   'envoy.config.bootstrap.v3.Bootstrap.DynamicResources': BootstrapDynamicResources;
   'envoy.config.bootstrap.v3.Bootstrap.DeferredStatOptions': BootstrapDeferredStatOptions;
   'envoy.config.bootstrap.v3.ClusterManager': ClusterManager;
+  'envoy.config.bootstrap.v3.ClusterManager.OutlierDetection': ClusterManagerOutlierDetection;
   'envoy.config.bootstrap.v3.Admin': Admin;
   'envoy.config.bootstrap.v3.LayeredRuntime': LayeredRuntime;
   'envoy.config.bootstrap.v3.RuntimeLayer': RuntimeLayer;
@@ -1466,9 +1548,11 @@ export interface Messages {
   'envoy.config.cluster.v3.Cluster.LbSubsetConfig': ClusterLbSubsetConfig;
   'envoy.config.cluster.v3.Cluster.LbSubsetConfig.LbSubsetSelector': ClusterLbSubsetConfigLbSubsetSelector;
   'envoy.config.cluster.v3.Cluster.EdsClusterConfig': ClusterEdsClusterConfig;
+  'envoy.config.cluster.v3.Cluster.CommonLbConfig': ClusterCommonLbConfig;
   'envoy.config.cluster.v3.Cluster.CustomClusterType': ClusterCustomClusterType;
   'envoy.config.cluster.v3.CircuitBreakers': CircuitBreakers;
   'envoy.config.cluster.v3.CircuitBreakers.Thresholds': CircuitBreakersThresholds;
+  'envoy.config.cluster.v3.OutlierDetection': ClusterOutlierDetection;
   'envoy.config.endpoint.v3.ClusterLoadAssignment': ClusterLoadAssignment;
   'envoy.config.endpoint.v3.LocalityLbEndpoints': LocalityLbEndpoints;
   'envoy.config.endpoint.v3.LbEndpoint': LbEndpoint;
@@ -1505,6 +1589,8 @@ export interface Messages {
   'envoy.type.matcher.v3.AddressMatcher': AddressMatcher;
   'envoy.type.matcher.v3.HttpResponseHeaderMatchInput': HttpResponseHeaderMatchInput;
   'envoy.type.v3.Scope': Scope;
+  'envoy.type.v3.Percent': Percent;
+  'envoy.type.v3.Int64Range': Int64Range;
   'envoy.type.v3.FractionalPercent': FractionalPercent;
   'envoy.type.v3.TokenBucket': TokenBucket;
   'envoy.type.v3.HttpStatus': HttpStatus;
@@ -1581,6 +1667,7 @@ export interface Messages {
   'envoy.extensions.filters.udp.udp_proxy.v3.UdpProxyConfig': UdpProxyConfig;
   'envoy.extensions.filters.udp.udp_proxy.v3.Route': UdpProxyRoute;
   'envoy.extensions.formatter.cel.v3.Cel': Cel;
+  'envoy.extensions.health_check.event_sinks.file.v3.HealthCheckEventFileSink': HealthCheckEventFileSink;
   'envoy.extensions.http.custom_response.local_response_policy.v3.LocalResponsePolicy': LocalResponsePolicy;
   'envoy.extensions.http.custom_response.redirect_policy.v3.RedirectPolicy': RedirectPolicy;
   'envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation': EarlyHeaderMutation;
@@ -1614,6 +1701,7 @@ export interface Messages {
   'envoy.extensions.tracers.opentelemetry.samplers.v3.TraceIdRatioBasedSamplerConfig': TraceIdRatioBasedSamplerConfig;
   'envoy.extensions.upstreams.http.v3.HttpProtocolOptions': UpstreamOptions;
   'envoy.extensions.upstreams.http.v3.HttpProtocolOptions.ExplicitHttpConfig': HttpProtocolOptionsExplicitHttpConfig;
+  'envoy.extensions.upstreams.http.v3.HttpProtocolOptions.OutlierDetection': HttpProtocolOptionsOutlierDetection;
   'xds.core.v3.TypedExtensionConfig': XdsTypedExtensionConfig;
   'xds.core.v3.CidrRange': XdsCidrRange;
   'xds.type.matcher.v3.Matcher': XdsMatcher;

@@ -117,6 +117,7 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
   };
   const regexLimits = { error_level: MAX_REGEX_PROGRAM_SIZE, warn_level: MAX_REGEX_PROGRAM_SIZE };
   const static_layer = { re2: { max_program_size: regexLimits }, ...(options.spools && { [SPOOL_SWITCH]: 100 }) };
+  const event_log_path = options.pod?.ejectionPipe;
   return {
     node: {
       id: options.nodeId,
@@ -142,7 +143,10 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
       cds_config: ADS,
       lds_config: ADS,
     },
-    cluster_manager: { enable_deferred_cluster_creation: true },
+    cluster_manager: {
+      enable_deferred_cluster_creation: true,
+      outlier_detection: event_log_path ? { event_log_path } : undefined,
+    },
     deferred_stat_options: { enable_deferred_creation_stats: true },
     stats_config: {
       stats_tags: TLS_TAGS,

@@ -6,6 +6,7 @@ import { type Draft, encodePart, encodeResource, type Resource } from '../../xds
 import type { NodeMetadata } from '../../xds/wire.ts';
 import type { Cluster, Listener } from '../api/generated.ts';
 import { clusterOf, sidecarBackend } from '../clusters/cluster.ts';
+import { loggingChecksTo } from '../clusters/health.ts';
 import { SIDECAR_CLUSTER } from '../names.ts';
 
 /**
@@ -22,10 +23,16 @@ export interface Pod {
   ipv6?: boolean;
   /** It has no IPv4 address, and so cannot reach one. */
   ipv6Only?: boolean;
+  /** The named pipe from which its sidecar reads of sick pods. */
+  ejectionPipe?: string;
 }
 
 function portIn(value: unknown): number | undefined {
   return typeof value === 'number' && Number.isInteger(value) && value >= 1 && value <= 65_535 ? value : undefined;
+}
+
+function textIn(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
 function podOf(metadata: NodeMetadata): Pod {
@@ -37,6 +44,7 @@ function podOf(metadata: NodeMetadata): Pod {
     healthzPort: portIn(metadata.healthzPort),
     ipv6: typeof metadata.ipv6 === 'boolean' ? metadata.ipv6 : undefined,
     ipv6Only: metadata.ipv6Only === true,
+    ejectionPipe: textIn(metadata.ejectionPipe),
   };
 }
 
@@ -52,7 +60,8 @@ function preferringIpv6(discovery: object): object {
 /** A backend's cluster, with what it takes to fit it to a pod. */
 export function fittableCluster(backend: Backend): Draft {
   const { target } = backend;
-  const draft = clusterOf(backend);
+  const plain = clusterOf(backend);
+  const draft = backend.settings.healthCheck ? { ...plain, checked: plain.message } : plain;
   if (target.kind === 'pods') return draft;
   const { cluster_type }: Cluster = draft.message;
   const ports = target.kind === 'servers' ? target.servers.map(({ port }) => port) : undefined;
@@ -68,14 +77,17 @@ function fitListener(name: string, listener: Resource, pod: Pod): Resource {
   return withPart(listener, part);
 }
 
-function fitCluster(name: string, cluster: Resource, { sidecarPort, adminPort, healthzPort, ipv6Only }: Pod): Resource {
+function fitCluster(name: string, cluster: Resource, pod: Pod): Resource {
+  const { sidecarPort, adminPort, healthzPort, ipv6Only, ejectionPipe } = pod;
   if (name === SIDECAR_CLUSTER && sidecarPort)
     return encodeResource('clusters', clusterOf(sidecarBackend(sidecarPort)));
   // The translation refuses the private ports that the controller's flags name. This closes the pod's own.
   if (cluster.ports?.some((port) => [sidecarPort, adminPort, healthzPort].includes(port))) {
     return encodeResource('clusters', { message: { name, type: 'STATIC' } satisfies Cluster });
   }
-  return ipv6Only && cluster.forIpv6Only ? withPart(cluster, cluster.forIpv6Only) : cluster;
+  const logging = ejectionPipe && cluster.checked && loggingChecksTo(ejectionPipe, cluster.checked);
+  const own = logging ? { ...cluster, ...encodeResource('clusters', { message: logging }) } : cluster;
+  return ipv6Only && own.forIpv6Only ? withPart(own, own.forIpv6Only) : own;
 }
 
 export function fitToPod(metadata: NodeMetadata): Fit {

@@ -14,6 +14,7 @@ import { clusterFilters } from '../filters/upstream.ts';
 import { KEEP_HEADER_CASE } from '../http/header-case.ts';
 import { ADS, BACKEND_METADATA, METADATA, SIDECAR_CLUSTER } from '../names.ts';
 import { clientSocket } from '../secrets/tls.ts';
+import { failingAnswersOf, healthOf } from './health.ts';
 
 export const UPSTREAM_OPTIONS = 'envoy.extensions.upstreams.http.v3.HttpProtocolOptions';
 const POLICIES = { 'round-robin': undefined, 'least-request': 'LEAST_REQUEST', hash: 'MAGLEV' } as const;
@@ -46,6 +47,18 @@ const MIRROR_LIMITS: Cluster = {
   connect_timeout: seconds(1),
   circuit_breakers: { thresholds: [{ max_connections: MANY, max_requests: MAX_MIRRORED_REQUESTS }] },
 };
+
+function limitsOf({ role, circuitLimits }: BackendSettings): Cluster {
+  if (role === 'mirror') return MIRROR_LIMITS;
+  if (!circuitLimits) return USUAL_LIMITS;
+  const threshold = {
+    max_connections: circuitLimits.maxConnections ?? MANY,
+    max_pending_requests: circuitLimits.maxPendingRequests ?? MANY,
+    max_requests: circuitLimits.maxRequests ?? MANY,
+    max_retries: MANY,
+  };
+  return { ...USUAL_LIMITS, circuit_breakers: { thresholds: [threshold] } };
+}
 
 const HTTP2_WINDOWS = constant({
   initial_stream_window_size: STREAM_WINDOW_BYTES,
@@ -130,10 +143,8 @@ function socketOf({ tls, protocol, proxyProtocol }: BackendSettings): TransportS
   );
 }
 
-function httpOptionsOf({
-  target,
-  settings,
-}: Omit<Backend, 'id' | 'label'>): Cluster['typed_extension_protocol_options'] {
+function httpOptionsOf(backend: Backend): Cluster['typed_extension_protocol_options'] {
+  const { target, settings } = backend;
   if (settings.protocol === 'stream') return undefined;
   const options = pack(UPSTREAM_OPTIONS, {
     common_http_protocol_options: {
@@ -149,6 +160,7 @@ function httpOptionsOf({
         : { http_protocol_options: KEEP_HEADER_CASE },
     upstream_http_protocol_options: target.kind === 'anyHost' && settings.tls ? { auto_sni: true } : undefined,
     http_filters: clusterFilters(settings),
+    outlier_detection: failingAnswersOf(backend),
   });
   return { [UPSTREAM_OPTIONS]: options };
 }
@@ -176,11 +188,13 @@ export function clusterOf(backend: Backend): Draft {
     lb_subset_config: settings.groupSize ? BY_GROUP : undefined,
     ...discoveryOf(id, target),
     connect_timeout: seconds(settings.connectTimeoutSeconds),
-    ...(settings.role === 'mirror' ? MIRROR_LIMITS : USUAL_LIMITS),
+    ...limitsOf(settings),
+    ...healthOf(backend),
     transport_socket: socketOf(settings),
     typed_extension_protocol_options: httpOptionsOf(backend),
     metadata: metadataOf(backend),
   };
+  if (settings.healthCheck) return { message, resolves: true, checkSeconds: settings.healthCheck.timeoutSeconds };
   return needsDns(target) ? { message, resolves: true } : { message };
 }
 

@@ -4,6 +4,7 @@ import { annotation, setting } from '../options/option.ts';
 import { duration, integer, oneOf, size } from '../options/parsers.ts';
 import { Closed, type Context } from '../routes/context.ts';
 import { template } from '../variables/template.ts';
+import { withEjectionSetting } from './ejection.ts';
 
 const protocol = oneOf('HTTP', 'HTTPS', 'GRPC', 'GRPCS', 'AUTO_HTTP', 'FCGI');
 export type Protocol = Exclude<ReturnType<typeof protocol>, 'AUTO_HTTP' | 'FCGI'>;
@@ -95,5 +96,5 @@ export function connectionSettings(
   if (maxAge) settings.maxConnectionSeconds = maxAge;
   const headerKb = Math.ceil(context.value(upstreamOptions.bufferSize) / 1024);
   if (headerKb > ENVOYS_HEADER_KB) settings.maxResponseHeaderKb = Math.min(headerKb, MAX_HEADER_KB);
-  return settings;
+  return withEjectionSetting(settings, context.env.settings);
 }

@@ -10,6 +10,7 @@ import { isUnreadable, unreadableConfigMap } from '../../references/unreadable.t
 import { ValueError } from '../../references/value-error.ts';
 import type { ControllerOptions } from '../controller-options.ts';
 import { connectionOptions, streamAttemptsOf } from '../features/connections.ts';
+import { withEjectionSetting } from '../features/ejection.ts';
 import type { Values } from '../options/values.ts';
 import { valueIn } from '../options/values.ts';
 import { serviceBackend } from '../routes/backends.ts';
@@ -30,6 +31,7 @@ function parseStream(
   read: Reader,
   lookups: References,
   controller: ControllerOptions,
+  settings: Values,
 ): Pick<StreamPort, 'kind' | 'name' | 'bind' | 'shares' | 'proxyProtocol'> {
   const port = /^[1-9]\d{0,4}$/.test(name) ? Number(name) : 0;
   if (port === 0 || port > 65_535) throw new ValueError('The key is not a port', 'Write a number from 1 to 65535.');
@@ -51,7 +53,7 @@ function parseStream(
   }
   const proxyProtocol = protocol === 'tcp' && sendsHeader ? true : undefined;
   const backend = serviceBackend(`${service}:${servicePort}`, resolution, {
-    ...PLAIN_SETTINGS,
+    ...withEjectionSetting(PLAIN_SETTINGS, settings),
     protocol: 'stream',
     proxyProtocol,
   });
@@ -91,7 +93,8 @@ export function buildStreamPorts(
     for (const name of names.slice(0, MAX_PORTS)) {
       const origin = { object, field: `data[${name}]` };
       try {
-        ports.push({ ...common, origin, ...parseStream(protocol, name, data[name] ?? '', read, lookups, controller) });
+        const stream = parseStream(protocol, name, data[name] ?? '', read, lookups, controller, settings);
+        ports.push({ ...common, origin, ...stream });
       } catch (error) {
         if (!(error instanceof ValueError)) throw error;
         const message = `${error.message}. The port stays closed.`;

@@ -1,9 +1,11 @@
 // A host's TLS handshake: `ssl-passthrough`, or else its certificate, client CA, ciphers and versions.
+
 import type { ClientCa } from '../../model/certificate.ts';
 import { DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
 import type { Handshake } from '../../model/server-name.ts';
 import { PLAIN_SETTINGS } from '../../references/targets.ts';
 import { isGuarded } from '../catalog.ts';
+import { withEjectionSetting } from '../features/ejection.ts';
 import { snippetOptions } from '../features/snippets.ts';
 import { tlsOptions } from '../features/tls.ts';
 import type { Option } from '../options/option.ts';
@@ -44,7 +46,8 @@ function tryPassthrough(env: Environment, host: HostInfo, hostRules: readonly Ho
   const key = backendKey(root.ingress.namespace, root.rule.backend);
   const { resolution } = env.read.require(env.lookups.backendFacts, `${key}${VIA_CLUSTER_IP}`);
   if ('fault' in resolution) return undefined;
-  const backend = serviceBackend(key, resolution, { ...PLAIN_SETTINGS, protocol: 'stream' });
+  const settings = withEjectionSetting({ ...PLAIN_SETTINGS, protocol: 'stream' }, env.settings);
+  const backend = serviceBackend(key, resolution, settings);
   return { kind: 'passthrough', shares: [{ backend, weight: 1 }] };
 }
 

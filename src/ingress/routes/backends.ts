@@ -2,6 +2,7 @@ import type { Backend, BackendSettings } from '../../model/backend.ts';
 import type { Problem } from '../../model/problem.ts';
 import { FIRST_PORT, type Resolution, type ServiceFault } from '../../references/services.ts';
 import { backendId, makeBackend, PLAIN_SETTINGS } from '../../references/targets.ts';
+import { withEjectionSetting } from '../features/ejection.ts';
 import { CANARY_LABEL } from '../fleet/labels.ts';
 import type { IngressInfo } from '../parse/host-rule.ts';
 import type { Context } from './context.ts';
@@ -34,7 +35,8 @@ export function isReady(context: Context, { target }: Resolved): boolean {
 export function auxiliaryBackend(context: Context, service: string): Backend | ServiceFault | undefined {
   const { resolution } = context.env.read.require(context.env.lookups.backendFacts, `${service}:${FIRST_PORT}`);
   if ('fault' in resolution) return resolution.fault;
-  return isReady(context, resolution) ? serviceBackend(resolution.place, resolution, PLAIN_SETTINGS) : undefined;
+  const settings = withEjectionSetting(PLAIN_SETTINGS, context.env.settings);
+  return isReady(context, resolution) ? serviceBackend(resolution.place, resolution, settings) : undefined;
 }
 
 export function serviceFaultProblem(ingress: IngressInfo, field: string, fault: ServiceFault, effect: string): Problem {

@@ -1,4 +1,5 @@
 // The fields of a RoutePolicy that decide how backends are chosen and spoken to.
+
 import { closedObject } from '../schemas/validate.ts';
 import {
   choiceOf,
@@ -17,6 +18,7 @@ import {
   statusFrom,
   templateText,
 } from './fields.ts';
+import { podHealthFields } from './pod-health.ts';
 
 function timeouts() {
   return closedObject({
@@ -136,8 +138,9 @@ export function backendFields() {
     loadBalancing: optional(loadBalancing(), 'How a pod is picked.'),
     sessionAffinity: optional(sessionAffinity(), 'Keeps a client with one backendRef and one pod, by a cookie.'),
     backendConnections: optional(backendConnections(), 'How connections to pods are used.'),
+    ...podHealthFields(),
     backendTLS: optional(backendTls(), 'Speaks TLS to the pods of a Service that has no BackendTLSPolicy.'),
-    fallback: optional(fallback(), 'Stands in for a backendRef whose Service is missing or has no ready pod.'),
+    fallback: optional(fallback(), 'Stands in for a backendRef whose Service is missing or has no pod that serves.'),
     mirror: optional(mirror(), 'Sends a copy of each admitted request to a URL. Its answer is discarded.'),
   };
 }

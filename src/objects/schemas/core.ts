@@ -74,9 +74,11 @@ const serviceSpec = z
 
 export const serviceSchema = z.object({ metadata: labelMetadata, spec: serviceSpec, status: loadBalancerStatus });
 
+const condition = z.boolean().nullish();
+
 const endpoint = z.object({
   addresses: z.array(z.string()).min(1, 'is empty. Add an address.'),
-  conditions: z.object({ ready: z.boolean().nullish() }).nullish(),
+  conditions: z.object({ ready: condition, serving: condition, terminating: condition }).nullish(),
 });
 
 export const endpointSliceSchema = z

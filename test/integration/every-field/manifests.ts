@@ -12,6 +12,7 @@ import {
   serviceObject,
   tlsSecretObject,
 } from '../../rig/objects.ts';
+import { policyObject } from '../../rig/route-policies.ts';
 import { scratch } from '../../rig/scratch.ts';
 import { configMap, guardSecrets, secret } from '../guards/objects.ts';
 import { type GatewayPorts, gatewayManifests } from './gateways.ts';
@@ -89,9 +90,23 @@ function sites({ backend }: Ports): Record<string, Partial<ShortIngress>> {
     pages: {
       annotations: { 'custom-http-errors': '503', 'default-backend': 'next', 'disable-proxy-intercept-errors': true },
     },
+    probed: { annotations: { 'portico.dev/policy': 'probed' } },
+    dialled: { annotations: { 'portico.dev/policy': 'dialled' } },
+    called: { annotations: { 'portico.dev/policy': 'called', 'backend-protocol': 'GRPC' } },
     pageless: { annotations: { 'custom-http-errors': '503' } },
   };
 }
+
+const HEALTH_POLICIES = [
+  policyObject('probed', {
+    healthCheck: { type: 'HTTP', path: '/healthz' },
+    backendConnections: { protocol: 'HTTP2' },
+    ejection: { duration: '5s' },
+    circuitLimits: { maxRequests: 10 },
+  }),
+  policyObject('dialled', { healthCheck: { type: 'TCP' } }),
+  policyObject('called', { healthCheck: { type: 'GRPC', service: 'shop.Cart' } }),
+];
 
 function emptyRevocationList(issuer: string): string {
   const { certFile, keyFile } = authority(issuer);
@@ -124,6 +139,7 @@ export function manifests(ports: Ports): object[] {
   return [
     ...ingresses,
     ...secrets(),
+    ...HEALTH_POLICIES,
     ...gatewayManifests(ports),
     ...service('app', ports.backend),
     ...service('next', ports.backend),

@@ -8,6 +8,7 @@ import { addTranslationFlags } from '../../../src/cli/flags/translation.ts';
 import { requestMetricsFrom } from '../../../src/controller/flags.ts';
 import { adsSecretFiles } from '../../../src/envoy/bootstrap/ads-tls.ts';
 import { type BootstrapOptions, renderBootstrap } from '../../../src/envoy/bootstrap/bootstrap.ts';
+import { loggingChecksTo } from '../../../src/envoy/clusters/health.ts';
 import { renderResources } from '../../../src/envoy/resources.ts';
 import { DEFAULT_GATEWAY_CONTROLLER } from '../../../src/gateway/options.ts';
 import type { Graph } from '../../../src/incremental/graph.ts';
@@ -17,7 +18,7 @@ import { createSelfSigned } from '../../../src/pki/self-signed.ts';
 import { DEFAULT_PORTS } from '../../../src/support/ports.ts';
 import { controllerOptionsOf } from '../../../src/translation/flags.ts';
 import { Snapshot } from '../../../src/translation/snapshot.ts';
-import { encodeResource, MESSAGE_TYPES, placedIn, type Resources } from '../../../src/xds/resource.ts';
+import { type Draft, encodeResource, MESSAGE_TYPES, placedIn, type Resources } from '../../../src/xds/resource.ts';
 import { authority, podCertificate } from '../../rig/certificates.ts';
 import { writeFolder } from '../../rig/files.ts';
 import { LOOPBACK } from '../../rig/loopback.ts';
@@ -109,6 +110,13 @@ export interface Rendered {
   drafts: Typed[];
 }
 
+const EJECTION_PIPE = '/dev/null';
+
+/** With the fields that only some pods are sent. */
+function asFittedToPod({ message, checked }: Draft): object {
+  return checked ? loggingChecksTo(EJECTION_PIPE, checked) : message;
+}
+
 export async function render(variant: Variant, ports: Ports): Promise<Rendered> {
   const command = addMonitoringFlags(addTranslationFlags(new Command(), ports), LOOPBACK);
   const flags = command.parse([...COMMON_FLAGS, ...variant.flags], { from: 'user' }).opts();
@@ -126,10 +134,10 @@ export async function render(variant: Variant, ports: Ports): Promise<Rendered> 
     inlineChains: variant.inlineChains,
     sharesProxies: true,
   };
-  const resources = renderResources(graph, translation.model, options, (kind, draft) => ({
-    ...encodeResource(kind, draft),
-    message: draft.message,
-  }));
+  const resources = renderResources(graph, translation.model, options, (kind, draft) => {
+    const message = asFittedToPod(draft);
+    return { ...encodeResource(kind, { ...draft, message }), message };
+  });
   const objects = [...manifests(ports), settings(variant.settings(ports))];
   const folder = writeFolder({ 'objects.yaml': objects, 'services.json': serviceList(ports) });
   await snapshot.readFiles([folder], pino({ level: 'silent' }));
@@ -155,6 +163,7 @@ export function startOf(variant: Variant, adminPort: number, adsPort: number): S
     metricsPrefix: METRICS_PREFIX,
     adminPort,
     maxConnections: 100,
+    pod: { ejectionPipe: EJECTION_PIPE },
     ...variant.bootstrap(adsPort),
   };
   const secretFiles = options.tls ? adsSecretFiles(options.tls) : new Map();

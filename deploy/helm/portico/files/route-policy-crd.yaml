@@ -863,6 +863,98 @@ spec:
                       type: string
                       maxLength: 17
                       pattern: ^[0-9]{1,15}(Ki|Mi|Gi)?$
+                ejection:
+                  description: When a pod that refuses, resets or times out is spared. It is on without a policy.
+                  type: object
+                  properties:
+                    enabled:
+                      description: By default true.
+                      type: boolean
+                    consecutiveFailures:
+                      description: So many in a row eject a pod. By default 3.
+                      type: integer
+                      minimum: 1
+                      maximum: 1000
+                    onServerErrors:
+                      description: Counts the pod's own 5xx as a failure too.
+                      type: boolean
+                    duration:
+                      description: How long the first ejection lasts, from 1s to 1h. By default 30s.
+                      type: string
+                      maxLength: 40
+                      pattern: ^([0-9]{1,8}(h|ms|m|s)){1,4}$
+                    maxPercent:
+                      description: The most pods that are ejected at once, rounded down. By default 50.
+                      type: integer
+                      minimum: 1
+                      maximum: 99
+                healthCheck:
+                  description: Each Envoy checks each pod, and spares those that fail, unless all do.
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      enum:
+                        - HTTP
+                        - GRPC
+                        - TCP
+                      description: '`HTTP` wants a status from 200 to 399, and `TCP` a connection. `GRPC` asks `grpc.health.v1.Health`, and counts as `TCP` for pods that are not spoken to in HTTP/2.'
+                    path:
+                      description: For `HTTP`. By default `/`.
+                      type: string
+                      maxLength: 1024
+                      pattern: ^\/[!"$-~]*$
+                    service:
+                      description: 'For `GRPC`: the service that is asked about. By default the whole server.'
+                      type: string
+                      maxLength: 253
+                      pattern: ^[-\w.]+$
+                    host:
+                      description: 'For both: the Host. By default `localhost`.'
+                      type: string
+                      maxLength: 253
+                      pattern: ^[-\w.]+$
+                    interval:
+                      description: Between two checks of a pod, from 1s to 5m. By default 10s.
+                      type: string
+                      maxLength: 40
+                      pattern: ^([0-9]{1,8}(h|ms|m|s)){1,4}$
+                    timeout:
+                      description: For one check, from 100ms to 5s. By default 1s.
+                      type: string
+                      maxLength: 40
+                      pattern: ^([0-9]{1,8}(h|ms|m|s)){1,4}$
+                    unhealthyThreshold:
+                      description: So many timeouts or failed connections in a row take a pod out. A bad answer does at once. By default 2.
+                      type: integer
+                      minimum: 1
+                      maximum: 100
+                    healthyThreshold:
+                      description: So many passes in a row bring it back. By default 1.
+                      type: integer
+                      minimum: 1
+                      maximum: 100
+                  required:
+                    - type
+                circuitLimits:
+                  description: What one Envoy may ask of a Service's pods together.
+                  type: object
+                  properties:
+                    maxRequests:
+                      description: Requests under way. One more gets 503.
+                      type: integer
+                      minimum: 1
+                      maximum: 1000000
+                    maxConnections:
+                      description: Open connections. A request that finds none free waits.
+                      type: integer
+                      minimum: 1
+                      maximum: 1000000
+                    maxPendingRequests:
+                      description: Requests that wait for a connection. One more gets 503.
+                      type: integer
+                      minimum: 1
+                      maximum: 1000000
                 backendTLS:
                   description: Speaks TLS to the pods of a Service that has no BackendTLSPolicy.
                   type: object
@@ -919,7 +1011,7 @@ spec:
                         maxLength: 253
                         pattern: ^[-\w.]+$
                 fallback:
-                  description: Stands in for a backendRef whose Service is missing or has no ready pod.
+                  description: Stands in for a backendRef whose Service is missing or has no pod that serves.
                   type: object
                   properties:
                     backendRef:

@@ -16,6 +16,7 @@ import type { ServicePort } from '../../../objects/types.ts';
 import { PLAIN_SETTINGS, placeOf } from '../../../references/targets.ts';
 import { unlessBlank, unlessEmpty } from '../../../support/unless-empty.ts';
 import { type Behaviour, type DraftServiceRef, Inexpressible, type RuleSource } from './draft.ts';
+import { podHealthFieldsOf } from './pod-health.ts';
 import { asDuration, asHeaderChanges, asReference, asSize, asTemplate } from './values.ts';
 
 /** The CRD's limit. */
@@ -178,6 +179,7 @@ export function backendsBehaviourOf(source: RuleSource, route: Route, forward: F
     loadBalancing: balancingFieldOf(source, route, forward, backend),
     sessionAffinity: affinity && isSticky ? affinityFieldOf(affinity, isSplit) : undefined,
     backendConnections: connectionsFieldOf(source, backend),
+    ...podHealthFieldsOf(backend.settings),
     backendTLS: tls && !hasTlsPolicy ? backendTlsFieldOf(source, tls) : undefined,
     fallback: fallbackOf(source, route, forward),
   };

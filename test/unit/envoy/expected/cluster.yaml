@@ -13,6 +13,14 @@ circuit_breakers:
       max_pending_requests: 1073741824
       max_requests: 1073741824
       max_retries: 1073741824
+common_lb_config:
+  healthy_panic_threshold:
+    value: 1
+outlier_detection:
+  consecutive_5xx: 3
+  base_ejection_time: 30s
+  max_ejection_percent: 50
+  enforcing_success_rate: 0
 typed_extension_protocol_options:
   envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
     "@type": HttpProtocolOptions
@@ -29,3 +37,10 @@ typed_extension_protocol_options:
               "@type": PreserveCaseFormatterConfig
               forward_reason_phrase: true
               formatter_type_on_envoy_headers: PROPER_CASE
+    outlier_detection:
+      error_matcher:
+        http_response_headers_match:
+          headers:
+            - name: proxy-status
+              string_match:
+                exact: portico; error=destination_unavailable

@@ -50,6 +50,7 @@ spec:
         - --healthz-port={{ $values.metrics.port }}
         - --detect-ip-families
         - --spool
+        - --ejection-pipe=/run/portico/ejections
         - --max-connections={{ int $envoy.maxConnections }}
         - --memory-limit-mib=$(MEMORY_LIMIT_MIB)
       env:
@@ -77,6 +78,7 @@ spec:
         - --for-gateway
         {{- end }}
         - --spool-limit-mib={{ $envoy.spoolLimitMib | default 10240 | int }}
+        - --ejection-pipe=/run/portico/ejections
         - --drain-pipe=/run/portico/drain.json
         - --drain-delay={{ $envoy.drainDelaySeconds }}
         - --drain-timeout={{ sub $values.terminationGracePeriodSeconds (add $envoy.drainDelaySeconds 5) | max 0 }}
