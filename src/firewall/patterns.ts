@@ -1,0 +1,35 @@
+import { RE2JS, RE2JSException } from 're2js';
+import { tooLong, ValueError } from '../references/value-error.ts';
+import { programSize } from '../regex/size.ts';
+import { RegexError, tokenize } from '../regex/tokens.ts';
+
+const MAX_DEPTH = 100;
+/** In RE2's instructions. Compiling takes longer than in proportion to a pattern's size. */
+const MAX_PATTERN_SIZE = 10_000;
+const MAX_SIZE_OF_ALL = 100_000;
+
+const FIX = 'The firewall has RE2, without look-arounds and back-references. Use "!@rx" and a chain in their place.';
+
+/** For measuring. The tokenizer knows only ASCII, and any other character or Unicode class is as large as one of that. */
+function inAscii(pattern: string): string {
+  const escapeOrWide = /\\(?:[xpP]\{[^}]{1,40}\}|x[89a-fA-F][\da-fA-F]|[pP]\w)|(\\[ -~])|\P{ASCII}/gu;
+  return pattern.replace(escapeOrWide, (_, plainEscape?: string) => plainEscape ?? '\\x7f');
+}
+
+/** Checks the regexes of one text of rules, up to a limit on them all. re2js is a port of Coraza's engine. */
+export class PatternChecker {
+  #spent = 0;
+
+  check(pattern: string): void {
+    try {
+      const size = programSize(tokenize(inAscii(pattern)), MAX_DEPTH);
+      this.#spent += size;
+      if (size > MAX_PATTERN_SIZE) throw tooLong('has a regex that is too large');
+      if (this.#spent > MAX_SIZE_OF_ALL) throw tooLong('has a regex beyond the limit for all of them together');
+      RE2JS.compile(pattern);
+    } catch (error) {
+      if (error instanceof RegexError) throw new ValueError(`has a regex that ${error.message}`, FIX);
+      throw error instanceof RE2JSException ? new ValueError('has a regex that cannot be compiled', FIX) : error;
+    }
+  }
+}
