@@ -34,6 +34,10 @@ export function passwordsName(id: string): string {
   return `passwords ${id}`;
 }
 
+export function firewallCluster(id: string): string {
+  return `firewall ${id}`;
+}
+
 export function caSecret(id: string): string {
   return `ca ${id}`;
 }

@@ -9,6 +9,8 @@ import type { Draft, Placed, ResourceKind } from '../xds/resource.ts';
 export interface RenderOptions {
   /** Where the sidecar checks passwords, on Envoy's loopback. */
   sidecarPort: number;
+  /** Where the firewall listens beside each Envoy, if not where the chart has it. */
+  firewallSocket?: string;
   /** Put every filter chain into the HTTPS listener, instead of sending each by FCDS. */
   inlineChains?: boolean;
   /** Stands in for a missing certificate. Without it, such a secret has no key, as in `portico render`. */

@@ -2,6 +2,7 @@ import type { Graph } from '../incremental/graph.ts';
 import { MAIN_FLEET } from '../model/fleet.ts';
 import type { Model } from '../model/model.ts';
 import type { Resources } from '../xds/resource.ts';
+import { renderFirewallClusters } from './clusters/firewall.ts';
 import { renderClusters } from './clusters/resources.ts';
 import { renderConnectionManagers } from './http/resources.ts';
 import { renderListeners } from './listeners/resources.ts';
@@ -32,6 +33,7 @@ export function renderResources<T>(
     ...renderListeners(rendering),
     ...renderConnectionManagers(rendering),
     ...renderClusters(rendering),
+    ...renderFirewallClusters(rendering),
     ...renderSecrets(rendering),
     ...renderScopes(rendering),
   ];

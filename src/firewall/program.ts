@@ -1,6 +1,8 @@
 // Joins texts of rules into one program, as ModSecurity merges those of a location and of the blocks around it.
+
 import { LRUCache } from 'lru-cache';
 import type { RuleSet } from '../model/firewall.ts';
+import { shortHash } from '../support/hash.ts';
 import { CORE_RULES_VERSION } from './core-rule-ids.ts';
 import type { RuleFinding } from './findings.ts';
 import { CORE_RULE_FILES, CORE_RULES_FOLDER, CORE_SETUP_FILE, idsInFile } from './includes.ts';
@@ -91,7 +93,7 @@ function join(sources: readonly RuleSource[]): RuleProgram {
   ];
   const text = lines.join('\n').replace(ALL_CORE_RULES, `Include ${CORE_RULES_FOLDER}*.conf`);
   const blocks = settings.SecRuleEngine === 'On' || sources.some(({ mayEnforce }) => mayEnforce);
-  return { ruleSet: { rules: text, blocks }, findings };
+  return { ruleSet: { id: shortHash(`${blocks} ${text}`), rules: text, blocks }, findings };
 }
 
 // The ConfigMap's rules hold for every route, which then all share one text.

@@ -1,4 +1,5 @@
 // Reads one text of ModSecurity's rules. Only what is understood whole is kept, in a spelling that Coraza reads alike.
+import { MAX_RULES_LENGTH } from '../objects/route-policy/firewall.ts';
 import { tooLong, ValueError } from '../references/value-error.ts';
 import { shortHash } from '../support/hash.ts';
 import type { Vetting } from './actions.ts';
@@ -9,8 +10,6 @@ import { filesIncludedBy, RECOMMENDED_FILE } from './includes.ts';
 import { PatternChecker } from './patterns.ts';
 import { continuesInChain, isRule, vetDefaultActions, vetRule } from './rules.ts';
 import { type Statement, statementsIn } from './statements.ts';
-
-export const MAX_RULES_LENGTH = 128 * 1024;
 
 /** Further directives are not read. */
 const MAX_FAULTS = 100;

@@ -2,7 +2,7 @@ import type { Pattern } from '../regex/pattern.ts';
 import { quote } from '../regex/tokens.ts';
 import { type Access, type Cidr, loginsOf, type RateLimit } from './access.ts';
 import type { Backend, Labels } from './backend.ts';
-import type { Firewall } from './firewall.ts';
+import { type Firewall, joinFirewalls } from './firewall.ts';
 import type { HeaderEdit } from './headers.ts';
 import type { Compression } from './http-settings.ts';
 import type { ObjectRef, Origin } from './owner.ts';
@@ -246,4 +246,9 @@ export function backendsOf({ action, access, errorPages }: Route): Backend[] {
   const mirrors = forward?.mirrors?.map((mirror) => mirror.backend) ?? [];
   const others = [...mirrors, ...loginsOf(access).map(({ external }) => external?.backend), errorPages?.backend];
   return [...shares, ...others.filter((backend) => backend !== undefined)];
+}
+
+export function behindFirewalls(firewalls: readonly Firewall[], route: Route): Route {
+  if (firewalls.length === 0) return route;
+  return { ...route, firewall: firewalls.reduce(joinFirewalls, route.firewall) };
 }

@@ -10,6 +10,8 @@ export const ROUTE_WEIGHT = 60;
 const VARIABLE_WEIGHT = 8;
 const CHARACTERS_PER_UNIT = 32;
 const INSTRUCTIONS_PER_UNIT = 2;
+/** Envoy holds a backend, a password file or a firewall's rules once, however many routes refer to it. */
+const HELD_ONCE = new Set(['backend', 'basic', 'ruleSets']);
 /** Fields of a route that only describe it. */
 const FOR_PEOPLE = new Set(['origin', 'written', 'logName', 'policies']);
 
@@ -26,8 +28,7 @@ export function weightOf(data: unknown): number {
   if (typeof fields.source === 'string') return weight + sizeOfSource(fields.source) / INSTRUCTIONS_PER_UNIT;
   if (fields.fact !== undefined) weight += VARIABLE_WEIGHT;
   for (const name in fields) {
-    // Envoy holds a backend or a password file once, however many routes refer to it.
-    if (name !== 'backend' && name !== 'basic' && !FOR_PEOPLE.has(name)) weight += weightOf(fields[name]);
+    if (!HELD_ONCE.has(name) && !FOR_PEOPLE.has(name)) weight += weightOf(fields[name]);
   }
   return weight;
 }

@@ -1,4 +1,5 @@
 // Each RoutePolicy, checked and built once for all the routes that use it.
+
 import type { Collection } from '../incremental/collection.ts';
 import type { Graph } from '../incremental/graph.ts';
 import type { Problem } from '../model/problem.ts';
@@ -12,6 +13,7 @@ import {
 import { type FieldFault, validate } from '../objects/schemas/validate.ts';
 import { ValueError } from '../references/value-error.ts';
 import { BACKEND_BUILDERS } from './backend-fields.ts';
+import { firewallOfField } from './firewalls.ts';
 import { GUARD_BUILDERS } from './guard-fields.ts';
 import { MESSAGE_BUILDERS } from './message-fields.ts';
 import { BrokenField, inField, type PolicyLookups, type PolicyReading } from './reading.ts';
@@ -19,7 +21,7 @@ import { BrokenField, inField, type PolicyLookups, type PolicyReading } from './
 export type PolicyFieldName = Exclude<keyof RoutePolicySpec, 'targetRefs'>;
 
 /** A new field of the schema does not compile without its builder. */
-const BUILDERS = { ...GUARD_BUILDERS, ...MESSAGE_BUILDERS, ...BACKEND_BUILDERS } satisfies {
+const BUILDERS = { ...GUARD_BUILDERS, firewall: firewallOfField, ...MESSAGE_BUILDERS, ...BACKEND_BUILDERS } satisfies {
   [Name in PolicyFieldName]: (value: PolicyField<Name>, reading: PolicyReading) => unknown;
 };
 
@@ -91,18 +93,21 @@ export function checkRoutePolicies(graph: Graph, lookups: PolicyLookups): RouteP
     lookups.objects.routePolicies,
     (policy, read, key): CheckedRoutePolicy => {
       const { namespace, name, spec = {} } = policy;
+      const object = { kind: ROUTE_POLICY, key };
+      const problems: Problem[] = [];
+      const tell: PolicyReading['tell'] = (problem) => void problems.push({ object, ...problem });
       try {
         if ('isRefused' in policy)
           throw new BrokenField(
             '',
             new ValueError('is in a file that has faults', 'Correct them. The log lists them.'),
           );
-        return { built: { key, parts: partsOf(spec, { ...lookups, read, namespace, name }) }, problems: [] };
+        return { built: { key, parts: partsOf(spec, { ...lookups, read, namespace, name, tell }) }, problems };
       } catch (error) {
         if (!(error instanceof BrokenField)) throw error;
         const { reason, message, fix } = error.error;
         const fault: Problem = {
-          object: { kind: ROUTE_POLICY, key },
+          object,
           field: `spec${error.field}`,
           reason,
           message: `It ${message}. The routes that use this policy are closed.`,

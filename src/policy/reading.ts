@@ -1,6 +1,8 @@
 // What the builders of a policy's fields share: where they are in the policy, and the objects that it refers to.
+
 import type { Reader } from '../incremental/reader.ts';
 import type { Backend } from '../model/backend.ts';
+import type { Problem } from '../model/problem.ts';
 import { objectKey } from '../objects/keys.ts';
 import type { ReadonlyObjects } from '../objects/objects.ts';
 import { POLICY_GROUP, ROUTE_POLICY } from '../objects/route-policy/schema.ts';
@@ -24,6 +26,8 @@ export interface PolicyReading extends PolicyLookups {
   read: Reader;
   namespace: string;
   name: string;
+  /** For what does not break the policy. */
+  tell(problem: Omit<Problem, 'object'>): void;
 }
 
 /** A `ValueError`, with the field that holds the value. */

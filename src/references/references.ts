@@ -18,6 +18,8 @@ export interface ReferenceOptions {
   reservedPorts: readonly number[];
   /** Whoever writes the files owns the machine, so they may name its own addresses, and need no class. */
   fromFiles: boolean;
+  /** Set if the proxies run no firewall. */
+  lacksFirewall?: { fix: string };
   /** Every Service counts as having a ready pod. The webhook asks what an object will become once they all do. */
   assumesPods?: true;
 }

@@ -19,7 +19,7 @@ const ALLOWED = {
   model: 'incremental regex',
   references: 'incremental objects model',
   'route-parts': 'regex model references',
-  firewall: 'regex model references route-parts',
+  firewall: 'regex objects model references route-parts',
   policy: 'incremental regex objects model references route-parts',
   ingress: 'incremental regex objects model references route-parts firewall policy',
   gateway: 'incremental regex objects model references route-parts policy',

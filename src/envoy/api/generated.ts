@@ -112,6 +112,8 @@ export interface ApiConfigSource {
 
 export interface GrpcService {
   envoy_grpc?: GrpcServiceEnvoyGrpc;
+  initial_metadata?: readonly HeaderValue[];
+  retry_policy?: CoreRetryPolicy;
 }
 
 export interface GrpcServiceEnvoyGrpc {
@@ -122,6 +124,8 @@ export interface GrpcServiceEnvoyGrpc {
 
 export interface CoreRetryPolicy {
   retry_back_off?: BackoffStrategy;
+  num_retries?: number;
+  retry_on?: string;
 }
 
 export interface BackoffStrategy {
@@ -993,6 +997,21 @@ export interface CustomResponse {
   custom_response_matcher?: XdsMatcher;
 }
 
+export interface ExternalProcessor {
+  grpc_service?: GrpcService;
+  failure_mode_allow?: boolean;
+  processing_mode?: ProcessingMode;
+  request_attributes?: readonly string[];
+  message_timeout?: Duration;
+  allow_mode_override?: boolean;
+  route_cache_action?: 'DEFAULT' | 'RETAIN' | number;
+  status_on_error?: HttpStatus;
+}
+
+export interface ProcessingMode {
+  response_header_mode?: 'DEFAULT' | 'SKIP' | number;
+}
+
 export interface HTTPFault {
   response_rate_limit?: FaultRateLimit;
 }
@@ -1629,6 +1648,8 @@ export interface Messages {
   'envoy.extensions.filters.http.compressor.v3.Compressor.CommonDirectionConfig': CompressorCommonDirectionConfig;
   'envoy.extensions.filters.http.credential_injector.v3.CredentialInjector': CredentialInjector;
   'envoy.extensions.filters.http.custom_response.v3.CustomResponse': CustomResponse;
+  'envoy.extensions.filters.http.ext_proc.v3.ExternalProcessor': ExternalProcessor;
+  'envoy.extensions.filters.http.ext_proc.v3.ProcessingMode': ProcessingMode;
   'envoy.extensions.filters.http.fault.v3.HTTPFault': HTTPFault;
   'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation': HeaderMutationFilter;
   'envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute': HeaderMutationPerRoute;

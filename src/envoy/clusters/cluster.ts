@@ -29,7 +29,7 @@ const BY_GROUP: Cluster['lb_subset_config'] = {
 };
 
 const MANY = 2 ** 30;
-const NO_CIRCUIT_BREAKERS = constant({
+export const NO_CIRCUIT_BREAKERS = constant({
   thresholds: [{ max_connections: MANY, max_pending_requests: MANY, max_requests: MANY, max_retries: MANY }],
 });
 

@@ -14,6 +14,7 @@ import { clientTrust } from './client-trust.ts';
 import { compressors } from './compression.ts';
 import { errorPages } from './error-pages.ts';
 import type { Arrival, Filter, RenderedHost } from './filter.ts';
+import { firewall } from './firewall.ts';
 import { headerNames } from './header-names.ts';
 import { hsts } from './hsts.ts';
 import { keepForLog } from './keep-for-log.ts';
@@ -63,6 +64,7 @@ const AFTER_ROUTING: readonly Filter[] = [
   rateLimitExemptions,
   rateLimit,
   addresses,
+  firewall,
   policy,
   addLength,
   spool,

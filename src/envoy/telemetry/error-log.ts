@@ -117,6 +117,7 @@ const OWN_CAUSE = firstOf(
     [`${detailsAre('no_healthy_upstream')}&&${NAMES.isSet}`, `'DNS has no address for '+${NAMES.value}`],
     [HAS_NO_POD, celString('the Service has no ready pod')],
     [detailsAre('stream_idle_timeout'), TIMED_OUT],
+    ["response.code_details.startsWith('ext_proc_error')", celString('the firewall has given no verdict')],
     [detailsAre('local_rate_limited'), celString('limiting requests')],
   ],
   'response.code_details',

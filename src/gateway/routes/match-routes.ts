@@ -1,8 +1,9 @@
 // What one match of a rule does with its requests: its filters, its policies and its backends, as the model's routes.
 
 import type { Backend } from '../../model/backend.ts';
-import type { Forward, Reply, Route, Share } from '../../model/route.ts';
+import { behindFirewalls, type Forward, type Reply, type Route, type Share } from '../../model/route.ts';
 import type { BackendRef, RouteRule } from '../../objects/gateway-api/types.ts';
+import { firewallsOfPolicies } from '../../policy/firewalls.ts';
 import { behindCertificateGates, withPolicyGuards } from '../../policy/guards.ts';
 import { hasReadyPod } from '../../policy/reading.ts';
 import { policyReplyFor, withPinnedSides, withPolicySettings } from '../../policy/settings.ts';
@@ -63,7 +64,8 @@ function underPolicies(policies: RulePolicies, { redirect, cors }: FilterEffects
   const unguarded = withPolicySettings(scope, policies, { ...plain, when, action });
   // Otherwise a password would be asked for before the connection is encrypted, or only to be answered with 503.
   const isExempt = (redirect?.onlySecures && !settings.respond) || action === UNAVAILABLE;
-  const guarded = withPinnedSides(isExempt ? unguarded : withPolicyGuards(scope, policies, unguarded));
+  const inspected = behindFirewalls(firewallsOfPolicies(policies.layers), unguarded);
+  const guarded = withPinnedSides(isExempt ? unguarded : withPolicyGuards(scope, policies, inspected));
   const routes = cors ? corsRoutesOf(guarded, unguarded, cors, settings.cors) : guarded;
   return behindCertificateGates(policies, unguarded, routes);
 }

@@ -83,7 +83,6 @@ export const ignoredOptions: Option<unknown>[] = [
   ...unsupported('Only the number of attempts is limited.', [], ['proxy-stream-next-upstream-timeout']),
   ...unsupported('`limit-rate` applies from the first byte.', ['limit-rate-after'], ['limit-rate-after']),
   ...unsupported('Stock Envoy does not speak FastCGI.', ['fastcgi-index', 'fastcgi-params-configmap'], [], 'Medium'),
-  ...unsupported('ModSecurity cannot be run.', ['modsecurity-transaction-id'], [], 'High'),
   ...unsupported('Open ports with `--tcp-services-configmap`.', ['stream-snippet'], ['stream-snippet'], 'Critical'),
   ...unsupported(
     'The access log holds HTTP requests, and goes to standard output.',

@@ -129,15 +129,17 @@ export function annotatedRedirect(context: RouteContext): Reply | undefined {
   return location && reply(context.value(code), `the annotation ${url.annotation}`, { location });
 }
 
+const TO_HTTPS = 'HTTP is redirected to HTTPS';
+
+export const isHttpsRedirect = ({ action }: Route): boolean => action.cause === TO_HTTPS;
+
 export function httpsRedirect(context: RouteContext): Route[] {
   const isDue = context.value(options.forceSsl) || (context.value(options.ssl) && context.host.hasTls);
   if (!isDue || context.value(options.exemptPaths).some((path) => context.entry.path.startsWith(path))) return [];
   const port = context.value(options.usePort) ? [`:${context.env.controller.httpsPort}`] : [];
   const uri = context.value(options.keepSlash) ? 'rawUri' : 'trimmedUri';
   const location: Text = ['https://', { fact: 'publicHost' }, ...port, { fact: uri }];
-  return [
-    context.route(reply(context.value(options.status), 'HTTP is redirected to HTTPS', { location }), [OVER_HTTP]),
-  ];
+  return [context.route(reply(context.value(options.status), TO_HTTPS, { location }), [OVER_HTTP])];
 }
 
 export function appRootRedirect(context: RouteContext): Reply | undefined {

@@ -80,7 +80,7 @@ function close({ env, ingress }: RouteContext, refusal: PolicyRefusal): never {
 }
 
 /** Throws `Closed` if one is missing or broken. */
-function policiesOf(context: RouteContext): CombinedPolicies | undefined {
+export function policiesOf(context: RouteContext): CombinedPolicies | undefined {
   const { env, ingress } = context;
   if (!ingress?.policies) return undefined;
   const combined = combinePolicies(

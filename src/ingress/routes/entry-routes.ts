@@ -10,7 +10,7 @@ import { encodePath } from '../../support/url-paths.ts';
 import { buildGuards, type Guards } from '../features/access.ts';
 import { forwardedAuthority, originalHostHeaders } from '../features/client-address.ts';
 import { withCors } from '../features/cors.ts';
-import { checkFirewall } from '../features/firewall.ts';
+import { inspected } from '../features/firewall.ts';
 import { globalRequestHeaders } from '../features/headers.ts';
 import { absolute, annotatedRedirect, httpsRedirect } from '../features/redirects.ts';
 import { buildRewrite, type RewriteOutcome, rewrites, rewriteTo } from '../features/rewrite.ts';
@@ -210,7 +210,6 @@ function openRoutes(variant: HostVariant, context: RouteContext, rewritten?: Tex
   const { entry } = context;
   const closedBecause = entry.closedBecause ?? entry.ingress?.closedBecause;
   if (closedBecause && !context.env.isFaultSearch) throw new Closed(closedBecause);
-  checkFirewall(context);
   if (entry.addsSlash) {
     const location = absolute(context, withQuery([encodePath(entry.path)]));
     const redirect = reply(301, `the rule's path is ${entry.path}, with a final slash`, { location });
@@ -220,9 +219,10 @@ function openRoutes(variant: HostVariant, context: RouteContext, rewritten?: Tex
   const routes = outcomesOf(context, rewritten !== undefined).flatMap((outcome) => {
     const here = context.defining(outcome.defined, outcome.overlay);
     if (outcome.rewrite?.restart && !outcome.reply) {
-      return onlyWhen(outcome.when, restartedRoutes(variant, here, outcome.rewrite.to, outcome.when));
+      const restarted = restartedRoutes(variant, here, outcome.rewrite.to, outcome.when);
+      return onlyWhen(outcome.when, inspected(here, restarted));
     }
-    const build = (known: RouteContext): Route[] => outcomeRoutes(variant, known, outcome, rewritten);
+    const build = (known: RouteContext): Route[] => inspected(known, outcomeRoutes(variant, known, outcome, rewritten));
     return onlyWhen(outcome.when, withMappedVariables(here, outcome.when, build));
   });
   const answered = withCors(context, routes, (route) => decoratedRoutes(context, route, variant.outcome.effects));

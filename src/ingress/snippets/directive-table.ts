@@ -35,12 +35,13 @@ export const DIRECTIVE_TABLE = {
     limit_req{,_dry_run} sub_filter{,_types,_once,_last_modified} charset{,_types} override_charset proxy_redirect
     proxy_cookie_{domain,path,flags}`),
 
-  /** These mean what an annotation or a key of the ConfigMap does; see overlay.ts. */
+  /** These mean what an annotation or a key of the ConfigMap does; see overlay.ts and modsecurity.ts. */
   option: names(`
     {proxy,grpc}_{connect,read,send}_timeout {proxy,grpc}_next_upstream{,_tries,_timeout} {proxy,grpc}_buffer_size
     {proxy,grpc}_ssl_{name,server_name,protocols,ciphers} {proxy,grpc}_pass_header proxy_{,request_}buffering
     limit_rate {absolute,port_in}_redirect ssl_{ciphers,protocols,prefer_server_ciphers}
-    gzip{,_types,_comp_level,_min_length} opentelemetry{,_operation_name}`),
+    gzip{,_types,_comp_level,_min_length} opentelemetry{,_operation_name}
+    modsecurity{,_rules,_rules_file,_transaction_id}`),
 
   /** Leaving these out changes nothing that a client or a backend relies on. */
   harmless: names(`
@@ -89,7 +90,7 @@ export const DIRECTIVE_TABLE = {
     {modern,ancient}_browser{,_value} split_clients geoip2{,_proxy,_proxy_recursive}
 
     auth_{basic,digest}_user_file auth_digest_{timeout,expires,replays,drop_time,evasion_time,maxtries,shm_size}
-    modsecurity_transaction_id opentelemetry_{config,propagate,capture_headers,sensitive_header_names}
+    opentelemetry_{config,propagate,capture_headers,sensitive_header_names}
     opentelemetry_sensitive_header_values set_{base32_alphabet,base32_padding,misc_base32_padding}
 
     lua_{shared_dict,load_resty_core,thread_cache_max_entries,max_running_timers,max_pending_timers,sa_restart}
@@ -114,7 +115,7 @@ export const DIRECTIVE_TABLE = {
 
   /** These refuse requests, or may, and cannot be translated. */
   guard: names(`
-    include auth_{basic,digest,request} secure_link{,_md5,_secret} modsecurity{,_rules,_rules_file,_rules_remote}
+    include auth_{basic,digest,request} secure_link{,_md5,_secret} modsecurity_rules_remote
     ssl_{verify_client,crl,ocsp,reject_handshake} {proxy,grpc}_ssl_{verify,crl}
     proxy_{method,set_body,pass_request_headers,pass_request_body}
     {set,rewrite,access,content}_by_lua{,_block,_file}
@@ -125,7 +126,7 @@ export const DIRECTIVE_TABLE = {
 export const HARMLESS_VALUES: [directives: string[], value: RegExp][] = [
   [
     names(`
-      auth_{basic,digest,request} modsecurity ssl_{verify_client,ocsp,reject_handshake,stapling}
+      auth_{basic,digest,request} ssl_{verify_client,ocsp,reject_handshake,stapling}
       {proxy,grpc}_ssl_verify autoindex proxy_{cache,force_ranges} {proxy,grpc}_bind mirror gunzip source_charset ssi
       userid server_name_in_redirect`),
     /^off$/,
@@ -138,5 +139,4 @@ export const HARMLESS_VALUES: [directives: string[], value: RegExp][] = [
   [names('{proxy,grpc}_ignore_headers'), /^((X-Accel-Expires|Expires|Cache-Control|Set-Cookie|Vary) ?)+$/i],
   // Envoy, too, accepts clients that cannot renegotiate safely, and neither ever renegotiates.
   [names('ssl_conf_command'), /^Options (UnsafeLegacyRenegotiation|-?KTLS|-?PrioritizeChaCha)$/],
-  [names('modsecurity_rules'), /^\s*((SecRuleEngine (Off|DetectionOnly)|SecRuleRemoveById[ \d-]+?)(\s+|$))+$/i],
 ];

@@ -42,6 +42,7 @@ function refuses(directive: Directive): boolean {
   const { name, args, block = [] } = directive;
   if (name === 'return') return Number(args[0]) >= 400;
   if (name === 'try_files') return /^=[45]/.test(args.at(-1) ?? '');
+  if (/^modsecurity(_rules|$)/.test(name)) return args[0] !== 'off';
   if (name !== 'location') return /^(deny|internal)$/.test(name) || /^(guard|unknown)$/.test(kindOf(directive));
   // A location that neither answers nor passes the request on hides its paths behind a 404.
   return !args[0]?.startsWith('@') && !block.some((inner) => /^(return|rewrite|(proxy|grpc)_pass)$/.test(inner.name));

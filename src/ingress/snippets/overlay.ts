@@ -5,6 +5,7 @@ import { ValueError } from '../../references/value-error.ts';
 import { backendTlsOptions } from '../features/backend-tls.ts';
 import { bodyOptions } from '../features/body.ts';
 import { compressionOptions } from '../features/compression.ts';
+import { firewallOptions } from '../features/firewall.ts';
 import { headerOptions } from '../features/headers.ts';
 import { redirectOptions } from '../features/redirects.ts';
 import { timeoutOptions } from '../features/timeouts.ts';
@@ -58,6 +59,8 @@ const MEANINGS: Record<string, Parser<Overlay>> = {
   gzip_types: (text) => to(compressionOptions.gzipTypes, text),
   gzip_comp_level: (text) => to(compressionOptions.gzipLevel, text),
   gzip_min_length: (text) => to(compressionOptions.gzipMinLength, text, (bytes) => Math.min(size(bytes), 2 ** 31)),
+  modsecurity: (text) => to(firewallOptions.enable, text, onOff),
+  modsecurity_transaction_id: (text) => to(firewallOptions.transactionId, text),
   opentelemetry: (text) => to(tracingOptions.enable, text, onOff),
   opentelemetry_operation_name: (text) => to(tracingOptions.operation, text),
 };

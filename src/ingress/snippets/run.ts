@@ -24,6 +24,7 @@ import { admitsUnderscores } from './intake.ts';
 import { kindOf } from './kinds.ts';
 import { zoneKeyOf } from './limit-req.ts';
 import { lookupOf } from './lookups.ts';
+import { rulesOverlay } from './modsecurity.ts';
 import { buildOverlay } from './overlay.ts';
 import { type Pass, parseProxyPass } from './proxy-pass.ts';
 import { withDefaultRedirect } from './response.ts';
@@ -125,10 +126,13 @@ function obeyedIn(block: readonly Directive[], place: SnippetPlace): Directive[]
 function followBranches(
   directives: readonly Directive[],
   assumed: readonly Condition[],
-  { context, place, reporter }: SnippetRun,
+  { context, owner, option, place, reporter }: SnippetRun,
 ): Branch[] {
   const definitions = definitionsOf(context.env);
-  const flow = new Flow(context, place, (block) => buildOverlay(obeyedIn(block, place), context, reporter.warn));
+  const flow = new Flow(context, place, (block) => ({
+    ...buildOverlay(obeyedIn(block, place), context, reporter.warn),
+    ...rulesOverlay(block, context, owner, option),
+  }));
   const defined = declaredIn(directives, context);
   const start = { when: assumed, defined, overlay: context.overlay, blocks: [], stopped: false };
   const branches = flow.block(directives, start, prefixOf(context.entry));

@@ -1,9 +1,11 @@
 // The one declaration of a RoutePolicy. The CRD, the reference page and the check of files all come from it.
+
 import type { z } from 'zod';
 import { GATEWAY_GROUP } from '../gateway-api/types.ts';
 import { closedObject } from '../schemas/validate.ts';
 import { backendFields } from './backends.ts';
 import { choiceOf, itemsUpTo, objectNameText, optional } from './fields.ts';
+import { firewallField } from './firewall.ts';
 import { guardFields } from './guards.ts';
 import { messageFields } from './messages.ts';
 
@@ -27,6 +29,7 @@ export function routePolicySpecSchema() {
   return closedObject({
     targetRefs: optional(itemsUpTo(16, target()), 'The policy holds for every HTTPRoute and GRPCRoute there.'),
     ...guardFields(),
+    ...firewallField(),
     ...messageFields(),
     ...backendFields(),
   });

@@ -386,6 +386,31 @@ spec:
                   enum:
                     - AllowUnderscores
                     - AllowAny
+                firewall:
+                  description: Has [the firewall](firewall.md) inspect requests and responses.
+                  type: object
+                  properties:
+                    mode:
+                      description: '`Detect` only logs what matches. That is the default, unless `rules` has a `SecRuleEngine`.'
+                      type: string
+                      enum:
+                        - Detect
+                        - Block
+                    coreRuleSet:
+                      description: Loads the OWASP Core Rule Set.
+                      type: boolean
+                    rules:
+                      description: In ModSecurity's language. They run first, and their settings win.
+                      type: string
+                      maxLength: 131072
+                    omitsRecommended:
+                      description: Leaves out the recommended settings, by which JSON and XML bodies are parsed.
+                      type: boolean
+                    transactionID:
+                      description: What the firewall's log calls a request. By default its id.
+                      type: string
+                      maxLength: 8000
+                      pattern: ^[^\r\n]*$
                 conditions:
                   description: The rule takes only the requests that meet all of these. Put it before the rule that has the same match and takes the rest.
                   minItems: 1
