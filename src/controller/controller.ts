@@ -36,6 +36,7 @@ export interface ControllerSettings {
   paths: readonly string[];
   cluster: ConnectOptions;
   sidecarPort: number;
+  firewallSocket?: string;
   inlineChains: boolean;
   log: Logger;
 }
@@ -81,6 +82,7 @@ export class Controller {
   /** Resolves once every source has synced and the model is complete. Only a new Envoy is sent anything before that. */
   readonly ready: Promise<void>;
   readonly #holdScopes: Input<true>;
+  readonly #ownProblems: Input<readonly Problem[]>;
   #hasSynced = false;
   #isReady = false;
 
@@ -96,7 +98,7 @@ export class Controller {
   }
 
   private constructor(
-    { options, sidecarPort, inlineChains, log }: ControllerSettings,
+    { options, sidecarPort, firewallSocket, inlineChains, log }: ControllerSettings,
     graph: Graph,
     objects: Objects,
     input: ObjectSource,
@@ -113,6 +115,7 @@ export class Controller {
     this.#holdScopes.set(ONLY, true);
     const rendering = {
       sidecarPort,
+      firewallSocket,
       inlineChains,
       selfSigned: createSelfSigned(),
       holdScopes: this.#holdScopes,
@@ -129,11 +132,11 @@ export class Controller {
       batchBegan: () => this.scheduler.batchBegan,
     });
 
-    const ownProblems = graph.input<readonly Problem[]>('ownProblems');
-    this.model = { ...model, problems: gatherProblems(graph, 'allProblems', [model.problems, ownProblems]) };
-    reportOwnFaults({ graph, objects, translation: this.translation, options }, (all) => ownProblems.set('bugs', all));
+    this.#ownProblems = graph.input('ownProblems');
+    this.model = { ...model, problems: gatherProblems(graph, 'allProblems', [model.problems, this.#ownProblems]) };
+    reportOwnFaults({ graph, objects, translation: this.translation, options }, (all) => this.tell('bugs', all));
     const tellRejections = (): void => {
-      ownProblems.set(
+      this.tell(
         'rejections',
         this.ads.rejections.flatMap((rejection) => problemsOfRejection(model, rejection, options.fromFiles)),
       );
@@ -158,6 +161,11 @@ export class Controller {
 
   get isReady(): boolean {
     return this.#isReady;
+  }
+
+  /** For problems that only this replica knows of. They replace the earlier ones on that topic. */
+  tell(topic: string, problems: readonly Problem[]): void {
+    this.#ownProblems.set(topic, problems);
   }
 
   /** Resolves with `ready`. It rejects if the files are faulty, and waits for a cluster that cannot be reached. */

@@ -5,6 +5,7 @@ import { measureAds, measureModel, measureProcess } from '../monitoring/controll
 import type { Ejections } from '../monitoring/ejections.ts';
 import { envoyMetrics } from '../monitoring/envoy-metrics.ts';
 import { EnvoyProbes } from '../monitoring/envoy-probes.ts';
+import { firewallMetrics } from '../monitoring/firewall-metrics.ts';
 import { type HealthServer, startHealthServer } from '../monitoring/health-server.ts';
 import { byLabel, Instruments } from '../monitoring/instruments.ts';
 import { NGINX_PREFIX, ownLabels } from '../monitoring/labels.ts';
@@ -27,6 +28,8 @@ export interface Monitored {
   ownEnvoy?: number;
   /** That Envoy's. */
   ejections?: Ejections;
+  /** Where the firewall that this process runs has its metrics, once a route has needed it. */
+  ownFirewall?(): string | undefined;
 }
 
 function measure(instruments: Instruments, { controller, writeBack, keeper, reviews }: Monitored): void {
@@ -96,6 +99,8 @@ export async function serveMonitoring(
       async *metrics() {
         yield await instruments.text();
         if (ownEnvoy !== undefined && controller.isReady) yield* envoyMetrics(ownEnvoy, labels, ejections);
+        const firewall = monitored.ownFirewall?.();
+        if (firewall) yield await firewallMetrics(firewall, labels);
       },
     });
   const preferred = [httpPort, httpsPort].includes(DEFAULT_PORTS.health) ? 0 : DEFAULT_PORTS.health;

@@ -6,19 +6,21 @@ import { hasIPv6 } from '../support/free-ports.ts';
 import { runUntilStopped } from '../support/lifetime.ts';
 import type { Logger } from '../support/log.ts';
 import { assertDistinctPorts } from '../support/ports.ts';
-import type { PrivatePortFlags } from '../translation/flags.ts';
-import { controllerOptionsOf, reservedPortsOf } from '../translation/flags.ts';
+import type { FirewallFlag, PrivatePortFlags } from '../translation/flags.ts';
+import { controllerOptionsOf, lackOfFirewall, reservedPortsOf } from '../translation/flags.ts';
 import { serveWebhook } from './admission.ts';
 import { keeperOf } from './certificates.ts';
 import { Controller } from './controller.ts';
+import { findFirewallBinary } from './firewall-binary.ts';
 import type { CertificateFlags, ControllerFlags } from './flags.ts';
 import { gatewayControllerFrom, requestMetricsFrom } from './flags.ts';
 import { serveMonitoring } from './monitoring.ts';
 import { provisionerOf } from './provisioning.ts';
+import { checkRuleSets } from './rule-check.ts';
 import { serveWebPage } from './web-page.ts';
 import { controllerName, WriteBack } from './write-back.ts';
 
-export interface ServeFlags extends ControllerFlags, PrivatePortFlags, CertificateFlags {
+export interface ServeFlags extends ControllerFlags, PrivatePortFlags, CertificateFlags, FirewallFlag {
   adsAddress: AdsAddress;
   ipv6: boolean;
   envoyHealthzPort: number;
@@ -55,14 +57,25 @@ export async function runServe(paths: string[], flags: ServeFlags, log: Logger):
     ...controllerOptionsOf(flags, paths.length > 0),
     gatewayController: gatewayControllerFrom(flags, paths.length > 0),
     ipv6: flags.ipv6,
+    lacksFirewall: lackOfFirewall(flags),
     metrics: requestMetricsFrom(flags),
     reservedPorts: privatePortsOf(flags),
   };
   await runUntilStopped(log, async (lifetime) => {
     const cluster = flags;
-    const { sidecarPort, inlineFilterChains: inlineChains } = flags;
-    const controller = await Controller.create({ options, paths, cluster, sidecarPort, inlineChains, log });
+    const { sidecarPort, wafSocket: firewallSocket, inlineFilterChains: inlineChains } = flags;
+    const controller = await Controller.create({
+      options,
+      paths,
+      cluster,
+      sidecarPort,
+      firewallSocket,
+      inlineChains,
+      log,
+    });
     lifetime.defer(() => controller.stop());
+    const firewall = findFirewallBinary();
+    if (firewall) checkRuleSets(controller, firewall);
 
     const keeper = keeperOf(controller, flags);
     lifetime.defer(() => keeper?.stop());

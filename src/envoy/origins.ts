@@ -1,6 +1,7 @@
 // From one of Envoy's resources back to whoever asked for it. Faults are rare, so this searches and keeps no index.
 
 import { loginsOf } from '../model/access.ts';
+import { idOfFirewall } from '../model/firewall.ts';
 import type { Host } from '../model/host.ts';
 import type { Model } from '../model/model.ts';
 import type { Origin } from '../model/owner.ts';
@@ -15,7 +16,7 @@ import { baseName } from '../xds/chains.ts';
 import type { ResourceKind } from '../xds/resource.ts';
 import { chainNameOf, secretsOf } from './listeners/chains.ts';
 import { clustersOfShares } from './listeners/streams.ts';
-import { passwordsName } from './names.ts';
+import { firewallCluster, passwordsName } from './names.ts';
 import { scopeNameOf } from './routes/scope.ts';
 
 /** Without a fleet, it is of a proxy that serves them all. */
@@ -31,6 +32,7 @@ function handshakeUses({ handshake, port }: ServerName, { kind, name }: Resource
 
 function routeUses(route: Route, { kind, name }: ResourceAddress): boolean {
   if (loginsOf(route.access).some(({ basic }) => basic && passwordsName(basic.passwordFile.id) === name)) return true;
+  if (route.firewall && firewallCluster(idOfFirewall(route.firewall)) === name) return true;
   return isOfBackend(kind) && backendsOf(route).some(({ id }) => id === name);
 }
 

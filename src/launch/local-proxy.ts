@@ -2,6 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Controller } from '../controller/controller.ts';
+import { checkRuleSets } from '../controller/rule-check.ts';
 import { DEFAULT_MAX_CONNECTIONS, renderBootstrap } from '../envoy/bootstrap/bootstrap.ts';
 import { METRICS_PREFIX } from '../ingress/fleet/labels.ts';
 import type { EnvoyProbes } from '../monitoring/envoy-probes.ts';
@@ -14,6 +16,7 @@ import type { Logger } from '../support/log.ts';
 import { assertDistinctPorts, DEFAULT_PORTS } from '../support/ports.ts';
 import type { PrivatePortFlags } from '../translation/flags.ts';
 import { DRAIN_SECONDS, startEnvoy } from './envoy-process.ts';
+import { FirewallProcess, type FirewallSockets } from './firewall-process.ts';
 import type { UpFlags } from './flags.ts';
 import { assertPortFree } from './ports.ts';
 import { temporaryFolder } from './temporary-folder.ts';
@@ -65,11 +68,12 @@ export interface RuntimeFiles {
   socketPath: string;
   bootstrapPath: string;
   ejectionPipe: string;
+  firewall: FirewallSockets;
 }
 
 /** ADS hands out keys, so its socket lies in a folder that only this user can enter. */
 export function createRuntimeFiles({ adminPort, sidecarPort }: PrivatePortFlags): RuntimeFiles {
-  const fits = Buffer.byteLength(join(tmpdir(), 'portico-XXXXXX', 'ads')) <= MAX_SOCKET_PATH_BYTES;
+  const fits = Buffer.byteLength(join(tmpdir(), 'portico-XXXXXX', 'waf-metrics')) <= MAX_SOCKET_PATH_BYTES;
   const folder = temporaryFolder(fits ? tmpdir() : '/tmp', 'portico-');
   const socketPath = join(folder, 'ads');
   const bootstrapPath = join(folder, 'bootstrap.json');
@@ -84,7 +88,12 @@ export function createRuntimeFiles({ adminPort, sidecarPort }: PrivatePortFlags)
     spools: true,
   };
   writeFileSync(bootstrapPath, JSON.stringify(renderBootstrap(options)));
-  return { socketPath, bootstrapPath, ejectionPipe };
+  return {
+ ejectionPipe,
+    socketPath,
+    bootstrapPath,
+    firewall: { inspection: join(folder, 'waf'), metrics: join(folder, 'waf-metrics') },
+  };
 }
 
 /** Starts Envoy, whose end is then the command's. */
@@ -107,6 +116,20 @@ export function superviseEnvoy(
   lifetime.defer(() => envoy.stop());
   log.debug({ pid: envoy.pid, binary }, 'Envoy has been started');
   void envoy.exited.then((cause) => lifetime.fail(new UserError(cause)));
+}
+
+/** Starts the firewall when a route first needs it. */
+export function superviseFirewall(
+  binary: string,
+  { firewall: sockets }: RuntimeFiles,
+  controller: Controller,
+  lifetime: Lifetime,
+): FirewallProcess {
+  const firewall = new FirewallProcess(binary, sockets, controller.log);
+  lifetime.defer(() => firewall.stop());
+  controller.model.firewalls.onChange(() => firewall.start());
+  checkRuleSets(controller, binary);
+  return firewall;
 }
 
 export async function untilEnvoyServes(probes: EnvoyProbes): Promise<void> {

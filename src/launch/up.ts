@@ -1,5 +1,6 @@
 import { serveWebhook } from '../controller/admission.ts';
 import { Controller } from '../controller/controller.ts';
+import { findFirewallBinary } from '../controller/firewall-binary.ts';
 import { gatewayControllerFrom, requestMetricsFrom } from '../controller/flags.ts';
 import { probesOfOwnEnvoy, serveMonitoring } from '../controller/monitoring.ts';
 import { serveWebPage } from '../controller/web-page.ts';
@@ -10,9 +11,13 @@ import { type Lifetime, runUntilStopped } from '../support/lifetime.ts';
 import type { Logger } from '../support/log.ts';
 import { controllerOptionsOf, reservedPortsOf } from '../translation/flags.ts';
 import type { UpFlags } from './flags.ts';
-import { claimPorts, createRuntimeFiles, superviseEnvoy, untilEnvoyServes } from './local-proxy.ts';
+import { claimPorts, createRuntimeFiles, superviseEnvoy, superviseFirewall, untilEnvoyServes } from './local-proxy.ts';
 import { obtainEnvoy } from './obtain-envoy.ts';
 import { chooseOwnPorts } from './own-ports.ts';
+
+const UNBUILT_FIREWALL = {
+  fix: "Run `npm run build:waf` in Portico's folder, which needs Go, or set $PORTICO_WAF. Then start Portico again.",
+};
 
 export interface Addresses {
   http: string;
@@ -36,19 +41,25 @@ export async function startLocally(
   const chosen = { ...flags, adminPort, sidecarPort, healthzPort: health.port, webPort: web?.port };
   const reservedPorts = reservedPortsOf({ ...chosen, envoyHealthzPort: health.port });
   const gatewayController = gatewayControllerFrom(flags, paths.length > 0);
-  const options = { ...translation, gatewayController, ipv6, metrics: requestMetricsFrom(flags), reservedPorts };
+  const firewallBinary = findFirewallBinary();
+  const lacksFirewall = firewallBinary ? undefined : UNBUILT_FIREWALL;
+  const metrics = requestMetricsFrom(flags);
+  const options = { ...translation, gatewayController, ipv6, metrics, reservedPorts, lacksFirewall };
+  const files = createRuntimeFiles({ adminPort, sidecarPort });
+  const firewallSocket = files.firewall.inspection;
   const inlineChains = flags.inlineFilterChains;
   const [binary, controller] = await Promise.all([
     obtainEnvoy({ path: flags.envoy, log: (line) => log.info(line) }),
-    Controller.create({ options, paths, cluster: flags, sidecarPort, inlineChains, log }),
+    Controller.create({ options, paths, cluster: flags, sidecarPort, firewallSocket, inlineChains, log }),
   ]);
-  const files = createRuntimeFiles({ adminPort, sidecarPort });
   lifetime.defer(() => controller.stop());
+  const firewall = firewallBinary ? superviseFirewall(firewallBinary, files, controller, lifetime) : undefined;
   const writeBack = WriteBack.of(controller, flags);
   lifetime.defer(() => writeBack?.stop());
   const reviews = await serveWebhook(controller, flags, lifetime);
   const ejections = readEjectionPipe(files.ejectionPipe, log, lifetime);
-  const monitored = { controller, writeBack, reviews, ownEnvoy: adminPort, ejections };
+  const ownFirewall = (): string | undefined => (firewall?.isNeeded ? files.firewall.metrics : undefined);
+  const monitored = { controller, writeBack, reviews, ownEnvoy: adminPort, ejections, ownFirewall };
   await health.release();
   const healthPort = await serveMonitoring(monitored, chosen, '127.0.0.1', lifetime);
   await web?.release();

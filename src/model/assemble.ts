@@ -5,6 +5,7 @@ import type { Graph } from '../incremental/graph.ts';
 import type { Reader } from '../incremental/reader.ts';
 import type { Backend, Endpoint } from './backend.ts';
 import type { ServedCertificate } from './certificate.ts';
+import { idOfFirewall, type RuleSet } from './firewall.ts';
 import type { Fleet } from './fleet.ts';
 import { findHealthCheckExcess, type HealthCheckExcess, healthCheckClaims, withinQuota } from './health-check-quota.ts';
 import type { Host } from './host.ts';
@@ -72,6 +73,22 @@ function backendsIn(
   return { backends, excess };
 }
 
+function firewallsIn(graph: Graph, hosts: Model['hosts']): Model['firewalls'] {
+  const usesOf = ({ fleet, routes }: Host): Map<string, { fleet: string; ruleSets: readonly RuleSet[] }> => {
+    const firewalls = routes.flatMap(({ firewall }) => firewall ?? []);
+    return new Map(firewalls.map((firewall) => [idOfFirewall(firewall), { fleet, ruleSets: firewall.ruleSets }]));
+  };
+  const uses = graph.group(
+    'firewallUses',
+    feed(hosts, (host) => [...usesOf(host)]),
+  );
+  return graph.derive(
+    'firewalls',
+    uses,
+    (all) => all[0] && { ruleSets: all[0].ruleSets, fleets: distinctFleets(all.map(({ fleet }) => fleet)) },
+  );
+}
+
 interface CertificateUse {
   fleet: string;
   /** Its place among the producers. */
@@ -131,7 +148,8 @@ export function assembleModel(graph: Graph, findEndpoints: FindEndpoints, ...pro
     const pods = findEndpoints(target.key, read);
     return settings.groupSize ? inGroups(pods, settings.groupSize) : pods;
   });
+  const firewalls = firewallsIn(graph, supplied.hosts);
   const certificates = certificatesIn(graph, producers);
   const problems = gatherProblems(graph, 'problems', [...producers.flatMap((producer) => producer.problems), excess]);
-  return { ...supplied, backends, endpoints, ...certificates, problems };
+  return { ...supplied, backends, endpoints, firewalls, ...certificates, problems };
 }

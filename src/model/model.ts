@@ -1,6 +1,7 @@
 import type { Collection } from '../incremental/collection.ts';
 import type { Backend, Endpoint } from './backend.ts';
 import type { ServedCertificate } from './certificate.ts';
+import type { RuleSet } from './firewall.ts';
 import type { Fleet } from './fleet.ts';
 import type { Host } from './host.ts';
 import type { Port } from './port.ts';
@@ -9,6 +10,12 @@ import type { Handshake, ServerName } from './server-name.ts';
 
 /** A backend, with the fleets that use it. */
 export interface UsedBackend extends Backend {
+  fleets: readonly string[];
+}
+
+/** Rule sets that some routes have together, with the fleets that have such a route. */
+export interface UsedFirewall {
+  ruleSets: readonly RuleSet[];
   fleets: readonly string[];
 }
 
@@ -26,6 +33,8 @@ export interface Model {
   backends: Collection<UsedBackend>;
   /** The addresses in use of each backend whose target is pods, by the backend's id. */
   endpoints: Collection<Endpoint[]>;
+  /** By `idOfFirewall`. */
+  firewalls: Collection<UsedFirewall>;
   /** Every certificate in use, by id. */
   certificates: Collection<ServedCertificate>;
   /** By the same id: the fleets that present it, which alone may have its key. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ejections } from './ejections.ts';
 import { openAdminPage, readAdminPage } from './envoy-admin.ts';
-import { formatLabels, NGINX_PREFIX, type OwnLabels } from './labels.ts';
+import { formatLabels, NGINX_PREFIX, type OwnLabels, withLabels } from './labels.ts';
 import { ProcessSeries } from './process-series.ts';
 import { TlsSeries } from './tls-series.ts';
 
@@ -11,7 +11,6 @@ const REQUEST_METRIC = `(?:${NGINX_PREFIX}|portico_gateway_)`;
 /** Envoy puts `envoy_` before every name. */
 const PREFIXED = new RegExp(`^(# TYPE |)envoy_(?=${REQUEST_METRIC})`, 'gm');
 const IN_MICROSECONDS = new RegExp(`^(# TYPE )?${REQUEST_METRIC}\\w+_microseconds.*$`, 'gm');
-const SERIES = /^(\w+)\{(\}?)/gm;
 
 const LONG_BOUND = new RegExp(`^(${REQUEST_METRIC}\\w+_bucket\\{.*,le=")([\\d.]{7,})(?="\\} \\d+$)`, 'gm');
 
@@ -48,8 +47,7 @@ export async function* envoyMetrics(
   // The request metrics come with a controller_class.
   const { controller_class: _, ...podLabels } = labels;
   const added = formatLabels(podLabels);
-  const labelled = (lines: string): string =>
-    lines.replace(SERIES, (_, name, close) => `${name}{${added}${close || ','}`);
+  const labelled = (lines: string): string => withLabels(lines, added);
   const tls = new TlsSeries();
   const processSeries = new ProcessSeries();
   let unfinished = '';

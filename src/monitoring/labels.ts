@@ -26,3 +26,10 @@ export function formatLabels(labels: object): string {
     .map(([name, value]) => `${name}=${quoted(value)}`)
     .join(',');
 }
+
+const SERIES = /^(\w+)(?:\{\}|\{|(?= ))/gm;
+
+/** Gives each series among Prometheus's `lines` the labels that `formatLabels` has spelt. */
+export function withLabels(lines: string, added: string): string {
+  return lines.replace(SERIES, (start, name) => `${name}{${added}${start.endsWith('{') ? ',' : '}'}`);
+}

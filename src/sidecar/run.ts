@@ -1,6 +1,7 @@
 import type { Ejections } from '../monitoring/ejections.ts';
 import { envoyMetrics } from '../monitoring/envoy-metrics.ts';
 import { EnvoyProbes } from '../monitoring/envoy-probes.ts';
+import { firewallMetrics } from '../monitoring/firewall-metrics.ts';
 import { type HealthServer, startHealthServer } from '../monitoring/health-server.ts';
 import { ownLabels } from '../monitoring/labels.ts';
 import { runUntilStopped } from '../support/lifetime.ts';
@@ -24,6 +25,7 @@ export interface SidecarFlags {
   ejectionPipe?: string;
   healthzPort?: number;
   healthzHost?: string;
+  wafMetricsSocket?: string;
   ingressClass: string;
   controllerClass: string;
   forGateway: boolean;
@@ -35,7 +37,10 @@ function serveProbes(flags: SidecarFlags, port: number, ejections?: Ejections): 
   return startHealthServer({
     address: { host: flags.healthzHost || undefined, port },
     probes: { '/livez': () => undefined, '/healthz': () => envoy.whyNotAlive(), '/readyz': () => envoy.whyNotReady() },
-    metrics: () => envoyMetrics(flags.adminPort, labels, ejections),
+    async *metrics() {
+      yield* envoyMetrics(flags.adminPort, labels, ejections);
+      if (flags.wafMetricsSocket) yield await firewallMetrics(flags.wafMetricsSocket, labels);
+    },
   });
 }
 

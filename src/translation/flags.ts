@@ -83,6 +83,15 @@ export function controllerOptionsOf(flags: TranslationFlags & ReservingFlags, fr
   };
 }
 
+export interface FirewallFlag {
+  wafSocket?: string;
+}
+
+/** For `serve`. Without a controller to ask, the other commands assume that the proxies have a firewall. */
+export function lackOfFirewall({ wafSocket }: FirewallFlag): ControllerOptions['lacksFirewall'] {
+  return wafSocket ? undefined : { fix: "Set the chart's waf.enabled to true, or give the controller --waf-socket." };
+}
+
 /** The ports on Envoy's loopback. The controller, the bootstrap and the sidecar must agree on them. */
 export interface PrivatePortFlags {
   adminPort: number;

@@ -85,6 +85,14 @@ envoy:
   sidecarResources:
     requests: { cpu: 10m, memory: 80Mi }
 
+# The web application firewall, a container in each of Envoy's pods: see docs/firewall.md.
+waf:
+  # It also runs if controller.config has enable-modsecurity.
+  enabled: false
+  # It uses as many cores as its CPU limit has, or all without one.
+  resources:
+    requests: { cpu: 100m, memory: 128Mi }
+
 # Gateway API. Each Gateway gets Envoys and a Service of its own, in its namespace: see docs/gateway-pods.md.
 gatewayAPI:
   # This lets the controller write Deployments, Services and Secrets in every namespace that it watches.

@@ -2,7 +2,7 @@
 
 import { DEFAULT_GATEWAY_CONTROLLER } from '../../gateway/options.ts';
 import type { ClassOptions } from '../../ingress/controller-options.ts';
-import { controllerOptionsOf } from '../../translation/flags.ts';
+import { controllerOptionsOf, lackOfFirewall } from '../../translation/flags.ts';
 import type { Inventory } from './inventory.ts';
 import type { GatewayController, InstalledController } from './survey.ts';
 import { type CommandLine, flagsOf, type GivenFlags, type Installation } from './workload-flags.ts';
@@ -38,6 +38,7 @@ function gatewayControllerOf(
       defaultBackendService: undefined,
       defaultCertificate: undefined,
       gatewayController: name,
+      lacksFirewall: workload && lackOfFirewall(flags),
       proxyPerGateway: true,
     },
     isSwitchedOff: false,

@@ -3,7 +3,7 @@ import { DEFAULT_INGRESS_CLASS } from '../../ingress/controller-options.ts';
 import { ownsClass } from '../../ingress/parse/classes.ts';
 import { objectKey, splitKey } from '../../objects/keys.ts';
 import { KINDS } from '../../objects/kinds.ts';
-import { controllerOptionsOf } from '../../translation/flags.ts';
+import { controllerOptionsOf, lackOfFirewall } from '../../translation/flags.ts';
 import { Snapshot } from '../../translation/snapshot.ts';
 import { assumeGatewayClasses } from '../gateways/assumed-classes.ts';
 import { showProgress } from '../progress.ts';
@@ -61,12 +61,13 @@ function controllerOf({ workload, flags }: Installation, given: GivenFlags, inve
     { ...merged, ingressClass: merged.ingressClass || flags.ingressClass },
     !inventory.cluster,
   );
+  const lacksFirewall = workload?.product === 'portico' ? lackOfFirewall(flags) : undefined;
   return {
     workload: workload?.name,
     product: workload?.product,
     lease: workload && !flags.disableLeaderElection ? objectKey(workload.namespace, flags.electionId) : undefined,
     publishService: flags.publishService,
-    options: { ...options, classes: options.classes as ClassOptions },
+    options: { ...options, classes: options.classes as ClassOptions, lacksFirewall },
     writesStatus: flags.updateStatus,
     readsNoPolicies: workload?.product === 'portico' && !flags.gatewayApi && !flags.sharedGateway,
   };

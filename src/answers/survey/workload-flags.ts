@@ -1,8 +1,8 @@
 import { DEFAULT_CONTROLLER_CLASS, DEFAULT_INGRESS_CLASS } from '../../ingress/controller-options.ts';
-import type { GatewayControllerFlag, ReservingFlags, TranslationFlags } from '../../translation/flags.ts';
+import type { FirewallFlag, GatewayControllerFlag, ReservingFlags, TranslationFlags } from '../../translation/flags.ts';
 import type { Workload } from './workloads.ts';
 
-export interface WrittenFlags extends TranslationFlags, ReservingFlags, GatewayControllerFlag {
+export interface WrittenFlags extends TranslationFlags, ReservingFlags, GatewayControllerFlag, FirewallFlag {
   gatewayApi: boolean;
   updateStatus: boolean;
   electionId: string;

@@ -32,6 +32,7 @@ export function addServeCommand(program: Command): void {
     .addOption(adminPortFlag())
     .addOption(sidecarPortFlag())
     .option('--envoy-healthz-port <port>', "the sidecar's probes and metrics", parsePort, DEFAULT_PORTS.health)
+    .option('--waf-socket <file>', 'where the firewall listens beside each Envoy (default: there is none)')
     .addOption(inlineFilterChainsFlag())
     .addOption(logLevelFlag())
     .addHelpText('after', EXAMPLES);

@@ -32,6 +32,7 @@ export function addSidecarCommand(program: Command): void {
     .option('--ejection-pipe <file>', "log and count the ejections that Envoy writes to the bootstrap's pipe")
     .option('--healthz-port <port>', 'serve /livez, /healthz, /readyz and /metrics on this port', parsePort)
     .option('--healthz-host <ip>', 'their address (default: all)', parseHealthHost)
+    .option('--waf-metrics-socket <file>', "add the firewall's metrics from here")
     .option('--ingress-class <name>', 'the label ingress_class of the metrics', DEFAULT_INGRESS_CLASS)
     .option('--controller-class <id>', 'their label controller_class', DEFAULT_CONTROLLER_CLASS)
     .addOption(switchFlag('--for-gateway', "the Envoy is a Gateway's, and is ready with any listeners or none"))

@@ -1,7 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { feed } from '../../incremental/feed.ts';
-import { idOfFirewall, type RuleSet } from '../../model/firewall.ts';
-import { keyInFleet } from '../../model/fleet.ts';
+import type { RuleSet } from '../../model/firewall.ts';
 import type { Draft, Resources } from '../../xds/resource.ts';
 import { mutatingRequest } from '../api/filters.ts';
 import type { Cluster } from '../api/generated.ts';
@@ -50,19 +48,10 @@ function clusterOf(id: string, ruleSets: readonly RuleSet[], path: string): Draf
 }
 
 export function renderFirewallClusters<T>({ graph, model, options, place }: Rendering<T>): Resources<T> {
-  const uses = graph.group(
-    'firewallUses',
-    feed(model.hosts, ({ fleet, routes }) => {
-      const byId = new Map(
-        routes.flatMap(({ firewall }) => (firewall ? [[idOfFirewall(firewall), firewall.ruleSets]] : [])),
-      );
-      return [...byId].map(([id, ruleSets]) => [keyInFleet(fleet, id), { fleet, id, ruleSets }] as const);
-    }),
-  );
-  const used = graph.derive('usedFirewalls', uses, ([first]) => first);
+  const socket = options.firewallSocket ?? USUAL_SOCKET;
   return [
-    graph.derive('firewallClusters', used, ({ fleet, id, ruleSets }) => [
-      place([fleet], 'clusters', firewallCluster(id), clusterOf(id, ruleSets, options.firewallSocket ?? USUAL_SOCKET)),
+    graph.derive('firewallClusters', model.firewalls, ({ fleets, ruleSets }, _, id) => [
+      place(fleets, 'clusters', firewallCluster(id), clusterOf(id, ruleSets, socket)),
     ]),
   ];
 }

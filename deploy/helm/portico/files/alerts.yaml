@@ -67,3 +67,9 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: More than 5% of the responses of the Envoys in {{ $labels.controller_namespace }} are server errors.
+      - alert: PorticoFirewallDown
+        expr: portico_waf_up{ingress_class!=""} == 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: The firewall of {{ $labels.controller_pod }} does not answer, so routes on which it blocks give 503.

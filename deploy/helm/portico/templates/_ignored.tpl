@@ -1,7 +1,7 @@
 {{/* For each map in the values, the keys that the chart reads. A test holds this to values.yaml. */}}
 {{- define "portico.knownValues" -}}
 "": image imagePullSecrets nameOverride fullnameOverride namespaceOverride commonLabels clusterDomain revisionHistoryLimit migration
-  controlPlane envoy gatewayAPI admissionPolicy controller defaultBackend rbac serviceAccount tcp udp portNamePrefix
+  controlPlane envoy waf gatewayAPI admissionPolicy controller defaultBackend rbac serviceAccount tcp udp portNamePrefix
 controller: ingressClassResource ingressClass ingressClassByName watchIngressWithoutClass scope publishService
   electionID electionTTL disableLeaderElection config configAnnotations allowSnippetAnnotations addHeaders
   proxySetHeaders extraArgs kind replicaCount minAvailable maxUnavailable unhealthyPodEvictionPolicy autoscaling

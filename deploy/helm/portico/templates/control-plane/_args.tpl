@@ -48,6 +48,9 @@
 {{- if or (has "IPv6" $controller.service.ipFamilies) (hasSuffix "DualStack" $controller.service.ipFamilyPolicy) }}
 - --ipv6
 {{- end }}
+{{- if include "portico.hasFirewall" . }}
+- --waf-socket=/run/portico/waf.sock
+{{- end }}
 {{- if .Values.envoy.inlineFilterChains }}
 - --inline-filter-chains
 {{- end }}

@@ -79,6 +79,9 @@ spec:
         {{- end }}
         - --spool-limit-mib={{ $envoy.spoolLimitMib | default 10240 | int }}
         - --ejection-pipe=/run/portico/ejections
+        {{- if include "portico.hasFirewall" . }}
+        - --waf-metrics-socket=/run/portico/waf-metrics.sock
+        {{- end }}
         - --drain-pipe=/run/portico/drain.json
         - --drain-delay={{ $envoy.drainDelaySeconds }}
         - --drain-timeout={{ sub $values.terminationGracePeriodSeconds (add $envoy.drainDelaySeconds 5) | max 0 }}
@@ -97,6 +100,7 @@ spec:
         - { name: portico-spool, mountPath: /run/portico-spool }
       resources: {{- toYaml $envoy.sidecarResources | nindent 8 }}
       securityContext: {{- include "portico.sidecarSecurityContext" . | nindent 8 }}
+    {{- if include "portico.hasFirewall" . }}{{ include "portico.firewallContainer" . | nindent 4 }}{{ end }}
   containers:
     - name: envoy
       {{- include "portico.image" (list $envoy.image "") | nindent 6 }}

@@ -19,6 +19,7 @@
 
 {{- define "portico.gatewayPod" -}}
 {{- $values := omit .Values "controller" -}}
+{{- $_ := set $values "waf" (merge (dict "enabled" (eq (include "portico.hasFirewall" .) "true")) (.Values.waf | default dict)) -}}
 {{- $_ := set $values "controller" (include "portico.gatewayPodValues" . | fromYaml) -}}
 {{- $root := dict "Values" $values "Chart" .Chart "Release" .Release "Template" .Template "Capabilities" .Capabilities -}}
 {{- $pod := include "portico.envoyPod" (set $root "isForGateway" true) | fromYaml -}}
