@@ -6,7 +6,7 @@ import { shortHash } from '../support/hash.ts';
 import { CORE_RULES_VERSION } from './core-rule-ids.ts';
 import type { RuleFinding } from './findings.ts';
 import { CORE_RULE_FILES, CORE_RULES_FOLDER, CORE_SETUP_FILE, idsInFile } from './includes.ts';
-import { AS_RECOMMENDED, type RuleSource, type SourceEntry } from './source.ts';
+import { AS_RECOMMENDED, type RulesSource, type SourceEntry } from './source.ts';
 
 export interface RuleProgram {
   /** Absent if the engine is off. It lacks the directives that have a fault. */
@@ -26,7 +26,7 @@ function coreSetupAt(line: number): SourceEntry[] {
 }
 
 /** A file is included once, where it is first named. */
-function entriesOf(sources: readonly RuleSource[]): SourceEntry[][] {
+function entriesOf(sources: readonly RulesSource[]): SourceEntry[][] {
   const included = new Set<string>();
   return sources.map(({ entries }) =>
     entries.flatMap((entry) => {
@@ -39,7 +39,7 @@ function entriesOf(sources: readonly RuleSource[]): SourceEntry[][] {
 }
 
 /** The first source that has a setting decides. Where none has, these are ModSecurity's defaults and not Coraza's. */
-function settingsOf(sources: readonly RuleSource[]): Record<string, string> {
+function settingsOf(sources: readonly RulesSource[]): Record<string, string> {
   const given = sources.map(({ settings }) => settings).toReversed();
   const { SecRuleEngine, ...others } = Object.assign({ SecRequestBodyAccess: 'On' }, ...given);
   const sorted = Object.keys(others).sort();
@@ -49,7 +49,7 @@ function settingsOf(sources: readonly RuleSource[]): Record<string, string> {
 
 const ALL_CORE_RULES = CORE_RULE_FILES.map((file) => `Include ${file}`).join('\n');
 
-function join(sources: readonly RuleSource[]): RuleProgram {
+function join(sources: readonly RulesSource[]): RuleProgram {
   const findings = sources.map((source) => [...source.findings]);
   const entries = entriesOf(sources);
   const ids = new Set(entries.flat().flatMap((entry) => ('file' in entry ? idsInFile(entry.file) : [])));
@@ -104,7 +104,7 @@ const programs = new LRUCache<string, RuleProgram>({
 });
 
 /** The rules of the first source run first, and its settings win. */
-export function programOf(sources: readonly RuleSource[]): RuleProgram {
+export function programOf(sources: readonly RulesSource[]): RuleProgram {
   const key = sources.map(({ hash }) => hash).join();
   const program = programs.get(key) ?? join(sources);
   programs.set(key, program);

@@ -23,7 +23,7 @@ export type SourceEntry =
   | { line: number; file: string }
   | { line: number; phase: string; defaults: string };
 
-export interface RuleSource {
+export interface RulesSource {
   /** Of the text. */
   hash: string;
   entries: SourceEntry[];
@@ -58,7 +58,7 @@ function chainsIn(statements: readonly Statement[]): Chain[] {
   return chains;
 }
 
-function include(source: RuleSource, { line, args }: Statement): void {
+function include(source: RulesSource, { line, args }: Statement): void {
   for (const file of filesIncludedBy(args.join(' '))) {
     source.entries.push({ line, file });
     if (file !== RECOMMENDED_FILE) continue;
@@ -72,7 +72,7 @@ function markerIn({ args }: Statement): string {
   throw new ValueError('has a marker that cannot be read', 'Name it with letters, digits and dashes.');
 }
 
-function add(source: RuleSource, chain: Chain, vetting: Vetting): void {
+function add(source: RulesSource, chain: Chain, vetting: Vetting): void {
   const [statement] = chain;
   const { line, args } = statement;
   const name = knownName('directive', statement.name, DIRECTIVES);
@@ -114,9 +114,9 @@ function mayTurnEngineOn(chain: Chain, isFaulty: boolean): boolean {
   return isFaulty && /SecRuleEngine|SecRemoteRules|\bInclude\b|'\s*;/i.test(text);
 }
 
-export function readRuleSource(text: string): RuleSource {
+export function readRulesSource(text: string): RulesSource {
   if (text.length > MAX_RULES_LENGTH) throw tooLong(`is longer than ${MAX_RULES_LENGTH} characters`);
-  const source: RuleSource = {
+  const source: RulesSource = {
     hash: shortHash(text),
     entries: [],
     exclusions: [],

@@ -1,20 +1,20 @@
 import { missingFirewall, UNINSPECTED } from '../firewall/availability.ts';
 import { programOf } from '../firewall/program.ts';
 import { closingFaultsIn, reportsOf } from '../firewall/reports.ts';
-import { readRuleSource } from '../firewall/source.ts';
+import { readRulesSource } from '../firewall/source.ts';
 import { CORE_RULE_SET, RECOMMENDED_SETTINGS } from '../firewall/stock.ts';
 import type { Firewall } from '../model/firewall.ts';
 import type { PolicyField } from '../objects/route-policy/schema.ts';
 import { BrokenField, fromField, type PolicyReading } from './reading.ts';
 import { parseTemplate } from './templates.ts';
 
-const ENGINES = { Detect: readRuleSource('SecRuleEngine DetectionOnly'), Block: readRuleSource('SecRuleEngine On') };
-const NO_RULES = readRuleSource('');
+const ENGINES = { Detect: readRulesSource('SecRuleEngine DetectionOnly'), Block: readRulesSource('SecRuleEngine On') };
+const NO_RULES = readRulesSource('');
 
 /** Nothing if no rule is to run. */
 export function firewallOfField(field: PolicyField<'firewall'>, reading: PolicyReading): Firewall | undefined {
   const { mode, coreRuleSet, omitsRecommended } = field;
-  const own = fromField(field, 'rules', readRuleSource) ?? NO_RULES;
+  const own = fromField(field, 'rules', readRulesSource) ?? NO_RULES;
   const transactionId = fromField(field, 'transactionID', (text) => parseTemplate(text, { use: 'header' }));
   const { ruleSet, findings } = programOf([
     mode ? ENGINES[mode] : NO_RULES,

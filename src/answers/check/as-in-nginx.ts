@@ -10,14 +10,11 @@ import type { WrittenOptions } from './written.ts';
 
 type Test = (written: WrittenOptions) => boolean;
 
-const withoutFirewall: Test = (written) => written.ingress !== undefined && !written.isOn('enable-modsecurity');
 const withoutFastCgi: Test = (written) => written.text('backend-protocol').toUpperCase() !== 'FCGI';
 
 /** Options that Portico does not support, and when they do nothing in ingress-nginx either. */
 export const IDLE_WHEN: Readonly<Record<string, Test>> = {
   'limit-rate-after': (written) => written.ingress !== undefined && written.number('limit-rate') === 0,
-  'enable-owasp-core-rules': withoutFirewall,
-  'modsecurity-transaction-id': withoutFirewall,
   'proxy-ssl-verify-depth': (written) => !written.isOn('proxy-ssl-verify') || !written.has('proxy-ssl-secret'),
   'opentelemetry-trust-incoming-span': (written) => !written.isOn('enable-opentelemetry'),
   'fastcgi-index': withoutFastCgi,

@@ -129,7 +129,8 @@ export const DIFFERS_WHEN: Readonly<Record<string, Test>> = {
   'ssl-ciphers': losesServerCiphers,
   'ssl-session-timeout': (_, written) => written.text('ssl-protocols').includes('1.3'),
   'server-tokens': isOn,
-  'enable-modsecurity': reportedAsProblem,
+  'enable-modsecurity': isOn,
+  'modsecurity-snippet': reportedAsProblem,
   'ssl-session-tickets': (text, written) => !isOn(text, written),
 
   'cors-allow-origin': reportedAsProblem,

@@ -3,7 +3,7 @@
 import { missingFirewall, UNINSPECTED } from '../../firewall/availability.ts';
 import { programOf } from '../../firewall/program.ts';
 import { closingFaultsIn, reportsOf } from '../../firewall/reports.ts';
-import { type RuleSource, readRuleSource } from '../../firewall/source.ts';
+import { type RulesSource, readRulesSource } from '../../firewall/source.ts';
 import { CORE_RULE_SET, RECOMMENDED_SETTINGS } from '../../firewall/stock.ts';
 import type { Firewall } from '../../model/firewall.ts';
 import { behindFirewalls, type Route } from '../../model/route.ts';
@@ -14,10 +14,10 @@ import { Context } from '../routes/context.ts';
 import type { RouteContext } from '../routes/route-context.ts';
 import { template } from '../variables/template.ts';
 import { isHttpsRedirect } from './redirects.ts';
-import { policiesOf } from './route-policies.ts';
+import { policiesOfIngress } from './route-policies.ts';
 
 /** ingress-nginx writes the text between quotes, so nginx undoes these escapes before ModSecurity sees it. */
-const rulesInQuotes = (text: string): RuleSource => readRuleSource(text.replace(/\\([\\'"])/g, '$1'));
+const rulesInQuotes = (text: string): RulesSource => readRulesSource(text.replace(/\\([\\'"])/g, '$1'));
 
 const snippet = {
   parse: rulesInQuotes,
@@ -37,13 +37,13 @@ export const firewallOptions = {
   coreRules: annotation('enable-owasp-core-rules', {
     parse: boolean,
     default: 'false',
-    guards: true,
+    whenInvalid: true,
     help: 'Loads the OWASP Core Rule Set, where ModSecurity is on.',
   }),
   globalCoreRules: setting('enable-owasp-modsecurity-crs', {
     parse: boolean,
     default: 'false',
-    guards: true,
+    whenInvalid: true,
     help: 'Loads the OWASP Core Rule Set for every route, if `enable-modsecurity` is set here too.',
   }),
   rules: annotation('modsecurity-snippet', {
@@ -66,7 +66,7 @@ const options = firewallOptions;
 
 /** A text of rules, and where its faults are told. */
 export interface OwnedRules {
-  source: RuleSource;
+  source: RulesSource;
   owner: Context;
   option: Option<unknown>;
 }
@@ -146,7 +146,7 @@ function needsNoInspection(route: Route): boolean {
 /** A route that a rewrite leads to keeps the rules of its own path too. */
 export function inspected(context: RouteContext, routes: Route[]): Route[] {
   const own = firewallOf(context);
-  const all = [...firewallsOfPolicies(policiesOf(context)?.layers ?? []), ...(own ? [own] : [])];
+  const all = [...firewallsOfPolicies(policiesOfIngress(context)?.layers ?? []), ...(own ? [own] : [])];
   return all.length === 0
     ? routes
     : routes.map((route) => (needsNoInspection(route) ? route : behindFirewalls(all, route)));

@@ -80,7 +80,7 @@ function close({ env, ingress }: RouteContext, refusal: PolicyRefusal): never {
 }
 
 /** Throws `Closed` if one is missing or broken. */
-export function policiesOf(context: RouteContext): CombinedPolicies | undefined {
+export function policiesOfIngress(context: RouteContext): CombinedPolicies | undefined {
   const { env, ingress } = context;
   if (!ingress?.policies) return undefined;
   const combined = combinePolicies(
@@ -106,7 +106,7 @@ function scopeOf({ env }: RouteContext): PolicyScope {
 
 /** `guards` are those of the annotations. */
 export function withGuardsOfPolicies(context: RouteContext, guards: Guards): Guards {
-  const policies = policiesOf(context);
+  const policies = policiesOfIngress(context);
   if (!policies || !hasPolicyGuards(policies)) return guards;
   const guarded = (route: Route): Route => {
     if (route.access && policies.layers.some(({ parts }) => admitsByAnyGuard(parts))) {
@@ -120,7 +120,7 @@ export function withGuardsOfPolicies(context: RouteContext, guards: Guards): Gua
 
 /** Where both say something, the policy wins over the annotation. */
 export function withSettingsOfPolicies(context: RouteContext, routes: Route[]): Route[] {
-  const policies = policiesOf(context);
+  const policies = policiesOfIngress(context);
   if (!policies) return routes;
   context.env.allowance.spend(weightOf(policies.applied));
   const settled = routes.map((route) => withPolicySettings(scopeOf(context), policies, route));

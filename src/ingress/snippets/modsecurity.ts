@@ -1,4 +1,4 @@
-import { readRuleSource } from '../../firewall/source.ts';
+import { readRulesSource } from '../../firewall/source.ts';
 import { type OwnedRules, RULES_OF_SNIPPETS, rulesOfSnippets } from '../features/firewall.ts';
 import type { Option } from '../options/option.ts';
 import type { Context, Overlay } from '../routes/context.ts';
@@ -16,7 +16,7 @@ export function rulesOverlay(
     .map((directive): OwnedRules => {
       const text = directive.args.join(' ');
       const rules = directive.name.endsWith('_file') ? `Include ${text}` : text;
-      return { source: translating(directive, () => readRuleSource(rules)), owner, option };
+      return { source: translating(directive, () => readRulesSource(rules)), owner, option };
     });
   return own.length > 0 ? { [RULES_OF_SNIPPETS]: [...own, ...rulesOfSnippets(context)] } : {};
 }

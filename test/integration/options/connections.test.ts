@@ -163,23 +163,3 @@ it('the ConfigMap names the server, types a returned text, and retires connectio
   assert.equal((await portico.send({ url: 'http://idle.test/' })).headers.server, 'envoy');
   await until(PATIENCE.timeout, () => assert.equal(idleAtPod.size, 0));
 });
-
-it('a ModSecurity that only detects closes nothing', async () => {
-  const rules = { 'modsecurity-snippet': 'SecRuleEngine DetectionOnly' };
-  const watched = site('watched', 'pod', { 'enable-modsecurity': true, ...rules });
-  const allowing = { 'allow-snippet-annotations': 'true', 'annotations-risk-level': 'Critical' };
-  portico.write('objects.yaml', [...objects, watched, settings(allowing)]);
-  await until(PATIENCE.timeout, async () =>
-    assert.equal((await portico.send({ url: 'http://watched.test/' })).status, 200),
-  );
-});
-
-it('a ConfigMap that lets ModSecurity block closes every route', async () => {
-  portico.write('objects.yaml', [
-    ...objects,
-    settings({ 'enable-modsecurity': 'true', 'modsecurity-snippet': 'SecRuleEngine On' }),
-  ]);
-  await until(PATIENCE.timeout, async () =>
-    assert.equal((await portico.send({ url: 'http://pooled.test/' })).status, 503),
-  );
-});

@@ -29,7 +29,7 @@ describe('a guard that cannot be built closes its own routes, and says so', () =
     { 'configuration-snippet': 'deny all' },
     { 'permanent-redirect': 'example.com' },
     { 'proxy-ssl-secret': 'absent' },
-    { 'enable-modsecurity': 'true', 'modsecurity-snippet': 'SecRuleEngine On' },
+    { 'enable-modsecurity': 'true', 'modsecurity-snippet': 'Include /etc/own.conf' },
     { 'backend-protocol': 'FCGI' },
   ];
   for (const annotations of BROKEN) {

@@ -26,8 +26,6 @@ describe('a directive closes its routes', () => {
   const PAIRS = {
     'auth_basic off;': 'auth_basic "Staff";',
     'auth_request off;': 'auth_request /check;',
-    'modsecurity off;': 'modsecurity on;',
-    'modsecurity_rules "SecRuleEngine Off";': 'modsecurity_rules "SecRuleEngine Off\nSecRuleEngine On";',
     'ssl_verify_client off;': 'ssl_verify_client on;',
     'include /etc/nginx/mime.types;': 'include /etc/nginx/office.conf;',
     'log_by_lua_block { print(1) }': 'access_by_lua_block { ngx.exit(403) }',

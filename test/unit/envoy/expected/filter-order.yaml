@@ -17,6 +17,7 @@
 - rate-limit-exemptions
 - rate-limit
 - addresses
+- firewall
 - policy
 - throttle
 - router

@@ -73,6 +73,9 @@ route_configuration:
         addresses:
           "@type": FilterConfig
           disabled: true
+        firewall:
+          "@type": FilterConfig
+          disabled: true
         policy:
           "@type": FilterConfig
           disabled: true
