@@ -1,11 +1,12 @@
 // Runs every test, or those of the files and folders given: npx tsx test/run.ts [PATH...]
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { obtainEnvoy } from '../src/launch/obtain-envoy.ts';
 import { lackingNamespaces } from './rig/network.ts';
 import { runTestFile } from './rig/test-file.ts';
-import { lacking, obtainTools } from './rig/tools.ts';
+import { lacking, lackingFirewall, obtainTools } from './rig/tools.ts';
 import type { Totals } from './rig/totals-reporter.ts';
 import { inParallel } from './rig/wait.ts';
 
@@ -53,6 +54,12 @@ async function provideEnvoy(): Promise<void> {
   }
 }
 
+function provideFirewall(): void {
+  spawnSync('npm', ['run', '--silent', 'build:waf'], { stdio: 'inherit' });
+  const lack = lackingFirewall();
+  if (lack) reportLack('the tests of the firewall', lack);
+}
+
 /** Obtains what end-to-end tests need, and says why they cannot run if they cannot. */
 function prepareEndToEnd(): string | false {
   const noNamespaces = lackingNamespaces();
@@ -81,7 +88,10 @@ if (files.length === 0) {
   notes.push('FAILED: no test files were found');
   totals.failed++;
 }
-if (!files.every(isUnit)) await provideEnvoy();
+if (!files.every(isUnit)) {
+  await provideEnvoy();
+  provideFirewall();
+}
 
 const endToEnd = files.filter(isEndToEnd);
 const obstacle = endToEnd.length > 0 && prepareEndToEnd();

@@ -17,6 +17,9 @@ export const CONNECTION_WINDOW_BYTES = KIB * KIB * KIB;
 /** The start of a request's body is kept up to this size, so that another pod can be tried. */
 export const RETRY_BUFFER_BYTES = 384 * KIB;
 
+/** A body waits for the verdict of a firewall that may block. This is a little more than the most that it inspects. */
+export const INSPECTED_BODY_BYTES = 13_107_200 + 64 * KIB;
+
 /** How far a mirror may fall behind the real request. */
 export const MIRROR_BUFFER_BYTES = 512 * KIB;
 

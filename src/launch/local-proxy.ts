@@ -89,7 +89,7 @@ export function createRuntimeFiles({ adminPort, sidecarPort }: PrivatePortFlags)
   };
   writeFileSync(bootstrapPath, JSON.stringify(renderBootstrap(options)));
   return {
- ejectionPipe,
+    ejectionPipe,
     socketPath,
     bootstrapPath,
     firewall: { inspection: join(folder, 'waf'), metrics: join(folder, 'waf-metrics') },

@@ -17,6 +17,8 @@ export interface Request extends ConnectOptions {
   headers?: Record<string, string | number | string[]>;
   headerBytes?: Record<string, number>;
   bodyBytes?: number;
+  /** In place of a made-up one. */
+  body?: string;
   chunked?: boolean;
   login?: string;
   sni?: string;
@@ -111,7 +113,8 @@ async function overHttp2(socket: Socket, { scheme, method, host, path, headers, 
 
 function headersOf(request: Request): http.OutgoingHttpHeaders {
   const headers: http.OutgoingHttpHeaders = request.websocket ? { ...WEBSOCKET_HEADERS } : {};
-  if (request.bodyBytes && !request.chunked) headers['content-length'] = request.bodyBytes;
+  const length = request.body === undefined ? request.bodyBytes : Buffer.byteLength(request.body);
+  if (length && !request.chunked) headers['content-length'] = length;
   if (request.login) headers.authorization = `Basic ${Buffer.from(request.login).toString('base64')}`;
   for (const [name, value] of Object.entries(request.headers ?? {})) headers[name.toLowerCase()] = value;
   for (const [name, bytes] of Object.entries(request.headerBytes ?? {})) headers[name] = filler(bytes);
@@ -127,7 +130,7 @@ function messageOf(request: Request): Message {
     host,
     path: rest.startsWith('/') ? rest : `/${rest}`,
     headers: headersOf(request),
-    body: Buffer.alloc(request.bodyBytes ?? 0, 'x'),
+    body: request.body === undefined ? Buffer.alloc(request.bodyBytes ?? 0, 'x') : Buffer.from(request.body),
     chunked: request.chunked,
   };
 }

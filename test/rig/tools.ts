@@ -1,8 +1,10 @@
 // Finds the programs that the tests run, and installs missing ones from conda-forge.
+
 import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { findFirewallBinary } from '../../src/controller/firewall-binary.ts';
 
 const PACKAGES = {
   etcd: 'etcd',
@@ -67,4 +69,8 @@ export function toolPath(tool: Tool): string {
 export function envoyPath(): string {
   if (!process.env.ENVOY) throw new Error('$ENVOY is not set; run this file with `npx tsx test/run.ts FILE`');
   return process.env.ENVOY;
+}
+
+export function lackingFirewall(): string | false {
+  return !findFirewallBinary() && 'it is not built, and `npm run build:waf` needs Go';
 }

@@ -20,7 +20,7 @@ const ALLOWED = {
   references: 'incremental objects model',
   'route-parts': 'regex model references',
   firewall: 'regex objects model references route-parts',
-  policy: 'incremental regex objects model references route-parts',
+  policy: 'incremental regex objects model references route-parts firewall',
   ingress: 'incremental regex objects model references route-parts firewall policy',
   gateway: 'incremental regex objects model references route-parts policy',
   translation: 'incremental objects sources model references route-parts policy ingress gateway',

@@ -1,11 +1,12 @@
 import { keyedBucketsOf } from '../../model/access.ts';
+import { mayBlock } from '../../model/firewall.ts';
 import { removeHeader, setHeader } from '../../model/headers.ts';
 import type { Forward, Reply, Route } from '../../model/route.ts';
 import { literalOf } from '../../model/text.ts';
 import { unlessEmpty } from '../../support/unless-empty.ts';
 import type { DirectResponseAction, Route as EnvoyRoute } from '../api/generated.ts';
 import { additionsOf, foldEdits, overwrite } from '../api/headers.ts';
-import { CONNECTION_BUFFER_BYTES } from '../buffers.ts';
+import { CONNECTION_BUFFER_BYTES, INSPECTED_BODY_BYTES } from '../buffers.ts';
 import { withFilterConfigs } from '../filters/order.ts';
 import { LIMITS_METADATA } from '../filters/rate-limit.ts';
 import { withUntested } from '../filters/tested-values.ts';
@@ -47,11 +48,12 @@ function responseHeaders(context: RouteRendering): EnvoyRoute {
 }
 
 /** Set only where it differs from the host's `RETRY_BUFFER_BYTES`. */
-function bufferLimitOf({ route: { bufferBody }, maxBodyBytes }: RouteRendering, forward: Forward): number | undefined {
+function bufferLimitOf({ route: { action, bufferBody, firewall }, maxBodyBytes }: RouteRendering): number | undefined {
   // A body that is held anyway can be repeated whole.
   if (bufferBody) return maxBodyBytes;
+  if (mayBlock(firewall)) return Math.min(maxBodyBytes || INSPECTED_BODY_BYTES, INSPECTED_BODY_BYTES);
   // The same limit decides how much of a throttled response is held back.
-  return forward.responseKibPerSecond === undefined ? undefined : CONNECTION_BUFFER_BYTES;
+  return action.kind === 'forward' && action.responseKibPerSecond !== undefined ? CONNECTION_BUFFER_BYTES : undefined;
 }
 
 function forwarding(context: RouteRendering, forward: Forward): EnvoyRoute {
@@ -64,7 +66,6 @@ function forwarding(context: RouteRendering, forward: Forward): EnvoyRoute {
     request_headers_to_add: unlessEmpty(
       additionsOf({ ...requestEdits, added }, (text) => formats.format(text, editing)),
     ),
-    request_body_buffer_limit: bufferLimitOf(context, forward),
   };
 }
 
@@ -99,6 +100,7 @@ function ownRoutesOf(route: Route, options: RouteOptions): EnvoyRoute[] {
     name: route.unlogged ? UNLOGGED_ROUTE : route.logName,
     match,
     ...(action.kind === 'reply' ? { direct_response: directResponse(context, action) } : forwarding(context, action)),
+    request_body_buffer_limit: bufferLimitOf(context),
     ...responseHeaders(context),
     metadata: metadataOf(route, options),
     tracing: route.tracing && routeTracing(route.tracing),

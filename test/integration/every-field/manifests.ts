@@ -84,6 +84,8 @@ function sites({ backend }: Ports): Record<string, Partial<ShortIngress>> {
       },
     },
     hasty: { annotations: { 'proxy-read-timeout': 5, 'auth-url': `http://localhost:${backend}/` } },
+    inspected: { annotations: { 'enable-modsecurity': true, 'modsecurity-snippet': 'SecRuleEngine On' } },
+    watched: { annotations: { 'enable-modsecurity': true } },
     limited: { annotations: { 'limit-rps': 5 } },
     exempting: { annotations: { 'limit-rpm': 5, 'limit-allowlist': '10.0.0.0/8' } },
     mirrored: { annotations: { 'mirror-target': `${url}$request_uri` } },

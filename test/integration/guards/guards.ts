@@ -1,6 +1,8 @@
 // Every guard, with a client that it admits and clients that it refuses.
+
 import type { Request } from '../../rig/client.ts';
 import type { ShortIngress } from '../../rig/objects.ts';
+import { lackingFirewall } from '../../rig/tools.ts';
 import { LOGIN } from './objects.ts';
 
 /** All of 127.0.0.0/8 is loopback. Load balancers are inside the allow list, as they often are. */
@@ -44,6 +46,21 @@ function byAddress(name: string, annotations: Guard['annotations']): Guard {
 function closed(name: string, annotations: Guard['annotations']): Guard {
   return { name, annotations, admitted: [], refused: [[{ login: LOGIN }, 503]] };
 }
+
+const FIREWALL: Guard = {
+  name: 'firewall',
+  annotations: {
+    'enable-modsecurity': true,
+    'modsecurity-snippet': `SecRuleEngine On
+      SecRule REMOTE_ADDR "!@ipMatch ${FRIENDS}" "id:1,phase:1,deny,nolog"
+      SecRule REQUEST_HEADERS:X-Token "@streq forged" "id:2,phase:2,deny,status:406,nolog"`,
+  },
+  admitted: [token],
+  refused: [
+    [stranger, 403],
+    [badToken, 406],
+  ],
+};
 
 export function annotatedGuards(authUrl: string): Guard[] {
   const external = { 'auth-url': authUrl, 'auth-response-headers': 'x-user' };
@@ -138,6 +155,7 @@ export function annotatedGuards(authUrl: string): Guard[] {
       rule: '/passing-location',
       isOfHost: true,
     },
+    ...(lackingFirewall() ? [] : [FIREWALL]),
     closed('no-secret', { ...BASIC, 'auth-secret': 'missing' }),
     closed('bad-list', { 'allowlist-source-range': `${FRIENDS},office` }),
     closed('lua-snippet', { 'configuration-snippet': 'access_by_lua_block { ngx.exit(403) }' }),
