@@ -2,6 +2,7 @@
 
 local access = require("access")
 local affinity = require("affinity")
+local identity = require("identity")
 local removeByPrefix = require("remove-by-prefix")
 local subrequest = require("subrequest")
 local text = require("text")
@@ -49,8 +50,10 @@ return function(request, settings, state)
     state.kept = state.kept or {}
     state.kept[index] = text.valueOf(request, variable)
   end
-  local refusal, answer
-  if settings.access then refusal, answer = access(request, settings.access) end
+  local refusal, admitted, answer
+  if settings.identity then refusal, admitted = identity.admit(request, settings.identity) end
+  if settings.access and not refusal then refusal, answer = access(request, settings.access) end
+  if settings.identity then identity.withhold(request, settings.identity, admitted) end
   expose(request, settings.expose, answer)
   state.cookies = answer and answer["set-cookie"]
   if refusal then return refusal end

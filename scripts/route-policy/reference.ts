@@ -1,8 +1,10 @@
 // The tables of docs/route-policy.md.
+
 import { z } from 'zod';
 import { backendFields } from '../../src/objects/route-policy/backends.ts';
 import { durationText, rangeList, sizeText, templateText } from '../../src/objects/route-policy/fields.ts';
 import { guardFields } from '../../src/objects/route-policy/guards.ts';
+import { identityFields } from '../../src/objects/route-policy/identity.ts';
 import { messageFields } from '../../src/objects/route-policy/messages.ts';
 import { routePolicySpecSchema } from '../../src/objects/route-policy/schema.ts';
 import { VARIABLES } from '../../src/policy/variables.ts';
@@ -12,6 +14,7 @@ import { type StructuralSchema, structuralSchemaOf } from './json-schema.ts';
 const SECTIONS: Record<string, z.ZodRawShape> = {
   Targets: { targetRefs: routePolicySpecSchema().shape.targetRefs },
   Guards: guardFields(),
+  'Tokens and sign-in': identityFields(),
   'Requests and responses': messageFields(),
   Backends: backendFields(),
 };

@@ -1,4 +1,4 @@
-// Gateway API's PolicyStatus. Only the CRD needs its schema, since a status in a file is not read.
+// Gateway API's PolicyStatus, and what discovery has found. Only the CRD needs its schema, since a status in a file is not read.
 import { z } from 'zod';
 
 const MAX_NAME = 253;
@@ -27,6 +27,15 @@ const ancestor = z.object({
   conditions: z.array(condition).min(1).max(8).describe('Whether the policy holds there.'),
 });
 
+const provider = z.object({
+  issuer: z.string().describe('The issuer that was asked.'),
+  authorizationEndpoint: z.string().describe('Where browsers sign in.'),
+  tokenEndpoint: z.string().describe('Where the proxy gets tokens.'),
+  endSessionEndpoint: z.string().optional().describe('Where browsers sign out.'),
+  jwksURI: z.string().optional().describe('Where the proxy gets keys.'),
+});
+
 export const policyStatusSchema = z.object({
   ancestors: z.array(ancestor).max(16).describe('What the policy is attached to, Gateways first.'),
+  provider: provider.optional().describe('What OpenID discovery last found. It is used while the provider is down.'),
 });

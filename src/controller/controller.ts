@@ -17,6 +17,7 @@ import type { Objects } from '../objects/objects.ts';
 import { createObjects } from '../objects/objects.ts';
 import { createSelfSigned } from '../pki/self-signed.ts';
 import { ClusterSource } from '../sources/cluster/cluster-source.ts';
+import { Discoverer } from '../sources/discovery/discoverer.ts';
 import type { FileSource } from '../sources/files/file-source.ts';
 import type { Logger } from '../support/log.ts';
 import type { Translation } from '../translation/build-model.ts';
@@ -83,6 +84,7 @@ export class Controller {
   readonly ready: Promise<void>;
   readonly #holdScopes: Input<true>;
   readonly #ownProblems: Input<readonly Problem[]>;
+  readonly #discoverer: Discoverer;
   #hasSynced = false;
   #isReady = false;
 
@@ -109,6 +111,7 @@ export class Controller {
     this.options = options;
     this.log = log;
     this.scheduler = new Scheduler(graph);
+    this.#discoverer = new Discoverer({ objects, fromFiles: options.fromFiles, isStarting: () => !this.#isReady, log });
     this.translation = buildModel(graph, objects, options);
     const { model } = this.translation;
     this.#holdScopes = graph.input('holdScopes');
@@ -180,6 +183,7 @@ export class Controller {
 
   async stop(): Promise<void> {
     this.ads.close();
+    this.#discoverer.stop();
     await this.#input.source.stop();
     this.cluster?.client.close();
   }

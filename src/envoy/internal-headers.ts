@@ -48,6 +48,8 @@ const ABOUT_THE_REQUEST = {
   speltPath: 'x-portico-spelt-path',
   /** Lua has worked out the values that the host's routes test. */
   tested: 'x-portico-tested',
+  /** The session's ID token, on its way to be verified. */
+  idToken: 'x-portico-id-token',
 } as const;
 
 /** What a request that is started again, or that asks for an error page, keeps of its first pass. */

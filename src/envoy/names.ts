@@ -38,6 +38,10 @@ export function firewallCluster(id: string): string {
   return `firewall ${id}`;
 }
 
+export function oidcSecretNames(policy: string): { clientSecret: string; cookieKey: string } {
+  return { clientSecret: `oidc client ${policy}`, cookieKey: `oidc cookies ${policy}` };
+}
+
 export function caSecret(id: string): string {
   return `ca ${id}`;
 }

@@ -1,6 +1,5 @@
 // BackendTLSPolicies: which one holds for a port of a Service, and what it asks for.
 
-import { rootCertificates } from 'node:tls';
 import type { Collection } from '../incremental/collection.ts';
 import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
@@ -8,6 +7,7 @@ import type { Reader } from '../incremental/reader.ts';
 import type { BackendTls } from '../model/backend.ts';
 import type { BackendTlsPolicySpec, Specified } from '../objects/gateway-api/types.ts';
 import { objectKey } from '../objects/keys.ts';
+import { PUBLIC_AUTHORITIES } from '../references/certificates/public-authorities.ts';
 import { partResolved, resolveAuthorities } from './certificates.ts';
 import type { GatewayFault } from './faults.ts';
 import type { GatewayLookups } from './lookups.ts';
@@ -50,9 +50,6 @@ export function targetsOfPolicy({ namespace, spec }: Specified<BackendTlsPolicyS
     return group === '' && kind === 'Service' ? target : [];
   });
 }
-
-/** Envoy refuses a whole cluster whose file of CAs is missing, so it is sent the bundle that comes with Node. */
-const PUBLIC_AUTHORITIES = `${rootCertificates.join('\n')}\n`;
 
 function tlsWith(ca: string, { hostname, subjectAltNames = [] }: BackendTlsPolicySpec['validation']): BackendTls {
   const otherNames = subjectAltNames.map(({ type, hostname = '', uri = '' }) =>

@@ -4,6 +4,9 @@ import { redactEnvoyMessage } from '../support/redact.ts';
 /** Escaping keeps a message on one line, so that text from a request cannot pose as a line of its own. */
 export const LOG_FORMAT_ARGUMENTS = ['--log-format', '[%l][%n] %v', '--log-format-escaped'];
 
+/** The OAuth2 filter logs each 401 with its query, and each cookie that it cannot decrypt. */
+export const QUIET_COMPONENTS = ['--component-log-level', 'oauth2:critical'];
+
 const LINE = /^\[(\w+)\]\[(\w*)\] (.*)$/s;
 const LEVELS: Record<string, LogLevel> = { trace: 'debug', debug: 'debug', info: 'info', warning: 'warn' };
 /** Envoy calls each 413 an error, but it is the client's, and the access log has it. */

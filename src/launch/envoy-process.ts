@@ -4,7 +4,7 @@ import { closeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import type { Logger, LogLevel } from '../support/log.ts';
-import { LOG_FORMAT_ARGUMENTS, parseLogLine } from './envoy-log.ts';
+import { QUIET_COMPONENTS, LOG_FORMAT_ARGUMENTS, parseLogLine } from './envoy-log.ts';
 import { openAccessLog } from './envoy-stdout.ts';
 import { openPipe } from './pipe.ts';
 
@@ -58,7 +58,7 @@ export function startEnvoy({
   const accessLog = openAccessLog(log);
   const stderr = openPipe();
   // Detached, so that Ctrl-C reaches only the parent, which decides when Envoy stops.
-  const child = spawn(binary, [...envoyArguments(settings), ...LOG_FORMAT_ARGUMENTS], {
+  const child = spawn(binary, [...envoyArguments(settings), ...LOG_FORMAT_ARGUMENTS, ...QUIET_COMPONENTS], {
     stdio: ['ignore', accessLog.stdio, stderr.writeEnd],
     detached: true,
   });

@@ -1,5 +1,6 @@
 import type { Backend } from './backend.ts';
 import type { HeaderEdit } from './headers.ts';
+import type { Identity } from './identity.ts';
 import type { Text } from './text.ts';
 
 export interface Cidr {
@@ -52,8 +53,8 @@ export interface Login {
   signIn?: Text;
 }
 
-/** The checks that a request must pass: addresses, then `otherLogins`, then its own login. */
-export interface Access extends Login {
+/** The checks that a request must pass: addresses, then `oidc` and `jwt`, then `otherLogins`, then its own login. */
+export interface Access extends Login, Identity {
   /** Refused whatever `anyOf` says. */
   blocked?: Cidr[];
   /** All others are refused, whatever `anyOf` says. */

@@ -10,15 +10,18 @@ import type { Fleet } from './fleet.ts';
 import { findHealthCheckExcess, type HealthCheckExcess, healthCheckClaims, withinQuota } from './health-check-quota.ts';
 import type { Host } from './host.ts';
 import { hostKey } from './host.ts';
+import type { OidcSecrets } from './identity.ts';
 import type { Model } from './model.ts';
 import { inGroups } from './pod-groups.ts';
 import type { Port } from './port.ts';
 import { backendsOfShares, isStreamPort, portKey } from './port.ts';
+import type { Problem } from './problem.ts';
 import type { ProblemSource } from './problems-by-owner.ts';
 import { gatherProblems } from './problems-by-owner.ts';
 import { backendsOf } from './route.ts';
 import type { Handshake, ServerName } from './server-name.ts';
 import { certificateIdsOf, serverNameKey, streamOf } from './server-name.ts';
+import { signInProblemsOf, withSignInRoutes } from './sign-in-routes.ts';
 
 /** What one API, such as a kind of route, contributes to the model. The rest follows from it. */
 export interface Producer {
@@ -27,6 +30,8 @@ export interface Producer {
   serverNames: Items<ServerName>[];
   hosts: Items<Host>[];
   problems: ProblemSource[];
+  /** By the key of a policy, for the routes of all producers. */
+  oidcSecrets?: Collection<OidcSecrets>;
   /** What an id in one of its handshakes stands for. Two producers must not use one id. */
   certificateOf(id: string, read: Reader): ServedCertificate;
 }
@@ -123,6 +128,14 @@ function certificatesIn(
   };
 }
 
+function signInProblemsIn(graph: Graph, hosts: readonly Items<Host>[]): ProblemSource {
+  const ofHost = (host: Host): [string, Problem[]][] => {
+    const problems = signInProblemsOf(host);
+    return problems.length > 0 ? [[hostKey(host), problems]] : [];
+  };
+  return graph.merge('signInProblems', ...hosts.map((items) => items.feed(ofHost)));
+}
+
 /** Where two producers give the same fleet, port, server name or host, the earlier one's counts. */
 export function assembleModel(graph: Graph, findEndpoints: FindEndpoints, ...producers: Producer[]): Model {
   const merge = <T>(
@@ -131,6 +144,7 @@ export function assembleModel(graph: Graph, findEndpoints: FindEndpoints, ...pro
     keyOf: (item: T) => string,
   ): Collection<T> =>
     graph.merge(name, ...producers.flatMap(pick).map((items) => items.feed((item) => [[keyOf(item), item]])));
+  const hosts = producers.flatMap((producer) => producer.hosts);
   const supplied: Supplied = {
     fleets: merge(
       'fleets',
@@ -139,7 +153,10 @@ export function assembleModel(graph: Graph, findEndpoints: FindEndpoints, ...pro
     ),
     ports: merge<Port>('ports', ({ ports }) => ports, portKey),
     serverNames: merge<ServerName>('serverNames', ({ serverNames }) => serverNames, serverNameKey),
-    hosts: merge<Host>('hosts', ({ hosts }) => hosts, hostKey),
+    hosts: graph.merge(
+      'hosts',
+      ...hosts.map((items) => items.feed((host) => [[hostKey(host), withSignInRoutes(host)]])),
+    ),
   };
 
   const { backends, excess } = backendsIn(graph, supplied, findEndpoints);
@@ -150,6 +167,11 @@ export function assembleModel(graph: Graph, findEndpoints: FindEndpoints, ...pro
   });
   const firewalls = firewallsIn(graph, supplied.hosts);
   const certificates = certificatesIn(graph, producers);
-  const problems = gatherProblems(graph, 'problems', [...producers.flatMap((producer) => producer.problems), excess]);
-  return { ...supplied, backends, endpoints, firewalls, ...certificates, problems };
+  const sources = [...producers.flatMap((producer) => producer.problems), excess, signInProblemsIn(graph, hosts)];
+  const problems = gatherProblems(graph, 'problems', sources);
+  const oidcSecrets = graph.merge(
+    'oidcSecrets',
+    ...producers.flatMap(({ oidcSecrets: own }) => (own ? feed(own, (secrets, key) => [[key, secrets]]) : [])),
+  );
+  return { ...supplied, backends, endpoints, firewalls, ...certificates, oidcSecrets, problems };
 }

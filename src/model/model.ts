@@ -4,6 +4,7 @@ import type { ServedCertificate } from './certificate.ts';
 import type { RuleSet } from './firewall.ts';
 import type { Fleet } from './fleet.ts';
 import type { Host } from './host.ts';
+import type { OidcSecrets } from './identity.ts';
 import type { Port } from './port.ts';
 import type { Problem } from './problem.ts';
 import type { Handshake, ServerName } from './server-name.ts';
@@ -39,6 +40,8 @@ export interface Model {
   certificates: Collection<ServedCertificate>;
   /** By the same id: the fleets that present it, which alone may have its key. */
   certificateFleets: Collection<readonly string[]>;
+  /** By the key of the policy that has them. */
+  oidcSecrets: Collection<OidcSecrets>;
   /** By `ownerKey`. */
   problems: Collection<Problem[]>;
 }

@@ -5,6 +5,7 @@ import type { Backend, Labels } from './backend.ts';
 import { type Firewall, joinFirewalls } from './firewall.ts';
 import type { HeaderEdit } from './headers.ts';
 import type { Compression } from './http-settings.ts';
+import { backendsOfIdentity } from './identity.ts';
 import type { ObjectRef, Origin } from './owner.ts';
 import type { ResponseChanges } from './response-changes.ts';
 import type { Text, Variable } from './text.ts';
@@ -245,7 +246,7 @@ export function backendsOf({ action, access, errorPages }: Route): Backend[] {
   const shares = forward?.shares.map((share) => share.backend) ?? [];
   const mirrors = forward?.mirrors?.map((mirror) => mirror.backend) ?? [];
   const others = [...mirrors, ...loginsOf(access).map(({ external }) => external?.backend), errorPages?.backend];
-  return [...shares, ...others.filter((backend) => backend !== undefined)];
+  return [...shares, ...others.filter((backend) => backend !== undefined), ...backendsOfIdentity(access)];
 }
 
 export function behindFirewalls(firewalls: readonly Firewall[], route: Route): Route {

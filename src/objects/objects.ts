@@ -4,6 +4,7 @@ import type { Input } from '../incremental/input.ts';
 import type { ApiObject } from './api-resource.ts';
 import type { CollectionName, Kind, ListedKind } from './kinds.ts';
 import { ALL_KINDS, type KINDS } from './kinds.ts';
+import type { Discovery } from './route-policy/discovery.ts';
 import { addressesIn, heldStatusOf } from './trim.ts';
 import type { HeldStatus, Unlisted } from './types.ts';
 
@@ -21,12 +22,15 @@ export type Objects = { [Name in CollectionName]: Input<Trimmed<Name>> } & {
   unlisted: Input<Unlisted>;
   /** By `unreadableKey`: the objects that are referred to but cannot be read. They are absent from their collections. */
   unreadable: Input<{ kind: string; key: string }>;
+  /** By `discoveryKey`. Only a running controller asks providers, so elsewhere it stays empty. */
+  discoveries: Input<Discovery>;
 };
 
 /** `Objects`, for code that only reads. */
 export type ReadonlyObjects = { [Name in CollectionName]: Collection<Trimmed<Name>> } & {
   unlisted: Collection<Unlisted>;
   unreadable: Collection<{ kind: string; key: string }>;
+  discoveries: Collection<Discovery>;
 };
 
 export function unreadableKey(kind: string, key: string): string {
@@ -44,6 +48,7 @@ export function createObjects(graph: Graph): Objects {
     ),
     unlisted: graph.input('unlisted'),
     unreadable: graph.input('unreadable'),
+    discoveries: graph.input('discoveries'),
   } as Objects;
 }
 

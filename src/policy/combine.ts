@@ -1,8 +1,10 @@
 // What several policies on one route come to. The guards of all hold, and of any other field the nearest policy's.
+
 import type { Reader } from '../incremental/reader.ts';
 import type { AppliedPolicy } from '../model/route.ts';
 import { splitKey } from '../objects/keys.ts';
 import { ROUTE_POLICY } from '../objects/route-policy/schema.ts';
+import { identityClashIn, pryingInto, withoutTokensOf } from './identity.ts';
 import type { BuiltPolicy, PolicyFieldName, PolicyParts, RoutePolicies } from './policies.ts';
 import type { FleetTraits } from './scope.ts';
 
@@ -10,6 +12,8 @@ const GUARD_FIELDS: readonly PolicyFieldName[] = [
   'addresses',
   'basicAuth',
   'externalAuth',
+  'jwt',
+  'oidc',
   'admit',
   'clientCertificate',
   'rateLimit',
@@ -42,21 +46,17 @@ const hasLogin = ({ basicAuth, externalAuth }: PolicyParts): boolean => Boolean(
 export const admitsByAnyGuard = (parts: PolicyParts): boolean => parts.admit === 'AnyGuard' && hasLogin(parts);
 
 /** Without the fields by which its owner could get round the guards of `wider`. */
-function underGuardsOf(
-  wider: readonly BuiltPolicy[],
-  { key, parts }: BuiltPolicy,
-  rateLimitStatus: number,
-): BuiltPolicy {
-  const { clientAddress, errorPages, ...others } = parts;
+function underGuardsOf(wider: readonly BuiltPolicy[], policy: BuiltPolicy, rateLimitStatus: number): BuiltPolicy {
+  const { clientAddress, errorPages, ...others } = withoutTokensOf(wider, policy.parts);
   const has = (...names: PolicyFieldName[]): boolean => wider.some((one) => names.some((name) => name in one.parts));
   // An error page is asked for past the guards, so it could serve what they are there to keep.
   const unreplaced = [
-    ...(has('addresses', 'basicAuth', 'externalAuth', 'clientCertificate') ? BEFORE_ADMISSION : []),
-    ...(has('rateLimit') ? [rateLimitStatus] : []),
+    ...(has('addresses', 'basicAuth', 'externalAuth', 'jwt', 'oidc', 'clientCertificate') ? BEFORE_ADMISSION : []),
+    ...(has('rateLimit', 'jwt', 'oidc') ? [rateLimitStatus] : []),
   ];
   const statuses = errorPages?.statuses.filter((status) => !unreplaced.includes(status)) ?? [];
   return {
-    key,
+    ...policy,
     parts: {
       ...others,
       ...(clientAddress && !has('addresses', 'basicAuth', 'externalAuth', 'rateLimit') && { clientAddress }),
@@ -65,14 +65,17 @@ function underGuardsOf(
   };
 }
 
+/** A policy, after the wider ones of other owners. */
+type UnderOthers = [others: readonly BuiltPolicy[], policy: BuiltPolicy];
+
 /** A ListenerSet in another namespace than its Gateway's is a tenant's, as any route may be. */
-function layersOf(wider: readonly BuiltPolicy[], own: readonly BuiltPolicy[], rateLimitStatus: number): BuiltPolicy[] {
+function underOthers(wider: readonly BuiltPolicy[], own: readonly BuiltPolicy[]): UnderOthers[] {
   const namespaceOf = ({ key }: BuiltPolicy): string => splitKey(key)[0];
   const foreignBefore = (policy: BuiltPolicy, at: number): BuiltPolicy[] =>
     wider.slice(0, at).filter((other) => namespaceOf(other) !== namespaceOf(policy));
   return [
-    ...wider.map((policy, at) => underGuardsOf(foreignBefore(policy, at), policy, rateLimitStatus)),
-    ...own.map((policy) => underGuardsOf(wider, policy, rateLimitStatus)),
+    ...wider.map((policy, at): UnderOthers => [foreignBefore(policy, at), policy]),
+    ...own.map((policy): UnderOthers => [wider, policy]),
   ];
 }
 
@@ -128,8 +131,10 @@ export function combinePolicies(
   );
   if ('clause' in own) return own;
   if ('clause' in wider) return wider;
-  const layers = layersOf(wider, own, rateLimitStatus);
-  const clash = clashIn(layers);
+  const placed = underOthers(wider, own);
+  const layers = placed.map(([others, policy]) => underGuardsOf(others, policy, rateLimitStatus));
+  const prying = placed.map(([others, policy]) => pryingInto(others, policy)).find(Boolean);
+  const clash = clashIn(layers) ?? identityClashIn(layers) ?? prying;
   if (clash) return clash;
   const holds = (name: PolicyFieldName, at: number): boolean =>
     GUARD_FIELDS.includes(name) || layers.slice(at + 1).every(({ parts }) => !(name in parts));

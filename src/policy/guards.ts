@@ -1,4 +1,5 @@
 // Puts the guards of a route's policies in front of it.
+
 import type { Access, AddressRule, Cidr, ExternalAuth, Login, RateLimit } from '../model/access.ts';
 import type { ClientCa } from '../model/certificate.ts';
 import { type HeaderEdit, removeHeader } from '../model/headers.ts';
@@ -7,6 +8,7 @@ import { onlyWhen } from '../route-parts/conditions.ts';
 import { commonRanges } from '../route-parts/ranges.ts';
 import { reply } from '../route-parts/replies.ts';
 import { admitsByAnyGuard, type CombinedPolicies } from './combine.ts';
+import { withIdentity } from './identity.ts';
 import type { BuiltPolicy, PolicyParts } from './policies.ts';
 import { hasReadyPod } from './reading.ts';
 import type { PolicyScope } from './scope.ts';
@@ -15,7 +17,7 @@ const checksAccess = ({ parts }: BuiltPolicy): boolean =>
   Boolean(parts.addresses ?? parts.basicAuth ?? parts.externalAuth);
 
 export function hasPolicyGuards({ layers }: CombinedPolicies): boolean {
-  return layers.some((layer) => checksAccess(layer) || layer.parts.rateLimit);
+  return layers.some((layer) => checksAccess(layer) || (layer.parts.jwt ?? layer.parts.oidc ?? layer.parts.rateLimit));
 }
 
 /** An answer for one path must not be taken for another's. */
@@ -99,7 +101,7 @@ export function withPolicyGuards(
   const { action } = route;
   const guarded = {
     ...route,
-    access: accessOf(policies, route),
+    access: withIdentity(policies.layers, accessOf(policies, route)),
     rateLimit: rateLimitOf(policies, route, traits.rateLimitStatus),
   };
   if (action.kind !== 'forward') return guarded;

@@ -2,6 +2,7 @@
 
 import type { Collection } from '../incremental/collection.ts';
 import type { Graph } from '../incremental/graph.ts';
+import type { OidcSecrets } from '../model/identity.ts';
 import type { Problem } from '../model/problem.ts';
 import { formatField } from '../objects/field-path.ts';
 import {
@@ -15,13 +16,16 @@ import { ValueError } from '../references/value-error.ts';
 import { BACKEND_BUILDERS } from './backend-fields.ts';
 import { firewallOfField } from './firewalls.ts';
 import { GUARD_BUILDERS } from './guard-fields.ts';
+import { readsOf } from './identity.ts';
+import { jwt } from './jwt-field.ts';
 import { MESSAGE_BUILDERS } from './message-fields.ts';
+import { oidc } from './oidc-field.ts';
 import { BrokenField, inField, type PolicyLookups, type PolicyReading } from './reading.ts';
 
 export type PolicyFieldName = Exclude<keyof RoutePolicySpec, 'targetRefs'>;
 
 /** A new field of the schema does not compile without its builder. */
-const BUILDERS = { ...GUARD_BUILDERS, firewall: firewallOfField, ...MESSAGE_BUILDERS, ...BACKEND_BUILDERS } satisfies {
+const BUILDERS = { ...GUARD_BUILDERS, firewall: firewallOfField, jwt, oidc, ...MESSAGE_BUILDERS, ...BACKEND_BUILDERS } satisfies {
   [Name in PolicyFieldName]: (value: PolicyField<Name>, reading: PolicyReading) => unknown;
 };
 
@@ -33,6 +37,8 @@ export const RULE_FIELDS: readonly PolicyFieldName[] = ['conditions', 'wildcardD
 export interface BuiltPolicy {
   key: string;
   parts: PolicyParts;
+  /** See `readsOf`. */
+  reads: string[];
 }
 
 export interface CheckedRoutePolicy {
@@ -46,6 +52,7 @@ export interface CheckedRoutePolicy {
 export interface RoutePolicies {
   /** By the policy's key. */
   checked: Collection<CheckedRoutePolicy>;
+  oidcSecrets: Collection<OidcSecrets>;
 }
 
 let specSchema: ReturnType<typeof routePolicySpecSchema> | undefined;
@@ -72,8 +79,17 @@ function withPrivateAnswer(spec: RoutePolicySpec, parts: PolicyParts): PolicyPar
   return { ...parts, externalAuth: { ...externalAuth, external: { ...externalAuth.external, exposes } } };
 }
 
+function checkAdmit({ admit, jwt: token, oidc: signIn }: RoutePolicySpec): void {
+  if (admit !== 'AnyGuard' || !(token ?? signIn)) return;
+  throw new ValueError(
+    'is AnyGuard, but jwt and oidc must always be passed',
+    'Remove it, or move those to a policy of their own.',
+  );
+}
+
 function partsOf(spec: RoutePolicySpec, reading: PolicyReading): PolicyParts {
   checkShape(spec);
+  inField('.admit', () => checkAdmit(spec));
   const parts: Record<string, unknown> = {};
   for (const name of Object.keys(BUILDERS) as PolicyFieldName[]) {
     if (spec[name] === undefined) continue;
@@ -102,7 +118,8 @@ export function checkRoutePolicies(graph: Graph, lookups: PolicyLookups): RouteP
             '',
             new ValueError('is in a file that has faults', 'Correct them. The log lists them.'),
           );
-        return { built: { key, parts: partsOf(spec, { ...lookups, read, namespace, name, tell }) }, problems };
+        const reading = { ...lookups, read, namespace, name, tell, hasTargets: spec.targetRefs !== undefined };
+        return { built: { key, parts: partsOf(spec, reading), reads: readsOf(spec) }, problems };
       } catch (error) {
         if (!(error instanceof BrokenField)) throw error;
         const { reason, message, fix } = error.error;
@@ -120,5 +137,8 @@ export function checkRoutePolicies(graph: Graph, lookups: PolicyLookups): RouteP
     // A policy that a bug has kept from being built counts as broken, and not as it was before.
     { whenFailing: (): CheckedRoutePolicy => ({ problems: [] }) },
   );
-  return { checked };
+  return {
+    checked,
+    oidcSecrets: graph.derive('policyOidcSecrets', checked, ({ built }) => built?.parts.oidc?.secrets),
+  };
 }

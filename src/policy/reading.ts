@@ -28,6 +28,8 @@ export interface PolicyReading extends PolicyLookups {
   name: string;
   /** For what does not break the policy. */
   tell(problem: Omit<Problem, 'object'>): void;
+  /** It is a Gateway's or a ListenerSet's. */
+  hasTargets: boolean;
 }
 
 /** A `ValueError`, with the field that holds the value. */
@@ -83,25 +85,48 @@ export function permittedKey({ read, references, namespace }: PolicyReading, kin
   );
 }
 
-export function namedSecret(reading: PolicyReading, named: NamedObject): { key: string; data: Record<string, string> } {
-  const { read, objects } = reading;
-  const key = permittedKey(reading, 'Secret', named);
-  const secret = read.get(objects.secrets, key);
-  if (secret) return { key, data: secret.data };
-  if (isUnreadable(read, objects, 'Secret', key)) {
-    throw new ValueError(`names the Secret ${key}, which cannot be read`, FIX_FOR_UNREADABLE, 'Unreadable');
-  }
-  throw new ValueError(`names the Secret ${key}, which does not exist`, 'Create it.', 'MissingSecret');
+export interface ContentsReference extends NamedObject {
+  kind: 'Secret' | 'ConfigMap';
 }
 
-/** Makes what is wrong with a Secret's contents a fault of the field that names it. */
-export function withinSecret<T>(key: string, read: () => T): T {
+type Contents = { key: string; data: Record<string, string> };
+
+function namedContents(reading: PolicyReading, { kind, ...named }: ContentsReference): Contents {
+  const { read, objects } = reading;
+  const key = permittedKey(reading, kind, named);
+  const found = read.get(kind === 'Secret' ? objects.secrets : objects.configMaps, key);
+  if (found) return { key, data: found.data };
+  if (isUnreadable(read, objects, kind, key)) {
+    throw new ValueError(`names the ${kind} ${key}, which cannot be read`, FIX_FOR_UNREADABLE, 'Unreadable');
+  }
+  throw new ValueError(`names the ${kind} ${key}, which does not exist`, 'Create it.', `Missing${kind}`);
+}
+
+export function namedSecret(reading: PolicyReading, named: NamedObject): Contents {
+  return namedContents(reading, { ...named, kind: 'Secret' });
+}
+
+/** Makes what is wrong with an object's contents a fault of the field that names it. */
+function within<T>(object: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
-    throw new ValueError(`names the Secret ${key}, which ${error.message}`, error.fix, error.reason);
+    throw new ValueError(`names the ${object}, which ${error.message}`, error.fix, error.reason);
   }
+}
+
+export const withinSecret = <T>(key: string, read: () => T): T => within(`Secret ${key}`, read);
+
+/** What `build` makes of the data of a Secret or ConfigMap. It is also given the object's kind and key. */
+export function fromContents<T>(
+  reading: PolicyReading,
+  reference: ContentsReference,
+  build: (data: Contents['data'], object: string) => T,
+): T {
+  const { key, data } = namedContents(reading, reference);
+  const object = `${reference.kind} ${key}`;
+  return within(object, () => build(data, object));
 }
 
 export function hasReadyPod(read: Reader, { hasEndpoints }: References, { target }: Backend): boolean {

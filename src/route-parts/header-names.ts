@@ -11,3 +11,6 @@ export function editableRequestHeader(name: string): string {
   if (!FRAMING_HEADERS.test(name) && !INTERNAL_HEADERS.test(name)) return name;
   throw new ValueError(`sets the header ${name}, which the proxy keeps for itself`, 'Leave that header out.');
 }
+
+/** Many backends read `x_user` and `x.user` as `x-user`. */
+export const dashed = (name: string): string => name.replace(/[_.]/g, '-');

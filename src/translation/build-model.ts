@@ -41,7 +41,11 @@ export function buildModel(
     translateGateways(graph, objects, references, gatewayOptions, surroundingsOf(graph, ingresses, gatewayOptions));
   const policyVerdicts = judgeRoutePolicies(graph, objects, { ...ingresses, gatewayApi }, controllerName);
   const both = gatewayApi?.shared ? withSharedHosts(graph, ingresses, gatewayApi.shared.served) : ingresses.producer;
-  const main = { ...both, problems: [...both.problems, policyVerdicts] };
+  const main = {
+    ...both,
+    problems: [...both.problems, policyVerdicts],
+    oidcSecrets: ingresses.routePolicies.oidcSecrets,
+  };
   const producers = [
     gatewayApi && sharesProxy ? withoutTakenPorts(graph, main, gatewayApi) : main,
     ...(gatewayApi ? [gatewayApi.producer] : []),

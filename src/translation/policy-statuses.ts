@@ -15,6 +15,7 @@ import { GATEWAY_GROUP, type ParentRef, type Specified } from '../objects/gatewa
 import { objectKey, splitKey } from '../objects/keys.ts';
 import type { ReadonlyObjects } from '../objects/objects.ts';
 import { MAX_ANCESTORS } from '../objects/route-policy/ancestors.ts';
+import type { ProviderEndpoints } from '../objects/route-policy/discovery.ts';
 import { ROUTE_POLICY, type RoutePolicySpec } from '../objects/route-policy/schema.ts';
 import type { CheckedRoutePolicy } from '../policy/policies.ts';
 import { likelySpelling } from '../support/spelling.ts';
@@ -22,6 +23,7 @@ import { likelySpelling } from '../support/spelling.ts';
 export interface RoutePolicyVerdict {
   /** At most one more than a status holds, which tells that some are left out. */
   ancestors: PolicyAncestorStatus[];
+  provider?: ProviderEndpoints;
   problems: Problem[];
 }
 
@@ -119,6 +121,7 @@ export function judgeRoutePolicies(
       conditions: observedAt(policy.generation, [holdingUnless('Accepted', fault, ownFault)]),
     }));
     const faults = targets.map(({ fault }) => fault);
-    return { ancestors, problems: problemsFrom({ kind: ROUTE_POLICY, key }, faults) };
+    const provider = checked.built?.parts.oidc?.discovered;
+    return { ancestors, ...(provider && { provider }), problems: problemsFrom({ kind: ROUTE_POLICY, key }, faults) };
   });
 }

@@ -61,6 +61,8 @@ const FEATURES: [string, (route: Route) => unknown][] = [
   ['HTTPS redirect', redirectsToHttps],
   ['rate limit', ({ rateLimit }) => rateLimit],
   ['IP list', ({ access }) => access?.addresses ?? access?.blocked ?? access?.confinedTo],
+  ['OpenID sign-in', ({ access }) => access?.oidc],
+  ['JWT', ({ access }) => access?.jwt],
   ['basic auth', ({ access }) => loginsOf(access).some(({ basic }) => basic)],
   ['external auth', ({ access }) => loginsOf(access).some(({ external }) => external)],
   ['rewrite', ({ action }) => action.kind === 'forward' && action.rewrite],

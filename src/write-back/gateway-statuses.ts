@@ -16,6 +16,7 @@ import { objectKey } from '../objects/keys.ts';
 import { KINDS } from '../objects/kinds.ts';
 import type { Objects } from '../objects/objects.ts';
 import { ancestorsWithin, MAX_ANCESTORS } from '../objects/route-policy/ancestors.ts';
+import type { RoutePolicyStatus } from '../objects/route-policy/kind.ts';
 import { equal } from '../support/equal.ts';
 import type { StatusKind } from './status.ts';
 
@@ -197,16 +198,19 @@ function mergeAncestors(
 
 export function routePolicyStatusKind(
   { statuses }: Objects,
-  wanted: Collection<PolicyStatus>,
+  wanted: Collection<RoutePolicyStatus>,
   controllerName: string,
-): StatusKind<PolicyStatus, PolicyStatus> {
+): StatusKind<RoutePolicyStatus, RoutePolicyStatus> {
   return {
     kind: KINDS.routePolicies,
     held: statuses.routePolicies,
     wanted,
     merge(held, ours, { now }) {
       if (!ours && !held.ancestors) return held;
-      return { ancestors: mergeAncestors(held.ancestors ?? [], ours?.ancestors ?? [], controllerName, now) };
+      const ancestors = mergeAncestors(held.ancestors ?? [], ours?.ancestors ?? [], controllerName, now);
+      // It is needed most while the policy is broken, and has none of its own.
+      const provider = ours?.provider ?? held.provider;
+      return provider ? { ancestors, provider } : { ancestors };
     },
   };
 }

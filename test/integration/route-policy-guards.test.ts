@@ -19,7 +19,6 @@ import { until } from '../rig/wait.ts';
 import { oddValueCases } from './route-policy/odd-values.ts';
 import {
   type Ask,
-  type Asking,
   auth,
   BASIC,
   BY_CERTIFICATE,
@@ -37,27 +36,15 @@ import {
   TOKEN,
   urlOf,
 } from './route-policy/site.ts';
+import { assertSteps, checking, GRPC, guardedBy, type Step } from './route-policy/steps.ts';
 
 const [ownSite, sharedSite] = [await Site.planned('own'), await Site.planned('shared')];
 
-type Step = [Asking, string | number];
-
 const GRPC_STATUSES = { 400: 13, 401: 16, 403: 7, 429: 14, 500: 2, 503: 14 };
-const GRPC = { http2: true, method: 'POST', headers: { 'content-type': 'application/grpc' } };
 const hourly = (requests: number, more = {}) => ({ rateLimit: { limits: [{ requests, per: 'Hour' }], ...more } });
 const pagesFor = (...statuses: number[]) => ({ errorPages: { statuses, backendRef: { name: 'pages', port: 80 } } });
 const BELIEVING_ALL = { clientAddress: { trustedProxies: ['0.0.0.0/0'] } };
 const CLAIMING_INSIDE = { from: OUTSIDE, headers: { 'x-forwarded-for': INSIDE, 'x-real-ip': INSIDE } };
-
-async function assertSteps(ask: Ask, steps: Step[]): Promise<void> {
-  for (const [at, [request, outcome]] of steps.entries()) {
-    assert.equal(outcomeOf(await ask(request)), outcome, `step ${at}: ${JSON.stringify(request)}`);
-  }
-}
-
-function checking(title: string, ask: Ask, ...steps: Step[]): void {
-  it(title, () => assertSteps(ask, steps));
-}
 
 interface Way {
   /** A new host with the policies of these names. */
@@ -206,19 +193,13 @@ function certificateCases(site: Site): void {
 
 /** The platform's policy targets a listener, and the tenant's is named by a rule. */
 function platformCases(site: Site, limited: number): void {
-  const guardedBy = (platform: object, ...rules: object[]): Ask => {
-    const name = site.newName();
-    site.listeners.push({ name, hostname: `${name}.test` });
-    site.policy({ ...platform, targetRefs: [policyTarget('edge', { sectionName: name })] });
-    site.objects.push(routeObject('HTTPRoute', name, { parents: [parentRef('edge', { sectionName: name })], rules }));
-    return site.asking(`${name}.test`);
-  };
   const anyGuard = { ...EXTERNAL, admit: 'AnyGuard', addresses: { allow: ['0.0.0.0/0'] } };
   const naming = (spec: object) => namingPolicies(site.policy(spec));
 
   checking(
     'keeps its addresses, whatever a rule does',
     guardedBy(
+      site,
       ONLY_INSIDE,
       ruleTo('app'),
       site.rule(anyGuard, {}, '/any'),
@@ -237,13 +218,13 @@ function platformCases(site: Site, limited: number): void {
   );
   checking(
     'keeps its login beside a rule with AnyGuard',
-    guardedBy(BASIC, site.rule(anyGuard)),
+    guardedBy(site, BASIC, site.rule(anyGuard)),
     [TOKEN, 401],
     [LOGIN, 'app'],
   );
   checking(
     "does not lend its own AnyGuard to a rule's guards",
-    guardedBy({ ...BASIC, ...ONLY_INSIDE, admit: 'AnyGuard' }, site.rule(EXTERNAL)),
+    guardedBy(site, { ...BASIC, ...ONLY_INSIDE, admit: 'AnyGuard' }, site.rule(EXTERNAL)),
     [{ from: INSIDE }, 401],
     [TOKEN, 401],
     [{ from: INSIDE, ...TOKEN }, 'app'],
@@ -252,6 +233,7 @@ function platformCases(site: Site, limited: number): void {
   checking(
     "lets no request that it has not admitted reach a rule's error pages",
     guardedBy(
+      site,
       EXTERNAL,
       site.rule({ ...pagesFor(401, 404, 413, 500), requestBody: { maxSize: '1' } }),
       site.rule(pagesFor(503), { backendRefs: [backendRef('empty')] }, '/empty'),
@@ -265,16 +247,17 @@ function platformCases(site: Site, limited: number): void {
   );
   checking(
     "keeps its demand for certificates from a rule's error pages",
-    guardedBy(BY_CERTIFICATE, site.rule(pagesFor(400))),
+    guardedBy(site, BY_CERTIFICATE, site.rule(pagesFor(400))),
     [{}, 400],
   );
-  checking("leaves a rule its pages for the backend's errors", guardedBy(BASIC, site.rule(pagesFor(404))), [
+  checking("leaves a rule its pages for the backend's errors", guardedBy(site, BASIC, site.rule(pagesFor(404))), [
     { ...LOGIN, headers: { 'x-echo-status': 404 } },
     'pages',
   ]);
   checking(
     'counts requests once, whatever limits the rules add',
     guardedBy(
+      site,
       hourly(2),
       ruleTo('app'),
       site.rule(hourly(100, { exempt: ['0.0.0.0/0'] }), {}, '/a'),
@@ -287,17 +270,23 @@ function platformCases(site: Site, limited: number): void {
   );
   checking(
     'closes every route when it is broken',
-    guardedBy({ basicAuth: { secretRef: { name: 'absent' } } }, ruleTo('app'), site.rule(pagesFor(500), {}, '/pages')),
+    guardedBy(
+      site,
+      { basicAuth: { secretRef: { name: 'absent' } } },
+      ruleTo('app'),
+      site.rule(pagesFor(500), {}, '/pages'),
+    ),
     [{}, 500],
     [{ path: '/pages' }, 500],
   );
 
-  const tellsAuth = guardedBy(EXTERNAL, site.rule(BELIEVING_ALL));
+  const tellsAuth = guardedBy(site, EXTERNAL, site.rule(BELIEVING_ALL));
   it('tells its auth service the real client', async () => {
     await tellsAuth(CLAIMING_INSIDE);
     assert.equal(auth.echo.last.headers['x-real-ip'], OUTSIDE);
   });
   const prying = guardedBy(
+    site,
     { externalAuth: { url: urlOf(auth) } },
     site.rule({ requestHeaders: [{ action: 'Set', name: 'x-seen', value: '[%{authHeader.x-user}]' }] }),
   );
@@ -305,6 +294,7 @@ function platformCases(site: Site, limited: number): void {
     assert.equal((await prying(TOKEN)).seen.headers['x-seen'], '[]');
   });
   const twoServices = guardedBy(
+    site,
     { externalAuth: { url: urlOf(staff), copiedHeaders: ['x-team'] } },
     site.rule({ externalAuth: { url: urlOf(auth), copiedHeaders: ['x-user'] } }),
   );

@@ -21,6 +21,7 @@ const HIDDEN = new Set([
   'ca',
   'certificates',
   'revocations',
+  'jwks',
 ]);
 /** Fields whose value is a `Text`. */
 const TEXTS = new Set(['path', 'authority', 'uri', 'location', 'signIn', 'to', 'target', 'format']);

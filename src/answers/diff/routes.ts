@@ -1,3 +1,4 @@
+import type { JwtAuth } from '../../model/identity.ts';
 import type { Forward, Route } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
 import { describeConditions } from '../explain/describe-conditions.ts';
@@ -25,6 +26,8 @@ export function summaryOfRoute(route: Route): string {
   const { access, rateLimit, action } = route;
   const guards = [
     (access?.addresses ?? access?.blocked) && 'an address list',
+    access?.oidc && 'OpenID sign-in',
+    access?.jwt && 'a JWT',
     access?.basic && 'basic auth',
     access?.external && 'external auth',
     rateLimit && 'a rate limit',
@@ -46,15 +49,23 @@ function forwardView({ kind, cause, shares, mirrors = [], ...rest }: Forward, by
   return { ...rest, backend, canaryBackend, mirror, moreMirrors: moreMirrors.length > 0 ? moreMirrors : undefined };
 }
 
+const numbered = (name: string, at: number): string => (at === 0 ? name : `${name} ${at + 1}`);
+
+/** With no lists of mappings, which would be shown whole for a change of one field. */
+function jwtView({ providers, ...rest }: JwtAuth): object {
+  return { ...rest, ...Object.fromEntries(providers.map((provider, at) => [numbered('provider', at), provider])) };
+}
+
 /** What is compared of a route, under the names that people are shown. */
 function viewOf(route: Route, byRole: boolean): object {
   const { origin, written, logName, labels, idleShare, policies, ...behaviour } = route;
   const { path, when, action, access, errorPages, maxBodyBytes, ...rest } = behaviour;
-  const { external, basic, ...lists } = access ?? {};
+  const { external, basic, jwt = [], ...lists } = access ?? {};
   const own =
     action.kind === 'forward' ? forwardView(action, byRole) : { body: action.body, location: action.location };
   return {
     ...lists,
+    ...Object.fromEntries(jwt.map((auth, at) => [numbered('jwt', at), jwtView(auth)])),
     basicAuth: basic,
     externalAuth: external && { ...external, url: authUrlOf(external), backend: backendView(external.backend) },
     errorPages: errorPages && { ...errorPages, backend: backendView(errorPages.backend) },

@@ -4,6 +4,7 @@ import { loginsOf } from '../../model/access.ts';
 import { mayBlock } from '../../model/firewall.ts';
 import type { Fleet } from '../../model/fleet.ts';
 import { type HeaderEdit, SUCCESS_STATUSES, setHeader } from '../../model/headers.ts';
+import { checksIdentity } from '../../model/identity.ts';
 import type { ErrorPages, Fallback, Forward, Reply, Route } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
 import { unlessEmpty } from '../../support/unless-empty.ts';
@@ -137,7 +138,7 @@ function responseEdits(route: Route, { fleet, overTls }: EffectContext, resolve:
 
 /** Whether a request of this route can end with a status. */
 function mayEndWith({ action, access, firewall, rateLimit }: Route, maxBodyBytes: number): (status: number) => boolean {
-  if (mayBlock(firewall)) return () => true;
+  if (mayBlock(firewall) || checksIdentity(access)) return () => true;
   if (action.kind === 'forward' || loginsOf(access).some(({ basic, external }) => basic || external)) return () => true;
   const statuses = [action.status, access && FORBIDDEN, rateLimit?.status, maxBodyBytes > 0 && TOO_LARGE];
   return (status) => statuses.includes(status);

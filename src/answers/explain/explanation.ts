@@ -57,7 +57,16 @@ export interface BackendSummary {
 }
 
 export interface Check {
-  kind: 'condition' | 'body-size' | 'rate-limit' | 'blocked-addresses' | 'addresses' | 'basic-auth' | 'external-auth';
+  kind:
+    | 'condition'
+    | 'body-size'
+    | 'rate-limit'
+    | 'blocked-addresses'
+    | 'addresses'
+    | 'oidc'
+    | 'jwt'
+    | 'basic-auth'
+    | 'external-auth';
   /** `assumed` is what only a real request can settle; the explanation goes on as if it had passed. */
   result: 'passed' | 'failed' | 'assumed';
   detail: string;

@@ -1,8 +1,10 @@
 import type { AddressRule, BasicAuth, Cidr, ExternalAuth, Login, RateLimit } from '../../model/access.ts';
+import type { Identity } from '../../model/identity.ts';
 import type { Route } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import { describeRange, rangeHolding } from './addresses.ts';
 import type { Check, ReplyOutcome } from './explanation.ts';
+import { jwtCheck, signInResult } from './identity.ts';
 import type { GuardSources } from './policies.ts';
 import { authUrlOf, describeRate } from './summaries.ts';
 import type { TracedRequest } from './traced-request.ts';
@@ -16,9 +18,11 @@ interface Stage {
   checks: Check[];
   /** Where its 401 is redirected to. */
   signIn?: Text;
+  /** How it answers the request itself, whatever its last check says. */
+  reply?: Pick<ReplyOutcome, 'status' | 'location'>;
 }
 
-const REFUSALS: Partial<Record<Check['kind'], number>> = { 'body-size': 413, 'basic-auth': 401 };
+const REFUSALS: Partial<Record<Check['kind'], number>> = { 'body-size': 413, jwt: 401, 'basic-auth': 401 };
 const FORBIDDEN = 403;
 
 const hasFailed = (check: Check): boolean => check.result === 'failed';
@@ -90,6 +94,18 @@ function loginChecks(login: Login, request: TracedRequest, sources: GuardSources
   ];
 }
 
+function identityStages({ oidc, jwt = [] }: Identity, request: TracedRequest, sources: GuardSources): Stage[] {
+  const ofTokens = {
+    checks: upTo(
+      jwt.map((auth, at) => sources.jwt(jwtCheck(auth, request, oidc), at)),
+      hasFailed,
+    ),
+  };
+  if (!oidc) return [ofTokens];
+  const { check, reply } = signInResult(oidc, request);
+  return [{ checks: [{ ...check, policies: [oidc.policy] }], reply }, ofTokens];
+}
+
 /** In the order in which a request meets them. It is refused by the first whose last check has failed. */
 function stagesOf(route: Route, request: TracedRequest, sources: GuardSources): Stage[] {
   const { rateLimit, access = {} } = route;
@@ -108,6 +124,7 @@ function stagesOf(route: Route, request: TracedRequest, sources: GuardSources): 
   const own = loginChecks(access, request, sources);
   return [
     { checks: upTo(first, hasFailed) },
+    ...identityStages(access, request, sources),
     ...otherLogins.map((login) => ({
       checks: upTo(loginChecks(login, request, sources), hasFailed),
       signIn: login.signIn,
@@ -129,9 +146,10 @@ export function refusesEveryone({ access }: Route): boolean {
 
 export function passGuards(route: Route, request: TracedRequest, sources: GuardSources): GuardResults {
   const checks: Check[] = [];
-  for (const { checks: made, signIn } of stagesOf(route, request, sources)) {
+  for (const { checks: made, signIn, reply } of stagesOf(route, request, sources)) {
     checks.push(...made);
     const last = made.at(-1);
+    if (last && reply) return { checks, refusal: { kind: 'reply', ...reply, cause: last.detail } };
     if (!last || !hasFailed(last)) continue;
     const refusal: ReplyOutcome = { kind: 'reply', status: REFUSALS[last.kind] ?? FORBIDDEN, cause: last.detail };
     if (refusal.status !== 401 || !signIn) return { checks, refusal };

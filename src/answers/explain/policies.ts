@@ -53,6 +53,12 @@ export class GuardSources {
     return this.#naming(check, 'basicAuth', ({ basicAuth }) => equal(basicAuth, auth));
   }
 
+  /** `place` is among the route's `jwt`, which are in the order of their policies. */
+  jwt(check: Check, place: number): Check {
+    const source = this.#route.policies?.filter(({ fields }) => fields.includes('jwt'))[place];
+    return source ? { ...check, policies: [source.key] } : check;
+  }
+
   external(check: Check, { url, method }: ExternalAuth): Check {
     return this.#naming(check, 'externalAuth', ({ externalAuth }) => {
       return externalAuth?.external.url === url && externalAuth.external.method === method;

@@ -217,6 +217,14 @@ export class TracedRequest {
       .join('');
   }
 
+  cookie(name: string): string | undefined {
+    return pick(this.header('cookie'), ';', name)?.replace(/^"(.*)"$/, '$1');
+  }
+
+  parameter(name: string): string | undefined {
+    return pick(this.#facts.query, '&', name);
+  }
+
   meets(condition: Condition, route: Route): boolean {
     if ('connection' in condition) return this.#connection[condition.connection];
     if ('madeForOtherThan' in condition)
@@ -243,10 +251,10 @@ export class TracedRequest {
       case 'cookie':
         if (variable.anyCase)
           return pickInAnyCase(`;${this.header('cookie') ?? ''}`, `[;,] *${variable.name} *= *([^;]*)`);
-        return pick(this.header('cookie'), ';', variable.name)?.replace(/^"(.*)"$/, '$1');
+        return this.cookie(variable.name);
       case 'queryParameter':
         if (variable.anyCase) return pickInAnyCase(`&${this.#facts.query}`, `&${variable.name}=([^&]*)`);
-        return pick(this.#facts.query, '&', variable.name);
+        return this.parameter(variable.name);
       case 'label':
         return route.labels[variable.name];
       case 'capture':

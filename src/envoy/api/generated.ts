@@ -276,6 +276,12 @@ export interface HealthCheckGrpcHealthCheck {
   authority?: string;
 }
 
+export interface HttpUri {
+  uri?: string;
+  timeout?: Duration;
+  cluster?: string;
+}
+
 export interface ScopedRouteConfiguration {
   name?: string;
   key?: ScopedRouteConfigurationKey;
@@ -787,6 +793,10 @@ export interface HttpResponseHeaderMatchInput {
   header_name?: string;
 }
 
+export interface PathMatcher {
+  path?: StringMatcher;
+}
+
 export interface Scope {
   max_counters?: number;
   max_histograms?: number;
@@ -1045,6 +1055,56 @@ export interface HeaderToMetadataConfigRule {
   on_header_present?: HeaderToMetadataConfigKeyValuePair;
 }
 
+export interface JwtAuthentication {
+  providers?: Record<string, JwtProvider | undefined>;
+  rules?: readonly RequirementRule[];
+}
+
+export interface JwtProvider {
+  issuer?: string;
+  audiences?: readonly string[];
+  forward?: boolean;
+  from_headers?: readonly JwtHeader[];
+  from_params?: readonly string[];
+  payload_in_metadata?: string;
+  from_cookies?: readonly string[];
+  remote_jwks?: RemoteJwks;
+  local_jwks?: DataSource;
+}
+
+export interface RemoteJwks {
+  http_uri?: HttpUri;
+  cache_duration?: Duration;
+  retry_policy?: CoreRetryPolicy;
+}
+
+export interface JwtHeader {
+  name?: string;
+  value_prefix?: string;
+}
+
+export interface RequirementRule {
+  match?: RouteMatch;
+  requires?: JwtRequirement;
+}
+
+export interface JwtRequirement {
+  provider_name?: string;
+  requires_any?: JwtRequirementOrList;
+  requires_all?: JwtRequirementAndList;
+  allow_missing?: JwtRequirementEmpty;
+}
+
+export type JwtRequirementEmpty = Record<string, never>;
+
+export interface JwtRequirementOrList {
+  requirements?: readonly JwtRequirement[];
+}
+
+export interface JwtRequirementAndList {
+  requirements?: readonly JwtRequirement[];
+}
+
 export interface LocalRateLimit {
   stat_prefix?: string;
   status?: HttpStatus;
@@ -1070,6 +1130,75 @@ export interface LuaPerRoute {
   filter_context?: object;
   name?: string;
 }
+
+export interface OAuth2 {
+  config?: OAuth2Config;
+}
+
+export interface OAuth2Config {
+  token_endpoint?: HttpUri;
+  authorization_endpoint?: string;
+  credentials?: OAuth2Credentials;
+  redirect_uri?: string;
+  redirect_path_matcher?: PathMatcher;
+  signout_path?: PathMatcher;
+  forward_bearer_token?: boolean;
+  auth_scopes?: readonly string[];
+  resources?: readonly string[];
+  auth_type?: 'URL_ENCODED_BODY' | 'BASIC_AUTH' | number;
+  use_refresh_token?: boolean;
+  default_expires_in?: Duration;
+  deny_redirect_matcher?: readonly HeaderMatcher[];
+  preserve_authorization_header?: boolean;
+  cookie_configs?: CookieConfigs;
+  end_session_endpoint?: string;
+  original_request_uri?: string;
+  forward_id_token?: OAuth2TokenForwarding;
+  post_logout_redirect_uri?: PostLogoutRedirectUri;
+  token_cookie_chunking?: TokenCookieChunking;
+}
+
+export interface OAuth2Credentials {
+  client_id?: string;
+  token_secret?: SdsSecretConfig;
+  cookie_names?: OAuth2CredentialsCookieNames;
+  cookie_domain?: string;
+  hmac_secret?: SdsSecretConfig;
+}
+
+export interface OAuth2CredentialsCookieNames {
+  bearer_token?: string;
+  oauth_hmac?: string;
+  oauth_expires?: string;
+  id_token?: string;
+  refresh_token?: string;
+  oauth_nonce?: string;
+  code_verifier?: string;
+}
+
+export interface CookieConfig {
+  same_site?: 'DISABLED' | 'STRICT' | 'LAX' | 'NONE' | number;
+}
+
+export interface CookieConfigs {
+  bearer_token_cookie_config?: CookieConfig;
+  oauth_hmac_cookie_config?: CookieConfig;
+  oauth_expires_cookie_config?: CookieConfig;
+  id_token_cookie_config?: CookieConfig;
+  refresh_token_cookie_config?: CookieConfig;
+  oauth_nonce_cookie_config?: CookieConfig;
+  code_verifier_cookie_config?: CookieConfig;
+}
+
+export interface OAuth2TokenForwarding {
+  header?: string;
+}
+
+export interface PostLogoutRedirectUri {
+  uri?: string;
+}
+
+export type TokenCookieChunking = Record<string, never>;
 
 export interface RbacFilter {
   matcher?: XdsMatcher;
@@ -1224,50 +1353,6 @@ export interface UdpProxyRoute {
   cluster?: string;
 }
 
-export interface Cel {
-  cel_config?: CelExpressionConfig;
-}
-
-export interface HealthCheckEventFileSink {
-  event_log_path?: string;
-}
-
-export interface LocalResponsePolicy {
-  status_code?: number;
-  response_headers_to_add?: readonly HeaderValueOption[];
-}
-
-export interface RedirectPolicy {
-  request_headers_to_add?: readonly HeaderValueOption[];
-  redirect_action?: RedirectAction;
-}
-
-export interface EarlyHeaderMutation {
-  mutations?: readonly HeaderMutation[];
-}
-
-export interface PreserveCaseFormatterConfig {
-  forward_reason_phrase?: boolean;
-  formatter_type_on_envoy_headers?: 'DEFAULT' | 'PROPER_CASE' | number;
-}
-
-export interface Generic {
-  credential?: SdsSecretConfig;
-  header?: string;
-}
-
-export interface CustomHeaderConfig {
-  header_name?: string;
-}
-
-export interface XffConfig {
-  xff_trusted_cidrs?: XffTrustedCidrs;
-}
-
-export interface XffTrustedCidrs {
-  cidrs?: readonly CidrRange[];
-}
-
 export interface DownstreamTlsContext {
   common_tls_context?: CommonTlsContext;
   require_client_certificate?: boolean;
@@ -1343,6 +1428,50 @@ export interface ProxyProtocolUpstreamTransport {
 }
 
 export type RawBuffer = Record<string, never>;
+
+export interface Cel {
+  cel_config?: CelExpressionConfig;
+}
+
+export interface HealthCheckEventFileSink {
+  event_log_path?: string;
+}
+
+export interface LocalResponsePolicy {
+  status_code?: number;
+  response_headers_to_add?: readonly HeaderValueOption[];
+}
+
+export interface RedirectPolicy {
+  request_headers_to_add?: readonly HeaderValueOption[];
+  redirect_action?: RedirectAction;
+}
+
+export interface EarlyHeaderMutation {
+  mutations?: readonly HeaderMutation[];
+}
+
+export interface PreserveCaseFormatterConfig {
+  forward_reason_phrase?: boolean;
+  formatter_type_on_envoy_headers?: 'DEFAULT' | 'PROPER_CASE' | number;
+}
+
+export interface Generic {
+  credential?: SdsSecretConfig;
+  header?: string;
+}
+
+export interface CustomHeaderConfig {
+  header_name?: string;
+}
+
+export interface XffConfig {
+  xff_trusted_cidrs?: XffTrustedCidrs;
+}
+
+export interface XffTrustedCidrs {
+  cidrs?: readonly CidrRange[];
+}
 
 export interface FilterStateInput {
   key?: string;
@@ -1521,6 +1650,7 @@ export interface Messages {
   'envoy.config.core.v3.HealthCheck.HttpHealthCheck': HealthCheckHttpHealthCheck;
   'envoy.config.core.v3.HealthCheck.TcpHealthCheck': HealthCheckTcpHealthCheck;
   'envoy.config.core.v3.HealthCheck.GrpcHealthCheck': HealthCheckGrpcHealthCheck;
+  'envoy.config.core.v3.HttpUri': HttpUri;
   'envoy.config.route.v3.ScopedRouteConfiguration': ScopedRouteConfiguration;
   'envoy.config.route.v3.ScopedRouteConfiguration.Key': ScopedRouteConfigurationKey;
   'envoy.config.route.v3.ScopedRouteConfiguration.Key.Fragment': ScopedRouteConfigurationKeyFragment;
@@ -1607,6 +1737,7 @@ export interface Messages {
   'envoy.type.matcher.v3.RegexMatchAndSubstitute': RegexMatchAndSubstitute;
   'envoy.type.matcher.v3.AddressMatcher': AddressMatcher;
   'envoy.type.matcher.v3.HttpResponseHeaderMatchInput': HttpResponseHeaderMatchInput;
+  'envoy.type.matcher.v3.PathMatcher': PathMatcher;
   'envoy.type.v3.Scope': Scope;
   'envoy.type.v3.Percent': Percent;
   'envoy.type.v3.Int64Range': Int64Range;
@@ -1657,9 +1788,27 @@ export interface Messages {
   'envoy.extensions.filters.http.header_to_metadata.v3.Config': HeaderToMetadataConfig;
   'envoy.extensions.filters.http.header_to_metadata.v3.Config.KeyValuePair': HeaderToMetadataConfigKeyValuePair;
   'envoy.extensions.filters.http.header_to_metadata.v3.Config.Rule': HeaderToMetadataConfigRule;
+  'envoy.extensions.filters.http.jwt_authn.v3.JwtAuthentication': JwtAuthentication;
+  'envoy.extensions.filters.http.jwt_authn.v3.JwtProvider': JwtProvider;
+  'envoy.extensions.filters.http.jwt_authn.v3.RemoteJwks': RemoteJwks;
+  'envoy.extensions.filters.http.jwt_authn.v3.JwtHeader': JwtHeader;
+  'envoy.extensions.filters.http.jwt_authn.v3.RequirementRule': RequirementRule;
+  'envoy.extensions.filters.http.jwt_authn.v3.JwtRequirement': JwtRequirement;
+  'envoy.extensions.filters.http.jwt_authn.v3.JwtRequirement.Empty': JwtRequirementEmpty;
+  'envoy.extensions.filters.http.jwt_authn.v3.JwtRequirementOrList': JwtRequirementOrList;
+  'envoy.extensions.filters.http.jwt_authn.v3.JwtRequirementAndList': JwtRequirementAndList;
   'envoy.extensions.filters.http.local_ratelimit.v3.LocalRateLimit': LocalRateLimit;
   'envoy.extensions.filters.http.lua.v3.Lua': Lua;
   'envoy.extensions.filters.http.lua.v3.LuaPerRoute': LuaPerRoute;
+  'envoy.extensions.filters.http.oauth2.v3.OAuth2': OAuth2;
+  'envoy.extensions.filters.http.oauth2.v3.OAuth2Config': OAuth2Config;
+  'envoy.extensions.filters.http.oauth2.v3.OAuth2Credentials': OAuth2Credentials;
+  'envoy.extensions.filters.http.oauth2.v3.OAuth2Credentials.CookieNames': OAuth2CredentialsCookieNames;
+  'envoy.extensions.filters.http.oauth2.v3.CookieConfig': CookieConfig;
+  'envoy.extensions.filters.http.oauth2.v3.CookieConfigs': CookieConfigs;
+  'envoy.extensions.filters.http.oauth2.v3.OAuth2TokenForwarding': OAuth2TokenForwarding;
+  'envoy.extensions.filters.http.oauth2.v3.PostLogoutRedirectUri': PostLogoutRedirectUri;
+  'envoy.extensions.filters.http.oauth2.v3.TokenCookieChunking': TokenCookieChunking;
   'envoy.extensions.filters.http.rbac.v3.RBAC': RbacFilter;
   'envoy.extensions.filters.http.rbac.v3.RBACPerRoute': RBACPerRoute;
   'envoy.extensions.filters.http.router.v3.Router': Router;
@@ -1687,16 +1836,6 @@ export interface Messages {
   'envoy.extensions.filters.listener.tls_inspector.v3.TlsInspector': TlsInspector;
   'envoy.extensions.filters.udp.udp_proxy.v3.UdpProxyConfig': UdpProxyConfig;
   'envoy.extensions.filters.udp.udp_proxy.v3.Route': UdpProxyRoute;
-  'envoy.extensions.formatter.cel.v3.Cel': Cel;
-  'envoy.extensions.health_check.event_sinks.file.v3.HealthCheckEventFileSink': HealthCheckEventFileSink;
-  'envoy.extensions.http.custom_response.local_response_policy.v3.LocalResponsePolicy': LocalResponsePolicy;
-  'envoy.extensions.http.custom_response.redirect_policy.v3.RedirectPolicy': RedirectPolicy;
-  'envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation': EarlyHeaderMutation;
-  'envoy.extensions.http.header_formatters.preserve_case.v3.PreserveCaseFormatterConfig': PreserveCaseFormatterConfig;
-  'envoy.extensions.http.injected_credentials.generic.v3.Generic': Generic;
-  'envoy.extensions.http.original_ip_detection.custom_header.v3.CustomHeaderConfig': CustomHeaderConfig;
-  'envoy.extensions.http.original_ip_detection.xff.v3.XffConfig': XffConfig;
-  'envoy.extensions.http.original_ip_detection.xff.v3.XffTrustedCidrs': XffTrustedCidrs;
   'envoy.extensions.transport_sockets.tls.v3.DownstreamTlsContext': DownstreamTlsContext;
   'envoy.extensions.transport_sockets.tls.v3.UpstreamTlsContext': UpstreamTlsContext;
   'envoy.extensions.transport_sockets.tls.v3.CommonTlsContext': CommonTlsContext;
@@ -1709,6 +1848,16 @@ export interface Messages {
   'envoy.extensions.transport_sockets.tls.v3.GenericSecret': GenericSecret;
   'envoy.extensions.transport_sockets.proxy_protocol.v3.ProxyProtocolUpstreamTransport': ProxyProtocolUpstreamTransport;
   'envoy.extensions.transport_sockets.raw_buffer.v3.RawBuffer': RawBuffer;
+  'envoy.extensions.formatter.cel.v3.Cel': Cel;
+  'envoy.extensions.health_check.event_sinks.file.v3.HealthCheckEventFileSink': HealthCheckEventFileSink;
+  'envoy.extensions.http.custom_response.local_response_policy.v3.LocalResponsePolicy': LocalResponsePolicy;
+  'envoy.extensions.http.custom_response.redirect_policy.v3.RedirectPolicy': RedirectPolicy;
+  'envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation': EarlyHeaderMutation;
+  'envoy.extensions.http.header_formatters.preserve_case.v3.PreserveCaseFormatterConfig': PreserveCaseFormatterConfig;
+  'envoy.extensions.http.injected_credentials.generic.v3.Generic': Generic;
+  'envoy.extensions.http.original_ip_detection.custom_header.v3.CustomHeaderConfig': CustomHeaderConfig;
+  'envoy.extensions.http.original_ip_detection.xff.v3.XffConfig': XffConfig;
+  'envoy.extensions.http.original_ip_detection.xff.v3.XffTrustedCidrs': XffTrustedCidrs;
   'envoy.extensions.matching.common_inputs.network.v3.FilterStateInput': FilterStateInput;
   'envoy.extensions.matching.common_inputs.network.v3.SourcePortInput': SourcePortInput;
   'envoy.extensions.matching.input_matchers.consistent_hashing.v3.ConsistentHashing': ConsistentHashing;

@@ -1,5 +1,6 @@
 import { type AddressRule, type Cidr, checksAddress } from '../../model/access.ts';
 import { mayBlock } from '../../model/firewall.ts';
+import { checksIdentity } from '../../model/identity.ts';
 import type { Route } from '../../model/route.ts';
 import type { XdsMatcher, XdsOnMatch } from '../api/generated.ts';
 import { hasHeader, when } from '../api/matchers.ts';
@@ -39,8 +40,8 @@ function onlyFor(ranges: readonly Cidr[] | undefined, matcher: XdsMatcher): XdsM
 }
 
 /** A connection that was opened under Portico 0.1.0 lacks the filters of these guards, but does have this one. */
-function needsNewerFilters({ firewall }: Route): boolean {
-  return mayBlock(firewall);
+function needsNewerFilters({ firewall, access }: Route): boolean {
+  return mayBlock(firewall) || checksIdentity(access);
 }
 
 function onlyWithNewerFilters(matcher: XdsMatcher): XdsMatcher {

@@ -37,8 +37,8 @@ export function luaSettings(name: string): { shared_vm_id: string; clear_route_c
 }
 
 /** A filter that runs `envoy/NAME.lua` on every request. The script finds its settings in `filterContext()`. */
-export function luaFilter(name: string, filter_context?: object): Packed {
-  const default_source_code = luaScript(name);
+export function luaFilter(name: string, filter_context?: object, elsewhere?: Record<string, string>): Packed {
+  const default_source_code = luaScript(name, elsewhere);
   return pack('envoy.extensions.filters.http.lua.v3.Lua', {
     default_source_code,
     filter_context,

@@ -17,8 +17,10 @@ import type { Arrival, Filter, RenderedHost } from './filter.ts';
 import { firewall } from './firewall.ts';
 import { headerNames } from './header-names.ts';
 import { hsts } from './hsts.ts';
+import { jwt } from './jwt.ts';
 import { keepForLog } from './keep-for-log.ts';
 import { oddRequests } from './odd-requests.ts';
+import { oidc } from './oidc.ts';
 import { pathGroups } from './path-groups.ts';
 import { policy } from './policy.ts';
 import { behindProxies, distrustPeer, oddProxyList } from './proxies.ts';
@@ -65,6 +67,8 @@ const AFTER_ROUTING: readonly Filter[] = [
   rateLimit,
   addresses,
   firewall,
+  oidc,
+  jwt,
   policy,
   addLength,
   spool,

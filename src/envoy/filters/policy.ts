@@ -1,11 +1,13 @@
 import { type Access, type ExternalAuth, type Login, loginsOf } from '../../model/access.ts';
 import { SUCCESS_STATUSES } from '../../model/headers.ts';
+import { checksIdentity } from '../../model/identity.ts';
 import type { Forward } from '../../model/route.ts';
 import { unlessBlank, unlessEmpty } from '../../support/unless-empty.ts';
 import type { Formats } from '../formats/formats.ts';
 import type { RouteRendering } from '../routes/route-rendering.ts';
 import { passwordSettings, settingsForFirstScript } from './basic-auth.ts';
 import type { Filter } from './filter.ts';
+import { identitySettings } from './jwt.ts';
 import { idleLuaFilter, luaProgram, luaScript, runLua } from './lua.ts';
 import { changeSettings } from './response-changes.ts';
 
@@ -99,6 +101,7 @@ export const policy: Filter = {
     const request = unlessBlank({
       clear: route.clearedPrefixes,
       keep: changes?.keep,
+      identity: checksIdentity(route.access) ? identitySettings(route.access) : undefined,
       access: route.access && accessSettings(route.access, formats),
       expose: unlessEmpty(formats.takeExposed()),
       ...(route.action.kind === 'forward' && forwardSettings(route.action, formats)),

@@ -1,5 +1,6 @@
 import { loginsOf } from '../../model/access.ts';
 import { ANY_DEPTH, CATCH_ALL, type Host, nameInTable, spellHostName } from '../../model/host.ts';
+import { checksIdentity } from '../../model/identity.ts';
 import { backendsOf, type Route as ModelRoute } from '../../model/route.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { Route, ScopedRouteConfiguration, VirtualHost } from '../api/generated.ts';
@@ -68,7 +69,9 @@ export function envoyRoutesOf({ name, routes }: Host, settings: RouteSettings): 
 function longestWait(routes: readonly ModelRoute[]): number | undefined {
   if (routes.some(({ bufferBody }) => bufferBody)) return 3600;
   const mayHold = ({ action, streamsBody, access }: ModelRoute): boolean =>
-    (action.kind === 'forward' && !streamsBody) || loginsOf(access).some(({ external }) => external);
+    (action.kind === 'forward' && !streamsBody) ||
+    checksIdentity(access) ||
+    loginsOf(access).some(({ external }) => external);
   return routes.some(mayHold) ? 240 : undefined;
 }
 

@@ -6,10 +6,11 @@ import type { Resources } from '../../xds/resource.ts';
 import { caSecret, certificateSecret } from '../names.ts';
 import type { Rendering } from '../rendering.ts';
 import { caHolder, certificateHolder } from './holders.ts';
+import { renderOidcSecrets } from './oidc.ts';
 import { renderPasswordFiles } from './password-files.ts';
 import { caDraft, certificateDraft } from './tls.ts';
 
-/** Certificates, the CAs of clients' certificates, and password files. Each goes only to the fleets that use it. */
+/** Certificates, the CAs of clients' certificates, and the secrets of logins. Each goes only to the fleets that use it. */
 export function renderSecrets<T>(rendering: Rendering<T>): Resources<T> {
   const { graph, model, options, place } = rendering;
   const certificates = graph.derive('certificateSecrets', model.certificates, (served, read, id) => {
@@ -35,5 +36,5 @@ export function renderSecrets<T>(rendering: Rendering<T>): Resources<T> {
     const { fleet, ca, certificate } = use;
     return [place([fleet], 'secrets', caSecret(ca.id), { ...caDraft(ca), holder: caHolder(ca.id, certificate) })];
   });
-  return [certificates, authorities, renderPasswordFiles(rendering)];
+  return [certificates, authorities, renderPasswordFiles(rendering), renderOidcSecrets(rendering)];
 }

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import type { BackendSettings, BackendTls, KeyPair, TlsParameters, TlsVersion } from '../../model/backend.ts';
 import type { ClientCa, ServedCertificate } from '../../model/certificate.ts';
 import { CIPHER_SUITES } from '../../model/cipher-suites.ts';
@@ -109,9 +110,10 @@ export function clientSocket(tls: BackendTls, protocol: BackendSettings['protoco
       tls_certificates: identity && [keyPairOf(identity)],
       validation_context: verify && {
         trusted_ca: { inline_string: verify.ca },
-        match_typed_subject_alt_names: (verify.otherNames ?? [{ kind: 'dns', value: verify.name }]).map(
-          ({ kind, value }) => ({ san_type: kind === 'uri' ? 'URI' : 'DNS', matcher: { exact: value } }),
-        ),
+        match_typed_subject_alt_names: verify.otherNames?.map(({ kind, value }) => ({
+          san_type: kind === 'uri' ? 'URI' : 'DNS',
+          matcher: { exact: value },
+        })) ?? [{ san_type: isIP(verify.name) ? 'IP_ADDRESS' : 'DNS', matcher: { exact: verify.name } }],
       },
     },
   });

@@ -1,4 +1,5 @@
 // The RoutePolicies that an Ingress names. Their guards hold beside those of its annotations.
+
 import type { ObjectRef } from '../../model/owner.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Route } from '../../model/route.ts';
@@ -9,6 +10,7 @@ import { POLICY_ANNOTATION } from '../../objects/route-policy/schema.ts';
 import type { Ingress } from '../../objects/types.ts';
 import { admitsByAnyGuard, type CombinedPolicies, combinePolicies, type PolicyRefusal } from '../../policy/combine.ts';
 import { hasPolicyGuards, withPolicyGuards } from '../../policy/guards.ts';
+import { clashWithBasicAuth } from '../../policy/identity.ts';
 import { type PolicyFieldName, RULE_FIELDS } from '../../policy/policies.ts';
 import type { FleetTraits, PolicyScope } from '../../policy/scope.ts';
 import { withPinnedSides, withPolicySettings } from '../../policy/settings.ts';
@@ -113,6 +115,8 @@ export function withGuardsOfPolicies(context: RouteContext, guards: Guards): Gua
       const clause = "a policy's admit: AnyGuard cannot be combined with the guards of annotations";
       close(context, { clause, fix: 'Keep all the guards in the policy, or all in annotations.' });
     }
+    const clash = route.access?.basic && clashWithBasicAuth(policies.layers);
+    if (clash) close(context, clash);
     return withPolicyGuards(scopeOf(context), policies, route);
   };
   return { ...guards, isGuarded: true, protect: (routes) => guards.protect(routes).map(guarded) };

@@ -4,6 +4,7 @@ import { manifestWith } from '../gateway-api/schemas.ts';
 import type { PolicyStatus } from '../gateway-api/statuses.ts';
 import { GATEWAY_GROUP, type Specified } from '../gateway-api/types.ts';
 import { isMapping } from '../schemas/validate.ts';
+import type { ProviderEndpoints } from './discovery.ts';
 import {
   POLICY_VERSION,
   type PolicyField,
@@ -12,9 +13,14 @@ import {
   routePolicySpecSchema,
 } from './schema.ts';
 
+export interface RoutePolicyStatus extends PolicyStatus {
+  /** What discovery last found. A controller that starts while the provider is down goes by it. */
+  provider?: ProviderEndpoints;
+}
+
 /** RoutePolicy's row in the table of kinds. */
-export const ROUTE_POLICY_KIND: RowWithStatus<RoutePolicySpec, PolicyStatus> = {
-  ...resource<Manifest<RoutePolicySpec, PolicyStatus>>(POLICY_VERSION, ROUTE_POLICY, 'routepolicies'),
+export const ROUTE_POLICY_KIND: RowWithStatus<RoutePolicySpec, RoutePolicyStatus> = {
+  ...resource<Manifest<RoutePolicySpec, RoutePolicyStatus>>(POLICY_VERSION, ROUTE_POLICY, 'routepolicies'),
   schema: manifestWith(routePolicySpecSchema),
   trim: specifiedIn,
   trimStatus: ({ status }) => status ?? {},

@@ -7,6 +7,7 @@ import { backendFields } from './backends.ts';
 import { choiceOf, itemsUpTo, objectNameText, optional } from './fields.ts';
 import { firewallField } from './firewall.ts';
 import { guardFields } from './guards.ts';
+import { identityFields } from './identity.ts';
 import { messageFields } from './messages.ts';
 
 export const POLICY_GROUP = 'portico.dev';
@@ -30,6 +31,7 @@ export function routePolicySpecSchema() {
     targetRefs: optional(itemsUpTo(16, target()), 'The policy holds for every HTTPRoute and GRPCRoute there.'),
     ...guardFields(),
     ...firewallField(),
+    ...identityFields(),
     ...messageFields(),
     ...backendFields(),
   });

@@ -411,6 +411,405 @@ spec:
                       type: string
                       maxLength: 8000
                       pattern: ^[^\r\n]*$
+                jwt:
+                  description: Asks for a signed token. A request without a valid one gets 401.
+                  type: object
+                  properties:
+                    providers:
+                      minItems: 1
+                      maxItems: 4
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            description: For the reader.
+                            type: string
+                            maxLength: 1000
+                            pattern: ^[^\r\n]+$
+                          issuer:
+                            type: string
+                            maxLength: 1000
+                            pattern: ^[^\r\n]+$
+                            description: The token's `iss`.
+                          audiences:
+                            description: The token's `aud` must have one of these. By default any will do.
+                            minItems: 1
+                            maxItems: 8
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 1000
+                              pattern: ^[^\r\n]+$
+                          remoteJWKS:
+                            description: Where the issuer's keys are published.
+                            type: object
+                            properties:
+                              uri:
+                                type: string
+                                maxLength: 2000
+                                pattern: ^https?:\/\/[-\w.~:/?@!$&'()*+,;=%[\]]+$
+                                description: Asked by the proxy. It must be https, unless it names a Service, as `NAME.NAMESPACE.svc`.
+                              cacheDuration:
+                                description: How long the keys are kept. By default 5m, and at least 1s.
+                                type: string
+                                maxLength: 40
+                                pattern: ^([0-9]{1,8}(h|ms|m|s)){1,4}$
+                              caCertificateRef:
+                                description: The CAs of the server's certificate. By default the public ones.
+                                type: object
+                                properties:
+                                  kind:
+                                    type: string
+                                    enum:
+                                      - Secret
+                                      - ConfigMap
+                                    description: What holds it, under the key `ca.crt`.
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                    description: The name of the object.
+                                  namespace:
+                                    description: By default the policy's. Another needs a ReferenceGrant there.
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                required:
+                                  - kind
+                                  - name
+                            required:
+                              - uri
+                          localJWKS:
+                            description: Its public keys, in place of `remoteJWKS`.
+                            type: object
+                            properties:
+                              inline:
+                                description: The key set, in JSON.
+                                type: string
+                                maxLength: 65536
+                              valueRef:
+                                description: In place of `inline`.
+                                type: object
+                                properties:
+                                  kind:
+                                    type: string
+                                    enum:
+                                      - Secret
+                                      - ConfigMap
+                                    description: What holds it, under the key `jwks`.
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                    description: The name of the object.
+                                  namespace:
+                                    description: By default the policy's. Another needs a ReferenceGrant there.
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                required:
+                                  - kind
+                                  - name
+                          extractFrom:
+                            description: Where the token is. By default in `Authorization`, after `Bearer`.
+                            type: object
+                            properties:
+                              headers:
+                                description: Request headers.
+                                minItems: 1
+                                maxItems: 4
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                      maxLength: 256
+                                      pattern: ^[-\w!#$%&'*+.^`|~]+$
+                                      description: The header's name.
+                                    valuePrefix:
+                                      description: What comes before the token, such as `Bearer` and a space.
+                                      type: string
+                                      maxLength: 64
+                                      pattern: ^[ -~]*$
+                                  required:
+                                    - name
+                              cookies:
+                                description: The names of cookies.
+                                minItems: 1
+                                maxItems: 4
+                                type: array
+                                items:
+                                  type: string
+                                  maxLength: 256
+                                  pattern: ^[-\w!#$%&'*+.^`|~]+$
+                              params:
+                                description: Query parameters. They stay in the URL, and so in the access log.
+                                minItems: 1
+                                maxItems: 4
+                                type: array
+                                items:
+                                  type: string
+                                  maxLength: 256
+                                  pattern: ^[!#-[\]-~]+$
+                          requiredClaims:
+                            description: A token that lacks one of these gets 403.
+                            minItems: 1
+                            maxItems: 16
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 1000
+                                  pattern: ^[^\r\n]+$
+                                  description: The name of the claim, or the path to it, such as `realm_access.roles`.
+                                values:
+                                  description: It must be one of these, or a list with one. `scope` and `scp` are lists of words. By default any value will do.
+                                  minItems: 1
+                                  maxItems: 64
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 1000
+                                    pattern: ^[^\r\n]+$
+                              required:
+                                - name
+                          claimToHeaders:
+                            description: For the backend and `externalAuth`. A client's own are removed, also if the claim is absent.
+                            minItems: 1
+                            maxItems: 32
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                claim:
+                                  type: string
+                                  maxLength: 1000
+                                  pattern: ^[^\r\n]+$
+                                  description: The name of the claim, or the path to it, such as `realm_access.roles`.
+                                header:
+                                  type: string
+                                  maxLength: 256
+                                  pattern: ^[-\w!#$%&'*+.^`|~]+$
+                                  description: Gets its value, or those of a list with commas between them.
+                              required:
+                                - claim
+                                - header
+                        required:
+                          - issuer
+                      description: A valid token of one of them is enough.
+                    optional:
+                      description: Admits a request without a token too. It cannot go with `requiredClaims`.
+                      type: boolean
+                    forwardToken:
+                      description: Leaves the header or cookie of a valid token for the backend.
+                      type: boolean
+                  required:
+                    - providers
+                oidc:
+                  description: Has browsers sign in at an OpenID provider, by the code flow with PKCE.
+                  type: object
+                  properties:
+                    provider:
+                      type: object
+                      properties:
+                        issuer:
+                          type: string
+                          maxLength: 2000
+                          pattern: ^https?:\/\/[-\w.~:/?@!$&'()*+,;=%[\]]+$
+                          description: Exactly as the provider spells it. Its endpoints are discovered from there.
+                        authorizationEndpoint:
+                          description: In place of the discovered one. With `tokenEndpoint` as well, nothing is discovered.
+                          type: string
+                          maxLength: 2000
+                          pattern: ^https?:\/\/[-\w.~:/?@!$&'()*+,;=%[\]]+$
+                        tokenEndpoint:
+                          description: In place of the discovered one.
+                          type: string
+                          maxLength: 2000
+                          pattern: ^https?:\/\/[-\w.~:/?@!$&'()*+,;=%[\]]+$
+                        endSessionEndpoint:
+                          description: In place of the discovered one.
+                          type: string
+                          maxLength: 2000
+                          pattern: ^https?:\/\/[-\w.~:/?@!$&'()*+,;=%[\]]+$
+                        jwksURI:
+                          description: In place of the discovered one. It is asked only if claims are used.
+                          type: string
+                          maxLength: 2000
+                          pattern: ^https?:\/\/[-\w.~:/?@!$&'()*+,;=%[\]]+$
+                        caCertificateRef:
+                          description: The CAs of the server's certificate. By default the public ones.
+                          type: object
+                          properties:
+                            kind:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                              description: What holds it, under the key `ca.crt`.
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: The name of the object.
+                            namespace:
+                              description: By default the policy's. Another needs a ReferenceGrant there.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          required:
+                            - kind
+                            - name
+                      required:
+                        - issuer
+                      description: The OpenID provider.
+                    clientID:
+                      type: string
+                      maxLength: 256
+                      pattern: ^[!#-[\]-~]+$
+                      description: As it is registered there.
+                    clientSecret:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: The name of the Secret.
+                        namespace:
+                          description: By default the policy's. Another needs a ReferenceGrant there.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      required:
+                        - name
+                      description: Holds `client-secret`. With a `cookie-secret` beside it, sessions outlast a change of the former.
+                    clientAuthentication:
+                      description: How the secret is sent to the token endpoint. By default `Basic`.
+                      type: string
+                      enum:
+                        - Basic
+                        - Post
+                    scopes:
+                      description: Asked for besides `openid`.
+                      minItems: 1
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 256
+                        pattern: ^[!#-[\]-~]+$
+                    resources:
+                      description: Sent as `resource`.
+                      minItems: 1
+                      maxItems: 8
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 2000
+                        pattern: ^https?:\/\/[-\w.~:/?@!$&'()*+,;=%[\]]+$
+                    redirectURL:
+                      description: 'The callback: a path on the request''s host, or a whole URL. By default `/oauth2/NAMESPACE/NAME/callback`.'
+                      type: string
+                      maxLength: 500
+                      pattern: ^(https?:\/\/[-a-z0-9.]+(:[0-9]{1,5})?)?(\/[-\w~][-\w.~]*)+\/?$
+                    logoutPath:
+                      description: Signs the client out, also at the provider. By default `/oauth2/NAMESPACE/NAME/logout`.
+                      type: string
+                      maxLength: 500
+                      pattern: ^(\/[-\w~][-\w.~]*)+\/?$
+                    postLogoutRedirectURL:
+                      description: Where the provider sends it then. By default `/` of the request's host.
+                      type: string
+                      maxLength: 2000
+                      pattern: ^https?:\/\/[-\w.~:/?@!$&'()*+,;=%[\]]+$
+                    refreshToken:
+                      description: '`false` signs in anew when the access token expires, in place of refreshing it.'
+                      type: boolean
+                    forwardAccessToken:
+                      description: Gives the backend the access token in `Authorization`.
+                      type: boolean
+                    forwardIDToken:
+                      description: Gives the backend the ID token.
+                      type: object
+                      properties:
+                        header:
+                          type: string
+                          maxLength: 256
+                          pattern: ^[-\w!#$%&'*+.^`|~]+$
+                          description: In `Authorization` it comes after `Bearer`.
+                      required:
+                        - header
+                    requiredClaims:
+                      description: A token that lacks one of these gets 403.
+                      minItems: 1
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 1000
+                            pattern: ^[^\r\n]+$
+                            description: The name of the claim, or the path to it, such as `realm_access.roles`.
+                          values:
+                            description: It must be one of these, or a list with one. `scope` and `scp` are lists of words. By default any value will do.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 1000
+                              pattern: ^[^\r\n]+$
+                        required:
+                          - name
+                    claimToHeaders:
+                      description: For the backend and `externalAuth`. A client's own are removed, also if the claim is absent.
+                      minItems: 1
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          claim:
+                            type: string
+                            maxLength: 1000
+                            pattern: ^[^\r\n]+$
+                            description: The name of the claim, or the path to it, such as `realm_access.roles`.
+                          header:
+                            type: string
+                            maxLength: 256
+                            pattern: ^[-\w!#$%&'*+.^`|~]+$
+                            description: Gets its value, or those of a list with commas between them.
+                        required:
+                          - claim
+                          - header
+                    cookieDomain:
+                      description: Shares the session between the hosts under it that have this policy.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[-\w.]+$
+                    cookieConfig:
+                      description: The attributes of the session's cookies, which are always Secure and HttpOnly.
+                      type: object
+                      properties:
+                        sameSite:
+                          type: string
+                          enum:
+                            - Lax
+                            - None
+                          description: By default `Lax`.
+                      required:
+                        - sameSite
+                  required:
+                    - provider
+                    - clientID
+                    - clientSecret
                 conditions:
                   description: The rule takes only the requests that meet all of these. Put it before the rule that has the same match and takes the rest.
                   minItems: 1
@@ -1203,6 +1602,29 @@ spec:
                       - controllerName
                       - conditions
                   description: What the policy is attached to, Gateways first.
+                provider:
+                  description: What OpenID discovery last found. It is used while the provider is down.
+                  type: object
+                  properties:
+                    issuer:
+                      type: string
+                      description: The issuer that was asked.
+                    authorizationEndpoint:
+                      type: string
+                      description: Where browsers sign in.
+                    tokenEndpoint:
+                      type: string
+                      description: Where the proxy gets tokens.
+                    endSessionEndpoint:
+                      description: Where browsers sign out.
+                      type: string
+                    jwksURI:
+                      description: Where the proxy gets keys.
+                      type: string
+                  required:
+                    - issuer
+                    - authorizationEndpoint
+                    - tokenEndpoint
               required:
                 - ancestors
               description: What the controllers make of it.

@@ -77,7 +77,8 @@ class HostWriter {
 
   #ruleOf(rule: DraftRule, stem: string): object {
     this.objects.push(...grantsOfRule(this.#writing, rule));
-    const filters = [...this.#policyKeysOf(rule, stem).map(extensionRefTo), ...rule.filters];
+    const policies = [...(rule.named ?? []), ...this.#policyKeysOf(rule, stem)];
+    const filters = [...policies.map(extensionRefTo), ...rule.filters];
     return { matches: rule.matches, filters: unlessEmpty(filters), backendRefs: unlessEmpty(rule.backendRefs) };
   }
 

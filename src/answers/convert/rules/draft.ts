@@ -53,6 +53,8 @@ export interface Behaviour {
   backendRefs: (DraftServiceRef & { weight?: number })[];
   /** All that the standard fields cannot say. */
   policy: RoutePolicySpec;
+  /** The keys of policies that exist already. */
+  named?: string[];
 }
 
 export interface DraftRule extends Behaviour {

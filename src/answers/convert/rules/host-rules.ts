@@ -2,6 +2,7 @@
 
 import { HEALTH_ROUTE } from '../../../ingress/hosts/hosts.ts';
 import { EVERY_PATH } from '../../../model/route.ts';
+import { isSignInRoute } from '../../../model/sign-in-routes.ts';
 import type { RoutePolicySpec } from '../../../objects/route-policy/schema.ts';
 import { equal } from '../../../support/equal.ts';
 import { casesByPath, type ListenerScheme, routesForScheme } from './cases.ts';
@@ -17,7 +18,7 @@ const ANY_REQUEST: DraftMatch[] = [{ path: draftPathOf(EVERY_PATH).path }];
 
 const takesAnyRequest = ({ matches }: DraftRule): boolean => equal(matches, ANY_REQUEST);
 
-const doingOf = ({ filters, backendRefs, policy }: DraftRule): unknown => [filters, backendRefs, policy];
+const doingOf = ({ filters, backendRefs, policy, named }: DraftRule): unknown => [filters, backendRefs, policy, named];
 
 function mayOverlap({ path: one }: DraftMatch, { path: other }: DraftMatch): boolean {
   if (one.type === 'RegularExpression' || other.type === 'RegularExpression') return true;
@@ -71,7 +72,9 @@ function addsToNotFound({ respond, requestBody, responseHeaders = [], ...others 
 
 function openRules(draft: HostDraft, scheme: ListenerScheme, mustTakeAll: boolean): DraftRule[] {
   const { source } = draft;
-  const own = routesBehindCheck(source).filter((route) => !equal(route, HEALTH_ROUTE));
+  // The policy brings those to the HTTPRoutes too.
+  const host = { ...source.host, routes: source.host.routes.filter((route) => !isSignInRoute(route)) };
+  const own = routesBehindCheck({ ...source, host }).filter((route) => !equal(route, HEALTH_ROUTE));
   const cases = casesByPath(routesForScheme(withoutCors(own), scheme));
   const root = cases.at(-1)?.routes.at(-1);
   const isNotFound = root?.action.kind === 'reply' && root.action.status === 404 && root.when.length === 0;
@@ -80,7 +83,8 @@ function openRules(draft: HostDraft, scheme: ListenerScheme, mustTakeAll: boolea
   if (source.isStandardOnly && mayLeaveRoot) cases.at(-1)?.routes.pop();
   const rules = withoutRepeatsOfLast(cases.flatMap((ofPath) => rulesOfPath(draft, ofPath, scheme)));
   const last = rules.at(-1);
-  const isNeedless = mayLeaveRoot && rules.length > 1 && last?.filters.length === 0 && !addsToNotFound(last.policy);
+  const isNeedless =
+    mayLeaveRoot && rules.length > 1 && last?.filters.length === 0 && !last.named && !addsToNotFound(last.policy);
   return merged(isNeedless ? rules.slice(0, -1) : rules);
 }
 

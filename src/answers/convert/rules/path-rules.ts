@@ -20,6 +20,7 @@ import {
   type RuleSource,
   type SourceHost,
 } from './draft.ts';
+import { identityPoliciesOf } from './identity.ts';
 import { draftPathOf, policyConditionOf, precedenceOf, standardTestsOf } from './matches.ts';
 import { withoutUndefined } from './values.ts';
 
@@ -75,7 +76,8 @@ function withoutPolicy({ lost }: HostDraft, { policy, ...standard }: Behaviour):
 
 function safeBehaviourOf(draft: HostDraft, route: RouteWithCors, scheme: ListenerScheme): Behaviour {
   try {
-    const behaviour = behaviourOf(sourceOf(draft, route), route, scheme);
+    const named = identityPoliciesOf(draft.source, route);
+    const behaviour = { ...behaviourOf(sourceOf(draft, route), route, scheme), ...(named && { named }) };
     return draft.source.isStandardOnly
       ? withoutPolicy(draft, behaviour)
       : { ...behaviour, policy: checked(behaviour.policy) };

@@ -1,0 +1,82 @@
+-- Acts on the tokens that the filters before this one have verified; see filters/jwt.ts.
+
+local claims = require("claims")
+local credentials = require("credentials")
+local has = require("has")
+
+local M = {}
+
+--- As `SESSION_COOKIE_PREFIX` in src/model/identity.ts.
+local function isOfSession(cookie)
+  return cookie:find("^portico%-oidc%-")
+end
+
+--- Returns the provider whose token admits the request, or else whether any token was valid.
+local function admitting(check, verified)
+  local hasValidToken = false
+  for _, provider in ipairs(check.providers) do
+    local payload = verified[provider.name]
+    if payload and claims.meetAll(payload, provider.required) then return provider end
+    hasValidToken = hasValidToken or payload ~= nil
+  end
+  return nil, hasValidToken
+end
+
+local function copyClaims(headers, copies, payload)
+  for _, copy in ipairs(copies or {}) do
+    local value = claims.forHeader(payload, copy.claim)
+    if value then headers:replace(copy.header, value) end
+  end
+end
+
+--- Returns a refusal or nothing, and for each check the provider that has admitted the request.
+function M.admit(request, settings)
+  local headers = request:headers()
+  local verified = request:streamInfo():dynamicMetadata():get("envoy.filters.http.jwt_authn") or {}
+  -- The sign-in's filter has decrypted them.
+  if settings.hasSession then credentials.removeCookies(headers, isOfSession) end
+  credentials.removeEverySpelling(headers, settings.cleared)
+  local admitted = {}
+  for index, check in ipairs(settings.checks or {}) do
+    local provider, hasValidToken = admitting(check, verified)
+    if hasValidToken then return { status = 403, challenges = { 'Bearer error="insufficient_scope"' } }, admitted end
+    if not provider and not check.isOptional then return { status = 401, challenges = { "Bearer" } }, admitted end
+    if provider then copyClaims(headers, provider.copied, verified[provider.name]) end
+    admitted[index] = provider
+  end
+  return nil, admitted
+end
+
+local function readsHeader(provider, name)
+  for _, header in ipairs(provider.headers or {}) do
+    if header.name == name then return true end
+  end
+  return false
+end
+
+--- `spared` is the provider whose token goes on. What is in another's places has not been verified.
+local function withholdFrom(request, provider, spared)
+  local headers = request:headers()
+  for _, header in ipairs(provider.headers or {}) do
+    local value = headers:get(header.name)
+    if value and value:lower():find(header.prefix:lower(), 1, true) and not readsHeader(spared, header.name) then
+      credentials.keepForRestart(request, header.name, value)
+      headers:remove(header.name)
+    end
+  end
+  if not provider.cookies then return end
+  credentials.keepForRestart(request, "cookie", credentials.cookiesIn(headers))
+  credentials.removeCookies(headers, function(name)
+    return has(provider.cookies, name) and not has(spared.cookies, name)
+  end)
+end
+
+--- Keeps the tokens from the backend. It comes after the auth services, which may want them.
+function M.withhold(request, settings, admitted)
+  for index, check in ipairs(settings.checks or {}) do
+    local spared = check.forwardsToken and admitted[index] or {}
+    for _, provider in ipairs(check.providers) do withholdFrom(request, provider, spared) end
+  end
+end
+
+return M
