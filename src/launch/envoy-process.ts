@@ -4,7 +4,7 @@ import { closeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import type { Logger, LogLevel } from '../support/log.ts';
-import { QUIET_COMPONENTS, LOG_FORMAT_ARGUMENTS, parseLogLine } from './envoy-log.ts';
+import { LOG_FORMAT_ARGUMENTS, parseLogLine, QUIET_COMPONENTS } from './envoy-log.ts';
 import { openAccessLog } from './envoy-stdout.ts';
 import { openPipe } from './pipe.ts';
 

@@ -60,7 +60,10 @@ export class MockProvider extends Issuer {
   readonly #server: http.Server;
 
   /** With a certificate, it speaks TLS as `localhost`. */
-  static async start(certificate?: Certificate, { address = LOOPBACK, host = address }: Place = {}): Promise<MockProvider> {
+  static async start(
+    certificate?: Certificate,
+    { address = LOOPBACK, host = address }: Place = {},
+  ): Promise<MockProvider> {
     const server = certificate ? https.createServer(certificate) : http.createServer();
     await once(server.listen(0, address), 'listening');
     const { port } = server.address() as AddressInfo;

@@ -1,8 +1,5 @@
 // A Gateway that uses each field of Envoy's API which no Ingress does.
 
-import { namingPolicies, policyObject } from '../../rig/route-policies.ts';
-import { Issuer } from '../../rig/tokens.ts';
-import { clientSecretObject } from '../sign-in/session.ts';
 import { authority, podCertificate } from '../../rig/certificates.ts';
 import {
   backendRef,
@@ -16,6 +13,9 @@ import {
   terminating,
 } from '../../rig/gateway-objects.ts';
 import { tlsSecretObject } from '../../rig/objects.ts';
+import { namingPolicies, policyObject } from '../../rig/route-policies.ts';
+import { Issuer } from '../../rig/tokens.ts';
+import { clientSecretObject } from '../sign-in/session.ts';
 
 export type GatewayPorts = Record<'gatewayTls' | 'gatewayTcp' | 'gatewayUdp', number>;
 
@@ -27,11 +27,18 @@ function identityPolicies(): object[] {
     (path) => `${issuer.name}/${path}`,
   );
   const caCertificateRef = { kind: 'ConfigMap', name: 'edge-ca' };
-  const provider = { issuer: issuer.name, authorizationEndpoint, tokenEndpoint, endSessionEndpoint, jwksURI, caCertificateRef };
-  const oidc = { provider, clientID: 'shop', clientSecret: { name: 'client' } };
+  const provider = {
+    issuer: issuer.name,
+    authorizationEndpoint,
+    tokenEndpoint,
+    endSessionEndpoint,
+    jwksURI,
+    caCertificateRef,
+  };
+  const oidc = { provider, clientID: 'shop', clientSecret: { name: 'oidc' } };
   const extractFrom = { headers: [{ name: 'x-jwt', valuePrefix: 'jwt=' }], cookies: ['jwt'], params: ['jwt'] };
   return [
-    clientSecretObject(),
+    clientSecretObject('oidc'),
     policyObject('sign-in', {
       jwt: { providers: [issuer.provider({ extractFrom })], optional: true },
       oidc: { ...oidc, requiredClaims: [{ name: 'email' }], resources: [issuer.name], cookieDomain: 'edge.test' },

@@ -1,7 +1,7 @@
 // Signs in at a `MockProvider` as a browser would.
 import assert from 'node:assert/strict';
 import type { Response } from '../../rig/client.ts';
-import { CLIENT_ID, CLIENT_SECRET, type MockProvider } from '../../rig/tokens.ts';
+import { CLIENT_ID, CLIENT_SECRET, type Issuer } from '../../rig/tokens.ts';
 import { until } from '../../rig/wait.ts';
 
 type Ask = (request: { path: string; headers?: Record<string, string> }) => Promise<Response>;
@@ -13,7 +13,7 @@ export const clientSecretObject = (name = 'client', stringData: object = { 'clie
   stringData,
 });
 
-export const oidcAt = ({ name }: MockProvider, more: object = {}) => ({
+export const oidcAt = ({ name }: Pick<Issuer, 'name'>, more: object = {}) => ({
   oidc: { provider: { issuer: name }, clientID: CLIENT_ID, clientSecret: { name: 'client' }, ...more },
 });
 

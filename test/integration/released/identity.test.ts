@@ -1,0 +1,53 @@
+// A connection that was opened under Portico 0.1.0 has no filter for `jwt` or `oidc`, and a script that knows neither.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { after, it } from 'node:test';
+import { INTERNAL } from '../../../src/envoy/internal-headers.ts';
+import { send } from '../../rig/client.ts';
+import { startControlPlane, startEnvoyFor } from '../../rig/control-plane.ts';
+import { freePorts, LOOPBACK, startEcho } from '../../rig/loopback.ts';
+import { ingressObject } from '../../rig/objects.ts';
+import { annotatedWith, policyObject } from '../../rig/route-policies.ts';
+import { Issuer } from '../../rig/tokens.ts';
+import { until } from '../../rig/wait.ts';
+import { clientSecretObject, oidcAt } from '../sign-in/session.ts';
+
+const RELEASED = { inline_string: readFileSync(new URL('policy-0.1.0.lua', import.meta.url), 'utf8') };
+
+function asReleased(_, draft) {
+  const manager = draft.message.typed_config;
+  if (!manager?.http_filters) return draft;
+  manager.http_filters = manager.http_filters.filter(({ name }) => name !== 'jwt' && name !== 'oidc');
+  manager.http_filters.find(({ name }) => name === 'policy').typed_config.source_codes.policy = RELEASED;
+  const arrival = manager.early_header_mutation_extensions[0].typed_config;
+  arrival.mutations = arrival.mutations.filter(({ append }) => append?.header.key !== INTERNAL.hasNewerFilters);
+  return draft;
+}
+
+const web = await startEcho('web');
+const issuer = new Issuer(`http://${LOOPBACK}:${web.port}`);
+const site = (name: string) => ingressObject({ name, host: `${name}.test`, service: 'web' });
+const objects = [
+  ...web.objects,
+  clientSecretObject(),
+  site('open'),
+  ...['jwt', 'oidc'].map((name) => annotatedWith(site(name), name)),
+  policyObject('jwt', { jwt: { providers: [issuer.provider()] } }),
+  policyObject('oidc', oidcAt(issuer)),
+];
+
+const ports = await freePorts('ads', 'admin', 'http', 'https');
+const { ads } = await startControlPlane(objects, ports, { edit: asReleased });
+const envoy = startEnvoyFor(ports);
+after(async () => {
+  await envoy.stop();
+  await Promise.all([ads.close(), web.close()]);
+});
+
+it('routes with jwt or oidc refuse it, whatever it claims', async () => {
+  const headers = { [INTERNAL.hasNewerFilters]: '1' };
+  const statusOf = async (name: string) =>
+    (await send({ url: `http://${name}.test/`, headers }, { address: LOOPBACK, ...ports })).status;
+  await until(60_000, async () => assert.equal(await statusOf('open'), 200));
+  assert.deepEqual([await statusOf('jwt'), await statusOf('oidc')], [403, 403]);
+});
