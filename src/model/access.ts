@@ -1,6 +1,6 @@
 import type { Backend } from './backend.ts';
 import type { HeaderEdit } from './headers.ts';
-import type { Identity } from './identity.ts';
+import type { IdentityChecks } from './identity.ts';
 import type { Text } from './text.ts';
 
 export interface Cidr {
@@ -54,7 +54,7 @@ export interface Login {
 }
 
 /** The checks that a request must pass: addresses, then `oidc` and `jwt`, then `otherLogins`, then its own login. */
-export interface Access extends Login, Identity {
+export interface Access extends Login, IdentityChecks {
   /** Refused whatever `anyOf` says. */
   blocked?: Cidr[];
   /** All others are refused, whatever `anyOf` says. */

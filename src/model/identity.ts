@@ -82,7 +82,7 @@ export interface OidcSecrets {
   version: string;
 }
 
-export interface Identity {
+export interface IdentityChecks {
   oidc?: Oidc;
   /** From the widest policy to the nearest. Each must be passed. */
   jwt?: JwtAuth[];
@@ -94,7 +94,7 @@ export const SESSION_COOKIE_PREFIX = 'portico-oidc-';
 /** Each policy has cookies of its own, so that two on one host do not sign each other's clients out. */
 export const sessionCookiePrefixOf = ({ policy }: Oidc): string => `${SESSION_COOKIE_PREFIX}${shortHash(policy)}-`;
 
-export function checksIdentity(identity: Identity | undefined): identity is Identity {
+export function checksIdentity(identity: IdentityChecks | undefined): identity is IdentityChecks {
   return (identity?.oidc ?? identity?.jwt) !== undefined;
 }
 
@@ -102,18 +102,18 @@ export function writesAuthorization({ forwardsAccessToken, idTokenHeader }: Oidc
   return forwardsAccessToken === true || idTokenHeader === 'authorization';
 }
 
-function verifiersOf({ oidc, jwt = [] }: Identity): NonNullable<Oidc['idToken']>[] {
+function verifiersOf({ oidc, jwt = [] }: IdentityChecks): NonNullable<Oidc['idToken']>[] {
   return [...(oidc?.idToken ? [oidc.idToken] : []), ...jwt.flatMap(({ providers }) => providers)];
 }
 
 /** The request headers in which the guards say who the client is. */
-export function identityHeadersOf(identity: Identity): string[] {
+export function identityHeadersOf(identity: IdentityChecks): string[] {
   const { forwardsAccessToken, idTokenHeader } = identity.oidc ?? {};
   const ofClaims = verifiersOf(identity).flatMap(({ claimHeaders }) => claimHeaders.map(({ header }) => header));
   return [...new Set([...ofClaims, ...(forwardsAccessToken ? ['authorization'] : []), idTokenHeader ?? []].flat())];
 }
 
-export function backendsOfIdentity(identity: Identity | undefined): Backend[] {
+export function backendsOfIdentity(identity: IdentityChecks | undefined): Backend[] {
   if (!checksIdentity(identity)) return [];
   const ofKeys = verifiersOf(identity).flatMap(({ keys }) => ('backend' in keys ? keys.backend : []));
   return identity.oidc ? [identity.oidc.tokenEndpoint.backend, ...ofKeys] : ofKeys;

@@ -5,7 +5,7 @@ import { removeHeader } from '../model/headers.ts';
 import {
   type ClaimRules,
   checksIdentity,
-  type Identity,
+  type IdentityChecks,
   identityHeadersOf,
   type JwtAuth,
   SESSION_COOKIE_PREFIX,
@@ -23,7 +23,7 @@ const MAX_JWT_POLICIES = 4;
 const evenName = (name: string): string => name.toLowerCase().replaceAll('_', '-');
 
 /** Without the headers that are `taken`. */
-function ownIdentityOf({ parts: { jwt, oidc } }: BuiltPolicy, taken: readonly string[]): Identity {
+function ownIdentityOf({ parts: { jwt, oidc } }: BuiltPolicy, taken: readonly string[]): IdentityChecks {
   const isFree = (header: string): boolean => !taken.includes(dashed(header));
   const fillingFree = <Rules extends ClaimRules>(rules: Rules): Rules => ({
     ...rules,
@@ -41,8 +41,8 @@ function ownIdentityOf({ parts: { jwt, oidc } }: BuiltPolicy, taken: readonly st
 }
 
 /** A header that two policies fill is the wider one's, even where that has no value for it. */
-function identityOf(layers: readonly BuiltPolicy[]): Identity {
-  return layers.reduce((wider: Identity, layer): Identity => {
+function identityOf(layers: readonly BuiltPolicy[]): IdentityChecks {
+  return layers.reduce((wider: IdentityChecks, layer): IdentityChecks => {
     const own = ownIdentityOf(layer, identityHeadersOf(wider).map(dashed));
     return { oidc: wider.oidc ?? own.oidc, jwt: unlessEmpty([...(wider.jwt ?? []), ...(own.jwt ?? [])]) };
   }, {});

@@ -94,7 +94,7 @@ function providerOf(provider: WrittenProvider, reading: PolicyReading): JwtProvi
   };
 }
 
-export function jwt(auth: PolicyField<'jwt'>, reading: PolicyReading): JwtAuth {
+export function jwtAuthOf(auth: PolicyField<'jwt'>, reading: PolicyReading): JwtAuth {
   if (auth.optional && auth.providers.some(({ requiredClaims }) => requiredClaims)) {
     throw new ValueError('is optional, so anyone could get round its requiredClaims', 'Remove one of the two.');
   }

@@ -55,7 +55,7 @@ function pathsOf(written: Written, reading: PolicyReading): Pick<Oidc, 'callback
   return { callbackOrigin: url?.origin, callback, logout };
 }
 
-export function oidc(written: Written, reading: PolicyReading): SignIn {
+export function signInOf(written: Written, reading: PolicyReading): SignIn {
   const claimRules = claimRulesOf(written);
   const idTokenHeader = fromField(written, 'forwardIDToken', (to) => fromField(to, 'header', identityHeader));
   if (written.forwardAccessToken && idTokenHeader === 'authorization') {

@@ -17,15 +17,22 @@ import { BACKEND_BUILDERS } from './backend-fields.ts';
 import { firewallOfField } from './firewalls.ts';
 import { GUARD_BUILDERS } from './guard-fields.ts';
 import { readsOf } from './identity.ts';
-import { jwt } from './jwt-field.ts';
+import { jwtAuthOf } from './jwt-field.ts';
 import { MESSAGE_BUILDERS } from './message-fields.ts';
-import { oidc } from './oidc-field.ts';
+import { signInOf } from './oidc-field.ts';
 import { BrokenField, inField, type PolicyLookups, type PolicyReading } from './reading.ts';
 
 export type PolicyFieldName = Exclude<keyof RoutePolicySpec, 'targetRefs'>;
 
 /** A new field of the schema does not compile without its builder. */
-const BUILDERS = { ...GUARD_BUILDERS, firewall: firewallOfField, jwt, oidc, ...MESSAGE_BUILDERS, ...BACKEND_BUILDERS } satisfies {
+const BUILDERS = {
+  ...GUARD_BUILDERS,
+  firewall: firewallOfField,
+  jwt: jwtAuthOf,
+  oidc: signInOf,
+  ...MESSAGE_BUILDERS,
+  ...BACKEND_BUILDERS,
+} satisfies {
   [Name in PolicyFieldName]: (value: PolicyField<Name>, reading: PolicyReading) => unknown;
 };
 
@@ -79,8 +86,8 @@ function withPrivateAnswer(spec: RoutePolicySpec, parts: PolicyParts): PolicyPar
   return { ...parts, externalAuth: { ...externalAuth, external: { ...externalAuth.external, exposes } } };
 }
 
-function checkAdmit({ admit, jwt: token, oidc: signIn }: RoutePolicySpec): void {
-  if (admit !== 'AnyGuard' || !(token ?? signIn)) return;
+function checkAdmit({ admit, jwt, oidc }: RoutePolicySpec): void {
+  if (admit !== 'AnyGuard' || !(jwt ?? oidc)) return;
   throw new ValueError(
     'is AnyGuard, but jwt and oidc must always be passed',
     'Remove it, or move those to a policy of their own.',

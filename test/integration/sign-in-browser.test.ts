@@ -32,7 +32,10 @@ describe('a browser', { skip: lackingBrowser() }, () => {
         ],
       },
     );
-    const rules = [ruleTo('app', '/app', namingPolicies('staff')), ruleTo('app', '/', { matches: [{ path: { type: 'Exact', value: '/' } }] })];
+    const rules = [
+      ruleTo('app', '/app', namingPolicies('staff')),
+      ruleTo('app', '/', { matches: [{ path: { type: 'Exact', value: '/' } }] }),
+    ];
     const objects = [
       ...app.objects,
       clientSecretObject(),

@@ -1,5 +1,5 @@
 import type { AddressRule, BasicAuth, Cidr, ExternalAuth, Login, RateLimit } from '../../model/access.ts';
-import type { Identity } from '../../model/identity.ts';
+import type { IdentityChecks } from '../../model/identity.ts';
 import type { Route } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import { describeRange, rangeHolding } from './addresses.ts';
@@ -94,7 +94,7 @@ function loginChecks(login: Login, request: TracedRequest, sources: GuardSources
   ];
 }
 
-function identityStages({ oidc, jwt = [] }: Identity, request: TracedRequest, sources: GuardSources): Stage[] {
+function identityStages({ oidc, jwt = [] }: IdentityChecks, request: TracedRequest, sources: GuardSources): Stage[] {
   const ofTokens = {
     checks: upTo(
       jwt.map((auth, at) => sources.jwt(jwtCheck(auth, request, oidc), at)),

@@ -1,4 +1,4 @@
-import type { ClaimRules, Identity, JwtAuth, JwtProvider, Oidc, RemoteUrl } from '../../model/identity.ts';
+import type { ClaimRules, IdentityChecks, JwtAuth, JwtProvider, Oidc, RemoteUrl } from '../../model/identity.ts';
 import { checksIdentity, identityHeadersOf } from '../../model/identity.ts';
 import { unlessEmpty } from '../../support/unless-empty.ts';
 import { composite, compositeForRoute } from '../api/filters.ts';
@@ -31,7 +31,7 @@ function idTokenAuthOf(oidc: Oidc): JwtAuth[] {
   return [{ providers: [{ issuer, audiences: [clientId], from, ...idToken }], forwardsToken: true }];
 }
 
-function authsOf({ oidc, jwt = [] }: Identity): JwtAuth[] {
+function authsOf({ oidc, jwt = [] }: IdentityChecks): JwtAuth[] {
   return [...jwt, ...(oidc ? idTokenAuthOf(oidc) : [])];
 }
 
@@ -92,7 +92,7 @@ function claimSettings({ requiredClaims, claimHeaders }: ClaimRules): object {
 }
 
 /** What envoy/policy/identity.lua reads. */
-export function identitySettings(identity: Identity): object {
+export function identitySettings(identity: IdentityChecks): object {
   const { oidc } = identity;
   const ofSignIn = oidc ? identityHeadersOf({ oidc: { ...oidc, idToken: undefined } }) : [];
   const checks = authsOf(identity).map(({ providers, isOptional, forwardsToken }, place) => ({

@@ -14,7 +14,7 @@ const MAX_BYTES = 256 * 1024;
 const LOCAL_RANGES = ['unspecified', 'loopback', 'linkLocal', 'multicast', 'broadcast'];
 
 /** Whether it leads to the controller's own pod or node, or to a cloud's metadata service. */
-export function isLocalAddress(address: string): boolean {
+function isOwnOrLocal(address: string): boolean {
   const parsed = ipaddr.process(address);
   const own = Object.values(networkInterfaces()).flatMap((addresses) => addresses ?? []);
   const isOwn = own.some((one) => ipaddr.process(one.address).toString() === parsed.toString());
@@ -66,7 +66,7 @@ async function get(
   // The connection goes to the very address that is checked, whatever DNS says next.
   const address = drawAddress(await addressesOf(name, fromFiles, signal));
   if (address === undefined) throw new Error('DNS has no address for it');
-  if (!fromFiles && isLocalAddress(address)) throw new Error(`it leads to ${address}, which is a local address`);
+  if (!fromFiles && isOwnOrLocal(address)) throw new Error(`it leads to ${address}, which is a local address`);
   const request = (url.protocol === 'https:' ? https : http).get(url, {
     hostname: address,
     servername: isIP(name) ? undefined : url.hostname.replace(/\.$/, ''),

@@ -18,6 +18,8 @@
 - rate-limit
 - addresses
 - firewall
+- oidc
+- jwt
 - policy
 - throttle
 - router

@@ -76,6 +76,12 @@ route_configuration:
         firewall:
           "@type": FilterConfig
           disabled: true
+        oidc:
+          "@type": FilterConfig
+          disabled: true
+        jwt:
+          "@type": FilterConfig
+          disabled: true
         policy:
           "@type": FilterConfig
           disabled: true
