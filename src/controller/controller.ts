@@ -1,4 +1,3 @@
-import { fitToPod } from '../envoy/bootstrap/pod.ts';
 import { renderResources } from '../envoy/resources.ts';
 import { Graph } from '../incremental/graph.ts';
 import type { Input } from '../incremental/input.ts';
@@ -17,6 +16,7 @@ import type { Objects } from '../objects/objects.ts';
 import { createObjects } from '../objects/objects.ts';
 import { createSelfSigned } from '../pki/self-signed.ts';
 import { ClusterSource } from '../sources/cluster/cluster-source.ts';
+import { NodeZones } from '../sources/cluster/node-zones.ts';
 import { Discoverer } from '../sources/discovery/discoverer.ts';
 import type { FileSource } from '../sources/files/file-source.ts';
 import type { Logger } from '../support/log.ts';
@@ -25,6 +25,7 @@ import { buildModel } from '../translation/build-model.ts';
 import { logProblems, warnOfEmptyBackends } from '../translation/problem-log.ts';
 import { encodeResource, type Resources } from '../xds/resource.ts';
 import { AdsServer } from '../xds/server.ts';
+import { fittingToZones } from './envoy-zones.ts';
 import { reportOwnFaults } from './own-faults.ts';
 import { problemsOfRejection } from './rejections.ts';
 import { servedFleets } from './served-fleets.ts';
@@ -39,6 +40,8 @@ export interface ControllerSettings {
   sidecarPort: number;
   firewallSocket?: string;
   inlineChains: boolean;
+  /** Its Envoys may run on the cluster's Nodes, whose zones it then reads. */
+  readsNodes?: boolean;
   log: Logger;
 }
 
@@ -82,6 +85,7 @@ export class Controller {
   readonly log: Logger;
   /** Resolves once every source has synced and the model is complete. Only a new Envoy is sent anything before that. */
   readonly ready: Promise<void>;
+  readonly #nodes: NodeZones | undefined;
   readonly #holdScopes: Input<true>;
   readonly #ownProblems: Input<readonly Problem[]>;
   readonly #discoverer: Discoverer;
@@ -100,7 +104,7 @@ export class Controller {
   }
 
   private constructor(
-    { options, sidecarPort, firewallSocket, inlineChains, log }: ControllerSettings,
+    { options, sidecarPort, firewallSocket, inlineChains, readsNodes, log }: ControllerSettings,
     graph: Graph,
     objects: Objects,
     input: ObjectSource,
@@ -125,13 +129,16 @@ export class Controller {
       sharesProxies: options.fromFiles,
     };
     this.resources = renderResources(graph, model, rendering, encodeResource);
+    if (readsNodes && input.kind === 'cluster') {
+      this.#nodes = new NodeZones(input.client, log, (nodeName) => this.ads.refit(nodeName));
+    }
     this.ads = new AdsServer({
       fleets: servedFleets(graph, objects, model.fleets),
       whatWaits: () => whatWaits(objects, this.translation, options),
       graph,
       resources: this.resources,
       log,
-      fitFor: fitToPod,
+      fitFor: fittingToZones(this.#nodes, log),
       batchBegan: () => this.scheduler.batchBegan,
     });
 
@@ -175,7 +182,7 @@ export class Controller {
   async start(): Promise<void> {
     // A batch on no objects asks for the ConfigMaps, which then load beside the lists.
     if (this.cluster) this.graph.settle();
-    await this.#input.source.start();
+    await Promise.all([this.#input.source.start(), this.#nodes?.start()]);
     this.#hasSynced = true;
     this.scheduler.start();
     await this.ready;
@@ -184,6 +191,7 @@ export class Controller {
   async stop(): Promise<void> {
     this.ads.close();
     this.#discoverer.stop();
+    this.#nodes?.stop();
     await this.#input.source.stop();
     this.cluster?.client.close();
   }

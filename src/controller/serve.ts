@@ -71,6 +71,7 @@ export async function runServe(paths: string[], flags: ServeFlags, log: Logger):
       sidecarPort,
       firewallSocket,
       inlineChains,
+      readsNodes: true,
       log,
     });
     lifetime.defer(() => controller.stop());

@@ -4,6 +4,7 @@ import type { LogLevel } from '../support/log.ts';
 export interface UpFlags extends ControllerFlags {
   envoy?: string;
   concurrency?: number;
+  zone?: string;
   adminPort?: number;
   sidecarPort?: number;
   spoolLimitMib: number;

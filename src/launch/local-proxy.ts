@@ -72,7 +72,7 @@ export interface RuntimeFiles {
 }
 
 /** ADS hands out keys, so its socket lies in a folder that only this user can enter. */
-export function createRuntimeFiles({ adminPort, sidecarPort }: PrivatePortFlags): RuntimeFiles {
+export function createRuntimeFiles({ adminPort, sidecarPort }: PrivatePortFlags, zone?: string): RuntimeFiles {
   const fits = Buffer.byteLength(join(tmpdir(), 'portico-XXXXXX', 'waf-metrics')) <= MAX_SOCKET_PATH_BYTES;
   const folder = temporaryFolder(fits ? tmpdir() : '/tmp', 'portico-');
   const socketPath = join(folder, 'ads');
@@ -84,7 +84,7 @@ export function createRuntimeFiles({ adminPort, sidecarPort }: PrivatePortFlags)
     metricsPrefix: METRICS_PREFIX,
     adminPort,
     maxConnections: DEFAULT_MAX_CONNECTIONS,
-    pod: { sidecarPort, ejectionPipe },
+    pod: { sidecarPort, ejectionPipe, zone },
     spools: true,
   };
   writeFileSync(bootstrapPath, JSON.stringify(renderBootstrap(options)));

@@ -14,6 +14,8 @@ import { detectIpFamilies } from './ip-families.ts';
 export interface BootstrapFlags {
   adsAddress: AdsAddress;
   nodeId: string;
+  zone?: string;
+  nodeName?: string;
   adminPort: number;
   httpPort?: number;
   httpsPort?: number;
@@ -75,7 +77,7 @@ const asJson = (content: object): string => `${JSON.stringify(content, null, 2)}
 
 export async function printBootstrap(flags: BootstrapFlags): Promise<void> {
   const tls = tlsOf(flags);
-  const { httpPort, httpsPort, sidecarPort, healthzPort } = flags;
+  const { httpPort, httpsPort, sidecarPort, healthzPort, zone, nodeName } = flags;
   if (flags.spool && sidecarPort === undefined) throw new UserError('--spool needs a sidecar. Give --sidecar-port.');
   const families = flags.detectIpFamilies && (await detectIpFamilies());
   const ejectionPipe = flags.ejectionPipe && resolve(flags.ejectionPipe);
@@ -86,7 +88,7 @@ export async function printBootstrap(flags: BootstrapFlags): Promise<void> {
     nodeId: flags.nodeId,
     metricsPrefix: flags.forGateway ? GATEWAY_METRICS_PREFIX : METRICS_PREFIX,
     adminPort: flags.adminPort,
-    pod: { httpPort, httpsPort, sidecarPort, healthzPort, ejectionPipe, ...families },
+    pod: { httpPort, httpsPort, sidecarPort, healthzPort, ejectionPipe, zone, nodeName, ...families },
     maxConnections: flags.maxConnections ?? DEFAULT_MAX_CONNECTIONS,
     maxHeapBytes: heapBytesOf(flags),
     spools: flags.spool,

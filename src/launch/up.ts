@@ -45,7 +45,7 @@ export async function startLocally(
   const lacksFirewall = firewallBinary ? undefined : UNBUILT_FIREWALL;
   const metrics = requestMetricsFrom(flags);
   const options = { ...translation, gatewayController, ipv6, metrics, reservedPorts, lacksFirewall };
-  const files = createRuntimeFiles({ adminPort, sidecarPort });
+  const files = createRuntimeFiles({ adminPort, sidecarPort }, flags.zone);
   const firewallSocket = files.firewall.inspection;
   const inlineChains = flags.inlineFilterChains;
   const [binary, controller] = await Promise.all([

@@ -3,7 +3,7 @@ import type { Items } from '../incremental/feed.ts';
 import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
 import type { Reader } from '../incremental/reader.ts';
-import type { Backend, Endpoint } from './backend.ts';
+import type { Backend, Endpoint, PodsTarget } from './backend.ts';
 import type { ServedCertificate } from './certificate.ts';
 import { idOfFirewall, type RuleSet } from './firewall.ts';
 import type { Fleet } from './fleet.ts';
@@ -22,6 +22,7 @@ import { backendsOf } from './route.ts';
 import type { Handshake, ServerName } from './server-name.ts';
 import { certificateIdsOf, serverNameKey, streamOf } from './server-name.ts';
 import { signInProblemsOf, withSignInRoutes } from './sign-in-routes.ts';
+import { zonePreferenceOf } from './zones.ts';
 
 /** What one API, such as a kind of route, contributes to the model. The rest follows from it. */
 export interface Producer {
@@ -36,8 +37,7 @@ export interface Producer {
   certificateOf(id: string, read: Reader): ServedCertificate;
 }
 
-/** `key` is that of a target of pods. */
-export type FindEndpoints = (key: string, read: Reader) => Endpoint[];
+export type FindEndpoints = (target: PodsTarget, read: Reader) => Endpoint[];
 
 interface BackendUse {
   fleet: string;
@@ -68,7 +68,7 @@ function backendsIn(
   );
   const claims = feed(uses, ([first]) => healthCheckClaims(first?.backend));
   const excess = findHealthCheckExcess(graph, claims, ({ target }, read) => {
-    if (target.kind === 'pods') return findEndpoints(target.key, read).length;
+    if (target.kind === 'pods') return findEndpoints(target, read).length;
     return target.kind === 'servers' ? target.servers.length : 0;
   });
   const backends = graph.derive('backends', uses, (all, read) => {
@@ -160,9 +160,10 @@ export function assembleModel(graph: Graph, findEndpoints: FindEndpoints, ...pro
   };
 
   const { backends, excess } = backendsIn(graph, supplied, findEndpoints);
-  const endpoints = graph.derive('endpoints', backends, ({ target, settings }, read) => {
+  const endpoints = graph.derive('endpoints', backends, (backend, read) => {
+    const { target, settings } = backend;
     if (target.kind !== 'pods') return undefined;
-    const pods = findEndpoints(target.key, read);
+    const pods = findEndpoints({ ...target, prefersZone: zonePreferenceOf(backend) }, read);
     return settings.groupSize ? inGroups(pods, settings.groupSize) : pods;
   });
   const firewalls = firewallsIn(graph, supplied.hosts);

@@ -12,11 +12,20 @@ export interface Endpoint {
   groups?: number[];
   /** It is shutting down, and is used because no pod is ready. */
   terminating?: true;
+  /** Where the target `prefersZone`: the zones whose proxies prefer it. Without any, all do. */
+  zones?: string[];
+}
+
+/** Addresses that change apart from the backend: `Model.endpoints` has them under the backend's id. */
+export interface PodsTarget {
+  kind: 'pods';
+  key: string;
+  /** A proxy prefers the pods that are hinted for its zone. With `own`, a pod without a hint is for the zone it is in. */
+  prefersZone?: 'hinted' | 'own';
 }
 
 export type Target =
-  /** Addresses that change apart from the backend: `Model.endpoints` has them under the backend's id. */
-  | { kind: 'pods'; key: string }
+  | PodsTarget
   /** With `absolute`, a name is looked up as it stands, and not under the domains of the machine's search list. */
   | { kind: 'servers'; servers: Endpoint[]; absolute?: true }
   /** Whichever public name the caller gives as its Host, looked up as it stands. */

@@ -24,6 +24,10 @@ export function resource<T extends ApiObject>(apiVersion: string, kind: string, 
 // Portico writes these two kinds, and routes by neither. kinds.ts has the kinds that it routes by.
 export const EVENTS = resource<CoreV1Event>('v1', 'Event', 'events');
 export const LEASES = resource<V1Lease>('coordination.k8s.io/v1', 'Lease', 'leases');
+
+/** Only their labels are read, and only for the zone that an Envoy is in. */
+export const NODES = resource<ApiObject>('v1', 'Node', 'nodes');
+
 export function keyOf({ metadata }: ApiObject): string {
   const name = metadata?.name ?? '';
   return metadata?.namespace ? objectKey(metadata.namespace, name) : name;

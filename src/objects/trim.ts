@@ -39,6 +39,9 @@ const DEFAULT_CLASS = 'ingressclass.kubernetes.io/is-default-class';
 const SERVICE_NAME = 'kubernetes.io/service-name';
 export const DEFAULT_NAMESPACE = 'default';
 
+/** Kubernetes gives the last the zone's hints too, for a node without a pod. Portico goes by those alone. */
+export const TRAFFIC_DISTRIBUTIONS = ['PreferClose', 'PreferSameZone', 'PreferSameNode'] as const;
+
 // Shared by every object that has none, and frozen because of it.
 const NO_ITEMS = Object.freeze([]) as never[];
 const NO_ENTRIES: Record<string, string> = Object.freeze({});
@@ -91,6 +94,7 @@ export function trimService({ spec, status }: V1Service): Service {
   if (spec?.clusterIP && spec.clusterIP !== 'None') service.clusterIP = spec.clusterIP;
   if (spec?.externalName) service.externalName = spec.externalName;
   if (spec?.externalIPs?.length) service.externalIPs = spec.externalIPs;
+  if (TRAFFIC_DISTRIBUTIONS.some((known) => known === spec?.trafficDistribution)) service.prefersClose = true;
   const loadBalancerAddresses = addressesIn(status?.loadBalancer?.ingress);
   if (loadBalancerAddresses.length > 0) service.loadBalancerAddresses = loadBalancerAddresses;
   return service;
@@ -114,11 +118,17 @@ export function trimEndpointSlice({ metadata, ports, endpoints }: V1EndpointSlic
 }
 
 /** kube-proxy takes only an endpoint's first address, but ingress-nginx takes all, and slices made by hand rely on it. */
-function trimEndpoint({ addresses, conditions }: V1Endpoint): SliceEndpoint[] {
+function trimEndpoint({ addresses, conditions, zone, hints }: V1Endpoint): SliceEndpoint[] {
   const isReady = conditions?.ready !== false;
   const stillServes = conditions?.terminating === true && conditions.serving !== false;
   if (!isReady && !stillServes) return [];
-  return mapItems(addresses, (address) => (isReady ? { address } : { address, terminating: true }));
+  // As in kube-proxy, zones do not count among the pods of last resort.
+  if (!isReady) return mapItems(addresses, (address) => ({ address, terminating: true }));
+  const forZones = mapItems(hints?.forZones, ({ name }) => name);
+  return mapItems(addresses, (address) => {
+    const endpoint: SliceEndpoint = zone ? { address, zone } : { address };
+    return forZones.length > 0 ? { ...endpoint, forZones } : endpoint;
+  });
 }
 
 export function trimSecret({ metadata, data, stringData }: V1Secret): Secret {

@@ -67,6 +67,8 @@ export interface Service {
   clusterIP?: string;
   externalName?: string;
   externalIPs?: string[];
+  /** Its `trafficDistribution` asks for pods near the client. */
+  prefersClose?: true;
   /** The IPs and names in `status.loadBalancer.ingress`. */
   loadBalancerAddresses?: string[];
 }
@@ -78,6 +80,9 @@ export interface SliceEndpoint {
   weight?: number;
   /** It is shutting down, but still serves. */
   terminating?: true;
+  zone?: string;
+  /** The zones that should send to it. */
+  forZones?: string[];
 }
 
 export interface EndpointSlice {

@@ -14,6 +14,8 @@ import { isUnreadable } from './unreadable.ts';
 /** The flags that decide what a reference may lead to. */
 export interface ReferenceOptions {
   disableExternalName: boolean;
+  /** Obey the zone hints of every Service, and not only of those with a `trafficDistribution`. */
+  obeysHints?: boolean;
   /** The proxy's private ports. No backend may have one of these numbers, whatever its name resolves to. */
   reservedPorts: readonly number[];
   /** Whoever writes the files owns the machine, so they may name its own addresses, and need no class. */

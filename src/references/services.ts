@@ -1,7 +1,7 @@
 // Resolves a Service and port to what Envoy connects to: pods from EndpointSlices, the cluster IP, or an ExternalName.
 import { isIP } from 'node:net';
 import type { Reader } from '../incremental/reader.ts';
-import type { Endpoint, Target } from '../model/backend.ts';
+import type { Endpoint, PodsTarget, Target } from '../model/backend.ts';
 import type { Reason } from '../model/problem.ts';
 import type { EndpointSlice, Service, ServicePort } from '../objects/types.ts';
 import { oncePerObject } from '../support/once-per-object.ts';
@@ -166,17 +166,18 @@ export function resolveService(read: Reader, references: References, query: Serv
   }
   const key = podsKey(query.service, port);
   if (options.fromFiles) {
-    const endpoints = endpointsOf(read, references.slices, key);
+    const endpoints = endpointsOf(read, references.slices, { key });
     const needsLookUp = ({ address, port }: Endpoint): boolean =>
       !isIP(address) || options.reservedPorts.includes(port);
     if (endpoints.some(needsLookUp)) return servers(`${place}/named`, query, endpoints, options);
   }
-  return { place, target: { kind: 'pods', key } };
+  if (service.prefersClose) return { place, target: { kind: 'pods', key, prefersZone: 'own' } };
+  return { place, target: options.obeysHints ? { kind: 'pods', key, prefersZone: 'hinted' } : { kind: 'pods', key } };
 }
 
-/** The addresses in use behind the key of a target of pods. A cluster's slices of DNS names are left out. */
-export function podsOf(read: Reader, slices: References['slices'], key: string): Endpoint[] {
-  return endpointsOf(read, slices, key).filter(({ address }) => isIP(address) !== 0);
+/** The addresses in use behind a target of pods. A cluster's slices of DNS names are left out. */
+export function podsOf(read: Reader, slices: References['slices'], target: PodsTarget): Endpoint[] {
+  return endpointsOf(read, slices, target).filter(({ address }) => isIP(address) !== 0);
 }
 
 /** Whether `podsOf` would give any, without listing them. */
@@ -201,12 +202,26 @@ function slicesBehind(
  * The endpoints of all slices, each once: a pod may stand in two slices while it moves. As in kube-proxy, those that are
  * terminating count only when none is ready.
  */
-function endpointsOf(read: Reader, slices: References['slices'], key: string): Endpoint[] {
+function endpointsOf(
+  read: Reader,
+  slices: References['slices'],
+  { key, prefersZone }: Omit<PodsTarget, 'kind'>,
+): Endpoint[] {
   const [ready, terminating] = [new Map<string, Endpoint>(), new Map<string, Endpoint>()];
   for (const { slice, port } of slicesBehind(read, slices, key)) {
-    for (const endpoint of slice.endpoints) {
-      (endpoint.terminating ? terminating : ready).set(`${endpoint.address} ${port}`, { ...endpoint, port });
+    for (const endpoint of endpointsIn(slice, port, prefersZone)) {
+      (endpoint.terminating ? terminating : ready).set(`${endpoint.address} ${port}`, endpoint);
     }
   }
   return [...(ready.size > 0 ? ready : terminating).values()];
+}
+
+/** As in ingress-nginx, a slice's hints count only if each of its ready endpoints has one. */
+function endpointsIn({ endpoints }: EndpointSlice, port: number, prefersZone: PodsTarget['prefersZone']): Endpoint[] {
+  const isHinted = prefersZone && endpoints.every(({ forZones, terminating }) => forZones ?? terminating);
+  return endpoints.map(({ zone, forZones, ...endpoint }) => {
+    const own = prefersZone === 'own' && zone ? [zone] : undefined;
+    const zones = isHinted ? forZones : own;
+    return zones ? { ...endpoint, port, zones } : { ...endpoint, port };
+  });
 }

@@ -50,6 +50,6 @@ export function buildModel(
     gatewayApi && sharesProxy ? withoutTakenPorts(graph, main, gatewayApi) : main,
     ...(gatewayApi ? [gatewayApi.producer] : []),
   ];
-  const model = assembleModel(graph, (key, read) => podsOf(read, references.slices, key), ...producers);
+  const model = assembleModel(graph, (target, read) => podsOf(read, references.slices, target), ...producers);
   return { ...ingresses, gatewayApi, policyVerdicts, keyPairs: references.keyPairs, model };
 }

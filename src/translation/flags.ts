@@ -24,6 +24,7 @@ export interface TranslationFlags {
   defaultBackendService?: string;
   defaultSslCertificate?: string;
   enableSslPassthrough: boolean;
+  enableTopologyAwareRouting: boolean;
   disableCatchAll: boolean;
   disableSvcExternalName: boolean;
   httpPort: number;
@@ -71,6 +72,7 @@ export function controllerOptionsOf(flags: TranslationFlags & ReservingFlags, fr
     defaultBackendService: flags.defaultBackendService || undefined,
     defaultCertificate: flags.defaultSslCertificate || undefined,
     sslPassthrough: flags.enableSslPassthrough,
+    obeysHints: flags.enableTopologyAwareRouting,
     disableCatchAll: flags.disableCatchAll,
     disableExternalName: flags.disableSvcExternalName,
     httpPort: flags.httpPort,

@@ -37,6 +37,8 @@ export interface ConnectionOptions {
   call: Call;
   id: string;
   fleet: string;
+  /** The machine that it says it runs on. */
+  nodeName?: string;
   catalog: Catalog;
   timing: Timing;
   log: Logger;
@@ -73,6 +75,10 @@ export class Connection implements Peer {
 
   get isWaiting(): IsWaiting | undefined {
     return this.#options.isWaiting();
+  }
+
+  get nodeName(): string | undefined {
+    return this.#options.nodeName;
   }
 
   get unanswered(): number {

@@ -37,6 +37,8 @@ export interface Draft {
   forIpv6Only?: object;
   /** For a cluster with a health check: its message again, since each pod names a file of its own in it. */
   checked?: object;
+  /** For endpoints: what the proxies in these zones get instead. */
+  byZone?: readonly { zone: string; message: object }[];
   /** A listener that stays on IPv4 even where the pod has IPv6. */
   refusesIpv6?: true;
   /** The filter chain that a scope's host gets, by its name before `CONTENT_MARK`. */
@@ -56,7 +58,7 @@ export interface Draft {
 }
 
 /** A resource, encoded once for all proxies. */
-export interface Resource extends Omit<Draft, 'message' | 'holder' | 'forIpv6Only'> {
+export interface Resource extends Omit<Draft, 'message' | 'holder' | 'forIpv6Only' | 'byZone'> {
   /** A hash of the bytes, so that all replicas agree on it. */
   version: string;
   /** One character for each byte: far lighter than a Buffer, and compared by value. */
@@ -64,6 +66,7 @@ export interface Resource extends Omit<Draft, 'message' | 'holder' | 'forIpv6Onl
   /** These two are encoded like `bytes`. */
   holder?: string;
   forIpv6Only?: string;
+  byZone?: readonly { zone: string; resource: Resource }[];
 }
 
 export interface ResourceChange {
@@ -119,11 +122,12 @@ export function encodePart(kind: ResourceKind, part: object): string {
 
 export function encodeResource(
   kind: ResourceKind,
-  { message, version, holder, forIpv6Only, ...facts }: Draft,
+  { message, version, holder, forIpv6Only, byZone, ...facts }: Draft,
 ): Resource {
   const encoded = encode(MESSAGE_TYPES[kind], message);
   const resource: Resource = { version: version ?? versionOf(encoded, facts), bytes: asText(encoded), ...facts };
   if (holder) resource.holder = encodePart('listeners', holder);
   if (forIpv6Only) resource.forIpv6Only = encodePart('clusters', forIpv6Only);
+  if (byZone) resource.byZone = byZone.map(({ zone, ...own }) => ({ zone, resource: encodeResource(kind, own) }));
   return resource;
 }

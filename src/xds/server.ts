@@ -125,6 +125,15 @@ export class AdsServer extends EventEmitter<AdsEvents> {
     }
   }
 
+  /** Ends the streams of the proxies on this machine. They connect again, and are fitted anew. */
+  refit(nodeName: string): void {
+    for (const [fleet, connections] of this.#connections) {
+      for (const connection of connections) {
+        if (connection.nodeName === nodeName) this.#disconnect(fleet, connection);
+      }
+    }
+  }
+
   /** Cuts every stream. The proxies keep their configuration. */
   close(): void {
     // Without channelz, `forceShutdown` alone leaves open connections as they are.
@@ -205,6 +214,7 @@ export class AdsServer extends EventEmitter<AdsEvents> {
       call,
       id: nodeId.slice(0, MAX_NODE_ID_LENGTH),
       fleet,
+      nodeName: typeof metadata.nodeName === 'string' ? metadata.nodeName : undefined,
       catalog: new Catalog(this.#views.of(fleet), fitFor?.(metadata)),
       timing: { ...DEFAULT_TIMING, ...timing },
       log,

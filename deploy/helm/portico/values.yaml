@@ -161,6 +161,8 @@ controller:
   config: {}
   configAnnotations: {}
   allowSnippetAnnotations: false
+  # Obey the EndpointSlices' hints for zones. A Service's trafficDistribution holds without it.
+  enableTopologyAwareRouting: false
   addHeaders: {}
   proxySetHeaders: {}
   # Flags for `portico serve`. An empty value gives a bare flag.

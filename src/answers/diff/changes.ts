@@ -52,8 +52,12 @@ function hostChanges(old: Model, next: Model): Change[] {
   });
 }
 
-function describePod({ address, port, weight, terminating }: Endpoint): string {
-  const traits = [weight !== undefined && `weight ${weight}`, terminating && 'terminating'].filter(Boolean);
+function describePod({ address, port, weight, terminating, zones }: Endpoint): string {
+  const traits = [
+    weight !== undefined && `weight ${weight}`,
+    terminating && 'terminating',
+    zones && `for ${zones.join(' and ')}`,
+  ].filter(Boolean);
   return `${address}:${port}${traits.length > 0 ? ` (${traits.join('; ')})` : ''}`;
 }
 

@@ -30,7 +30,7 @@ function patchOf(kind: ResourceKind, name: string, old: Draft | undefined, next:
 export function patchesBetween(old: Resources<Draft>, next: Resources<Draft>): ResourcePatch[] {
   return RESOURCE_KINDS.flatMap((kind) =>
     paired(draftsOfKind(old, kind), draftsOfKind(next, kind))
-      .filter(([, before, after]) => !equal(before?.message, after?.message))
+      .filter(([, before, after]) => !equal([before?.message, before?.byZone], [after?.message, after?.byZone]))
       .sort(([left], [right]) => (left < right ? -1 : 1))
       .map(([name, before, after]) => ({ kind, name, patch: patchOf(kind, name, before, after) })),
   );

@@ -1,15 +1,17 @@
 // Backends and splits, by where requests end up and how they are sent.
 
-import type { Backend, BackendSettings, BackendTls } from '../../model/backend.ts';
+import type { Backend, BackendSettings, BackendTls, PodsTarget } from '../../model/backend.ts';
 import { CIPHER_SUITES } from '../../model/cipher-suites.ts';
 import type { StreamShare } from '../../model/port.ts';
 import type { Share } from '../../model/route.ts';
+import { zonePreferenceOf } from '../../model/zones.ts';
 import { equal } from '../../support/equal.ts';
 import { nameOfBackend } from '../explain/summaries.ts';
 import { evenData, inTextOrder } from './spelling.ts';
 
 export interface BackendEffect extends BackendSettings {
   name: string;
+  zonePreference?: PodsTarget['prefersZone'];
 }
 
 export interface ShareEffect {
@@ -36,7 +38,8 @@ export function backendEffect(backend: Backend): BackendEffect {
   const { settings } = backend;
   // Which policy asks for a check makes no difference to a request.
   const healthCheck = settings.healthCheck && { ...settings.healthCheck, policy: '' };
-  return { name: nameOfTarget(backend), ...settings, healthCheck, tls: settings.tls && withDefaults(settings.tls) };
+  const tls = settings.tls && withDefaults(settings.tls);
+  return { name: nameOfTarget(backend), ...settings, healthCheck, tls, zonePreference: zonePreferenceOf(backend) };
 }
 
 export function splitEffect(shares: readonly (Share | StreamShare)[]): ShareEffect[] {

@@ -13,9 +13,18 @@ function redact(field: string, value: unknown): unknown {
   return typeof value === 'string' ? REDACTED : { inline_string: REDACTED };
 }
 
-export function documentOf(kind: ResourceKind, name: string, { message }: Draft): string {
+function messageDocument(kind: ResourceKind, title: string, message: object): string {
   const plain: unknown = JSON.parse(JSON.stringify({ '@type': typeUrlOf(kind), ...message }, redact));
-  return `---\n# ${kind}: ${JSON.stringify(name)}\n${dump(plain, { lineWidth: -1 })}`;
+  return `---\n# ${kind}: ${title}\n${dump(plain, { lineWidth: -1 })}`;
+}
+
+/** What the Envoys of some zones get instead follows it, in documents of their own. */
+export function documentOf(kind: ResourceKind, name: string, { message, byZone = [] }: Draft): string {
+  const title = JSON.stringify(name);
+  const variants = byZone.map((own) =>
+    messageDocument(kind, `${title} in the zone ${JSON.stringify(own.zone)}`, own.message),
+  );
+  return messageDocument(kind, title, message) + variants.join('');
 }
 
 /** By name, which for a Gateway's follows that of its fleet. */

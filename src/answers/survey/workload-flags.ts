@@ -37,7 +37,7 @@ export const USUAL_CLASSES = {
 };
 
 /** The flags that change what ingress-nginx does with traffic, and that Portico ignores. */
-const IGNORED_FLAGS = /^--enable-(topology-aware-routing|ssl-chain-completion)(=true)?$/;
+const IGNORED_FLAGS = /^--enable-ssl-chain-completion(=true)?$/;
 
 /** `args` are known to parse. Flags that they lack get the product's defaults. */
 export function flagsOf(

@@ -3,6 +3,7 @@ import type { BootstrapFlags } from '../../launch/print-bootstrap.ts';
 import { adsAddressFlag } from '../flags/ads-address.ts';
 import { parsePort, switchFlag, wholeNumber } from '../flags/parsers.ts';
 import { adminPortFlag } from '../flags/private-ports.ts';
+import { zoneFlag } from '../flags/zone.ts';
 
 const EXAMPLE = `
 Example:
@@ -16,6 +17,8 @@ export function addBootstrapCommand(program: Command): void {
     .description('Print the bootstrap for an Envoy that takes its configuration from `portico serve`.')
     .addOption(adsAddressFlag('where the controller is: HOST:PORT or unix:/PATH'))
     .option('--node-id <name>', "this Envoy's name in the controller's log; Envoy's --service-node wins", 'envoy')
+    .addOption(zoneFlag())
+    .option('--node-name <name>', 'else, the Kubernetes Node whose label the controller takes that from')
     .addOption(adminPortFlag())
     .option('--http-port <port>', "this Envoy's port for HTTP (default: the controller's flag)", parsePort)
     .option('--https-port <port>', "its port for HTTPS (default: the controller's flag)", parsePort)

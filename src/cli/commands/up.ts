@@ -14,6 +14,7 @@ import { addTranslationFlags } from '../flags/translation.ts';
 import { addWebPageFlags } from '../flags/web-page.ts';
 import { addWebhookFlags } from '../flags/webhook.ts';
 import { addWriteBackFlags } from '../flags/write-back.ts';
+import { zoneFlag } from '../flags/zone.ts';
 
 export const ENVOY_FLAG = [
   '--envoy <file>',
@@ -32,6 +33,7 @@ export function addUpFlags(command: Command): Command {
     .option('--concurrency <threads>', "Envoy's workers (default: one for each core)", wholeNumber(1, 1024))
     .option('--admin-port <port>', `Envoy's admin page, ${orFree(DEFAULT_PORTS.admin)}`, parsePort)
     .option('--sidecar-port <port>', `password checks, ${orFree(DEFAULT_PORTS.sidecar)}`, parsePort)
+    .addOption(zoneFlag())
     .addOption(spoolLimitFlag())
     .addOption(inlineFilterChainsFlag())
     .addOption(logLevelFlag());

@@ -6,7 +6,7 @@ import { switchFlag } from './parsers.ts';
 
 const SWITCHES = `
   alsologtostderr deep-inspect disable-full-test disable-sync-events enable-annotation-validation
-  enable-ssl-chain-completion enable-topology-aware-routing logtostderr metrics-per-undefined-host
+  enable-ssl-chain-completion logtostderr metrics-per-undefined-host
   profiling report-node-internal-ip-address update-status-on-shutdown
   add_dir_header one_output skip_headers skip_log_headers`;
 

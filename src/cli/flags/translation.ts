@@ -61,6 +61,7 @@ export function addTranslationFlags(command: Command, ports = { http: 80, https:
       DEFAULT_CLUSTER_DOMAIN,
     )
     .addOption(switchFlag('--enable-ssl-passthrough', 'obey the ssl-passthrough annotation'))
+    .addOption(switchFlag('--enable-topology-aware-routing', "obey the EndpointSlices' hints for zones"))
     .addOption(switchFlag('--disable-catch-all', 'serve no Ingress that has a defaultBackend'))
     .addOption(switchFlag('--disable-svc-external-name', 'refuse Services of type ExternalName'))
     .option('--http-port <port>', "Envoy's port for HTTP", parsePort, ports.http)

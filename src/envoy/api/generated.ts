@@ -624,10 +624,16 @@ export interface ClusterOutlierDetection {
 export interface ClusterLoadAssignment {
   cluster_name?: string;
   endpoints?: readonly LocalityLbEndpoints[];
+  policy?: ClusterLoadAssignmentPolicy;
+}
+
+export interface ClusterLoadAssignmentPolicy {
+  overprovisioning_factor?: number;
 }
 
 export interface LocalityLbEndpoints {
   lb_endpoints?: readonly LbEndpoint[];
+  priority?: number;
 }
 
 export interface LbEndpoint {
@@ -722,10 +728,10 @@ export interface ListenerFilter {
 }
 
 export interface RbacRules {
-  policies?: Record<string, Policy | undefined>;
+  policies?: Record<string, RbacPolicy | undefined>;
 }
 
-export interface Policy {
+export interface RbacPolicy {
   permissions?: readonly Permission[];
   principals?: readonly Principal[];
 }
@@ -1703,6 +1709,7 @@ export interface Messages {
   'envoy.config.cluster.v3.CircuitBreakers.Thresholds': CircuitBreakersThresholds;
   'envoy.config.cluster.v3.OutlierDetection': ClusterOutlierDetection;
   'envoy.config.endpoint.v3.ClusterLoadAssignment': ClusterLoadAssignment;
+  'envoy.config.endpoint.v3.ClusterLoadAssignment.Policy': ClusterLoadAssignmentPolicy;
   'envoy.config.endpoint.v3.LocalityLbEndpoints': LocalityLbEndpoints;
   'envoy.config.endpoint.v3.LbEndpoint': LbEndpoint;
   'envoy.config.endpoint.v3.Endpoint': Endpoint;
@@ -1721,7 +1728,7 @@ export interface Messages {
   'envoy.config.listener.v3.Filter': Filter;
   'envoy.config.listener.v3.ListenerFilter': ListenerFilter;
   'envoy.config.rbac.v3.RBAC': RbacRules;
-  'envoy.config.rbac.v3.Policy': Policy;
+  'envoy.config.rbac.v3.Policy': RbacPolicy;
   'envoy.config.rbac.v3.Permission': Permission;
   'envoy.config.rbac.v3.Principal': Principal;
   'envoy.config.rbac.v3.Action': RbacAction;

@@ -25,6 +25,9 @@ export interface Pod {
   ipv6Only?: boolean;
   /** The named pipe from which its sidecar reads of sick pods. */
   ejectionPipe?: string;
+  zone?: string;
+  /** The Node that it runs on, which tells the controller a zone that the pod does not know. */
+  nodeName?: string;
 }
 
 function portIn(value: unknown): number | undefined {
@@ -35,7 +38,7 @@ function textIn(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
-function podOf(metadata: NodeMetadata): Pod {
+export function podOf(metadata: NodeMetadata): Pod {
   return {
     httpPort: portIn(metadata.httpPort),
     httpsPort: portIn(metadata.httpsPort),
@@ -45,6 +48,8 @@ function podOf(metadata: NodeMetadata): Pod {
     ipv6: typeof metadata.ipv6 === 'boolean' ? metadata.ipv6 : undefined,
     ipv6Only: metadata.ipv6Only === true,
     ejectionPipe: textIn(metadata.ejectionPipe),
+    zone: textIn(metadata.zone),
+    nodeName: textIn(metadata.nodeName),
   };
 }
 
@@ -90,9 +95,9 @@ function fitCluster(name: string, cluster: Resource, pod: Pod): Resource {
   return ipv6Only && own.forIpv6Only ? withPart(own, own.forIpv6Only) : own;
 }
 
-export function fitToPod(metadata: NodeMetadata): Fit {
-  const pod = podOf(metadata);
+export function fitToPod(pod: Pod): Fit {
   return (kind, name, resource) => {
+    if (kind === 'endpoints') return resource.byZone?.find(({ zone }) => zone === pod.zone)?.resource ?? resource;
     if (kind === 'listeners') return fitListener(name, resource, pod);
     return kind === 'clusters' ? fitCluster(name, resource, pod) : resource;
   };

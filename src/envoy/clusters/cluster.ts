@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import type { Backend, BackendSettings, Endpoint, Target } from '../../model/backend.ts';
 import { constant } from '../../protobuf/encode.ts';
 import type { Draft } from '../../xds/resource.ts';
-import type { Cluster, ClusterLoadAssignment, TransportSocket } from '../api/generated.ts';
+import type { Cluster, ClusterLoadAssignment, LbEndpoint, TransportSocket } from '../api/generated.ts';
 import { extension, pack, seconds } from '../api/pack.ts';
 import {
   CONNECTION_BUFFER_BYTES,
@@ -107,13 +107,16 @@ function byDns(isAbsolute: boolean): Cluster['cluster_type'] {
   });
 }
 
-export function assignmentOf(name: string, endpoints: readonly Endpoint[]): ClusterLoadAssignment {
-  const lb_endpoints = endpoints.map(({ address, port, weight, groups }) => ({
+export function lbEndpointOf({ address, port, weight, groups }: Endpoint): LbEndpoint {
+  return {
     endpoint: { address: { socket_address: { address, port_value: port } } },
     load_balancing_weight: weight,
     metadata: groups && { filter_metadata: { 'envoy.lb': { group: groups } } },
-  }));
-  return { cluster_name: name, endpoints: [{ lb_endpoints }] };
+  };
+}
+
+export function assignmentOf(name: string, endpoints: readonly Endpoint[]): ClusterLoadAssignment {
+  return { cluster_name: name, endpoints: [{ lb_endpoints: endpoints.map(lbEndpointOf) }] };
 }
 
 /** Those that Envoy must ask DNS for. */

@@ -1,5 +1,7 @@
 // The kinds other than Ingress. Only the fields in use are checked.
+
 import { z } from 'zod';
+import { TRAFFIC_DISTRIBUTIONS } from '../trim.ts';
 import {
   dnsLabel,
   enumField,
@@ -53,6 +55,7 @@ const serviceSpec = z
     clusterIP: optionalText((ip) => ip === 'None' || ipFamily(ip) > 0, isNot('an IP address', 'Use one, or None.')),
     externalName: optionalText(isResolvable, isNot('a DNS name', 'Use a lower-case name without a scheme or port.')),
     externalIPs: z.array(ipAddress).nullish(),
+    trafficDistribution: enumField(...TRAFFIC_DISTRIBUTIONS).nullish(),
   })
   .check(({ value, issues }) => {
     const fault = (path: PropertyKey[], message: string): void => {
@@ -79,6 +82,8 @@ const condition = z.boolean().nullish();
 const endpoint = z.object({
   addresses: z.array(z.string()).min(1, 'is empty. Add an address.'),
   conditions: z.object({ ready: condition, serving: condition, terminating: condition }).nullish(),
+  zone: z.string().nullish(),
+  hints: z.object({ forZones: z.array(z.object({ name: z.string() })).nullish() }).nullish(),
 });
 
 export const endpointSliceSchema = z

@@ -9,6 +9,7 @@ import { literalPathFault } from '../../objects/schemas/ingress.ts';
 import { closedObject, isMapping, isNot, quoteValue, validate } from '../../objects/schemas/validate.ts';
 import { SERVICES_MARK, SERVICES_NAMESPACE } from '../../objects/services-mark.ts';
 import type { EndpointSlice, Ingress, Service, SliceEndpoint } from '../../objects/types.ts';
+import { isZoneName } from '../../support/zones.ts';
 import type { DefinedObject } from './definition-index.ts';
 import type { DocumentContents } from './manifests.ts';
 
@@ -42,6 +43,7 @@ const serverSchema = closedObject({
       isNot('a weight', `Use a whole number from 0 to ${MAX_WEIGHT}, without quotes.`),
     )
     .default(1),
+  zone: z.string().refine(isZoneName, isNot('a zone', 'Write it like eu-west-1a.')).optional(),
 });
 
 const serviceSchema = closedObject({
@@ -103,6 +105,7 @@ function entriesOf(listed: ListedService, path: FieldPath): DefinedObject[] {
     type: 'ClusterIP',
     ports: [{ name: PORT_NAME, port: 80, targetPort: PORT_NAME, protocol: 'TCP' }],
   };
+  if (listed.servers.some(({ zone }) => zone)) service.prefersClose = true;
   const entries: DefinedObject[] = [
     { kind: 'Ingress', key, value: ingress, path },
     { kind: 'Service', key, value: service, path },
@@ -116,10 +119,10 @@ function entriesOf(listed: ListedService, path: FieldPath): DefinedObject[] {
 
 function endpointsByPort({ servers }: ListedService): Map<number, SliceEndpoint[]> {
   const byPort = new Map<number, SliceEndpoint[]>();
-  for (const { address, weight } of servers) {
+  for (const { address, weight, zone } of servers) {
     if (weight === 0) continue;
     const endpoints = byPort.get(address.port) ?? [];
-    endpoints.push({ address: address.host, weight });
+    endpoints.push({ address: address.host, weight, ...(zone && { zone }) });
     byPort.set(address.port, endpoints);
   }
   return byPort;

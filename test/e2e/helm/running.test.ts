@@ -4,11 +4,12 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import tls from 'node:tls';
-import { apply, call, get, pathOf, remove } from '../../rig/api.ts';
+import { apply, call, get, mergePatch, pathOf, remove } from '../../rig/api.ts';
 import { Backend } from '../../rig/backend.ts';
 import { selfSigned } from '../../rig/certificates.ts';
 import { send } from '../../rig/client.ts';
-import { tlsSecretObject } from '../../rig/objects.ts';
+import { NODE } from '../../rig/network.ts';
+import { endpointSliceObject, serviceObject, tlsSecretObject } from '../../rig/objects.ts';
 import { assertCleanLog } from '../../rig/portico.ts';
 import { lacking } from '../../rig/tools.ts';
 import { until } from '../../rig/wait.ts';
@@ -70,6 +71,39 @@ describe('an installed release', { skip: lacking('helm', 'kubectl', 'prometheus'
     const { status, fingerprint } = await send({ url: 'https://shop.test/' }, release);
     assert.deepEqual([status, fingerprint], [200, certificate.fingerprint]);
     await awaitAddress(shop, release.address);
+  });
+
+  it("prefers the pods of its Node's zone, also when that is labelled later", async () => {
+    const zoned = await new Backend('default', 'zoned', { pods: 2 }).create();
+    const slice = endpointSliceObject(zoned.service, zoned.addresses);
+    await apply({ ...slice, endpoints: slice.endpoints.map((endpoint, at) => ({ ...endpoint, zone: `zone-${at}` })) });
+    await mergePatch(pathOf(serviceObject(zoned.service)), { spec: { trafficDistribution: 'PreferClose' } });
+    const ingress = await apply(ingressOf('portico', { name: 'zoned', service: 'zoned' }));
+    const { controller: program } = controller.containers;
+    await until(PATIENCE_MS, () => assert.match(program.stderr(), /zone is unknown.*Give its Node the label/));
+    for (const [at, address] of zoned.addresses.entries()) {
+      const labels = { 'topology.kubernetes.io/zone': `zone-${at}` };
+      await apply({ apiVersion: 'v1', kind: 'Node', metadata: { name: NODE.name, labels } });
+      await until(PATIENCE_MS, async () => {
+        for (let times = 0; times < 6; times++) {
+          assert.equal((await send({ url: 'http://zoned.test/' }, release)).seen?.pod, address);
+        }
+      });
+    }
+    await remove(ingress);
+  });
+
+  it('logs and counts an ejection in the sidecar', async () => {
+    const { service, addresses } = await new Backend('default', 'sick').create();
+    const refusing = endpointSliceObject({ ...service, targetPort: 1 }, addresses);
+    await apply({ ...refusing, metadata: { ...refusing.metadata, name: 'sick-refusing' } });
+    const ingress = await apply(ingressOf('portico', { name: 'sick', service: 'sick' }));
+    await until(PATIENCE_MS, async () => {
+      await send({ url: 'http://sick.test/' }, release);
+      assert.equal(await envoy.metric('portico_pod_ejections_total', 'service="sick"'), 1);
+    });
+    assert.match(envoy.containers.sidecar.stderr(), /of default\/sick is ejected/);
+    await remove(ingress);
   });
 
   it("shows nothing of Envoy's admin side outside the pod but probes and metrics", async () => {

@@ -24,12 +24,13 @@ export async function dumpOf(adminPort: number): Promise<Typed[]> {
   ];
 }
 
-/** Envoy describes its pods afresh, with their health, their locality and a weight for each. */
+/** Envoy describes its pods afresh, with their health, their locality, a weight for each and its usual policy. */
 function podsOf(assignment: Typed): object {
   const json = canonical(assignment, { ignoreUnknownFields: true });
   for (const { lbEndpoints = [] } of json.endpoints ?? []) {
     for (const endpoint of lbEndpoints) endpoint.loadBalancingWeight ??= 1;
   }
+  json.policy ??= { overprovisioningFactor: 140 };
   return json;
 }
 

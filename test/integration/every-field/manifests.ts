@@ -154,5 +154,10 @@ export function manifests(ports: Ports): object[] {
 /** Only services.json gives weights. */
 export function serviceList({ backend }: Ports): string {
   const servers = [{ address: `${LOOPBACK}:${backend}`, weight: 3 }];
-  return JSON.stringify({ services: [{ name: 'weighted', path: '/weighted/', servers }] });
+  const zoned = ['a', 'b'].map((zone, at) => ({ address: `127.0.0.${at + 1}:${backend}`, zone }));
+  const services = [
+    { name: 'weighted', path: '/weighted/', servers },
+    { name: 'zoned', path: '/zoned/', servers: zoned },
+  ];
+  return JSON.stringify({ services });
 }

@@ -113,8 +113,8 @@ export interface Rendered {
 const EJECTION_PIPE = '/dev/null';
 
 /** With the fields that only some pods are sent. */
-function asFittedToPod({ message, checked }: Draft): object {
-  return checked ? loggingChecksTo(EJECTION_PIPE, checked) : message;
+function asFittedToPod({ message, checked, byZone }: Draft): object {
+  return checked ? loggingChecksTo(EJECTION_PIPE, checked) : (byZone?.[0].message ?? message);
 }
 
 export async function render(variant: Variant, ports: Ports): Promise<Rendered> {

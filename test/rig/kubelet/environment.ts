@@ -21,6 +21,9 @@ function resourceOf(pod: V1Pod, { containerName, resource, divisor = '0' }: V1Re
 
 export function downwardValue(pod: V1Pod, { fieldRef, resourceFieldRef }: V1EnvVarSource): string {
   if (resourceFieldRef) return resourceOf(pod, resourceFieldRef);
+  const label = /^metadata\.labels\['(.+)'\]$/.exec(fieldRef?.fieldPath ?? '')?.[1];
+  if (label) return pod.metadata.labels?.[label] ?? '';
+  if (fieldRef?.fieldPath === 'spec.nodeName') return pod.spec.nodeName ?? NODE.name;
   const value = fieldRef?.fieldPath.split('.').reduce((object, field) => object?.[field], pod);
   if (typeof value !== 'string') throw new Error(`this kubelet has no value for ${JSON.stringify(fieldRef)}`);
   return value;

@@ -4,7 +4,7 @@
   controlPlane envoy waf gatewayAPI admissionPolicy controller defaultBackend rbac serviceAccount tcp udp portNamePrefix
 controller: ingressClassResource ingressClass ingressClassByName watchIngressWithoutClass scope publishService
   electionID electionTTL disableLeaderElection config configAnnotations allowSnippetAnnotations addHeaders
-  proxySetHeaders extraArgs kind replicaCount minAvailable maxUnavailable unhealthyPodEvictionPolicy autoscaling
+  enableTopologyAwareRouting proxySetHeaders extraArgs kind replicaCount minAvailable maxUnavailable unhealthyPodEvictionPolicy autoscaling
   autoscalingTemplate updateStrategy minReadySeconds progressDeadlineSeconds terminationGracePeriodSeconds resources
   livenessProbe readinessProbe annotations labels podAnnotations podLabels podSecurityContext containerSecurityContext
   sysctls nodeSelector tolerations affinity topologySpreadConstraints priorityClassName runtimeClassName containerPort
@@ -50,7 +50,7 @@ flags: election-id v vmodule alsologtostderr logtostderr certificate-authority s
   metrics-per-undefined-host time-buckets length-buckets size-buckets bucket-factor max-buckets exclude-socket-metrics
   monitor-max-batch-size ssl-passthrough-proxy-port default-server-port status-port stream-port disable-full-test
   internal-logger-address shutdown-grace-period post-shutdown-grace-period deep-inspect dynamic-configuration-retries
-  disable-sync-events enable-topology-aware-routing maxmind-mirror maxmind-license-key maxmind-edition-ids
+  disable-sync-events maxmind-mirror maxmind-license-key maxmind-edition-ids
   maxmind-retries-count maxmind-retries-timeout stderrthreshold add_dir_header one_output skip_headers skip_log_headers
   log_backtrace_at log_dir log_file log_file_max_size
 {{- end -}}

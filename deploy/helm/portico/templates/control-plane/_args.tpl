@@ -112,6 +112,9 @@
 - --validating-webhook=:{{ $controller.admissionWebhooks.port }}
 - --validating-webhook-configuration={{ include "portico.globalName" . }}
 {{- end }}
+{{- if $controller.enableTopologyAwareRouting }}
+- --enable-topology-aware-routing
+{{- end }}
 {{- if $controller.metrics.enabled }}
 - --enable-metrics
 {{- end }}

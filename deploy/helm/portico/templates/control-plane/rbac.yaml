@@ -52,6 +52,10 @@ subjects:
 - apiGroups: [networking.k8s.io]
   resources: [ingressclasses]
   verbs: [get, list, watch]
+# For the zones that Envoys are in.
+- apiGroups: [""]
+  resources: [nodes]
+  verbs: [list, watch]
 {{- if not .Values.controller.scope.enabled }}
 {{ include "portico.servingRules" . }}
 {{- end }}

@@ -39,6 +39,8 @@ spec:
         - --ads-address={{ include "portico.controlPlaneHost" . }}:{{ .Values.controlPlane.ports.ads }}
         - --tls-dir=/run/secrets/portico
         - --node-id=$(POD_NAME)
+        - --zone=$(POD_ZONE)
+        - --node-name=$(NODE_NAME)
         - --admin-port={{ $envoy.adminPort }}
         {{- if .isForGateway }}
         - --for-gateway
@@ -55,6 +57,13 @@ spec:
         - --memory-limit-mib=$(MEMORY_LIMIT_MIB)
       env:
         {{- include "portico.podIdentity" . | nindent 8 }}
+        # Only newer clusters copy this label from the node. Without it, the controller reads the node's own.
+        - name: POD_ZONE
+          valueFrom:
+            fieldRef: { fieldPath: "metadata.labels['topology.kubernetes.io/zone']" }
+        - name: NODE_NAME
+          valueFrom:
+            fieldRef: { fieldPath: spec.nodeName }
         # The limit that the pod really has, which may be a LimitRange's. Without one, it is the node's memory.
         - name: MEMORY_LIMIT_MIB
           valueFrom:
