@@ -11,8 +11,8 @@ import (
 // grpcMessages is the part of a stream that has not been inspected yet.
 type grpcMessages struct {
 	*collector
-	// Where each piece that Envoy holds ends, counted from the first byte in the collector.
-	pieceEnds []int
+	// Envoy holds each until it is answered.
+	heldPieces int
 }
 
 // completeMessages counts the bytes of whole messages. It fails on what is not gRPC, or too large for Envoy to hold.
@@ -31,45 +31,41 @@ func completeMessages(text string) (length int, ok bool) {
 }
 
 func (x *exchange) grpcPiece(ctx context.Context, piece []byte, isLast bool) error {
-	pending := x.messages
-	pending.add(piece)
-	pending.pieceEnds = append(pending.pieceEnds, pending.length)
-	text := pending.body().start
-	length, ok := completeMessages(text)
+	x.messages.add(piece)
+	x.messages.heldPieces++
+	length, ok := completeMessages(x.messages.body().start)
 	if !ok {
 		if err := x.guard(ctx, func(tx *transaction) { tx.refuse(400, "grpc_framing") }); err != nil {
 			return err
 		}
 	}
 	if !ok || isLast {
-		length = len(text)
+		length = x.messages.length
+	}
+	if length == 0 && x.messages.length > 0 {
+		return nil
 	}
 	return x.passMessages(ctx, length)
 }
 
-// passMessages inspects the first bytes, and lets the pieces go that have no others.
+// passMessages inspects the first bytes, which end in the last piece. That piece stays if it has others too.
 func (x *exchange) passMessages(ctx context.Context, length int) error {
 	pending := x.messages
-	if length > 0 {
-		text := pending.body().start
-		for _, guard := range x.guards {
-			if err := x.obey(guard.runAgain(ctx, body{text[:length], length})); err != nil {
-				return err
-			}
+	text := pending.body().start
+	for _, guard := range x.guards {
+		if length == 0 || !guard.tx.wantsRequestBody() {
+			continue
 		}
-		pending.release()
-		pending.add([]byte(text[length:]))
-	} else if pending.length > 0 {
-		return nil
-	}
-	var held []int
-	for _, end := range pending.pieceEnds {
-		if end > length {
-			held = append(held, end-length)
-		} else if err := x.stream.send(consentToRequestPiece()); err != nil {
+		if err := x.obey(guard.runAgain(ctx, body{text[:length], length})); err != nil {
 			return err
 		}
 	}
-	pending.pieceEnds = held
+	pending.release()
+	pending.add([]byte(text[length:]))
+	for staying := min(pending.length, 1); pending.heldPieces > staying; pending.heldPieces-- {
+		if err := x.stream.send(consentToRequestPiece()); err != nil {
+			return err
+		}
+	}
 	return nil
 }

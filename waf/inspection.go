@@ -33,10 +33,9 @@ func (in *inspection) run(ctx context.Context, do step) (*refusal, error) {
 		}
 	}
 	pacer := &pacer{ctx: ctx, place: in.turns.join(in.req.sender()), maxWork: in.maxWork}
-	tap := in.tx.DebugLogger().(*tap)
-	tap.pacer, tap.patterns = pacer, in.set.patterns
+	in.tx.tap.pacer, in.tx.tap.patterns = pacer, in.set.patterns
 	err := pacer.run(func() { do(in.tx) })
-	tap.pacer = nil
+	in.tx.tap.pacer = nil
 	in.worked += pacer.worked
 	in.report()
 	if err != nil {

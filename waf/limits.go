@@ -32,11 +32,13 @@ const (
 	sliceTime = 3 * time.Millisecond
 	// If it cannot, because one operator takes long, its turn is given away after this.
 	leaseTime = 10 * time.Millisecond
+	// An inspection that has had this many turns waits for the same client's shorter and older ones.
+	firstTurns = 4
 	// How many inspections may run on without a turn.
 	maxLatePerClient = 2
 	maxLatePerOwner  = 6
 	// Envoy waits 10 s for each answer.
-	answerTime   = 9 * time.Second
+	answerTime   = 8 * time.Second
 	maxWorkTime  = 5 * time.Second
 	shutdownTime = 5 * time.Second
 )

@@ -18,9 +18,7 @@ const usage = `usage: portico-waf serve --socket PATH --metrics-socket PATH [--l
 
 func main() {
 	slog.SetDefault(newLogger(os.Stdout))
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(softMemoryBytes)
-	}
+	debug.SetMemoryLimit(softMemoryBytes)
 	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

@@ -101,7 +101,10 @@ func (x *exchange) endRequest(ctx context.Context) error {
 		x.detect(do)
 		return nil
 	}
-	return x.inspect(ctx, do)
+	if err := x.inspect(ctx, do); err != nil {
+		return err
+	}
+	return x.guardUnpacked(ctx, b)
 }
 
 func (x *exchange) responseHeaders(ctx context.Context, all headers, isLast bool) error {

@@ -18,6 +18,7 @@ import (
 type transaction struct {
 	types.Transaction
 	state plugintypes.TransactionState
+	tap   *tap
 	set   *ruleSet
 	req   *request
 }
@@ -34,7 +35,7 @@ func (b body) upTo(limit int) string {
 
 func newTransaction(set *ruleSet, req *request) *transaction {
 	tx := set.waf.NewTransactionWithID(req.transactionID)
-	return &transaction{tx, tx.(plugintypes.TransactionState), set, req}
+	return &transaction{tx, tx.(plugintypes.TransactionState), tx.DebugLogger().(*tap), set, req}
 }
 
 func assign(variable collection.Single, value string) {

@@ -35,6 +35,8 @@ type place struct {
 	sender        sender
 	owner, client *account
 	granted       chan struct{}
+	// The clock at its first turn, and how many it has had.
+	began, taken int
 	// Set while the place has a turn.
 	lease  *time.Timer
 	isLate bool
@@ -117,6 +119,9 @@ func (t *turns) grant() {
 		t.free--
 		t.clock++
 		p.owner.lastTurn, p.client.lastTurn = t.clock, t.clock
+		if p.taken++; p.taken == 1 {
+			p.began = t.clock
+		}
 		p.startLease()
 		p.granted <- struct{}{}
 	}
@@ -152,9 +157,15 @@ func (t *turns) next() int {
 }
 
 func (p *place) goesBefore(other *place) bool {
-	mine, theirs := max(p.owner.lastTurn, p.client.lastTurn), max(other.owner.lastTurn, other.client.lastTurn)
-	if mine != theirs {
-		return mine < theirs
+	mine, theirs := p.rank(), other.rank()
+	return slices.Compare(mine[:], theirs[:]) < 0
+}
+
+func (p *place) rank() [3]int {
+	// One sender's long inspections run one after the other. Side by side, they would all miss their deadline.
+	age := 0
+	if p.taken >= firstTurns {
+		age = p.began
 	}
-	return min(p.owner.lastTurn, p.client.lastTurn) < min(other.owner.lastTurn, other.client.lastTurn)
+	return [3]int{max(p.owner.lastTurn, p.client.lastTurn), min(p.owner.lastTurn, p.client.lastTurn), age}
 }
