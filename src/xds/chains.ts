@@ -1,5 +1,6 @@
 import { TYPE_URL_PREFIX } from '../protobuf/schema.ts';
 import type { Catalog } from './catalog.ts';
+import { newGate } from './gates.ts';
 import { encodePart, type Resource } from './resource.ts';
 import { Retirement } from './retirement.ts';
 
@@ -70,6 +71,8 @@ export class ProxyChains {
   readonly #leftByServedHost = new Set<string>();
   /** The base names of chains that have lost a host to deletion since the last look. */
   readonly #leftByDeletedHost = new Set<string>();
+  /** By the listener's name. See gates.ts. */
+  readonly #gates = new Map<string, string>();
   /** The retired chains that only deleted hosts used, oldest first. */
   #abandoned: string[] = [];
 
@@ -107,10 +110,14 @@ export class ProxyChains {
   }
 
   /** The listener as this proxy needs it. Its version stays, since it serves the same. */
-  complete(name: string, listener: Resource): Resource {
+  complete(name: string, listener: Resource, hasChain: (chain: string) => boolean): Resource {
+    const isAwaited = (chain: string): boolean => !hasChain(chain) && listenerOfChain(chain) === name;
+    if ([...this.#catalog.names('chains')].some(isAwaited)) this.#gates.set(name, newGate());
+    const gate = this.#gates.get(name);
     const retired = this.retired.names.map((chain) => [unreachableName(chain), chain] as const);
     const kept = [...this.keptHosts].map(([scope, chain]) => [hostOfScope(scope), chain] as const);
     const own = [...retired, ...kept].filter(([, chain]) => listenerOfChain(chain) === name);
+    if (gate) own.push([unreachableName(gate), gate]);
     return { ...listener, bytes: listener.bytes + this.#holders() + entriesFor(own) };
   }
 

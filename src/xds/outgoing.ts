@@ -7,7 +7,7 @@ function noEndpoints(name: string): Resource {
   return encodeResource('endpoints', { message: { cluster_name: name } });
 }
 
-/** Takes the place of a filter chain whose connections are to be drained. */
+/** Takes the place of a filter chain whose connections are to be drained, and serves as a gate. */
 function emptyChain(name: string): Resource {
   return encodeResource('chains', { message: { name } });
 }
@@ -29,5 +29,6 @@ export function outgoing(state: ProxyState, catalog: Catalog, kind: ResourceKind
   if (!resource) return undefined;
   if (kind === 'scopes' && state.ledgers.scopes.wasNacked(name)) return disguiseScope(resource);
   // While Envoy starts, chains ask for their secrets themselves.
-  return resource.discoversChains && !state.isNew ? state.chains.complete(name, resource) : resource;
+  if (!resource.discoversChains || state.isNew) return resource;
+  return state.chains.complete(name, resource, (chain) => state.hasBeenSent('chains', chain));
 }

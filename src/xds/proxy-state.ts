@@ -1,6 +1,7 @@
 import { AwaitedClusters } from './awaited-clusters.ts';
 import type { Catalog } from './catalog.ts';
 import { ProxyChains } from './chains.ts';
+import { isGate } from './gates.ts';
 import { Ledger } from './ledger.ts';
 import {
   FCDS_VERSION_PREFIX,
@@ -129,8 +130,9 @@ export class ProxyState {
       subscribed?.add(name);
       const held = Object.hasOwn(versions, name) ? versions[name] : undefined;
       const current = this.#catalog.get(kind, name);
-      if (kind === 'chains') this.#subscribeToChain(name, current, held);
-      const needsAnswer = current ? isWarming || held !== current.version : kind === 'endpoints' && held === undefined;
+      if (kind === 'chains' && !isGate(name)) this.#subscribeToChain(name, current, held);
+      const hasStandIn = kind === 'endpoints' || (kind === 'chains' && isGate(name));
+      const needsAnswer = current ? isWarming || held !== current.version : hasStandIn && held === undefined;
       if (!needsAnswer) continue;
       // A secret that the proxy has is one that it may be told to keep.
       if (kind === 'secrets' && held !== undefined) ledger.differs(name, held);

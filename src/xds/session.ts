@@ -1,4 +1,5 @@
 import type { Catalog } from './catalog.ts';
+import { isGate, mayOpenGates } from './gates.ts';
 import type { SentResponse } from './ledger.ts';
 import { outgoing } from './outgoing.ts';
 import { ListenerPace } from './pace.ts';
@@ -173,6 +174,7 @@ export class Session {
   }
 
   #mustWait(kind: ResourceKind, name: string): boolean {
+    if (kind === 'chains' && isGate(name)) return !mayOpenGates(this.state.ledgers);
     const isTls = kind === 'listeners' && this.#catalog.tlsListeners.has(name);
     if (isTls && (!this.#pace.hasRoom || hasMoreToTell(this.state, name, this.#peer.isWaiting !== undefined)))
       return true;

@@ -218,6 +218,21 @@ it('a host that needs a client certificate, or is passed through, is not open wh
   assert.deepEqual(answers, ['admitted: false, passed: true']);
 });
 
+it('a host loses no connection while it moves from chain to chain', async (t) => {
+  // The more chains there are, the longer Envoy takes to give its workers a new one.
+  const others = Array.from({ length: 300 }, (_, index) => tlsHost(`h${index}`)).flat();
+  const world = await start(t, [...others, ...tlsHost('moving')], { timing: { listenerBytesPerSecond: 1e9 } });
+  const move = async () => {
+    for (let round = 0; round < 30; round++) {
+      const certificate = round % 2 === 0 ? otherPair : pair;
+      world.plane.put(...tlsHost('moving', { tls: `secret${round}`, certificate }));
+      await world.presents('moving', certificate);
+    }
+  };
+  const ask = async () => (await Promise.all([1, 2, 3, 4].map(() => world.ask('moving'))))[0].status;
+  assert.deepEqual(await answersDuring(ask, move), [200]);
+});
+
 it('an Envoy moves from inline chains to FCDS and back without a failed handshake', async (t) => {
   const hosts = tlsHost('a');
   const world = await start(t, hosts, { inlineChains: true });
