@@ -594,6 +594,7 @@ export interface ClusterEdsClusterConfig {
 
 export interface ClusterCommonLbConfig {
   healthy_panic_threshold?: Percent;
+  update_merge_window?: Duration;
 }
 
 export interface ClusterCustomClusterType {

@@ -9,8 +9,12 @@ import { extension, seconds } from '../api/pack.ts';
 /** Envoy's own time between two looks for pods whose ejection is over. */
 const SWEEP_SECONDS = 10;
 
-/** Envoy ignores health once too few pods have it. By default that is below half; here, when hardly any is left. */
-const UNLESS_ALL_ARE_SICK = constant({ healthy_panic_threshold: { value: 1 } });
+const HEEDING_HEALTH = constant({
+  // Envoy ignores health once too few pods have it. By default that is below half; here, when hardly any is left.
+  healthy_panic_threshold: { value: 1 },
+  // By default its workers hear of a second ejection only a second after the first.
+  update_merge_window: seconds(0),
+});
 
 /**
  * Envoy can count its own failures apart from a pod's 5xx, but then each accepted connection resets the count, and the
@@ -76,7 +80,7 @@ export function healthOf(backend: Backend): Cluster {
   const ejection = ejectionOf(backend);
   if (!ejection && !healthCheck) return {};
   return {
-    common_lb_config: UNLESS_ALL_ARE_SICK,
+    common_lb_config: HEEDING_HEALTH,
     outlier_detection: ejection && outlierDetectionOf(ejection, healthCheck !== undefined),
     health_checks: healthCheck && [healthCheckOf(healthCheck, protocol === 'http2')],
     // Envoy would keep a pod that has left the Service for as long as it passes.

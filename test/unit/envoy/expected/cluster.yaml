@@ -16,6 +16,7 @@ circuit_breakers:
 common_lb_config:
   healthy_panic_threshold:
     value: 1
+  update_merge_window: 0s
 outlier_detection:
   consecutive_5xx: 3
   base_ejection_time: 30s
