@@ -17,8 +17,14 @@ export const CONNECTION_WINDOW_BYTES = KIB * KIB * KIB;
 /** The start of a request's body is kept up to this size, so that another pod can be tried. */
 export const RETRY_BUFFER_BYTES = 384 * KIB;
 
-/** A body waits for the verdict of a firewall that may block. This is a little more than the most that it inspects. */
-export const INSPECTED_BODY_BYTES = 13_107_200 + 64 * KIB;
+/** A little more than the most that the firewall inspects of a request, and than what it usually does of a response. */
+const INSPECTED_BYTES = { request: 13_107_200 + 64 * KIB, response: 576 * KIB };
+
+/** A body waits for the verdict of a firewall that may block. `maxBodyBytes` is the route's limit, or 0 for none. */
+export function inspectionBufferBytes(maxBodyBytes: number): number {
+  const { request, response } = INSPECTED_BYTES;
+  return Math.max(response, Math.min(request, maxBodyBytes || request));
+}
 
 /** How far a mirror may fall behind the real request. */
 export const MIRROR_BUFFER_BYTES = 512 * KIB;

@@ -1,9 +1,11 @@
 // What several policies on one route come to. The guards of all hold, and of any other field the nearest policy's.
 
 import type { Reader } from '../incremental/reader.ts';
+import { mayBlock } from '../model/firewall.ts';
 import type { AppliedPolicy } from '../model/route.ts';
 import { splitKey } from '../objects/keys.ts';
 import { ROUTE_POLICY } from '../objects/route-policy/schema.ts';
+import { firewallsOfPolicies, statusesOfRules } from './firewalls.ts';
 import { identityClashIn, pryingInto, withoutTokensOf } from './identity.ts';
 import type { BuiltPolicy, PolicyFieldName, PolicyParts, RoutePolicies } from './policies.ts';
 import type { FleetTraits } from './scope.ts';
@@ -17,13 +19,17 @@ const GUARD_FIELDS: readonly PolicyFieldName[] = [
   'admit',
   'clientCertificate',
   'rateLimit',
+  'firewall',
 ];
 
 /** With these the proxy may answer a request that its guards have refused, or have not seen yet. */
 const BEFORE_ADMISSION = [400, 401, 403, 408, 413, 421, 500, 503];
 
-/** Each multiplies the routes of a match by its outcomes. */
-const MAX_CERTIFICATE_CHECKS = 3;
+/** How many policies of one route may have a field. A check of certificates multiplies its routes, and a firewall its cost. */
+const MOST_WITH_FIELD = [
+  ['clientCertificate', 3],
+  ['firewall', 3],
+] as const;
 
 export interface CombinedPolicies {
   /** From the widest to the nearest. Their guards are read from here. */
@@ -49,17 +55,20 @@ export const admitsByAnyGuard = (parts: PolicyParts): boolean => parts.admit ===
 function underGuardsOf(wider: readonly BuiltPolicy[], policy: BuiltPolicy, rateLimitStatus: number): BuiltPolicy {
   const { clientAddress, errorPages, ...others } = withoutTokensOf(wider, policy.parts);
   const has = (...names: PolicyFieldName[]): boolean => wider.some((one) => names.some((name) => name in one.parts));
+  const blocking = firewallsOfPolicies(wider).filter(mayBlock);
   // An error page is asked for past the guards, so it could serve what they are there to keep.
   const unreplaced = [
     ...(has('addresses', 'basicAuth', 'externalAuth', 'jwt', 'oidc', 'clientCertificate') ? BEFORE_ADMISSION : []),
     ...(has('rateLimit', 'jwt', 'oidc') ? [rateLimitStatus] : []),
+    ...blocking.flatMap((firewall) => [...BEFORE_ADMISSION, ...statusesOfRules(firewall)]),
   ];
   const statuses = errorPages?.statuses.filter((status) => !unreplaced.includes(status)) ?? [];
   return {
     ...policy,
     parts: {
       ...others,
-      ...(clientAddress && !has('addresses', 'basicAuth', 'externalAuth', 'rateLimit') && { clientAddress }),
+      ...(clientAddress &&
+        !has('addresses', 'basicAuth', 'externalAuth', 'rateLimit', 'firewall') && { clientAddress }),
       ...(errorPages && statuses.length > 0 && { errorPages: { ...errorPages, statuses } }),
     },
   };
@@ -87,12 +96,15 @@ function clashIn(layers: readonly BuiltPolicy[]): PolicyRefusal | undefined {
       fix: 'Keep it in only one of them.',
     };
   }
-  const surplus = layers.filter(({ parts }) => parts.clientCertificate)[MAX_CERTIFICATE_CHECKS];
-  if (!surplus) return undefined;
-  return {
-    clause: `the ${ROUTE_POLICY} ${surplus.key} has a clientCertificate, as have ${MAX_CERTIFICATE_CHECKS} before it`,
-    fix: 'Join them into one.',
-  };
+  for (const [field, most] of MOST_WITH_FIELD) {
+    const surplus = layers.filter(({ parts }) => parts[field])[most];
+    if (!surplus) continue;
+    return {
+      clause: `the ${ROUTE_POLICY} ${surplus.key} has a ${field}, as have ${most} before it`,
+      fix: 'Join them into one.',
+    };
+  }
+  return undefined;
 }
 
 function builtPolicies(

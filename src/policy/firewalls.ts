@@ -1,5 +1,5 @@
 import { missingFirewall, UNINSPECTED } from '../firewall/availability.ts';
-import { programOf } from '../firewall/program.ts';
+import { programOf, type RuleProgram } from '../firewall/program.ts';
 import { closingFaultsIn, reportsOf } from '../firewall/reports.ts';
 import { readRulesSource } from '../firewall/source.ts';
 import { CORE_RULE_SET, RECOMMENDED_SETTINGS } from '../firewall/stock.ts';
@@ -11,17 +11,20 @@ import { parseTemplate } from './templates.ts';
 const ENGINES = { Detect: readRulesSource('SecRuleEngine DetectionOnly'), Block: readRulesSource('SecRuleEngine On') };
 const NO_RULES = readRulesSource('');
 
-/** Nothing if no rule is to run. */
-export function firewallOfField(field: PolicyField<'firewall'>, reading: PolicyReading): Firewall | undefined {
+export function programOfField(field: PolicyField<'firewall'>): RuleProgram {
   const { mode, coreRuleSet, omitsRecommended } = field;
-  const own = fromField(field, 'rules', readRulesSource) ?? NO_RULES;
-  const transactionId = fromField(field, 'transactionID', (text) => parseTemplate(text, { use: 'header' }));
-  const { ruleSet, findings } = programOf([
+  return programOf([
     mode ? ENGINES[mode] : NO_RULES,
-    own,
+    fromField(field, 'rules', readRulesSource) ?? NO_RULES,
     omitsRecommended ? NO_RULES : RECOMMENDED_SETTINGS,
     coreRuleSet ? CORE_RULE_SET : NO_RULES,
   ]);
+}
+
+/** Nothing if no rule is to run. */
+export function firewallOfField(field: PolicyField<'firewall'>, reading: PolicyReading): Firewall | undefined {
+  const transactionId = fromField(field, 'transactionID', (text) => parseTemplate(text, { use: 'header' }));
+  const { ruleSet, findings } = programOfField(field);
   if (!ruleSet) return undefined;
   const ownFindings = findings.flat();
   const [fault] = ruleSet.blocks ? closingFaultsIn(ownFindings) : [];
@@ -39,4 +42,10 @@ export function firewallOfField(field: PolicyField<'firewall'>, reading: PolicyR
 /** Those of the policies, from the widest to the nearest. */
 export function firewallsOfPolicies(layers: readonly { parts: { firewall?: Firewall } }[]): Firewall[] {
   return layers.flatMap(({ parts }) => parts.firewall ?? []);
+}
+
+/** With which it may refuse a request, besides the statuses that any guard has. */
+export function statusesOfRules({ ruleSets }: Firewall): number[] {
+  const named = ruleSets.flatMap(({ rules }) => [...rules.matchAll(/\bstatus:(\d+)/g)]);
+  return [415, ...named.map(([, status]) => Number(status))];
 }

@@ -12,6 +12,7 @@ import type { Routing } from '../answers/explain/routing.ts';
 import { summariseIdleShare, summariseRule } from '../answers/explain/summaries.ts';
 import { ingressesOfHost } from '../answers/ingresses/rules.ts';
 import { loginsOf } from '../model/access.ts';
+import { mayBlock } from '../model/firewall.ts';
 import type { HeaderEdit } from '../model/headers.ts';
 import { CATCH_ALL, spellHostName } from '../model/host.ts';
 import { handshakeOfHost } from '../model/model.ts';
@@ -61,6 +62,8 @@ const FEATURES: [string, (route: Route) => unknown][] = [
   ['HTTPS redirect', redirectsToHttps],
   ['rate limit', ({ rateLimit }) => rateLimit],
   ['IP list', ({ access }) => access?.addresses ?? access?.blocked ?? access?.confinedTo],
+  ['firewall', ({ firewall }) => mayBlock(firewall)],
+  ['firewall, detecting', ({ firewall }) => firewall && !mayBlock(firewall)],
   ['OpenID sign-in', ({ access }) => access?.oidc],
   ['JWT', ({ access }) => access?.jwt],
   ['basic auth', ({ access }) => loginsOf(access).some(({ basic }) => basic)],

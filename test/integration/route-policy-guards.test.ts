@@ -15,6 +15,7 @@ import {
 } from '../rig/gateway-objects.ts';
 import { ingressObject } from '../rig/objects.ts';
 import { annotatedWith, namingPolicies, policyObject, policyTarget } from '../rig/route-policies.ts';
+import { lackingFirewall } from '../rig/tools.ts';
 import { until } from '../rig/wait.ts';
 import { oddValueCases } from './route-policy/odd-values.ts';
 import {
@@ -108,6 +109,19 @@ function guardCases(site: Site, { attach, spell, closed, limited }: Way): void {
     [{ from: OUTSIDE, headers: { 'cdn-client': `${INSIDE}, ${OUTSIDE}` } }, 403],
     [CLAIMING_INSIDE, 403],
   );
+  if (!lackingFirewall()) {
+    const attack = { path: '/?q=%3Cscript%3Ealert(1)%3C/script%3E' };
+    const rules = 'SecRule REMOTE_ADDR "@ipMatch 127.0.2.0/24" "id:1,deny"';
+    const anyType = 'SecRuleRemoveById 920420';
+    check(
+      'holds to the firewall of every policy',
+      under({ firewall: { mode: 'Block', coreRuleSet: true, rules: anyType } }, { firewall: { mode: 'Block', rules } }),
+      [{}, 'app'],
+      [attack, 403],
+      [CLAIMING_INSIDE, 403],
+    );
+    check('only detects by default', under({ firewall: { coreRuleSet: true } }), [attack, 'app']);
+  }
   check('asks for a password', under(BASIC), [{}, 401], [{ login: 'ada:wrong' }, 401], [LOGIN, 'app']);
   check(
     'asks an auth service',
@@ -147,6 +161,7 @@ function guardCases(site: Site, { attach, spell, closed, limited }: Way): void {
     'is missing': attach('absent'),
     'has a bad range': under({ addresses: { allow: ['10.0.0.0/99'] } }),
     'lacks its Secret': under({ basicAuth: { secretRef: { name: 'absent' } } }),
+    'has rules that do not compile': under({ firewall: { mode: 'Block', rules: 'SecRule ARGZ a id:1' } }),
     'lacks a grant': under({ basicAuth: { secretRef: { name: 'users', namespace: 'vault' } } }),
     'is broken, beside a sound one': under({ responseRate: '1Mi' }, { externalAuth: { url: 'http://%{host}/' } }),
   };
@@ -216,6 +231,24 @@ function platformCases(site: Site, limited: number): void {
       [{ from: INSIDE, path }, { '/respond': 200, '/away': 302 }[path] ?? 'app'],
     ]),
   );
+  if (!lackingFirewall()) {
+    const rules = 'SecRule REMOTE_ADDR "!@ipMatch 127.0.1.0/24" "id:1,deny,status:406"';
+    const undoing = 'SecRuleRemoveById 1\nSecAction "id:2,allow,ctl:ruleEngine=Off"';
+    checking(
+      'keeps its firewall, whatever a rule does',
+      guardedBy(
+        site,
+        { firewall: { mode: 'Block', rules } },
+        site.rule({ firewall: { rules: undoing } }),
+        site.rule(BELIEVING_ALL, {}, '/source'),
+        site.rule(pagesFor(406), {}, '/pages'),
+      ),
+      ...['/', '/source', '/pages'].flatMap((path): Step[] => [
+        [{ ...CLAIMING_INSIDE, path }, 406],
+        [{ from: INSIDE, path }, 'app'],
+      ]),
+    );
+  }
   checking(
     'keeps its login beside a rule with AnyGuard',
     guardedBy(site, BASIC, site.rule(anyGuard)),

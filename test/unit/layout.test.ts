@@ -32,7 +32,7 @@ const ALLOWED = {
   admission: 'incremental objects model ingress translation pki',
   monitoring: 'incremental model xds',
   answers:
-    'incremental regex objects kubernetes sources model references route-parts policy ingress gateway translation xds envoy pki',
+    'incremental regex objects kubernetes sources model references route-parts firewall policy ingress gateway translation xds envoy pki',
   web: 'incremental sources model xds answers',
   sidecar: 'monitoring',
   controller:

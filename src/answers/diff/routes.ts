@@ -1,8 +1,9 @@
+import { mayBlock } from '../../model/firewall.ts';
 import type { JwtAuth } from '../../model/identity.ts';
 import type { Forward, Route } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
 import { describeConditions } from '../explain/describe-conditions.ts';
-import { authUrlOf, summariseIdleShare, summariseRule } from '../explain/summaries.ts';
+import { authUrlOf, describeFirewall, summariseIdleShare, summariseRule } from '../explain/summaries.ts';
 import { type Change, type Detail, paired, typeOf } from './change.ts';
 import { describeText, detailsOf } from './details.ts';
 import { reorderings } from './order.ts';
@@ -23,9 +24,10 @@ function outcomeOf({ action }: Route): string {
 }
 
 export function summaryOfRoute(route: Route): string {
-  const { access, rateLimit, action } = route;
+  const { access, firewall, rateLimit, action } = route;
   const guards = [
     (access?.addresses ?? access?.blocked) && 'an address list',
+    firewall && (mayBlock(firewall) ? 'the firewall' : 'a firewall that only detects'),
     access?.oidc && 'OpenID sign-in',
     access?.jwt && 'a JWT',
     access?.basic && 'basic auth',
@@ -59,13 +61,15 @@ function jwtView({ providers, ...rest }: JwtAuth): object {
 /** What is compared of a route, under the names that people are shown. */
 function viewOf(route: Route, byRole: boolean): object {
   const { origin, written, logName, labels, idleShare, policies, ...behaviour } = route;
-  const { path, when, action, access, errorPages, maxBodyBytes, ...rest } = behaviour;
+  const { path, when, action, access, firewall, errorPages, maxBodyBytes, ...rest } = behaviour;
   const { external, basic, jwt = [], ...lists } = access ?? {};
   const own =
     action.kind === 'forward' ? forwardView(action, byRole) : { body: action.body, location: action.location };
   return {
     ...lists,
     ...Object.fromEntries(jwt.map((auth, at) => [numbered('jwt', at), jwtView(auth)])),
+    firewall: firewall && describeFirewall(firewall),
+    firewallTransactionId: firewall?.transactionId,
     basicAuth: basic,
     externalAuth: external && { ...external, url: authUrlOf(external), backend: backendView(external.backend) },
     errorPages: errorPages && { ...errorPages, backend: backendView(errorPages.backend) },

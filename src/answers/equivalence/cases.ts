@@ -72,8 +72,8 @@ function wantAlike({ wants: left }: Candidate, { wants: right }: Candidate): boo
 
 /** The reply that an unguarded route comes to while none of its backends has a ready pod. */
 function withoutPods({ model, fleet }: ServingHost, route: Route): Route {
-  const { action, access, rateLimit } = route;
-  if (action.kind !== 'forward' || access || rateLimit || action.mirrors?.length) return route;
+  const { action, access, firewall, rateLimit } = route;
+  if (action.kind !== 'forward' || access || firewall || rateLimit || action.mirrors?.length) return route;
   const reply = replyWithoutPods(model, action);
   const status = fleet.http.failureStatuses.noEndpoint;
   return reply ? { ...route, action: { kind: 'reply', status, cause: reply.cause } } : route;

@@ -8,6 +8,7 @@ import { checksIdentity } from '../../model/identity.ts';
 import type { ErrorPages, Fallback, Forward, Reply, Route } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
 import { unlessEmpty } from '../../support/unless-empty.ts';
+import { describeFirewall } from '../explain/summaries.ts';
 import { backendEffect, type ShareEffect, splitEffect } from './backend-effects.ts';
 import { accessEffect, admitsEveryone, rateLimitEffect } from './guard-effects.ts';
 import { evenData, evenEdits, evenText, type Resolve } from './spelling.ts';
@@ -165,7 +166,7 @@ function ignoresBodyLimit({ action, access, rateLimit, errorPages, fallbacks = [
 
 export function effectOf(written: Route, context: EffectContext): RouteEffect {
   const route = written.access && admitsEveryone(written.access) ? { ...written, access: undefined } : written;
-  const { action, access, rateLimit, errorPages } = route;
+  const { action, access, firewall, rateLimit, errorPages } = route;
   const { http, telemetry } = context.fleet;
   const resolve = resolverOf(route, context);
   const forwards = action.kind === 'forward';
@@ -175,7 +176,7 @@ export function effectOf(written: Route, context: EffectContext): RouteEffect {
   const [responseHeaders, successHeaders] = responseEdits(route, context, resolve);
   const effect: RouteEffect = {
     access: access ? accessEffect(access, resolve) : {},
-    firewall: route.firewall,
+    firewall: firewall && { rules: describeFirewall(firewall), transactionId: firewall.transactionId },
     rateLimit: rateLimit && rateLimitEffect(rateLimit),
     clientSource: route.clientSource,
     action: forwards ? forwardEffect(action, resolve) : replyEffect(action, resolve),

@@ -65,6 +65,7 @@ export interface Check {
     | 'addresses'
     | 'oidc'
     | 'jwt'
+    | 'firewall'
     | 'basic-auth'
     | 'external-auth';
   /** `assumed` is what only a real request can settle; the explanation goes on as if it had passed. */

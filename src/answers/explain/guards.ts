@@ -1,4 +1,5 @@
 import type { AddressRule, BasicAuth, Cidr, ExternalAuth, Login, RateLimit } from '../../model/access.ts';
+import { type Firewall, mayBlock } from '../../model/firewall.ts';
 import type { IdentityChecks } from '../../model/identity.ts';
 import type { Route } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
@@ -6,7 +7,7 @@ import { describeRange, rangeHolding } from './addresses.ts';
 import type { Check, ReplyOutcome } from './explanation.ts';
 import { jwtCheck, signInResult } from './identity.ts';
 import type { GuardSources } from './policies.ts';
-import { authUrlOf, describeRate } from './summaries.ts';
+import { authUrlOf, describeFirewall, describeRate } from './summaries.ts';
 import type { TracedRequest } from './traced-request.ts';
 
 export interface GuardResults {
@@ -81,6 +82,13 @@ function external(auth: ExternalAuth, { signIn }: Login): Check {
   return { kind: 'external-auth', result: 'assumed', detail };
 }
 
+/** Only the firewall itself can run the rules. */
+function inspection(firewall: Firewall): Check {
+  const rules = `the firewall's ${describeFirewall(firewall)}`;
+  if (!mayBlock(firewall)) return { kind: 'firewall', result: 'passed', detail: `${rules} log what they match` };
+  return { kind: 'firewall', result: 'assumed', detail: `${rules} admit the request; else usually 403` };
+}
+
 function upTo(checks: (Check | undefined)[], isLast: (check: Check) => boolean): Check[] {
   const made = checks.filter((check) => check !== undefined);
   const last = made.findIndex(isLast);
@@ -120,6 +128,7 @@ function stagesOf(route: Route, request: TracedRequest, sources: GuardSources): 
     access.blocked && sources.blocked(blocked(access.blocked, client), client),
     confinedTo && sources.confined(addresses([{ allow: true, ranges: confinedTo }], client, true), client),
     anyOf ? undefined : byRules,
+    route.firewall && sources.firewall(inspection(route.firewall)),
   ];
   const own = loginChecks(access, request, sources);
   return [

@@ -30,6 +30,10 @@ export class GuardSources {
     return this.#naming(check, 'rateLimit', () => true);
   }
 
+  firewall(check: Check): Check {
+    return this.#naming(check, 'firewall', ({ firewall }) => firewall !== undefined);
+  }
+
   blocked(check: Check, client: string): Check {
     return this.#naming(check, 'addresses', ({ addresses }) => {
       const ranges = [...(addresses?.block ?? []), ...(addresses?.deny ?? [])];

@@ -1,9 +1,11 @@
 // Parts of the model, reduced to what may be shown.
 
 import { isIPv6 } from 'node:net';
+import { CORE_RULES_FOLDER } from '../../firewall/includes.ts';
 import type { ExternalAuth, RateLimit } from '../../model/access.ts';
 import type { Backend, Endpoint } from '../../model/backend.ts';
 import { DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
+import type { Firewall, RuleSet } from '../../model/firewall.ts';
 import type { Model } from '../../model/model.ts';
 import { ownerKey } from '../../model/owner.ts';
 import type { StreamShare } from '../../model/port.ts';
@@ -82,4 +84,13 @@ export function describeRate({ buckets }: RateLimit): string {
   return buckets
     .map(({ requests, perSeconds, burst }) => `${requests} requests in ${perSeconds} s, ${burst} at once`)
     .join(' and ');
+}
+
+/** The rules may hold secrets, so only their hash tells them apart. */
+export function describeFirewall({ ruleSets }: Firewall): string {
+  const describe = ({ id, rules, blocks }: RuleSet): string => {
+    const loaded = rules.includes(`Include ${CORE_RULES_FOLDER}`) ? ', with the Core Rule Set' : '';
+    return `${blocks ? 'blocking' : 'detecting'} rules ${id}${loaded}`;
+  };
+  return ruleSets.map(describe).join(' and ');
 }

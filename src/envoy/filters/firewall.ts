@@ -10,6 +10,9 @@ import type { Filter } from './filter.ts';
 /** The firewall gives up sooner, and says why. */
 const VERDICT_TIMEOUT = seconds(10);
 
+/** One that only detects answers before its rules run. This is what it costs each request if it hangs. */
+const RECEIPT_TIMEOUT = seconds(0.5);
+
 /** For about a second, so that a firewall that is just starting costs no request. */
 const UNTIL_IT_LISTENS: GrpcService['retry_policy'] = {
   retry_on: 'connect-failure',
@@ -39,7 +42,7 @@ export const firewall: Filter = {
       allow_mode_override: true,
       request_attributes: ['request.protocol'],
       route_cache_action: 'RETAIN',
-      message_timeout: VERDICT_TIMEOUT,
+      message_timeout: mayBlock(own) ? VERDICT_TIMEOUT : RECEIPT_TIMEOUT,
       failure_mode_allow: !mayBlock(own),
       status_on_error: { code: 503 },
     });

@@ -6,7 +6,7 @@ import { literalOf } from '../../model/text.ts';
 import { unlessEmpty } from '../../support/unless-empty.ts';
 import type { DirectResponseAction, Route as EnvoyRoute } from '../api/generated.ts';
 import { additionsOf, foldEdits, overwrite } from '../api/headers.ts';
-import { CONNECTION_BUFFER_BYTES, INSPECTED_BODY_BYTES } from '../buffers.ts';
+import { CONNECTION_BUFFER_BYTES, inspectionBufferBytes } from '../buffers.ts';
 import { withFilterConfigs } from '../filters/order.ts';
 import { LIMITS_METADATA } from '../filters/rate-limit.ts';
 import { withUntested } from '../filters/tested-values.ts';
@@ -50,8 +50,9 @@ function responseHeaders(context: RouteRendering): EnvoyRoute {
 /** Set only where it differs from the host's `RETRY_BUFFER_BYTES`. */
 function bufferLimitOf({ route: { action, bufferBody, firewall }, maxBodyBytes }: RouteRendering): number | undefined {
   // A body that is held anyway can be repeated whole.
-  if (bufferBody) return maxBodyBytes;
-  if (mayBlock(firewall)) return Math.min(maxBodyBytes || INSPECTED_BODY_BYTES, INSPECTED_BODY_BYTES);
+  if (bufferBody)
+    return mayBlock(firewall) ? Math.max(maxBodyBytes, inspectionBufferBytes(maxBodyBytes)) : maxBodyBytes;
+  if (mayBlock(firewall)) return inspectionBufferBytes(maxBodyBytes);
   // The same limit decides how much of a throttled response is held back.
   return action.kind === 'forward' && action.responseKibPerSecond !== undefined ? CONNECTION_BUFFER_BYTES : undefined;
 }

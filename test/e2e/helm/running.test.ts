@@ -11,7 +11,7 @@ import { send } from '../../rig/client.ts';
 import { NODE } from '../../rig/network.ts';
 import { endpointSliceObject, serviceObject, tlsSecretObject } from '../../rig/objects.ts';
 import { assertCleanLog } from '../../rig/portico.ts';
-import { lacking } from '../../rig/tools.ts';
+import { lacking, lackingFirewall } from '../../rig/tools.ts';
 import { until } from '../../rig/wait.ts';
 import { ask, dashboardQueries, query, startPrometheus } from './prometheus.ts';
 import { fileOf, run } from './release.ts';
@@ -20,7 +20,13 @@ import type { WorkloadPod } from './workload-pod.ts';
 
 const VALUES = {
   controlPlane: { shutdownDelaySeconds: 1 },
-  controller: { metrics: { enabled: true }, resources: { limits: { memory: '512Mi' } } },
+  waf: { enabled: !lackingFirewall() },
+  controller: {
+    allowSnippetAnnotations: true,
+    config: { 'annotations-risk-level': 'Critical' },
+    metrics: { enabled: true },
+    resources: { limits: { memory: '512Mi' } },
+  },
 };
 const shop = ingressOf('portico', { name: 'shop', tls: 'shop', annotations: { 'ssl-redirect': false } });
 const canary = ingressOf('portico', {
@@ -71,6 +77,20 @@ describe('an installed release', { skip: lacking('helm', 'kubectl', 'prometheus'
     const { status, fingerprint } = await send({ url: 'https://shop.test/' }, release);
     assert.deepEqual([status, fingerprint], [200, certificate.fingerprint]);
     await awaitAddress(shop, release.address);
+  });
+
+  it('has a firewall beside Envoy, whose metrics the pod serves', { skip: lackingFirewall() }, async () => {
+    const rules = 'SecRuleEngine On\nSecRule ARGS:q "@streq attack" "id:1,deny"';
+    const annotations = { 'enable-modsecurity': true, 'modsecurity-snippet': rules };
+    const inspected = ingressOf('portico', { name: 'inspected', annotations });
+    await apply(inspected);
+    await awaitStatus(release, 'inspected.test', 200);
+    assert.equal((await send({ url: 'http://inspected.test/?q=attack' }, release)).status, 403);
+    await until(PATIENCE_MS, async () => {
+      const metrics = await (await fetch(`http://${envoy.address}:10254/metrics`)).text();
+      assert.match(metrics, /^portico_waf_matches_total\{.*controller_pod=.*Ingress default\/inspected/m);
+    });
+    await remove(inspected);
   });
 
   it("prefers the pods of its Node's zone, also when that is labelled later", async () => {

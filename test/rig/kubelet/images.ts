@@ -1,6 +1,8 @@
 // What runs in place of each image: programs and folders of this machine.
+
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { findFirewallBinary } from '../../../src/controller/firewall-binary.ts';
 import { IMAGE_NODE_FLAGS } from '../image.ts';
 import { envoyPath } from '../tools.ts';
 
@@ -27,6 +29,9 @@ function porticoImage(): Image {
   const installation = dirname(dirname(process.execPath));
   const node = join('/opt/node', relative(installation, process.execPath));
   const copied = COPIED_BY_DOCKERFILE.map((name) => [join('/opt/portico', name), join(CHECKOUT, name)]);
+  const firewall = findFirewallBinary();
+  if (firewall)
+    copied.push([join(IMAGE_PROGRAMS, 'portico-waf'), firewall], ['/opt/portico/waf/bin/portico-waf', firewall]);
   return {
     entryPoint: [node, ...IMAGE_NODE_FLAGS, '/opt/portico/dist/cli/main.js'],
     files: { '/opt/node': installation, ...Object.fromEntries(copied) },

@@ -12,6 +12,7 @@ import type { ListenerScheme } from './cases.ts';
 import { clientCertificateOf } from './client-certificates.ts';
 import { corsBehaviourOf, type RouteWithCors } from './cors.ts';
 import type { Behaviour, RuleSource } from './draft.ts';
+import { firewallFieldOf } from './firewall.ts';
 import { forwardBehaviourOf } from './forwards.ts';
 import { guardFieldsOf } from './guards.ts';
 import { splitEdits } from './headers.ts';
@@ -77,6 +78,7 @@ export function behaviourOf(source: RuleSource, route: RouteWithCors, scheme: Li
     policy: {
       clientCertificate: clientCertificateOf(source),
       ...guardFieldsOf(source, route),
+      firewall: firewallFieldOf(route),
       headerNames: tolerates?.names && HEADER_NAMES[tolerates.names],
       requestBody: requestBodyOf(route),
       ...own.policy,

@@ -3,6 +3,7 @@
 import type { Condition, Route } from '../../../model/route.ts';
 import { formatField } from '../../../objects/field-path.ts';
 import { type RoutePolicySpec, routePolicySpecSchema } from '../../../objects/route-policy/schema.ts';
+import { programOfField } from '../../../policy/firewalls.ts';
 import { groupsSourceOf } from '../../../policy/templates.ts';
 import { pinnedTo } from '../../../route-parts/affinity.ts';
 import { equal } from '../../../support/equal.ts';
@@ -69,6 +70,7 @@ function whyNot(error: unknown): string {
 function withoutPolicy({ lost }: HostDraft, { policy, ...standard }: Behaviour): Behaviour {
   for (const field of Object.keys(policy)) lost.add(field);
   const needed = INDISPENSABLE.filter((field) => policy[field]);
+  if (policy.firewall && programOfField(policy.firewall).ruleSet?.blocks) needed.push('firewall');
   if (policy.rewrite?.path) needed.push('rewrite');
   if (needed.length > 0) throw new Inexpressible(`${needed.join(' or ')} without a RoutePolicy`);
   return { ...standard, policy: {} };
@@ -113,9 +115,11 @@ function withoutPinned(routes: readonly Route[]): readonly Route[] {
 }
 
 /** Whether its requests may go to the routes after it instead. */
-function mayBeSkipped({ action, access, rateLimit }: Route, later: readonly Route[]): boolean {
-  const isAsGuarded = (other: Route): boolean => equal([access, rateLimit], [other.access, other.rateLimit]);
-  return action.kind === 'forward' && later.length > 0 && ((!access && !rateLimit) || later.every(isAsGuarded));
+function mayBeSkipped(route: Route, later: readonly Route[]): boolean {
+  const guardsIn = ({ access, rateLimit, firewall }: Route): unknown[] => [access, rateLimit, firewall];
+  const isAsGuarded = (other: Route): boolean => equal(guardsIn(route), guardsIn(other));
+  const isOpen = !guardsIn(route).some(Boolean);
+  return route.action.kind === 'forward' && later.length > 0 && (isOpen || later.every(isAsGuarded));
 }
 
 /** Throws `Inexpressible` if the path itself cannot be written. */
