@@ -94,9 +94,12 @@ export interface Backend {
   settings: BackendSettings;
 }
 
-/** Nothing where it is off, or where there could be no other pod to turn to. */
+/** Whether there could be another pod to turn to from a sick one. One name counts as one, whatever DNS says of it. */
+export function mayHaveSeveralPods(target: Target): boolean {
+  return target.kind === 'pods' || (target.kind === 'servers' && target.servers.length > 1);
+}
+
 export function ejectionOf({ target, settings }: Pick<Backend, 'target' | 'settings'>): Ejection | undefined {
   const { ejection = USUAL_EJECTION } = settings;
-  const mayHaveSeveral = target.kind === 'pods' || (target.kind === 'servers' && target.servers.length > 1);
-  return mayHaveSeveral && ejection !== 'off' ? ejection : undefined;
+  return mayHaveSeveralPods(target) && ejection !== 'off' ? ejection : undefined;
 }

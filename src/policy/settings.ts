@@ -1,6 +1,6 @@
 // Gives a route all that its policies ask for besides their guards.
 
-import type { Backend, BackendSettings } from '../model/backend.ts';
+import { type Backend, type BackendSettings, mayHaveSeveralPods } from '../model/backend.ts';
 import type { HeaderEdit } from '../model/headers.ts';
 import type { Forward, PathMatch, Reply, Route, Share } from '../model/route.ts';
 import type { Text } from '../model/text.ts';
@@ -49,7 +49,8 @@ function backendWith(scope: PolicyScope, parts: PolicyParts, backend: Backend): 
     : { ...backend, place: placeOf(backend) };
   // TLS that the backend has already is its Service's owner's wish, and may check more than the policy's would.
   const added = backend.settings.tls ? undefined : parts.backendTLS;
-  const { healthCheck, circuitLimits } = parts;
+  const { circuitLimits } = parts;
+  const healthCheck = mayHaveSeveralPods(target) ? parts.healthCheck : undefined;
   const protocol = parts.backendConnections?.protocol ?? backend.settings.protocol;
   const settings: BackendSettings = {
     ...backend.settings,

@@ -7,7 +7,7 @@ import { authUrlOf, describeFirewall, summariseIdleShare, summariseRule } from '
 import { type Change, type Detail, paired, typeOf } from './change.ts';
 import { describeText, detailsOf } from './details.ts';
 import { reorderings } from './order.ts';
-import { backendView, describeSplit, shareDetails } from './shares.ts';
+import { backendView, describeSplit, settingsView, shareDetails } from './shares.ts';
 
 export function nameOfRoute({ path, when, written }: Route): string {
   const place =
@@ -47,7 +47,7 @@ function hasRoles({ action }: Route): boolean {
 
 function forwardView({ kind, cause, shares, mirrors = [], ...rest }: Forward, byRole: boolean): object {
   const [mirror, ...moreMirrors] = mirrors.map((one) => ({ ...one, backend: backendView(one.backend) }));
-  const [backend, canaryBackend] = byRole ? shares.map((share) => share.backend.settings) : [];
+  const [backend, canaryBackend] = byRole ? shares.map((share) => settingsView(share.backend)) : [];
   return { ...rest, backend, canaryBackend, mirror, moreMirrors: moreMirrors.length > 0 ? moreMirrors : undefined };
 }
 

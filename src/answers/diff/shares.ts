@@ -17,13 +17,13 @@ export function describeSplit(shares: readonly StreamShare[]): string {
   return named.join(' and ') || 'no backend';
 }
 
-function settingsOf(backend: Backend): object {
+export function settingsView(backend: Backend): object {
   return { ...backend.settings, zonePreference: zonePreferenceOf(backend) };
 }
 
 /** What is compared of a backend. Its id and its label are left out, since they follow from the rest. */
 export function backendView(backend: Backend | undefined): object | undefined {
-  return backend && { name: nameOfBackend(backend), ...settingsOf(backend) };
+  return backend && { name: nameOfBackend(backend), ...settingsView(backend) };
 }
 
 /** How the backends that both sides have are spoken to. One that comes or goes is told by the outcome. */
@@ -31,7 +31,7 @@ export function backendDetails(old: readonly StreamShare[], next: readonly Strea
   const byName = (shares: readonly StreamShare[]): Map<string, Backend> =>
     new Map(shares.flatMap(({ backend }) => (backend ? [[nameOfBackend(backend), backend]] : [])));
   return paired(byName(old), byName(next)).flatMap(([name, before, after]) =>
-    before && after ? detailsOf(settingsOf(before), settingsOf(after), [`backend ${name}`]) : [],
+    before && after ? detailsOf(settingsView(before), settingsView(after), [`backend ${name}`]) : [],
   );
 }
 

@@ -102,6 +102,6 @@ it('diff and render show zones', () => {
   const [before, after] = [undefined, 'PreferClose'].map((distribution) =>
     fileOf([ingress, ...app(pods, distribution)]),
   );
-  assert.match(ask(['diff', before, after]).stdout, /10\.0\.0\.1:8080 \(for a\)/);
+  assert.match(ask(['diff', before, after]).stdout, /zone preference: adds own.*10\.0\.0\.1:8080 \(for a\)/s);
   assert.match(ask(['render', after]).stdout, /^# endpoints: "default\/app:80" in the zone "b"$/m);
 });

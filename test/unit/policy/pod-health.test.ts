@@ -61,6 +61,12 @@ it("beyond a namespace's quota a Service is served unchecked, and the policy is 
   assert.deepEqual([notesOf(world, 'b.test')?.length, world.problems()], [1, []]);
 });
 
+it('an ExternalName is not checked, since its name may stand for any number of addresses', () => {
+  const spec = { type: 'ExternalName', externalName: 'app.example.test' };
+  const world = under({ healthCheck: { type: 'TCP' } }).apply({ ...serviceObject(APP), spec });
+  assert.equal(world.forward().shares[0].backend.settings.healthCheck, undefined);
+});
+
 it('convert keeps them', async () => {
   const ingress = ingressObject({ name: 'shop', host: 'shop.test', service: 'app' });
   const settings = configMapObject('default', 'settings', { 'eject-failing-pods': 'false' });
