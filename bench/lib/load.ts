@@ -13,14 +13,19 @@ export const REQUESTS_PER_ROUND = CONNECTIONS * REQUESTS_PER_CONNECTION;
 export async function startQuickBackend(port: number): Promise<void> {
   const answer = 'HTTP/1.1 200 OK\r\ncontent-type: text/plain\r\ncontent-length: 2\r\n\r\nok';
   const server = net.createServer({ noDelay: true }, (socket) => {
-    socket.on('data', () => socket.write(answer)).on('error', () => socket.destroy());
+    // A request ends with its headers, or with a body that is one JSON object.
+    const answerIfWhole = (text: string) => (text.startsWith('GET') || text.endsWith('}')) && socket.write(answer);
+    socket
+      .setEncoding('latin1')
+      .on('data', answerIfWhole)
+      .on('error', () => socket.destroy());
   });
   await once(server.listen(port, '127.0.0.1'), 'listening');
 }
 
-function converse(port: number, request: string): Promise<void> {
+function converse(port: number, request: string, times: number): Promise<void> {
   const socket = net.connect({ port, host: '127.0.0.1', noDelay: true }).setEncoding('latin1');
-  let [left, received] = [REQUESTS_PER_CONNECTION, ''];
+  let [left, received] = [times, ''];
   socket.write(request);
   return new Promise((resolve, reject) => {
     socket.on('error', reject).on('data', (text: string) => {
@@ -34,7 +39,25 @@ function converse(port: number, request: string): Promise<void> {
   });
 }
 
-export async function sendRound(port: number, host: string, path: string): Promise<void> {
-  const request = `GET ${path} HTTP/1.1\r\nhost: ${host}\r\nuser-agent: bench\r\naccept: */*\r\n\r\n`;
-  await Promise.all(upTo(CONNECTIONS).map(() => converse(port, request)));
+export interface Load {
+  headers?: Record<string, string>;
+  /** It is posted. */
+  body?: string;
+  /** Of a round, for requests that are too slow for the usual number. Above 16, a multiple of that. */
+  count?: number;
+}
+
+export async function sendRound(port: number, host: string, path: string, load: Load = {}): Promise<void> {
+  const { headers, body = '', count = REQUESTS_PER_ROUND } = load;
+  const all = {
+    host,
+    'user-agent': 'bench',
+    accept: '*/*',
+    ...headers,
+    ...(body && { 'content-length': body.length }),
+  };
+  const lines = Object.entries(all).map(([name, value]) => `${name}: ${value}\r\n`);
+  const request = `${body ? 'POST' : 'GET'} ${path} HTTP/1.1\r\n${lines.join('')}\r\n${body}`;
+  const connections = Math.min(CONNECTIONS, count);
+  await Promise.all(upTo(connections).map(() => converse(port, request, count / connections)));
 }

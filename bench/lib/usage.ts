@@ -12,9 +12,19 @@ function tree(pid: number): number[] {
   return [pid, ...children.flatMap(tree)];
 }
 
-export function envoyIn({ child }: Program): number {
-  const pid = tree(Number(child.pid)).find((candidate) => read(candidate, 'cmdline').includes('--config-path'));
+function processIn({ child }: Program, argument: string): number | undefined {
+  return tree(Number(child.pid)).find((candidate) => read(candidate, 'cmdline').includes(argument));
+}
+
+export function envoyIn(program: Program): number {
+  const pid = processIn(program, '--config-path');
   if (pid === undefined) throw new Error('no Envoy is running');
+  return pid;
+}
+
+export function firewallIn(program: Program): number {
+  const pid = processIn(program, '--metrics-socket');
+  if (pid === undefined) throw new Error('no firewall is running; build it with `npm run build:waf`');
   return pid;
 }
 
@@ -28,11 +38,11 @@ export function cpuMs({ child }: Program): number {
   return sum(tree(Number(child.pid)).map(cpuMsOf));
 }
 
+export const memoryMbOf = (pid: number): number => Number(/^Pss:\s+(\d+)/m.exec(read(pid, 'smaps_rollup'))?.[1]) / 1024;
+
 /** Proportional set sizes: of the program itself, and with its children. */
 export function memoryOf({ child }: Program): { ownMb: number; totalMb: number } {
-  const sizes = tree(Number(child.pid)).map(
-    (pid) => Number(/^Pss:\s+(\d+)/m.exec(read(pid, 'smaps_rollup'))?.[1]) / 1024,
-  );
+  const sizes = tree(Number(child.pid)).map(memoryMbOf);
   return { ownMb: sizes[0] ?? 0, totalMb: sum(sizes) };
 }
 
