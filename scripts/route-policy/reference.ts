@@ -1,5 +1,6 @@
 // The tables of docs/route-policy.md.
 
+import { firewallField } from '../../src/objects/route-policy/firewall.ts';
 import { z } from 'zod';
 import { backendFields } from '../../src/objects/route-policy/backends.ts';
 import { durationText, rangeList, sizeText, templateText } from '../../src/objects/route-policy/fields.ts';
@@ -15,6 +16,7 @@ const SECTIONS: Record<string, z.ZodRawShape> = {
   Targets: { targetRefs: routePolicySpecSchema().shape.targetRefs },
   Guards: guardFields(),
   'Tokens and sign-in': identityFields(),
+  'The firewall': firewallField(),
   'Requests and responses': messageFields(),
   Backends: backendFields(),
 };
