@@ -1,9 +1,9 @@
 // The tables of docs/route-policy.md.
 
-import { firewallField } from '../../src/objects/route-policy/firewall.ts';
 import { z } from 'zod';
 import { backendFields } from '../../src/objects/route-policy/backends.ts';
 import { durationText, rangeList, sizeText, templateText } from '../../src/objects/route-policy/fields.ts';
+import { firewallField } from '../../src/objects/route-policy/firewall.ts';
 import { guardFields } from '../../src/objects/route-policy/guards.ts';
 import { identityFields } from '../../src/objects/route-policy/identity.ts';
 import { messageFields } from '../../src/objects/route-policy/messages.ts';

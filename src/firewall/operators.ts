@@ -55,7 +55,7 @@ function testOf(name: string, argument: string, patterns: PatternChecker): strin
   if (argument.includes('\n')) throw new ValueError('has a line break in its operator', 'End the line with a \\.');
   if (COMPARING.includes(name)) return `@${name} ${vetMacros(argument)}`;
   if (name === 'containsWord') {
-    const literal = argument.replace(/\\"|[^\w\s]/g, (sign) => (sign.length > 1 ? sign : `\\${sign}`));
+    const literal = argument.replace(/\\"|[\\^$.*+?()[\]{}|]/g, (sign) => (sign.length > 1 ? sign : `\\${sign}`));
     return regexTest(`(?:^|[^A-Za-z])${literal}(?:$|[^A-Za-z])`, patterns);
   }
   if (name !== 'pm') return regexTest(argument, patterns);

@@ -10,9 +10,13 @@ const MAX_SIZE_OF_ALL = 100_000;
 
 const FIX = 'The firewall has RE2, without look-arounds and back-references. Use "!@rx" and a chain in their place.';
 
-/** For measuring. The tokenizer knows only ASCII, and any other character or Unicode class is as large as one of that. */
+/**
+ * With one character for each that is beyond ASCII, and for each Unicode class. The tokenizer knows neither, and
+ * compiling them takes milliseconds each. A class with an unknown name is left for the firewall to refuse.
+ */
 function inAscii(pattern: string): string {
-  const escapeOrWide = /\\(?:[xpP]\{[^}]{1,40}\}|x[89a-fA-F][\da-fA-F]|[pP]\w)|(\\[ -~])|\P{ASCII}/gu;
+  const escapeOrWide =
+    /\\(?:x\{[\da-fA-F]{1,5}\}|x[89a-fA-F][\da-fA-F]|[pP](?:[CLMNPSZ]|\{\^?\w{1,40}\}))|(\\.)|\P{ASCII}/gu;
   return pattern.replace(escapeOrWide, (_, plainEscape?: string) => plainEscape ?? '\\x7f');
 }
 
@@ -20,9 +24,10 @@ function inAscii(pattern: string): string {
 export class PatternChecker {
   #spent = 0;
 
-  check(pattern: string): void {
+  check(written: string): void {
+    const pattern = inAscii(written);
     try {
-      const size = programSize(tokenize(inAscii(pattern)), MAX_DEPTH);
+      const size = programSize(tokenize(pattern), MAX_DEPTH);
       this.#spent += size;
       if (size > MAX_PATTERN_SIZE) throw tooLong('has a regex that is too large');
       if (this.#spent > MAX_SIZE_OF_ALL) throw tooLong('has a regex beyond the limit for all of them together');

@@ -1,6 +1,9 @@
 // What the owner of a text of rules is told.
+
 import type { Reason } from '../model/problem.ts';
 import { ValueError } from '../references/value-error.ts';
+import { groupBy } from '../support/group-by.ts';
+import { oncePerObject } from '../support/once-per-object.ts';
 import type { RuleFinding } from './findings.ts';
 
 const MAX_TOLD = 5;
@@ -11,8 +14,11 @@ export interface RuleReport {
   fix: string;
 }
 
-const ofKind = (findings: readonly RuleFinding[], wanted: RuleFinding['kind']): RuleFinding[] =>
-  findings.filter(({ kind }) => kind === wanted);
+// The same findings are told for each path that has the rules.
+const byKind = oncePerObject((findings: readonly RuleFinding[]) => groupBy(findings, ({ kind }) => kind));
+
+const ofKind = (findings: readonly RuleFinding[], kind: RuleFinding['kind']): RuleFinding[] =>
+  byKind(findings).get(kind) ?? [];
 
 /** For rules that may block, which are never run with a part missing. */
 export function closingFaultsIn(findings: readonly RuleFinding[]): ValueError[] {

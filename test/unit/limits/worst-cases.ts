@@ -40,8 +40,29 @@ function authHeaders(data: Record<string, string>): Tenant {
   };
 }
 
+function firewallRules(count: number, line: (index: number) => string): Tenant {
+  const annotations = { 'enable-modsecurity': true, 'modsecurity-snippet': lines(count, line) };
+  return { ingress: { paths: paths(2000), annotations } };
+}
+
 /** Large, but real. */
 export const SERVED: Record<string, Tenant> = {
+  "2,000 paths behind 2,500 of a firewall's rules": firewallRules(
+    2500,
+    (at) => `SecRule ARGS ^a${at}[bc]+$ id:${at + 1},deny`,
+  ),
+  "a firewall's largest regexes": firewallRules(
+    11,
+    (at) => `SecRule ARGS "(?i)${at}${'[^a]{900}'.repeat(10)}" id:${at + 1}`,
+  ),
+  "a firewall's longest regexes": firewallRules(
+    12,
+    (at) => `SecRule ARGS "(?i)${times(1500, (n) => `w${n}`).join('|')}" id:${at + 1}`,
+  ),
+  "a firewall's regexes with wide classes": firewallRules(
+    2500,
+    (at) => `SecRule ARGS (?i)[\\pL\\x{100}-\\x{ffff}] id:${at + 1}`,
+  ),
   '2,000 paths': { ingress: { paths: paths(2000), annotations: { 'force-ssl-redirect': true } } },
   '2,000 rewritten regexes': {
     ingress: {
