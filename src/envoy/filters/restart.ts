@@ -1,7 +1,7 @@
 import type { Host } from '../../model/host.ts';
 import { mutatingRequest } from '../api/filters.ts';
 import type { HeaderValueOption, VirtualHost, XdsOnMatch } from '../api/generated.ts';
-import { overwrite } from '../api/headers.ts';
+import { overwrite, settingHeader } from '../api/headers.ts';
 import { extension, pack } from '../api/pack.ts';
 import { celFormat, celString } from '../formats/cel.ts';
 import { CLIENT_ADDRESS } from '../formats/facts.ts';
@@ -88,7 +88,7 @@ export const restartSteps: readonly Filter[] = [
   {
     name: 'restart-connection',
     isOff: true,
-    config: (arrival) => mutatingRequest(connectionHeaders(arrival)),
+    config: (arrival) => mutatingRequest([...connectionHeaders(arrival), settingHeader(INTERNAL.hasNewerFilters, '1')]),
   },
   { name: 'restart', isOff: true, config: () => luaFilter('restart') },
 ];
