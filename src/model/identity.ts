@@ -69,7 +69,7 @@ export interface Oidc {
   refreshes: boolean;
   forwardsAccessToken?: true;
   idTokenHeader?: string;
-  /** Only where something depends on the ID token's claims. */
+  /** Only where the ID token or its claims are used. */
   idToken?: ClaimRules & Pick<JwtProvider, 'keys'>;
 }
 

@@ -93,7 +93,7 @@ function ownRoutesOf({ oidc, routes }: SignIn): Route[] {
     ...(agreesOnClient
       ? { access, clientSource, rateLimit: shared((route) => route.rateLimit) }
       : { access: { oidc: access.oidc } }),
-    action: { kind: 'reply', status: 404, cause: `it is the ${purpose} path of the RoutePolicy ${oidc.policy}` },
+    action: { kind: 'reply', status: 302, cause: `the sign-in of the RoutePolicy ${oidc.policy} answers this path` },
     responseHeaders: [],
     hsts: first.hsts,
     policies: [{ key: oidc.policy, fields: ['oidc'] }],

@@ -64,9 +64,9 @@ export function signInOf(written: Written, reading: PolicyReading): SignIn {
   const paths = pathsOf(written, reading);
   const afterLogoutUrl = fromField(written, 'postLogoutRedirectURL', (url) => checkedUrl(url).href);
   const secrets = fromField(written, 'clientSecret', () => secretsOf(written, reading));
-  const usesClaims = Boolean(written.requiredClaims ?? written.claimToHeaders);
+  const usesIdToken = Boolean(written.requiredClaims ?? written.claimToHeaders ?? written.forwardIDToken);
   const { keys, discovered, ...endpoints } = fromField(written, 'provider', (one) =>
-    providerOf(one, reading, usesClaims),
+    providerOf(one, reading, usesIdToken),
   );
   const guard: Oidc = {
     policy: objectKey(reading.namespace, reading.name),

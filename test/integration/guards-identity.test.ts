@@ -1,4 +1,5 @@
 // The matrix of guards.test.ts for `jwt` and `oidc`: each kind of host, asked in each way, by both APIs.
+
 import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
 import { selfSigned } from '../rig/certificates.ts';
@@ -10,9 +11,11 @@ import { ingressObject, tlsSecretObject } from '../rig/objects.ts';
 import { annotatedWith, namingPolicies, policyObject } from '../rig/route-policies.ts';
 import { Issuer, MockProvider } from '../rig/tokens.ts';
 import { inParallel } from '../rig/wait.ts';
+import { ADDRESSES } from './guards/guards.ts';
+import { CONFIG_FLAG, settings } from './guards/objects.ts';
 import { ALL_WAYS } from './guards/ways.ts';
 import { assertNoneOf, internalHeadersIn, startWitness } from './guards/world.ts';
-import { clientSecretObject, oidcAt, signIn } from './sign-in/session.ts';
+import { beginSignIn, callBack, clientSecretObject, oidcAt, signIn } from './sign-in/session.ts';
 
 const [app, open, provider, ports] = await Promise.all([
   startWitness('app'),
@@ -63,12 +66,13 @@ before(async () => {
     ...app.objects,
     ...open.objects,
     clientSecretObject(),
+    settings({ 'use-forwarded-headers': 'true', 'proxy-real-ip-cidr': ADDRESSES.balancer }),
     tlsSecretObject('default', 'tls', selfSigned(['*.test'])),
     gateway('edge', listeners),
     ...GUARDS.map((guard) => policyObject(guard, POLICIES[guard])),
     ...RULE_HOSTS.flatMap(objectsFor),
   ];
-  portico = await FilePortico.start({ 'all.yaml': JSON.parse(JSON.stringify(objects)) });
+  portico = await FilePortico.start({ 'all.yaml': JSON.parse(JSON.stringify(objects)) }, [CONFIG_FLAG]);
 });
 after(() => portico.stop());
 
@@ -128,6 +132,43 @@ for (const [api, send] of Object.entries(APIS)) {
     }
   });
 }
+
+describe("a backend's X-Accel-Redirect", () => {
+  const ask = ({ path, headers }) => portico.send({ url: `http://${HOSTS.exact}${path}`, headers });
+  for (const guard of GUARDS) {
+    it(`meets ${guard} again, with the credentials that the backend did not get`, async () => {
+      const { headers } =
+        guard === 'jwt' ? provider.bearer({ staff: 1 }) : await signIn(ask, pathOf(guard), { staff: 1 });
+      const target = `${pathOf(guard)}/file`;
+      const redirecting = { 'x-echo-header': `X-Accel-Redirect: ${target}` };
+      assert.equal((await ask({ path: '/', headers: redirecting })).status, guard === 'jwt' ? 401 : 302);
+      const before = app.seen.length;
+      await ask({ path: pathOf(guard), headers: { ...headers, ...redirecting } });
+      assert.deepEqual(
+        app.seen.slice(before).map(({ path }) => path),
+        [pathOf(guard), target],
+      );
+    });
+  }
+});
+
+it('a sign-in has the scheme and the host that a trusted proxy names, and no stranger', async () => {
+  const said = { 'x-forwarded-proto': 'https', 'x-forwarded-host': 'public.test' };
+  const from =
+    (address: string) =>
+    ({ path, headers }) =>
+      portico.send({ url: `http://${HOSTS.exact}${path}`, from: address, headers: { ...headers, ...said } });
+  for (const [address, origin] of [
+    [ADDRESSES.balancer, 'https://public.test'],
+    [ADDRESSES.stranger, 'http://exact.test'],
+  ]) {
+    const { query } = await beginSignIn(from(address), pathOf('oidc'));
+    assert.equal(query.get('redirect_uri'), `${origin}/oauth2/default/oidc/callback`);
+    assert.equal((await callBack(from(address), pathOf('oidc'))).headers.location, origin + pathOf('oidc'));
+    const signedOut = await from(address)({ path: '/oauth2/default/oidc/logout', headers: {} });
+    assert.equal(signedOut.headers.location, `${origin}/`);
+  }
+});
 
 it('the backend has got who the client is, and no credential or internal header', () => {
   assert.ok(app.seen.length > 0);

@@ -56,4 +56,7 @@ it('renders the examples without a warning', async () => {
   // It wants port 80 for itself.
   assert.match(await render(example('gateway.yaml')), /shop\.localhost/);
   assert.match(await render(example('gateway.yaml'), example('route-policy.yaml')), /\/admin/);
+  const signIn = await render(example('gateway.yaml'), example('sign-in.yaml'));
+  assert.match(signIn, /oidc client default\/sign-in/);
+  assert.doesNotMatch(signIn, /replace-this/);
 });

@@ -5,6 +5,7 @@ import { celMetadata } from '../formats/cel.ts';
 import { escapeFormat } from '../formats/formats.ts';
 import { REPLY_METADATA } from '../names.ts';
 import { flagged, IS_FAILURE, IS_GRPC, onlyIf } from '../telemetry/access-log.ts';
+import { HAS_NO_KEYS, HAS_NO_TOKENS } from '../telemetry/error-log.ts';
 
 // The status and the body of each answer that the proxy gives itself. The first mapper that fits applies.
 
@@ -28,6 +29,9 @@ const IS_RATE_LIMITED = onlyIf("response.code_details=='local_rate_limited'");
 /** It has the same flag as a refused connection. */
 const CONNECT_TIMEOUT = onlyIf("response.code_details.contains('connection_timeout')");
 
+/** Envoy blames the client when an issuer does not give its keys, or a provider its tokens. */
+const ISSUER_HAS_FAILED = allOf(hasStatus(401), onlyIf(`${HAS_NO_KEYS}||${HAS_NO_TOKENS}`));
+
 const HAS_OWN_BODY = onlyIf(
   `response.code_details=='direct_response'&&${celMetadata('xds.route_metadata', REPLY_METADATA, 'hasBody').isSet}`,
 );
@@ -43,8 +47,10 @@ const FLAGS: Record<keyof FailureStatuses, string[]> = {
   connection: ['UF', 'UC', 'UR', 'UPE'],
 };
 
+type Failure = [status: number, cause: AccessLogFilter];
+
 /** Failures with the same status share a mapper. */
-function failuresOf(statuses: FailureStatuses): [status: number, cause: AccessLogFilter][] {
+function failuresOf(statuses: FailureStatuses): Failure[] {
   const flagsByStatus = new Map<number, string[]>();
   for (const failure of Object.keys(FLAGS) as (keyof FailureStatuses)[]) {
     const status = statuses[failure];
@@ -71,7 +77,7 @@ export function ownReplies({ failureStatuses, rateLimitStatus, statusPage }: Htt
     ...mapped(status, allOf(IS_GRPC, cause)),
     ...NO_PAGE,
   });
-  const failures = failuresOf(failureStatuses);
+  const failures: Failure[] = [...failuresOf(failureStatuses), [503, ISSUER_HAS_FAILED]];
   // Envoy's own message for a 403 speaks of RBAC, which a Kubernetes user would take for the cluster's.
   const titled = statusPage ? Object.keys(titles).map(Number) : [403];
   const mappers = [

@@ -110,6 +110,9 @@ const SCRIPT_CAUSE = celMetadata('metadata', FAILURE_METADATA, 'cause');
 /** The flag UH, which outlasts an error page as the details do not. */
 const HAS_NO_POD = 'response.flags==2';
 
+export const HAS_NO_KEYS = "response.code_details.startsWith('jwt_authn_access_denied{Jwks_remote')";
+export const HAS_NO_TOKENS = "response.code_details.startsWith('Failed to get access token')";
+
 const OWN_CAUSE = firstOf(
   [
     [SCRIPT_CAUSE.isSet, SCRIPT_CAUSE.value],
@@ -118,6 +121,9 @@ const OWN_CAUSE = firstOf(
     [HAS_NO_POD, celString('the Service has no ready pod')],
     [detailsAre('stream_idle_timeout'), TIMED_OUT],
     ["response.code_details.startsWith('ext_proc_error')", celString('the firewall has given no verdict')],
+    [HAS_NO_KEYS, celString("the keys of the token's issuer could not be fetched")],
+    // The provider's whole answer follows the comma.
+    [HAS_NO_TOKENS, "response.code_details.split(',')[0]"],
     [detailsAre('local_rate_limited'), celString('limiting requests')],
   ],
   'response.code_details',

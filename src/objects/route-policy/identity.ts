@@ -109,7 +109,10 @@ function oidcProvider() {
     ),
     tokenEndpoint: optional(urlText(), 'In place of the discovered one.'),
     endSessionEndpoint: optional(urlText(), 'In place of the discovered one.'),
-    jwksURI: optional(urlText(), 'In place of the discovered one. It is asked only if claims are used.'),
+    jwksURI: optional(
+      urlText(),
+      'In place of the discovered one. It is asked only if the ID token or its claims are used.',
+    ),
     caCertificateRef: caCertificateRef(),
   });
 }

@@ -1,11 +1,12 @@
 // Policies at the edges of what the schema allows.
 
 import assert from 'node:assert/strict';
+import { generateKeyPairSync } from 'node:crypto';
 import { it } from 'node:test';
 import { VARIABLES } from '../../../src/policy/variables.ts';
 import { ruleTo } from '../../rig/gateway-objects.ts';
 import { inParallel } from '../../rig/wait.ts';
-import { auth, BASIC, byRegex, other, outcomeOf, PAGES, type Site, setting, urlOf } from './site.ts';
+import { auth, BASIC, byRegex, other, outcomeOf, PAGES, type Site, secretWith, setting, urlOf } from './site.ts';
 
 const LONGEST = '99999999h'.repeat(4);
 const LARGEST = '999999999999999Gi';
@@ -49,7 +50,48 @@ const TEXTS = [
   '%{trimmedUri}'.repeat(63),
   EVERY_VARIABLE.join(''),
 ];
+const ODD_URL = urlOf(other, "/%zz/../a;b=[c]?d=%REQ(e)%&&'");
+const KEYS = (['rsa', 'ed25519', 'P-384', 'P-521'] as const).map((kind) => {
+  const options = { modulusLength: 2048, namedCurve: kind };
+  const { privateKey } = generateKeyPairSync((kind.startsWith('P') ? 'ec' : kind) as 'rsa', options);
+  return JSON.stringify({ keys: [{ ...privateKey.export({ format: 'jwk' }), kid: '\0☃' }] });
+});
+const TOKEN_RULES = {
+  requiredClaims: [{ name: '.\0%', values: ['\0☃'] }],
+  claimToHeaders: [{ claim: '%', header: NAME }],
+};
+const IDENTITY_SPECS = [
+  ...[
+    ...KEYS.map((inline) => ({ localJWKS: { inline } })),
+    ...['1ms', LONGEST].map((cacheDuration) => ({ remoteJWKS: { uri: ODD_URL, cacheDuration } })),
+    { remoteJWKS: { uri: 'https://[::1]:1' } },
+  ].map((keys) => {
+    const extractFrom = { headers: [{ name: NAME, valuePrefix: '% ' }], cookies: [NAME], params: ['&=%'] };
+    return { jwt: { providers: [{ issuer: '\0☃ :', audiences: ['%', '/'], extractFrom, ...TOKEN_RULES, ...keys }] } };
+  }),
+  ...[ODD_URL, 'https://[::1]:1', 'http://127.0.0.1:1?'].map((url) => ({
+    oidc: {
+      provider: {
+        issuer: urlOf(other),
+        authorizationEndpoint: url,
+        tokenEndpoint: url,
+        endSessionEndpoint: url,
+        jwksURI: url,
+      },
+      clientID: '%&:',
+      clientSecret: { name: 'odd-client' },
+      scopes: ['%&'],
+      resources: [url],
+      redirectURL: 'http://1.test:65535/~',
+      postLogoutRedirectURL: url,
+      forwardIDToken: { header: "!'" },
+      cookieDomain: '._',
+      ...TOKEN_RULES,
+    },
+  })),
+];
 const SPECS = [
+  ...IDENTITY_SPECS,
   ...TEXTS.flatMap(everywhere),
   ...['0s', '1ms', LONGEST].flatMap((time) => [
     { timeouts: { connect: time, readIdle: time, sendIdle: time }, retries: { attempts: 100, onTimeout: true } },
@@ -94,6 +136,7 @@ const SPECS = [
 
 /** Envoy serves a host only if it accepts all its routes. A refused cluster or a Lua error fails the site as it stops. */
 export function oddValueCases(site: Site): void {
+  site.objects.push(secretWith('odd-client', { 'client-secret': '%\0☃' }));
   const hosts = SPECS.map((spec) => ({ spec, ask: site.route(site.rule(spec, byRegex('/odd(.*)')), ruleTo('other')) }));
   it('has Envoy accept odd and extreme values, or closes only their rule', async () => {
     const unserved = [];

@@ -72,10 +72,10 @@ export function keyCases(site: Site): void {
     checking(`takes keys from a ${kind}`, ask, [issuer.bearer(), 'app'], [impostor.bearer(), 401]);
   }
   checking('fetches keys', byUrl(remote), [remote.bearer(), 'app'], [new Issuer(remote.name).bearer(), 401]);
-  checking('is closed while they cannot be had', byUrl(down), [down.bearer(), 401]);
+  checking('is closed while they cannot be had', byUrl(down), [down.bearer(), 503]);
   checking('verifies their server by a given CA', byUrl(secure, trusting('providers')), [secure.bearer(), 'app']);
-  checking('is closed under another CA', byUrl(secure, trusting('others')), [secure.bearer(), 401]);
-  checking('is closed under the public CAs', byUrl(secure), [secure.bearer(), 401]);
+  checking('is closed under another CA', byUrl(secure, trusting('others')), [secure.bearer(), 503]);
+  checking('is closed under the public CAs', byUrl(secure), [secure.bearer(), 503]);
   checking('is closed by bad keys', byKeys(ours, { localJWKS: { inline: '{"keys":[{}]}' } }), [ours.bearer(), 500]);
 }
 

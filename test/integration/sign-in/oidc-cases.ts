@@ -49,6 +49,12 @@ export function sessionCases(site: Site): void {
       await assertSteps(app, [[{ path: '/app', ...(await signIn(app, '/app', claims)) }, 403]]);
     }
   });
+  it('holds a token that is too large for one cookie', async () => {
+    const session = await signIn(app, '/app', { groups: ['staff', 'x'.repeat(6000)] });
+    assert.ok(session.headers.cookie.split('; ').every((cookie) => cookie.length < 4096));
+    const { headers } = (await app({ path: '/app', ...session })).seen;
+    assert.deepEqual([headers['x-user'], headers.cookie], ['ada', undefined]);
+  });
   it('redirects only what can follow', () =>
     assertSteps(app, [
       [{ path: '/app', headers: { 'sec-fetch-dest': 'document' } }, 302],
@@ -144,6 +150,16 @@ export function sessionCases(site: Site): void {
 export function changeCases(site: Site): void {
   const becomes = (ask: Ask, outcome: number | string, request = {}) =>
     until(20_000, () => assertSteps(ask, [[request, outcome]]), 20);
+
+  // First, since the waits below spend the error log's allowance.
+  site.objects.push(clientSecretObject('wrong', { 'client-secret': 'wrong' }));
+  const refused = site.route(site.rule(oidcAt(provider, { clientSecret: { name: 'wrong' } })));
+  it('fails the callback and says so, if the provider gives no tokens', async () => {
+    assert.equal((await callBack(refused)).status, 503);
+    await until(20_000, () =>
+      assert.match(site.portico.program.stderr(), /Failed to get access token: response code: 503, client/),
+    );
+  });
 
   const waiting = site.route(site.rule(oidcAt(late)), ruleTo('other', '/open'));
   it('is closed until its provider answers, which holds up nothing else', async () => {

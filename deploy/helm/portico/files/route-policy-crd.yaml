@@ -637,7 +637,7 @@ spec:
                           maxLength: 2000
                           pattern: ^https?:\/\/[-\w.~:/?@!$&'()*+,;=%[\]]+$
                         jwksURI:
-                          description: In place of the discovered one. It is asked only if claims are used.
+                          description: In place of the discovered one. It is asked only if the ID token or its claims are used.
                           type: string
                           maxLength: 2000
                           pattern: ^https?:\/\/[-\w.~:/?@!$&'()*+,;=%[\]]+$
