@@ -52,14 +52,21 @@ const hasLogin = ({ basicAuth, externalAuth }: PolicyParts): boolean => Boolean(
 export const admitsByAnyGuard = (parts: PolicyParts): boolean => parts.admit === 'AnyGuard' && hasLogin(parts);
 
 /** Without the fields by which its owner could get round the guards of `wider`. */
-function underGuardsOf(wider: readonly BuiltPolicy[], policy: BuiltPolicy, rateLimitStatus: number): BuiltPolicy {
+function underGuardsOf(
+  wider: readonly BuiltPolicy[],
+  policy: BuiltPolicy,
+  all: readonly BuiltPolicy[],
+  rateLimitStatus: number,
+): BuiltPolicy {
   const { clientAddress, errorPages, ...others } = withoutTokensOf(wider, policy.parts);
   const has = (...names: PolicyFieldName[]): boolean => wider.some((one) => names.some((name) => name in one.parts));
-  const blocking = firewallsOfPolicies(wider).filter(mayBlock);
+  // Rate limits and firewalls come before logins, so even the tenant's own refuse what no login has admitted.
+  const hasLogins = has('basicAuth', 'externalAuth', 'jwt', 'oidc');
+  const blocking = firewallsOfPolicies(hasLogins ? all : wider).filter(mayBlock);
   // An error page is asked for past the guards, so it could serve what they are there to keep.
   const unreplaced = [
-    ...(has('addresses', 'basicAuth', 'externalAuth', 'jwt', 'oidc', 'clientCertificate') ? BEFORE_ADMISSION : []),
-    ...(has('rateLimit', 'jwt', 'oidc') ? [rateLimitStatus] : []),
+    ...(hasLogins || has('addresses', 'clientCertificate') ? BEFORE_ADMISSION : []),
+    ...(hasLogins || has('rateLimit') ? [rateLimitStatus] : []),
     ...blocking.flatMap((firewall) => [...BEFORE_ADMISSION, ...statusesOfRules(firewall)]),
   ];
   const statuses = errorPages?.statuses.filter((status) => !unreplaced.includes(status)) ?? [];
@@ -144,7 +151,7 @@ export function combinePolicies(
   if ('clause' in own) return own;
   if ('clause' in wider) return wider;
   const placed = underOthers(wider, own);
-  const layers = placed.map(([others, policy]) => underGuardsOf(others, policy, rateLimitStatus));
+  const layers = placed.map(([others, policy]) => underGuardsOf(others, policy, [...wider, ...own], rateLimitStatus));
   const prying = placed.map(([others, policy]) => pryingInto(others, policy)).find(Boolean);
   const clash = clashIn(layers) ?? identityClashIn(layers) ?? prying;
   if (clash) return clash;

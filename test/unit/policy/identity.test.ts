@@ -5,7 +5,7 @@ import type { Discovery } from '../../../src/objects/route-policy/discovery.ts';
 import { readKeySet } from '../../../src/references/key-sets.ts';
 import { gateway, listener, routeObject, ruleTo } from '../../rig/gateway-objects.ts';
 import { ingressObject } from '../../rig/objects.ts';
-import { annotatedWith, policyObject, policyTarget } from '../../rig/route-policies.ts';
+import { annotatedWith, namingPolicies, policyObject, policyTarget } from '../../rig/route-policies.ts';
 import { Issuer } from '../../rig/tokens.ts';
 import { GatewayWorld } from '../gateway/fixture.ts';
 
@@ -139,6 +139,22 @@ describe("a sign-in's own paths", () => {
     const { routes } = [...world.model.hosts.values()].find(({ name }) => name === 'a.test');
     assert.deepEqual([routes[0].path.path, routes.at(-1).action.kind], ['/callback', 'forward']);
   });
+});
+
+it("under a Gateway's token, a rule has no error pages for what its own limits and firewall refuse first", () => {
+  const world = newWorld().apply(
+    gateway('edge', [listener('http', 'HTTP', 80)]),
+    policyObject('platform', { ...jwtWith(), targetRefs: [policyTarget('edge')] }),
+    policyObject('firewall', { firewall: { mode: 'Block', rules: 'SecAction "id:1,phase:1,deny,status:406"' } }),
+    policyObject('pages', { errorPages: { statuses: [401, 404, 406, 429] } }),
+    routeObject('HTTPRoute', 'web', {
+      parents: 'edge',
+      hostnames: ['a.test'],
+      rules: [ruleTo('app', '/', namingPolicies('firewall', 'pages'))],
+    }),
+  );
+  const { routes } = [...world.model.hosts.values()].find(({ name }) => name === 'a.test');
+  assert.deepEqual(routes[0].errorPages.statuses, [404]);
 });
 
 it('discovered endpoints are held to the rules for written ones', () => {
