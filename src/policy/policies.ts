@@ -62,13 +62,10 @@ export interface RoutePolicies {
   oidcSecrets: Collection<OidcSecrets>;
 }
 
-let specSchema: ReturnType<typeof routePolicySpecSchema> | undefined;
-
 /** The cluster's CRD may be newer than this controller, and a field that it does not know may be a guard. */
 function checkShape(spec: unknown): void {
   const faults: FieldFault[] = [];
-  specSchema ??= routePolicySpecSchema();
-  validate(specSchema, spec, [], faults);
+  validate(routePolicySpecSchema(), spec, [], faults);
   const [first] = faults;
   if (!first) return;
   const error = new ValueError(`is not valid: ${first.message.replace(/\.$/, '')}`, 'Correct it.');

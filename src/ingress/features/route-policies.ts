@@ -14,9 +14,10 @@ import { clashWithBasicAuth } from '../../policy/identity.ts';
 import { type PolicyFieldName, RULE_FIELDS } from '../../policy/policies.ts';
 import type { FleetTraits, PolicyScope } from '../../policy/scope.ts';
 import { withPinnedSides, withPolicySettings } from '../../policy/settings.ts';
+import { oncePerObject } from '../../support/once-per-object.ts';
 import { type Values, valueIn } from '../options/values.ts';
 import type { IngressInfo } from '../parse/host-rule.ts';
-import { Closed } from '../routes/context.ts';
+import { Closed, type Environment } from '../routes/context.ts';
 import type { RouteContext } from '../routes/route-context.ts';
 import type { Guards } from './access.ts';
 import { DEFAULT_MAX_BODY_BYTES } from './body.ts';
@@ -81,17 +82,18 @@ function close({ env, ingress }: RouteContext, refusal: PolicyRefusal): never {
   throw new Closed(refusal.clause);
 }
 
+/** An Ingress's policies are combined once for all its paths on a host. */
+const combinerOf = oncePerObject(({ read, lookups, settings }: Environment) =>
+  oncePerObject((keys: readonly string[]) =>
+    combinePolicies(read, lookups.routePolicies, [], keys, ingressTraitsOf(settings)),
+  ),
+);
+
 /** Throws `Closed` if one is missing or broken. */
 export function policiesOfIngress(context: RouteContext): CombinedPolicies | undefined {
   const { env, ingress } = context;
   if (!ingress?.policies) return undefined;
-  const combined = combinePolicies(
-    env.read,
-    env.lookups.routePolicies,
-    [],
-    ingress.policies,
-    ingressTraitsOf(env.settings),
-  );
+  const combined = combinerOf(env)(ingress.policies);
   if ('clause' in combined) return close(context, combined);
   for (const { key, parts } of combined.layers) {
     const field = NOT_FOR_INGRESSES.find((name) => name in parts);

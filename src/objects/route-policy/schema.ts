@@ -26,7 +26,7 @@ function target() {
   });
 }
 
-export function routePolicySpecSchema() {
+function specSchema() {
   return closedObject({
     targetRefs: optional(itemsUpTo(16, target()), 'The policy holds for every HTTPRoute and GRPCRoute there.'),
     ...guardFields(),
@@ -35,6 +35,14 @@ export function routePolicySpecSchema() {
     ...messageFields(),
     ...backendFields(),
   });
+}
+
+let built: ReturnType<typeof specSchema> | undefined;
+
+/** It is built when it is first needed, which most starts never do. */
+export function routePolicySpecSchema(): ReturnType<typeof specSchema> {
+  built ??= specSchema();
+  return built;
 }
 
 export type RoutePolicySpec = z.infer<ReturnType<typeof routePolicySpecSchema>>;

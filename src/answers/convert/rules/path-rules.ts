@@ -44,11 +44,8 @@ const INDISPENSABLE: readonly (keyof RoutePolicySpec)[] = [
   'respond',
 ];
 
-let policySchema: ReturnType<typeof routePolicySpecSchema> | undefined;
-
 function checked(policy: RoutePolicySpec): RoutePolicySpec {
-  policySchema ??= routePolicySpecSchema();
-  const [issue] = policySchema.safeParse(policy).error?.issues ?? [];
+  const [issue] = routePolicySpecSchema().safeParse(policy).error?.issues ?? [];
   if (issue) throw new Inexpressible(`the value that it needs for ${formatField(issue.path)}`);
   return policy;
 }
