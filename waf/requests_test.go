@@ -59,6 +59,7 @@ func TestRulesSeeTheRequestAsSent(t *testing.T) {
 			expect(t, r.call(rules).headers("HTTP/2", "GET", "/%61dmin/%zz?a=%62", true, lines...), evil)
 		})
 	}
+	expect(t, r.call(blocking(`SecRule REQUEST_HEADERS_NAMES "@streq User-Agent" "id:1,phase:1,deny,status:406"`)).get("/"), evil)
 }
 
 func TestRefusals(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"mime"
 	"mime/multipart"
+	"net/textproto"
 	"regexp"
 	"strconv"
 	"strings"
@@ -61,6 +62,10 @@ func (tx *transaction) requestHeaders() {
 	assign(variables.RequestFilename(), path)
 	assign(variables.RequestBasename(), path[strings.LastIndexAny(path, `/\`)+1:])
 	for _, h := range req.headers {
+		// Envoy forgets how a name was spelt. This is how most clients of HTTP/1 do it.
+		if strings.HasPrefix(req.protocol, "HTTP/1") {
+			h.name = textproto.CanonicalMIMEHeaderKey(h.name)
+		}
 		tx.AddRequestHeader(h.name, h.value)
 	}
 	tx.ProcessRequestHeaders()

@@ -57,11 +57,13 @@ async function startPortico(backendPort: number): Promise<number> {
 async function runSuite(port: number, pattern: string): Promise<Results> {
   const [config, results] = [join(scratch, 'ftw.yaml'), join(scratch, 'results.json')];
   const input = { dest_addr: LOOPBACK, port };
-  // Envoy sends a marker on in a millisecond, but its line takes longer through the two processes.
+  // A marker's line can be slower than its answer.
   writeFileSync(config, JSON.stringify({ logfile: MATCHES, maxmarkerretries: 500, testoverride: { input } }));
   const args = ['run', '--config', config, '--dir', testsFolder(), '--include', pattern, '--read-timeout', '3s'];
-  const output = ['--output', 'json', '--file', results, '--report-triggered-rules'];
-  await once(spawn(FTW, [...args, ...output], { stdio: 'inherit' }), 'exit');
+  // Any faster, and the firewall's log would leave lines out.
+  const pace = ['--rate-limit', '10ms'];
+  const output = ['--output', 'json', '--file', results];
+  await once(spawn(FTW, [...args, ...pace, ...output], { stdio: 'inherit' }), 'exit');
   return JSON.parse(readFileSync(results, 'utf8'));
 }
 
@@ -69,11 +71,11 @@ async function runSuite(port: number, pattern: string): Promise<Results> {
 function report({ success, failed }: Results): boolean {
   const [passed, failures] = [success ?? [], failed ?? []];
   console.log(`${passed.length} of ${passed.length + failures.length} tests pass.`);
-  for (const [reason, ids] of Object.entries(KNOWN_FAILURES)) {
+  for (const { reason, ids } of KNOWN_FAILURES) {
     const found = ids.filter((id) => failures.includes(id));
     if (found.length > 0) console.log(`\n${found.length}: ${reason}\n   ${found.join(' ')}`);
   }
-  const known = Object.values(KNOWN_FAILURES).flat();
+  const known = KNOWN_FAILURES.flatMap(({ ids }) => ids);
   const unexplained = failures.filter((id) => !known.includes(id));
   const mended = known.filter((id) => passed.includes(id));
   if (unexplained.length > 0) console.log(`\n${unexplained.length} fail for no known reason: ${unexplained.join(' ')}`);
