@@ -100,6 +100,16 @@ describe('sick pods', { concurrency: true }, () => {
     await until(PATIENCE_MS, async () => assert.deepEqual(await outcomesOf(40, ask), ['good']));
   });
 
+  it('a pod that refuses spooled uploads is ejected', async () => {
+    const [good, other] = await pair('well');
+    await serve('spooled', [good, other], { 'proxy-body-size': '0' });
+    other.stop();
+    assert.deepEqual(await tally(20, asking('spooled', { method: 'POST', bodyBytes: 10, chunked: true })), {
+      good: 20,
+    });
+    await untilTold('spooled', /is ejected/);
+  });
+
   it("a TCP service's pod that refuses is ejected", async () => {
     const [good, other] = await pair('well');
     other.stop();

@@ -28,7 +28,7 @@ const [alive, dead, impatient] = [http.createServer(digesting), net.createServer
 const stalled = net.createServer({ pauseOnConnect: true });
 const portico = await start(
   [
-    settings({ 'proxy-body-size': '0' }),
+    settings({ 'proxy-body-size': '0', 'eject-failing-pods': 'false' }),
     ...app.objects,
     ...(await serviceFor('raw', raw.server)),
     ...(await serviceFor('mixed', alive, dead)),

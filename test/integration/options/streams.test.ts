@@ -23,7 +23,8 @@ it('a TCP service tries as many pods as proxy-stream-next-upstream and its tries
       data: { [halfDead]: 'default/half-dead:80', [allDead]: 'default/all-dead:80' },
     },
   ];
-  const portico = await start([...objects, settings({})], ['--tcp-services-configmap=default/tcp']);
+  const keepingDeadPods = (data = {}) => settings({ ...data, 'eject-failing-pods': 'false' });
+  const portico = await start([...objects, keepingDeadPods()], ['--tcp-services-configmap=default/tcp']);
   t.after(() => portico.stop());
   for (const pod of dead) pod.close();
   const { address, admin } = portico.target;
@@ -53,7 +54,7 @@ it('a TCP service tries as many pods as proxy-stream-next-upstream and its tries
     [{ 'proxy-stream-next-upstream-tries': '5', 'proxy-stream-next-upstream': 'false' }, 1],
   ];
   for (const [data, attempts] of cases) {
-    portico.write('objects.yaml', [...objects, settings(data)]);
+    portico.write('objects.yaml', [...objects, keepingDeadPods(data)]);
     await until(20_000, async () => assert.equal(await attemptsOfOneClient(), attempts));
   }
   assert.deepEqual(await answers(), ['', 'served']);
