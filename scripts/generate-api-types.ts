@@ -9,6 +9,7 @@ const SIMPLE: Record<string, string> = {
   bool: 'boolean',
   double: 'number',
   uint32: 'number',
+  int32: 'number',
   uint64: 'number',
   int64: 'number',
   Any: 'Packed',

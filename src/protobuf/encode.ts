@@ -33,6 +33,7 @@ const SCALARS: Record<string, [wireType: number, write: Write]> = {
   bool: [VARINT, (writer, value) => writer.bool(value === true)],
   double: [FIXED64, (writer, value) => writer.double(Number(value))],
   uint32: [VARINT, (writer, value) => writer.uint32(wholeNumber(value, 2 ** 32 - 1))],
+  int32: [VARINT, (writer, value) => writer.int32(wholeNumber(value, 2 ** 31 - 1))],
   uint64: [VARINT, (writer, value) => writer.uint64(wholeNumber(value, Number.MAX_SAFE_INTEGER))],
   int64: [VARINT, (writer, value) => writer.int64(wholeNumber(value, Number.MAX_SAFE_INTEGER))],
 };

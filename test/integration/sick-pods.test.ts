@@ -80,6 +80,14 @@ describe('sick pods', { concurrency: true }, () => {
     });
   }
 
+  // The defaults are equal too, on an Ingress and on a Gateway.
+  it('a timeout counts for a request that is not repeated, where the read and send timeouts are equal', async () => {
+    const [good, hung] = await pair('hung');
+    await serve('posted', [good, hung], {}, { timeouts: { readIdle: '500ms', sendIdle: '500ms' } });
+    await tally(40, asking('posted', { method: 'POST' }));
+    assert.ok(hung.requests <= 5, `${hung.requests} waited`);
+  });
+
   it('a pod that resets is ejected, and returns when its time is over', async () => {
     const [good, other] = await pair('well');
     await serve('reset', [good, other], ONE_TRY, { ejection: { duration: '1s' } });

@@ -18,6 +18,7 @@ const podsNamed = (...names: string[]): Promise<Pod[]> => Promise.all(names.map(
 
 const [a1, a2, b1, b2] = await podsNamed('a1', 'a2', 'b1', 'b2');
 const failing = await podsNamed('a1', 'a2', 'b1', 'b2');
+const dead = await podsNamed('a1', 'a2', 'a3');
 const ports = await freePorts('a', 'b');
 
 const withSite = (name: string, pods: Listed[], spec = {}, annotations = {}): object[] => [
@@ -39,8 +40,9 @@ function start(zone: 'a' | 'b', flags: string[]): Promise<FilePortico> {
     ...withSite('hashed', all, CLOSE, { 'upstream-hash-by': '$uri' }),
     ...withSite('pinned', all, CLOSE, { affinity: 'cookie', 'affinity-mode': 'persistent' }),
     ...withSite('failing', inZones(...failing), CLOSE, ONE_TRY),
+    ...withSite('dead', inZones(...dead, b1), CLOSE),
     gateway('edge', [listener('http', 'HTTP', ports[zone])]),
-    routeObject('HTTPRoute', 'close', { parents: 'edge', rules: [ruleTo('close')] }),
+    routeObject('HTTPRoute', 'close', { parents: 'edge', rules: [ruleTo('close'), ruleTo('dead', '/dead')] }),
   ];
   const servers = [a1, b1].map(({ address, name }) => ({ address, zone: name[0] }));
   const list = JSON.stringify({ services: [{ name: 'listed', path: '/listed/', servers }] });
@@ -102,6 +104,13 @@ describe('two zones', () => {
     await changeTo([b1, b2], 'b1', 'b2');
     await changeTo([a2, b1, b2], 'a2');
     assert.deepEqual([...statuses], [200]);
+  });
+
+  it("no request fails when a zone's pods die while listed, even if they are too many to eject", async () => {
+    for (const pod of dead) pod.stop();
+    assert.deepEqual(await tally(20, asking(inA, 'dead')), { b1: 20 });
+    assert.deepEqual(await tally(20, asking(inA, 'dead', '/', { method: 'POST', bodyBytes: 10 })), { b1: 20 });
+    assert.deepEqual(await tally(20, asking(inA, 'dead', '/dead', { port: ports.a })), { b1: 20 });
   });
 
   it('other zones are used only once all of its own pods are ejected', async () => {

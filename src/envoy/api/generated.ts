@@ -410,12 +410,18 @@ export interface RetryPolicy {
   retry_on?: string;
   num_retries?: number;
   per_try_timeout?: Duration;
+  retry_priority?: RetryPolicyRetryPriority;
   retry_host_predicate?: readonly RetryPolicyRetryHostPredicate[];
   host_selection_retry_max_attempts?: number;
   retriable_status_codes?: readonly number[];
   retry_back_off?: RetryPolicyRetryBackOff;
   per_try_idle_timeout?: Duration;
   retriable_headers?: readonly HeaderMatcher[];
+}
+
+export interface RetryPolicyRetryPriority {
+  name?: string;
+  typed_config?: Packed;
 }
 
 export interface RetryPolicyRetryHostPredicate {
@@ -1514,6 +1520,10 @@ export interface FixedHeapConfig {
 
 export type PreviousHostsPredicate = Record<string, never>;
 
+export interface PreviousPrioritiesConfig {
+  update_frequency?: number;
+}
+
 export interface ParentBasedSamplerConfig {
   wrapped_sampler?: TypedExtensionConfig;
 }
@@ -1676,6 +1686,7 @@ export interface Messages {
   'envoy.config.route.v3.WeightedCluster': WeightedCluster;
   'envoy.config.route.v3.WeightedCluster.ClusterWeight': WeightedClusterClusterWeight;
   'envoy.config.route.v3.RetryPolicy': RetryPolicy;
+  'envoy.config.route.v3.RetryPolicy.RetryPriority': RetryPolicyRetryPriority;
   'envoy.config.route.v3.RetryPolicy.RetryHostPredicate': RetryPolicyRetryHostPredicate;
   'envoy.config.route.v3.RetryPolicy.RetryBackOff': RetryPolicyRetryBackOff;
   'envoy.config.route.v3.RedirectAction': RedirectAction;
@@ -1875,6 +1886,7 @@ export interface Messages {
   'envoy.extensions.resource_monitors.downstream_connections.v3.DownstreamConnectionsConfig': DownstreamConnectionsConfig;
   'envoy.extensions.resource_monitors.fixed_heap.v3.FixedHeapConfig': FixedHeapConfig;
   'envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate': PreviousHostsPredicate;
+  'envoy.extensions.retry.priority.previous_priorities.v3.PreviousPrioritiesConfig': PreviousPrioritiesConfig;
   'envoy.extensions.tracers.opentelemetry.samplers.v3.ParentBasedSamplerConfig': ParentBasedSamplerConfig;
   'envoy.extensions.tracers.opentelemetry.samplers.v3.TraceIdRatioBasedSamplerConfig': TraceIdRatioBasedSamplerConfig;
   'envoy.extensions.upstreams.http.v3.HttpProtocolOptions': UpstreamOptions;

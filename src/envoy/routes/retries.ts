@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Forward } from '../../model/route.ts';
+import { zonePreferenceOf } from '../../model/zones.ts';
 import { constant } from '../../protobuf/encode.ts';
 import { POD_UNREACHED } from '../../support/spool.ts';
 import type { HeaderMatcher, RetryPolicy, RouteAction } from '../api/generated.ts';
@@ -26,6 +27,16 @@ const REPEATABLE: readonly HeaderMatcher[] = [
 const OTHER_PODS = [
   constant(extension('previous_hosts', 'envoy.extensions.retry.host.previous_hosts.v3.PreviousHostsPredicate', {})),
 ];
+
+/** Attempts alternate between the proxy's zone and the others. Its own pods may all be dead, and too many to eject. */
+const OTHER_ZONES = constant(
+  extension('previous_priorities', 'envoy.extensions.retry.priority.previous_priorities.v3.PreviousPrioritiesConfig', {
+    update_frequency: 1,
+  }),
+);
+
+const prefersZone = ({ shares }: Forward): boolean => shares.some(({ backend }) => zonePreferenceOf(backend));
+
 /** Envoy waits a random time below these, so not at all. While it waits, a body could outgrow what is kept of it. */
 const NO_BACKOFF = constant({ base_interval: seconds(0.001), max_interval: seconds(0.001) });
 
@@ -41,15 +52,20 @@ const MAX_PICKS = 60;
  */
 const MIN_DOWNLOAD_IDLE_SECONDS = 60;
 
-/** A short read timeout bounds the wait for the response's headers, and leaves its body to the stream's timer. */
-function attemptTimeout(readSeconds: number): RetryPolicy {
+/** Only an attempt's timer counts against a hung pod, and the stream's starts sooner. So that one gets this much more. */
+const STREAM_LEEWAY_SECONDS = 1;
+
+/** The response's body is left to the stream's timer, if the read timeout is short or that timer is about as long. */
+function attemptTimeout(readSeconds: number, streamSeconds: number): RetryPolicy {
   const duration = seconds(readSeconds);
-  return readSeconds < MIN_DOWNLOAD_IDLE_SECONDS ? { per_try_timeout: duration } : { per_try_idle_timeout: duration };
+  const coversBody = readSeconds >= MIN_DOWNLOAD_IDLE_SECONDS && streamSeconds > readSeconds + STREAM_LEEWAY_SECONDS;
+  return coversBody ? { per_try_idle_timeout: duration } : { per_try_timeout: duration };
 }
 
 const UNREACHED_BY_SIDECAR = [constant({ name: POD_UNREACHED.name, string_match: { exact: POD_UNREACHED.value } })];
 
-function retryPolicy({ retries, spoolsBody }: Forward, mayRepeat: boolean): RetryPolicy {
+function retryPolicy(forward: Forward, mayRepeat: boolean): RetryPolicy {
+  const { retries, spoolsBody } = forward;
   const { count, onUnsent, onError, onTimeout, onStatuses, backoffSeconds } = retries;
   const failures =
     onUnsent || onError || onTimeout ? ['connect-failure', 'refused-stream', 'reset-before-request'] : [];
@@ -64,6 +80,7 @@ function retryPolicy({ retries, spoolsBody }: Forward, mayRepeat: boolean): Retr
     num_retries: count,
     retriable_status_codes: retriesStatuses ? onStatuses : undefined,
     retriable_headers: retriesUnreached ? UNREACHED_BY_SIDECAR : undefined,
+    retry_priority: prefersZone(forward) ? OTHER_ZONES : undefined,
     retry_host_predicate: OTHER_PODS,
     host_selection_retry_max_attempts: MAX_PICKS,
     retry_back_off: backoffSeconds ? { base_interval: seconds(backoffSeconds) } : NO_BACKOFF,
@@ -73,23 +90,24 @@ function retryPolicy({ retries, spoolsBody }: Forward, mayRepeat: boolean): Retr
 function actionOf(forward: Forward, mayRepeat: boolean, minIdleSeconds = 0): RetryVariant['action'] {
   const { readTimeoutSeconds: read, sendTimeoutSeconds: send, retries } = forward;
   const policy = retryPolicy(forward, mayRepeat);
+  // Envoy takes an attempt's timeout for a reset. Where only resets are retried, the stream's timer must do instead.
+  const retriesOnlyResets = mayRepeat && retries.onError && !retries.onTimeout;
   if (forward.deadlines) {
     const { requestSeconds, attemptSeconds } = forward.deadlines;
-    // The stream's timer goes by the longer of the two.
-    const silence = read < send && { per_try_idle_timeout: seconds(read) };
+    // A longer send timeout leaves only the attempt's timer for the read timeout.
+    const silence = (read < send || !retriesOnlyResets) && { per_try_idle_timeout: seconds(read) };
     const retry_policy = constant({ ...policy, per_try_timeout: seconds(attemptSeconds), ...silence });
-    return { timeout: seconds(requestSeconds), idle_timeout: seconds(Math.max(read, send)), retry_policy };
+    const idle_timeout = seconds(Math.max(read + STREAM_LEEWAY_SECONDS, send));
+    return { timeout: seconds(requestSeconds), idle_timeout, retry_policy };
   }
-  // Envoy takes an attempt's timeout for a reset. Where only resets are retried, the stream's timer must do instead.
-  if (mayRepeat && retries.onError && !retries.onTimeout) {
-    return { timeout: '0s', idle_timeout: seconds(read), retry_policy: constant(policy) };
-  }
+  if (retriesOnlyResets) return { timeout: '0s', idle_timeout: seconds(read), retry_policy: constant(policy) };
   // The stream is idle through all the attempts that time out.
-  const allAttempts = mayRepeat && retries.onTimeout ? read * (retries.count + 1) + 1 : read;
+  const attempts = mayRepeat && retries.onTimeout ? retries.count + 1 : 1;
+  const streamSeconds = Math.max(read * attempts + STREAM_LEEWAY_SECONDS, send, minIdleSeconds);
   return {
     timeout: '0s',
-    idle_timeout: seconds(Math.max(allAttempts, send, minIdleSeconds)),
-    retry_policy: constant({ ...policy, ...attemptTimeout(read) }),
+    idle_timeout: seconds(streamSeconds),
+    retry_policy: constant({ ...policy, ...attemptTimeout(read, streamSeconds) }),
   };
 }
 
@@ -112,7 +130,8 @@ const known = new LRUCache<string, RetryVariant[]>({ max: 100 });
 /** Each becomes a route of its own, in this order. The last takes every request. */
 export function retryVariantsOf(forward: Forward): readonly RetryVariant[] {
   const { readTimeoutSeconds, sendTimeoutSeconds, deadlines, retries, spoolsBody } = forward;
-  const key = JSON.stringify([readTimeoutSeconds, sendTimeoutSeconds, deadlines, retries, spoolsBody]);
+  const timing = [readTimeoutSeconds, sendTimeoutSeconds, deadlines];
+  const key = JSON.stringify([timing, retries, spoolsBody, prefersZone(forward)]);
   const variants = known.get(key) ?? buildVariants(forward);
   known.set(key, variants);
   return variants;

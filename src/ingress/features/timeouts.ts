@@ -25,7 +25,8 @@ export const timeoutOptions = {
     default: '60',
     setting: true,
     help: 'The longest stall while the request is sent, in seconds.',
-    differs: 'A stalled upload or an idle WebSocket ends after the greater of this and the read timeout.',
+    differs:
+      'A stalled upload or an idle WebSocket ends after this, or a second after the read timeout if that is later.',
   }),
   nextUpstream: annotation('proxy-next-upstream', {
     parse: listOf(failure, /\s/),

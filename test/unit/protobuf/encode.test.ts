@@ -66,11 +66,11 @@ describe('encode, like that conversion, refuses', () => {
 });
 
 it('a field of a type that the encoder lacks is named when it is set', () => {
-  const types = ['bytes', 'int32', 'float', 'string'];
+  const types = ['bytes', 'sint32', 'float', 'string'];
   const fields = Object.fromEntries(types.map((type, at) => [`a_${type}`, { type, id: at + 1 }]));
   schema.define('test', { Scalars: { fields } }).resolveAll();
   assert.equal(encode('test.Scalars', { a_string: 'a' }).length, 3);
-  for (const type of ['bytes', 'int32', 'float']) {
+  for (const type of ['bytes', 'sint32', 'float']) {
     const error = new RegExp(`test.Scalars.a_${type} has the type ${type}, which the encoder lacks`);
     assert.throws(() => encode('test.Scalars', { [`a_${type}`]: 1 }), error);
   }

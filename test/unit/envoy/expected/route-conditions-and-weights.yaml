@@ -20,6 +20,6 @@
           weight: 1
     path_rewrite: "%DYNAMIC_METADATA(portico:raw)%"
     timeout: 0s
-    idle_timeout: 60s
+    idle_timeout: 61s
     retry_policy:
-      per_try_idle_timeout: 60s
+      per_try_timeout: 60s

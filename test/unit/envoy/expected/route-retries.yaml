@@ -40,7 +40,7 @@
     cluster: app
     path_rewrite: "%DYNAMIC_METADATA(portico:raw)%"
     timeout: 0s
-    idle_timeout: 60s
+    idle_timeout: 61s
     retry_policy:
       retry_on: connect-failure,refused-stream,reset-before-request
       num_retries: 2
@@ -52,4 +52,4 @@
       retry_back_off:
         base_interval: 0.001s
         max_interval: 0.001s
-      per_try_idle_timeout: 60s
+      per_try_timeout: 60s

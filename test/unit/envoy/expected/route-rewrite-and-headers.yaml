@@ -9,9 +9,9 @@
         regex: ^(?:\C*?(?:^/api/(.*))\C*)$
       substitution: /v2/\1
     timeout: 0s
-    idle_timeout: 60s
+    idle_timeout: 61s
     retry_policy:
-      per_try_idle_timeout: 60s
+      per_try_timeout: 60s
   request_headers_to_remove:
     - cookie
   request_headers_to_add:
