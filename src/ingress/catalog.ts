@@ -53,6 +53,7 @@ export const TOPICS: ReadonlyMap<string, Option<unknown>[]> = new Map([
   topic('Bodies', bodyOptions, compressionOptions),
   topic('Client address', clientAddressOptions),
   topic('Address lists and rate limits', sourceRangeOptions, rateLimitOptions),
+  topic('The firewall', firewallOptions),
   topic('Authentication', basicAuthOptions, externalAuthOptions, accessOptions),
   topic('Client certificates', clientCertificateOptions),
   topic('TLS', tlsOptions),
@@ -62,7 +63,7 @@ export const TOPICS: ReadonlyMap<string, Option<unknown>[]> = new Map([
   topic('Connections', connectionOptions),
   topic('Logs and traces', accessLogOptions, tracingOptions),
   topic('Snippets and policy', snippetOptions, policyOptions),
-  ['Ignored or refused', [...Object.values(firewallOptions), ...ignoredOptions]],
+  ['Ignored or refused', ignoredOptions],
 ]);
 
 function byName(place: 'annotation' | 'setting'): ReadonlyMap<string, Option<unknown>> {
