@@ -2,19 +2,23 @@
 
 import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
-import { selfSigned } from '../rig/certificates.ts';
 import type { Request } from '../rig/client.ts';
 import { FilePortico } from '../rig/files.ts';
-import { gateway, listener, routeObject, ruleTo, terminating } from '../rig/gateway-objects.ts';
 import { freePorts } from '../rig/loopback.ts';
-import { ingressObject, tlsSecretObject } from '../rig/objects.ts';
-import { annotatedWith, namingPolicies, policyObject } from '../rig/route-policies.ts';
 import { Issuer, MockProvider } from '../rig/tokens.ts';
-import { inParallel } from '../rig/wait.ts';
 import { ADDRESSES } from './guards/guards.ts';
 import { CONFIG_FLAG, settings } from './guards/objects.ts';
-import { ALL_WAYS } from './guards/ways.ts';
-import { assertNoneOf, internalHeadersIn, startWitness } from './guards/world.ts';
+import {
+  APIS,
+  assertGuardedInEveryWay,
+  type Clients,
+  guardedByPolicies,
+  HOSTS,
+  pathOf,
+  type Send,
+  senderBy,
+} from './guards/policies.ts';
+import { internalHeadersIn, startWitness } from './guards/world.ts';
 import { beginSignIn, callBack, clientSecretObject, oidcAt, signIn } from './sign-in/session.ts';
 
 const [app, open, provider, ports] = await Promise.all([
@@ -40,44 +44,20 @@ const POLICIES = {
   jwt: { jwt: { providers: [{ issuer: provider.name, remoteJWKS: { uri: provider.endpoints.jwksURI }, ...CLAIMS }] } },
   oidc: oidcAt(provider, CLAIMS),
 };
-type GuardName = keyof typeof POLICIES;
-const GUARDS = Object.keys(POLICIES) as GuardName[];
-
-const pathOf = (guard: GuardName): string => `/${guard}/admin`;
-const HOSTS = { exact: 'exact.test', wildcard: 'any.wild.test', 'host-less': 'unknown.example' };
-const RULE_HOSTS = ['exact.test', '*.wild.test', undefined];
-
-/** `/` of each host is open, so that a request that misses the guard is served. */
-function objectsFor(host: string | undefined, at: number): object[] {
-  const rules = [ruleTo('open'), ...GUARDS.map((guard) => ruleTo('app', pathOf(guard), namingPolicies(guard)))];
-  return [
-    routeObject('HTTPRoute', `route-${at}`, { parents: 'edge', hostnames: host && [host], rules }),
-    ingressObject({ name: `open-${at}`, host, service: 'open' }),
-    ...GUARDS.map((guard) =>
-      annotatedWith(ingressObject({ name: `${guard}-${at}`, host, service: 'app', paths: [pathOf(guard)] }), guard),
-    ),
-  ];
-}
+const GUARDS = Object.keys(POLICIES);
 
 let portico: FilePortico;
 before(async () => {
-  const listeners = [listener('http', 'HTTP', ports.http), listener('https', 'HTTPS', ports.https, terminating('tls'))];
   const objects = [
     ...app.objects,
     ...open.objects,
     clientSecretObject(),
     settings({ 'use-forwarded-headers': 'true', 'proxy-real-ip-cidr': ADDRESSES.balancer }),
-    tlsSecretObject('default', 'tls', selfSigned(['*.test'])),
-    gateway('edge', listeners),
-    ...GUARDS.map((guard) => policyObject(guard, POLICIES[guard])),
-    ...RULE_HOSTS.flatMap(objectsFor),
+    ...guardedByPolicies(POLICIES, ports),
   ];
-  portico = await FilePortico.start({ 'all.yaml': JSON.parse(JSON.stringify(objects)) }, [CONFIG_FLAG]);
+  portico = await FilePortico.start({ 'all.yaml': objects }, [CONFIG_FLAG]);
 });
 after(() => portico.stop());
-
-type Send = (request: Request) => ReturnType<FilePortico['send']>;
-type Clients = [headers: object, refusal?: number][];
 
 function tokenHolders(): Clients {
   return [
@@ -100,34 +80,15 @@ async function sessionHolders(send: Send, asked: Request): Promise<Clients> {
   return [[staff.headers], [{}, signedOut], [{ cookie: prolonged }, signedOut], [guest.headers, 403]];
 }
 
-const APIS: Record<string, Send> = {
-  'an Ingress': (request) => portico.send(request),
-  'an HTTPRoute': (request) =>
-    portico.send({ ...request, port: request.url.startsWith('https') ? ports.https : ports.http }),
-};
-
-for (const [api, send] of Object.entries(APIS)) {
+for (const api of APIS) {
   describe(`on ${api}`, () => {
     for (const guard of GUARDS) {
       it(guard, async () => {
-        const faults: string[] = [];
-        const trials = Object.entries(HOSTS).flatMap(([kind, host]) =>
-          Object.entries(ALL_WAYS).map(([name, way]) => ({
-            title: `${kind} host, ${name}`,
-            asked: way(host, pathOf(guard)),
-          })),
-        );
-        await inParallel(8, trials, async ({ title, asked }) => {
-          for (const [headers, refusal] of guard === 'jwt' ? tokenHolders() : await sessionHolders(send, asked)) {
-            const response = await send({ ...asked, headers: { ...asked.headers, ...FORGED, ...headers } });
-            const outcome = response.seen?.backend ?? response.status;
-            // Gateways refuse dots behind an escaped slash outright.
-            const expected = api === 'an HTTPRoute' && asked.url.includes('%2F..') ? 400 : (refusal ?? 'app');
-            if (outcome !== expected) faults.push(`${title}: ${outcome}, not ${expected}`);
-            faults.push(...internalHeadersIn(response).map((name) => `${title}: the client got ${name}`));
-          }
+        const send = senderBy(api, portico, ports);
+        await assertGuardedInEveryWay(api, send, guard, async (asked) => {
+          const clients = guard === 'jwt' ? tokenHolders() : await sessionHolders(send, asked);
+          return clients.map(([headers, refusal]) => [{ ...FORGED, ...headers }, refusal]);
         });
-        assertNoneOf(faults);
       });
     }
   });

@@ -1,4 +1,4 @@
-// A connection that was opened under Portico 0.1.0 has no filter for `jwt` or `oidc`, and a script that knows neither.
+// A connection that was opened under Portico 0.1.0 has no filter for `jwt`, `oidc` or the firewall.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { after, it } from 'node:test';
@@ -12,12 +12,13 @@ import { Issuer } from '../../rig/tokens.ts';
 import { until } from '../../rig/wait.ts';
 import { clientSecretObject, oidcAt } from '../sign-in/session.ts';
 
+const NEWER = ['jwt', 'oidc', 'firewall'];
 const RELEASED = { inline_string: readFileSync(new URL('policy-0.1.0.lua', import.meta.url), 'utf8') };
 
 function asReleased(_, draft) {
   const manager = draft.message.typed_config;
   if (!manager?.http_filters) return draft;
-  manager.http_filters = manager.http_filters.filter(({ name }) => name !== 'jwt' && name !== 'oidc');
+  manager.http_filters = manager.http_filters.filter(({ name }) => !NEWER.includes(name));
   manager.http_filters.find(({ name }) => name === 'policy').typed_config.source_codes.policy = RELEASED;
   const arrival = manager.early_header_mutation_extensions[0].typed_config;
   arrival.mutations = arrival.mutations.filter(({ append }) => append?.header.key !== INTERNAL.hasNewerFilters);
@@ -31,9 +32,11 @@ const objects = [
   ...web.objects,
   clientSecretObject(),
   site('open'),
-  ...['jwt', 'oidc'].map((name) => annotatedWith(site(name), name)),
+  ...[...NEWER, 'detecting'].map((name) => annotatedWith(site(name), name)),
   policyObject('jwt', { jwt: { providers: [issuer.provider()] } }),
   policyObject('oidc', oidcAt(issuer)),
+  policyObject('firewall', { firewall: { mode: 'Block' } }),
+  policyObject('detecting', { firewall: { mode: 'Detect' } }),
 ];
 
 const ports = await freePorts('ads', 'admin', 'http', 'https');
@@ -44,10 +47,15 @@ after(async () => {
   await Promise.all([ads.close(), web.close()]);
 });
 
+const headers = { [INTERNAL.hasNewerFilters]: '1' };
+const statusOf = async (name: string) =>
+  (await send({ url: `http://${name}.test/`, headers }, { address: LOOPBACK, ...ports })).status;
+await until(60_000, async () => assert.equal(await statusOf('open'), 200));
+
 it('routes with jwt or oidc refuse it, whatever it claims', async () => {
-  const headers = { [INTERNAL.hasNewerFilters]: '1' };
-  const statusOf = async (name: string) =>
-    (await send({ url: `http://${name}.test/`, headers }, { address: LOOPBACK, ...ports })).status;
-  await until(60_000, async () => assert.equal(await statusOf('open'), 200));
   assert.deepEqual([await statusOf('jwt'), await statusOf('oidc')], [403, 403]);
+});
+
+it('a route whose firewall blocks refuses it, and one whose firewall only detects serves it', async () => {
+  assert.deepEqual([await statusOf('firewall'), await statusOf('detecting')], [403, 200]);
 });
