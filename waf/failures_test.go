@@ -134,6 +134,16 @@ func TestHoardingRulesAreStopped(t *testing.T) {
 	r.awaitMetric(`portico_waf_failures_total{reason="memory"} 1`)
 }
 
+func TestNoVariableGrowsFarBeyondABody(t *testing.T) {
+	r, growing := start(t), strings.Repeat("%{REQUEST_BODY}", 8)
+	// Appending takes another way through Coraza, and a name can be read again as MATCHED_VAR_NAME.
+	for _, assignment := range []string{"tx.a=" + growing, "tx.a=%{tx.a}" + growing, "tx." + growing + "=1"} {
+		rules := blocking(`SecAction "id:3,phase:2,nolog,setvar:'` + assignment + `'"` + "\n" + noEvil)
+		expect(t, r.call(rules).post("a/b", strings.Repeat(slowBody, 4)), "error")
+	}
+	r.awaitMetric(`portico_waf_failures_total{reason="memory"} 3`)
+}
+
 func TestPanicIsAFailure(t *testing.T) {
 	turns := newTurns(1)
 	pacer := &pacer{ctx: context.Background(), place: turns.join(sender{})}

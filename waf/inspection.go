@@ -32,7 +32,7 @@ func (in *inspection) run(ctx context.Context, do step) (*refusal, error) {
 			return nil, err
 		}
 	}
-	pacer := &pacer{ctx: ctx, place: in.turns.join(in.req.sender()), maxWork: in.maxWork}
+	pacer := &pacer{ctx: ctx, place: in.turns.join(in.req.sender()), maxWork: in.maxWork, isBloated: in.tx.hasHugeVariable}
 	in.tx.tap.pacer, in.tx.tap.patterns = pacer, in.set.patterns
 	err := pacer.run(func() { do(in.tx) })
 	in.tx.tap.pacer = nil

@@ -14,6 +14,8 @@ const (
 	maxBodyBytes = 13_107_200
 	// Envoy may overshoot its buffer's limit by what it last read.
 	maxMessageBytes = 16 * mib
+	// The name or the value of a variable that rules set. Each setvar could otherwise multiply it.
+	maxVariableBytes = 16 * mib
 	// Up to this size a body is not counted, so that uploads never keep a small form waiting.
 	freeBodyBytes = 16 * kib
 	// All the bodies that blocking rules have in hand, and all the work that detecting rules are behind with.
@@ -47,6 +49,7 @@ const (
 const (
 	maxRulesBytes = 4 * mib
 	maxCacheBytes = 96 * mib
+	maxSetBytes   = 64 * mib
 	// The instructions that a set's own regular expressions compile to. A character is about one.
 	maxPatternSize = 200_000
 	// Instructions times bytes. A match that could take more, about two seconds, is rehearsed first.

@@ -12,6 +12,8 @@ type pacer struct {
 	ctx     context.Context
 	place   *place
 	maxWork time.Duration
+	// Whether the work has made a value that is too large to go on with.
+	isBloated func() bool
 	// The time spent in turns before this one, and when this one began.
 	worked time.Duration
 	since  time.Time
@@ -48,7 +50,7 @@ func (p *pacer) pause() {
 		panic(halt{errSlow})
 	}
 	// Rules can hoard memory, by setvar. A plain request is done before it gets here.
-	if p.worked > leaseTime && heapBytes() > maxHeapBytes {
+	if p.isBloated() || (p.worked > leaseTime && heapBytes() > maxHeapBytes) {
 		panic(halt{errMemory})
 	}
 	p.await()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"regexp/syntax"
@@ -12,20 +13,31 @@ import (
 
 var operatorOfRule = regexp.MustCompile(`^[^ \t]+[ \t]+"((?:[^"\\]|\\.)*)"`)
 
+// A pattern that is put together for each request cannot be measured.
+var macroInPattern = regexp.MustCompile(`%\{[A-Za-z][^}]*\}`)
+
+// operatorOf is without its negation, and empty for what is no SecRule.
+func operatorOf(name, arguments string) string {
+	found := operatorOfRule.FindStringSubmatch(arguments)
+	if name != "secrule" || found == nil {
+		return ""
+	}
+	return strings.TrimSpace(strings.TrimPrefix(found[1], "!"))
+}
+
 // patterns has the size of each regular expression that a set spells out itself.
 type patterns map[string]int
 
 func readPatterns(rules string) (patterns, error) {
 	sizes := patterns{}
 	for name, arguments := range directives(rules) {
-		found := operatorOfRule.FindStringSubmatch(arguments)
-		if name != "secrule" || found == nil {
+		operator := operatorOf(name, arguments)
+		pattern, isNamed := strings.CutPrefix(operator, "@rx ")
+		if operator == "" || (!isNamed && strings.HasPrefix(operator, "@")) {
 			continue
 		}
-		operator := strings.TrimSpace(strings.TrimPrefix(found[1], "!"))
-		pattern, isNamed := strings.CutPrefix(operator, "@rx ")
-		if !isNamed && strings.HasPrefix(operator, "@") {
-			continue
+		if macroInPattern.MatchString(pattern) {
+			return nil, errors.New("a regular expression has a macro")
 		}
 		if parsed, err := syntax.Parse(pattern, syntax.Perl); err == nil {
 			sizes[plainPattern(pattern)] = sizeOf(parsed)

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/corazawaf/coraza/v3"
 	"github.com/corazawaf/coraza/v3/experimental"
@@ -34,6 +33,8 @@ type ruleSet struct {
 	blocks   bool
 	settings settings
 	patterns patterns
+	// What compiling adds to its weight.
+	compiledBytes int
 
 	// The rest may be read once this is closed.
 	compiled         chan struct{}
@@ -50,7 +51,9 @@ func newRuleSet(source ruleSource) *ruleSet {
 	}
 	set.text = withRecommended(source.Rules)
 	set.settings = readSettings(set.text)
-	set.patterns, set.err = readPatterns(set.text)
+	if set.patterns, set.err = readPatterns(set.text); set.err == nil {
+		set.compiledBytes, set.err = weigh(set.text, set.patterns)
+	}
 	return set
 }
 
@@ -88,15 +91,6 @@ func (set *ruleSet) mayWantResponse() bool {
 	default:
 		return true
 	}
-}
-
-// weight is a generous guess at the bytes that the compiled set holds.
-func (set *ruleSet) weight() int {
-	weight := 16*kib + 50*len(set.text) + 150*set.patterns.total()
-	if strings.Contains(set.text, "@owasp_crs") {
-		weight += mib
-	}
-	return weight
 }
 
 // keepCoreRuleSetCompiled makes every later set that includes it quick to compile, since Coraza shares its patterns.

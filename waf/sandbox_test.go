@@ -60,6 +60,11 @@ func TestRulesHaveNoEnvironmentAndLeaveNoFiles(t *testing.T) {
 func TestRulesThatWouldTakeAllMemory(t *testing.T) {
 	for _, rules := range []string{
 		`SecRule ARGS "(?:` + strings.Repeat("ab", 500) + `){1000}" "id:1"`,
+		`SecRule ARGS "@rx %{TX.pattern}" "id:1"`,
+		`SecRule ARGS "@pm ` + strings.Repeat("ab ", 20_000) + `" "id:1"`,
+		`SecRule ` + strings.Repeat("ARGS|", 2000) + strings.Repeat("!ARGS:a|", 2000) + `XML:/* "a" "id:1"`,
+		withCRS + `SecRuleUpdateTargetByTag "OWASP_CRS" "` + strings.Repeat("ARGS|", 2000) + `ARGS"`,
+		withCRS + strings.Repeat(`SecRuleUpdateActionById 1-999999 "setvar:tx.a=b"`+"\n", 200),
 		`SecRule ARGS "a" "id:1,t:hexEncode,t:'HEXENCODE'"`,
 		`SecRule ARGS "a" "id:1"` + "\n" + `SecRuleUpdateActionById 1 "t:base64Encode"`,
 	} {
@@ -68,6 +73,7 @@ func TestRulesThatWouldTakeAllMemory(t *testing.T) {
 		}
 	}
 	expect(t, compileError(`SecRule ARGS "a{1000}" "id:1,t:sha1,t:hexEncode"`), nil)
+	expect(t, compileError(withCRS+strings.Repeat(`SecRuleUpdateTargetByTag "attack-xss" "!ARGS:a"`+"\n", 500)), nil)
 }
 
 func TestCheckAnswersEveryLine(t *testing.T) {

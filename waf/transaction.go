@@ -6,6 +6,7 @@ import (
 	"mime/multipart"
 	"net/textproto"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,6 +42,12 @@ func newTransaction(set *ruleSet, req *request) *transaction {
 
 func assign(variable collection.Single, value string) {
 	variable.(interface{ Set(string) }).Set(value)
+}
+
+func (tx *transaction) hasHugeVariable() bool {
+	return slices.ContainsFunc(tx.state.Variables().TX().FindAll(), func(variable types.MatchData) bool {
+		return max(len(variable.Key()), len(variable.Value())) > maxVariableBytes
+	})
 }
 
 // refuse is for what no rule refuses. Like a rule, it does nothing while the engine only detects.

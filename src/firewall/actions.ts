@@ -13,6 +13,8 @@ export interface RuleAction {
 export interface Vetting {
   patterns: PatternChecker;
   leaveOut: LeaveOut;
+  /** Throws once the changes to other rules are too long together. */
+  countChanges: (length: number) => void;
 }
 
 /** A rule has one of these, which says what a match does to the request. */
@@ -102,9 +104,7 @@ function valueOfAction(name: string, value: string, vetting: Vetting): string | 
   if (name === 'ctl') return control(value, vetting);
   if (name === 'setvar') return assignment(value, vetting);
   if (!(PLAIN_VALUES[name] ?? /^$/).test(value)) throw badValue(name);
-  if (name === 'redirect' && value.includes('%{')) {
-    throw new ValueError('has a macro in a redirect, which the firewall does not fill in', 'Give a fixed URL.');
-  }
+  if (name === 'redirect') return vetMacros(value);
   if (name === 'phase') return PHASES[value.toLowerCase()] ?? value;
   return name === 'allow' ? value.toLowerCase() : value;
 }
@@ -126,6 +126,14 @@ export function vetActions(written: string, vetting: Vetting): RuleAction[] {
     if (value === undefined) return [];
     return value === '' ? [{ name }] : [{ name, value }];
   });
+}
+
+/** Each can double or triple a value, so the firewall allows one in a SecRule and none elsewhere. */
+export function limitEncoders(actions: RuleAction[], most: 0 | 1): RuleAction[] {
+  const encoders = actions.filter(({ name, value }) => name === 't' && value?.endsWith('Encode'));
+  if (encoders.length <= most) return actions;
+  const fix = 'A SecRule may have one of hexEncode, base64Encode and urlEncode, and other directives none.';
+  throw new ValueError('encodes a value more often than the firewall allows', fix, 'Unsupported');
 }
 
 export function spellActions(actions: readonly RuleAction[]): string {

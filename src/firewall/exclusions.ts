@@ -1,6 +1,7 @@
 // The directives that change or remove other rules. In ModSecurity they hold wherever they stand.
+import { MAX_RULES_LENGTH } from '../objects/route-policy/firewall.ts';
 import { ValueError } from '../references/value-error.ts';
-import { spellActions, type Vetting, vetActions } from './actions.ts';
+import { limitEncoders, spellActions, type Vetting, vetActions } from './actions.ts';
 import { namesIn } from './findings.ts';
 import { vetTargets } from './targets.ts';
 
@@ -38,7 +39,7 @@ function labelIn(name: string, args: readonly string[]): string {
 function changeOf(name: string, text: string, vetting: Vetting): string {
   if (name.includes('Target')) return vetTargets(text, vetting.patterns);
   const actions = vetActions(text, vetting).filter((action) => !/^(id|phase|chain)$/.test(action.name));
-  return spellActions(actions);
+  return spellActions(limitEncoders(actions, 0));
 }
 
 export function vetExclusions(name: string, args: readonly string[], vetting: Vetting): Exclusion[] {
@@ -47,10 +48,21 @@ export function vetExclusions(name: string, args: readonly string[], vetting: Ve
   const change = changeOf(name, args.at(-1) ?? '', vetting);
   const chosen = args.slice(0, -1);
   if (!name.endsWith('ById')) return [{ text: `${name} ${labelIn(name, chosen)} "${change}"` }];
-  return rangesOfIds(chosen)
-    .filter(() => change !== '')
-    .map((range) => ({
-      text: `${name} ${spellRange(range)} "${change}"`,
-      ...(range[0] === range[1] && { id: range[0] }),
-    }));
+  // Coraza stops at the first id of a list, so the change is written out for each.
+  const ranges = rangesOfIds(chosen).filter(() => change !== '');
+  vetting.countChanges(ranges.length * (name.length + change.length));
+  return ranges.map((range) => ({
+    text: `${name} ${spellRange(range)} "${change}"`,
+    ...(range[0] === range[1] && { id: range[0] }),
+  }));
+}
+
+/** For one text of rules. */
+export function changeCounter(): Vetting['countChanges'] {
+  let total = 0;
+  return (length) => {
+    total += length;
+    if (total <= MAX_RULES_LENGTH) return;
+    throw new ValueError('changes too many rules', 'Name them by a range of ids, or by a tag.', 'TooLarge');
+  };
 }

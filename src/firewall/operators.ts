@@ -14,9 +14,6 @@ const LACKING = namesIn('rsub validateHash verifyCC verifyCPF verifySSN verifySV
 const OTHERS = namesIn('rx rxGlobal pm containsWord ipMatch validateByteRange');
 const OPERATORS = [...COMPARING, ...WITHOUT_ARGUMENT, ...REACHING_OUTSIDE, ...LACKING, ...OTHERS];
 
-/** Coraza makes a table of a kilobyte for each character. */
-const MAX_PHRASES_LENGTH = 16_384;
-
 function addressList(text: string): string {
   const ranges = text.split(/[\s,]+/).filter(Boolean);
   try {
@@ -37,10 +34,17 @@ function byteRanges(text: string): string {
   throw new ValueError('has ranges of bytes that cannot be read', 'Write them like 9,32-126.');
 }
 
+/** Such a regex is made anew for each request. Nothing bounds its size, and if it is malformed it never matches. */
+function refuseMacros(name: string, argument: string): void {
+  const start = argument.search(/%\{[A-Za-z]/);
+  if (start < 0 || !argument.includes('}', start)) return;
+  const fix = 'Use @streq, @contains or @within. If you mean those very characters in a regex, write %\\{.';
+  throw new ValueError(`has a macro in @${name}, which the firewall does not fill in`, fix, 'Unsupported');
+}
+
 function regexTest(pattern: string, patterns: PatternChecker): string {
-  const hasMacro = /%\{[A-Za-z][\w.:-]*\}/.test(pattern);
-  if (!hasMacro) patterns.check(pattern.replaceAll('\\"', '"'));
-  return `@rx ${hasMacro ? vetMacros(pattern) : pattern}`;
+  patterns.check(pattern.replaceAll('\\"', '"'));
+  return `@rx ${pattern}`;
 }
 
 function testOf(name: string, argument: string, patterns: PatternChecker): string {
@@ -54,13 +58,16 @@ function testOf(name: string, argument: string, patterns: PatternChecker): strin
   if (name === 'validateByteRange') return `@validateByteRange ${byteRanges(argument)}`;
   if (argument.includes('\n')) throw new ValueError('has a line break in its operator', 'End the line with a \\.');
   if (COMPARING.includes(name)) return `@${name} ${vetMacros(argument)}`;
+  if (name === 'pm') {
+    patterns.checkPhrases(argument);
+    return `@pm ${argument}`;
+  }
+  refuseMacros(name, argument);
   if (name === 'containsWord') {
     const literal = argument.replace(/\\"|[\\^$.*+?()[\]{}|]/g, (sign) => (sign.length > 1 ? sign : `\\${sign}`));
     return regexTest(`(?:^|[^A-Za-z])${literal}(?:$|[^A-Za-z])`, patterns);
   }
-  if (name !== 'pm') return regexTest(argument, patterns);
-  if (argument.length <= MAX_PHRASES_LENGTH) return `@pm ${argument}`;
-  throw new ValueError('has too many phrases', 'Share them among several rules.', 'TooLarge');
+  return regexTest(argument, patterns);
 }
 
 /** Such as `!@rx ^a`, as Coraza takes it between double quotes. */

@@ -7,6 +7,8 @@ const MAX_DEPTH = 100;
 /** In RE2's instructions. Compiling takes longer than in proportion to a pattern's size. */
 const MAX_PATTERN_SIZE = 10_000;
 const MAX_SIZE_OF_ALL = 100_000;
+/** Coraza makes a table with some kilobytes for each byte. */
+const MAX_LENGTH_OF_PHRASES = 16_384;
 
 const FIX = 'The firewall has RE2, without look-arounds and back-references. Use "!@rx" and a chain in their place.';
 
@@ -20,9 +22,17 @@ function inAscii(pattern: string): string {
   return pattern.replace(escapeOrWide, (_, plainEscape?: string) => plainEscape ?? '\\x7f');
 }
 
-/** Checks the regexes of one text of rules, up to a limit on them all. re2js is a port of Coraza's engine. */
+/** Checks the regexes and phrases of one text of rules, up to limits on them all. re2js is a port of Coraza's engine. */
 export class PatternChecker {
   #spent = 0;
+  #lengthOfPhrases = 0;
+
+  checkPhrases(phrases: string): void {
+    this.#lengthOfPhrases += Buffer.byteLength(phrases);
+    if (this.#lengthOfPhrases <= MAX_LENGTH_OF_PHRASES) return;
+    const clause = `has phrases beyond the ${MAX_LENGTH_OF_PHRASES} bytes that all @pm may have together`;
+    throw new ValueError(clause, 'Put some of them into an @rx.', 'TooLarge');
+  }
 
   check(written: string): void {
     const pattern = inAscii(written);

@@ -1,6 +1,14 @@
 // One rule: a SecAction or a SecRule, with those that are chained to it.
 import { ValueError } from '../references/value-error.ts';
-import { DISRUPTIVE_ACTIONS, type RuleAction, spellActions, type Vetting, valueAmong, vetActions } from './actions.ts';
+import {
+  DISRUPTIVE_ACTIONS,
+  limitEncoders,
+  type RuleAction,
+  spellActions,
+  type Vetting,
+  valueAmong,
+  vetActions,
+} from './actions.ts';
 import { vetOperator } from './operators.ts';
 import type { Statement } from './statements.ts';
 import { LackingVariable, needsRequestBody, vetTargets } from './targets.ts';
@@ -36,14 +44,14 @@ function linkOf(statement: Statement, vetting: Vetting): Link {
   const { args } = statement;
   const [first = '', operator, actions = ''] = args;
   if (isSecAction(statement)) {
-    if (args.length === 1) return { actions: vetActions(first, vetting) };
+    if (args.length === 1) return { actions: limitEncoders(vetActions(first, vetting), 0) };
     throw new ValueError('is no complete SecAction', 'Write it like SecAction "id:1,phase:1,pass".');
   }
   if (operator === undefined || args.length > 3) {
     throw new ValueError('is no complete SecRule', 'Write it like SecRule ARGS "@contains x" "id:1,phase:2,deny".');
   }
   const test = { targets: vetTargets(first, vetting.patterns), operator: vetOperator(operator, vetting.patterns) };
-  return { test, actions: vetActions(actions, vetting) };
+  return { test, actions: limitEncoders(vetActions(actions, vetting), 1) };
 }
 
 function spellLink({ test, actions }: Link): string {

@@ -4,7 +4,7 @@ import { tooLong, ValueError } from '../references/value-error.ts';
 import { shortHash } from '../support/hash.ts';
 import type { Vetting } from './actions.ts';
 import { ENGINE_SETTINGS, NEEDLESS_SETTINGS, vetMimeTypes, vetSetting } from './engine-settings.ts';
-import { EXCLUSION_DIRECTIVES, type Exclusion, vetExclusions } from './exclusions.ts';
+import { changeCounter, EXCLUSION_DIRECTIVES, type Exclusion, vetExclusions } from './exclusions.ts';
 import { knownName, namesIn, type RuleFinding, reachesOutside } from './findings.ts';
 import { filesIncludedBy, RECOMMENDED_FILE } from './includes.ts';
 import { PatternChecker } from './patterns.ts';
@@ -107,12 +107,16 @@ function add(source: RulesSource, chain: Chain, vetting: Vetting): void {
   }
 }
 
-/** What cannot be read counts as turning the engine on, unless it plainly does not. */
-function mayTurnEngineOn(chain: Chain, isFaulty: boolean): boolean {
-  const text = chain.flatMap(({ name, args }) => [name, ...args]).join(' ');
-  if (/ruleEngine\s*=\s*On/i.test(text)) return true;
-  return isFaulty && /SecRuleEngine|SecRemoteRules|\bInclude\b|'\s*;/i.test(text);
+const textOf = (chain: Chain): string => chain.flatMap(({ name, args }) => [name, ...args]).join(' ');
+
+/** It is set as the directive would set it, so that a wider text's `SecRuleEngine Off` does not hide the fault. */
+function assumeEngineOn(source: RulesSource): void {
+  source.mayEnforce = true;
+  source.settings.SecRuleEngine = 'On';
 }
+
+/** What cannot be read counts as turning the engine on, unless it plainly does not. */
+const MAY_SET_ENGINE = /SecRuleEngine|SecRemoteRules|\bInclude\b|'\s*;/i;
 
 export function readRulesSource(text: string): RulesSource {
   if (text.length > MAX_RULES_LENGTH) throw tooLong(`is longer than ${MAX_RULES_LENGTH} characters`);
@@ -126,20 +130,22 @@ export function readRulesSource(text: string): RulesSource {
     findings: [],
   };
   const patterns = new PatternChecker();
+  const countChanges = changeCounter();
   let faults = 0;
   for (const chain of chainsIn(statementsIn(text))) {
     const [{ line }] = chain;
     const leaveOut = (clause: string, fix: string): void => {
       source.findings.push({ line, clause, fix, kind: 'ignored' });
     };
+    source.mayEnforce ||= /ruleEngine\s*=\s*On/i.test(textOf(chain));
     try {
-      add(source, chain, { patterns, leaveOut });
-      source.mayEnforce ||= mayTurnEngineOn(chain, false);
+      add(source, chain, { patterns, leaveOut, countChanges });
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
       source.findings.push({ line, clause: error.message, fix: error.fix, kind: 'fault' });
-      source.mayEnforce ||= mayTurnEngineOn(chain, true);
-      if (++faults === MAX_FAULTS) return { ...source, mayEnforce: true };
+      const isLast = ++faults === MAX_FAULTS;
+      if (isLast || MAY_SET_ENGINE.test(textOf(chain))) assumeEngineOn(source);
+      if (isLast) break;
     }
   }
   return source;

@@ -81,14 +81,20 @@ export function needsRequestBody(targets: string): boolean {
   return /(^|[|&])(ARGS(?!_GET)|FILES|FULL_REQUEST|INBOUND|MULTIPART|REQBODY|REQUEST_BODY|XML)/.test(targets);
 }
 
-/** In a text that is `onlyLogged`, a macro that Coraza lacks becomes a dash. */
+/** Each can stand for a whole body, and Coraza cannot be stopped while it fills in a text. */
+const MAX_MACROS = 8;
+
+/** In a text that is `onlyLogged`, a macro that Coraza lacks, or that is one too many, becomes a dash. */
 export function vetMacros(text: string, onlyLogged = false): string {
+  let count = 0;
   return text.replace(/%\{([^}]*)(\}?)/g, (_, inside: string, closing: string) => {
     const [, written, key] = /^(\w+)(?:[.:]([\w.[\]-]*[\w\]]))?$/.exec(inside) ?? [];
     if (!written || !closing) throw new ValueError('has a macro that cannot be read', 'Write it like %{TX.score}.');
     const name = knownName('variable', written, VARIABLES_OF_RULES);
-    if (FILLED.includes(name)) return key ? `%{${name}.${key}}` : `%{${name}}`;
+    const isFilled = FILLED.includes(name);
+    if (isFilled && ++count <= MAX_MACROS) return key ? `%{${name}.${key}}` : `%{${name}}`;
     if (onlyLogged) return '-';
-    throw new LackingVariable(name);
+    if (!isFilled) throw new LackingVariable(name);
+    throw new ValueError(`has more than ${MAX_MACROS} macros in one text`, 'Use fewer.', 'TooLarge');
   });
 }

@@ -138,6 +138,28 @@ it('a fault names its line, and takes its whole chain with it', () => {
   assert.match(findingsIn('SecAction id:941100', `Include ${ROOT}/rules/*.conf`).join(), /another rule has too/);
 });
 
+it('no short text stands for work or memory without bound', () => {
+  const bodies = '%{REQUEST_BODY}'.repeat(9);
+  const phrases = (id: number): string => `SecRule ARGS "@pm ${'ab '.repeat(3000)}" id:${id}`;
+  const faults: [string, RegExp][] = [
+    ['SecRule ARGS "@rx ^%{TX.pattern}$" id:1', /macro in @rx/],
+    ['SecRule ARGS "@containsWord %{TX.word}" id:1', /macro in @containsWord/],
+    [`SecAction id:1,setvar:tx.a=${bodies}`, /more than 8 macros/],
+    [`SecRule ARGS "@within ${bodies}" id:1`, /more than 8 macros/],
+    ['SecRule ARGS a id:1,t:hexEncode,t:urlEncode', /encodes a value/],
+    ['SecRuleUpdateActionById 1 t:base64Encode', /encodes a value/],
+    [`${phrases(1)}\n${phrases(2)}`, /^fault 2 has phrases beyond/],
+    [`SecRuleUpdateTargetById ${'1 '.repeat(30_000)} !ARGS:${'a'.repeat(60_000)}`, /changes too many rules/],
+  ];
+  for (const [text, message] of faults) assert.match(findingsIn(text).join(), message);
+  assert.match(linesOf(`SecAction id:1,msg:'${bodies}'`).join(), /msg:'(%\{REQUEST_BODY\}){8}-'/);
+  assert.deepEqual(findingsIn(String.raw`SecRule ARGS "@rx %\{jndi}|%{2}" id:1`), []);
+});
+
+it('a redirect may have macros', () => {
+  assert.match(linesOf('SecAction id:1,redirect:/why?id=%{unique_id}').join(), /redirect:'\/why\?id=%\{UNIQUE_ID\}'/);
+});
+
 it('a finding quotes nothing but a plain word', () => {
   assert.doesNotMatch(findingsIn('SecRule ARGS "@streq/s3cret" id:1\nSecRule ARGS "s3cret(" id:2').join(), /s3cret/);
 });

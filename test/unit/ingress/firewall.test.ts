@@ -107,6 +107,16 @@ it('a fault closes routes only if their rules might block, and is told either wa
   assert.match(toldTo(world, 'ConfigMap default/settings'), /InvalidValue/);
 });
 
+it("the ConfigMap's SecRuleEngine Off does not hide a fault that may have turned the engine on", () => {
+  const off = 'SecRuleEngine Off';
+  for (const rules of ['Include /etc/own.conf', 'SecRuleEngine Onn', `${off}\nInclude /etc/own.conf`]) {
+    const world = worldWith(enabled(rules), enabled(off));
+    assert.equal(outcomeIn(world), 'closed', rules);
+    assert.match(toldTo(world, 'Ingress default/web'), /InvalidValue/, rules);
+  }
+  assert.equal(outcomeOf(enabled(off), enabled('Include /etc/own.conf')), 'none');
+});
+
 it('without a firewall, rules that might block close their routes, and the others are warned of', () => {
   const lacking = { lacksFirewall: { fix: 'Run one.' } };
   for (const [rules, outcome] of [
