@@ -38,6 +38,10 @@ export function firewallCluster(id: string): string {
   return `firewall ${id}`;
 }
 
+export function oidcHolderName(policy: string): string {
+  return `oidc holder ${policy}`;
+}
+
 export function oidcSecretNames(policy: string): { clientSecret: string; cookieKey: string } {
   return { clientSecret: `oidc client ${policy}`, cookieKey: `oidc cookies ${policy}` };
 }

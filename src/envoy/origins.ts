@@ -16,7 +16,7 @@ import { baseName } from '../xds/chains.ts';
 import type { ResourceKind } from '../xds/resource.ts';
 import { chainNameOf, secretsOf } from './listeners/chains.ts';
 import { clustersOfShares } from './listeners/streams.ts';
-import { firewallCluster, oidcSecretNames, passwordsName } from './names.ts';
+import { firewallCluster, oidcHolderName, oidcSecretNames, passwordsName } from './names.ts';
 import { scopeNameOf } from './routes/scope.ts';
 
 /** Without a fleet, it is of a proxy that serves them all. */
@@ -34,7 +34,7 @@ function routeUses(route: Route, { kind, name }: ResourceAddress): boolean {
   if (loginsOf(route.access).some(({ basic }) => basic && passwordsName(basic.passwordFile.id) === name)) return true;
   if (route.firewall && firewallCluster(idOfFirewall(route.firewall)) === name) return true;
   const oidc = route.access?.oidc;
-  if (oidc && Object.values(oidcSecretNames(oidc.policy)).includes(name)) return true;
+  if (oidc && [oidcHolderName(oidc.policy), ...Object.values(oidcSecretNames(oidc.policy))].includes(name)) return true;
   return isOfBackend(kind) && backendsOf(route).some(({ id }) => id === name);
 }
 

@@ -11,7 +11,8 @@ import { configsForErrorPages, configsForHost, configsForRestarts } from '../fil
 import { TRUST_CHECK, trustMetadataOf } from '../filters/proxy-trust.ts';
 import { namedLocationsOf, RESTART_HOST, RESTART_SCOPE } from '../filters/restart.ts';
 import { FOR_ROUTING, INTERNAL } from '../internal-headers.ts';
-import { METADATA, passwordsName, SIDECAR_CLUSTER } from '../names.ts';
+import { METADATA, oidcHolderName, passwordsName, SIDECAR_CLUSTER } from '../names.ts';
+import { oidcPoliciesOf } from '../secrets/oidc.ts';
 import { passwordFilesOf } from '../secrets/password-files.ts';
 import { needsScopeStep } from './match.ts';
 import { routesOf } from './route.ts';
@@ -104,6 +105,7 @@ export function partOf(scoped: ScopedHost): ScopePart {
   const { host } = scoped;
   const clusters = new Set(host.routes.flatMap(backendsOf).map(({ id }) => id));
   for (const { id } of passwordFilesOf(host)) clusters.add(SIDECAR_CLUSTER).add(passwordsName(id));
+  for (const policy of oidcPoliciesOf(host)) clusters.add(oidcHolderName(policy));
   return { virtualHost: virtualHostOf(scoped), clusters: [...clusters], holdsSeconds: longestWait(host.routes) };
 }
 

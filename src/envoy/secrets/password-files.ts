@@ -5,13 +5,14 @@ import { keyInFleet } from '../../model/fleet.ts';
 import type { Host } from '../../model/host.ts';
 import type { Draft, Placed } from '../../xds/resource.ts';
 import type { Cluster, Secret } from '../api/generated.ts';
-import { extension, pack } from '../api/pack.ts';
+import { pack } from '../api/pack.ts';
 import { assignmentOf, UPSTREAM_OPTIONS } from '../clusters/cluster.ts';
 import { luaFilter } from '../filters/lua.ts';
 import { CODEC } from '../filters/upstream.ts';
 import { INTERNAL } from '../internal-headers.ts';
-import { ADS, passwordsName } from '../names.ts';
+import { passwordsName } from '../names.ts';
 import type { Rendering } from '../rendering.ts';
+import { injectorOf } from './injector.ts';
 
 // A password file goes to Envoy as a secret, the one kind of resource that its admin page hides. Lua cannot read a
 // secret, so each file also has a cluster that answers any request with it. A thread asks once for each version.
@@ -30,12 +31,8 @@ function secretOf({ id, version, lines }: PasswordFile): Draft {
 }
 
 function clusterOf(name: string, sidecarPort: number): Draft {
-  const credential = extension('secret', 'envoy.extensions.http.injected_credentials.generic.v3.Generic', {
-    credential: { name, sds_config: ADS },
-    header: INTERNAL.passwords,
-  });
   const http_filters = [
-    extension('inject', 'envoy.extensions.filters.http.credential_injector.v3.CredentialInjector', { credential }),
+    injectorOf(name, INTERNAL.passwords),
     { name: 'answer', typed_config: luaFilter('password-file') },
     CODEC,
   ];

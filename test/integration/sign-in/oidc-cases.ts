@@ -211,4 +211,30 @@ export function changeCases(site: Site): void {
     assert.deepEqual([...outcomes], ['app']);
     assert.doesNotMatch(site.portico.program.stderr(), /the-next-secret|the-secret-of/);
   });
+
+  const guarded = site.asking('guarded.test');
+  const guardWith = (policy: string) =>
+    site.portico.write('guarded.yaml', [
+      policyObject(policy, oidcAt(provider, { provider: provider.endpoints })),
+      routeObject('HTTPRoute', 'guarded', {
+        parents: 'edge',
+        hostnames: ['guarded.test'],
+        rules: [ruleTo('app', '/', namingPolicies(policy))],
+      }),
+    ]);
+  it('fails no request while a route takes up a new sign-in', async () => {
+    guardWith('first');
+    await beginSignIn(guarded, '/');
+    const statuses = new Set();
+    for (const policy of ['a', 'b', 'c', 'd', 'e', 'f']) {
+      const leadsToPolicy = async () => {
+        const { status, headers } = await guarded();
+        statuses.add(status);
+        assert.match(decodeURIComponent(headers.location), new RegExp(`/default/${policy}/callback`));
+      };
+      guardWith(policy);
+      await Promise.all(Array.from({ length: 16 }, () => until(20_000, leadsToPolicy, 0)));
+    }
+    assert.deepEqual([...statuses], [302]);
+  });
 }
