@@ -122,6 +122,12 @@ export interface GrpcServiceEnvoyGrpc {
   retry_policy?: CoreRetryPolicy;
 }
 
+export interface HttpUri {
+  uri?: string;
+  timeout?: Duration;
+  cluster?: string;
+}
+
 export interface CoreRetryPolicy {
   retry_back_off?: BackoffStrategy;
   num_retries?: number;
@@ -274,12 +280,6 @@ export type HealthCheckTcpHealthCheck = Record<string, never>;
 export interface HealthCheckGrpcHealthCheck {
   service_name?: string;
   authority?: string;
-}
-
-export interface HttpUri {
-  uri?: string;
-  timeout?: Duration;
-  cluster?: string;
 }
 
 export interface ScopedRouteConfiguration {
@@ -1640,6 +1640,7 @@ export interface Messages {
   'envoy.config.core.v3.ApiConfigSource': ApiConfigSource;
   'envoy.config.core.v3.GrpcService': GrpcService;
   'envoy.config.core.v3.GrpcService.EnvoyGrpc': GrpcServiceEnvoyGrpc;
+  'envoy.config.core.v3.HttpUri': HttpUri;
   'envoy.config.core.v3.RetryPolicy': CoreRetryPolicy;
   'envoy.config.core.v3.BackoffStrategy': BackoffStrategy;
   'envoy.config.core.v3.ExtensionConfigSource': ExtensionConfigSource;
@@ -1667,7 +1668,6 @@ export interface Messages {
   'envoy.config.core.v3.HealthCheck.HttpHealthCheck': HealthCheckHttpHealthCheck;
   'envoy.config.core.v3.HealthCheck.TcpHealthCheck': HealthCheckTcpHealthCheck;
   'envoy.config.core.v3.HealthCheck.GrpcHealthCheck': HealthCheckGrpcHealthCheck;
-  'envoy.config.core.v3.HttpUri': HttpUri;
   'envoy.config.route.v3.ScopedRouteConfiguration': ScopedRouteConfiguration;
   'envoy.config.route.v3.ScopedRouteConfiguration.Key': ScopedRouteConfigurationKey;
   'envoy.config.route.v3.ScopedRouteConfiguration.Key.Fragment': ScopedRouteConfigurationKeyFragment;
