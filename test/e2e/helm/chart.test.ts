@@ -64,6 +64,7 @@ describe('the chart', { skip: lacking('helm') }, () => {
     const settings = { bootstrapPath: '/run/portico/bootstrap.json', concurrency: 2, logLevel: 'warn' };
     const expected = envoyArguments(settings);
     assert.deepEqual(pod.containers[0].args.slice(0, expected.length), expected);
+    assert.match(pod.containers[0].args.join(' '), /--component-log-level \S*oauth2:critical/);
     assert.equal(pod.automountServiceAccountToken, false);
     assert.deepEqual(
       pod.volumes.flatMap(({ secret }) => secret?.secretName ?? []),

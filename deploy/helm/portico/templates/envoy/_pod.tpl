@@ -134,8 +134,9 @@ spec:
         - --reject-unknown-dynamic-fields
         - --log-format-escaped
         {{- /* `misc` warns of a work-in-progress API for each host with error pages. */}}
+        {{- /* `oauth2` logs each refused request with its query, which may hold a sign-in's code. */}}
         - --component-log-level
-        - misc:error
+        - misc:error,oauth2:critical
       {{- with $values.extraEnvs }}
       env: {{- toYaml . | nindent 8 }}
       {{- end }}
