@@ -1,7 +1,18 @@
 -- Runs on the request for an error page, which carries what its response must have as lines of `NAME VALUE`.
 
+local credentials = require("credentials")
+
+local function removeIdentity(headers)
+  local listed, names = headers:get("x-portico-kept-from-page"), {}
+  if not listed then return end
+  for name in listed:gmatch("%S+") do table.insert(names, name) end
+  credentials.removeEverySpelling(headers, names)
+  credentials.removeSession(headers)
+end
+
 function envoy_on_request(request)
   local headers = request:headers()
+  removeIdentity(headers)
   local lines = {}
   for index = 0, headers:getNumValues("x-portico-page") - 1 do
     table.insert(lines, headers:getAtIndex("x-portico-page", index))

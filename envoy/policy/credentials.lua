@@ -26,13 +26,27 @@ function M.cookiesIn(headers)
   return table.concat(lines, "; ")
 end
 
+--- Gives each cookie whole, and its name.
+function M.eachCookie(headers)
+  local nextCookie = M.cookiesIn(headers):gmatch("[^;%s][^;]*")
+  return function()
+    local cookie = nextCookie()
+    return cookie, cookie and cookie:match("^[^=%s]*")
+  end
+end
+
 function M.removeCookies(headers, isRemoved)
   local kept = {}
-  for cookie in M.cookiesIn(headers):gmatch("[^;%s][^;]*") do
-    if not isRemoved(cookie:match("^[^=%s]*")) then table.insert(kept, cookie) end
+  for cookie, name in M.eachCookie(headers) do
+    if not isRemoved(name) then table.insert(kept, cookie) end
   end
   headers:remove("cookie")
   if kept[1] then headers:add("cookie", table.concat(kept, "; ")) end
+end
+
+--- By `SESSION_COOKIE_PREFIX` in src/model/identity.ts.
+function M.removeSession(headers)
+  M.removeCookies(headers, function(name) return name:find("^portico%-oidc%-") end)
 end
 
 --- A request that is started again meets the guards again, so restart.lua puts these back.

@@ -6,11 +6,6 @@ local has = require("has")
 
 local M = {}
 
---- As `SESSION_COOKIE_PREFIX` in src/model/identity.ts.
-local function isOfSession(cookie)
-  return cookie:find("^portico%-oidc%-")
-end
-
 --- Returns the provider whose token admits the request, or else whether any token was valid.
 local function admitting(check, verified)
   local hasValidToken = false
@@ -34,7 +29,7 @@ function M.admit(request, settings)
   local headers = request:headers()
   local verified = request:streamInfo():dynamicMetadata():get("envoy.filters.http.jwt_authn") or {}
   -- The sign-in's filter has decrypted them.
-  if settings.hasSession then credentials.removeCookies(headers, isOfSession) end
+  if settings.hasSession then credentials.removeSession(headers) end
   credentials.removeEverySpelling(headers, settings.cleared)
   local admitted = {}
   for index, check in ipairs(settings.checks or {}) do
@@ -45,6 +40,33 @@ function M.admit(request, settings)
     admitted[index] = provider
   end
   return nil, admitted
+end
+
+--- Whether a backend might find a token there. It may be laxer about the prefix than Envoy is.
+local function mayHoldToken(value, header)
+  return value ~= nil and value:lower():find(header.prefix:lower():match("^%S*"), 1, true) ~= nil
+end
+
+--- Nothing unless the text is the prefix, a token and no more.
+local function tokenAfter(prefix, text)
+  if text:sub(1, #prefix) ~= prefix then return nil end
+  return text:match('^[ "]*(%w[%w_=-]*%.[%w_=-]+%.[%w_=-]+)"?$', #prefix + 1)
+end
+
+--- Envoy does not say which token it has verified. Of two, a backend might read the other.
+local function hasOneToken(headers, provider)
+  local tokens = {}
+  for _, header in ipairs(provider.headers or {}) do
+    local value = headers:get(header.name)
+    if mayHoldToken(value, header) then table.insert(tokens, tokenAfter(header.prefix, value) or false) end
+  end
+  for cookie, name in credentials.eachCookie(headers) do
+    if has(provider.cookies, name) then table.insert(tokens, tokenAfter(name .. "=", cookie) or false) end
+  end
+  for _, token in ipairs(tokens) do
+    if not token or token ~= tokens[1] then return false end
+  end
+  return true
 end
 
 local function readsHeader(provider, name)
@@ -59,9 +81,11 @@ local function withholdFrom(request, provider, spared)
   local headers = request:headers()
   for _, header in ipairs(provider.headers or {}) do
     local value = headers:get(header.name)
-    if value and value:lower():find(header.prefix:lower(), 1, true) and not readsHeader(spared, header.name) then
+    credentials.removeEverySpelling(headers, { header.name })
+    if mayHoldToken(value, header) and not readsHeader(spared, header.name) then
       credentials.keepForRestart(request, header.name, value)
-      headers:remove(header.name)
+    elseif value then
+      headers:add(header.name, value)
     end
   end
   if not provider.cookies then return end
@@ -74,7 +98,8 @@ end
 --- Keeps the tokens from the backend. It comes after the auth services, which may want them.
 function M.withhold(request, settings, admitted)
   for index, check in ipairs(settings.checks or {}) do
-    local spared = check.forwardsToken and admitted[index] or {}
+    local forwarded = check.forwardsToken and admitted[index]
+    local spared = forwarded and hasOneToken(request:headers(), forwarded) and forwarded or {}
     for _, provider in ipairs(check.providers) do withholdFrom(request, provider, spared) end
   end
 end

@@ -1,6 +1,8 @@
 // Filters tell each other things in headers, the one place that routes, formats and Lua can all read. Clients' copies
 // are dropped on arrival, and backends get none. The Lua in envoy/ spells some of these names too.
 
+import { ID_TOKEN_HEADER } from '../model/identity.ts';
+
 /** What routes are chosen by. Arrival sets them, unless it says otherwise. */
 export const FOR_ROUTING = {
   /** The key of the host's scope. */
@@ -48,8 +50,7 @@ const ABOUT_THE_REQUEST = {
   speltPath: 'x-portico-spelt-path',
   /** Lua has worked out the values that the host's routes test. */
   tested: 'x-portico-tested',
-  /** The session's ID token, on its way to be verified. */
-  idToken: 'x-portico-id-token',
+  idToken: ID_TOKEN_HEADER,
 } as const;
 
 /** What a request that is started again, or that asks for an error page, keeps of its first pass. */
@@ -70,6 +71,8 @@ const ACROSS_A_RESTART = {
   /** The cluster that has the error page, and the response headers to give that page. */
   errorCluster: 'x-portico-errors',
   pageHeaders: 'x-portico-page',
+  /** The request headers that the page is not to get, since a client may have sent them in place of a guard. */
+  keptFromPage: 'x-portico-kept-from-page',
 } as const;
 
 /** Facts that only a format can read, on their way to Lua. */

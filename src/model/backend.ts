@@ -81,7 +81,7 @@ export interface BackendSettings {
   healthCheck?: HealthCheck;
   circuitLimits?: CircuitLimits;
   /** For a backend that gets requests which the proxy makes itself. */
-  role?: 'mirror' | 'auth';
+  role?: 'mirror' | 'auth' | 'issuer';
 }
 
 /** Somewhere that requests go, and how it is spoken to. Routes that agree on both share one. */

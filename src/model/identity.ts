@@ -91,6 +91,9 @@ export interface IdentityChecks {
 /** What the names of the cookies of every sign-in begin with. */
 export const SESSION_COOKIE_PREFIX = 'portico-oidc-';
 
+/** Holds a session's ID token on its way to be verified, unless the policy names a header for it. */
+export const ID_TOKEN_HEADER = 'x-portico-id-token';
+
 /** Each policy has cookies of its own, so that two on one host do not sign each other's clients out. */
 export const sessionCookiePrefixOf = ({ policy }: Oidc): string => `${SESSION_COOKIE_PREFIX}${shortHash(policy)}-`;
 

@@ -5,6 +5,7 @@ import { removeHeader } from '../model/headers.ts';
 import {
   type ClaimRules,
   checksIdentity,
+  ID_TOKEN_HEADER,
   type IdentityChecks,
   identityHeadersOf,
   type JwtAuth,
@@ -19,6 +20,8 @@ import type { BuiltPolicy, PolicyParts } from './policies.ts';
 
 /** Each is verified apart, for every request. */
 const MAX_JWT_POLICIES = 4;
+
+const SESSION_HEADERS = ['cookie', ID_TOKEN_HEADER];
 
 const evenName = (name: string): string => name.toLowerCase().replaceAll('_', '-');
 
@@ -102,7 +105,9 @@ export function pryingInto(wider: readonly BuiltPolicy[], { key, reads }: BuiltP
   const withheld = withheldBy(wider);
   const hasSession = wider.some(({ parts }) => parts.oidc);
   const kept = [
-    ...[...withheld.flatMap(headersWithTokenOf), ...(hasSession ? ['cookie'] : [])].map((name) => `header.${name}`),
+    ...[...withheld.flatMap(headersWithTokenOf), ...(hasSession ? SESSION_HEADERS : [])].map(
+      (name) => `header.${name}`,
+    ),
     ...withheld
       .flatMap(({ providers }) => providers)
       .flatMap(({ from }) => from.cookies.map((name) => `cookie.${name}`)),
@@ -126,7 +131,8 @@ export function readsOf(spec: object): string[] {
 function cachedApart<L extends Login>(login: L, headers: readonly string[]): L {
   const { external } = login;
   if (!external?.cache) return login;
-  const key = [...external.cache.key, ...headers.flatMap((name) => [' ', { fact: 'header', name } as const])];
+  // No claim's header has a line break, so two lists of values never make one key.
+  const key = [...external.cache.key, ...headers.flatMap((name) => ['\n', { fact: 'header', name } as const])];
   return { ...login, external: { ...external, cache: { ...external.cache, key } } };
 }
 

@@ -9,6 +9,8 @@ import { AUTH_SETTINGS } from '../route-parts/external-auth.ts';
 import { type ContentsReference, fromContents, type PolicyReading } from './reading.ts';
 import { destinationOfUrl, serviceInHostName } from './urls.ts';
 
+const ISSUER_SETTINGS = { ...AUTH_SETTINGS, role: 'issuer' } as const;
+
 export interface Authorities {
   /** The object that holds them. */
   source: string;
@@ -28,7 +30,7 @@ export function checkedUrl(written: string): URL {
 
 export function remoteUrlOf(reading: PolicyReading, written: string, authorities?: Authorities): RemoteUrl {
   const { href: url, hostname } = checkedUrl(written);
-  const { backend } = destinationOfUrl(reading, url, AUTH_SETTINGS);
+  const { backend } = destinationOfUrl(reading, url, ISSUER_SETTINGS);
   const { label, target, settings } = backend;
   if (!settings.tls) {
     if (reading.references.options.fromFiles || serviceInHostName(hostname, reading.clusterDomain)) {

@@ -55,6 +55,8 @@ interface Place {
 export class MockProvider extends Issuer {
   isDown = false;
   clientSecret = CLIENT_SECRET;
+  /** How many spaces come before each answer. */
+  padding = 0;
   /** The paths that were asked for. */
   readonly asked: string[] = [];
   readonly #server: http.Server;
@@ -75,7 +77,8 @@ export class MockProvider extends Issuer {
     this.#server = server.on('request', async (request, response) => {
       this.asked.push(request.url);
       const answer = this.isDown ? undefined : this.#answerTo(request, new URLSearchParams(await text(request)));
-      response.writeHead(answer ? 200 : 503, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
+      const body = answer && ' '.repeat(this.padding) + JSON.stringify(answer);
+      response.writeHead(answer ? 200 : 503, { 'content-type': 'application/json' }).end(body);
     });
   }
 

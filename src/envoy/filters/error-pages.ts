@@ -1,4 +1,5 @@
-import type { ErrorPages } from '../../model/route.ts';
+import { checksIdentity, identityHeadersOf } from '../../model/identity.ts';
+import type { ErrorPages, Route } from '../../model/route.ts';
 import { SPOOL_TARGET_HEADER } from '../../support/spool.ts';
 import type { HeaderValueOption, VirtualHost, XdsFieldMatcher, XdsOnMatch } from '../api/generated.ts';
 import { append, foldEdits, overwrite } from '../api/headers.ts';
@@ -55,6 +56,13 @@ function forResponse(
   return lines.map((line) => append(INTERNAL.pageHeaders, line));
 }
 
+/** A request may be refused before its identity headers are cleared, or just after its session is decrypted. */
+function withoutIdentity({ access }: Route): HeaderValueOption[] {
+  if (!checksIdentity(access)) return [];
+  const names = [INTERNAL.idToken, ...identityHeadersOf(access)];
+  return [overwrite(INTERNAL.keptFromPage, escapeFormat(names.join(' ')))];
+}
+
 function pageFor(context: RouteRendering, { backend, headers }: ErrorPages, keptStatus?: number): XdsOnMatch {
   if (!backend) {
     return { action: extension('plain', LOCAL_RESPONSE, { status_code: keptStatus ?? 404 }) };
@@ -70,6 +78,7 @@ function pageFor(context: RouteRendering, { backend, headers }: ErrorPages, kept
         overwrite(INTERNAL.errorCluster, escapeFormat(backend.id)),
         overwrite(INTERNAL.client, CLIENT_ADDRESS),
         overwrite('x-code', '%RESPONSE_CODE%'),
+        ...withoutIdentity(context.route),
         ...describing(BEFORE_ROUTER),
         ...describing(AFTER_LUA),
         ...forResponse(context, keptStatus),

@@ -94,7 +94,11 @@ function responseSettings(
 export const policy: Filter = {
   name: 'policy',
   idleUnlessTold: true,
-  config: () => idleLuaFilter(SCRIPT, { [SCRIPT]: luaProgram(SCRIPT), 'error-page': luaScript('error-page') }),
+  config: () =>
+    idleLuaFilter(SCRIPT, {
+      [SCRIPT]: luaProgram(SCRIPT),
+      'error-page': luaScript('error-page', { credentials: 'policy/credentials.lua' }),
+    }),
   forRoute(context) {
     const { route, formats } = context;
     const changes = route.responseChanges && changeSettings(route.responseChanges, formats);

@@ -54,5 +54,6 @@ const UNMARK = mutating([
 /** For the requests that Envoy makes itself, which do not pass the router's filters. */
 export function clusterFilters({ role }: BackendSettings): HttpFilter[] | undefined {
   if (role === 'mirror') return [{ name: 'mirror-path', typed_config: luaFilter('mirror-path') }, UNMARK, CODEC];
+  if (role === 'issuer') return [{ name: 'issuer-answer', typed_config: luaFilter('issuer-answer') }, UNMARK, CODEC];
   return role === 'auth' ? [UNMARK, CODEC] : undefined;
 }

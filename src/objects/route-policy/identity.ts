@@ -96,7 +96,9 @@ function jwt() {
   return closedObject({
     providers: itemsUpTo(4, jwtProvider()).describe('A valid token of one of them is enough.'),
     optional: optionalFlag('Admits a request without a token too. It cannot go with `requiredClaims`.'),
-    forwardToken: optionalFlag('Leaves the header or cookie of a valid token for the backend.'),
+    forwardToken: optionalFlag(
+      'Leaves the header or cookie of a valid token for the backend, unless the request has another too.',
+    ),
   });
 }
 

@@ -12,6 +12,7 @@ import {
   INSIDE,
   LOGIN,
   ONLY_INSIDE,
+  OUTSIDE,
   PAGES,
   type Site,
   secretWith,
@@ -22,14 +23,16 @@ import { assertSteps, checking, GRPC, guardedBy } from '../route-policy/steps.ts
 
 const [ours, theirs] = [new Issuer('https://ours.test'), new Issuer('https://theirs.test')];
 const impostor = new Issuer(ours.name);
-const [remote, down, secure] = await Promise.all([
+const [remote, down, wordy, secure] = await Promise.all([
+  MockProvider.start(),
   MockProvider.start(),
   MockProvider.start(),
   MockProvider.start(signed({ issuer: 'providers', subject: '/CN=localhost', names: ['localhost'] })),
 ]);
 down.isDown = true;
+wordy.padding = 300_000;
 after(() => {
-  for (const provider of [remote, down, secure]) provider.close();
+  for (const provider of [remote, down, wordy, secure]) provider.close();
 });
 
 const jwtOf = (more: object = {}, rest: object = {}) => ({ jwt: { providers: [ours.provider(more)], ...rest } });
@@ -76,6 +79,7 @@ export function keyCases(site: Site): void {
   checking('verifies their server by a given CA', byUrl(secure, trusting('providers')), [secure.bearer(), 'app']);
   checking('is closed under another CA', byUrl(secure, trusting('others')), [secure.bearer(), 503]);
   checking('is closed under the public CAs', byUrl(secure), [secure.bearer(), 503]);
+  checking('is closed by a key set that is too large', byUrl(wordy), [wordy.bearer(), 503]);
   checking('is closed by bad keys', byKeys(ours, { localJWKS: { inline: '{"keys":[{}]}' } }), [ours.bearer(), 500]);
 }
 
@@ -122,6 +126,19 @@ export function claimCases(site: Site): void {
     ]);
     assert.deepEqual(await claimsSeenWith(forged), []);
   });
+  const refusing = under({
+    ...jwtOf({ claimToHeaders }),
+    ...ONLY_INSIDE,
+    headerNames: 'AllowAny',
+    errorPages: { statuses: [401, 403], backendRef: PAGES },
+  });
+  it('lets no client forge them for an error page', async () => {
+    for (const from of [INSIDE, OUTSIDE]) {
+      const { seen } = await refusing({ ...forged, from });
+      assert.equal(seen.backend, 'pages');
+      assert.doesNotMatch(JSON.stringify(seen.headers), /forged/);
+    }
+  });
   checking('refuses a bad token where none is needed', copying, [{}, 'app'], [impostor.bearer(), 401]);
 }
 
@@ -145,6 +162,31 @@ export function tokenCases(site: Site): void {
     assert.equal((await forwarding(bearer)).seen.headers.authorization, bearer.headers.authorization);
     const { seen } = await forwarding(withHeaders(impostor.bearer(), { headers: { 'x-jwt': theirs.token() } }));
     assert.deepEqual([seen.headers.authorization, 'x-jwt' in seen.headers], [undefined, true]);
+  });
+
+  const headers = [{ name: 'authorization', valuePrefix: 'Bearer ' }, { name: 'x-jwt' }];
+  const everywhere = under({
+    ...jwtOf({ extractFrom: { headers, cookies: ['jwt'] } }, { forwardToken: true, optional: true }),
+    headerNames: 'AllowAny',
+  });
+  it('forwards no forged token beside a valid one, in a spelling that only a backend reads', async () => {
+    const [good, forged] = [ours.token(), impostor.token()];
+    for (const sent of [
+      { authorization: `bearer ${forged} Bearer ${good}` },
+      { authorization: `bearer ${forged}`, 'x-jwt': good },
+      { authorization: `Bearer\t${forged}` },
+      { 'x-jwt': good, x_jwt: forged },
+      { cookie: `jwt=${good}; jwt=${forged}` },
+      { cookie: `a=1;\tjwt=${forged}`, 'x-jwt': good },
+    ]) {
+      const { seen } = await everywhere({ headers: sent });
+      assert.ok(!JSON.stringify(seen.headers).includes(forged), JSON.stringify(sent));
+    }
+    const { seen } = await everywhere({ headers: { authorization: 'Own', 'x-jwt': good, cookie: `jwt=${good}` } });
+    assert.deepEqual(
+      [seen.headers.authorization, seen.headers['x-jwt'], seen.headers.cookie],
+      ['Own', good, `jwt=${good}`],
+    );
   });
 
   const withPages = under({ ...jwtOf(), errorPages: { statuses: [401], backendRef: PAGES } });
@@ -189,13 +231,20 @@ export function combinedCases(site: Site): void {
   });
 
   const cache = { key: 'all', lifetimes: [{ duration: '1h' }] };
-  const cached = site.route(site.rule({ ...jwtOf(COPYING), externalAuth: { ...EXTERNAL.externalAuth, cache } }));
-  checking(
-    "does not take an auth service's answer about one user for another",
-    cached,
-    [withHeaders(TOKEN, ours.bearer()), 'app'],
-    [ours.bearer({ sub: 'eve' }), 401],
+  const claimToHeaders = ['sub', 'team'].map((claim) => ({ claim, header: `x-${claim}` }));
+  const cached = site.route(
+    site.rule({ ...jwtOf({ claimToHeaders }), externalAuth: { ...EXTERNAL.externalAuth, cache } }),
   );
+  it("does not take an auth service's answer about one user for another", async () => {
+    // Each worker thread has a cache of its own.
+    for (let round = 0; round < 8; round++) {
+      await assertSteps(cached, [
+        [withHeaders(TOKEN, ours.bearer({ sub: 'ada', team: 'of ops' })), 'app'],
+        [ours.bearer({ sub: 'eve', team: 'of ops' }), 401],
+        [ours.bearer({ sub: 'ada of', team: 'ops' }), 401],
+      ]);
+    }
+  });
 
   const platform = guardedBy(
     site,

@@ -6,7 +6,17 @@ import { routeObject, ruleTo } from '../../rig/gateway-objects.ts';
 import { namingPolicies, policyObject } from '../../rig/route-policies.ts';
 import { CLIENT_SECRET, MockProvider } from '../../rig/tokens.ts';
 import { until } from '../../rig/wait.ts';
-import { type Ask, BASIC, INSIDE, LOGIN, ONLY_INSIDE, outcomeOf, type Site, setting } from '../route-policy/site.ts';
+import {
+  type Ask,
+  BASIC,
+  INSIDE,
+  LOGIN,
+  ONLY_INSIDE,
+  outcomeOf,
+  PAGES,
+  type Site,
+  setting,
+} from '../route-policy/site.ts';
 import { assertSteps, GRPC, guardedBy } from '../route-policy/steps.ts';
 import { beginSignIn, callBack, clientSecretObject, cookiesOf, oidcAt, signIn } from './session.ts';
 
@@ -144,6 +154,27 @@ export function sessionCases(site: Site): void {
       [{ path: '/own' }, 500],
       [{ path: '/prying' }, 500],
     ]);
+  });
+
+  const withPages = (...statuses: number[]) => ({ errorPages: { statuses, backendRef: PAGES } });
+  const tenants = guardedBy(
+    site,
+    oidcAt(provider, COPYING),
+    site.rule({ requestHeaders: [setting('x-seen', '%{header.X-Portico-Id-Token}')] }, {}, '/prying'),
+    site.rule({ ...withPages(418), respond: { status: 418 } }, { backendRefs: undefined }),
+  );
+  const pagesOwn = under({ ...COPYING, forwardAccessToken: true }, withPages(403));
+  it("keeps a Gateway's ID token from a rule", async () => {
+    const session = await signIn(tenants);
+    const { seen } = await tenants(session);
+    assert.equal(seen.backend, 'pages');
+    assert.doesNotMatch(JSON.stringify(seen.headers), /eyJ|portico-oidc/);
+    await assertSteps(tenants, [[{ path: '/prying', ...session }, 500]]);
+  });
+  it('gives an error page nothing of the session', async () => {
+    const { cookie } = (await signIn(pagesOwn, '/', { aud: 'bank' })).headers;
+    const { seen } = await pagesOwn({ headers: { cookie: `own=1; ${cookie}` } });
+    assert.deepEqual([seen.backend, seen.headers.cookie, seen.headers.authorization], ['pages', 'own=1', undefined]);
   });
 }
 

@@ -605,7 +605,7 @@ spec:
                       description: Admits a request without a token too. It cannot go with `requiredClaims`.
                       type: boolean
                     forwardToken:
-                      description: Leaves the header or cookie of a valid token for the backend.
+                      description: Leaves the header or cookie of a valid token for the backend, unless the request has another too.
                       type: boolean
                   required:
                     - providers
