@@ -30,8 +30,13 @@ local function isWithinSession(location, origin, domain)
   return host == hostIn(origin .. "/") or (domain and ("." .. host):sub(-#domain - 1) == "." .. domain)
 end
 
+--- Envoy's own words may quote the query, so the error log gets these.
+local REFUSED = "the provider has refused a sign-in, or its cookies have not come back. They need HTTPS, and last 10 minutes"
+
 function envoy_on_response(response)
-  local noted = response:streamInfo():dynamicMetadata():get("sign-in")
+  local metadata = response:streamInfo():dynamicMetadata()
+  local noted = metadata:get("sign-in")
+  if noted and response:headers():get(":status") == "401" then metadata:set("failure", "cause", REFUSED) end
   local location = noted and response:headers():get("location")
   if not location then return end
   if noted.location then return response:headers():replace("location", noted.location) end

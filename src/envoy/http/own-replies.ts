@@ -4,7 +4,7 @@ import type { AccessLogFilter, LocalReplyConfig, ResponseMapper, SubstitutionFor
 import { celMetadata } from '../formats/cel.ts';
 import { escapeFormat } from '../formats/formats.ts';
 import { REPLY_METADATA } from '../names.ts';
-import { flagged, IS_FAILURE, IS_GRPC, onlyIf } from '../telemetry/access-log.ts';
+import { flagged, hasStatus, IS_FAILURE, IS_GRPC, onlyIf } from '../telemetry/access-log.ts';
 import { HAS_NO_KEYS, HAS_NO_TOKENS } from '../telemetry/error-log.ts';
 
 // The status and the body of each answer that the proxy gives itself. The first mapper that fits applies.
@@ -13,10 +13,6 @@ const BODY = '%LOCAL_REPLY_BODY%';
 const NO_PAGE: ResponseMapper = { body_format_override: { text_format_source: { inline_string: BODY } } };
 
 const allOf = (...filters: AccessLogFilter[]): AccessLogFilter => ({ and_filter: { filters } });
-
-const hasStatus = (default_value: number): AccessLogFilter => ({
-  status_code_filter: { comparison: { value: { default_value } } },
-});
 
 const ANY_STATUS: AccessLogFilter = { status_code_filter: { comparison: { op: 'GE', value: {} } } };
 

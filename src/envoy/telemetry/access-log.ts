@@ -74,6 +74,10 @@ export function onlyIf(expression: string): AccessLogFilter {
   };
 }
 
+export const hasStatus = (default_value: number): AccessLogFilter => ({
+  status_code_filter: { comparison: { value: { default_value } } },
+});
+
 export const IS_FAILURE: AccessLogFilter = {
   status_code_filter: { comparison: { op: 'GE', value: { default_value: 500 } } },
 };

@@ -192,6 +192,14 @@ export function changeCases(site: Site): void {
     );
   });
 
+  it('says why a callback without its cookies is refused, and keeps its code out of the log', async () => {
+    const { query } = await beginSignIn(refused, '/');
+    const path = `${new URL(query.get('redirect_uri')).pathname}?code=the-code&state=${query.get('state')}`;
+    await assertSteps(refused, [[{ path }, 401]]);
+    await until(20_000, () => assert.match(site.portico.program.stderr(), /its cookies have not come back/));
+    assert.doesNotMatch(site.portico.program.stderr(), /the-code/);
+  });
+
   const waiting = site.route(site.rule(oidcAt(late)), ruleTo('other', '/open'));
   it('is closed until its provider answers, which holds up nothing else', async () => {
     await assertSteps(waiting, [
