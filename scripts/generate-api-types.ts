@@ -39,9 +39,11 @@ const pascalCase = (words: string[]): string =>
 const CHOSEN_NAMES: Record<string, string> = {
   '.envoy.config.common.mutation_rules.v3.HeaderMutation': 'HeaderMutation',
   '.envoy.config.core.v3.Node': 'ProxyNode',
+  '.envoy.config.listener.v3.FilterChain': 'FilterChain',
   '.envoy.config.rbac.v3.RBAC': 'RbacRules',
   '.envoy.extensions.access_loggers.stats.v3.Config': 'StatsAccessLog',
   '.envoy.extensions.filters.http.buffer.v3.Buffer': 'BufferFilter',
+  '.envoy.extensions.filters.http.filter_chain.v3.FilterChain': 'HttpFilterChain',
   '.envoy.extensions.filters.http.header_mutation.v3.HeaderMutation': 'HeaderMutationFilter',
   '.envoy.extensions.filters.http.rbac.v3.RBAC': 'RbacFilter',
   '.envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation': 'EarlyHeaderMutation',

@@ -1039,6 +1039,14 @@ export interface HTTPFault {
   response_rate_limit?: FaultRateLimit;
 }
 
+export interface FilterChainConfig {
+  default_filter_chain?: HttpFilterChain;
+}
+
+export interface HttpFilterChain {
+  filters?: readonly TypedExtensionConfig[];
+}
+
 export interface HeaderMutationFilter {
   mutations?: Mutations;
   most_specific_header_mutations_wins?: boolean;
@@ -1801,6 +1809,8 @@ export interface Messages {
   'envoy.extensions.filters.http.ext_proc.v3.ExternalProcessor': ExternalProcessor;
   'envoy.extensions.filters.http.ext_proc.v3.ProcessingMode': ProcessingMode;
   'envoy.extensions.filters.http.fault.v3.HTTPFault': HTTPFault;
+  'envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig': FilterChainConfig;
+  'envoy.extensions.filters.http.filter_chain.v3.FilterChain': HttpFilterChain;
   'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation': HeaderMutationFilter;
   'envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute': HeaderMutationPerRoute;
   'envoy.extensions.filters.http.header_mutation.v3.Mutations': Mutations;

@@ -51,6 +51,7 @@ function onlyWithNewerFilters(matcher: XdsMatcher): XdsMatcher {
 export const addresses: Filter = {
   name: 'addresses',
   idleUnlessTold: true,
+  sharedSwitch: 'limits',
   config: () => pack(`${RBAC}.RBAC`, {}),
   forRoute({ route }) {
     if (!checksAddress(route.access) && !needsNewerFilters(route)) return undefined;

@@ -24,6 +24,7 @@ function finding({ proxies, header, recursive }: ClientSource, reroutes?: true):
 
 export const routeClientSource: Filter = {
   name: 'route-client-source',
+  sharedSwitch: 'seldom-used',
   idleUnlessTold: true,
   config: idleScript,
   forRoute: ({ route: { clientSource } }) => clientSource && finding(clientSource),
@@ -32,6 +33,7 @@ export const routeClientSource: Filter = {
 /** Where the client's address chooses the route, it must be found first. */
 export const hostClientSource: Filter = {
   name: 'host-client-source',
+  sharedSwitch: 'seldom-used',
   idleUnlessTold: true,
   config: idleScript,
   forHost({ host: { routes } }) {

@@ -22,6 +22,7 @@ export function trustStampOf({ fingerprints, revoked, revocations = '' }: Client
 export const clientTrust: Filter = {
   name: SCRIPT,
   idleUnlessTold: true,
+  sharedSwitch: 'seldom-used',
   config({ kind }) {
     if (kind === 'http') return undefined;
     const source_codes = { [SCRIPT]: luaScript(SCRIPT) };

@@ -53,6 +53,7 @@ function compressor(encoding: Compression['encoding']): Filter {
 const routeCompressor: Filter = {
   name: 'route-gzip',
   idleUnlessTold: true,
+  sharedSwitch: 'seldom-used',
   config: () => composite({}),
   forRoute({ route: { compression } }) {
     if (!compression) return undefined;

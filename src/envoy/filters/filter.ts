@@ -28,6 +28,9 @@ export interface RenderedHost {
   routes: readonly Route[];
 }
 
+/** Filters with the same one run all together or not at all. See switches.ts. */
+export type SharedSwitch = 'second-lookup' | 'limits' | 'seldom-used';
+
 /** One HTTP filter, and what routes and hosts say to it. */
 export interface Filter {
   name: string;
@@ -35,6 +38,7 @@ export interface Filter {
   config(arrival: Arrival): Packed | undefined;
   /** It runs only in a scope that turns it on. */
   isOff?: true;
+  sharedSwitch?: SharedSwitch;
   forRoute?(context: RouteRendering): Packed | undefined;
   forHost?(host: RenderedHost): Packed | undefined;
   /** Turn it off for a host where neither `forHost` nor any `forRoute` gives it settings. */

@@ -24,6 +24,7 @@ const UNTIL_IT_LISTENS: GrpcService['retry_policy'] = {
 export const firewall: Filter = {
   name: 'firewall',
   idleUnlessTold: true,
+  sharedSwitch: 'seldom-used',
   config: () => composite({}),
   forRoute({ route: { firewall: own, origin }, formats }) {
     if (!own) return undefined;

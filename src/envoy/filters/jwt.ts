@@ -71,6 +71,7 @@ function requirementOf({ providers, isOptional }: JwtAuth, place: number): JwtRe
 export const jwt: Filter = {
   name: 'jwt',
   idleUnlessTold: true,
+  sharedSwitch: 'seldom-used',
   config: () => composite({}),
   forRoute({ route: { access } }) {
     const auths = checksIdentity(access) ? authsOf(access) : [];
@@ -102,6 +103,7 @@ export function identitySettings(identity: IdentityChecks): object {
       name: nameOf(place, at),
       headers: unlessEmpty(provider.from.headers),
       cookies: unlessEmpty(provider.from.cookies),
+      parameters: unlessEmpty(provider.from.parameters),
       ...claimSettings(provider),
     })),
   }));

@@ -99,6 +99,7 @@ function scriptSettings({ callback, logout, endSessionUrl, afterLogoutUrl, cooki
 export const oidc: Filter = {
   name: 'oidc',
   idleUnlessTold: true,
+  sharedSwitch: 'seldom-used',
   config: () => composite({}),
   forRoute({ route: { access } }) {
     if (!access?.oidc) return undefined;

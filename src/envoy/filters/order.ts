@@ -1,6 +1,5 @@
-import { constant } from '../../protobuf/encode.ts';
 import type { HttpFilter, Packed, Route } from '../api/generated.ts';
-import { extension, pack } from '../api/pack.ts';
+import { extension } from '../api/pack.ts';
 import type { RouteRendering } from '../routes/route-rendering.ts';
 import { attemptErrorLogs } from '../telemetry/error-log.ts';
 import { accelRedirect } from './accel-redirect.ts';
@@ -13,7 +12,7 @@ import { hostClientSource, routeClientSource } from './client-source.ts';
 import { clientTrust } from './client-trust.ts';
 import { compressors } from './compression.ts';
 import { errorPages } from './error-pages.ts';
-import type { Arrival, Filter, RenderedHost } from './filter.ts';
+import type { Arrival, Filter, RenderedHost, SharedSwitch } from './filter.ts';
 import { firewall } from './firewall.ts';
 import { headerNames } from './header-names.ts';
 import { hsts } from './hsts.ts';
@@ -29,6 +28,7 @@ import { rateLimit, rateLimitExemptions } from './rate-limit.ts';
 import { RESTART_STEPS_ON, restartSteps } from './restart.ts';
 import { scopeSteps } from './scope-steps.ts';
 import { spool } from './spool.ts';
+import { hostConfigsOf, OFF, switchable } from './switches.ts';
 import { testedValues } from './tested-values.ts';
 import { throttle } from './throttle.ts';
 import { keepTraceContext, restoreRequestId, restoreTraceContext } from './trace-context.ts';
@@ -91,18 +91,13 @@ function routerOf(arrival: Arrival): HttpFilter {
   });
 }
 
-/**
- * Only ever for a whole host. Envoy decides which filters run from its first lookup, and that is made with the path as
- * sent, so on a route it would let `/public/../admin` past the guards of `/admin`.
- */
-const OFF = constant(pack('envoy.config.route.v3.FilterConfig', { disabled: true }));
-
 export function httpFilters(arrival: Arrival): HttpFilter[] {
-  const present = (filters: readonly Filter[]): HttpFilter[] =>
-    filters
-      .map(({ name, config, isOff }) => ({ name, typed_config: config(arrival), disabled: isOff }))
-      .filter(({ typed_config }) => typed_config);
-  return [...present(BEFORE_ROUTING), trustCheckFilter(arrival.http), ...present(AFTER_ROUTING), routerOf(arrival)];
+  return [
+    ...switchable(BEFORE_ROUTING, arrival),
+    trustCheckFilter(arrival.http),
+    ...switchable(AFTER_ROUTING, arrival),
+    routerOf(arrival),
+  ];
 }
 
 /** It takes the rendered route, since the formats in that decide what Lua must work out for it. */
@@ -115,14 +110,8 @@ export function withFilterConfigs(rendered: Route, context: RouteRendering): Rou
   return { ...rendered, typed_per_filter_config: configs };
 }
 
-export function configsForHost(host: RenderedHost): Record<string, Packed | undefined> {
-  const configs: Record<string, Packed | undefined> = {};
-  for (const filter of FILTERS) {
-    const isUntold =
-      filter.idleUnlessTold && host.routes.every((route) => !route.typed_per_filter_config?.[filter.name]);
-    configs[filter.name] = filter.forHost?.(host) ?? (isUntold || filter.isIdleOn?.(host) ? OFF : undefined);
-  }
-  return configs;
+export function configsForHost(host: RenderedHost): Record<string, Packed> {
+  return hostConfigsOf(FILTERS, host);
 }
 
 const turningOff = (...filters: Pick<Filter, 'name'>[]): Record<string, Packed> =>
@@ -140,8 +129,9 @@ const ONLY_ONCE = [
   errorPages,
 ];
 
+/** A connection of Portico 0.1.0 knows the scope steps only by their own names. */
 export function configsForErrorPages(): Record<string, Packed> {
-  return turningOff(...ONLY_ONCE, ...scopeSteps, upgrades, body);
+  return turningOff(...ONLY_ONCE, { name: 'second-lookup' satisfies SharedSwitch }, ...scopeSteps, body);
 }
 
 /** Every guard stays on, since the route is not known yet. */

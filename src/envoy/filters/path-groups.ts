@@ -11,6 +11,7 @@ const TYPE = 'envoy.extensions.filters.http.header_to_metadata.v3.Config';
 export const pathGroups: Filter = {
   name: 'path-groups',
   idleUnlessTold: true,
+  sharedSwitch: 'seldom-used',
   config: () => pack(TYPE, {}),
   forRoute({ formats }) {
     const request_rules = formats.pathGroups.flatMap(({ of, pattern, group }, at) => {

@@ -25,6 +25,7 @@ const EXEMPTION = 'exemption_';
 export const rateLimitExemptions: Filter = {
   name: 'rate-limit-exemptions',
   idleUnlessTold: true,
+  sharedSwitch: 'limits',
   config: () => pack(`${RBAC}.RBAC`, { shadow_rules_stat_prefix: EXEMPTION }),
   forRoute({ route: { rateLimit } }) {
     if (!rateLimit?.exempt.length) return undefined;
@@ -82,6 +83,7 @@ function descriptorsOf({ key, buckets, exemptsSome }: HostLimit): LocalRateLimit
 export const rateLimit: Filter = {
   name: 'rate-limit',
   idleUnlessTold: true,
+  sharedSwitch: 'limits',
   config: () => pack(TYPE, { stat_prefix: 'rate_limit' }),
   forHost({ host }) {
     const limits = limitsOf(host.routes);

@@ -50,10 +50,11 @@ function straightToCatchAll(port: WebPort): Packed {
 export const scopeSteps: readonly Filter[] = [
   {
     name: 'exact',
+    sharedSwitch: 'second-lookup',
     config: (arrival) => step('find-exact-host')(arrival) ?? straightToCatchAll(arrival.port),
     isIdleOn: ({ host, literalHost }) =>
       literalHost !== undefined && !host.routes.some((route) => route.when.some(needsScopeStep)),
   },
-  { name: 'wildcard', config: step('find-wildcard-host'), idleUnlessTold: true },
-  { name: 'catch-all', config: step('find-catch-all'), idleUnlessTold: true },
+  { name: 'wildcard', config: step('find-wildcard-host'), idleUnlessTold: true, sharedSwitch: 'second-lookup' },
+  { name: 'catch-all', config: step('find-catch-all'), idleUnlessTold: true, sharedSwitch: 'second-lookup' },
 ];

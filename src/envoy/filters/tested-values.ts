@@ -37,6 +37,7 @@ function headersToKeep(routes: readonly Route[]): string[] {
 export const testedValues: Filter = {
   name: SCRIPT,
   idleUnlessTold: true,
+  sharedSwitch: 'seldom-used',
   config: () => idleLuaFilter(SCRIPT, { [SCRIPT]: luaScript(SCRIPT, { text: 'policy/text.lua' }) }),
   forHost({ host, literalHost }) {
     const keep = unlessEmpty(headersToKeep(host.routes));

@@ -6,6 +6,7 @@ const TYPE = 'envoy.extensions.filters.http.fault.v3.HTTPFault';
 export const throttle: Filter = {
   name: 'throttle',
   idleUnlessTold: true,
+  sharedSwitch: 'seldom-used',
   config: () => pack(TYPE, {}),
   forRoute({ route: { action } }) {
     const limit_kbps = action.kind === 'forward' ? action.responseKibPerSecond : undefined;

@@ -38,6 +38,9 @@ const LIMIT = pack('envoy.extensions.filters.http.body_size_limit.v3.BodySizeLim
 
 export const upgrades: Filter = {
   name: 'upgrades',
+  sharedSwitch: 'second-lookup',
+  // An upgrade never finds its host at the first lookup. See http/arrival.ts.
+  isIdleOn: () => true,
   config() {
     const withBody = {
       predicate: HAS_BODY,

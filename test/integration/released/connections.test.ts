@@ -1,6 +1,5 @@
 // A connection keeps the script that it began with, while its routes change with the controller's release.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { after, it } from 'node:test';
 import { pino } from 'pino';
 import { startSidecarServer } from '../../../src/sidecar/server.ts';
@@ -10,17 +9,11 @@ import { freePorts, LOOPBACK, startEcho } from '../../rig/loopback.ts';
 import { ingressObject } from '../../rig/objects.ts';
 import { until } from '../../rig/wait.ts';
 import { CONFIG_FLAG, guardSecrets, LOGIN, settings } from '../guards/objects.ts';
-
-const RELEASED = { inline_string: readFileSync(new URL('policy-0.1.0.lua', import.meta.url), 'utf8') };
+import { withReleasedFilters } from './as-released.ts';
 
 function withReleasedScript(_, draft) {
-  const filters = draft.message.typed_config?.http_filters ?? [];
-  const policy = filters.find(({ name }) => name === 'policy');
-  if (policy) policy.typed_config.source_codes.policy = RELEASED;
-  for (const newer of ['tested-values', 'rate-limit-exemptions']) {
-    const at = filters.findIndex(({ name }) => name === newer);
-    if (at >= 0) filters.splice(at, 1);
-  }
+  const manager = draft.message.typed_config;
+  if (manager?.http_filters) withReleasedFilters(manager, ['tested-values', 'rate-limit-exemptions']);
   return draft;
 }
 

@@ -1,6 +1,5 @@
 // A connection that was opened under Portico 0.1.0 has no filter for `jwt`, `oidc` or the firewall.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { after, it } from 'node:test';
 import { INTERNAL } from '../../../src/envoy/internal-headers.ts';
 import { send } from '../../rig/client.ts';
@@ -11,15 +10,14 @@ import { annotatedWith, policyObject } from '../../rig/route-policies.ts';
 import { Issuer } from '../../rig/tokens.ts';
 import { until } from '../../rig/wait.ts';
 import { clientSecretObject, oidcAt } from '../sign-in/session.ts';
+import { withReleasedFilters } from './as-released.ts';
 
 const NEWER = ['jwt', 'oidc', 'firewall'];
-const RELEASED = { inline_string: readFileSync(new URL('policy-0.1.0.lua', import.meta.url), 'utf8') };
 
 function asReleased(_, draft) {
   const manager = draft.message.typed_config;
   if (!manager?.http_filters) return draft;
-  manager.http_filters = manager.http_filters.filter(({ name }) => !NEWER.includes(name));
-  manager.http_filters.find(({ name }) => name === 'policy').typed_config.source_codes.policy = RELEASED;
+  withReleasedFilters(manager, NEWER);
   const arrival = manager.early_header_mutation_extensions[0].typed_config;
   arrival.mutations = arrival.mutations.filter(({ append }) => append?.header.key !== INTERNAL.hasNewerFilters);
   return draft;

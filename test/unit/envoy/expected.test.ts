@@ -109,7 +109,11 @@ const CASES: Record<string, () => unknown> = {
   'filter-chains': () => Object.values(rendered('chains', secure)),
   secret: () => rendered('secrets', secure),
   'listener-tcp': () => [rendered('listeners', tcp).db.filter_chains, rendered('extensions', tcp).db],
-  'filter-order': () => manager().http_filters.map(({ name }) => name),
+  'filter-order': () =>
+    manager().http_filters.map(({ name, typed_config }) => {
+      const members = typed_config?.default_filter_chain?.filters;
+      return members ? { [name]: members.map((member) => member.name) } : name;
+    }),
   'arrival-headers': () =>
     manager().early_header_mutation_extensions[0].typed_config.mutations.map(({ append, remove_on_match }) =>
       append ? `${append.header.key}: ${append.header.value}` : { remove: remove_on_match.key_matcher },

@@ -2,24 +2,32 @@
 - restart-connection
 - restart
 - path
-- exact
-- wildcard
-- catch-all
-- host-client-source
-- tested-values
+- second-lookup:
+    - exact
+    - wildcard
+    - catch-all
+- seldom-used:
+    - host-client-source
+    - tested-values
 - proxy-trust
-- route-client-source
-- route-gzip
+- seldom-used:
+    - route-client-source
+    - route-gzip
 - error-pages
-- path-groups
-- upgrades
+- seldom-used:
+    - path-groups
+- second-lookup:
+    - upgrades
 - body
-- rate-limit-exemptions
-- rate-limit
-- addresses
-- firewall
-- oidc
-- jwt
+- limits:
+    - rate-limit-exemptions
+    - rate-limit
+    - addresses
+- seldom-used:
+    - firewall
+    - oidc
+    - jwt
 - policy
-- throttle
+- seldom-used:
+    - throttle
 - router

@@ -34,60 +34,21 @@ route_configuration:
             retry_policy:
               per_try_timeout: 60s
       typed_per_filter_config:
-        exact:
+        second-lookup:
           "@type": FilterConfig
           disabled: true
-        wildcard:
-          "@type": FilterConfig
-          disabled: true
-        catch-all:
-          "@type": FilterConfig
-          disabled: true
-        host-client-source:
-          "@type": FilterConfig
-          disabled: true
-        tested-values:
-          "@type": FilterConfig
-          disabled: true
-        route-client-source:
-          "@type": FilterConfig
-          disabled: true
-        client-trust:
-          "@type": FilterConfig
-          disabled: true
-        route-gzip:
+        seldom-used:
           "@type": FilterConfig
           disabled: true
         error-pages:
           "@type": FilterConfig
           disabled: true
-        path-groups:
-          "@type": FilterConfig
-          disabled: true
-        rate-limit-exemptions:
-          "@type": FilterConfig
-          disabled: true
-        rate-limit:
-          "@type": FilterConfig
-          disabled: true
-        addresses:
-          "@type": FilterConfig
-          disabled: true
-        firewall:
-          "@type": FilterConfig
-          disabled: true
-        oidc:
-          "@type": FilterConfig
-          disabled: true
-        jwt:
+        limits:
           "@type": FilterConfig
           disabled: true
         policy:
           "@type": FilterConfig
           disabled: true
         spool:
-          "@type": FilterConfig
-          disabled: true
-        throttle:
           "@type": FilterConfig
           disabled: true
