@@ -24,24 +24,6 @@ local function copyClaims(headers, copies, payload)
   end
 end
 
---- Returns a refusal or nothing, and for each check the provider that has admitted the request.
-function M.admit(request, settings)
-  local headers = request:headers()
-  local verified = request:streamInfo():dynamicMetadata():get("envoy.filters.http.jwt_authn") or {}
-  -- The sign-in's filter has decrypted them.
-  if settings.hasSession then credentials.removeSession(headers) end
-  credentials.removeEverySpelling(headers, settings.cleared)
-  local admitted = {}
-  for index, check in ipairs(settings.checks or {}) do
-    local provider, hasValidToken = admitting(check, verified)
-    if hasValidToken then return { status = 403, challenges = { 'Bearer error="insufficient_scope"' } }, admitted end
-    if not provider and not check.isOptional then return { status = 401, challenges = { "Bearer" } }, admitted end
-    if provider then copyClaims(headers, provider.copied, verified[provider.name]) end
-    admitted[index] = provider
-  end
-  return nil, admitted
-end
-
 --- Whether a backend might find a token there. It may be laxer about the prefix than Envoy is.
 local function mayHoldToken(value, header)
   return value ~= nil and value:lower():find(header.prefix:lower():match("^%S*"), 1, true) ~= nil
@@ -53,9 +35,23 @@ local function tokenAfter(prefix, text)
   return text:match('^[ "]*(%w[%w_=-]*%.[%w_=-]+%.[%w_=-]+)"?$', #prefix + 1)
 end
 
+local function decoded(text)
+  return (text:gsub("%%(%x%x)", function(digits) return string.char(tonumber(digits, 16)) end))
+end
+
+local function tokensInQuery(headers, provider)
+  local tokens = {}
+  if not provider.parameters then return tokens end
+  local query = headers:get(":path"):match("%?(.*)") or ""
+  for name, value in query:gmatch("([^&;=]+)=?([^&;]*)") do
+    if has(provider.parameters, decoded(name)) then table.insert(tokens, tokenAfter("", decoded(value)) or false) end
+  end
+  return tokens
+end
+
 --- Envoy does not say which token it has verified. Of two, a backend might read the other.
 local function hasOneToken(headers, provider)
-  local tokens = {}
+  local tokens = tokensInQuery(headers, provider)
   for _, header in ipairs(provider.headers or {}) do
     local value = headers:get(header.name)
     if mayHoldToken(value, header) then table.insert(tokens, tokenAfter(header.prefix, value) or false) end
@@ -67,6 +63,39 @@ local function hasOneToken(headers, provider)
     if not token or token ~= tokens[1] then return false end
   end
   return true
+end
+
+--- The query goes on as it is sent, so a token there that may not be the verified one cannot be withheld.
+local function hasDoubtfulQuery(headers, check, admitted)
+  if not check.forwardsToken then return false end
+  local verified = admitted and hasOneToken(headers, admitted) and tokensInQuery(headers, admitted)[1]
+  for _, provider in ipairs(check.providers) do
+    for _, token in ipairs(tokensInQuery(headers, provider)) do
+      if not token or token ~= verified then return true end
+    end
+  end
+  return false
+end
+
+--- Returns a refusal or nothing, and for each check the provider that has admitted the request.
+function M.admit(request, settings)
+  local headers = request:headers()
+  local verified = request:streamInfo():dynamicMetadata():get("envoy.filters.http.jwt_authn") or {}
+  -- The sign-in's filter has decrypted them.
+  if settings.hasSession then credentials.removeSession(headers) end
+  credentials.removeEverySpelling(headers, settings.cleared)
+  local admitted = {}
+  for index, check in ipairs(settings.checks or {}) do
+    local provider, hasValidToken = admitting(check, verified)
+    if hasValidToken then return { status = 403, challenges = { 'Bearer error="insufficient_scope"' } }, admitted end
+    local isMissing = not provider and not check.isOptional
+    if isMissing or hasDoubtfulQuery(headers, check, provider) then
+      return { status = 401, challenges = { "Bearer" } }, admitted
+    end
+    if provider then copyClaims(headers, provider.copied, verified[provider.name]) end
+    admitted[index] = provider
+  end
+  return nil, admitted
 end
 
 local function readsHeader(provider, name)

@@ -61,6 +61,8 @@ interface Job {
 export class Discoverer implements Loader {
   readonly #options: DiscovererOptions;
   readonly #jobs = new Map<string, Job>();
+  /** By policy. */
+  readonly #latestJobs = new Map<string, Job>();
 
   constructor(options: DiscovererOptions) {
     this.#options = options;
@@ -71,12 +73,17 @@ export class Discoverer implements Loader {
     const request = discoveryRequestIn(key);
     const job: Job = { request, stop: new AbortController(), endpoints: this.#remembered(request) };
     this.#jobs.set(key, job);
+    this.#latestJobs.set(request.policy, job);
     void this.#run(key, job);
   }
 
   release(key: string): void {
-    this.#jobs.get(key)?.stop.abort();
+    const job = this.#jobs.get(key);
+    if (!job) return;
+    job.stop.abort();
     this.#jobs.delete(key);
+    const { policy } = job.request;
+    if (this.#latestJobs.get(policy) === job) this.#latestJobs.delete(policy);
   }
 
   stop(): void {
@@ -85,9 +92,9 @@ export class Discoverer implements Loader {
 
   /** From before the policy's CA changed, or from its status, which outlasts the controller. */
   #remembered({ policy, issuer }: DiscoveryRequest): ProviderEndpoints | undefined {
-    const earlier = [...this.#jobs.values()].filter(({ request }) => request.policy === policy);
+    const earlier = this.#latestJobs.get(policy)?.endpoints;
     const inStatus = this.#options.objects.statuses.routePolicies.get(policy)?.status.provider;
-    return [...earlier.map(({ endpoints }) => endpoints), inStatus].find((endpoints) => endpoints?.issuer === issuer);
+    return [earlier, inStatus].find((endpoints) => endpoints?.issuer === issuer);
   }
 
   async #run(key: string, job: Job): Promise<void> {

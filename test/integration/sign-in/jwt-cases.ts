@@ -189,6 +189,18 @@ export function tokenCases(site: Site): void {
     );
   });
 
+  const inQuery = under(jwtOf({ extractFrom: { headers, params: ['jwt'] } }, { forwardToken: true }));
+  it('refuses two tokens if one is in the query, where it cannot be withheld', async () => {
+    const [good, forged] = [ours.token(), impostor.token()];
+    await assertSteps(inQuery, [
+      [{ path: `/?jwt=${good}` }, 'app'],
+      [{ path: `/?jwt=${good}`, headers: { 'x-jwt': good } }, 'app'],
+      [{ path: `/?jwt=${good}`, headers: { 'x-jwt': forged } }, 401],
+      [{ path: `/?%6awt=${forged}`, headers: { 'x-jwt': good } }, 401],
+      [{ path: `/?jwt=${good}&jwt=${forged}` }, 401],
+    ]);
+  });
+
   const withPages = under({ ...jwtOf(), errorPages: { statuses: [401], backendRef: PAGES } });
   it('challenges, also with an error page', async () => {
     const { status, seen, headers } = await withPages();
