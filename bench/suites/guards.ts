@@ -37,10 +37,11 @@ await startQuickBackend(BACKEND_PORT);
 const portico = await FilePortico.start({ 'all.yaml': objects }, ['--concurrency=1', '--configmap=default/settings']);
 const [envoy, firewall] = [envoyIn(portico.program), await until(10_000, () => firewallIn(portico.program))];
 
-/** An object with fields of 100 bytes each. */
+/** An object with fields of 125 bytes each. The recommended settings allow fewer than 1,000 fields. */
 function json(kilobytes: number, count: number): Load {
-  const text = 'Warm woollen socks in three sizes and five colours, which keep their shape for a long time';
-  const body = JSON.stringify(Object.fromEntries(upTo(10 * kilobytes).map((at) => [`f${at}`, text])));
+  const text =
+    'Warm woollen socks in three sizes and five colours, which keep their shape and their warmth for a very long time';
+  const body = JSON.stringify(Object.fromEntries(upTo(8 * kilobytes).map((at) => [`f${at}`, text])));
   return { headers: { 'content-type': 'application/json' }, body, count };
 }
 
