@@ -8,12 +8,13 @@ import { createSelfSigned } from '../pki/self-signed.ts';
 import { freePort } from '../support/free-ports.ts';
 import { type Lifetime, runUntilStopped } from '../support/lifetime.ts';
 import { createLogger } from '../support/log.ts';
+import { inPackage } from '../support/package-files.ts';
 import type { DemoFlags, UpFlags } from './flags.ts';
 import { UP_PORTS } from './flags.ts';
 import { temporaryFolder } from './temporary-folder.ts';
 import { type Addresses, startLocally } from './up.ts';
 
-const EXAMPLE = new URL('../../examples/shop.yaml', import.meta.url);
+const EXAMPLE = inPackage('examples/shop.yaml');
 const HOST = 'shop.example.com';
 /** The example's Services, by the ports that it gives them. */
 const SERVICES = { 9001: 'web', 9002: 'api', 9003: 'api-next' };

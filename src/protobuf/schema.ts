@@ -1,8 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import protobuf from 'protobufjs';
+import { inPackage } from '../support/package-files.ts';
 
-export const PROTO_DIRECTORY = fileURLToPath(new URL('../../proto/', import.meta.url));
+export const PROTO_DIRECTORY = fileURLToPath(inPackage('proto/'));
 
 function load(): protobuf.Root {
   const root = new protobuf.Root();

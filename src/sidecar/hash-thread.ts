@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { inPackage } from '../support/package-files.ts';
 import type { HashRequest } from './hash-worker.ts';
 
 /** Checks slow hashes off the event loop, one at a time. The thread starts on first use, and again after a failure. */
@@ -28,7 +29,7 @@ export class HashThread {
 }
 
 function startWorker(): Worker {
-  if (!import.meta.url.endsWith('.ts')) return new Worker(new URL('./hash-worker.js', import.meta.url));
+  if (!import.meta.url.endsWith('.ts')) return new Worker(inPackage('dist/sidecar/hash-worker.js'));
   // When run from source, a thread does not inherit tsx's loader.
   const loader = JSON.stringify(import.meta.resolve('tsx/esm/api'));
   const entry = JSON.stringify(new URL('./hash-worker.ts', import.meta.url));

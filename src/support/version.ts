@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { inPackage } from './package-files.ts';
 
-const manifest = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
+const manifest = JSON.parse(readFileSync(inPackage('package.json'), 'utf8')) as {
   version: string;
 };
 

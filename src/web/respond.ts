@@ -5,6 +5,7 @@ import ipaddr from 'ipaddr.js';
 import { hostIn } from '../answers/explain/question.ts';
 import { MAIN_FLEET } from '../model/fleet.ts';
 import { UserError } from '../support/errors.ts';
+import { inPackage } from '../support/package-files.ts';
 import type { PageSource } from './source.ts';
 import { statusOf } from './status.ts';
 import { VIEWS } from './views.ts';
@@ -21,7 +22,7 @@ interface Reply {
   body: string | Buffer;
 }
 
-const FOLDER = new URL('../../web/', import.meta.url);
+const FOLDER = inPackage('web/');
 const FILE_NAME = /^\/([a-z-]+\.(html|css|js|svg))$/;
 const TYPES: Record<string, string> = {
   html: 'text/html',

@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { inPackage } from '../../support/package-files.ts';
 import type { DataSource, Packed } from '../api/generated.ts';
 import { pack } from '../api/pack.ts';
 
-const DIRECTORY = new URL('../../../envoy/', import.meta.url);
+const DIRECTORY = inPackage('envoy/');
 
 const sources = new Map<string, string>();
 
