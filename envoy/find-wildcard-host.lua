@@ -1,8 +1,9 @@
+local widerScope = require("wider-scope")
+
 function envoy_on_request(request)
   if request:streamInfo():routeName() ~= "" then return end
   local headers = request:headers()
-  local parent = headers:get("x-portico-host"):match("^[%w_-]+(%..+)$")
-  if not parent then return end
-  headers:replace("x-portico-scope", request:filterContext():get("table") .. "*" .. parent)
+  local table, host = request:filterContext():get("table"), headers:get("x-portico-host")
+  headers:replace("x-portico-scope", widerScope(table, host, headers:get("x-portico-scope")))
   request:clearRouteCache()
 end

@@ -7,6 +7,7 @@ import { streamPortName } from '../ingress/fleet/streams.ts';
 import { MAIN_FLEET } from '../model/fleet.ts';
 import type { Objects } from '../objects/objects.ts';
 import type { Translation } from '../translation/build-model.ts';
+import { hostScopeOf } from '../xds/shards.ts';
 import type { IsWaiting } from '../xds/waiting.ts';
 
 /** The Gateways that the cell's value is a part of. */
@@ -48,7 +49,7 @@ export function whatWaits(
     if (gateways.has(fleet)) return kind !== 'endpoints';
     if (kind === 'secrets') return secrets.has(name);
     if (fleet !== MAIN_FLEET) return false;
-    if (kind === 'scopes') return hosts.has(name);
+    if (kind === 'scopes') return hosts.has(hostScopeOf(name));
     return kind === 'listeners' && listenerPrefixes.some((prefix) => name.startsWith(prefix));
   };
 }

@@ -14,6 +14,7 @@ import type { ServerName } from '../model/server-name.ts';
 import { streamOf } from '../model/server-name.ts';
 import { baseName } from '../xds/chains.ts';
 import type { ResourceKind } from '../xds/resource.ts';
+import { hostScopeOf } from '../xds/shards.ts';
 import { chainNameOf, secretsOf } from './listeners/chains.ts';
 import { clustersOfShares } from './listeners/streams.ts';
 import { firewallCluster, oidcHolderName, oidcSecretNames, passwordsName } from './names.ts';
@@ -39,7 +40,7 @@ function routeUses(route: Route, { kind, name }: ResourceAddress): boolean {
 }
 
 function routesUsing(model: Model, host: Host, resource: ResourceAddress): readonly Route[] {
-  if (resource.kind === 'scopes') return scopeNameOf(host) === resource.name ? host.routes : [];
+  if (resource.kind === 'scopes') return scopeNameOf(host) === hostScopeOf(resource.name) ? host.routes : [];
   const own = host.serverName === undefined ? undefined : model.serverNames.get(host.serverName);
   return own && handshakeUses(own, resource) ? host.routes : host.routes.filter((route) => routeUses(route, resource));
 }

@@ -1,4 +1,6 @@
 import { sizeOfSource } from '../regex/size.ts';
+import { oncePerObject } from '../support/once-per-object.ts';
+import type { Route } from './route.ts';
 
 // A weight stands for the time and memory that something costs here and in Envoy. It is counted, never timed, so that
 // all replicas, the webhook and `check` refuse the same objects.
@@ -32,3 +34,5 @@ export function weightOf(data: unknown): number {
   }
   return weight;
 }
+
+export const weightOfRoute: (route: Route) => number = oncePerObject((route) => ROUTE_WEIGHT + weightOf(route));

@@ -85,6 +85,11 @@ export class Ledger {
     this.#hasRequested = true;
   }
 
+  /** The proxy has accepted the catalog's version, or its removal. */
+  isCurrent(name: string): boolean {
+    return !this.#entries.has(name);
+  }
+
   isRequested(name: string): boolean {
     return this.#entries.get(name)?.version === REQUESTED;
   }

@@ -5,6 +5,7 @@ import { outgoing } from './outgoing.ts';
 import { ListenerPace } from './pace.ts';
 import { ProxyState, WILDCARD_KINDS } from './proxy-state.ts';
 import type { Resource, ResourceChange, ResourceKind } from './resource.ts';
+import { hostScopeOf, isShard, shardsFirst } from './shards.ts';
 import type { Timing } from './timing.ts';
 import { hasMoreToTell, isDue } from './turns.ts';
 import { type IsWaiting, keepWhatWaits } from './waiting.ts';
@@ -166,7 +167,8 @@ export class Session {
 
   #sendable(kind: ResourceKind): string[] {
     const names: string[] = [];
-    for (const name of this.state.ledgers[kind].dirty) {
+    const { dirty } = this.state.ledgers[kind];
+    for (const name of kind === 'scopes' ? shardsFirst(dirty) : dirty) {
       if (!this.#mustWait(kind, name)) names.push(name);
       if (names.length === MAX_RESOURCES) break;
     }
@@ -179,6 +181,7 @@ export class Session {
     if (isTls && (!this.#pace.hasRoom || hasMoreToTell(this.state, name, this.#peer.isWaiting !== undefined)))
       return true;
     const resource = this.#catalog.get(kind, name);
+    if (kind === 'scopes' && !resource && isShard(name)) return !this.state.ledgers.scopes.isCurrent(hostScopeOf(name));
     if (resource?.tokenBuckets?.some((bucket) => !this.state.hasBeenSent('tokenBuckets', bucket))) return true;
     return kind !== 'clusters' && this.#warming.includesAny(resource?.clusters);
   }

@@ -310,6 +310,7 @@ export interface VirtualHost {
   domains?: readonly string[];
   routes?: readonly Route[];
   typed_per_filter_config?: Record<string, Packed | undefined>;
+  matcher?: XdsMatcher;
   include_is_timeout_retry_header?: boolean;
   metadata?: Metadata;
   request_body_buffer_limit?: number;
@@ -1043,6 +1044,10 @@ export interface FilterChainConfig {
   default_filter_chain?: HttpFilterChain;
 }
 
+export interface FilterChainConfigPerRoute {
+  filter_chain?: HttpFilterChain;
+}
+
 export interface HttpFilterChain {
   filters?: readonly TypedExtensionConfig[];
 }
@@ -1149,7 +1154,10 @@ export interface Lua {
 
 export interface LuaPerRoute {
   filter_context?: object;
+  shared_vm_id?: string;
+  disabled?: boolean;
   name?: string;
+  source_code?: DataSource;
 }
 
 export interface OAuth2 {
@@ -1607,6 +1615,7 @@ export interface XdsPredicateList {
 export interface XdsMatcherTree {
   input?: XdsTypedExtensionConfig;
   exact_match_map?: XdsMatchMap;
+  prefix_match_map?: XdsMatchMap;
 }
 
 export interface XdsMatchMap {
@@ -1810,6 +1819,7 @@ export interface Messages {
   'envoy.extensions.filters.http.ext_proc.v3.ProcessingMode': ProcessingMode;
   'envoy.extensions.filters.http.fault.v3.HTTPFault': HTTPFault;
   'envoy.extensions.filters.http.filter_chain.v3.FilterChainConfig': FilterChainConfig;
+  'envoy.extensions.filters.http.filter_chain.v3.FilterChainConfigPerRoute': FilterChainConfigPerRoute;
   'envoy.extensions.filters.http.filter_chain.v3.FilterChain': HttpFilterChain;
   'envoy.extensions.filters.http.header_mutation.v3.HeaderMutation': HeaderMutationFilter;
   'envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute': HeaderMutationPerRoute;

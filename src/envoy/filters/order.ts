@@ -26,7 +26,7 @@ import { behindProxies, distrustPeer, oddProxyList } from './proxies.ts';
 import { TRUST_CHECK, trustCheckFilter } from './proxy-trust.ts';
 import { rateLimit, rateLimitExemptions } from './rate-limit.ts';
 import { RESTART_STEPS_ON, restartSteps } from './restart.ts';
-import { scopeSteps } from './scope-steps.ts';
+import { scopeSteps, shardStep } from './scope-steps.ts';
 import { spool } from './spool.ts';
 import { hostConfigsOf, OFF, switchable } from './switches.ts';
 import { testedValues } from './tested-values.ts';
@@ -47,6 +47,7 @@ const BEFORE_ROUTING: readonly Filter[] = [
   oddProxyList,
   oddRequests,
   ...scopeSteps,
+  shardStep,
   hostClientSource,
   testedValues,
 ];

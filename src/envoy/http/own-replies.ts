@@ -4,7 +4,7 @@ import type { AccessLogFilter, LocalReplyConfig, ResponseMapper, SubstitutionFor
 import { celMetadata } from '../formats/cel.ts';
 import { escapeFormat } from '../formats/formats.ts';
 import { REPLY_METADATA } from '../names.ts';
-import { flagged, hasStatus, IS_FAILURE, IS_GRPC, onlyIf } from '../telemetry/access-log.ts';
+import { flagged, IS_FAILURE, IS_GRPC, onlyIf, statusIs } from '../telemetry/access-log.ts';
 import { HAS_NO_KEYS, HAS_NO_TOKENS } from '../telemetry/error-log.ts';
 
 // The status and the body of each answer that the proxy gives itself. The first mapper that fits applies.
@@ -26,7 +26,7 @@ const IS_RATE_LIMITED = onlyIf("response.code_details=='local_rate_limited'");
 const CONNECT_TIMEOUT = onlyIf("response.code_details.contains('connection_timeout')");
 
 /** Envoy blames the client when an issuer does not give its keys, or a provider its tokens. */
-const ISSUER_HAS_FAILED = allOf(hasStatus(401), onlyIf(`${HAS_NO_KEYS}||${HAS_NO_TOKENS}`));
+const ISSUER_HAS_FAILED = allOf(statusIs(401), onlyIf(`${HAS_NO_KEYS}||${HAS_NO_TOKENS}`));
 
 const HAS_OWN_BODY = onlyIf(
   `response.code_details=='direct_response'&&${celMetadata('xds.route_metadata', REPLY_METADATA, 'hasBody').isSet}`,
@@ -79,12 +79,12 @@ export function ownReplies({ failureStatuses, rateLimitStatus, statusPage }: Htt
   const mappers = [
     { filter: HAS_OWN_BODY, ...NO_PAGE },
     ...failures.map(([status, cause]) => forGrpc(status, cause)),
-    forGrpc(403, hasStatus(403)),
+    forGrpc(403, statusIs(403)),
     { filter: IS_GRPC, ...NO_PAGE },
     mapped(failureStatuses.timeout, allOf(failed('UF'), CONNECT_TIMEOUT)),
     ...failures.map(([status, cause]) => mapped(status, cause)),
     mapped(rateLimitStatus, IS_RATE_LIMITED),
-    ...titled.map((status) => mapped(status, hasStatus(status))),
+    ...titled.map((status) => mapped(status, statusIs(status))),
     { filter: ANY_STATUS, ...NO_PAGE },
   ];
   return { mappers, body_format: statusPage && pageFormat(statusPage) };

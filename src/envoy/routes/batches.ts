@@ -5,30 +5,30 @@ import type { Reader } from '../../incremental/reader.ts';
 import type { Host } from '../../model/host.ts';
 import { hostKey } from '../../model/host.ts';
 import type { Route } from '../../model/route.ts';
-import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
+import { weightOfRoute } from '../../model/weight.ts';
 import { constant } from '../../protobuf/encode.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { Route as EnvoyRoute } from '../api/generated.ts';
 import type { RouteSettings } from './route-rendering.ts';
 import { envoyRoutesOf, partOf, scopeOf } from './scope.ts';
+import { WEIGHT_PER_STEP } from './shard-plan.ts';
+import { isSharded } from './shards.ts';
 
 // The graph pauses only between keys, and rendering a host with thousands of routes would hold the event loop for too
-// long. So such a host's routes are rendered and encoded in batches, each under a key of its own.
-
-/** About 500 plain routes. */
-const BATCH_WEIGHT = 50_000;
+// long. So if such a host cannot have shards, its routes are rendered and encoded in batches, each under its own key.
 
 /** Each batch is the host with some of its routes. A host that would be a single batch has none. */
 function batchesOf(host: Host): [key: string, batch: Host][] {
+  if (isSharded(host)) return [];
   const batches: Route[][] = [];
   let room = 0;
   for (const route of host.routes) {
     if (room <= 0) {
       batches.push([]);
-      room = BATCH_WEIGHT;
+      room = WEIGHT_PER_STEP;
     }
     batches.at(-1)?.push(route);
-    room -= ROUTE_WEIGHT + weightOf(route);
+    room -= weightOfRoute(route);
   }
   return batches.length > 1 ? batches.map((routes, index) => [`${hostKey(host)} ${index}`, { ...host, routes }]) : [];
 }

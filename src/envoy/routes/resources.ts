@@ -7,11 +7,13 @@ import type { ServerName } from '../../model/server-name.ts';
 import { variablesWithin } from '../../model/telemetry.ts';
 import { constant } from '../../protobuf/encode.ts';
 import type { Draft, Placed, Resources } from '../../xds/resource.ts';
+import type { Route as EnvoyRoute } from '../api/generated.ts';
 import { chainNameOf } from '../listeners/chains.ts';
 import type { Rendering } from '../rendering.ts';
 import { renderInBatches } from './batches.ts';
 import type { RouteSettings } from './route-rendering.ts';
 import { envoyRoutesOf, ownScopes, partOf, type ScopedHost, type ScopePart, scopeNameOf, scopeOf } from './scope.ts';
+import { renderInShards } from './shards.ts';
 
 function routeSettingsOf({ http, telemetry: { metrics, accessLog } }: Fleet): RouteSettings {
   const logsLabels = variablesWithin(accessLog?.format ?? []).some(({ fact }) => fact === 'label');
@@ -41,18 +43,28 @@ export function renderScopes<T>(rendering: Rendering<T>): Resources<T> {
   const batchedRoutes = renderInBatches(graph, model.hosts, settingsByFleet, (scope) => finish('scopes', scope));
   const serverNameOf = ({ serverName }: Host, read: Reader): ServerName | undefined =>
     serverName === undefined ? undefined : read.get(model.serverNames, serverName);
-  const scoped = (host: Host, settings: RouteSettings, read: Reader): ScopedHost => {
+  const scoped = (host: Host, routes: readonly EnvoyRoute[], read: Reader): ScopedHost => {
     const handshake = serverNameOf(host, read)?.handshake;
-    const clientCa = handshake?.kind === 'terminate' ? handshake.clientCa : undefined;
-    return { host, clientCa, routes: batchedRoutes(host, read) ?? envoyRoutesOf(host, settings) };
+    return { host, routes, clientCa: handshake?.kind === 'terminate' ? handshake.clientCa : undefined };
   };
+  const wholePartOf = (host: Host, settings: RouteSettings, read: Reader): ScopePart =>
+    partOf(scoped(host, batchedRoutes(host, read) ?? envoyRoutesOf(host, settings), read));
+  const shardedScopes = renderInShards(
+    graph,
+    model.hosts,
+    (shard, read) => {
+      const settings = read.get(settingsByFleet, shard.fleet);
+      return settings && scoped(shard, envoyRoutesOf(shard, settings), read);
+    },
+    (host, name, scope) => place([host.fleet], 'scopes', name, scope),
+  );
   const wildcards = graph.derive(
     'wildcardHosts',
     model.hosts,
     (host, read) => {
       const settings = isAnyDepth(host) && read.get(settingsByFleet, host.fleet);
       if (!settings) return undefined;
-      const part = partOf(scoped(host, settings, read));
+      const part = wholePartOf(host, settings, read);
       // Encoded here, so that its bytes are kept for the shared scope, and a fault closes this host alone.
       constant(part.virtualHost);
       finish('scopes', scopeOf(host, [part]));
@@ -69,9 +81,11 @@ export function renderScopes<T>(rendering: Rendering<T>): Resources<T> {
     const settings = read.get(settingsByFleet, host.fleet);
     if (!settings || isAnyDepth(host)) return undefined;
     const others = host.name === CATCH_ALL ? (read.get(wildcardsByCatchAll, key) ?? []) : [];
-    const scope = scopeOf(host, [partOf(scoped(host, settings, read)), ...others]);
+    const sharded = shardedScopes(host, read);
+    const scope = sharded?.index ?? scopeOf(host, [wholePartOf(host, settings, read), ...others]);
     const own = serverNameOf(host, read);
-    return placed(host, { ...scope, chain: own && chainNameOf(own.handshake, own.port) });
+    const chain = own && chainNameOf(own.handshake, own.port);
+    return (sharded?.shards ?? []).concat(placed(host, { ...scope, chain }));
   };
   const closed = (host: Host): Placed<T>[] | undefined =>
     isAnyDepth(host) ? undefined : placed(host, scopeOf(host, [closedPartOf(host)]));

@@ -36,7 +36,7 @@ function bodyLimit(routes: readonly Route[]): number | undefined {
   return limit;
 }
 
-function scopeMessage(name: string, hosts: readonly VirtualHost[]): ScopedRouteConfiguration {
+export function scopeMessage(name: string, hosts: readonly VirtualHost[]): ScopedRouteConfiguration {
   return {
     name,
     key: { fragments: [{ string_key: name }] },
@@ -76,7 +76,7 @@ function longestWait(routes: readonly ModelRoute[]): number | undefined {
   return routes.some(mayHold) ? 240 : undefined;
 }
 
-function metadataOf(host: Host): VirtualHost['metadata'] {
+export function metadataOf(host: Host): VirtualHost['metadata'] {
   const filter_metadata = { [TRUST_CHECK]: trustMetadataOf(host), [METADATA]: namedLocationsOf(host) };
   return Object.values(filter_metadata).some(Boolean) ? { filter_metadata } : undefined;
 }

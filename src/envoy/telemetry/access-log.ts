@@ -74,7 +74,7 @@ export function onlyIf(expression: string): AccessLogFilter {
   };
 }
 
-export const hasStatus = (default_value: number): AccessLogFilter => ({
+export const statusIs = (default_value: number): AccessLogFilter => ({
   status_code_filter: { comparison: { value: { default_value } } },
 });
 

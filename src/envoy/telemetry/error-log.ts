@@ -4,7 +4,7 @@ import type { AccessLog, AccessLogFilter, TokenBucket } from '../api/generated.t
 import { extension, seconds } from '../api/pack.ts';
 import { celMetadata, celString, onOneLine } from '../formats/cel.ts';
 import { ADS, BACKEND_METADATA, FAILURE_METADATA } from '../names.ts';
-import { CEL_WITH_STRINGS, escapedFormat, flagged, hasStatus, IS_FAILURE, IS_GRPC, onlyIf } from './access-log.ts';
+import { CEL_WITH_STRINGS, escapedFormat, flagged, IS_FAILURE, IS_GRPC, onlyIf, statusIs } from './access-log.ts';
 
 // Lines on standard error that say why a request failed. Users' alerts match their words, so those must stay.
 
@@ -145,7 +145,7 @@ const IS_GRPC_FAILURE: AccessLogFilter = {
 };
 
 /** envoy/sign-in.lua names the cause of a callback that is refused. */
-const IS_FAILED_SIGN_IN: AccessLogFilter = { and_filter: { filters: [hasStatus(401), onlyIf(SCRIPT_CAUSE.isSet)] } };
+const IS_FAILED_SIGN_IN: AccessLogFilter = { and_filter: { filters: [statusIs(401), onlyIf(SCRIPT_CAUSE.isSet)] } };
 
 /** For the connection manager: each failure that the proxy answers for another reason than a failed attempt. */
 export function ownErrorLogs({ errorLog: isOn }: Telemetry): AccessLog[] {

@@ -1,6 +1,6 @@
 import type { Steps } from '../../incremental/steps.ts';
 import { backendsOf, type Route } from '../../model/route.ts';
-import { ROUTE_WEIGHT, weightOf } from '../../model/weight.ts';
+import { weightOf, weightOfRoute } from '../../model/weight.ts';
 import { classesIn } from '../../regex/sets.ts';
 import { MAX_REGEX_LENGTH } from '../../regex/translate.ts';
 import { InputFault } from '../../support/errors.ts';
@@ -37,6 +37,7 @@ export class Allowance {
   readonly #within: Allowance | undefined;
   /** The backends, character classes and compiled patterns that have been paid for. */
   #paid: Set<string> | undefined;
+  #lookupsOfPaid = 0;
   #spent = 0;
   #spentSincePause = 0;
 
@@ -71,6 +72,13 @@ export class Allowance {
     return undefined;
   }
 
+  /** Does work, and tells its weight, unless that depended on what had been paid for before. */
+  metered<T>(work: () => T): { result: T; weight: number | undefined } {
+    const [spent, lookups] = [this.#spent, this.#lookupsOfPaid];
+    const result = work();
+    return { result, weight: lookups === this.#lookupsOfPaid ? this.#spent - spent : undefined };
+  }
+
   /** Also exhausts the allowance if too much is spent without a pause, which would block the event loop. */
   spend(weight: number): void {
     this.#spentSincePause += weight;
@@ -87,7 +95,7 @@ export class Allowance {
 
   spendOnRoutes(routes: readonly Route[]): void {
     for (const route of routes) {
-      this.spend(ROUTE_WEIGHT + weightOf(route));
+      this.spend(weightOfRoute(route));
       for (const backend of backendsOf(route)) {
         if (this.#isNew(backend.id)) this.spend(weightOf(backend.settings));
       }
@@ -120,6 +128,7 @@ export class Allowance {
   }
 
   #isNew(name: string): boolean {
+    this.#lookupsOfPaid++;
     this.#paid ??= new Set();
     if (this.#paid.has(name)) return false;
     this.#paid.add(name);

@@ -29,6 +29,7 @@ import { withMappedVariables } from '../variables/mapped-variables.ts';
 import { pathIn, withQuery, withSetQuery } from '../variables/url-text.ts';
 import { Closed, type Culprit, type Environment } from './context.ts';
 import { decorate, decoratedRoutes } from './decorate.ts';
+import { reusingRoutes } from './reuse.ts';
 import { type HostInfo, type PathEntry, RouteContext } from './route-context.ts';
 import { authorOf, routesAfterSnippets } from './snippet-backends.ts';
 
@@ -284,7 +285,7 @@ function openOrClosedRoutes(variant: HostVariant, entry: PathEntry, rewritten?: 
 
 /** The routes of one entry. Between them they take every request that it matches. */
 export function entryRoutes(variant: HostVariant, entry: PathEntry): Route[] {
-  const routes = openOrClosedRoutes(variant, entry);
+  const routes = reusingRoutes(variant, entry, (own) => openOrClosedRoutes(own, entry));
   variant.env.allowance.spendOnRoutes(routes);
   return routes;
 }

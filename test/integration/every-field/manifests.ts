@@ -34,6 +34,7 @@ function sites({ backend }: Ports): Record<string, Partial<ShortIngress>> {
   const url = `http://${LOOPBACK}:${backend}`;
   return {
     plain: { tls: 'site', paths: ['/', '/shop', { path: '/exact', type: 'Exact' }] },
+    sharded: { paths: Array.from({ length: 100 }, (_, at) => `/p${at}`) },
     canary: {
       host: 'sticky.test',
       service: 'next',

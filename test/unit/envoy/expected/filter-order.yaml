@@ -6,6 +6,7 @@
     - exact
     - wildcard
     - catch-all
+- shard
 - seldom-used:
     - host-client-source
     - tested-values

@@ -1,0 +1,44 @@
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import { shardName } from '../../../src/xds/shards.ts';
+import { Stream, World } from './fixture.ts';
+
+const [OLD, NEW] = [shardName('shop', 'old'), shardName('shop', 'new')];
+
+function shop(): { world: World; stream: Stream } {
+  const world = new World().backend('web').host('shop', 'web').put('scopes', OLD);
+  return { world, stream: Stream.synced(world) };
+}
+
+it('a new shard goes before its index, and the old one goes once that is accepted', () => {
+  const { world, stream } = shop();
+  world.host('shop', 'web', '2').drop('scopes', OLD).put('scopes', NEW).settle();
+  assert.deepEqual(stream.news(), [`scopes ${NEW}@1 shop@2`]);
+  stream.acceptAll();
+  assert.deepEqual(stream.news(), [`scopes -${OLD}`]);
+  assert.equal(stream.session.state.isInSync, true);
+});
+
+it('the old shard stays while its index waits for a cluster', () => {
+  const { world, stream } = shop();
+  world.put('clusters', 'by-name', '1', { resolves: true });
+  world.host('shop', 'by-name').drop('scopes', OLD).put('scopes', NEW).settle();
+  stream.answer('scopes');
+  assert.deepEqual(stream.news(), ['clusters by-name@1', `scopes ${NEW}@1`]);
+  stream.acceptAll();
+  assert.deepEqual(stream.news(), ['scopes shop@by-name', `scopes -${OLD}`]);
+});
+
+it('it stays if the proxy refuses the index', () => {
+  const { world, stream } = shop();
+  world.host('shop', 'web', '2').drop('scopes', OLD).settle();
+  stream.answer('scopes', 'no');
+  assert.deepEqual(stream.news(), ['scopes shop@2']);
+});
+
+it('a host that is deleted loses its index first', () => {
+  const { world, stream } = shop();
+  world.drop('scopes', OLD).drop('scopes', 'shop').settle();
+  stream.acceptAll();
+  assert.deepEqual(stream.news(), ['scopes -shop', `scopes -${OLD}`]);
+});
