@@ -37,7 +37,8 @@ export function routerFilters(arrival: Arrival): HttpFilter[] {
     dislikedAnswers(),
     mutating([...aliases, ...FINISH_HEADERS, NAME_SPOOL_TARGET, ...described, { remove: TIMEOUT_RETRY_HEADER }]),
     oddAnswers(arrival.http),
-    { name: attempts.name, typed_config: attempts.config(arrival) },
+    // A route turns it on by naming a script. Here that is safe, since Envoy goes by the route that was found last.
+    { name: attempts.name, typed_config: attempts.config(arrival), disabled: described.length === 0 },
     ...traceContextFilters(arrival),
     CODEC,
   ];
