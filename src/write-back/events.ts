@@ -61,7 +61,7 @@ export class EventWriter {
     this.#queue = createWriteQueue({
       log: options.log,
       subject: 'an Event for',
-      concurrency: 1,
+      concurrency: 4,
       write: (key) => this.#write(key),
     });
     options.served.onChange((key, value, previous) => {

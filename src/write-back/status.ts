@@ -54,7 +54,7 @@ export class StatusWriter<S = unknown, W = unknown> {
     this.#queue = createWriteQueue({
       log: options.log,
       subject: `the status of ${of.kind.kind}`,
-      concurrency: 2,
+      concurrency: 4,
       write: (key) => this.#write(key),
     });
     of.held.onChange((key, held, previous) => {
