@@ -29,7 +29,7 @@ import { fittingToZones } from './envoy-zones.ts';
 import { reportOwnFaults } from './own-faults.ts';
 import { problemsOfRejection } from './rejections.ts';
 import { servedFleets } from './served-fleets.ts';
-import { tuneForColdStart, tuneForSteadyState } from './tune-v8.ts';
+import { shrinkWhenIdle, tuneForColdStart } from './tune-v8.ts';
 import { whatWaits } from './waiting.ts';
 
 export interface ControllerSettings {
@@ -114,7 +114,7 @@ export class Controller {
     this.#input = input;
     this.options = options;
     this.log = log;
-    this.scheduler = new Scheduler(graph);
+    this.scheduler = new Scheduler(graph, shrinkWhenIdle());
     this.#discoverer = new Discoverer({ objects, fromFiles: options.fromFiles, isStarting: () => !this.#isReady, log });
     this.translation = buildModel(graph, objects, options);
     const { model } = this.translation;
@@ -213,7 +213,6 @@ export class Controller {
 
   #becomeReady(): void {
     this.#isReady = true;
-    tuneForSteadyState();
     const { model } = this;
     const { served } = this.translation;
     this.log.info({ ingresses: [...served.values()].length }, 'The configuration is complete');

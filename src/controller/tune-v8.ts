@@ -12,10 +12,25 @@ function setFlags(...flags: string[]): void {
 
 /** At a cold start, inlining costs the compiler's threads more than it saves. */
 export function tuneForColdStart(): void {
-  setFlags('--no-turbo-inlining', '--heap-growing-percent=40');
+  setFlags('--no-turbo-inlining', '--heap-growing-percent=40', '--gc-memory-reducer-start-delay-ms=1000');
 }
 
-/** Once V8 has shrunk the young generation, it stays small. */
-export function tuneForSteadyState(): void {
-  setFlags('--semi-space-growth-factor=1');
+const IDLE_MS = 1000;
+
+/**
+ * Has V8 give memory back while nothing changes, which is a quarter of the process after a cold start. That mode would
+ * slow a large batch, so call the returned function whenever one begins or ends.
+ */
+export function shrinkWhenIdle(): (isWorking: boolean) => void {
+  let timer: NodeJS.Timeout | undefined;
+  let isShrinking = false;
+  const shrink = (wanted: boolean): void => {
+    if (wanted !== isShrinking) setFlags(wanted ? '--optimize-for-size' : '--no-optimize-for-size');
+    isShrinking = wanted;
+  };
+  return (isWorking) => {
+    clearTimeout(timer);
+    if (isWorking) shrink(false);
+    else timer = setTimeout(() => shrink(true), IDLE_MS).unref();
+  };
 }

@@ -7,12 +7,15 @@ export class Scheduler {
   /** When the oldest write of the batch that is settling arrived, on the clock of `performance.now()`. */
   batchBegan = 0;
   readonly #graph: Graph;
+  readonly #onWorking: (isWorking: boolean) => void;
   #oldestWrite: number | undefined;
   #running = false;
   #batch: Promise<void> | undefined;
 
-  constructor(graph: Graph) {
+  /** `onWorking` hears when a run of batches begins, and when it ends. */
+  constructor(graph: Graph, onWorking: (isWorking: boolean) => void = () => {}) {
     this.#graph = graph;
+    this.#onWorking = onWorking;
   }
 
   /** Runs a first batch, even if nothing has been written. */
@@ -35,6 +38,7 @@ export class Scheduler {
   }
 
   async #run(): Promise<void> {
+    this.#onWorking(true);
     do {
       await nextTurn();
       this.batchBegan = this.#oldestWrite ?? performance.now();
@@ -44,5 +48,6 @@ export class Scheduler {
       this.#batch = undefined;
     } while (this.#graph.hasWrites);
     this.#running = false;
+    this.#onWorking(false);
   }
 }
