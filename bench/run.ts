@@ -40,5 +40,5 @@ if (suite !== undefined && !SUITES.includes(suite)) {
   process.exit(2);
 }
 process.env.ENVOY = await obtainEnvoy({ log: console.error });
-obtainTools('etcd', 'kube-apiserver', 'traefik');
+obtainTools('etcd', 'kube-apiserver', 'traefik', 'nginx');
 for (const name of suite ? [suite] : SUITES) await runSuite(name, flags);

@@ -27,8 +27,8 @@ export class AdsClient extends EventEmitter<{ response: [Response] }> {
   readonly #client: Client;
   readonly #stream: ReturnType<Client['makeBidiStreamRequest']>;
 
-  /** `holdings` are what it claims to have from an earlier stream. */
-  constructor(address: string, holdings: Holdings = {}) {
+  /** `holdings` are what it claims to have from an earlier stream. `cluster` names its fleet. */
+  constructor(address: string, holdings: Holdings = {}, cluster = 'portico') {
     super();
     const options = { 'grpc.use_local_subchannel_pool': 1, 'grpc.max_receive_message_length': -1 };
     this.#client = new Client(address, credentials.createInsecure(), options);
@@ -43,7 +43,8 @@ export class AdsClient extends EventEmitter<{ response: [Response] }> {
     const subscribe = (kind: ResourceKind, resource_names_subscribe: string[] = []): void => {
       const type_url = typeUrlOf(kind);
       awaited.add(type_url);
-      this.#stream.write({ type_url, resource_names_subscribe, initial_resource_versions: holdings[type_url] });
+      const initial_resource_versions = holdings[type_url];
+      this.#stream.write({ node: { cluster }, type_url, resource_names_subscribe, initial_resource_versions });
     };
     for (const kind of WILDCARD_KINDS) subscribe(kind);
     const held = Object.keys(holdings[typeUrlOf('endpoints')] ?? {});

@@ -16,7 +16,7 @@ import { inParallel } from '../../test/rig/wait.ts';
 import { progress, upTo } from './report.ts';
 import { assertMemoryLeft } from './usage.ts';
 
-const NAMESPACES = 50;
+export const NAMESPACES = 50;
 
 export const BASE_CONFIG = { 'disable-access-log': 'true' };
 

@@ -6,8 +6,8 @@ import { Backend } from '../../test/rig/backend.ts';
 import { selfSigned } from '../../test/rig/certificates.ts';
 import { ingressObject, tlsSecretObject } from '../../test/rig/objects.ts';
 import { configure } from '../../test/rig/settings.ts';
-import { type Losses, underTraffic } from '../../test/rig/traffic.ts';
-import { medianOf, msUntil } from '../lib/live.ts';
+import { underTraffic } from '../../test/rig/traffic.ts';
+import { countOf, medianOf, msUntil } from '../lib/live.ts';
 import { BASE_CONFIG, populate, startEmptyCluster, urlOf } from '../lib/population.ts';
 import { report, upTo } from '../lib/report.ts';
 import { coldStart } from '../lib/subject.ts';
@@ -29,10 +29,6 @@ const { subject } = await coldStart('portico', SIZE);
 await untilQuiet(subject);
 
 const WATCHED = ['http://burst-0.test/', urlOf(1)];
-
-function lost({ failed, closedConnections, lostWebSockets }: Losses): number {
-  return Object.values(failed).reduce((total, count) => total + count, closedConnections + lostWebSockets);
-}
 
 async function burst(): Promise<Record<string, number>> {
   const begun = performance.now();
@@ -79,7 +75,7 @@ async function measure(name: string, change: () => Promise<Record<string, number
     });
     figures = { ...figures, cpuMs };
   });
-  report(`bursts ${name}`, { ...figures, requests, lost: lost(losses) });
+  report(`bursts ${name}`, { ...figures, requests, lost: countOf(losses) });
   await untilQuiet(subject);
 }
 

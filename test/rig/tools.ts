@@ -16,6 +16,7 @@ const PACKAGES = {
   prometheus: 'prometheus',
   go: 'go-nocgo',
   traefik: 'traefik=3.7.1',
+  nginx: 'nginx',
 };
 const INSTALLERS = ['micromamba', 'mamba', 'conda'];
 export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'portico-test');
