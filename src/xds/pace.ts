@@ -1,6 +1,9 @@
 /** How many seconds' worth of bytes may go at once. */
 const BURST_SECONDS = 20;
 
+/** A listener so large that it would count for more belongs to an Envoy whose chains take far more memory than it. */
+const MAX_SECONDS_EACH = 1;
+
 /**
  * Envoy keeps each HTTPS listener that it has replaced until its drain time is over, at about nine times the size of its
  * bytes. Limiting the bytes that one proxy is sent bounds that memory. Changes coalesce while they wait.
@@ -23,7 +26,7 @@ export class ListenerPace {
 
   spend(bytes: number): void {
     const now = performance.now();
-    this.#paidAt = Math.max(this.#paidAt, now) + (bytes / this.#bytesPerSecond) * 1000;
+    this.#paidAt = Math.max(this.#paidAt, now) + Math.min(bytes / this.#bytesPerSecond, MAX_SECONDS_EACH) * 1000;
     const waitMs = this.#paidAt - now - BURST_SECONDS * 1000;
     if (waitMs <= 0) return;
     this.stop();

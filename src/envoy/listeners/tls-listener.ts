@@ -2,6 +2,7 @@ import { ANY_DEPTH, CATCH_ALL } from '../../model/host.ts';
 import type { TlsPort } from '../../model/port.ts';
 import { constant } from '../../protobuf/encode.ts';
 import { quote } from '../../regex/tokens.ts';
+import { oncePerObject } from '../../support/once-per-object.ts';
 import { unreachableName } from '../../xds/chains.ts';
 import type { Draft } from '../../xds/resource.ts';
 import type { Listener, XdsMatcher, XdsOnMatch, XdsPredicate } from '../api/generated.ts';
@@ -46,6 +47,9 @@ function choose(chain: string): XdsOnMatch {
   return { action: extension('chain', 'google.protobuf.StringValue', { value: chain }) };
 }
 
+/** Each change of the listener names every chain again, so this is encoded only once. */
+const choosing = oncePerObject(({ message }: Chain): XdsOnMatch => constant(choose(message.name)));
+
 function wildcardTest(wildcard: string): XdsPredicate {
   const suffix = wildcard.slice(wildcard.indexOf('.'));
   if (wildcard.startsWith(ANY_DEPTH)) return { single_predicate: { input: SERVER_NAME, value_match: { suffix } } };
@@ -60,19 +64,16 @@ function narrowestFirst<T>(wildcards: [name: string, T][]): [name: string, T][] 
 
 /** The exact name, then the narrowest wildcard, then the catch-all's chain. */
 function matcherOf(
-  choices: readonly ChainChoice[],
-  defaultChain: string | undefined,
+  choices: readonly (readonly [serverName: string, XdsOnMatch])[],
+  defaultChain: XdsOnMatch | undefined,
   refusesOthers: boolean,
 ): XdsMatcher {
   // Every chain is named even while no client can get it, since it may have connections. See xds/chains.ts.
   const exact: Record<string, XdsOnMatch> = Object.create(null);
-  exact[unreachableName('default')] = choose(defaultChain ?? PLACEHOLDER);
+  exact[unreachableName('default')] = defaultChain ?? choose(PLACEHOLDER);
   const wildcards: [name: string, XdsOnMatch][] = [];
-  const actions = new Map<string, XdsOnMatch>();
-  let fallback = refusesOthers || defaultChain === undefined ? undefined : choose(defaultChain);
-  for (const [host, chain] of choices) {
-    const on_match = actions.get(chain) ?? constant(choose(chain));
-    actions.set(chain, on_match);
+  let fallback = refusesOthers ? undefined : defaultChain;
+  for (const [host, on_match] of choices) {
     if (host === CATCH_ALL) {
       if (!refusesOthers) fallback = on_match;
       exact[unreachableName(host)] = on_match;
@@ -94,9 +95,12 @@ export function tlsListener(
   isInline: boolean,
 ): Draft {
   // A chain that a bug has kept from being built must not hold up the listener. Its names get no handshake.
-  const nameIfBuilt = (name: string): string => chains.get(name)?.message.name ?? PLACEHOLDER;
-  const named = choices.map(([host, chain]): ChainChoice => [host, nameIfBuilt(chain)]);
-  const defaultChain = port.defaultHandshake && nameIfBuilt(chainNameOf(port.defaultHandshake, port.name));
+  const actionFor = (name: string): XdsOnMatch => {
+    const chain = chains.get(name);
+    return chain ? choosing(chain) : choose(PLACEHOLDER);
+  };
+  const named = choices.map(([host, chain]) => [host, actionFor(chain)] as const);
+  const defaultChain = port.defaultHandshake && actionFor(chainNameOf(port.defaultHandshake, port.name));
   const listener: Listener = {
     ...listenerOn(port, settings),
     listener_filters: [...proxyProtocolFilters(settings.proxyProtocol), TLS_INSPECTOR, CLEAN_SERVER_NAME],

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
+import { ListenerPace } from '../../../src/xds/pace.ts';
 import { mockClock, Stream, World } from './fixture.ts';
 
 it('after a burst, changes to the HTTPS listener wait and coalesce, and other listeners do not', (t) => {
@@ -9,18 +10,28 @@ it('after a burst, changes to the HTTPS listener wait and coalesce, and other li
   const change = (name: string, version: number): string[] => {
     world.put('listeners', name, String(version), {
       discoversChains: name === 'https' || undefined,
-      bytes: 'x'.repeat(900_000),
+      bytes: 'x'.repeat(180_000),
     });
     world.settle();
     stream.acceptAll();
     return stream.news();
   };
-  const sent = [1, 2, 3, 4, 5, 6, 7].flatMap((version) => change('https', version));
+  const versions = Array.from({ length: 30 }, (_, at) => at + 1);
   assert.deepEqual(
-    sent,
-    [1, 2, 3, 4, 5].map((version) => `listeners https@${version}`),
+    versions.flatMap((version) => change('https', version)),
+    versions.slice(0, 23).map((version) => `listeners https@${version}`),
   );
   assert.deepEqual(change('http', 1), ['listeners http@1']);
-  advance(3000);
-  assert.deepEqual(stream.news(), ['listeners https@7']);
+  advance(1000);
+  assert.deepEqual(stream.news(), ['listeners https@30']);
+});
+
+it('however large it is, a burst has twenty, and then one goes each second', (t) => {
+  const advance = mockClock(t);
+  const pace = new ListenerPace(200_000, () => {});
+  let sent = 0;
+  for (; pace.hasRoom; sent++) pace.spend(5_000_000);
+  assert.equal(sent, 21);
+  advance(1000);
+  assert.equal(pace.hasRoom, true);
 });
