@@ -141,6 +141,11 @@ export class Ledger {
     this.#retries.push([name]);
   }
 
+  /** For a name of a retry that cannot go yet. It is sent like any change, once it can. */
+  postpone(name: string): void {
+    this.#add(name);
+  }
+
   /** The names of the next retry that are still in doubt. */
   nextRetry(): string[] | undefined {
     for (let names = this.#retries.shift(); names; names = this.#retries.shift()) {

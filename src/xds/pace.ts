@@ -1,8 +1,11 @@
 /** How many seconds' worth of bytes may go at once. */
 const BURST_SECONDS = 20;
 
-/** A listener so large that it would count for more belongs to an Envoy whose chains take far more memory than it. */
-const MAX_SECONDS_EACH = 1;
+/**
+ * Listeners of up to this size, about 8,000 names, may still go once a second. An Envoy with so many certificates needs
+ * far more memory for them than for the listeners that it keeps.
+ */
+const MOST_BYTES_PER_SECOND = 1_000_000;
 
 /**
  * Envoy keeps each HTTPS listener that it has replaced until its drain time is over, at about nine times the size of its
@@ -26,7 +29,8 @@ export class ListenerPace {
 
   spend(bytes: number): void {
     const now = performance.now();
-    this.#paidAt = Math.max(this.#paidAt, now) + Math.min(bytes / this.#bytesPerSecond, MAX_SECONDS_EACH) * 1000;
+    const seconds = Math.min(bytes / this.#bytesPerSecond, Math.max(1, bytes / MOST_BYTES_PER_SECOND));
+    this.#paidAt = Math.max(this.#paidAt, now) + seconds * 1000;
     const waitMs = this.#paidAt - now - BURST_SECONDS * 1000;
     if (waitMs <= 0) return;
     this.stop();

@@ -23,6 +23,8 @@ export interface Draft {
   message: object;
   /** The clusters that must be in place before it, and that must stay until it has gone. */
   clusters?: readonly string[];
+  /** For the index of a host with many paths: the scopes that it leads to. See shards.ts. */
+  shards?: readonly string[];
   /** For an extension: the token buckets that must be in place before it. */
   tokenBuckets?: readonly string[];
   /** For a scope: how long a request may wait, as for its body, before it goes to one of those clusters. */

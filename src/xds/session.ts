@@ -153,7 +153,7 @@ export class Session {
     }
     const retry = ledgers[kind].nextRetry();
     if (retry) {
-      this.#send(kind, retry, true);
+      this.#resend(kind, retry);
       return true;
     }
     const names = isDue(this.state, kind) ? this.#sendable(kind) : [];
@@ -165,14 +165,29 @@ export class Session {
     return names.length > 0;
   }
 
+  #resend(kind: ResourceKind, doubtful: string[]): void {
+    const together = new Set(doubtful);
+    for (const name of doubtful.filter((name) => this.#lacksShard(kind, name, together))) {
+      together.delete(name);
+      this.state.ledgers[kind].postpone(name);
+    }
+    if (together.size > 0) this.#send(kind, [...together], true);
+  }
+
   #sendable(kind: ResourceKind): string[] {
-    const names: string[] = [];
+    const names = new Set<string>();
     const { dirty } = this.state.ledgers[kind];
     for (const name of kind === 'scopes' ? shardsFirst(dirty) : dirty) {
-      if (!this.#mustWait(kind, name)) names.push(name);
-      if (names.length === MAX_RESOURCES) break;
+      if (!this.#mustWait(kind, name) && !this.#lacksShard(kind, name, names)) names.add(name);
+      if (names.size === MAX_RESOURCES) break;
     }
-    return names;
+    return [...names];
+  }
+
+  /** Envoy takes or refuses the scopes of one response together, so an index may go with its new shards. */
+  #lacksShard(kind: ResourceKind, name: string, together: ReadonlySet<string>): boolean {
+    const shards = kind === 'scopes' ? this.#catalog.get(kind, name)?.shards : undefined;
+    return shards?.some((shard) => !together.has(shard) && !this.state.ledgers.scopes.isCurrent(shard)) ?? false;
   }
 
   #mustWait(kind: ResourceKind, name: string): boolean {

@@ -1,5 +1,5 @@
 // A host with many paths has an index, which is a scope that names others: its shards. They are named after their
-// contents. So a new shard goes before the index, and an old one is removed once the proxy has accepted the index.
+// contents. So an index never goes before its shards, and an old shard is removed once the proxy has accepted the index.
 
 const SHARD = /^shard \w+ of /;
 

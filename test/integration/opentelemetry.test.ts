@@ -21,10 +21,13 @@ function settingsOf(service: string, more: Record<string, string> = {}): object[
 
 before(async () => {
   [backend, collector] = await Promise.all([startEcho('app'), startCollector()]);
+  const UNTRACED = { 'enable-opentelemetry': false };
   const ingresses = [
     { name: 'traced', annotations: { 'opentelemetry-operation-name': '100% checkout' } },
-    { name: 'untraced', annotations: { 'enable-opentelemetry': false } },
-  ].map((short) => ingressObject({ ...short, host: `${short.name}.test`, service: 'app' }));
+    { name: 'untraced', annotations: UNTRACED },
+    { name: 'wild', host: '*.wild.test', annotations: UNTRACED },
+    { name: 'sharded', paths: ['/', ...Array.from({ length: 100 }, (_, at) => `/p${at}`)], annotations: UNTRACED },
+  ].map((short) => ingressObject({ host: `${short.name}.test`, ...short, service: 'app' }));
   const files = { 'objects.yaml': [...backend.objects, ...ingresses], 'settings.yaml': settingsOf('shop') };
   portico = await FilePortico.start(files, [CONFIG_FLAG, '--concurrency=1']);
 });
@@ -92,9 +95,12 @@ it('an Ingress with enable-opentelemetry: "false" gives no span, and leaves the 
   const trace = newTrace();
   const earlier = collector.spans.length;
   for (const headers of [{}, { traceparent: parentIn(trace), tracestate: 'shop=1' }]) {
-    const { seen } = await portico.send({ url: 'http://untraced.test/', headers });
-    assert.deepEqual([seen.headers.traceparent, seen.headers.tracestate], [headers.traceparent, headers.tracestate]);
+    for (const host of ['untraced.test', 'sharded.test']) {
+      const { seen } = await portico.send({ url: `http://${host}/`, headers });
+      assert.deepEqual([seen.headers.traceparent, seen.headers.tracestate], [headers.traceparent, headers.tracestate]);
+    }
   }
+  await request('a.wild');
   assert.deepEqual(await exportedAmong([trace]), []);
   assert.deepEqual(new Set(collector.spans.slice(earlier).map(({ name }) => name)), new Set(['100% checkout']));
 });

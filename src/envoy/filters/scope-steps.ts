@@ -1,12 +1,14 @@
 import { CATCH_ALL, nameInTable } from '../../model/host.ts';
 import type { WebPort } from '../../model/port.ts';
 import { constant } from '../../protobuf/encode.ts';
+import { shardName } from '../../xds/shards.ts';
 import { composite, mutatingRequest } from '../api/filters.ts';
 import type { Packed, XdsPredicate } from '../api/generated.ts';
 import { settingHeader } from '../api/headers.ts';
 import { ANYTHING, executeAll, hasHeader, headerInput, matches, when } from '../api/matchers.ts';
 import { pack } from '../api/pack.ts';
 import { celFormat, HOST_WITHOUT_PORT } from '../formats/cel.ts';
+import { escapeFormat } from '../formats/formats.ts';
 import { INTERNAL } from '../internal-headers.ts';
 import { needsScopeStep } from '../routes/match.ts';
 import type { Arrival, Filter, RenderedHost, SharedSwitch } from './filter.ts';
@@ -92,21 +94,28 @@ const TO_SHARD = [
   { name: 'shard-lookup', typed_config: LOOK_UP_AGAIN },
 ];
 
-/** The filter has to look up the route to get this. As its own setting, it would name that of the path as sent. */
-const NAMING_SHARD = pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute', {
-  mutations: { request_mutations: [settingHeader(INTERNAL.scope, '%ROUTE_NAME%')] },
-});
+/** A host's setting, since the filter then first looks up the route. Its own would name that of the path as sent. */
+function namingShard(index: string): Packed {
+  const request_mutations = [settingHeader(INTERNAL.scope, shardName(escapeFormat(index), '%ROUTE_NAME%'))];
+  return pack('envoy.extensions.filters.http.header_mutation.v3.HeaderMutationPerRoute', {
+    mutations: { request_mutations },
+  });
+}
 
 /**
  * For the index of a host with many paths; see routes/shards.ts. A request that passes the scope steps, as all do on a
  * connection of Portico 0.1.0, is sent to its shard by the last of them. Any other needs no Lua.
  */
-export function configsForIndex(idleFilters: readonly string[]): Record<string, Packed | undefined> {
+export function configsForIndex(index: string, idleFilters: readonly string[]): Record<string, Packed | undefined> {
   const skipsSteps = idleFilters.includes('second-lookup' satisfies SharedSwitch);
   return {
     ...Object.fromEntries(idleFilters.map((name) => [name, OFF])),
-    [LAST_STEP]: pack(LUA_PER_ROUTE, { source_code: luaScript('find-shard'), shared_vm_id: 'find-shard' }),
-    [SHARD_KEY]: NAMING_SHARD,
+    [LAST_STEP]: pack(LUA_PER_ROUTE, {
+      source_code: luaScript('find-shard'),
+      shared_vm_id: 'find-shard',
+      filter_context: { index },
+    }),
+    [SHARD_KEY]: namingShard(index),
     [SHARD_STEP]: skipsSteps ? pack(`${FILTER_CHAIN}PerRoute`, { filter_chain: { filters: TO_SHARD } }) : undefined,
   };
 }

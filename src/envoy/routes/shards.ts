@@ -7,6 +7,8 @@ import { feed } from '../../incremental/feed.ts';
 import type { Graph } from '../../incremental/graph.ts';
 import type { Reader } from '../../incremental/reader.ts';
 import { ANY_DEPTH, CATCH_ALL, type Host, hostKey } from '../../model/host.ts';
+import type { Tracing } from '../../model/route.ts';
+import { equal } from '../../support/equal.ts';
 import { shortHash } from '../../support/hash.ts';
 import { oncePerObject } from '../../support/once-per-object.ts';
 import type { Draft } from '../../xds/resource.ts';
@@ -14,10 +16,10 @@ import { shardName } from '../../xds/shards.ts';
 import type { VirtualHost, XdsOnMatch } from '../api/generated.ts';
 import { headerInput } from '../api/matchers.ts';
 import { extension } from '../api/pack.ts';
-import { hostClientSource } from '../filters/client-source.ts';
 import { configsForIndex } from '../filters/scope-steps.ts';
 import { OFF } from '../filters/switches.ts';
 import { testedValues } from '../filters/tested-values.ts';
+import { routeTracing } from '../telemetry/tracing.ts';
 import { metadataOf, partOf, type ScopedHost, type ScopePart, scopeMessage, scopeNameOf, scopeOf } from './scope.ts';
 import { planShards } from './shard-plan.ts';
 
@@ -33,10 +35,14 @@ interface PlannedShard {
   metadata: VirtualHost['metadata'];
 }
 
-/** The step that finds a shard is the one that finds the catch-all. And these two filters need all of a host's routes. */
 function mustStayWhole(host: Host): boolean {
+  // The step that finds a shard is the one that finds these.
   if (host.name === CATCH_ALL || host.name.startsWith(ANY_DEPTH)) return true;
-  return [testedValues, hostClientSource].some((filter) => filter.forHost?.({ host, routes: [] }));
+  // Envoy begins a span by the route that it finds first, which is the index's.
+  if (host.routes.some(({ tracing }) => !equal(tracing, host.routes[0]?.tracing))) return true;
+  // What these tell Lua before a route is chosen depends on all of the host's routes.
+  const testsValues = testedValues.forHost?.({ host, routes: [] }) !== undefined;
+  return testsValues || host.routes.some(({ clientSource }) => clientSource);
 }
 
 const planOf = oncePerObject((host: Host): PlannedShard[] => {
@@ -58,6 +64,7 @@ type Place<T> = (host: Host, name: string, scope: Draft) => T;
 
 interface RenderedShard<T> extends Omit<ScopePart, 'virtualHost'> {
   name: string;
+  hash: string;
   resource: T;
   /** The filters that none of its routes needs. */
   idleFilters: string[];
@@ -69,34 +76,43 @@ function renderShard<T>(planned: PlannedShard, scoped: ScopedHost, place: Place<
   // Envoy obeys switches only in the scope that it finds first.
   const typed_per_filter_config = Object.fromEntries(configs.filter(([, config]) => config !== OFF));
   const virtualHost = { ...whole, typed_per_filter_config, metadata: planned.metadata };
-  const name = shardName(scopeNameOf(planned.host), shortHash(JSON.stringify(virtualHost)));
+  const hash = shortHash(JSON.stringify(virtualHost));
+  const name = shardName(scopeNameOf(planned.host), hash);
   const idleFilters = configs.filter(([, config]) => config === OFF).map(([filter]) => filter);
   return {
     ...needs,
     name,
+    hash,
     idleFilters,
     resource: place(planned.host, name, { message: scopeMessage(name, [virtualHost]) }),
   };
 }
 
-/** No request stays on this route, unless its connection lacks the step that looks again. */
-function leadingTo(name: string): XdsOnMatch {
-  const route = { name, match: { prefix: '/' }, direct_response: { status: 503 } };
+/** Its name is what the step that looks again goes by. Only a request that is refused before that stays on it. */
+function leadingTo(hash: string, tracing: Tracing | undefined): XdsOnMatch {
+  const route = {
+    name: hash,
+    match: { prefix: '/' },
+    direct_response: { status: 503 },
+    tracing: tracing && routeTracing(tracing),
+  };
   return { action: extension('route', 'envoy.config.route.v3.Route', route) };
 }
 
 function indexOf(host: Host, shards: readonly (RenderedShard<unknown> & Pick<PlannedShard, 'prefixes'>)[]): Draft {
-  const entries = shards.flatMap(({ name, prefixes }) => prefixes.map((prefix) => [prefix, leadingTo(name)]));
+  const entries = shards.flatMap(({ hash, prefixes }) =>
+    prefixes.map((prefix) => [prefix, leadingTo(hash, host.routes[0]?.tracing)]),
+  );
   const isIdle = (filter: string): boolean => shards.every(({ idleFilters }) => idleFilters.includes(filter));
   const virtualHost: VirtualHost = {
     name: host.name,
     domains: ['*'],
     matcher: { matcher_tree: { input: headerInput(':path'), prefix_match_map: { map: Object.fromEntries(entries) } } },
-    typed_per_filter_config: configsForIndex(shards[0]?.idleFilters.filter(isIdle) ?? []),
+    typed_per_filter_config: configsForIndex(scopeNameOf(host), shards[0]?.idleFilters.filter(isIdle) ?? []),
   };
   const clusters = shards.flatMap((shard) => shard.clusters);
   const holdsSeconds = shards.reduce((most, shard) => Math.max(most, shard.holdsSeconds ?? 0), 0);
-  return scopeOf(host, [{ virtualHost, clusters, holdsSeconds }]);
+  return { ...scopeOf(host, [{ virtualHost, clusters, holdsSeconds }]), shards: shards.map(({ name }) => name) };
 }
 
 export interface ShardedScopes<T> {

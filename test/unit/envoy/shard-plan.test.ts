@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import fc from 'fast-check';
 import { planShards } from '../../../src/envoy/routes/shard-plan.ts';
+import { isSharded } from '../../../src/envoy/routes/shards.ts';
 import { closedRoutes } from '../../../src/model/host.ts';
 import { matchesPath } from '../../../src/model/match.ts';
 import type { Route } from '../../../src/model/route.ts';
@@ -63,4 +64,11 @@ it('a host stays whole if its routes are regexes, or a path has a question mark'
   const regexes = numbered(200, (at) => ({ path: { kind: 'pattern', pattern: { source: `^/${at}` } } }));
   assert.equal(planShards(regexes), undefined);
   assert.equal(planShards([routeFor('startsWith', '/api/v1/p7?'), ...numbered(200)]), undefined);
+});
+
+it('a host stays whole if a route finds the client in a header of its own', () => {
+  const hostWith = (routes: Route[]) => ({ fleet: 'main', table: '', name: 'a.test', routes });
+  const clientSource = { header: 'x-client', proxies: [] };
+  assert.equal(isSharded(hostWith(numbered(200))), true);
+  assert.equal(isSharded(hostWith(numbered(200, (at) => (at === 7 ? { clientSource } : {})))), false);
 });

@@ -86,7 +86,7 @@ it('a host of 2,000 Ingresses is built once for a batch of changes, and only the
   const put = (at: number, path: string) => world.ingress({ name: `web${at}`, paths: [path] });
   for (const at of range(2000)) put(at, `/old${at}`);
   const cost = costOf(world, () => range(10).map((at) => put(at, `/new${at}`)));
-  assert.deepEqual(cost, { ...oneHost(10), renderedRouteBatches: 1 });
+  assert.deepEqual(cost, { ...oneHost(10), renderedShards: 1 });
 });
 
 it("a canary's step pairs none of the host's other canaries again", () => {

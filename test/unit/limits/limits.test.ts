@@ -177,12 +177,12 @@ describe('a large object that an Ingress refers to', () => {
   });
 });
 
-it('a large host is rendered in batches, to the same bytes, and an edit renders only its own batch', () => {
+it('a large host of regexes is rendered in batches, to the same bytes, and an edit renders only its own batch', () => {
   const world = new World();
   const resources = renderResources(world.graph, world.translation.model, { sidecarPort: 9902 }, encodeResource);
   const paths = times(1500, (index) => ({ path: `/p${1000 + index}`, service: 'app' }));
   const batchesRendered = (): number | undefined => {
-    const host = world.ingress({ paths }).host();
+    const host = world.ingress({ paths, annotations: { 'use-regex': true } }).host();
     const routes = envoyRoutesOf(host, { withLabels: false, defaultMaxBodyBytes: DEFAULT_MAX_BODY_BYTES });
     const batched = [...placedIn(resources)].find(({ name }) => name === 'a.test');
     assert.ok(batched?.resource.bytes === encodeResource('scopes', scopeOf(host, [partOf({ host, routes })])).bytes);

@@ -26,12 +26,13 @@ it('after a burst, changes to the HTTPS listener wait and coalesce, and other li
   assert.deepEqual(stream.news(), ['listeners https@30']);
 });
 
-it('however large it is, a burst has twenty, and then one goes each second', (t) => {
-  const advance = mockClock(t);
-  const pace = new ListenerPace(200_000, () => {});
-  let sent = 0;
-  for (; pace.hasRoom; sent++) pace.spend(5_000_000);
-  assert.equal(sent, 21);
-  advance(1000);
-  assert.equal(pace.hasRoom, true);
+it('a burst has twenty listeners of up to a megabyte, and fewer that are larger', (t) => {
+  mockClock(t);
+  const burstOf = (bytes: number): number => {
+    const pace = new ListenerPace(200_000, () => {});
+    let sent = 0;
+    for (; pace.hasRoom; sent++) pace.spend(bytes);
+    return sent;
+  };
+  assert.deepEqual([650_000, 5_000_000].map(burstOf), [21, 5]);
 });

@@ -42,3 +42,44 @@ it('a host that is deleted loses its index first', () => {
   stream.acceptAll();
   assert.deepEqual(stream.news(), ['scopes -shop', `scopes -${OLD}`]);
 });
+
+it('an index waits for a shard that the proxy has refused, and the old ones go on serving', () => {
+  const { world, stream } = shop();
+  world
+    .put('scopes', 'shop', '2', { shards: [NEW] })
+    .drop('scopes', OLD)
+    .put('scopes', NEW)
+    .settle();
+  stream.answer('scopes', 'no');
+  stream.answer('scopes', 'no');
+  assert.deepEqual(stream.news(), [`scopes ${NEW}@1 shop@2`, `scopes ${NEW}@1`]);
+  assert.deepEqual(stream.culprits, [NEW]);
+  world
+    .put('scopes', 'shop', '3', { shards: [OLD] })
+    .put('scopes', OLD)
+    .drop('scopes', NEW)
+    .settle();
+  stream.acceptAll();
+  assert.deepEqual(stream.news(), ['scopes shop@3', `scopes -${NEW}`]);
+});
+
+it("after another host's scope is refused, the index follows its shard", () => {
+  const { world, stream } = shop();
+  world.put('scopes', 'other').settle();
+  stream.acceptAll();
+  stream.news();
+  world
+    .put('scopes', NEW)
+    .put('scopes', 'other', 'bad')
+    .put('scopes', 'shop', '2', { shards: [NEW] })
+    .settle();
+  while (stream.unanswered[0]) {
+    const hasBad = stream.unanswered[0].resources.some(([, { version }]) => version === 'bad');
+    stream.answer('scopes', hasBad ? 'no' : undefined);
+  }
+  const sent = [`${NEW}@1 other@bad shop@2`, `${NEW}@1 other@bad`, `${NEW}@1`, 'other@bad', 'shop@2'];
+  assert.deepEqual(
+    stream.news(),
+    sent.map((names) => `scopes ${names}`),
+  );
+});
