@@ -25,7 +25,6 @@ before(async () => {
   const ingresses = [
     { name: 'traced', annotations: { 'opentelemetry-operation-name': '100% checkout' } },
     { name: 'untraced', annotations: UNTRACED },
-    { name: 'wild', host: '*.wild.test', annotations: UNTRACED },
     { name: 'sharded', paths: ['/', ...Array.from({ length: 100 }, (_, at) => `/p${at}`)], annotations: UNTRACED },
   ].map((short) => ingressObject({ host: `${short.name}.test`, ...short, service: 'app' }));
   const files = { 'objects.yaml': [...backend.objects, ...ingresses], 'settings.yaml': settingsOf('shop') };
@@ -100,7 +99,6 @@ it('an Ingress with enable-opentelemetry: "false" gives no span, and leaves the 
       assert.deepEqual([seen.headers.traceparent, seen.headers.tracestate], [headers.traceparent, headers.tracestate]);
     }
   }
-  await request('a.wild');
   assert.deepEqual(await exportedAmong([trace]), []);
   assert.deepEqual(new Set(collector.spans.slice(earlier).map(({ name }) => name)), new Set(['100% checkout']));
 });

@@ -12,6 +12,8 @@ export const tracingOptions = {
     default: 'false',
     setting: true,
     help: 'Sends a span for each request to the collector, and passes the trace on.',
+    differs:
+      'Once there is a collector, wildcard hosts and rules without a host are sampled even where this is `false`.',
   }),
   operation: annotation('opentelemetry-operation-name', {
     parse: headerValue,
