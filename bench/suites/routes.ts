@@ -23,7 +23,8 @@ const CHANGES: Record<GatewaySubject, number> = { portico: 21, traefik: 3 };
 const ATTACHED = 1000;
 /** Above it, only new routes are measured, and only on Portico. */
 const LARGEST_COMPARED = 5000;
-const GIVE_UP_MS = 900_000;
+/** Traefik writes five statuses a second, and serves nothing new until all are written. */
+const GIVE_UP_MS = 1_800_000;
 
 const { values } = parseArgs({
   options: { sizes: { type: 'string', default: '5000' }, subjects: { type: 'string', default: 'portico,traefik' } },

@@ -15,7 +15,8 @@ export function tuneForColdStart(): void {
   setFlags('--no-turbo-inlining', '--heap-growing-percent=40', '--gc-memory-reducer-start-delay-ms=1000');
 }
 
-const IDLE_MS = 1000;
+/** Long enough that a series of changes is not slowed by it. */
+const IDLE_MS = 5000;
 
 /**
  * Has V8 give memory back while nothing changes, which is a quarter of the process after a cold start. That mode would

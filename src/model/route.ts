@@ -1,5 +1,6 @@
 import type { Pattern } from '../regex/pattern.ts';
 import { quote } from '../regex/tokens.ts';
+import { oncePerObject } from '../support/once-per-object.ts';
 import { type Access, type Cidr, loginsOf, type RateLimit } from './access.ts';
 import type { Backend, Labels } from './backend.ts';
 import { type Firewall, joinFirewalls } from './firewall.ts';
@@ -241,13 +242,13 @@ export interface Route {
   policies?: readonly AppliedPolicy[];
 }
 
-export function backendsOf({ action, access, errorPages }: Route): Backend[] {
+export const backendsOf = oncePerObject(({ action, access, errorPages }: Route): readonly Backend[] => {
   const forward = action.kind === 'forward' ? action : undefined;
   const shares = forward?.shares.map((share) => share.backend) ?? [];
   const mirrors = forward?.mirrors?.map((mirror) => mirror.backend) ?? [];
   const others = [...mirrors, ...loginsOf(access).map(({ external }) => external?.backend), errorPages?.backend];
   return [...shares, ...others.filter((backend) => backend !== undefined), ...backendsOfIdentity(access)];
-}
+});
 
 export function behindFirewalls(firewalls: readonly Firewall[], route: Route): Route {
   if (firewalls.length === 0) return route;

@@ -1,6 +1,6 @@
 // What comes after the client's certificate, in nginx's order: blocked headers, the server's snippets and app-root,
 // and only then the choice of a path.
-import { flatMapInSteps, type Steps } from '../../incremental/steps.ts';
+import type { Steps } from '../../incremental/steps.ts';
 import type { HeaderEdit } from '../../model/headers.ts';
 import type { Route } from '../../model/route.ts';
 import { weightOf } from '../../model/weight.ts';
@@ -15,6 +15,7 @@ import type { HostRule } from '../parse/host-rule.ts';
 import { Context, type Environment } from '../routes/context.ts';
 import { decoratedRoutes } from '../routes/decorate.ts';
 import { entryRoutes, errorPageJumpRoutes, type HostVariant, restartedRoutes } from '../routes/entry-routes.ts';
+import { PathRoutes } from '../routes/reuse.ts';
 import type { HostInfo, PathEntry, RouteContext } from '../routes/route-context.ts';
 import { noEffects } from '../snippets/effects.ts';
 import { kindOf } from '../snippets/kinds.ts';
@@ -78,11 +79,28 @@ function* routesBehind(variant: HostVariant, context: RouteContext, allowances?:
   }
   // Paid for in advance, so that no Ingress is refused for what another's snippet puts on its routes.
   env.allowance.spendInAdvance(entries.length * addedWeightOf(outcome));
-  const routesOf = (entry: PathEntry): Route[] =>
-    allowances && entry.ingress
-      ? allowances.charging(entry.ingress, (paying) => entryRoutes({ ...variant, env: paying }, entry))
-      : entryRoutes(variant, entry);
-  return [...appRootRoutes(env, host), ...(yield* flatMapInSteps(entries, routesOf))];
+  return [...appRootRoutes(env, host), ...(yield* routesOfEntries(variant, allowances))];
+}
+
+/** Reusing this many paths takes about as long as building a few. */
+const REUSED_PER_STEP = 100;
+
+function* routesOfEntries(variant: HostVariant, allowances?: IngressAllowances): Steps<Route[]> {
+  const paths = new PathRoutes(variant);
+  const routes: Route[] = [];
+  for (const [at, entry] of variant.entries.entries()) {
+    let isReused = false;
+    const routesOf = (env: Environment): Route[] => {
+      const reused = paths.reused(entry, env);
+      isReused = reused !== undefined;
+      return reused ?? paths.built(entry, env);
+    };
+    routes.push(
+      ...(allowances && entry.ingress ? allowances.charging(entry.ingress, routesOf) : routesOf(variant.env)),
+    );
+    if (!isReused || at % REUSED_PER_STEP === 0) yield;
+  }
+  return routes;
 }
 
 const PLAIN_OUTCOME_WEIGHT = weightOf({ when: ALWAYS, effects: noEffects() });

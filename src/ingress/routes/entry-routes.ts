@@ -29,7 +29,6 @@ import { withMappedVariables } from '../variables/mapped-variables.ts';
 import { pathIn, withQuery, withSetQuery } from '../variables/url-text.ts';
 import { Closed, type Culprit, type Environment } from './context.ts';
 import { decorate, decoratedRoutes } from './decorate.ts';
-import { reusingRoutes } from './reuse.ts';
 import { type HostInfo, type PathEntry, RouteContext } from './route-context.ts';
 import { authorOf, routesAfterSnippets } from './snippet-backends.ts';
 
@@ -271,7 +270,7 @@ function searchForFaults(variant: HostVariant, entry: PathEntry, rewritten?: Tex
 /**
  * The entry's routes, or one that answers 503 if they cannot be built. `rewritten` is the path of a rewrite to here.
  */
-function openOrClosedRoutes(variant: HostVariant, entry: PathEntry, rewritten?: Text): Route[] {
+export function openOrClosedRoutes(variant: HostVariant, entry: PathEntry, rewritten?: Text): Route[] {
   const context = contextFor(variant, entry, rewritten);
   if (entry.ingress?.tooLarge) return [closedRoute(variant, context, TOO_LARGE)];
   try {
@@ -285,7 +284,7 @@ function openOrClosedRoutes(variant: HostVariant, entry: PathEntry, rewritten?: 
 
 /** The routes of one entry. Between them they take every request that it matches. */
 export function entryRoutes(variant: HostVariant, entry: PathEntry): Route[] {
-  const routes = reusingRoutes(variant, entry, (own) => openOrClosedRoutes(own, entry));
+  const routes = openOrClosedRoutes(variant, entry);
   variant.env.allowance.spendOnRoutes(routes);
   return routes;
 }

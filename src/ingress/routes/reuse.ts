@@ -8,14 +8,16 @@ import { oncePerObject } from '../../support/once-per-object.ts';
 import { snippetOptions } from '../features/snippets.ts';
 import { given } from '../options/values.ts';
 import { type PathRule, routeKey } from '../parse/host-rule.ts';
-import type { HostVariant } from './entry-routes.ts';
-import type { HostInfo, PathEntry } from './route-context.ts';
+import type { Environment } from './context.ts';
+import { entryRoutes, type HostVariant, openOrClosedRoutes } from './entry-routes.ts';
+import type { PathEntry } from './route-context.ts';
 
 /** With fewer paths, building them all takes a few milliseconds, and is not worth the memory. */
 const LEAST_PATHS = 50;
 
 interface Built {
-  inputs: unknown[];
+  entry: PathEntry;
+  surroundings: Surroundings;
   reads: LoggedReads;
   routes: Route[];
   problems: Problem[];
@@ -25,43 +27,59 @@ interface Built {
 /** A rule is the same object until its Ingress changes. */
 const builtByRule = new WeakMap<PathRule, Built>();
 
+/** What all the paths of a host are built from, besides what they read. None looks at the list of its Ingresses. */
+type Surroundings = unknown[];
+
+function surroundingsOf({ env, host, callerHeaders, outcome }: HostVariant): Surroundings {
+  return [{ ...host, ingresses: [] }, callerHeaders, outcome, env.settings, env.controller, env.inherits];
+}
+
 /** A snippet can lead to the host's other paths. */
-function standsAlone({ env, named }: HostVariant, { ingress }: PathEntry): boolean {
-  const hasSnippet = ingress && given(ingress.values, snippetOptions.configuration);
-  return !hasSnippet && !given(env.settings, snippetOptions.everyLocation) && named.length === 0;
-}
-
-/** A path's routes never look at the list of the host's Ingresses. */
-const factsOf = oncePerObject((host: HostInfo): HostInfo => ({ ...host, ingresses: [] }));
-
-function inputsOf({ env, host, callerHeaders, outcome }: HostVariant, entry: PathEntry): unknown[] {
-  return [entry, factsOf(host), callerHeaders, outcome, env.settings, env.controller, env.inherits];
-}
-
-/** What `build` gives for the entry, with the same problems and at the same expense. */
-export function reusingRoutes(
-  variant: HostVariant,
-  entry: PathEntry,
-  build: (variant: HostVariant) => Route[],
-): Route[] {
-  const { env, entries, closedPaths } = variant;
-  const { rule } = entry;
+function mayReuse({ env, entries, named }: HostVariant): boolean {
   const isSpecialRun = env.isFaultSearch || env.onUnknownVariable;
-  if (!rule || entries.length < LEAST_PATHS || isSpecialRun || !standsAlone(variant, entry)) return build(variant);
+  const hasSnippets = named.length > 0 || given(env.settings, snippetOptions.everyLocation);
+  return entries.length >= LEAST_PATHS && !isSpecialRun && !hasSnippets;
+}
 
-  const inputs = inputsOf(variant, entry);
-  const earlier = builtByRule.get(rule);
-  if (earlier && equal(earlier.inputs, inputs) && areUnchanged(earlier.reads, env.read)) {
+/** For the paths of one variant of a host. Each `env` is that of the Ingress which pays for the path. */
+export class PathRoutes {
+  readonly #variant: HostVariant;
+  /** Absent if nothing is reused. */
+  readonly #surroundings: Surroundings | undefined;
+  /** Most paths were built together, so this is asked only a few times. */
+  readonly #isAsNow = oncePerObject((earlier: Surroundings) => equal(earlier, this.#surroundings));
+
+  constructor(variant: HostVariant) {
+    this.#variant = variant;
+    this.#surroundings = mayReuse(variant) ? surroundingsOf(variant) : undefined;
+  }
+
+  /** The routes that the entry had before, with the same problems and at the same expense, if they still hold. */
+  reused(entry: PathEntry, env: Environment): Route[] | undefined {
+    const earlier = this.#surroundings && entry.rule && builtByRule.get(entry.rule);
+    if (!earlier || !this.#isAsNow(earlier.surroundings) || !equal(earlier.entry, entry)) return undefined;
+    if (!areUnchanged(earlier.reads, env.read)) return undefined;
     env.problems.push(...earlier.problems);
     env.allowance.spend(earlier.weight);
+    env.allowance.spendOnRoutes(earlier.routes);
     return earlier.routes;
   }
 
-  const [read, problemsBefore] = [new LoggingReader(env.read), env.problems.length];
-  const { result: routes, weight } = env.allowance.metered(() => build({ ...variant, env: { ...env, read } }));
-  // Closing a path has effects on the rest of the host.
-  if (weight !== undefined && !closedPaths.culprits.has(routeKey(rule))) {
-    builtByRule.set(rule, { inputs, reads: read.reads, routes, weight, problems: env.problems.slice(problemsBefore) });
+  built(entry: PathEntry, env: Environment): Route[] {
+    const { rule, ingress } = entry;
+    const surroundings = this.#surroundings;
+    if (!surroundings || !rule || given(ingress.values, snippetOptions.configuration)) {
+      return entryRoutes({ ...this.#variant, env }, entry);
+    }
+    const [read, problemsBefore] = [new LoggingReader(env.read), env.problems.length];
+    const logging = { ...this.#variant, env: { ...env, read } };
+    const { result: routes, weight } = env.allowance.metered(() => openOrClosedRoutes(logging, entry));
+    // Closing a path has effects on the rest of the host.
+    if (weight !== undefined && !this.#variant.closedPaths.culprits.has(routeKey(rule))) {
+      const problems = env.problems.slice(problemsBefore);
+      builtByRule.set(rule, { entry, surroundings, reads: read.reads, routes, weight, problems });
+    }
+    env.allowance.spendOnRoutes(routes);
+    return routes;
   }
-  return routes;
 }
