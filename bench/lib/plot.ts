@@ -37,8 +37,8 @@ function axes(): string[] {
 function pointsOf(results: Results, subject: string, figure: string): [number, number][] {
   const prefix = `changes ${subject.toLowerCase()} `;
   return Object.entries(results)
-    .filter(([name]) => name.startsWith(prefix))
-    .map(([name, figures]): [number, number] => [x(Number(name.slice(prefix.length))), y(figures[figure] ?? 1)])
+    .filter(([name, figures]) => name.startsWith(prefix) && figure in figures)
+    .map(([name, figures]): [number, number] => [x(Number(name.slice(prefix.length))), y(figures[figure])])
     .sort(([left], [right]) => left - right);
 }
 
