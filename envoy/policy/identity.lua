@@ -68,7 +68,8 @@ end
 --- The query goes on as it is sent, so a token there that may not be the verified one cannot be withheld.
 local function hasDoubtfulQuery(headers, check, admitted)
   if not check.forwardsToken then return false end
-  local verified = admitted and hasOneToken(headers, admitted) and tokensInQuery(headers, admitted)[1]
+  local inQuery = admitted and tokensInQuery(headers, admitted)[1]
+  local verified = inQuery and hasOneToken(headers, admitted) and inQuery
   for _, provider in ipairs(check.providers) do
     for _, token in ipairs(tokensInQuery(headers, provider)) do
       if not token or token ~= verified then return true end
