@@ -27,13 +27,14 @@ const fixed = [
 const portico = await FilePortico.start({ 'fixed.yaml': fixed }, [CONFIG_FLAG, '--tcp-services-configmap=default/tcp']);
 after(() => portico.stop());
 
+// Envoy may answer before this is logged.
+const page = await until(30_000, () => /The web page is ([^"]+)/.exec(portico.program.stderr())?.[1] ?? assert.fail());
 let changes = 0;
 
 /** Resolves once Envoy has taken in all of the change, listeners included. */
 async function change(...objects: object[]): Promise<void> {
   const marker = `change${++changes}`;
   portico.write('changing.yaml', [...objects, site(marker, 'app')]);
-  const page = portico.logs().flatMap(({ msg }) => /^The web page is (.*)/.exec(msg ?? '')?.[1] ?? [])[0];
   await until(30_000, async () => {
     assert.match(await (await fetch(`${page}api/routes?q=${marker}`)).text(), new RegExp(`${marker}\\.test`));
     assert.match(await (await fetch(`${page}api/proxies`)).text(), /"inSync":true/);
