@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { backoffMs } from './backoff.ts';
 
 export interface WorkQueueOptions {
@@ -7,6 +8,8 @@ export interface WorkQueueOptions {
   /** `failures` counts the key's failures in a row. */
   onError(error: unknown, key: string, failures: number): void;
   maxRetryMs: number;
+  /** How long an idle queue waits before it starts on a key. Without it, work starts in the next turn. */
+  startAfterMs?: number;
 }
 
 const FIRST_RETRY_MS = 100;
@@ -26,7 +29,7 @@ export class WorkQueue {
   /** What becomes of each running key once its work ends. */
   readonly #running = new Map<string, 'done' | 'again' | 'dropped'>();
   #failuresInARow = 0;
-  #wakeUp: NodeJS.Immediate | undefined;
+  #isWaking = false;
   #outagePause: NodeJS.Timeout | undefined;
 
   constructor(options: WorkQueueOptions) {
@@ -78,11 +81,16 @@ export class WorkQueue {
     }
     if (lane === this.#live) this.#backlog.delete(key);
     lane.add(key);
-    // Work starts in a later turn, so that adding a key never holds up the caller.
-    this.#wakeUp ??= setImmediate(() => {
-      this.#wakeUp = undefined;
-      this.#fillSlots();
-    });
+    if (!this.#isWaking) void this.#wakeUp();
+  }
+
+  /** Work starts in a later turn, so that adding a key never holds up the caller. */
+  async #wakeUp(): Promise<void> {
+    const { startAfterMs } = this.#options;
+    this.#isWaking = true;
+    await (startAfterMs ? sleep(startAfterMs) : nextTurn());
+    this.#isWaking = false;
+    this.#fillSlots();
   }
 
   #cancelDelay(key: string): void {

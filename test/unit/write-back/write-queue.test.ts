@@ -22,6 +22,15 @@ test('a key waits once, and live keys go ahead of the backlog', async () => {
   assert.deepEqual(written, ['x', 'c', 'a', 'b']);
 });
 
+test('a write gives way to the change that caused it', async () => {
+  const { queue, written, drained } = queueOf(1);
+  const soon = new Promise((resolve) => setTimeout(() => resolve([...written]), 5));
+  queue.add('a');
+  assert.deepEqual(await soon, []);
+  await drained();
+  assert.deepEqual(written, ['a']);
+});
+
 test('a burst of live keys does not hold up the one after it', async () => {
   const { queue, written, drained } = queueOf(1);
   for (let index = 0; index < 5000; index++) queue.add(`burst-${index}`);
