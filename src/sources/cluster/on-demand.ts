@@ -160,8 +160,8 @@ export class OnDemand<R extends ApiObject, T> implements Loader, Store<R> {
     const wanted = this.#wanted.get(key);
     if (!wanted) return;
     this.#bulk?.exclude(key);
-    this.#bulk?.startIfWorthwhile();
     this.#answers.asked(key);
+    await this.#bulk?.startIfWorthwhile();
     try {
       const object = await this.#context.client.get(this.#kind.resource, key);
       // The key may have been released meanwhile, and even be wanted anew.
