@@ -15,7 +15,7 @@ const ANSWERED: Record<Exclude<StartStage, 'open'>, readonly ResourceKind[]> = {
 
 /** Holds back the requests of one stream that cannot be answered yet. */
 export class Opening {
-  readonly #waiting: Request[] = [];
+  #waiting: Request[] = [];
   #isServing = false;
 
   add(request: Request): void {
@@ -23,10 +23,12 @@ export class Opening {
     this.#waiting.push(request);
   }
 
-  /** In the order of their arrival. A proxy that already serves gets nothing that is incomplete. */
-  *due(stage: StartStage): Generator<Request> {
+  /** One kind's requests may pass another's, but not each other. A proxy that already serves gets nothing incomplete. */
+  due(stage: StartStage): Request[] {
     const mayPass = ({ kind }: Request): boolean =>
       stage === 'open' || (!this.#isServing && kind !== undefined && ANSWERED[stage].includes(kind));
-    while (this.#waiting[0] && mayPass(this.#waiting[0])) yield this.#waiting.shift() as Request;
+    const due = this.#waiting.filter(mayPass);
+    this.#waiting = this.#waiting.filter((request) => !mayPass(request));
+    return due;
   }
 }

@@ -62,6 +62,17 @@ it('during a cold start, gives a new proxy its clusters, and a serving one nothi
   await eventually(() => assert.deepEqual([fresh.received.length, serving.received.length], [2, 1]));
 });
 
+it("during a cold start, a request that must wait does not hold up another kind's", async (t) => {
+  const { ads, connect } = await serve(t, new World().put('clusters', 'web').put('scopes', 'shop'));
+  ads.open('listeners');
+  const { say, received } = connect('fresh', 'scopes');
+  say({ type_url: typeUrlOf('clusters') });
+  const kinds = () => received.map(({ type_url }) => type_url);
+  await eventually(() => assert.deepEqual(kinds(), [typeUrlOf('clusters')]));
+  ads.open();
+  await eventually(() => assert.deepEqual(kinds(), [typeUrlOf('clusters'), typeUrlOf('scopes')]));
+});
+
 it('gives a change to 100 proxies, and times each answer', async (t) => {
   const world = new World().put('scopes', 'other');
   const { ads, connect } = await serve(t, world);
