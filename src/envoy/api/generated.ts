@@ -513,6 +513,7 @@ export interface Bootstrap {
   overload_manager?: OverloadManager;
   layered_runtime?: LayeredRuntime;
   deferred_stat_options?: BootstrapDeferredStatOptions;
+  memory_allocator_manager?: MemoryAllocatorManager;
   stats_flush_on_admin?: boolean;
 }
 
@@ -528,6 +529,10 @@ export interface BootstrapDynamicResources {
 
 export interface BootstrapDeferredStatOptions {
   enable_deferred_creation_stats?: boolean;
+}
+
+export interface MemoryAllocatorManager {
+  bytes_to_release?: number;
 }
 
 export interface ClusterManager {
@@ -1723,6 +1728,7 @@ export interface Messages {
   'envoy.config.bootstrap.v3.Bootstrap.StaticResources': BootstrapStaticResources;
   'envoy.config.bootstrap.v3.Bootstrap.DynamicResources': BootstrapDynamicResources;
   'envoy.config.bootstrap.v3.Bootstrap.DeferredStatOptions': BootstrapDeferredStatOptions;
+  'envoy.config.bootstrap.v3.MemoryAllocatorManager': MemoryAllocatorManager;
   'envoy.config.bootstrap.v3.ClusterManager': ClusterManager;
   'envoy.config.bootstrap.v3.ClusterManager.OutlierDetection': ClusterManagerOutlierDetection;
   'envoy.config.bootstrap.v3.Admin': Admin;

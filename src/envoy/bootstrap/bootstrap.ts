@@ -34,6 +34,8 @@ export const DEFAULT_MAX_CONNECTIONS = 100_000;
 const ADS_CLUSTER = 'portico ads';
 const HEAP_MONITOR = 'envoy.resource_monitors.fixed_heap';
 const MAX_REGEX_PROGRAM_SIZE = 100_000;
+/** Without it, Envoy keeps up to 100 MB that it has freed, as it has after reading a large configuration. */
+const BYTES_RELEASED_PER_SECOND = 16 * 2 ** 20;
 
 /** These exist for each backend, host or certificate, and would take more memory than the configuration. */
 const EXCLUDED_STATS = ['cluster.', 'vhost.', 'sds.', 'filter_chain_manager.', 'filter_chain.'];
@@ -157,6 +159,7 @@ export function renderBootstrap(options: BootstrapOptions): Bootstrap {
     },
     // No sink needs a periodic flush, which would run on the thread that applies changes.
     stats_flush_on_admin: true,
+    memory_allocator_manager: { bytes_to_release: BYTES_RELEASED_PER_SECOND },
     overload_manager: overloadManager(options),
     layered_runtime: { layers: [{ name: 'portico', static_layer }] },
   };
