@@ -27,8 +27,19 @@ export function matches(input: XdsTypedExtensionConfig, regex: string): XdsPredi
   return { single_predicate: { input, value_match: { safe_regex: { google_re2: {}, regex } } } };
 }
 
+/** Holds if the input has a value, and its hash modulo `modulo` is at least `threshold`. */
+export function hashReaches(input: XdsTypedExtensionConfig, threshold: number, modulo: number): XdsPredicate {
+  const type = 'envoy.extensions.matching.input_matchers.consistent_hashing.v3.ConsistentHashing';
+  return { single_predicate: { input, custom_match: extension('share', type, { threshold, modulo }) } };
+}
+
+/** Every hash reaches 0. A regex would do too, but Envoy would compile it again for each filter chain. */
+export function isPresent(input: XdsTypedExtensionConfig): XdsPredicate {
+  return hashReaches(input, 0, 1);
+}
+
 export function hasHeader(name: string): XdsPredicate {
-  return matches(headerInput(name), ANYTHING);
+  return isPresent(headerInput(name));
 }
 
 export function when(predicate: XdsPredicate, on_match: XdsOnMatch): XdsMatcher {

@@ -3,7 +3,7 @@ import { POD_UNREACHED } from '../../support/spool.ts';
 import { COMPOSITE } from '../api/filters.ts';
 import type { HttpFilter, XdsPredicate } from '../api/generated.ts';
 import { settingHeader } from '../api/headers.ts';
-import { ANYTHING, executeAll, matches, responseHeaderInput, when } from '../api/matchers.ts';
+import { ANYTHING, executeAll, isPresent, matches, responseHeaderInput, when } from '../api/matchers.ts';
 import { extension, pack } from '../api/pack.ts';
 import { INTERNAL } from '../internal-headers.ts';
 import { luaFilter } from './lua.ts';
@@ -31,7 +31,7 @@ export function oddAnswers({ obeysAccelHeaders, dropsRepeatedHeaders }: HttpSett
   const predicate = [
     IS_BODILESS_ERROR,
     ...joined.map((name) => matches(responseHeaderInput(name), `${ANYTHING},${ANYTHING}`)),
-    ...[...hidden, POD_UNREACHED.name].map((name) => matches(responseHeaderInput(name), ANYTHING)),
+    ...[...hidden, POD_UNREACHED.name].map((name) => isPresent(responseHeaderInput(name))),
   ];
   const matcher = when(
     { or_matcher: { predicate } },

@@ -2,6 +2,7 @@
 
 import { backendsOfShares, type StreamShare } from '../../model/port.ts';
 import type { Filter, XdsFieldMatcher, XdsMatcher, XdsOnMatch } from '../api/generated.ts';
+import { hashReaches } from '../api/matchers.ts';
 import { extension, seconds } from '../api/pack.ts';
 
 export const TCP_PROXY = 'envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy';
@@ -36,7 +37,6 @@ export function streamFilter(
 }
 
 const SOURCE_PORT = extension('port', 'envoy.extensions.matching.common_inputs.network.v3.SourcePortInput', {});
-const HASHING = 'envoy.extensions.matching.input_matchers.consistent_hashing.v3.ConsistentHashing';
 
 function routeTo(share: StreamShare | undefined): XdsOnMatch {
   const cluster = clusterNameOf(share);
@@ -49,8 +49,7 @@ export function udpRoutes([first, ...others]: readonly StreamShare[]): XdsMatche
   let threshold = modulo;
   const matchers = others.map((share): XdsFieldMatcher => {
     threshold -= share.weight;
-    const custom_match = extension('share', HASHING, { threshold, modulo });
-    return { predicate: { single_predicate: { input: SOURCE_PORT, custom_match } }, on_match: routeTo(share) };
+    return { predicate: hashReaches(SOURCE_PORT, threshold, modulo), on_match: routeTo(share) };
   });
   return { ...(matchers.length > 0 && { matcher_list: { matchers } }), on_no_match: routeTo(first) };
 }
