@@ -1,7 +1,7 @@
 // What may be chosen of a Gateway's pods and Service. Every object is strict: whoever writes a Gateway need not be
 // allowed to run pods, so nothing here may lead to an image, a volume or a privilege.
 
-import { z } from 'zod';
+import * as z from 'zod';
 
 const MAX_REPLICAS = 100;
 const MAX_ITEMS = 32;

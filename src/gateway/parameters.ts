@@ -1,7 +1,7 @@
 // The ConfigMap that a `parametersRef` names. Each of its values is YAML.
 
 import { load } from 'js-yaml';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Reader } from '../incremental/reader.ts';
 import type { Reference } from '../objects/gateway-api/types.ts';
 import { objectKey } from '../objects/keys.ts';

@@ -1,5 +1,5 @@
 // Logs and counts the pods that an Envoy stops using. Its own statistics for each cluster would cost too much memory.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Logger } from '../support/log.ts';
 import { formatLabels, type OwnLabels } from './labels.ts';
 

@@ -7,7 +7,7 @@ import type {
   V1Secret,
   V1Service,
 } from '@kubernetes/client-node';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { ApiObject, ApiResource } from './api-resource.ts';
 import { resource } from './api-resource.ts';
 import { GATEWAY_KINDS } from './gateway-api/kinds.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { shortHash } from '../support/hash.ts';
 
 // Certificates are replaced a generation at a time: an authority, and the certificates that it has signed for the

@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import type { V1PodSpec } from '@kubernetes/client-node';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { GatewayParameters } from '../gateway/parameters.ts';
 import { gatewayParametersSchema } from '../gateway/parameters-schema.ts';
 import { messageOf, UserError } from '../support/errors.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** A Deployment or DaemonSet that runs ingress-nginx or Portico's controller. */
 export interface Workload {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, UserError } from '../../support/errors.ts';
 import { IDENTITY_MAX_AGE_MS, readCredentialFile } from '../credentials.ts';
 import type { KubeContext } from './context.ts';

@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UserError } from '../../support/errors.ts';
 import { asTextFault, readFileText } from '../../support/text-files.ts';
 import { firstDocument } from './yaml.ts';

@@ -1,5 +1,5 @@
 // What the API server asks of each kind, given the CRDs of Gateway API v1.7's standard channel, and their defaults.
-import { z } from 'zod';
+import * as z from 'zod';
 import { closedMetadata, unusedField } from '../schemas/fields.ts';
 import { closedObject, isMapping } from '../schemas/validate.ts';
 import { gatewayClassSpecSchema, gatewaySpecSchema, listenerSetSpecSchema } from './schemas/gateways.ts';

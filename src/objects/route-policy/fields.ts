@@ -1,5 +1,5 @@
 // The forms of value in a RoutePolicy. Each must also be expressible in a CRD's schema, so none has a custom check.
-import { z } from 'zod';
+import * as z from 'zod';
 import { closedObject, isNot } from '../schemas/validate.ts';
 
 const MAX_RANGES = 10_000;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { closedObject } from '../schemas/validate.ts';
 import { choiceOf, optional, optionalFlag, templateText } from './fields.ts';
 

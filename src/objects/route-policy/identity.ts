@@ -1,5 +1,5 @@
 // The fields of a RoutePolicy that admit a client by a token: `jwt` and `oidc`.
-import { z } from 'zod';
+import * as z from 'zod';
 import { closedObject } from '../schemas/validate.ts';
 import {
   choiceOf,

@@ -1,5 +1,5 @@
 // The fields of a RoutePolicy that choose, change or answer requests, and that change responses.
-import { z } from 'zod';
+import * as z from 'zod';
 import { closedObject } from '../schemas/validate.ts';
 import {
   choiceOf,

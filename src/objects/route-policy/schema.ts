@@ -1,6 +1,6 @@
 // The one declaration of a RoutePolicy. The CRD, the reference page and the check of files all come from it.
 
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { GATEWAY_GROUP } from '../gateway-api/types.ts';
 import { closedObject } from '../schemas/validate.ts';
 import { backendFields } from './backends.ts';

@@ -1,6 +1,6 @@
 // The kinds other than Ingress. Only the fields in use are checked.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { TRAFFIC_DISTRIBUTIONS } from '../trim.ts';
 import {
   dnsLabel,

@@ -1,6 +1,6 @@
 // The API server's rules for fields that several kinds share. As there, null is the same as an absent field.
 import { isIP } from 'node:net';
-import { z } from 'zod';
+import * as z from 'zod';
 import { closedObject, isNot } from './validate.ts';
 
 const LABEL = /^[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?$/;

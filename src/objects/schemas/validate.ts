@@ -1,5 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
-import { z } from 'zod';
+import * as z from 'zod';
 import { withoutLongTokens, withoutTokens } from '../../support/tokens.ts';
 import type { FieldPath } from '../field-path.ts';
 import { formatField } from '../field-path.ts';

@@ -1,5 +1,5 @@
 // Keeps `objects.discoveries` filled, for as long as a policy reads them.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Loader } from '../../incremental/input.ts';
 import type { Objects } from '../../objects/objects.ts';
 import {

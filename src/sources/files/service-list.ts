@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { distance } from 'fastest-levenshtein';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { FieldPath } from '../../objects/field-path.ts';
 import { formatField } from '../../objects/field-path.ts';
 import { objectKey } from '../../objects/keys.ts';

@@ -1,5 +1,5 @@
 // The kinds of constraint that a CRD can put on a field, each with a message that gives the fix.
-import { z } from 'zod';
+import * as z from 'zod';
 import { isNot } from '../../schemas/validate.ts';
 
 const MAX_INT32 = 2 ** 31 - 1;

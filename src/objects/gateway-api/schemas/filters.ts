@@ -1,5 +1,5 @@
 // The filters of an HTTPRoute or a GRPCRoute.
-import { z } from 'zod';
+import * as z from 'zod';
 import { enumField, port } from '../../schemas/fields.ts';
 import { closedObject, isNot } from '../../schemas/validate.ts';
 import type { CorsFilter, HeaderModifier, PathModifier, RequestMirror, RouteFilter } from '../types.ts';

@@ -1,5 +1,5 @@
 // The specs of GatewayClass, Gateway and ListenerSet.
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { enumField, ipFamily, port } from '../../schemas/fields.ts';
 import { closedObject, quoteValue } from '../../schemas/validate.ts';
 import type { GatewayClassSpec, GatewaySpec, ListenerSetSpec } from '../types.ts';

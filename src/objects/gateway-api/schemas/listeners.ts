@@ -1,5 +1,5 @@
 // The listeners of a Gateway or a ListenerSet.
-import { z } from 'zod';
+import * as z from 'zod';
 import { enumField, port } from '../../schemas/fields.ts';
 import { closedObject } from '../../schemas/validate.ts';
 import type { ListenerSpec, SelectorSpec } from '../types.ts';

@@ -1,5 +1,5 @@
 // What the rules of an HTTPRoute or a GRPCRoute match.
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { enumField } from '../../schemas/fields.ts';
 import { literalPathFault } from '../../schemas/ingress.ts';
 import { closedObject, quoteValue } from '../../schemas/validate.ts';

@@ -1,5 +1,5 @@
 // The forms of text that several of Gateway API's kinds share.
-import { z } from 'zod';
+import * as z from 'zod';
 import { filledText, mapUpTo, textLike, textUpTo } from './constraints.ts';
 
 const DNS_LABEL = '[a-z0-9](?:[-a-z0-9]*[a-z0-9])?';

@@ -1,5 +1,5 @@
 // The specs of ReferenceGrant and BackendTLSPolicy.
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { dnsLabel, enumField } from '../../schemas/fields.ts';
 import { closedObject } from '../../schemas/validate.ts';
 import type { BackendTlsPolicySpec, ReferenceGrantSpec } from '../types.ts';

@@ -1,5 +1,5 @@
 // How one object names another.
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { dnsLabel, port } from '../../schemas/fields.ts';
 import { closedObject } from '../../schemas/validate.ts';
 import type { ParentRef, Reference, ServiceRef } from '../types.ts';

@@ -1,5 +1,5 @@
 // The specs of the five kinds of route.
-import { z } from 'zod';
+import * as z from 'zod';
 import { ipFamily } from '../../schemas/fields.ts';
 import { closedObject, isNot } from '../../schemas/validate.ts';
 import type { RouteFilter, RouteRule, RouteSpec } from '../types.ts';

@@ -1,6 +1,6 @@
 // The timeouts and retries of an HTTPRoute's rule.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { closedObject, isNot } from '../../schemas/validate.ts';
 import { secondsOfDuration } from '../durations.ts';
 import type { RouteRule } from '../types.ts';
