@@ -1,4 +1,4 @@
-// The result of `portico check`. It is also its JSON output, which docs/checking.md describes.
+// The result of `portico check`. It is also its JSON output, so a field may be added but not changed.
 
 import { REASONS, type Severity } from '../../model/problem.ts';
 import type { PredictedStatus } from './gateways.ts';

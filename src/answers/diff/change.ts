@@ -1,4 +1,4 @@
-// The result of `portico diff`. It is also its JSON output, which docs/checking.md describes.
+// The result of `portico diff`. It is also its JSON output, so a field may be added but not changed.
 import type { HostDifference } from '../equivalence/hosts.ts';
 import type { ProblemSummary } from '../explain/explanation.ts';
 

@@ -1,4 +1,4 @@
-// The result of `portico list`. It is also its JSON output, which docs/checking.md describes.
+// The result of `portico list`. It is also its JSON output, so a field may be added but not changed.
 
 import { CLASS_ANNOTATION, classNameOf } from '../../ingress/parse/classes.ts';
 import { addressesOfIngress } from '../../objects/objects.ts';

@@ -7,7 +7,7 @@ export const ejectionOptions = {
   enabled: setting('eject-failing-pods', {
     parse: boolean,
     default: 'true',
-    help: 'Spares a pod that refuses, resets or times out three times in a row. See [Sick pods](pods.md#ejection).',
+    help: 'Spares a pod that refuses, resets or times out three times in a row. See [Ejection](pods.md#ejection).',
     differs: "The key is Portico's own. ingress-nginx keeps sending to such a pod.",
   }),
 };

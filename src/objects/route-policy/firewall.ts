@@ -17,5 +17,5 @@ export function firewallField() {
     omitsRecommended: optionalFlag('Leaves out the recommended settings, by which JSON and XML bodies are parsed.'),
     transactionID: optional(templateText(), "What the firewall's log calls a request. By default its id."),
   });
-  return { firewall: optional(firewall, 'Has [the firewall](firewall.md) inspect requests and responses.') };
+  return { firewall: optional(firewall, 'Has the web application firewall inspect requests and responses.') };
 }

@@ -387,7 +387,7 @@ spec:
                     - AllowUnderscores
                     - AllowAny
                 firewall:
-                  description: Has [the firewall](firewall.md) inspect requests and responses.
+                  description: Has the web application firewall inspect requests and responses.
                   type: object
                   properties:
                     mode:
@@ -1313,7 +1313,7 @@ spec:
                       minimum: 1
                       maximum: 99
                 healthCheck:
-                  description: Each Envoy checks each pod, and spares those that fail, unless all do.
+                  description: Each Envoy checks each pod, and spares those that fail, unless nearly all do.
                   type: object
                   properties:
                     type:
