@@ -17,6 +17,8 @@ const CHANGES: Record<SubjectName, number> = { portico: 15, traefik: 5 };
 const LARGEST_COMPARED = 5000;
 const COLD_STARTS = 3;
 const IDLE_SECONDS = 5;
+/** Long enough for both subjects to give back the memory that they have freed. */
+const SETTLING_SECONDS = 90;
 
 const { values } = parseArgs({
   options: {
@@ -123,8 +125,18 @@ async function measure(name: SubjectName, size: number, backends: Backend[]): Pr
     certificateMs: await medianOf(count, (index) => probes.newCertificate(index)),
   };
   const memory = memoryOf(subject);
+  await sleep(SETTLING_SECONDS * 1000);
+  const { ownMb: idleOwnMb, totalMb: idleTotalMb } = memoryOf(subject);
   const idleCpuMsPerSecond = (await cpuMsDuring(subject, () => sleep(IDLE_SECONDS * 1000))) / IDLE_SECONDS;
-  report(`changes ${name} ${size}`, { ...times, ...start, ...memory, idleCpuMsPerSecond, ...tally });
+  report(`changes ${name} ${size}`, {
+    ...times,
+    ...start,
+    ...memory,
+    idleOwnMb,
+    idleTotalMb,
+    idleCpuMsPerSecond,
+    ...tally,
+  });
   await subject.stop();
   await probes.removeAll();
 }

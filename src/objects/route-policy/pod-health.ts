@@ -46,7 +46,10 @@ export function podHealthFields() {
       ejection(),
       'When a pod that refuses, resets or times out is spared. It is on without a policy.',
     ),
-    healthCheck: optional(healthCheck(), 'Each Envoy checks each pod, and spares those that fail, unless nearly all do.'),
+    healthCheck: optional(
+      healthCheck(),
+      'Each Envoy checks each pod, and spares those that fail, unless nearly all do.',
+    ),
     circuitLimits: optional(circuitLimits(), "What one Envoy may ask of a Service's pods together."),
   };
 }
