@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
 import * as z from 'zod';
+import { type FieldFault, validate } from '../../objects/schemas/validate.ts';
 import { UserError } from '../../support/errors.ts';
 import { asTextFault, readFileText } from '../../support/text-files.ts';
 import { firstDocument } from './yaml.ts';
@@ -65,11 +66,12 @@ export interface KubeconfigFile {
 }
 
 export function readKubeconfigFile(path: string): KubeconfigFile {
-  const { data: fields, error } = fileSchema.safeParse(firstDocument(path, readText(path)) ?? {});
-  if (error) {
-    const [issue] = error.issues;
-    if (!issue?.path.length) throw new UserError(`${path} is not a kubeconfig. Give the file that kubectl uses.`);
-    throw new UserError(`${path}: ${z.core.toDotPath(issue.path)}: ${issue.message}. Correct that field.`);
+  const faults: FieldFault[] = [];
+  const fields = validate(fileSchema, firstDocument(path, readText(path)) ?? {}, [], faults);
+  if (!fields) {
+    const [fault] = faults;
+    if (!fault?.path.length) throw new UserError(`${path} is not a kubeconfig. Give the file that kubectl uses.`);
+    throw new UserError(`${path}: ${fault.message}`);
   }
   const folder = resolve(dirname(path));
   const config = new KubeConfig();

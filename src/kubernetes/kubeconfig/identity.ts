@@ -6,7 +6,16 @@ import { ExecPlugin } from './exec-plugin.ts';
 import type { UserFields } from './file.ts';
 import { proxyFromEnvironment } from './proxy.ts';
 
+interface AuthProvider {
+  name?: string;
+  config?: Record<string, unknown>;
+}
+
 const PEM_FIELDS = { ca: 'certificate-authority', cert: 'client-certificate', key: 'client-key' } as const;
+
+const EXPIRED_ID_TOKEN =
+  "The id-token of the kubeconfig's auth-provider is missing or has expired. Run any kubectl command to renew it and " +
+  'start again, or use an exec plugin such as kubelogin.';
 
 /** KubeConfig gives the certificates, basic auth, auth-providers and the way through a proxy. The rest is added here. */
 export function identityLoader(context: KubeContext, server: URL, env: NodeJS.ProcessEnv): LoadIdentity {
@@ -18,9 +27,15 @@ export function identityLoader(context: KubeContext, server: URL, env: NodeJS.Pr
     // KubeConfig refuses plain HTTP without this.
     skipTLSVerify: context.cluster.skipTLSVerify || server.protocol === 'http:',
   };
+  if (cluster.proxyUrl && !URL.canParse(cluster.proxyUrl)) {
+    throw new UserError(
+      "The kubeconfig's proxy-url, or else $HTTPS_PROXY, is not a URL. Write it as http://HOST:PORT.",
+    );
+  }
   const config = new KubeConfig();
   const handledHere = { token: undefined, exec: undefined, impersonateUser: undefined };
-  config.loadFromClusterAndUser(cluster, { ...user, ...handledHere, password: user.password ?? '' });
+  const authProvider = withoutRefreshToken(user.authProvider);
+  config.loadFromClusterAndUser(cluster, { ...user, ...handledHere, authProvider, password: user.password ?? '' });
   // As in kubectl, credentials that are written down win over a plugin.
   const hasCredentials = user.token || userFields.tokenFile || user.username || user.certData || user.certFile;
   const plugin = userFields.exec && !hasCredentials ? new ExecPlugin(userFields.exec, context, env) : undefined;
@@ -37,11 +52,17 @@ export function identityLoader(context: KubeContext, server: URL, env: NodeJS.Pr
     } catch (error) {
       throw new UserError(`Cannot use the kubeconfig: ${messageOf(error).trim()}. Check that kubectl works.`);
     }
+    if (authProvider?.name === 'oidc' && !identity.headers.Authorization) throw new UserError(EXPIRED_ID_TOKEN);
     assertPem(identity);
     // KubeConfig's agent opens a connection for each request, so it is used only to reach a proxy.
     if (!cluster.proxyUrl) delete identity.agent;
     return identity;
   };
+}
+
+/** A provider may accept one only once, and Portico does not write the next one back for kubectl. */
+function withoutRefreshToken(provider: AuthProvider | undefined): AuthProvider | undefined {
+  return provider && { ...provider, config: { ...provider.config, 'refresh-token': undefined } };
 }
 
 /** As in kubectl, the file wins for as long as it can be read. */

@@ -34,6 +34,14 @@ users:
   user: {${user}}
 `;
 
+const idToken = (exp: number) =>
+  [{}, { exp }, {}].map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.');
+
+function oidcUser(token: string) {
+  const renewal = 'refresh-token: s3cret, client-id: me, idp-issuer-url: "https://id.invalid"';
+  return `auth-provider: {name: oidc, config: {id-token: ${token}, ${renewal}}}`;
+}
+
 function identityOf(path: string, env = {}) {
   const context = readContext([path]);
   return identityLoader(context, new URL(context.cluster.server), env)(false);
@@ -128,6 +136,12 @@ test('an exec plugin gives the token, and a proxy gives the agent', async () => 
   assert.equal(proxied.headers.Authorization, 'Bearer t');
 });
 
+test("an auth-provider's id-token is sent while it lasts", async () => {
+  const token = idToken(2 ** 32);
+  const { headers } = await identityOf(save('oidc', kubeconfig('a.invalid', oidcUser(token))));
+  assert.equal(headers.Authorization, `Bearer ${token}`);
+});
+
 test('the environment names a proxy by the rules of Go', () => {
   const isProxied = (server: string, NO_PROXY = '') =>
     proxyFromEnvironment(new URL(server), { https_proxy: 'proxy.invalid:3128', NO_PROXY }) ===
@@ -156,9 +170,12 @@ test('a bad file is refused with its fault, and without its token', async () => 
     [kubeconfig('a.invalid', 'token: "s3cret'), /bad:\d+: not valid YAML/],
     ['s3cret', /is not a kubeconfig/],
     ['', /no current-context/],
-    ['current-context: a\ncontexts: {}', /contexts: .*expected array/],
+    ['current-context: a\ncontexts: {}', /contexts: must be a list/],
     [kubeconfig('a.invalid').replace('server:', 'sever:'), /cluster "main" has no server/],
-    [kubeconfig('a.invalid', 'token: [s3cret]'), /users\[0\].user.token: .*expected string/],
+    [kubeconfig('a.invalid', 'token: [s3cret]'), /users\[0\].user.token: must be text/],
+    [kubeconfig('a.invalid', 'exec: {}'), /user.exec.command: is missing/],
+    [kubeconfig('a.invalid', '', 'proxy-url: "::s3cret"'), /proxy-url.* is not a URL/],
+    [kubeconfig('a.invalid', oidcUser(idToken(1))), /id-token .* has expired. Run any kubectl command/],
     [kubeconfig('a.invalid', 'tokenFile: absent'), /Cannot read the tokenFile .*absent/],
     [kubeconfig('a.invalid', 'client-key-data: s3cret'), /client-key is not PEM/],
     [kubeconfig('a.invalid', 'exec: {command: ./absent}'), /exec command ".*absent" failed/],
