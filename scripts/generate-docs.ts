@@ -4,7 +4,7 @@ import { DEFAULT_ANNOTATIONS_PREFIX } from '../src/ingress/controller-options.ts
 import { type Option, type Support, supportOf } from '../src/ingress/options/option.ts';
 import { DIRECTIVE_TABLE } from '../src/ingress/snippets/directive-table.ts';
 import { writeBetweenComments, writeGenerated } from './generated-file.ts';
-import { code, table } from './markdown.ts';
+import { anchorOf, code, table } from './markdown.ts';
 import { policyReference } from './route-policy/reference.ts';
 
 type Place = 'annotation' | 'setting';
@@ -29,14 +29,21 @@ function defaultOf(option: AnyOption, place: Place): string {
 
 function notesOf(option: AnyOption, place: Place): string[] {
   const notes = option.guards ? ['guard'] : [];
-  if (place === 'setting') return option.annotation ? [...notes, `default of ${code(option.annotation)}`] : notes;
+  if (place === 'setting') return notes;
   if (option.scope) notes.push(`per ${option.scope}`);
   if (option.risk) notes.push(`${option.risk} risk`);
   return notes;
 }
 
-function rowOf(option: AnyOption, place: Place): string[] {
-  const meaning = option.differs ? `${option.help} **Differs:** ${option.differs}` : option.help;
+function meaningOf({ annotation, help, differs }: AnyOption, place: Place, topic: string): string {
+  if (place === 'setting' && annotation) {
+    return `The default of [${code(annotation)}](annotations.md#${anchorOf(topic)}).`;
+  }
+  return differs ? `${help} **Differs:** ${differs}` : help;
+}
+
+function rowOf(option: AnyOption, place: Place, topic: string): string[] {
+  const meaning = meaningOf(option, place, topic);
   const notes = notesOf(option, place).join(', ');
   return [code(option[place] ?? ''), supportOf(option), defaultOf(option, place), meaning, notes];
 }
@@ -48,7 +55,7 @@ function page(place: Place, title: string, introduction: string): string {
     return [support, String(all.filter((option) => supportOf(option) === support).length), meaning];
   });
   const sections = [...TOPICS].flatMap(([topic, options]) => {
-    const rows = options.filter(isHere).map((option) => rowOf(option, place));
+    const rows = options.filter(isHere).map((option) => rowOf(option, place, topic));
     return rows.length === 0 ? [] : [`## ${topic}`, table(['Name', 'Support', 'Default', 'Meaning', 'Notes'], rows)];
   });
   const parts = [
@@ -101,7 +108,7 @@ Portico's settings are the keys of the ConfigMap that ${code('--configmap')} nam
 ${code('parameters')}. They have ingress-nginx's names, and changes apply without a restart.
 
 A value that cannot be used is reported as an event on the ConfigMap, and its default applies. If it is a *guard*, every
-route that it would cover answers 503 until it is mended. Some keys are the default of an [annotation](annotations.md).
+route that it would cover answers 503 until it is mended.
 `;
 
 writeGenerated('docs/annotations.md', page('annotation', 'Annotations', ABOUT_ANNOTATIONS));
