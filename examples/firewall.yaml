@@ -1,4 +1,6 @@
-# The firewall in front of anything on port 3000. Run `npm run build:waf` and `portico up examples/firewall.yaml`, and then:
+# The firewall in front of anything on port 3000. In a clone:
+#   npm run build:waf
+#   PORTICO_WAF=$PWD/waf/bin/portico-waf portico up examples/firewall.yaml
 #   curl 'http://guarded.localhost:8080/?q=socks'
 #   curl 'http://guarded.localhost:8080/?q=<script>alert(1)</script>'    # 403
 apiVersion: portico.dev/v1alpha1

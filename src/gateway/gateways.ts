@@ -53,7 +53,7 @@ function classFault({ gatewayClassName }: GatewaySpec): GatewayFault {
     reason: 'InvalidParameters',
     field: 'spec.gatewayClassName',
     message: `The parameters of the GatewayClass ${gatewayClassName} cannot be used.`,
-    fix: 'Its status says why.',
+    fix: "That class's own error says why.",
   };
 }
 

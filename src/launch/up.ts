@@ -16,7 +16,7 @@ import { obtainEnvoy } from './obtain-envoy.ts';
 import { chooseOwnPorts } from './own-ports.ts';
 
 const UNBUILT_FIREWALL = {
-  fix: "Run `npm run build:waf` in Portico's folder, which needs Go, or set $PORTICO_WAF. Then start Portico again.",
+  fix: 'Run `npm run build:waf` in a clone, which needs Go, and start Portico with $PORTICO_WAF set to its waf/bin/portico-waf.',
 };
 
 export interface Addresses {

@@ -128,7 +128,8 @@ function builtPolicies(
         clause: `the ${ROUTE_POLICY} ${key} does not exist`,
         fix: 'Create it, or correct the name.',
       };
-    if (!found.built) return { clause: `the ${ROUTE_POLICY} ${key} cannot be used`, fix: 'Its status says why.' };
+    if (!found.built)
+      return { clause: `the ${ROUTE_POLICY} ${key} cannot be used`, fix: "That policy's own error says why." };
     all.push(found.built);
   }
   return all;
