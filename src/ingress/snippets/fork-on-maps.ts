@@ -9,18 +9,29 @@ import { type LookupContext, lookupOf } from './lookups.ts';
 import type { Directive } from './syntax.ts';
 
 const MAX_DEPTH = 8;
+/** Of finding out, on one branch, whether a variable is a map's. */
+const LOOKUP_WEIGHT = 2;
 
 export function textOn(branch: Branch, written: string, { scope }: LookupContext): Text {
   return resolve(splitTemplate(headerValue(written)), { ...scope, defined: branch.defined });
 }
 
+function variablesIn(texts: string[]): string[] {
+  const names = texts.flatMap(splitTemplate).flatMap((part) => (typeof part === 'string' ? [] : part.name));
+  return [...new Set(names)];
+}
+
 /** The branches in which each looked-up variable of the texts has its value. */
 export function forkOnMaps(texts: string[], start: Branch, context: LookupContext, depth = 0): Branch[] {
+  return forkOnVariables(variablesIn(texts), start, context, depth);
+}
+
+function forkOnVariables(names: string[], start: Branch, context: LookupContext, depth: number): Branch[] {
   if (depth > MAX_DEPTH) throw new ValueError(`uses maps more than ${MAX_DEPTH} deep`, '');
   let branches = [start];
-  for (const part of texts.flatMap(splitTemplate)) {
-    if (typeof part === 'string') continue;
-    branches = branches.flatMap((branch) => lookUp(part.name, branch, context, depth));
+  for (const name of names) {
+    context.env.allowance.spend(branches.length * LOOKUP_WEIGHT);
+    branches = branches.flatMap((branch) => lookUp(name, branch, context, depth));
     if (branches.length > MAX_OUTCOMES) throw new ValueError(`makes more than ${MAX_OUTCOMES} cases`, '');
   }
   return branches;
@@ -45,9 +56,9 @@ export function forkOnMapsOutsideFlow(
   context: LookupContext,
   textsOf: (directive: Directive) => string[],
 ): Branch[] {
-  const attempt = (texts: string[], branch: Branch): Branch[] => {
+  const attempt = (names: string[], branch: Branch): Branch[] => {
     try {
-      return forkOnMaps(texts, branch, context);
+      return forkOnVariables(names, branch, context, 0);
     } catch (error) {
       if (error instanceof ValueError) return [branch];
       throw error;
@@ -56,9 +67,9 @@ export function forkOnMapsOutsideFlow(
   let branches = start;
   for (const block of new Set(start.flatMap(({ blocks }) => blocks))) {
     for (const directive of block) {
-      const texts = textsOf(directive).filter((text) => text.includes('$'));
-      if (texts.length === 0) continue;
-      const step = (branch: Branch): Branch[] => (branch.blocks.includes(block) ? attempt(texts, branch) : [branch]);
+      const names = variablesIn(textsOf(directive));
+      if (names.length === 0) continue;
+      const step = (branch: Branch): Branch[] => (branch.blocks.includes(block) ? attempt(names, branch) : [branch]);
       branches = stepEach(branches, directive, step);
     }
   }

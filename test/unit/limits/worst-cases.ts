@@ -136,6 +136,11 @@ export const REFUSED: Record<string, Tenant> = {
     SIX_TESTS + lines(980, (index) => `add_header X-${index} $uri$uri$uri$uri$uri$uri$uri$uri;`),
     1,
   ),
+  'branches times lookups': snippet(
+    'configuration-snippet',
+    SIX_TESTS + lines(90, (index) => `add_header X-${index} ${times(90, (at) => `$arg_${at}`).join('')};`),
+    1,
+  ),
   'branches times auth branches': {
     ingress: {
       paths: paths(2000),
