@@ -95,13 +95,16 @@ export class Connection implements Peer {
   }
 
   receive(request: Request, stage: StartStage): void {
-    this.#opening.add(request);
-    this.answer(stage);
+    if (!this.#opening.hold(request, stage)) this.#pass([request]);
   }
 
-  /** Answers the requests that this stage of the cold start allows. */
+  /** Answers the held requests that a new stage of the cold start allows. */
   answer(stage: StartStage): void {
-    for (const request of this.#opening.due(stage)) this.#session.receive(request);
+    this.#pass(this.#opening.release(stage));
+  }
+
+  #pass(requests: readonly Request[]): void {
+    for (const request of requests) this.#session.receive(request);
     if (this.#hasSynced || !this.#session.state.isInSync) return;
     this.#hasSynced = true;
     const { id: proxy, fleet, address, resourcesSent } = this.status;

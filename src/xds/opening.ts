@@ -18,17 +18,23 @@ export class Opening {
   #waiting: Request[] = [];
   #isServing = false;
 
-  add(request: Request): void {
+  /** Returns whether it is held. One kind's requests may pass another's, but not each other. */
+  hold(request: Request, stage: StartStage): boolean {
     this.#isServing ||= Object.keys(request.versions).length > 0;
+    if (this.#mayPass(request, stage)) return false;
     this.#waiting.push(request);
+    return true;
   }
 
-  /** One kind's requests may pass another's, but not each other. A proxy that already serves gets nothing incomplete. */
-  due(stage: StartStage): Request[] {
-    const mayPass = ({ kind }: Request): boolean =>
-      stage === 'open' || (!this.#isServing && kind !== undefined && ANSWERED[stage].includes(kind));
-    const due = this.#waiting.filter(mayPass);
-    this.#waiting = this.#waiting.filter((request) => !mayPass(request));
+  /** The held requests that a new stage allows. */
+  release(stage: StartStage): Request[] {
+    const due = this.#waiting.filter((request) => this.#mayPass(request, stage));
+    this.#waiting = this.#waiting.filter((request) => !this.#mayPass(request, stage));
     return due;
+  }
+
+  /** A proxy that already serves gets nothing incomplete. */
+  #mayPass({ kind }: Request, stage: StartStage): boolean {
+    return stage === 'open' || (!this.#isServing && kind !== undefined && ANSWERED[stage].includes(kind));
   }
 }
