@@ -30,7 +30,7 @@ export function matches(input: XdsTypedExtensionConfig, regex: string): XdsPredi
 /** Holds if the input has a value, and its hash modulo `modulo` is at least `threshold`. */
 export function hashReaches(input: XdsTypedExtensionConfig, threshold: number, modulo: number): XdsPredicate {
   const type = 'envoy.extensions.matching.input_matchers.consistent_hashing.v3.ConsistentHashing';
-  return { single_predicate: { input, custom_match: extension('share', type, { threshold, modulo }) } };
+  return { single_predicate: { input, custom_match: extension('hash', type, { threshold, modulo }) } };
 }
 
 /** Every hash reaches 0. A regex would do too, but Envoy would compile it again for each filter chain. */
