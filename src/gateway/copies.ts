@@ -3,7 +3,7 @@
 import type { Collection } from '../incremental/collection.ts';
 import { feed } from '../incremental/feed.ts';
 import type { Graph } from '../incremental/graph.ts';
-import { CATCH_ALL } from '../model/host.ts';
+import { isExactName } from '../model/host.ts';
 import type { Problem } from '../model/problem.ts';
 import { intersection, nameKey, splitNameKey, widening } from './hostnames.ts';
 import { byRank } from './precedence.ts';
@@ -24,7 +24,7 @@ interface WideClaim {
   covered: string;
 }
 
-const isWide = (name: string): boolean => name === CATCH_ALL || name.startsWith('*');
+const isWide = (name: string): boolean => !isExactName(name);
 
 function wideClaimsOf({ attachments }: TranslatedRoute): [string, WideClaim][] {
   return attachments.flatMap(({ listener, hostNames, claim }) =>

@@ -26,6 +26,11 @@ export interface Host {
   routes: Route[];
 }
 
+/** Neither a wildcard nor the catch-all. */
+export function isExactName(name: string): boolean {
+  return name !== CATCH_ALL && !name.startsWith('*');
+}
+
 /** As people write it, with `*.` for either kind of wildcard. */
 export function spellHostName(name: string): string {
   return name.replace(ANY_DEPTH, '*.');

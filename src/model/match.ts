@@ -2,7 +2,7 @@
 
 import { mayMatchPath, search } from '../regex/match.ts';
 import type { Host } from './host.ts';
-import { ANY_DEPTH, CATCH_ALL, hostKey } from './host.ts';
+import { ANY_DEPTH, CATCH_ALL, hostKey, isExactName } from './host.ts';
 import type { Model } from './model.ts';
 import type { TlsPort, WebPort } from './port.ts';
 import type { PathMatch } from './route.ts';
@@ -24,8 +24,8 @@ export function anyDepthWildcardsOver(name: string): string[] {
 /** The names of the hosts that could take a request for `name`, best first. */
 export function namesFor(name: string): string[] {
   const wildcard = /^[\w-]+\./.test(name) ? wildcardOver(name) : undefined;
-  const isName = name !== CATCH_ALL && !name.startsWith('*');
-  return [...(isName ? [name] : []), ...(wildcard ? [wildcard] : []), ...anyDepthWildcardsOver(name), CATCH_ALL];
+  const exact = isExactName(name) ? [name] : [];
+  return [...exact, ...(wildcard ? [wildcard] : []), ...anyDepthWildcardsOver(name), CATCH_ALL];
 }
 
 export function matchesPath(match: PathMatch, path: string): boolean {

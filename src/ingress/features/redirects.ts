@@ -1,4 +1,4 @@
-import { CATCH_ALL } from '../../model/host.ts';
+import { isExactName } from '../../model/host.ts';
 import type { Reply, Route } from '../../model/route.ts';
 import type { Text } from '../../model/text.ts';
 import { ValueError } from '../../references/value-error.ts';
@@ -151,7 +151,7 @@ export function appRootRedirect(context: RouteContext): Reply | undefined {
 }
 
 export function wwwCounterpartOf(host: string): string | undefined {
-  if (host === CATCH_ALL || host.startsWith('*')) return undefined;
+  if (!isExactName(host)) return undefined;
   return host.startsWith('www.') ? host.slice('www.'.length) : `www.${host}`;
 }
 

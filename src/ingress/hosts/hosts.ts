@@ -1,7 +1,7 @@
 // Which hosts exist: those in rules, their aliases and www redirects, and the catch-all.
 import type { Steps } from '../../incremental/steps.ts';
 import { covers, DEFAULT_CERTIFICATE } from '../../model/certificate.ts';
-import { CATCH_ALL } from '../../model/host.ts';
+import { CATCH_ALL, isExactName } from '../../model/host.ts';
 import { wildcardOver } from '../../model/match.ts';
 import type { Route } from '../../model/route.ts';
 import type { Handshake } from '../../model/server-name.ts';
@@ -93,7 +93,7 @@ function pickCertificate(env: Environment, name: string, rules: MergedRules): st
 
 /** `name` is the one that requests arrive with. It is absent for a wildcard or regex alias. */
 function hostInfoOf(name: string | undefined, rules: MergedRules, hasTls: boolean): HostInfo {
-  const literal = name === CATCH_ALL || name?.startsWith('*') ? undefined : name;
+  const literal = name !== undefined && isExactName(name) ? name : undefined;
   const ingresses = rules.hostRules.map(({ ingress }) => ingress);
   const withBackendTls = ingresses.filter(hasBackendTlsSecret);
   const isCatchAll = rules.name === CATCH_ALL;
