@@ -2,6 +2,7 @@ import { loadSync, type MethodDefinition, type ServiceDefinition } from '@grpc/p
 import protobuf from 'protobufjs';
 import { PROTO_DIRECTORY, TYPE_URL_PREFIX } from '../protobuf/schema.ts';
 import { MESSAGE_TYPES, RESOURCE_KINDS, type Resource, type ResourceKind } from './resource.ts';
+import { aliasOf } from './scope-aliases.ts';
 
 type Scalar = number | boolean | string | undefined;
 
@@ -92,7 +93,8 @@ function encodeResponse({ kind, nonce, resources, removed }: Response): Buffer {
     writer.uint32(delimited(2)).bytes(Buffer.from(bytes, 'latin1')).ldelim();
     writer.uint32(delimited(3)).string(name).ldelim();
   }
-  for (const name of removed) writer.uint32(delimited(6)).string(name);
+  const aliases = kind === 'scopes' ? removed.flatMap((name) => aliasOf(name) ?? []) : [];
+  for (const name of [...removed, ...aliases]) writer.uint32(delimited(6)).string(name);
   return writer.finish() as Buffer;
 }
 

@@ -319,3 +319,20 @@ it('the Envoy of a deleted fleet is sent nothing, serves on, and follows when th
   await until(30_000, async () => assert.equal((await ask(ports.blueHttp, 'http://back.test/')).status, 202));
   assert.deepEqual(errors, []);
 });
+
+it('Envoy has the long name of a scope only as its key, and drops that scope with its host', async () => {
+  const host = 'a-host-with-a-long-name.test';
+  const status = async () => (await ask(ports.blueHttp, `http://${host}/`)).status;
+  for (const wanted of [202, 203]) {
+    supply('long', { hosts: table('team/blue', 'web', { [host]: answer(wanted) }).slice(1) });
+    await until(30_000, async () => assert.equal(await status(), wanted));
+    const dump = await fetch(`http://${LOOPBACK}:${ports.blueAdmin}/config_dump?resource=dynamic_scoped_route_configs`);
+    const scopes = (await dump.json()).configs.flatMap(({ scoped_route_configs }) => scoped_route_configs);
+    const scope = scopes.find(({ key }) => key.fragments[0].string_key === `table web ${host}`);
+    // A running Envoy would refuse a controller that spelt this alias in another way.
+    assert.equal(scope.name, '# Bu7uNQMZGG2pE0u6_Pz_');
+
+    supply('long', undefined);
+    await until(30_000, async () => assert.equal(await status(), 404));
+  }
+});

@@ -1,8 +1,9 @@
 import { loginsOf } from '../../model/access.ts';
-import { ANY_DEPTH, CATCH_ALL, type Host, nameInTable, spellHostName } from '../../model/host.ts';
+import { ANY_DEPTH, CATCH_ALL, type Host, isExactName, nameInTable, spellHostName } from '../../model/host.ts';
 import { checksIdentity } from '../../model/identity.ts';
 import { backendsOf, type Route as ModelRoute } from '../../model/route.ts';
 import type { Draft } from '../../xds/resource.ts';
+import { aliasOf } from '../../xds/scope-aliases.ts';
 import type { Route, ScopedRouteConfiguration, VirtualHost } from '../api/generated.ts';
 import { RETRY_BUFFER_BYTES } from '../buffers.ts';
 import { ERROR_PAGES_HOST, ERROR_PAGES_SCOPE } from '../filters/error-pages.ts';
@@ -38,7 +39,7 @@ function bodyLimit(routes: readonly Route[]): number | undefined {
 
 export function scopeMessage(name: string, hosts: readonly VirtualHost[]): ScopedRouteConfiguration {
   return {
-    name,
+    name: aliasOf(name) ?? name,
     key: { fragments: [{ string_key: name }] },
     route_configuration: {
       validate_clusters: false,
@@ -55,8 +56,7 @@ export function scopeNameOf({ table, name }: Host): string {
   return nameInTable(table, name.startsWith(ANY_DEPTH) ? CATCH_ALL : name);
 }
 
-const literalHostOf = (name: string): string | undefined =>
-  name === CATCH_ALL || name.startsWith('*') ? undefined : name;
+const literalHostOf = (name: string): string | undefined => (isExactName(name) ? name : undefined);
 
 export function envoyRoutesOf({ name, routes }: Host, settings: RouteSettings): Route[] {
   if (settings.lacksScopeSteps && routes.some(({ when }) => when.some(needsScopeStep))) {
