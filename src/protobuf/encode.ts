@@ -18,6 +18,29 @@ export function constant<T extends object>(message: T): T {
   return message;
 }
 
+const partsOfJoined = new WeakMap<object, readonly object[]>();
+
+/** A message whose one field is a map, from parts that never change and share no key. Each part is encoded only once. */
+export function joinedMaps<T>(parts: readonly { map: Record<string, T> }[]): { map: Record<string, T> } {
+  const whole = {
+    get map(): Record<string, T> {
+      return Object.fromEntries(parts.flatMap(({ map }) => Object.entries(map)));
+    },
+  };
+  partsOfJoined.set(whole, parts);
+  return constant(whole);
+}
+
+function bytesOfConstant(write: Write, message: object): Uint8Array {
+  let bytes = constants.get(message);
+  if (!bytes) {
+    const parts = partsOfJoined.get(message)?.map((part) => bytesOfConstant(write, part));
+    bytes = parts ? Buffer.concat(parts) : Uint8Array.from(finish(write, message));
+    constants.set(message, bytes);
+  }
+  return bytes;
+}
+
 function wholeNumber(value: unknown, max: number): number {
   if (typeof value === 'number' && Number.isInteger(value) && value >= 0 && value <= max) return value;
   throw new Error(`${value} is not a whole number up to ${max}`);
@@ -92,9 +115,7 @@ function delimited(type: protobuf.Type): Write {
       writer.ldelim();
       return;
     }
-    const bytes = constants.get(value) ?? Uint8Array.from(finish(write, value));
-    constants.set(value, bytes);
-    writer.bytes(bytes);
+    writer.bytes(bytesOfConstant(write, value));
   };
 }
 

@@ -7,13 +7,13 @@ import { portKey } from '../../model/port.ts';
 import type { Handshake } from '../../model/server-name.ts';
 import type { Draft, Resources } from '../../xds/resource.ts';
 import type { Rendering } from '../rendering.ts';
-import { chooseChains } from './chain-choices.ts';
+import { type Choosing, chooseChains } from './chain-choices.ts';
 import type { Chain } from './chains.ts';
 import { chainNameOf, chainOf, namedByContent } from './chains.ts';
 import type { ListenerSettings } from './listeners.ts';
 import { httpListener, streamListener, tcpProxyOf } from './listeners.ts';
 import { redirectListener } from './redirect-listener.ts';
-import { tlsListener } from './tls-listener.ts';
+import { choose, tlsListener } from './tls-listener.ts';
 
 interface ChainUse {
   /** A `portKey`. */
@@ -29,8 +29,6 @@ interface BuiltChain {
   fleet: string;
   /** A `portKey`. */
   port: string;
-  /** As `chainNameOf` gives it. */
-  name: string;
   chain: Chain;
 }
 
@@ -47,7 +45,7 @@ function buildChains<T>({ graph, model, options }: Rendering<T>): Collection<Bui
     if (!use || port?.kind !== 'tls') return undefined;
     const name = chainNameOf(use.handshake, port.name);
     const inline = chainOf(name, use.handshake, port);
-    return { fleet: port.fleet, port: use.port, name, chain: options.inlineChains ? inline : namedByContent(inline) };
+    return { fleet: port.fleet, port: use.port, chain: options.inlineChains ? inline : namedByContent(inline) };
   });
 }
 
@@ -67,17 +65,23 @@ export function renderListeners<T>(rendering: Rendering<T>): Resources<T> {
   const built = buildChains(rendering);
   const chainsByPort = graph.group(
     'chainsByPort',
-    feed(built, ({ port, name, chain }) => [[port, [name, chain] as const]]),
+    feed(built, ({ port, chain }) => [[port, chain] as const]),
   );
-  const choicesByPort = chooseChains(graph, model);
+  const choosing: Choosing = (fleet, chain, read) => choose(read.get(built, keyInFleet(fleet, chain))?.chain);
+  const choicesOf = chooseChains(graph, model, choosing);
 
   const listenerOf = (port: Port, settings: ListenerSettings, read: Reader): Draft => {
     switch (port.kind) {
       case 'http':
         return httpListener(port, settings);
       case 'tls': {
-        const choices = read.get(choicesByPort, portKey(port))?.flat() ?? [];
-        return tlsListener(port, settings, choices, new Map(read.get(chainsByPort, portKey(port))), inlineChains);
+        const { fleet, name, defaultHandshake } = port;
+        const chains = {
+          all: read.get(chainsByPort, portKey(port)) ?? [],
+          choices: choicesOf(portKey(port), read),
+          defaultChain: defaultHandshake && choosing(fleet, chainNameOf(defaultHandshake, name), read),
+        };
+        return tlsListener(port, settings, chains, inlineChains);
       }
       case 'redirect':
         return redirectListener(port, settings);

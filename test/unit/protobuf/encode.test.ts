@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import protojson from 'protobufjs/ext/protojson.js';
-import { constant, encode } from '../../../src/protobuf/encode.ts';
+import { constant, encode, joinedMaps } from '../../../src/protobuf/encode.ts';
 import { schema, TYPE_URL_PREFIX } from '../../../src/protobuf/schema.ts';
 import { canonical } from '../../integration/every-field/fields.ts';
 import { allDrafts, type Typed } from '../../integration/every-field/variants.ts';
@@ -89,4 +89,14 @@ describe('the same meaning gives the same bytes', () => {
     const match = constant({ prefix: '/' });
     assert.deepEqual([encode(ROUTE, { match }), encode(ROUTE, { match })], [expected, expected]);
   });
+});
+
+it('a map that is joined from parts has the entries of all, as bytes and as JSON', () => {
+  const part = (...keys: string[]) => ({ map: Object.fromEntries(keys.map((key) => [key, { matcher: {} }])) });
+  const shared = constant(part('b', 'a'));
+  for (const own of ['c', 'd']) {
+    const exact_match_map = joinedMaps([shared, part(), part(own)]);
+    assert.deepEqual(Object.keys(exact_match_map.map), ['b', 'a', own]);
+    assertAgrees({ type: 'xds.type.matcher.v3.Matcher', message: { matcher_tree: { exact_match_map } } });
+  }
 });
