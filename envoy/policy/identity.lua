@@ -29,9 +29,16 @@ local function mayHoldToken(value, header)
   return value ~= nil and value:lower():find(header.prefix:lower():match("^%S*"), 1, true) ~= nil
 end
 
+--- A prefix that ends in a space is a scheme, such as "Bearer ", which may be in any case.
+local function hasPrefix(text, prefix)
+  local start = text:sub(1, #prefix)
+  if prefix:sub(-1) == " " then return start:lower() == prefix:lower() end
+  return start == prefix
+end
+
 --- Nothing unless the text is the prefix, a token and no more.
 local function tokenAfter(prefix, text)
-  if text:sub(1, #prefix) ~= prefix then return nil end
+  if not hasPrefix(text, prefix) then return nil end
   return text:match('^[ "]*(%w[%w_=-]*%.[%w_=-]+%.[%w_=-]+)"?$', #prefix + 1)
 end
 
@@ -68,8 +75,8 @@ end
 --- The query goes on as it is sent, so a token there that may not be the verified one cannot be withheld.
 local function hasDoubtfulQuery(headers, check, admitted)
   if not check.forwardsToken then return false end
-  local inQuery = admitted and tokensInQuery(headers, admitted)[1]
-  local verified = inQuery and hasOneToken(headers, admitted) and inQuery
+  local verified = admitted and tokensInQuery(headers, admitted)[1]
+  if verified and not hasOneToken(headers, admitted) then verified = nil end
   for _, provider in ipairs(check.providers) do
     for _, token in ipairs(tokensInQuery(headers, provider)) do
       if not token or token ~= verified then return true end

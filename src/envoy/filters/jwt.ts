@@ -1,8 +1,16 @@
-import type { ClaimRules, IdentityChecks, JwtAuth, JwtProvider, Oidc, RemoteUrl } from '../../model/identity.ts';
+import type {
+  ClaimRules,
+  IdentityChecks,
+  JwtAuth,
+  JwtProvider,
+  Oidc,
+  RemoteUrl,
+  TokenPlaces,
+} from '../../model/identity.ts';
 import { checksIdentity, identityHeadersOf } from '../../model/identity.ts';
 import { unlessEmpty } from '../../support/unless-empty.ts';
 import { composite, compositeForRoute } from '../api/filters.ts';
-import type { JwtProvider as EnvoyProvider, HttpUri, JwtRequirement } from '../api/generated.ts';
+import type { JwtProvider as EnvoyProvider, HttpUri, JwtHeader, JwtRequirement } from '../api/generated.ts';
 import { execute } from '../api/matchers.ts';
 import { pack, seconds } from '../api/pack.ts';
 import { INTERNAL } from '../internal-headers.ts';
@@ -45,12 +53,22 @@ function keysOf(keys: JwtProvider['keys']): EnvoyProvider {
   return { remote_jwks: { http_uri: httpUriOf(keys), cache_duration: seconds(keys.cacheSeconds), retry_policy } };
 }
 
+/**
+ * The scheme in `Authorization` may be in any case, as in `bearer`, but Envoy compares exactly. It finds a prefix
+ * anywhere in the value, so only one that ends in a space can be sure not to be found inside a token.
+ */
+function spellingsOf({ name, prefix }: TokenPlaces['headers'][number]): JwtHeader[] {
+  const isScheme = name === 'authorization' && prefix.endsWith(' ');
+  const prefixes = isScheme ? [prefix, prefix.toLowerCase(), prefix.toUpperCase()] : [prefix];
+  return [...new Set(prefixes)].map((spelling) => ({ name, value_prefix: spelling || undefined }));
+}
+
 function providerOf({ issuer, audiences, keys, from }: JwtProvider, name: string): EnvoyProvider {
   return {
     issuer,
     audiences: unlessEmpty(audiences),
     ...keysOf(keys),
-    from_headers: unlessEmpty(from.headers.map(({ name, prefix }) => ({ name, value_prefix: prefix || undefined }))),
+    from_headers: unlessEmpty(from.headers.flatMap(spellingsOf)),
     from_cookies: unlessEmpty(from.cookies),
     from_params: unlessEmpty(from.parameters),
     forward: true,

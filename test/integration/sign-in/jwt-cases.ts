@@ -164,6 +164,29 @@ export function tokenCases(site: Site): void {
     assert.deepEqual([seen.headers.authorization, 'x-jwt' in seen.headers], [undefined, true]);
   });
 
+  const keeping = under(jwtOf());
+  it('takes the scheme in small letters or capitals', async () => {
+    const [good, forged] = [ours.token(), impostor.token()];
+    for (const scheme of ['bearer', 'BEARER']) {
+      const headers = { authorization: `${scheme} ${good}` };
+      assert.equal((await forwarding({ headers })).seen.headers.authorization, headers.authorization);
+      assert.equal((await keeping({ headers })).seen.headers.authorization, undefined);
+      assert.equal((await forwarding({ headers: { authorization: `${scheme} ${forged}` } })).status, 401);
+      const both = await forwarding({ headers: { authorization: `${scheme} ${forged} Bearer ${good}` } });
+      assert.equal(both.seen?.headers.authorization, undefined);
+    }
+  });
+
+  const unspaced = { extractFrom: { headers: [{ name: 'authorization', valuePrefix: 'EY' }] } };
+  const exactly = under(jwtOf(unspaced, { forwardToken: true }));
+  it('takes a prefix without a space only as it is spelt, since a token may hold its letters', async () => {
+    // Every token begins with "ey".
+    const authorization = `EY ${ours.token()}`;
+    assert.equal((await exactly({ headers: { authorization } })).seen?.headers.authorization, authorization);
+    const { seen } = await exactly({ headers: { authorization: `eYunverifiedEY${ours.token()}` } });
+    assert.deepEqual([seen?.backend, seen?.headers.authorization], ['app', undefined]);
+  });
+
   const headers = [{ name: 'authorization', valuePrefix: 'Bearer ' }, { name: 'x-jwt' }];
   const everywhere = under({
     ...jwtOf({ extractFrom: { headers, cookies: ['jwt'] } }, { forwardToken: true, optional: true }),
@@ -172,8 +195,8 @@ export function tokenCases(site: Site): void {
   it('forwards no forged token beside a valid one, in a spelling that only a backend reads', async () => {
     const [good, forged] = [ours.token(), impostor.token()];
     for (const sent of [
-      { authorization: `bearer ${forged} Bearer ${good}` },
-      { authorization: `bearer ${forged}`, 'x-jwt': good },
+      { authorization: `beaRer ${forged} Bearer ${good}` },
+      { authorization: `beaRer ${forged}`, 'x-jwt': good },
       { authorization: `Bearer\t${forged}` },
       { 'x-jwt': good, x_jwt: forged },
       { cookie: `jwt=${good}; jwt=${forged}` },
@@ -187,6 +210,15 @@ export function tokenCases(site: Site): void {
       [seen.headers.authorization, seen.headers['x-jwt'], seen.headers.cookie],
       ['Own', good, `jwt=${good}`],
     );
+  });
+
+  it('refuses a forged token after "bearer", also where none is needed or a valid one comes too', async () => {
+    const [good, forged] = [ours.token(), impostor.token()];
+    await assertSteps(everywhere, [
+      [{ headers: { authorization: `bearer ${forged}` } }, 401],
+      [{ headers: { authorization: `bearer ${forged} Bearer ${good}` } }, 401],
+      [{ headers: { authorization: `bearer ${forged}`, 'x-jwt': good } }, 401],
+    ]);
   });
 
   const inQuery = under(jwtOf({ extractFrom: { headers, params: ['jwt'] } }, { forwardToken: true }));
