@@ -106,10 +106,14 @@ export class Ledger {
       if (!isKept(name)) this.#add(name);
     }
     for (const name of this.dirty) {
-      if (this.heldVersion(name) === undefined || !isKept(name)) continue;
-      this.dirty.delete(name);
-      this.kept.add(name);
+      if (this.heldVersion(name) !== undefined && isKept(name)) this.withhold(name);
     }
+  }
+
+  /** The proxy stays as it is, with or without the resource, until `keep` decides otherwise. */
+  withhold(name: string): void {
+    this.dirty.delete(name);
+    this.kept.add(name);
   }
 
   wasNacked(name: string): boolean {

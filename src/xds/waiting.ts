@@ -2,6 +2,7 @@ import type { Catalog } from './catalog.ts';
 import { baseName, hostOfScope } from './chains.ts';
 import type { ProxyState } from './proxy-state.ts';
 import { chainIn, RESOURCE_KINDS, type ResourceKind } from './resource.ts';
+import { hostScopeOf } from './shards.ts';
 
 /**
  * Whether the catalog's resource, or its absence, only stands in for something that cannot be worked out yet. A proxy
@@ -33,6 +34,10 @@ export function keepWhatWaits(state: ProxyState, catalog: Catalog, isWaiting: Is
   if (!isWaiting && chains.keptHosts.size === 0 && Object.values(ledgers).every(({ kept }) => kept.size === 0)) return;
   for (const kind of RESOURCE_KINDS) {
     if (kind !== 'listeners') ledgers[kind].keep((name) => isWaiting?.(kind, name) ?? false);
+  }
+  // A kept index leads to no new shard, and these would pile up, since the shards that a proxy has are kept too.
+  for (const name of ledgers.scopes.dirty) {
+    if (ledgers.scopes.kept.has(hostScopeOf(name))) ledgers.scopes.withhold(name);
   }
   const keptHosts = chainsToKeep(state, catalog);
   if (

@@ -10,6 +10,7 @@ import type { Resources } from '../../../src/xds/resource.ts';
 import { encodeResource, RESOURCE_KINDS, type Resource, type ResourceKind } from '../../../src/xds/resource.ts';
 import { Session } from '../../../src/xds/session.ts';
 import { DEFAULT_TIMING } from '../../../src/xds/timing.ts';
+import type { IsWaiting } from '../../../src/xds/waiting.ts';
 import type { Request, Response } from '../../../src/xds/wire.ts';
 
 export const TIMING = DEFAULT_TIMING;
@@ -71,10 +72,15 @@ export class Stream {
   readonly unanswered: Response[] = [];
   readonly culprits: string[] = [];
   isFull = false;
+  isWaiting: IsWaiting | undefined;
   #unseen: Response[] = [];
 
   constructor(world: World) {
+    const isWaiting = () => this.isWaiting;
     const peer = {
+      get isWaiting() {
+        return isWaiting();
+      },
       write: (response: Response) => {
         this.unanswered.push(response);
         this.#unseen.push(response);

@@ -83,3 +83,23 @@ it("after another host's scope is refused, the index follows its shard", () => {
     sent.map((names) => `scopes ${names}`),
   );
 });
+
+it('a proxy that keeps its index is sent no shard meanwhile, and then only the latest', () => {
+  const { world, stream } = shop();
+  const PASSING = shardName('shop', 'passing');
+  stream.isWaiting = (kind) => kind === 'scopes';
+  for (const [version, added, dropped] of [
+    ['2', PASSING, OLD],
+    ['3', NEW, PASSING],
+  ]) {
+    world.put('scopes', 'shop', version, { shards: [added] });
+    world.put('scopes', added).drop('scopes', dropped).settle();
+    stream.acceptAll();
+  }
+  assert.deepEqual(stream.news(), []);
+
+  stream.isWaiting = undefined;
+  stream.session.flush();
+  stream.acceptAll();
+  assert.deepEqual(stream.news(), [`scopes ${NEW}@1 shop@3`, `scopes -${OLD}`]);
+});
