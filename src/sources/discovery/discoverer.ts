@@ -1,6 +1,7 @@
 // Keeps `objects.discoveries` filled, for as long as a policy reads them.
 import * as z from 'zod';
 import type { Loader } from '../../incremental/input.ts';
+import { splitKey } from '../../objects/keys.ts';
 import type { Objects } from '../../objects/objects.ts';
 import {
   type Discovery,
@@ -12,6 +13,7 @@ import { backoffMs, jitter, pause } from '../../support/backoff.ts';
 import { messageOf } from '../../support/errors.ts';
 import type { Logger } from '../../support/log.ts';
 import { fetchDocument } from './fetch-document.ts';
+import { Turns } from './turns.ts';
 
 const REFRESH_MS = 3_600_000;
 const RETRY_MS = { first: 500, max: 60_000 };
@@ -63,6 +65,7 @@ export class Discoverer implements Loader {
   readonly #jobs = new Map<string, Job>();
   /** By policy. */
   readonly #latestJobs = new Map<string, Job>();
+  readonly #turns = new Turns();
 
   constructor(options: DiscovererOptions) {
     this.#options = options;
@@ -126,7 +129,9 @@ export class Discoverer implements Loader {
       );
     };
     try {
-      const endpoints = endpointsIn(await fetchDocument(request, fromFiles, stop.signal));
+      const [namespace] = splitKey(policy);
+      const document = await this.#turns.take(namespace, () => fetchDocument(request, fromFiles, stop.signal));
+      const endpoints = endpointsIn(document);
       if (endpoints.issuer === issuer) return { endpoints };
       tell(`the document names the issuer ${JSON.stringify(endpoints.issuer)}`);
       return { failure: 'otherIssuer' };

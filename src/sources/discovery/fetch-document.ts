@@ -92,6 +92,7 @@ export async function fetchDocument(
   fromFiles: boolean,
   signal: AbortSignal,
 ): Promise<string> {
+  signal.throwIfAborted();
   const attempt = new AbortController();
   const abort = (): void => attempt.abort();
   const timer = setTimeout(abort, TIMEOUT_MS);

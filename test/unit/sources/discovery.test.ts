@@ -3,7 +3,10 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { after, it } from 'node:test';
+import { discoveryKey } from '../../../src/objects/route-policy/discovery.ts';
+import { Discoverer } from '../../../src/sources/discovery/discoverer.ts';
 import { fetchDocument } from '../../../src/sources/discovery/fetch-document.ts';
+import { MAX_AT_ONCE } from '../../../src/sources/discovery/turns.ts';
 import { LOOPBACK } from '../../rig/loopback.ts';
 
 const asked: string[] = [];
@@ -17,10 +20,13 @@ const server = http.createServer(({ url }, response) => {
 await once(server.listen(0, LOOPBACK), 'listening');
 after(() => server.close().closeAllConnections());
 
+function requestTo(path: string, policy = 'default/a') {
+  return { policy, issuer: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}${path}`, address: LOOPBACK };
+}
+
 function fetchFrom(path: string, { fromFiles = true } = {}) {
   asked.length = 0;
-  const issuer = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}${path}`;
-  return fetchDocument({ policy: 'default/a', issuer, address: LOOPBACK }, fromFiles, new AbortController().signal);
+  return fetchDocument(requestTo(path), fromFiles, new AbortController().signal);
 }
 
 it('asks for the one well-known path under the issuer', async () => {
@@ -46,4 +52,29 @@ it('gives up on an answer that does not end', async (t) => {
 it('in a cluster, connects to no address of its own', async () => {
   await assert.rejects(fetchFrom('/', { fromFiles: false }), /local address/);
   assert.deepEqual(asked, []);
+});
+
+it("a namespace's providers that hang hold only so many connections, and delay no other's", async (t) => {
+  // No request may time out and so make room.
+  t.mock.timers.enable({ apis: ['setTimeout'] });
+  const objects = { discoveries: { loadOnDemand() {}, set() {} }, statuses: { routePolicies: new Map() } };
+  const log = { warn() {}, debug() {} };
+  const discoverer = new Discoverer({ objects, log, fromFiles: true, isStarting: () => false });
+  t.after(() => discoverer.stop());
+  const untilAsked = async (times: number) => {
+    while (asked.length < times) await once(server, 'request');
+  };
+  asked.length = 0;
+  const keys = Array.from({ length: MAX_AT_ONCE + 2 }, (_, at) => discoveryKey(requestTo(`/silent/${at}`, `a/${at}`)));
+  for (const key of keys) discoverer.want(key);
+  await untilAsked(MAX_AT_ONCE);
+
+  discoverer.want(discoveryKey(requestTo('/other', 'b/0')));
+  await untilAsked(MAX_AT_ONCE + 1);
+  // The first in line has gone meanwhile, so the free turn is the second's.
+  discoverer.release(keys[MAX_AT_ONCE]);
+  discoverer.release(keys[0]);
+  await untilAsked(MAX_AT_ONCE + 2);
+  const later = asked.slice(MAX_AT_ONCE).map((url) => url.split('/.well-known')[0]);
+  assert.deepEqual(later, ['/other', `/silent/${MAX_AT_ONCE + 1}`]);
 });
