@@ -29,6 +29,8 @@ export interface AccessLog {
 export interface TraceExport {
   collector: Backend;
   serviceName: string;
+  /** Whether the routes that do not say are traced. */
+  byDefault: boolean;
   /** From 0 to 1. */
   ratio: number;
   /** Follow the sampling decision of the client's span. */

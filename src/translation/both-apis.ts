@@ -9,8 +9,7 @@ import type { Graph } from '../incremental/graph.ts';
 import { ONLY } from '../incremental/reader.ts';
 import { hasAccessLog, hasErrorLog } from '../ingress/features/access-log.ts';
 import { ingressTraitsOf } from '../ingress/features/route-policies.ts';
-import { traceExportOf, tracingOptions } from '../ingress/features/tracing.ts';
-import { valueIn } from '../ingress/options/values.ts';
+import { traceExportOf } from '../ingress/features/tracing.ts';
 import type { IngressTranslation } from '../ingress/translate.ts';
 import type { Producer } from '../model/assemble.ts';
 import { isWebPort, type Port } from '../model/port.ts';
@@ -50,7 +49,8 @@ export function surroundingsOf(
 ): GatewaySurroundings {
   const telemetry = graph.single('sharedTelemetry', (read) => {
     const settings = read.require(ingresses.settings);
-    const tracing = valueIn(settings, tracingOptions.enable) ? traceExportOf(settings) : undefined;
+    const traceExport = traceExportOf(settings);
+    const tracing = traceExport?.byDefault ? traceExport : undefined;
     return { logsRequests: hasAccessLog(settings), errorLog: hasErrorLog(settings), tracing };
   });
   return {

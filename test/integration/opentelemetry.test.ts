@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { after, before, it } from 'node:test';
 import { FilePortico } from '../rig/files.ts';
+import { gateway, listener, routeObject, ruleTo } from '../rig/gateway-objects.ts';
 import { LOOPBACK, type LoopbackBackend, startEcho } from '../rig/loopback.ts';
 import { ingressObject } from '../rig/objects.ts';
 import { until } from '../rig/wait.ts';
@@ -9,6 +10,7 @@ import { CONFIG_FLAG, settings } from './guards/objects.ts';
 import { type Collector, type Span, startCollector } from './opentelemetry/collector.ts';
 
 const CLIENTS_SPAN = 'b7ad6b7169203331';
+const TRACED = { 'enable-opentelemetry': true };
 
 let portico: FilePortico;
 let backend: LoopbackBackend;
@@ -23,12 +25,20 @@ before(async () => {
   [backend, collector] = await Promise.all([startEcho('app'), startCollector()]);
   const UNTRACED = { 'enable-opentelemetry': false };
   const ingresses = [
-    { name: 'traced', annotations: { 'opentelemetry-operation-name': '100% checkout' } },
+    { name: 'traced', annotations: { ...TRACED, 'opentelemetry-operation-name': '100% checkout' } },
     { name: 'untraced', annotations: UNTRACED },
     { name: 'sharded', paths: ['/', ...Array.from({ length: 100 }, (_, at) => `/p${at}`)], annotations: UNTRACED },
+    { name: 'wildcard', host: '*.wildcard.test' },
   ].map((short) => ingressObject({ host: `${short.name}.test`, ...short, service: 'app' }));
-  const files = { 'objects.yaml': [...backend.objects, ...ingresses], 'settings.yaml': settingsOf('shop') };
-  portico = await FilePortico.start(files, [CONFIG_FLAG, '--concurrency=1']);
+  const gatewayApi = [
+    gateway('edge', [listener('http', 'HTTP', 80)]),
+    routeObject('HTTPRoute', 'route', { parents: 'edge', hostnames: ['route.test'], rules: [ruleTo('app')] }),
+  ];
+  const files = {
+    'objects.yaml': [...backend.objects, ...ingresses, ...gatewayApi],
+    'settings.yaml': settingsOf('shop'),
+  };
+  portico = await FilePortico.start(files, [CONFIG_FLAG, '--concurrency=1', '--shared-gateway=default/edge']);
 });
 
 after(async () => {
@@ -138,4 +148,27 @@ it('with opentelemetry-trust-incoming-span: "false", a new trace begins', async 
   const { trace } = await request('traced', parentIn(clients));
   assert.notEqual(trace, clients);
   assert.equal((await exported((span) => span.trace === trace)).parent, '');
+});
+
+/** The sites whose requests give a span. All must pass the trace on as sampled. */
+async function tracedAmong(sites: string[]): Promise<string[]> {
+  const traces = sites.map(newTrace);
+  for (const [at, site] of sites.entries()) assert.equal((await request(site, parentIn(traces[at]))).isSampled, true);
+  const found = await exportedAmong(traces);
+  return sites.filter((_, at) => found.includes(traces[at]));
+}
+
+it("wildcard hosts and the shared Gateway's routes go by the ConfigMap", async () => {
+  const sites = ['traced', 'a.wildcard', 'route'];
+  await configure('opt-out', {});
+  assert.deepEqual(await tracedAmong(sites), sites);
+  await configure('opt-in', { 'enable-opentelemetry': 'false' });
+  await until(20_000, async () => assert.deepEqual(await tracedAmong(sites), ['traced']));
+});
+
+it('a wildcard host can ask to be traced, which leaves the exact ones alone', async () => {
+  portico.write('more.yaml', [
+    ingressObject({ name: 'asks', host: '*.asks.test', annotations: TRACED, service: 'app' }),
+  ]);
+  await until(20_000, async () => assert.deepEqual(await tracedAmong(['a.asks', 'untraced', 'route']), ['a.asks']));
 });

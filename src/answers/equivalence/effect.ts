@@ -192,7 +192,8 @@ export function effectOf(written: Route, context: EffectContext): RouteEffect {
     responseChanges: route.responseChanges,
     compression: route.compression,
     unlogged: route.unlogged,
-    tracing: telemetry.tracing && route.tracing?.enabled !== false && { operation: route.tracing?.operation },
+    tracing: telemetry.tracing &&
+      (route.tracing?.enabled ?? telemetry.tracing.byDefault) && { operation: route.tracing?.operation },
   };
   return evenData(effect, resolve) as RouteEffect;
 }

@@ -110,7 +110,12 @@ function routeDifferences(
   names: NameClass,
   arrivals: readonly RequestArrival[],
 ): HostDifference[] {
-  const inputs = onBoth(sides, ({ host, fleet }) => [host.name, host.routes, fleet.http, !fleet.telemetry.tracing]);
+  const inputs = onBoth(sides, ({ host, fleet }) => [
+    host.name,
+    host.routes,
+    fleet.http,
+    fleet.telemetry.tracing?.byDefault,
+  ]);
   if (equal(...inputs)) return [];
   const search = new CaseSearch(sides, names);
   for (const arrival of arrivals) search.search(arrival);

@@ -1292,6 +1292,7 @@ export interface HttpConnectionManagerSetCurrentClientCertDetails {
 }
 
 export interface HttpConnectionManagerTracing {
+  overall_sampling?: Percent;
   provider?: TracingHttp;
 }
 

@@ -49,7 +49,8 @@ const RESTORE = pack(`${MUTATION}.HeaderMutationPerRoute`, {
 export const restoreTraceContext: Filter = {
   name: 'restore-trace-context',
   config: () => undefined,
-  forRoute: ({ route }) => (route.action.kind === 'forward' && route.tracing?.enabled === false ? RESTORE : undefined),
+  forRoute: ({ route, tracing }) =>
+    route.action.kind === 'forward' && tracing?.enabled === false ? RESTORE : undefined,
 };
 
 export function traceContextFilters({ telemetry }: Arrival): HttpFilter[] {

@@ -15,11 +15,12 @@ import type { RouteSettings } from './route-rendering.ts';
 import { envoyRoutesOf, ownScopes, partOf, type ScopedHost, type ScopePart, scopeNameOf, scopeOf } from './scope.ts';
 import { renderInShards } from './shards.ts';
 
-function routeSettingsOf({ http, telemetry: { metrics, accessLog } }: Fleet): RouteSettings {
+function routeSettingsOf({ http, telemetry: { metrics, accessLog, tracing } }: Fleet): RouteSettings {
   const logsLabels = variablesWithin(accessLog?.format ?? []).some(({ fact }) => fact === 'label');
   return {
     withLabels: metrics !== undefined || logsLabels,
     defaultMaxBodyBytes: http.defaultMaxBodyBytes,
+    defaultTracing: tracing?.byDefault === false ? { enabled: false } : undefined,
     lacksScopeSteps: !http.hasOneLabelWildcards,
   };
 }

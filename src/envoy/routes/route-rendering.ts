@@ -1,6 +1,6 @@
 import type { HeaderEdit } from '../../model/headers.ts';
 import { SUCCESS_STATUSES } from '../../model/headers.ts';
-import type { Route } from '../../model/route.ts';
+import type { Route, Tracing } from '../../model/route.ts';
 import { type FoldedEdits, foldEdits } from '../api/headers.ts';
 import { type FormatStage, Formats, UNTOUCHED } from '../formats/formats.ts';
 import { INTERNAL_PREFIX } from '../internal-headers.ts';
@@ -14,6 +14,8 @@ export interface RouteSettings {
   /** Whether the access log or the metrics read the routes' labels. */
   withLabels: boolean;
   defaultMaxBodyBytes: number;
+  /** For the routes that do not say. */
+  defaultTracing?: Tracing;
   /** No Lua looks for its hosts, so no route can test what only that works out. */
   lacksScopeSteps?: boolean;
 }
@@ -30,6 +32,8 @@ export class RouteRendering {
   readonly options: RouteOptions;
   /** The route's own limit, or else the fleet's. */
   readonly maxBodyBytes: number;
+  /** Likewise. */
+  readonly tracing: Tracing | undefined;
   readonly formats: Formats;
   readonly requestEdits: FoldedEdits;
   /** Those that hold whatever the status. */
@@ -42,6 +46,7 @@ export class RouteRendering {
     this.route = route;
     this.options = options;
     this.maxBodyBytes = route.maxBodyBytes ?? options.defaultMaxBodyBytes;
+    this.tracing = route.tracing ?? options.defaultTracing;
     this.formats = new Formats(options.literalHost);
     this.requestEdits = foldEdits(action.kind === 'forward' ? action.requestHeaders : []);
     const succeeds = action.kind === 'reply' && SUCCESS_STATUSES.includes(action.status);

@@ -104,7 +104,7 @@ function ownRoutesOf(route: Route, options: RouteOptions): EnvoyRoute[] {
     request_body_buffer_limit: bufferLimitOf(context),
     ...responseHeaders(context),
     metadata: metadataOf(route, options),
-    tracing: route.tracing && routeTracing(route.tracing),
+    tracing: context.tracing && routeTracing(context.tracing),
   };
   const common = withFilterConfigs(rendered, context);
   if (action.kind === 'reply') return [common];

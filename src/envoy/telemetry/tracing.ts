@@ -15,6 +15,7 @@ function samplerOf({ ratio, followParent }: TraceExport): TypedExtensionConfig {
 
 export function traceExport(settings: TraceExport): HttpConnectionManagerTracing {
   return {
+    overall_sampling: settings.byDefault ? undefined : { value: 0 },
     provider: extension('opentelemetry', 'envoy.config.trace.v3.OpenTelemetryConfig', {
       grpc_service: { envoy_grpc: { cluster_name: settings.collector.id, authority: 'collector' } },
       service_name: settings.serviceName,

@@ -13,7 +13,7 @@ export const tracingOptions = {
     setting: true,
     help: 'Sends a span for each request to the collector, and passes the trace on.',
     differs:
-      'Once there is a collector, wildcard hosts and rules without a host are sampled even where this is `false`.',
+      "Envoy begins a span before it has found a wildcard host, a rule without a host, or a WebSocket's host. So those requests are traced all or none: all if this is `true` in the ConfigMap, on any wildcard host, or on any rule without a host.",
   }),
   operation: annotation('opentelemetry-operation-name', {
     parse: headerValue,
@@ -68,6 +68,7 @@ export function traceExportOf(settings: Values): TraceExport | undefined {
   return {
     collector: makeBackend(place, place, target, { ...PLAIN_SETTINGS, protocol: 'http2' }),
     serviceName: valueIn(settings, options.serviceName),
+    byDefault: valueIn(settings, options.enable),
     ratio: ratios[valueIn(settings, options.sampler)],
     followParent: valueIn(settings, options.parentBased),
     trustClient: valueIn(settings, options.trust),

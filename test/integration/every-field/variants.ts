@@ -82,7 +82,7 @@ export const VARIANTS: Variant[] = [
     name: 'behind proxies, with ADS by address',
     flags: ['--enable-metrics', '--report-status-classes', '--default-ssl-certificate=default/site'],
     ipv6: false,
-    settings: ({ redirect }) => ({
+    settings: ({ backend, redirect }) => ({
       'http-snippet': `server { listen ${redirect}; return 308 https://$host$request_uri; }`,
       'use-proxy-protocol': 'true',
       'use-forwarded-headers': 'true',
@@ -91,6 +91,8 @@ export const VARIANTS: Variant[] = [
       'block-cidrs': '192.0.2.0/24',
       'ssl-reject-handshake': 'true',
       'upstream-keepalive-time': '10m',
+      'otlp-collector-host': LOOPBACK,
+      'otlp-collector-port': String(backend),
     }),
     bootstrap: (port) => ({ ads: { host: LOOPBACK, port } }),
   },
