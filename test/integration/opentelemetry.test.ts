@@ -11,6 +11,8 @@ import { type Collector, type Span, startCollector } from './opentelemetry/colle
 
 const CLIENTS_SPAN = 'b7ad6b7169203331';
 const TRACED = { 'enable-opentelemetry': true };
+/** Enough to have a host divided into shards. */
+const MANY_PATHS = Array.from({ length: 100 }, (_, at) => `/p${at}`);
 
 let portico: FilePortico;
 let backend: LoopbackBackend;
@@ -27,12 +29,19 @@ before(async () => {
   const ingresses = [
     { name: 'traced', annotations: { ...TRACED, 'opentelemetry-operation-name': '100% checkout' } },
     { name: 'untraced', annotations: UNTRACED },
-    { name: 'sharded', paths: ['/', ...Array.from({ length: 100 }, (_, at) => `/p${at}`)], annotations: UNTRACED },
+    { name: 'sharded', paths: ['/', ...MANY_PATHS], annotations: UNTRACED },
     { name: 'wildcard', host: '*.wildcard.test' },
   ].map((short) => ingressObject({ host: `${short.name}.test`, ...short, service: 'app' }));
   const gatewayApi = [
     gateway('edge', [listener('http', 'HTTP', 80)]),
     routeObject('HTTPRoute', 'route', { parents: 'edge', hostnames: ['route.test'], rules: [ruleTo('app')] }),
+    ...['/', ...MANY_PATHS].map((path, at) =>
+      routeObject('HTTPRoute', `path-${at}`, {
+        parents: 'edge',
+        hostnames: ['routes.test'],
+        rules: [ruleTo('app', path)],
+      }),
+    ),
   ];
   const files = {
     'objects.yaml': [...backend.objects, ...ingresses, ...gatewayApi],
@@ -159,7 +168,7 @@ async function tracedAmong(sites: string[]): Promise<string[]> {
 }
 
 it("wildcard hosts and the shared Gateway's routes go by the ConfigMap", async () => {
-  const sites = ['traced', 'a.wildcard', 'route'];
+  const sites = ['traced', 'a.wildcard', 'route', 'routes'];
   await configure('opt-out', {});
   assert.deepEqual(await tracedAmong(sites), sites);
   await configure('opt-in', { 'enable-opentelemetry': 'false' });
@@ -170,5 +179,7 @@ it('a wildcard host can ask to be traced, which leaves the exact ones alone', as
   portico.write('more.yaml', [
     ingressObject({ name: 'asks', host: '*.asks.test', annotations: TRACED, service: 'app' }),
   ]);
-  await until(20_000, async () => assert.deepEqual(await tracedAmong(['a.asks', 'untraced', 'route']), ['a.asks']));
+  await until(20_000, async () =>
+    assert.deepEqual(await tracedAmong(['a.asks', 'untraced', 'route', 'routes']), ['a.asks']),
+  );
 });

@@ -7,19 +7,17 @@ import { feed } from '../../incremental/feed.ts';
 import type { Graph } from '../../incremental/graph.ts';
 import type { Reader } from '../../incremental/reader.ts';
 import { ANY_DEPTH, CATCH_ALL, type Host, hostKey } from '../../model/host.ts';
-import type { Tracing } from '../../model/route.ts';
 import { equal } from '../../support/equal.ts';
 import { shortHash } from '../../support/hash.ts';
 import { oncePerObject } from '../../support/once-per-object.ts';
 import type { Draft } from '../../xds/resource.ts';
 import { shardName } from '../../xds/shards.ts';
-import type { VirtualHost, XdsOnMatch } from '../api/generated.ts';
+import type { Tracing, VirtualHost, XdsOnMatch } from '../api/generated.ts';
 import { headerInput } from '../api/matchers.ts';
 import { extension } from '../api/pack.ts';
 import { configsForIndex } from '../filters/scope-steps.ts';
 import { OFF } from '../filters/switches.ts';
 import { testedValues } from '../filters/tested-values.ts';
-import { routeTracing } from '../telemetry/tracing.ts';
 import { metadataOf, partOf, type ScopedHost, type ScopePart, scopeMessage, scopeNameOf, scopeOf } from './scope.ts';
 import { planShards } from './shard-plan.ts';
 
@@ -68,6 +66,8 @@ interface RenderedShard<T> extends Omit<ScopePart, 'virtualHost'> {
   resource: T;
   /** The filters that none of its routes needs. */
   idleFilters: string[];
+  /** Of its routes as rendered, so with the fleet's default. */
+  tracing: Tracing | undefined;
 }
 
 function renderShard<T>(planned: PlannedShard, scoped: ScopedHost, place: Place<T>): RenderedShard<T> {
@@ -84,24 +84,20 @@ function renderShard<T>(planned: PlannedShard, scoped: ScopedHost, place: Place<
     name,
     hash,
     idleFilters,
+    tracing: scoped.routes[0]?.tracing,
     resource: place(planned.host, name, { message: scopeMessage(name, [virtualHost]) }),
   };
 }
 
 /** Its name is what the step that looks again goes by. Only a request that is refused before that stays on it. */
 function leadingTo(hash: string, tracing: Tracing | undefined): XdsOnMatch {
-  const route = {
-    name: hash,
-    match: { prefix: '/' },
-    direct_response: { status: 503 },
-    tracing: tracing && routeTracing(tracing),
-  };
+  const route = { name: hash, match: { prefix: '/' }, direct_response: { status: 503 }, tracing };
   return { action: extension('route', 'envoy.config.route.v3.Route', route) };
 }
 
 function indexOf(host: Host, shards: readonly (RenderedShard<unknown> & Pick<PlannedShard, 'prefixes'>)[]): Draft {
-  const entries = shards.flatMap(({ hash, prefixes }) =>
-    prefixes.map((prefix) => [prefix, leadingTo(hash, host.routes[0]?.tracing)]),
+  const entries = shards.flatMap(({ hash, prefixes, tracing }) =>
+    prefixes.map((prefix) => [prefix, leadingTo(hash, tracing)]),
   );
   const isIdle = (filter: string): boolean => shards.every(({ idleFilters }) => idleFilters.includes(filter));
   const virtualHost: VirtualHost = {
