@@ -171,6 +171,7 @@ export function effectOf(written: Route, context: EffectContext): RouteEffect {
   const resolve = resolverOf(route, context);
   const forwards = action.kind === 'forward';
   const maxBodyBytes = route.maxBodyBytes ?? http.defaultMaxBodyBytes;
+  const isTraced = telemetry.tracing && (route.tracing?.enabled ?? telemetry.tracing.byDefault);
   const isPossible = mayEndWith(route, maxBodyBytes);
   const fallbacks = route.fallbacks?.filter(({ on }) => isPossible(on));
   const [responseHeaders, successHeaders] = responseEdits(route, context, resolve);
@@ -192,8 +193,7 @@ export function effectOf(written: Route, context: EffectContext): RouteEffect {
     responseChanges: route.responseChanges,
     compression: route.compression,
     unlogged: route.unlogged,
-    tracing: telemetry.tracing &&
-      (route.tracing?.enabled ?? telemetry.tracing.byDefault) && { operation: route.tracing?.operation },
+    tracing: isTraced && { operation: route.tracing?.operation },
   };
   return evenData(effect, resolve) as RouteEffect;
 }
