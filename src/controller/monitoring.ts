@@ -11,6 +11,7 @@ import { byLabel, Instruments } from '../monitoring/instruments.ts';
 import { NGINX_PREFIX, ownLabels } from '../monitoring/labels.ts';
 import { measureAsNginx } from '../monitoring/nginx-metrics.ts';
 import type { CertificateKeeper } from '../pki/keeper.ts';
+import type { HeldPort } from '../support/free-ports.ts';
 import type { Lifetime } from '../support/lifetime.ts';
 import { DEFAULT_PORTS } from '../support/ports.ts';
 import { VERSION } from '../support/version.ts';
@@ -81,6 +82,7 @@ export async function serveMonitoring(
   { healthzHost, healthzPort }: MonitoringFlags,
   defaultHost: string,
   lifetime: Lifetime,
+  held?: HeldPort,
 ): Promise<number> {
   const { controller, ownEnvoy, ejections } = monitored;
   const { classes, httpPort, httpsPort } = controller.options;
@@ -94,7 +96,7 @@ export async function serveMonitoring(
 
   const start = (port: number): Promise<HealthServer> =>
     startHealthServer({
-      address: { host: (healthzHost ?? defaultHost) || undefined, port },
+      address: { host: (healthzHost ?? defaultHost) || undefined, port, held: held?.socket },
       probes: { '/healthz': () => undefined, '/readyz': () => whyNotReady(monitored, envoy) },
       async *metrics() {
         yield await instruments.text();

@@ -1,5 +1,6 @@
 import { routingOf } from '../answers/explain/routing.ts';
 import { messageOf, UserError } from '../support/errors.ts';
+import type { HeldPort } from '../support/free-ports.ts';
 import type { Lifetime } from '../support/lifetime.ts';
 import { DEFAULT_PORTS } from '../support/ports.ts';
 import { startWebPage, type WebPage } from '../web/server.ts';
@@ -36,11 +37,13 @@ export async function serveWebPage(
   controller: Controller,
   { web, webHost, webPort }: WebPageFlags,
   lifetime: Lifetime,
+  held?: HeldPort,
 ): Promise<string | undefined> {
   if (!web) return undefined;
   const { graph, log, options } = controller;
   const port = webPort ?? DEFAULT_PORTS.web;
-  const start = (host: string): Promise<WebPage> => startWebPage({ ...sourceOf(controller), host, port, graph, log });
+  const start = (host: string): Promise<WebPage> =>
+    startWebPage({ ...sourceOf(controller), host, port, held: held?.socket, graph, log });
   const allPorts = [options.httpPort, options.httpsPort, ...options.reservedPorts];
   const hasOtherUse = allPorts.indexOf(port) !== allPorts.lastIndexOf(port);
 

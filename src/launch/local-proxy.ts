@@ -10,7 +10,6 @@ import type { EnvoyProbes } from '../monitoring/envoy-probes.ts';
 import { type SidecarServer, startSidecarServer } from '../sidecar/server.ts';
 import { MAX_SOCKET_PATH_BYTES } from '../support/ads-address.ts';
 import { messageOf, UserError } from '../support/errors.ts';
-import { freePort } from '../support/free-ports.ts';
 import type { Lifetime } from '../support/lifetime.ts';
 import type { Logger } from '../support/log.ts';
 import { assertDistinctPorts, DEFAULT_PORTS } from '../support/ports.ts';
@@ -35,13 +34,8 @@ async function startSidecar(flags: UpFlags, taken: readonly number[], log: Logge
   return startOn(port).catch(() => startOn(0));
 }
 
-/** Checks the ports that Envoy will open, chooses the private ones, and starts the sidecar on its own. */
-export async function claimPorts(
-  flags: UpFlags,
-  ipv6: boolean,
-  log: Logger,
-  lifetime: Lifetime,
-): Promise<PrivatePortFlags> {
+/** Checks the ports that Envoy will open, and starts the sidecar, whose port it returns. */
+export async function claimPorts(flags: UpFlags, ipv6: boolean, log: Logger, lifetime: Lifetime): Promise<number> {
   const given = {
     '--http-port': flags.httpPort,
     '--https-port': flags.httpsPort,
@@ -58,10 +52,7 @@ export async function claimPorts(
   const taken = Object.values(given).filter((port) => port !== undefined);
   const sidecar = await startSidecar(flags, taken, log);
   lifetime.defer(() => sidecar.close());
-  // Envoy opens its port a moment later. Of several that start at once, only one can hold the sidecar's usual port.
-  const isFirst = sidecar.port === (flags.sidecarPort ?? DEFAULT_PORTS.sidecar);
-  const preferred = isFirst && !taken.includes(DEFAULT_PORTS.admin) ? DEFAULT_PORTS.admin : 0;
-  return { adminPort: flags.adminPort ?? (await freePort(preferred, LOOPBACK)), sidecarPort: sidecar.port };
+  return sidecar.port;
 }
 
 export interface RuntimeFiles {

@@ -1,21 +1,39 @@
-import type { HeldPort } from '../support/free-ports.ts';
-import { holdPort } from '../support/free-ports.ts';
+import { type HeldPort, holdPort } from '../support/free-ports.ts';
 import { DEFAULT_PORTS } from '../support/ports.ts';
 import type { UpFlags } from './flags.ts';
 
-/** A port that a flag names needs no holding: its number is known, and its server reports if it is in use. */
-async function choosePort(given: number | undefined, usual: number, host: string, taken: number[]): Promise<HeldPort> {
-  if (given) return { port: given, release: async () => {} };
-  const hold = (port: number): Promise<HeldPort> => holdPort(port, host || undefined);
-  return hold(taken.includes(usual) ? 0 : usual).catch(() => hold(0));
+const LOOPBACK = '127.0.0.1';
+const ANY_PORT = 0;
+
+interface ChosenPort {
+  port: number;
+  /** Absent if a flag names the port: its number is known, and its server reports if it is in use. */
+  held?: HeldPort;
 }
 
-/** The ports of the probes and of the web page. No backend may have them, so they are chosen before the translation is made. */
-export async function chooseOwnPorts(flags: UpFlags, others: number[]): Promise<{ health: HeldPort; web?: HeldPort }> {
-  const taken = [...others, flags.httpPort, flags.httpsPort, flags.healthzPort ?? 0, flags.webPort ?? 0];
-  const health = await choosePort(flags.healthzPort, DEFAULT_PORTS.health, flags.healthzHost ?? '127.0.0.1', taken);
+interface OwnPorts {
+  admin: ChosenPort;
+  health: ChosenPort;
+  web?: ChosenPort;
+}
+
+/** No backend may have one of these ports, so they are chosen before the translation is made. */
+export async function chooseOwnPorts(flags: UpFlags, sidecarPort: number): Promise<OwnPorts> {
+  const { httpPort, httpsPort, adminPort, healthzPort, webPort } = flags;
+  const taken = [httpPort, httpsPort, adminPort, healthzPort, webPort, sidecarPort];
+
+  async function choose(given: number | undefined, usual: number, host: string): Promise<ChosenPort> {
+    if (given) return { port: given };
+    const hold = (port: number): Promise<HeldPort> => holdPort(port, host || undefined);
+    const held = await hold(taken.includes(usual) ? ANY_PORT : usual).catch(() => hold(ANY_PORT));
+    return { port: held.port, held };
+  }
+
+  // The admin port is free while Envoy starts. Of several Porticos, only the one with the sidecar's usual port asks for it.
+  const isFirst = sidecarPort === (flags.sidecarPort ?? DEFAULT_PORTS.sidecar);
   return {
-    health,
-    web: flags.web ? await choosePort(flags.webPort, DEFAULT_PORTS.web, flags.webHost, taken) : undefined,
+    admin: await choose(adminPort, isFirst ? DEFAULT_PORTS.admin : ANY_PORT, LOOPBACK),
+    health: await choose(healthzPort, DEFAULT_PORTS.health, flags.healthzHost ?? LOOPBACK),
+    web: flags.web ? await choose(webPort, DEFAULT_PORTS.web, flags.webHost) : undefined,
   };
 }

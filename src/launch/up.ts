@@ -36,8 +36,9 @@ export async function startLocally(
 ): Promise<Addresses> {
   const translation = controllerOptionsOf(flags, paths.length > 0);
   const ipv6 = await hasIPv6();
-  const { adminPort, sidecarPort } = await claimPorts(flags, ipv6, log, lifetime);
-  const { health, web } = await chooseOwnPorts(flags, [adminPort, sidecarPort]);
+  const sidecarPort = await claimPorts(flags, ipv6, log, lifetime);
+  const { admin, health, web } = await chooseOwnPorts(flags, sidecarPort);
+  const adminPort = admin.port;
   const chosen = { ...flags, adminPort, sidecarPort, healthzPort: health.port, webPort: web?.port };
   const reservedPorts = reservedPortsOf({ ...chosen, envoyHealthzPort: health.port });
   const gatewayController = gatewayControllerFrom(flags, paths.length > 0);
@@ -60,13 +61,12 @@ export async function startLocally(
   const ejections = readEjectionPipe(files.ejectionPipe, log, lifetime);
   const ownFirewall = (): string | undefined => (firewall?.isNeeded ? files.firewall.metrics : undefined);
   const monitored = { controller, writeBack, reviews, ownEnvoy: adminPort, ejections, ownFirewall };
-  await health.release();
-  const healthPort = await serveMonitoring(monitored, chosen, '127.0.0.1', lifetime);
-  await web?.release();
-  const page = await serveWebPage(controller, chosen, lifetime);
+  const healthPort = await serveMonitoring(monitored, chosen, '127.0.0.1', lifetime, health.held);
+  const page = await serveWebPage(controller, chosen, lifetime, web?.held);
 
   await controller.ads.listen({ socketPath: files.socketPath });
   const synced = new Promise((resolve) => controller.ads.once('synced', resolve));
+  await admin.held?.release();
   superviseEnvoy(binary, files, flags, log, lifetime);
   await controller.start();
   await synced;

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
+import { type AddressInfo, createServer, type Server } from 'node:net';
 
 /** The preferred port if it is free, and otherwise any free one. */
 export function freePort(preferred: number, host: string): Promise<number> {
@@ -16,7 +16,9 @@ export function hasIPv6(): Promise<boolean> {
 
 export interface HeldPort {
   port: number;
-  /** Call it just before the port's real server listens. */
+  /** A server of this process listens on this, and not on the number, so that the port is never free in between. */
+  socket: Server;
+  /** For a port that another program will open. */
   release(): Promise<void>;
 }
 
@@ -25,7 +27,7 @@ export async function holdPort(port: number, host: string | undefined): Promise<
   const server = createServer((socket) => socket.destroy()).unref();
   await once(server.listen({ port, host, exclusive: true }), 'listening');
   const release = async (): Promise<void> => void (await once(server.close(), 'close'));
-  return { port: (server.address() as AddressInfo).port, release };
+  return { port: (server.address() as AddressInfo).port, socket: server, release };
 }
 
 export async function tryPort(port: number, host: string): Promise<number> {

@@ -1,18 +1,20 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Server as ListeningSocket } from 'node:net';
 import { messageOf, UserError } from './errors.ts';
 
 export interface Address {
   /** Every address, of both families, if absent. */
   host?: string;
   port: number;
+  /** The socket with which this process holds the address already. The server takes it over. */
+  held?: ListeningSocket;
 }
 
 /** Returns the port that was bound. */
-export async function listen(server: Server, { host, port }: Address, flagName: string): Promise<number> {
+export async function listen(server: Server, { host, port, held }: Address, flagName: string): Promise<number> {
   try {
-    await once(server.listen({ host, port }), 'listening');
+    await once(server.listen(held ?? { host, port }), 'listening');
   } catch (error) {
     throw new UserError(`Cannot listen on port ${port}: ${messageOf(error)}. Choose another with ${flagName}.`);
   }

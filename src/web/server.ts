@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import type { Graph } from '../incremental/graph.ts';
+import type { Address } from '../support/listen.ts';
 import type { Logger } from '../support/log.ts';
 import type { PageSource } from './source.ts';
 
@@ -9,6 +10,7 @@ export interface WebPageOptions extends PageSource {
   host: string;
   /** 0 takes a free one. */
   port: number;
+  held?: Address['held'];
   graph: Pick<Graph, 'onSettled'>;
   log: Logger;
 }
@@ -23,14 +25,14 @@ export interface WebPage {
  * if it cannot listen. Until somebody looks, it loads no more code, and all it does for a change is to count it.
  */
 export async function startWebPage(options: WebPageOptions): Promise<WebPage> {
-  const { host, port, graph, log } = options;
+  const { host, port, held, graph, log } = options;
   const started = Date.now();
   let settled = 0;
   graph.onSettled(() => settled++);
   const batches = (): string => `${started}-${settled}`;
 
   const server = createServer();
-  await once(server.listen({ host, port }), 'listening');
+  await once(server.listen(held ?? { host, port }), 'listening');
   const bound = server.address() as AddressInfo;
   const page = { ...options, batches, boundAddress: bound.address };
 
