@@ -7,13 +7,14 @@ import { obtainEnvoy } from '../src/launch/obtain-envoy.ts';
 import { lackingNamespaces } from './rig/network.ts';
 import { runTestFile } from './rig/test-file.ts';
 import { lacking, lackingFirewall, obtainTools } from './rig/tools.ts';
-import type { Totals } from './rig/totals-reporter.ts';
+import { noTotals } from './rig/totals-reporter.ts';
 import { inParallel } from './rig/wait.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const FILES_AT_ONCE = 2;
+const REASONS_PER_FILE = 3;
 
-const totals: Totals = { passed: 0, failed: 0, skipped: 0 };
+const totals = noTotals();
 const notes: string[] = [];
 
 const isUnit = (file: string): boolean => file.startsWith('test/unit/');
@@ -70,16 +71,19 @@ function prepareEndToEnd(): string | false {
   return lacking('etcd', 'kube-apiserver');
 }
 
-async function run(file: string, live: boolean): Promise<void> {
+async function run(file: string, lane: number, live: boolean): Promise<void> {
   const held: string[] = [];
   const write = (output: string): unknown => (live ? process.stdout.write(output) : held.push(output));
   write(`\n── ${file}\n`);
-  const result = await runTestFile(file, { privateNetwork: isEndToEnd(file), write });
+  const result = await runTestFile(file, { privateNetwork: isEndToEnd(file), lane, write });
   process.stdout.write(held.join(''));
   totals.passed += result.passed;
   totals.failed += result.failed;
   totals.skipped += result.skipped;
-  if (result.failed > 0) notes.push(`FAILED: ${file}`);
+  if (result.failed === 0) return;
+  // Said again at the end, which is all that a long log may keep.
+  const reasons = result.reasons.slice(0, REASONS_PER_FILE).map((reason) => reason.replace(/^/gm, '  '));
+  notes.push(`FAILED: ${file}`, ...reasons);
 }
 
 let files = selectFiles(process.argv.slice(2));
@@ -101,7 +105,7 @@ if (obstacle) {
   files = files.filter((file) => !isEndToEnd(file));
 }
 
-await inParallel(FILES_AT_ONCE, files, (file) => run(file, files.length === 1));
+await inParallel(FILES_AT_ONCE, files, (file, lane) => run(file, lane, files.length === 1));
 
 console.log(['', ...notes].join('\n'));
 console.log(`${totals.passed} passed, ${totals.failed} failed, ${totals.skipped} skipped`);

@@ -20,10 +20,13 @@ async function listen(server: net.Server): Promise<number> {
   return (server.address() as net.AddressInfo).port;
 }
 
-/** Below the kernel's own range, where any outgoing connection could take a port before Envoy opens it. */
-const OWN_PORTS = { first: 20_000, count: 12_000 };
+const PORTS_PER_LANE = 3000;
+const LANE = Number(process.env.PORTICO_TEST_LANE ?? 0);
 
-// Test files run side by side, so each starts at a place of its own.
+/** Below the kernel's own range, where any outgoing connection could take a port before Envoy opens it. */
+const OWN_PORTS = { first: 20_000 + LANE * PORTS_PER_LANE, count: PORTS_PER_LANE };
+
+// Separate runs on one machine share the lanes, so each file starts at a place of its own.
 let portsTried = process.pid * 97;
 
 async function nextFreePort(): Promise<number> {

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ENTER } from './network.ts';
-import type { Totals } from './totals-reporter.ts';
+import { noTotals, type Totals } from './totals-reporter.ts';
 
 const LOADER = fileURLToPath(new URL('load-test-file.ts', import.meta.url));
 const REPORTER = new URL('totals-reporter.ts', import.meta.url);
@@ -14,13 +14,15 @@ const FILE_LIMIT_MS = 10 * 60_000;
 
 interface Options {
   privateNetwork: boolean;
+  /** Files that run at the same time have different numbers, and so draw different ports. */
+  lane: number;
   write: (output: string) => void;
 }
 
-export async function runTestFile(file: string, { privateNetwork, write }: Options): Promise<Totals> {
+export async function runTestFile(file: string, { privateNetwork, lane, write }: Options): Promise<Totals> {
   const folder = mkdtempSync(join(tmpdir(), 'portico-report-'));
   const report = join(folder, 'totals.json');
-  writeFileSync(report, JSON.stringify({ passed: 0, failed: 0, skipped: 0 }));
+  writeFileSync(report, JSON.stringify(noTotals()));
   const args = [
     '--import=tsx',
     '--test-force-exit',
@@ -31,7 +33,7 @@ export async function runTestFile(file: string, { privateNetwork, write }: Optio
     LOADER,
     file,
   ];
-  const env = { ...process.env, PORTICO_TEST_TOTALS: report };
+  const env = { ...process.env, PORTICO_TEST_TOTALS: report, PORTICO_TEST_LANE: String(lane) };
   const child = privateNetwork
     ? spawn(ENTER, [process.execPath, ...args], { env })
     : spawn(process.execPath, args, { env });
@@ -52,7 +54,7 @@ export async function runTestFile(file: string, { privateNetwork, write }: Optio
   // A crash, or a file without tests, appears in no count.
   const sound = code === 0 && totals.passed + totals.skipped > 0;
   if (!sound && totals.failed === 0) {
-    write(`The file failed outside its tests, or has none (exit code ${code}).\n`);
+    totals.reasons.push(`The file failed outside its tests, or has none (exit code ${code}).`);
     totals.failed = 1;
   }
   return totals;

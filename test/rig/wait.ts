@@ -16,11 +16,15 @@ export async function until<T>(ms: number, attempt: () => T | Promise<T>, everyM
   }
 }
 
-/** Does `work` for every item, at most `width` at a time. */
-export async function inParallel<T>(width: number, items: T[], work: (item: T) => Promise<unknown>): Promise<void> {
+/** Does `work` for every item, at most `width` at a time. No two under way have the same `lane`. */
+export async function inParallel<T>(
+  width: number,
+  items: T[],
+  work: (item: T, lane: number) => Promise<unknown>,
+): Promise<void> {
   const queue = items.values();
-  const worker = async (): Promise<void> => {
-    for (const item of queue) await work(item);
+  const worker = async (lane: number): Promise<void> => {
+    for (const item of queue) await work(item, lane);
   };
-  await Promise.all(Array.from({ length: width }, worker));
+  await Promise.all(Array.from({ length: width }, (_, lane) => worker(lane)));
 }
