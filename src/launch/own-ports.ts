@@ -29,7 +29,8 @@ export async function chooseOwnPorts(flags: UpFlags, sidecarPort: number): Promi
     return { port: held.port, held };
   }
 
-  // The admin port is free while Envoy starts. Of several Porticos, only the one with the sidecar's usual port asks for it.
+  // Nothing holds the admin port while Envoy starts. So of several Porticos, only the one that has the sidecar's usual
+  // port asks for the usual admin port.
   const isFirst = sidecarPort === (flags.sidecarPort ?? DEFAULT_PORTS.sidecar);
   return {
     admin: await choose(adminPort, isFirst ? DEFAULT_PORTS.admin : ANY_PORT, LOOPBACK),

@@ -6,19 +6,25 @@ import { messageOf, UserError } from './errors.ts';
 export interface Address {
   /** Every address, of both families, if absent. */
   host?: string;
+  /** 0 takes a free one. */
   port: number;
   /** The socket with which this process holds the address already. The server takes it over. */
   held?: ListeningSocket;
 }
 
+/** Rejects with the system's error. */
+export async function bind(server: Server, { host, port, held }: Address): Promise<AddressInfo> {
+  await once(server.listen(held ?? { host, port }), 'listening');
+  return server.address() as AddressInfo;
+}
+
 /** Returns the port that was bound. */
-export async function listen(server: Server, { host, port, held }: Address, flagName: string): Promise<number> {
+export async function listen(server: Server, address: Address, flagName: string): Promise<number> {
   try {
-    await once(server.listen(held ?? { host, port }), 'listening');
+    return (await bind(server, address)).port;
   } catch (error) {
-    throw new UserError(`Cannot listen on port ${port}: ${messageOf(error)}. Choose another with ${flagName}.`);
+    throw new UserError(`Cannot listen on port ${address.port}: ${messageOf(error)}. Choose another with ${flagName}.`);
   }
-  return (server.address() as AddressInfo).port;
 }
 
 export async function shut(server: Server): Promise<void> {

@@ -1,16 +1,12 @@
-import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import { isIPv6 } from 'node:net';
 import type { Graph } from '../incremental/graph.ts';
-import type { Address } from '../support/listen.ts';
+import { type Address, bind, shut } from '../support/listen.ts';
 import type { Logger } from '../support/log.ts';
 import type { PageSource } from './source.ts';
 
-export interface WebPageOptions extends PageSource {
+export interface WebPageOptions extends PageSource, Address {
   host: string;
-  /** 0 takes a free one. */
-  port: number;
-  held?: Address['held'];
   graph: Pick<Graph, 'onSettled'>;
   log: Logger;
 }
@@ -25,15 +21,14 @@ export interface WebPage {
  * if it cannot listen. Until somebody looks, it loads no more code, and all it does for a change is to count it.
  */
 export async function startWebPage(options: WebPageOptions): Promise<WebPage> {
-  const { host, port, held, graph, log } = options;
+  const { graph, log } = options;
   const started = Date.now();
   let settled = 0;
   graph.onSettled(() => settled++);
   const batches = (): string => `${started}-${settled}`;
 
   const server = createServer();
-  await once(server.listen(held ?? { host, port }), 'listening');
-  const bound = server.address() as AddressInfo;
+  const bound = await bind(server, options);
   const page = { ...options, batches, boundAddress: bound.address };
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -50,10 +45,6 @@ export async function startWebPage(options: WebPageOptions): Promise<WebPage> {
 
   return {
     url: `http://${isIPv6(bound.address) ? `[${bound.address}]` : bound.address}:${bound.port}/`,
-    async close() {
-      const closed = once(server.close(), 'close');
-      server.closeAllConnections();
-      await closed;
-    },
+    close: () => shut(server),
   };
 }
